@@ -5,7 +5,14 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 
-from medreview.cli import round_commands
+from medreview.cli import (
+    audit_commands,
+    generate_commands,
+    round_commands,
+    run_commands,
+    score_commands,
+    served_commands,
+)
 from medreview.cli.output import print_report, progress_line, warn
 
 
@@ -85,6 +92,7 @@ def _snapshot(options: Namespace) -> None:
     warn(*warnings)
 
 
+FEATURES = (generate_commands, audit_commands, run_commands, score_commands, served_commands)
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "demo": _demo,
     "import": _import,
@@ -97,4 +105,5 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "find-images": _find_images,
     "inspect": _inspect,
     "snapshot": _snapshot,
+    **{name: run for feature in FEATURES for name, run in feature.COMMANDS.items()},
 }

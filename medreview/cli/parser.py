@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from medreview.cli.commands import FEATURES
+from medreview.cli.declaring import key_and_field
+
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -37,7 +40,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     importing.add_argument("--format", metavar="NAME", help="default: recognised from the first record")
     importing.add_argument(
         "--map",
-        type=_pair,
+        type=key_and_field,
         action="append",
         default=[],
         metavar="KEY=FIELD",
@@ -71,6 +74,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     agreement = command("agreement", "print how far the readers agree", "project")
     for sub in (samples, export, decisions, assign, agreement):
         sub.add_argument("--dataset", metavar="NAME", help="only this dataset")
+
+    for feature in FEATURES:
+        feature.declare(command)
 
     inspect = command("inspect", "print an image's size, range, warnings and structures", "image")
     snapshot = command("snapshot", "save the picture that a pane shows, as PNG", "image", "out")
@@ -143,13 +149,6 @@ def _join_negative_points(arguments: Sequence[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
-
-
-def _pair(text: str) -> tuple[str, str]:
-    key, equals, field = text.partition("=")
-    if not key or not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not KEY=FIELD")
-    return key, field
 
 
 def _point(text: str) -> list[float]:

@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from medreview.domain.errors import MedReviewError
 from medreview.store.write_turns import turns_for
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = 0x4D524556  # "MREV"
 LOCK_WAIT_SECONDS = 3.0
 

@@ -6,9 +6,13 @@ from medreview.domain.round import Packet
 from medreview.store import settings
 from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
+from medreview.store.flags import FlagStore
+from medreview.store.kept_results import KeptResults
 from medreview.store.releases import ReleaseStore
 from medreview.store.rounds import RoundStore
+from medreview.store.runs import RunStore
 from medreview.store.samples import SampleStore
+from medreview.store.slice_labels import SliceLabelStore
 
 
 class Project:
@@ -21,6 +25,10 @@ class Project:
         self.decisions = DecisionStore(database)
         self.rounds = RoundStore(database)
         self.releases = ReleaseStore(database)
+        self.flags = FlagStore(database)
+        self.runs = RunStore(database)
+        self.slice_labels = SliceLabelStore(database)
+        self.kept = KeptResults(database)
 
     @classmethod
     def open(cls, path: Path) -> Self:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _AT_ONCE = 4000
 
 
-def read_records(connection: Connection, table: str, kind: type[T], **equal: str) -> list[T]:
+def read_records(connection: Connection, table: str, kind: type[T], **equal: str | int) -> list[T]:
     """In the order in which they were stored."""
     values = ", ".join(
         f"'{column.name}', " + (f"json({column.name})" if isinstance(column.type, JSON) else column.name)
@@ -23,12 +23,19 @@ def read_records(connection: Connection, table: str, kind: type[T], **equal: str
     )
     wanted = " AND ".join([*(f"{name} = ?" for name in equal), "true"])
     query = f"SELECT json_object({values}) FROM {table} WHERE {wanted} ORDER BY rowid"
+    return parse_records(connection, table.replace("_", " "), kind, query, tuple(equal.values()))
+
+
+def parse_records(
+    connection: Connection, name: str, kind: type[T], query: str, values: tuple[object, ...]
+) -> list[T]:
+    """From a query that gives one JSON object a row."""
     records: list[T] = []
     try:
-        for texts in connection.exec_driver_sql(query, tuple(equal.values())).scalars().partitions(_AT_ONCE):
+        for texts in connection.exec_driver_sql(query, values).scalars().partitions(_AT_ONCE):
             records += _list_of(kind).validate_json(f"[{','.join(texts)}]")  # type: ignore[arg-type]
     except ValidationError as error:
-        raise StoreError(f"A stored {table.replace('_', ' ')} is damaged.") from error
+        raise StoreError(f"A stored {name} is damaged.") from error
     return records
 
 

@@ -185,3 +185,102 @@ class SettingRow(SQLModel, table=True):
 
     key: str = Field(primary_key=True)
     value: Any = Field(sa_type=JSON)
+
+
+class FlagSetRow(SQLModel, table=True):
+    """One pass of one checker over a dataset. It is filled in short transactions, and shows once complete."""
+
+    __tablename__ = "flag_set"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int | None = Field(default=None, primary_key=True)
+    source: str
+    dataset_id: int = Field(foreign_key="dataset.id")
+    findings: list[Any] = Field(sa_type=JSON)
+    made_at: str
+    complete: bool
+
+
+class FlagRow(SQLModel, table=True):
+    __tablename__ = "flag"
+
+    id: int | None = Field(default=None, primary_key=True)
+    set_id: int = Field(foreign_key="flag_set.id", index=True)
+    sample_uid: str = Field(index=True)
+    check: str
+    severity: str
+    message: str
+    evidence: dict[str, Any] = Field(sa_type=JSON)
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "run"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    dataset_id: int = Field(foreign_key="dataset.id")
+    origin: str
+    settings: dict[str, Any] = Field(sa_type=JSON)
+    made_at: str
+    complete: bool
+
+
+class ReplyRow(SQLModel, table=True):
+    __tablename__ = "reply"
+
+    run_id: int = Field(foreign_key="run.id", primary_key=True)
+    sample_uid: str = Field(primary_key=True)
+    text: str
+    failure: str
+    trajectory: list[Any] = Field(sa_type=JSON)
+    details: dict[str, Any] = Field(sa_type=JSON)
+
+
+class ReplyMarkRow(SQLModel, table=True):
+    __tablename__ = "reply_mark"
+
+    run_id: int = Field(foreign_key="run.id", primary_key=True)
+    sample_uid: str = Field(primary_key=True)
+    reader_id: str = Field(foreign_key="reader.id", primary_key=True)
+    reading: str | None
+    correct: bool | None
+    tags: list[str] = Field(sa_type=JSON)
+    steps: dict[str, bool] = Field(sa_type=JSON)
+    note: str
+    made_at: str
+
+
+class GradeRow(SQLModel, table=True):
+    __tablename__ = "grade"
+
+    run_id: int = Field(foreign_key="run.id", primary_key=True)
+    sample_uid: str = Field(primary_key=True)
+    judge: str = Field(primary_key=True)
+    correct: bool | None
+    steps: dict[str, bool] = Field(sa_type=JSON)
+    reason: str
+    made_by: dict[str, Any] = Field(sa_type=JSON)
+
+
+class SliceLabelRow(SQLModel, table=True):
+    """What one model or clinician says of one slice, at one step towards a silver label."""
+
+    __tablename__ = "slice_label"
+
+    dataset_id: int = Field(foreign_key="dataset.id", primary_key=True)
+    slice: str = Field(primary_key=True)
+    step: str = Field(primary_key=True)
+    author: str = Field(primary_key=True)
+    label: dict[str, Any] = Field(sa_type=JSON)
+    made_by: dict[str, Any] = Field(sa_type=JSON)
+
+
+class KeptResultRow(SQLModel, table=True):
+    """A finished piece of a long job, so that a stopped job resumes without doing it again."""
+
+    __tablename__ = "kept_result"
+
+    job: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    result: Any = Field(sa_type=JSON)

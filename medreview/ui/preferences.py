@@ -1,18 +1,12 @@
 """What is remembered about this user, between projects."""
 
-import os
-from pathlib import Path
 from typing import Any, TypeVar
 
-import platformdirs
 from PySide6.QtCore import QSettings
 
+from medreview.resource_files import home_folder
+
 T = TypeVar("T")
-
-
-def home_folder() -> Path:
-    """Holds the preferences and the demo project."""
-    return Path(os.environ.get("MEDREVIEW_HOME") or platformdirs.user_data_dir("MedReview", appauthor=False))
 
 
 class Preferences:

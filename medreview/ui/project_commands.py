@@ -13,8 +13,8 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from medreview.domain.progress import Progress
+from medreview.resource_files import home_folder
 from medreview.store.project import Project
-from medreview.ui.preferences import home_folder
 from medreview.ui.widgets import tell
 from medreview.workflows.answer_first import review_of
 from medreview.workflows.image_cache import requests_for

@@ -7,11 +7,15 @@ from medreview.domain.sample import Sample
 from medreview.ui.actions import Handler
 from medreview.ui.panel.answer_section import AnswerSection, QuestionSection
 from medreview.ui.panel.editable_text import EditableText
+from medreview.ui.panel.flag_section import FlagSection
 from medreview.ui.panel.reads_section import ReadsSection
 from medreview.ui.panel.region_section import RegionSection
+from medreview.ui.panel.reply_section import ReplySection
+from medreview.ui.panel.report_section import ReportSection
 from medreview.ui.panel.section import Section
+from medreview.ui.panel.silver_section import SilverSection
 from medreview.ui.panel.structure_section import StructureSection
-from medreview.ui.panel.trace_section import TraceSection, image_name
+from medreview.ui.panel.trace_section import TraceSection
 from medreview.ui.queue_panel import state_of
 from medreview.ui.services import Services
 from medreview.ui.viewer.viewer import Viewer
@@ -30,24 +34,6 @@ class HistorySection(Section):
         self.setVisible(bool(sample.context))
 
 
-class ReportSection(Section):
-    def __init__(self, viewer: Viewer) -> None:
-        super().__init__(viewer)
-        self._text = label(role="quiet", wrap=True)
-        self.lay_out("SOURCE REPORTS", [], self._text)
-
-    def show_sample(self, sample: Sample, original: Sample) -> None:
-        reports: dict[object, str] = {}
-        for index, image in enumerate(sample.images):
-            if image.report:
-                reports.setdefault(
-                    (image.exam or index, image.report),
-                    f"{image_name(sample, index).capitalize()}: {image.report}",
-                )
-        self._text.setText("\n\n".join(reports.values()))
-        self.setVisible(bool(reports))
-
-
 class SamplePanel(QScrollArea):
     def __init__(self, services: Services, viewer: Viewer) -> None:
         super().__init__(widgetResizable=True)
@@ -61,15 +47,20 @@ class SamplePanel(QScrollArea):
         )
         self.structures = StructureSection(viewer, services)
         self.reads = ReadsSection(viewer, services)
+        self.flags, self.replies = FlagSection(viewer, services), ReplySection(viewer, services)
+        self.silver, self.reports = SilverSection(viewer, services), ReportSection(viewer)
         self._sections = (
             HistorySection(viewer),
             self.question,
             self.answer,
+            self.flags,
+            self.replies,
+            self.silver,
             self.reads,
             self.trace,
             self.boxes,
             self.structures,
-            ReportSection(viewer),
+            self.reports,
         )
         self._content = QWidget()
         self._content.setLayout(

@@ -1,0 +1,50 @@
+"""What a machine makes of a sample. It is never a verdict."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from medreview.domain.verdict import Verdict
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"  # No doubt: the check had evidence, and it agrees or only informs.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a click on the flag opens."""
+
+    image: int | None = None
+    region: int | None = None  # An index into the sample's regions.
+    structures: tuple[str, ...] = ()  # Names of that image's masks. The first is shown.
+    sentence: str | None = None  # As it stands in that image's report.
+    others: tuple[str, ...] = ()  # Uids of the samples that it conflicts with.
+    label: Verdict | None = None  # How the evidence bears on the answer.
+    made_by: dict[str, Any] = field(default_factory=dict)  # If model-labelled: model, prompt and settings.
+
+
+@dataclass(frozen=True)
+class Flag:
+    sample_uid: str
+    check: str
+    severity: Severity
+    message: str  # One sentence.
+    evidence: Evidence = field(default_factory=Evidence)
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.severity is not Severity.NOTE
+
+
+@dataclass(frozen=True)
+class Finding:
+    """About a whole dataset."""
+
+    check: str
+    severity: Severity
+    message: str
+    figures: dict[str, Any] = field(default_factory=dict)
+    samples: tuple[str, ...] = ()  # Uids.

@@ -1,0 +1,99 @@
+"""One model's replies to a dataset, how they are read, and what reviewers say of them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from medreview.domain.decision import now
+from medreview.domain.sample import Box
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    dataset_id: int
+    origin: str  # A file's name, or an endpoint.
+    # "boxes": the name of the frame that its boxes are in. "text_only" and "simulated": true or false.
+    settings: dict[str, Any] = field(default_factory=dict)
+    made_at: str = field(default_factory=now)
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    sample_uid: str
+    text: str = ""  # As it came. It is read afresh whenever it is scored.
+    failure: str = ""  # Why there is none.
+    # Steps of {tool, arguments, result}, {final_answer} or {error}.
+    trajectory: tuple[dict[str, Any], ...] = ()
+    # "harness_correct" and "harness_answer": what the file's own scorer made of it. "thinking": reasoning
+    # that came apart from the text. "possibly_cut". "asked": the sample's correction that it was shown.
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+class AnswerKind(StrEnum):
+    CHOICE = "choice"
+    YES_NO = "yes or no"
+    NUMBER = "number"
+    CHANGE = "change"
+    BOXES = "boxes"
+    TEXT = "text"
+
+
+class Reading(StrEnum):
+    PARSED = "parsed"
+    UNPARSED = "unparsed"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """What a reply says."""
+
+    reading: Reading
+    # A letter; "yes" or "no"; a number in the reference's unit; "improved", "stable" or "worsened"; or text.
+    value: str | float | None = None
+    boxes: tuple[Box, ...] = ()  # In the pixels of the image that the reference's boxes are on.
+    notes: tuple[str, ...] = ()
+
+
+class ErrorTag(StrEnum):
+    PERCEPTION = "perception"
+    SIDE = "side"
+    MEASUREMENT = "measurement"
+    KNOWLEDGE = "knowledge"
+    REASONING = "reasoning"
+    TOOL_USE = "tool use"
+    FORMAT = "format"
+
+
+@dataclass(frozen=True)
+class ReplyMark:
+    """One reviewer's view of one reply."""
+
+    run_id: int
+    sample_uid: str
+    reader_id: str
+    reading: str | None = None  # What the reply says, over our own reading. Empty: it gives no answer.
+    correct: bool | None = None  # Their grade of an open answer.
+    tags: tuple[ErrorTag, ...] = ()
+    steps: dict[int, bool] = field(default_factory=dict)  # Whether a step of its reasoning is right.
+    note: str = ""
+    made_at: str = field(default_factory=now)
+
+    @property
+    def first_wrong_step(self) -> int | None:
+        return min((step for step, is_right in self.steps.items() if not is_right), default=None)
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A judging model's view of one reply."""
+
+    run_id: int
+    sample_uid: str
+    judge: str
+    correct: bool | None  # None if the judge failed.
+    steps: dict[int, bool] = field(default_factory=dict)
+    reason: str = ""
+    made_by: dict[str, Any] = field(default_factory=dict)  # Model, prompt and settings.

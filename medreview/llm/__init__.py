@@ -1,0 +1,1 @@
+"""Talks to an OpenAI-compatible server. Nothing else in MedReview uses the network."""

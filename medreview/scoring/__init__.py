@@ -1,0 +1,1 @@
+"""Scores of runs. One file per benchmark or metric."""

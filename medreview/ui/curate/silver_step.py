@@ -1,0 +1,11 @@
+from typing import TYPE_CHECKING
+
+from medreview.ui.curate.step import Step
+
+if TYPE_CHECKING:
+    from medreview.ui.project_commands import ProjectCommands
+
+
+class SilverStep(Step):
+    def __init__(self, projects: "ProjectCommands") -> None:
+        super().__init__(projects)
