@@ -11,6 +11,8 @@ from medreview.domain.errors import MedReviewError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        sys.excepthook = _apologise
     options = parse(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -23,6 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from medreview.ui.application import run
 
             return run(getattr(options, "project", None), demo=options.command == "demo")
+        elif options.command == "self-check":
+            from medreview.ui.application import self_check
+
+            self_check(options.json)
         else:
             COMMANDS[options.command](options)
             sys.stdout.flush()
@@ -34,6 +40,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _apologise(kind: object, error: BaseException, trace: object) -> None:
+    from medreview.workflows.error_log import log_error
+
+    print(f"medreview: {log_error(error)}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from medreview.cli import (
     audit_commands,
     generate_commands,
+    installation_commands,
     round_commands,
     run_commands,
     score_commands,
@@ -92,7 +93,14 @@ def _snapshot(options: Namespace) -> None:
     warn(*warnings)
 
 
-FEATURES = (generate_commands, audit_commands, run_commands, score_commands, served_commands)
+FEATURES = (
+    generate_commands,
+    audit_commands,
+    run_commands,
+    score_commands,
+    served_commands,
+    installation_commands,
+)
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "demo": _demo,
     "import": _import,

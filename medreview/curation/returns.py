@@ -53,7 +53,7 @@ def read_work(path: Path) -> Work:
     with path.open("rb") as file:
         is_small_file = file.read(2) == b"\x1f\x8b"
     if not is_small_file:
-        with Project.open(path) as packet:
+        with Project.open(path, leave_as_it_is=True) as packet:
             return work_in(packet)
     try:
         with gzip.open(path) as unpacked:

@@ -1,10 +1,12 @@
 """Creating, recognising, upgrading and closing the SQLite file."""
 
+import os
 import sqlite3
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import psutil
@@ -12,6 +14,7 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Progress, no_progress
 from medreview.store.write_turns import turns_for
 
 FORMAT_VERSION = 2
@@ -31,12 +34,14 @@ _NETWORK_FILE_SYSTEMS = (
     "lustre",
     "gpfs",
 )
+_DAMAGED = "{name} is damaged. File > Restore a backup brings back an earlier state of it."
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "Another program is writing to {name}.",
     sqlite3.SQLITE_FULL: "The disk that holds {name} is full. Free some space.",
     sqlite3.SQLITE_READONLY: "{name} is read-only. Copy it to a folder that you can write to.",
     sqlite3.SQLITE_CANTOPEN: "{name} cannot be opened. Check its folder and your permissions.",
-    sqlite3.SQLITE_CORRUPT: "{name} is damaged.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_IOERR: "The drive that holds {name} failed. Check that it is connected and has space.",
 }
 
@@ -51,9 +56,11 @@ class Database:
         self._engine = _engine_for(path)
         self._journal_chosen = False
         self._turns = turns_for(path)
+        self._stand_in: TemporaryDirectory[str] | None = None
 
     @classmethod
-    def open(cls, path: Path) -> "Database":
+    def open(cls, path: Path, leave_as_it_is: bool = False) -> "Database":
+        """An older format is upgraded. If the file must stay as it is, an upgraded copy is read instead."""
         # The header is read as plain bytes, because SQLite may write to a file just by opening it.
         _check_version(path, _version_in_header(path))
         database = cls(path)
@@ -67,7 +74,9 @@ class Database:
             _check_version(path, version)
             if revision != str(version):
                 raise _newer(path)
-            if version < FORMAT_VERSION:
+            if version < FORMAT_VERSION and (leave_as_it_is or not _is_writable(path)):
+                database._read_an_upgraded_copy()
+            elif version < FORMAT_VERSION:
                 database._migrate()
         except BaseException:
             database._engine.dispose()
@@ -110,14 +119,50 @@ class Database:
             yield connection
             connection.commit()
 
+    @property
+    def changed_at(self) -> float:
+        files = (self.path, self.path.with_name(f"{self.path.name}-wal"))
+        return max((file.stat().st_mtime for file in files if file.exists()), default=0)
+
+    def copy_to(self, target: Path, progress: Progress) -> None:
+        """A checked copy of one moment. Writers go on meanwhile."""
+        with (
+            self._explained(),
+            self._engine.connect() as connection,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            # Under WAL a transaction holds one moment. Otherwise it would block writers, and without it
+            # SQLite starts the copy again when one writes.
+            if connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal":
+                connection.exec_driver_sql("BEGIN")
+                connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
+            source = connection.connection.driver_connection
+            assert source is not None
+            source.backup(
+                copy, pages=2000, progress=lambda _, left, pages: progress("Copying", pages - left, pages)
+            )
+            copy.execute("PRAGMA journal_mode = DELETE")
+            if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise StoreError(_DAMAGED.format(name=self.path.name))
+
     def close(self) -> None:
         """Folds the log into the one file, unless another window still has it open."""
         self._engine.dispose()
+        if self._stand_in:
+            self._stand_in.cleanup()
         if self._journal_chosen:
             with suppress(DBAPIError), self._engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA busy_timeout = 0")
                 connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
             self._engine.dispose()
+
+    def _read_an_upgraded_copy(self) -> None:
+        self._stand_in = TemporaryDirectory()
+        file = Path(self._stand_in.name) / self.path.name
+        self.copy_to(file, no_progress)
+        Database.open(file).close()
+        self._engine.dispose()
+        self._engine = _engine_for(file, "ro")
 
     def _migrate(self) -> None:
         from alembic import command, config
@@ -134,10 +179,11 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except DBAPIError as error:
-            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = getattr(error, "orig", error)
+            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
             advice = _ADVICE.get(code, "{name} could not be used: {cause}.")
-            raise StoreError(advice.format(name=self.path.name, cause=error.orig)) from error
+            raise StoreError(advice.format(name=self.path.name, cause=cause)) from error
 
 
 def is_on_network(path: Path) -> bool:
@@ -151,8 +197,12 @@ def is_on_network(path: Path) -> bool:
     return "remote" in mount.opts.split(",") or mount.fstype.startswith((*_NETWORK_FILE_SYSTEMS, "fuse."))
 
 
-def _engine_for(path: Path) -> Engine:
-    address = f"{path.resolve().as_uri()}?mode=rw"
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+
+
+def _engine_for(path: Path, mode: str = "rw") -> Engine:
+    address = f"{path.resolve().as_uri()}?mode={mode}"
 
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(

@@ -2,8 +2,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from medreview.domain.progress import Progress, no_progress
 from medreview.domain.round import Packet
 from medreview.store import settings
+from medreview.store.backups import back_up
 from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
 from medreview.store.flags import FlagStore
@@ -31,8 +33,8 @@ class Project:
         self.kept = KeptResults(database)
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        return cls(Database.open(path))
+    def open(cls, path: Path, leave_as_it_is: bool = False) -> Self:
+        return cls(Database.open(path, leave_as_it_is))
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -56,6 +58,9 @@ class Project:
 
     def save_setting(self, key: str, value: Any) -> None:
         settings.save_setting(self._database, key, value)
+
+    def back_up(self, progress: Progress = no_progress) -> bool:
+        return back_up(self._database, progress)
 
     def close(self) -> None:
         self._database.close()

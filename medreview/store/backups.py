@@ -1,0 +1,91 @@
+"""Copies of a project, in the user's own folder: many recent ones, and few old ones."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from medreview.domain.progress import Progress, no_progress
+from medreview.resource_files import home_folder
+from medreview.store.database import Database, StoreError
+
+_RECENT, _DAYS, _WEEKS = 6, 7, 8
+_MOST_BYTES, _FEWEST = 2 * 1024**3, 2
+_NAME = "%Y-%m-%dT%H%M%S.%fZ.medreview"
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    made_at: datetime
+    size: int
+
+    @property
+    def project_name(self) -> str:
+        return self.path.parent.name.rpartition(" ")[0]
+
+
+def backups_of(project: Path | None = None) -> list[Backup]:
+    """The newest first. With no project, those of all."""
+    files = _folder(project).glob("*Z.medreview") if project else _root().glob("*/*Z.medreview")
+    found = (
+        Backup(file, datetime.strptime(file.name, _NAME).replace(tzinfo=UTC), file.stat().st_size)
+        for file in files
+        if file.match("????-??-??T??????.??????Z.medreview")
+    )
+    return sorted(found, key=lambda backup: backup.made_at, reverse=True)
+
+
+def back_up(database: Database, progress: Progress = no_progress) -> bool:
+    """Returns whether there was anything new. A damaged project is refused, and pushes out no sound copy."""
+    started, earlier = datetime.now(UTC), backups_of(database.path)
+    if earlier and database.changed_at < earlier[0].made_at.timestamp():
+        return False
+    folder = _folder(database.path)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for unfinished in folder.glob(".copy*"):
+        if unfinished.stat().st_mtime < (started - timedelta(hours=1)).timestamp():
+            shutil.rmtree(unfinished, ignore_errors=True)
+    with TemporaryDirectory(dir=folder, prefix=".copy") as staging:
+        database.copy_to(copy := Path(staging) / "copy", progress)
+        copy.replace(folder / started.strftime(_NAME))
+    backups = backups_of(database.path)
+    for backup in set(backups).difference(worth_keeping(backups)):
+        backup.path.unlink(missing_ok=True)
+    return True
+
+
+def worth_keeping(newest_first: Sequence[Backup]) -> list[Backup]:
+    """Days and weeks count only if they have a backup, so a long break costs none."""
+    kept = set(newest_first[:_RECENT])
+    for period, count in (("%Y %j", _DAYS), ("%G %V", _WEEKS)):
+        last_of: dict[str, Backup] = {}
+        for backup in newest_first:
+            last_of.setdefault(backup.made_at.strftime(period), backup)
+        kept.update(list(last_of.values())[:count])
+    chosen = [backup for backup in newest_first if backup in kept]
+    while len(chosen) > _FEWEST and sum(backup.size for backup in chosen) > _MOST_BYTES:
+        chosen.pop()
+    return chosen
+
+
+def restore(backup: Backup, target: Path) -> None:
+    """As a new file: what is damaged may still hold newer work."""
+    if target.exists():
+        raise StoreError(f"{target.name} is already there. Choose another name, so that nothing is lost.")
+    with TemporaryDirectory(dir=target.parent, prefix=".restore") as staging:
+        shutil.copyfile(backup.path, copy := Path(staging) / "copy")
+        copy.rename(target)
+
+
+def _root() -> Path:
+    return home_folder() / "backups"
+
+
+def _folder(project: Path) -> Path:
+    """By its path, because a damaged project cannot give its id."""
+    place = hashlib.sha256(bytes(project.resolve())).hexdigest()[:10]
+    return _root() / f"{project.stem[:60]} {place}"

@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-medreview">
+    <comment>MedReview project</comment>
+    <icon name="medreview"/>
+    <glob pattern="*.medreview"/>
+  </mime-type>
+</mime-info>
