@@ -1,0 +1,70 @@
+"""Reads yes or no."""
+
+import re
+
+from medreview.evidence.replies.wording import DOUBT, NEGATION, announced, sentences
+
+_YES = "yes yeah yep true sí sim oui ja はい 是 是的 有 有的 包含 可以 存在 对 对的 能 会"
+_NO = "no nope false não nein いいえ 否 不 不是 不是的 没有 不包含 不可以 不存在 不对 不能 不会 无"
+WORDS = dict.fromkeys(_YES.split(), "yes") | dict.fromkeys(_NO.split(), "no")
+
+# "No" must stand apart: "No abnormality is seen" may well mean yes.
+_OPENING = re.compile(r"[(\[' ]{0,3}(\w+)(?: ?(?:[,.:;!。、()\]'\n-]|$)| (?:it|there|the|this|they|i)\b)")
+_BOTH = re.compile(r"\b(?:yes|no)(?: ?[/,] ?| or | and |\n)(?:yes|no)(?: ?[^\w ]|$)")
+_WORD = re.compile(r"[a-z0-9]+")
+_HEDGE = re.compile(
+    r"\b(?:if|may|might|could|would|possibl[ey]|but|however|although|or|assess|evaluate|determine|check"
+    r"|question|unlikely|rule|ruled|exclude|excluded|used|can)\b|\?"
+)
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "is are was were do does did has have can there a an the any this that these of in on at to be it "
+        "image picture scan film patient s evidence sign signs present seen see visible shown show shows "
+        "appear appears look you contain",
+    )
+)
+
+
+def opening_word(text: str) -> str | None:
+    found = _OPENING.match(text)
+    return WORDS.get(found[1]) if found else None
+
+
+def read_yes_no(text: str, question: str) -> str | None:
+    """From plain text."""
+    text = text.lower()
+    for part in (*announced(text), text):
+        if both := _BOTH.match(part):
+            return None if "yes" in both[0] and "no" in both[0] else both[0][:3].strip(" ,/\n")
+        if word := opening_word(part) or ("yes" if part.startswith("yes ") else None):
+            return word
+    parts = [sentence[0].strip() for sentence in sentences(text)]
+    later = {opening_word(clause) for part in parts for clause in (part, *part.split(", ")[1:2])} - {
+        None
+    }  # "Based on the image, yes."
+    if later:
+        return later.pop() if len(later) == 1 and not DOUBT.search(text) else None
+    return _restated(parts[0], question.lower()) if parts and not DOUBT.search(text) else None
+
+
+def _restated(sentence: str, question: str) -> str | None:
+    """A sentence that says all that the question asks, or denies it: "There is no effusion"."""
+    asked = _stems(question)
+    if not asked or NEGATION.search(question) or " or " in question or _HEDGE.search(sentence):
+        return None
+    clauses = [clause for clause in re.split(r",| and | which ", sentence) if asked <= _stems(clause)]
+    if len(clauses) != 1 or question.rstrip("? ") in sentence:
+        return None
+    denials = list(NEGATION.finditer(clauses[0]))
+    if not denials:
+        return "yes" if len(sentence.split()) > 2 and not NEGATION.search(sentence) else None
+    # In "a mass without calcification", something else is denied.
+    denied = _stems(clauses[0][denials[0].end() :])
+    is_about_it = denied & asked if denied else denials[0][0] != "without"
+    is_plain = denials[0][0] in ("no", "not", "n't", "absent") or asked <= denied
+    return "no" if len(denials) == 1 and is_about_it and is_plain else None
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in _WORD.findall(text) if word not in _FILLER}
