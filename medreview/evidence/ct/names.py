@@ -1,0 +1,131 @@
+"""One vocabulary for AbdomenAtlas's and TotalSegmentator's mask names, and for what people and agents ask."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+SIDES = ("left", "right")
+PARENCHYMA = "parenchyma"  # An organ without its lesions.
+# Each kind of lesion, and the kinds of mask that it takes in.
+KINDS = {
+    "lesion": ("lesion", "tumor", "cyst", "pdac", "pnet"),
+    "tumor": ("tumor", "pdac", "pnet"),
+    "cyst": ("cyst",),
+    "pdac": ("pdac",),
+    "pnet": ("pnet",),
+}
+_KIND_WORDS = {kind + ending: kind for kind in (*KINDS, PARENCHYMA) for ending in ("", "s")} | {
+    **dict.fromkeys(("tumour", "tumours", "cancer", "carcinoma", "metastasis", "metastases"), "tumor"),
+    **dict.fromkeys(("mass", "masses", "nodule", "nodules"), "lesion"),
+}
+_SPOKEN_KINDS = {"tumor": "tumour", "pdac": "PDAC", "pnet": "PNET"}
+_SEGMENT_NUMBERS = {
+    **{
+        roman: str(number)
+        for number, roman in enumerate(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"), 1)
+    },
+    **{str(number): str(number) for number in range(1, 9)},
+}
+_OTHER_NAMES = {
+    "liver": "hepatic",
+    "kidney": "kidneys|renal|both kidneys",
+    "pancreas": "pancreatic",
+    "spleen": "splenic",
+    "colon": "colonic|colorectal|large bowel",
+    "lung": "lungs|pulmonary",
+    "gallbladder": "gall bladder",
+    "adrenal gland": "adrenal|adrenal glands",
+    "small bowel": "intestine|small intestine",
+    "urinary bladder": "bladder",
+    "inferior vena cava": "postcava|ivc",
+    "pancreas head": "pancreatic head|head pancreas|head",
+    "pancreas body": "pancreatic body|body pancreas",
+    "pancreas tail": "pancreatic tail|tail pancreas|tail",
+    "liver segment 1": "caudate|caudate lobe",
+    "coeliac artery": "celiac artery|celiac trunk|celiac aa|celiac axis|coeliac trunk|celiac",
+    "superior mesenteric artery": "sma",
+    "common hepatic artery": "cha|hepatic artery",
+    "portal vein": "portal vein and splenic vein|portal splenic veins",
+    "superior mesenteric vein": "smv",
+    "collaterals": "varices|portosystemic collaterals",
+}
+_SITES = {other: site for site, others in _OTHER_NAMES.items() for other in others.split("|")}
+
+# The places that a lesion's location is given by.
+PLACES = {
+    "liver": tuple(f"liver segment {number}" for number in range(1, 9)),
+    "pancreas": ("pancreas head", "pancreas body", "pancreas tail"),
+    "kidney": ("left kidney", "right kidney"),
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    site: str
+    side: str | None = None
+    kind: str | None = None  # Of lesion, or PARENCHYMA. None is the organ itself.
+    largest: bool = False  # Only the largest lesion.
+
+    @property
+    def is_lesion(self) -> bool:
+        return self.kind in KINDS
+
+    @property
+    def organ(self) -> "Target":
+        return Target(self.site, self.side)
+
+    def of_kind(self, kind: str, largest: bool = False) -> "Target":
+        return replace(self, kind=kind, largest=largest)
+
+    @property
+    def name(self) -> str:
+        """As a tool's argument."""
+        words = ("largest" if self.largest else None, *self.site.split(), self.side, self.kind)
+        return "_".join(filter(None, words))
+
+    @property
+    def noun(self) -> str:
+        return _SPOKEN_KINDS.get(self.kind or "", self.kind or "")
+
+    def __str__(self) -> str:
+        site = self.site
+        if site.startswith("pancreas") and (self.kind or site != "pancreas"):
+            site = site.replace("pancreas", "pancreatic")
+        return " ".join(filter(None, ("largest" if self.largest else None, self.side, site, self.noun)))
+
+
+@lru_cache(4096)
+def target_of(text: str) -> Target:
+    """`kidney_cyst_left`, `left renal cysts` and `Cyst of the left kidney` are one target."""
+    words = re.findall(r"[a-z]+|\d+", text.casefold().removesuffix(".gz").removesuffix(".nii"))
+    kinds = {_KIND_WORDS[word] for word in words if word in _KIND_WORDS}
+    kind = next((each for each in (PARENCHYMA, *reversed(KINDS)) if each in kinds), None)
+    sides = [side for side in SIDES if side in words]
+    rest = [word for word in words if word not in (*SIDES, *_KIND_WORDS, "largest", "the", "of", "in")]
+    site = " ".join(rest)
+    if rest[:-1] in (["segment"], ["liver", "segment"], ["hepatic", "segment"]):
+        site = f"liver segment {_SEGMENT_NUMBERS.get(rest[-1], rest[-1])}"
+    elif kind and site == "hepatic vessel":  # The Decathlon's name for liver tumours.
+        site = "liver"
+    elif kind in ("pdac", "pnet") and not site:
+        site = "pancreas"
+    side = sides[0] if len(sides) == 1 else None
+    return Target(_SITES.get(site, site), side, kind, "largest" in words and kind in KINDS)
+
+
+def masks_for(target: str | Target, names: Iterable[str]) -> list[str]:
+    """Those of the names that a target stands for. A lesion mask with no side may hold either side's."""
+    wanted = target_of(target) if isinstance(target, str) else target
+    return [name for name in names if _stands_for(wanted, target_of(name))]
+
+
+def _stands_for(wanted: Target, mask: Target) -> bool:
+    is_lobe = wanted.site == "lung" and mask.site.startswith("lung ") and mask.site.endswith(" lobe")
+    if mask.site != wanted.site and not is_lobe:
+        return False
+    if wanted.is_lesion:
+        return mask.kind in KINDS[wanted.kind or ""] and (
+            None in (wanted.side, mask.side) or wanted.side == mask.side
+        )
+    return not mask.is_lesion and wanted.side in (None, mask.side)

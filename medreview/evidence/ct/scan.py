@@ -1,0 +1,145 @@
+"""One CT with its masks. A file is read when first needed, and a target is put together once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import ImageRef, MaskRef
+from medreview.evidence.ct.contact import gaps_mm
+from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, masks_for, target_of
+from medreview.evidence.ct.part import Part, union
+from medreview.evidence.rules import load_rules
+from medreview.imaging.grid import Array
+from medreview.imaging.image import Image
+from medreview.imaging.masks import Mask, read_mask
+from medreview.imaging.readers import read_image
+
+_PAIRED = ("kidney", "adrenal gland")
+_OWN_LESION_MM = 10  # With one organ of a pair outlined, a lesion farther from it is the other's.
+
+
+class NoEvidence(MedReviewError):
+    """The scan and its masks cannot answer this. The message is a clause that says why."""
+
+
+@dataclass(frozen=True)
+class Convention:
+    """Choices that a question may leave unsaid. The defaults are ours."""
+
+    told: str = ""  # How it differs from ours, as a clause.
+    axial: bool = False
+    organ: str | None = None  # PARENCHYMA or "outline", in place of the organ with its lesions.
+    keep_specks: bool = False
+    by_corners: bool = True
+    slack: float = 1.0  # Scales our own margins for "the same".
+    basis: str | None = None  # "count" or "volume", in place of a comparison's own.
+
+
+class Scan:
+    def __init__(self, ref: ImageRef) -> None:
+        self.ref, self.rules, self.convention = ref, load_rules("ct"), Convention()
+        self._files: dict[str, Mask | MedReviewError] = {}
+        self._outlines: dict[tuple[str, ...], Part | None] = {}
+        self._parts: dict[tuple[Target, Convention], Part | None] = {}
+
+    @cached_property
+    def image(self) -> Image:
+        image = read_image(Path(self.ref.path), self.ref.series)
+        if (
+            not image.is_volume
+            or not image.calibrated
+            or image.is_colour
+            or image.modality not in (None, "CT")
+        ):
+            raise MedReviewError(f"{self.ref.path} is not a CT volume with a known voxel size.")
+        frame = min(self.ref.frame or 0, image.frames - 1)
+        return replace(image, pixels=image.pixels[frame : frame + 1])
+
+    def masks(self, target: Target) -> list[str]:
+        return masks_for(target, self.ref.masks)
+
+    def part(self, target: Target) -> Part | None:
+        """None where its masks are there, and empty. A missing mask is no evidence, and raises."""
+        if (key := (target, self.convention)) not in self._parts:
+            self._parts[key] = self._assemble(target)
+        return self._parts[key]
+
+    def shows(self, target: Target) -> bool:
+        try:
+            return self.part(target) is not None
+        except NoEvidence:
+            return False
+
+    def lesions(self, target: Target) -> list[Part]:
+        """The separate lesions, the largest first."""
+        whole = self.part(replace(target, largest=False))
+        least = 0 if self.convention.keep_specks else self.rules["counting"]["speck_cm3"]
+        pieces = whole.pieces(self.convention.by_corners) if whole else []
+        return [piece for piece in pieces if piece.volume_cm3 >= least][: 1 if target.largest else None]
+
+    def _assemble(self, target: Target) -> Part | None:
+        if not (names := self.masks(target)):
+            raise NoEvidence(f"there is no {replace(target, largest=False)} mask")
+        if target.side:
+            self._check_sides(target.site)
+        if target.largest:
+            return next(iter(self.lesions(target)), None)
+        if target.is_lesion:
+            return self._on_its_side(target, names)
+        sides = {target_of(name).side for name in names}
+        if target.site in _PAIRED and target.side is None and None not in sides and len(sides) == 1:
+            raise NoEvidence(f"only one {target.site} has a mask")
+        organ, lesion = self._outline(names), target.of_kind("lesion")
+        form = target.kind or self.convention.organ
+        if organ is None or form == "outline" or not self.masks(lesion) or not (own := self.part(lesion)):
+            return organ
+        return organ.without(own) if form == PARENCHYMA else union([organ, own])
+
+    def _on_its_side(self, target: Target, names: list[str]) -> Part | None:
+        unsided = [name for name in names if target.side and target_of(name).side is None]
+        stated = self._outline([name for name in names if name not in unsided])
+        either = self._outline(unsided)
+        pieces = either.pieces() if either else []
+        return union([stated, *(each for each in pieces if self._side_of(each, target.site) == target.side)])
+
+    def _side_of(self, lesion: Part, site: str) -> str:
+        organs = {side: organ for side in SIDES if (organ := self._outline(self.masks(Target(site, side))))}
+        if not organs:
+            raise NoEvidence(f"no {site} mask shows which side a lesion is on")
+        if len(organs) == 1:
+            [(side, organ)] = organs.items()
+            is_own = gaps_mm(lesion, [organ], _OWN_LESION_MM)[0] <= _OWN_LESION_MM
+            return side if is_own else SIDES[1 - SIDES.index(side)]
+        return min(
+            organs, key=lambda side: float(((self._middle(organs[side]) - self._middle(lesion)) ** 2).sum())
+        )
+
+    def _check_sides(self, site: str) -> None:
+        left, right = (self._outline(self.masks(Target(site, side))) for side in SIDES)
+        if left and right and self.image.oriented and self._middle(left)[0] < self._middle(right)[0]:
+            raise NoEvidence(f"the left {site} mask lies to the patient's right of the right one")
+
+    def _middle(self, part: Part) -> Array:
+        return self.image.grid.to_lps((part.low + part.high) / 2)
+
+    def _outline(self, names: list[str]) -> Part | None:
+        """Just what these masks hold."""
+        if (key := tuple(names)) not in self._outlines:
+            parts = self._read(names[0]) if len(names) == 1 else (self._outline([name]) for name in names)
+            self._outlines[key] = union(parts)
+        return self._outlines[key]
+
+    def _read(self, name: str) -> list[Part]:
+        ref, image = self.ref.masks[name], self.image
+        ref = MaskRef(path=ref) if isinstance(ref, str) else ref
+        if ref.path not in self._files:
+            try:
+                self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located)
+            except MedReviewError as error:
+                self._files[ref.path] = error
+        if isinstance(mask := self._files[ref.path], MedReviewError):
+            raise mask
+        if any("outside the image" in warning for warning in mask.warnings):
+            raise NoEvidence(f"the mask {Path(ref.path).name} does not fit the scan")
+        return [Part(structure, image) for structure in mask.named(name, ref.label)]
