@@ -1,9 +1,14 @@
 """Options for generated questions, and where their keys go."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from random import Random
 from string import ascii_uppercase
 
 from medreview.domain.sample import Sample
+
+NONE_OF_THE_ABOVE = "None of the above"
+_ALL = object()
 
 
 def with_options(sample: Sample, texts: Sequence[str], right: int) -> Sample:
@@ -24,3 +29,45 @@ def with_choices(sample: Sample, answer: str, distractors: Iterable[str], most: 
     if len(distinct) < 2:
         raise ValueError(f"the question {sample.id} has no distractor")
     return with_options(sample.replace(answer=sample.answer or answer), list(distinct.values()), 0)
+
+
+def ends_with_none(sample: Sample) -> bool:
+    last = list(sample.options.values())[-1:]
+    return [text.strip(" .").casefold() for text in last] == [NONE_OF_THE_ABOVE.casefold()]
+
+
+class KeySpreader:
+    """Puts each key where its task, and then the whole set, has had the fewest. "None of the above" stays."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._keys = Counter[tuple[object, int, int]]()
+
+    def spread(self, sample: Sample) -> Sample:
+        if sample.key is None:
+            return sample
+        texts, right = list(sample.options.values()), list(sample.options).index(sample.key)
+        if right >= (count := len(texts) - ends_with_none(sample)):
+            return sample
+        random, others = Random(f"{self._seed} key {sample.id}"), texts[:count]
+        answer = others.pop(right)
+        random.shuffle(others)
+        place = min(
+            random.sample(range(count), count),
+            key=lambda at: (self._keys[sample.task, count, at], self._keys[_ALL, count, at]),
+        )
+        return with_options(sample, [*others[:place], answer, *others[place:], *texts[count:]], place)
+
+    def count(self, sample: Sample) -> None:
+        if sample.key is not None:
+            count, place = (
+                len(sample.options) - ends_with_none(sample),
+                list(sample.options).index(sample.key),
+            )
+            self._keys.update([(sample.task, count, place), (_ALL, count, place)])
+
+
+def but_for_order(sample: Sample) -> tuple[object, ...]:
+    """Equal for two samples that differ only in the order of their options."""
+    rest = sample.replace(options={}, key=None).to_record()
+    return rest, sorted(sample.options.values()), sample.options.get(sample.key or "")

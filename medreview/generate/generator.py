@@ -22,6 +22,7 @@ class GenerateOptions:
     span: int = 2  # Serial reports: the most exams in one window.
     findings: int = 1  # Serial reports: the most findings in one question.
     radgraph: Path | None = None
+    pathology: str | None = None  # MRI: the diagnosis, where the source does not say.
 
     def random_for(self, name: str) -> Random:
         """A unit's draws do not depend on the other units, or on their order."""
