@@ -1,0 +1,126 @@
+"""The built-in reader: from a report's text to what it says of each finding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, Change, Mention, State
+from medreview.evidence.reports.phrases import VERBS, Phrase, phrases_of
+from medreview.evidence.reports.scope import in_scope
+from medreview.evidence.reports.sentences import finding_spans
+from medreview.evidence.reports.vocabulary import Term, Vocabulary, load_vocabulary
+
+_NO_CHANGE = Term("change", Change.STABLE)
+_LARGE = 3
+
+
+def read_report(text: str, vocabulary: Vocabulary | None = None) -> list[Mention]:
+    vocabulary = vocabulary or load_vocabulary()
+    mentions: list[Mention] = []
+    found: list[Mention] = []
+    for start, end in finding_spans(text, vocabulary):
+        terms = vocabulary.terms(text[start:end])
+        refers_back = terms[:1] == [Term("pronoun")] and any(term.kind in VERBS for term in terms[1:2])
+        subject = found[0] if refers_back and len(found) == 1 and found[0].state is State.PRESENT else None
+        found = read_terms(terms, vocabulary, subject)
+        if not found and _says_nothing_changed(terms):
+            found = [Mention(EVERYTHING, State.UNKNOWN, change=Change.STABLE)]
+        mentions += [replace(each, sentence=text[start:end], span=(start, end)) for each in found]
+    return mentions
+
+
+def read_terms(terms: list[Term], vocabulary: Vocabulary, subject: Mention | None = None) -> list[Mention]:
+    """One sentence. If it names no finding, it is about the subject."""
+    stand_in: list[Term] = []
+    if subject:
+        is_organ = subject.state is State.UNKNOWN
+        stand_in = [
+            Term("organ" if is_organ else "findings" if subject.is_plural else "finding", subject.finding)
+        ]
+        if subject.side and not any(term.kind == "side" for term in terms):
+            stand_in.insert(0, Term("side", subject.side))
+    phrases = in_scope(phrases_of(terms), stand_in)
+    return [mention for phrase in phrases for mention in _mentions(phrase, vocabulary)]
+
+
+def _says_nothing_changed(terms: Sequence[Term]) -> bool:
+    """ "No change since the prior study" does; "No change in the sternal wires" does not."""
+    comparing = {"since", "from", "compared", "chest"}
+    after = [term for term in terms[1:] if term.kind != "plain"]
+    return terms[:1] == [_NO_CHANGE] and (not after or after[0].value in comparing)
+
+
+def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
+    head = phrase.head
+    if head is None or head.kind == "other":
+        return
+    change = _change(phrase, head)
+    state = _organ_state(phrase, change) if head.kind == "organ" else _state(phrase, change)
+    if state is None:
+        return
+    if state is State.ABSENT and change not in (Change.RESOLVED, Change.STABLE):
+        change = None
+    sides, grades = set(phrase.values("side")), phrase.values("grade")
+    zones = tuple(zone for zone in vocabulary.rules["zones"] if zone in phrase.values("zone"))
+    for key in head.value.split():
+        rule = vocabulary.findings[key]
+        side = (BILATERAL if len(sides) > 1 else next(iter(sides), None)) if rule.sided else None
+        grade = _grade(phrase, grades) if state is not State.ABSENT else None
+        yield Mention(key, state, side, change, grade, zones if rule.zoned else (), head.kind == "findings")
+
+
+def _grade(phrase: Phrase, grades: list[str]) -> int | None:
+    """The last, as in "from moderate to small"; but not the "slight" of "slight increase"."""
+    for term, following in zip(phrase.terms, phrase.terms[1:], strict=False):
+        is_of_change = following.kind in ("change", "increased") and following != _NO_CHANGE
+        if term.kind == "grade" and is_of_change:
+            grades.remove(term.value)
+    return int(grades[-1]) if grades else None
+
+
+def _change(phrase: Phrase, head: Term) -> Change | None:
+    changes = set()
+    is_after_head = is_withheld = False
+    for term in phrase.terms:
+        if term == head or term.kind == "tail":
+            is_after_head, is_withheld = is_after_head or term == head, False
+        # "Has not improved" and "may have increased" state no change.
+        is_withheld |= term.kind == "negation" or (term.kind == "doubt" and is_after_head)
+        means_dense = term.kind == "increased" and head.value == "opacity" and not is_after_head
+        if term.kind in ("change", "increased") and not is_withheld and not means_dense:
+            changes.add(Change(term.value or Change.WORSENED))
+    if phrase.before_head.has("doubt") and Change.RESOLVED in changes:
+        return None
+    return changes.pop() if len(changes) == 1 else None
+
+
+def _state(phrase: Phrase, change: Change | None) -> State | None:
+    before, after = phrase.before_head, phrase.after_head
+    if change is Change.RESOLVED:
+        return State.ABSENT
+    if before.has("negation"):
+        denied = Phrase("", before.terms[before.place("negation") :])
+        # "No new opacity" and "no large effusion" leave open whether there is one.
+        is_large = any(int(grade) >= _LARGE for grade in denied.values("grade"))
+        if denied.has("change", "increased"):
+            return State.PRESENT if denied.terms[-1].kind == "plain" else None
+        return None if is_large or phrase.has("besides") else State.ABSENT
+    own = Phrase("", after.terms[: after.place("tail")])
+    if own.has("negation") and not own.has("change", "increased", "grade"):
+        return State.ABSENT
+    if before.has("doubt") or (own.has("doubt") and not own.has("change", "increased")):
+        return State.UNCERTAIN
+    is_doubted_resolution = Change.RESOLVED in after.values("change") and after.has("doubt")
+    return State.UNCERTAIN if is_doubted_resolution else State.PRESENT
+
+
+def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
+    if (
+        phrase.has("normal")
+        and not phrase.has("negation")
+        or (phrase.has("enlarged") and phrase.has("negation"))
+    ):
+        is_partial = phrase.head is not None and " " in phrase.head.value and phrase.has("besides", "zone")
+        return None if is_partial else State.ABSENT
+    if phrase.has("enlarged"):
+        return State.UNCERTAIN if phrase.has("doubt") else State.PRESENT
+    return State.UNKNOWN if change else None

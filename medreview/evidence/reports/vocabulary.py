@@ -1,0 +1,119 @@
+"""The rules' phrases as a table, and a sentence as a row of terms."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from medreview.domain.errors import MedReviewError
+from medreview.evidence.reports.mention import Change
+from medreview.evidence.rules import Rules, load_rules, rules_folder
+
+_TOKEN = re.compile(r"[^\W_]+|[,;()>]")
+_SPELT_OUT = {"/": " or ", "n't": " not", "n’t": " not", "as well as": "and", "and or or": "and or"}
+_TABLES = {"grades": "grade", "sides": "side", "zones": "zone", "changes": "change", "joints": "joint"}
+
+
+class FindingRule(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    words: tuple[str, ...]
+    plural: str | None = None
+    plurals: tuple[str, ...] = ()
+    organ: str | None = None
+    countable: bool = False
+    sided: bool = False
+    zoned: bool = False
+    grades: tuple[str, ...] = ("minimal", "mild", "moderate", "severe")
+    like: tuple[str, ...] = ()
+
+    def grade_word(self, grade: int | None) -> str:
+        return self.grades[grade - 1] if grade and grade <= len(self.grades) else ""
+
+
+class Term(NamedTuple):
+    kind: (
+        str  # A cue's name; or finding, findings, organ, other, grade, side, zone, change, joint or unknown.
+    )
+    value: str = ""
+
+
+class Vocabulary:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.findings = {key: FindingRule.model_validate(rule) for key, rule in rules["findings"].items()}
+        self._fillers, self._comparing = set(rules["fillers"]), set(rules["comparing"])
+        self._phrases = {
+            words: terms
+            for phrases, terms in self._lists()
+            for each in phrases
+            for words in self._spellings(each)
+        }
+        self._starts = {words[:length] for words in self._phrases for length in range(1, len(words) + 1)}
+
+    def terms(self, sentence: str) -> list[Term]:
+        sentence = " ".join(sentence.lower().split()).replace("r/o ", "rule out ")
+        for short, long in _SPELT_OUT.items():
+            sentence = sentence.replace(short, long)
+        tokens = _TOKEN.findall(sentence)
+        words = tuple(word for word in tokens if word not in self._fillers)
+        may_mean_dense = self._comparing.isdisjoint(tokens)
+        terms: list[Term] = []
+        at = 0
+        while at < len(words):
+            found, end, reach = [Term("unknown", words[at])], at + 1, at + 1
+            while reach <= len(words) and words[at:reach] in self._starts:
+                if words[at:reach] in self._phrases:
+                    found, end = self._phrases[words[at:reach]], reach
+                reach += 1
+            terms += [Term("increased")] if may_mean_dense and words[at:end] == ("increased",) else found
+            at = end
+        return terms
+
+    def _lists(self) -> Iterator[tuple[list[str] | tuple[str, ...], list[Term]]]:
+        rules = self.rules
+        yield rules["others"]["words"], [Term("other")]
+        yield from ((phrases, [Term(cue)]) for cue, phrases in rules["cues"].items())
+        for table, kind in _TABLES.items():
+            for value, phrases in rules[table].items():
+                {"grade": int, "change": Change}.get(kind, str)(value)  # Refuses a key that has no meaning.
+                yield phrases, [Term(kind, value)]
+        for place, phrases in rules["places"].items():
+            side, zone = place.split()
+            yield phrases, [Term("side", side), Term("zone", zone)]
+        for keys, phrases in rules["organs"].items():
+            if unknown := set(keys.split()) - set(self.findings):
+                raise ValueError(f"there is no finding {unknown.pop()!r}")
+            yield phrases, [Term("organ", keys)]
+        for key, finding in self.findings.items():
+            yield finding.words, [Term("finding", key)]
+            yield finding.plurals, [Term("findings", key)]
+
+    def _spellings(self, phrase: str) -> Iterator[tuple[str, ...]]:
+        choices = [
+            word.rstrip("?").split("/") + [""] * word.endswith("?")
+            for word in str(phrase).lower().replace("-", " ").split()
+        ]
+        for words in product(*choices):
+            yield tuple(word for word in words if word and word not in self._fillers)
+
+
+_latest: list[Vocabulary] = []
+
+
+def load_vocabulary() -> Vocabulary:
+    """The same object while the rules stay the same."""
+    rules = load_rules("reports")
+    if not _latest or _latest[0].rules != rules:
+        try:
+            _latest[:] = [Vocabulary(rules)]
+        except (ValueError, TypeError) as error:
+            first = error.errors()[0] if isinstance(error, ValidationError) else None
+            cause = f"a finding's {'.'.join(map(str, first['loc']))}: {first['msg']}" if first else error
+            raise MedReviewError(
+                f"The rules in {rules_folder() / 'reports.toml'} cannot be used: {cause}."
+            ) from error
+    return _latest[0]
