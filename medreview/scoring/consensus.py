@@ -1,0 +1,48 @@
+"""Samples on which the models agree with each other and not with the key."""
+
+from collections import Counter
+
+import numpy as np
+
+from medreview.domain.flag import Flag, Severity
+from medreview.domain.run import AnswerKind, Reading, Run
+from medreview.scoring.board import Board
+from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.tolerance import TOLERANCE, relative_error
+
+CHECK = "models agree"
+LEAST_SHARE = 0.8  # Of the models that gave an answer.
+
+
+def votes(run: Run) -> bool:
+    """One that saw no image says nothing about it, and a reader has a verdict of their own."""
+    return not run.settings.get("text_only") and "reader" not in run.settings
+
+
+def flags(board: Board) -> dict[int, Flag]:
+    """By sample number."""
+    wrong = np.sum([sheet.having(Status.WRONG) for sheet in board.sheets], axis=0)
+    right = np.sum([sheet.having(Status.RIGHT) for sheet in board.sheets], axis=0)
+    found = {}
+    for place in np.flatnonzero((wrong > 1) & (wrong >= LEAST_SHARE * (wrong + right))).tolist():
+        item, results = board.items[place], [sheet.results[place] for sheet in board.sheets]
+        against = [
+            each for each in results if each.correct is False and each.parsed.reading is Reading.PARSED
+        ]
+        answer, count = _commonest(item, against)
+        if count > 1 and count >= LEAST_SHARE * (total := wrong[place] + right[place]):
+            message = f"{count} of {total} models answer {answer}, against the reference."
+            found[item.number] = Flag(item.uid, CHECK, Severity.WARNING, message)
+    return found
+
+
+def _commonest(item: Item, results: list[Result]) -> tuple[str, int]:
+    values = [each.parsed.value for each in results if each.parsed.value is not None]
+    if not values or item.kind in (AnswerKind.BOXES, AnswerKind.TEXT):
+        return "", 0
+    if item.kind is AnswerKind.NUMBER:
+        numbers = sorted(map(float, values))
+        middle = numbers[len(numbers) // 2]
+        return f"about {middle:g}", sum(relative_error(each, middle) <= TOLERANCE for each in numbers)
+    value, count = Counter(map(str, values)).most_common(1)[0]
+    return f"{value} ({item.sample.options[value]})" if value in item.sample.options else f"“{value}”", count

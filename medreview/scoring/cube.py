@@ -1,0 +1,112 @@
+"""MedRCube: anatomy by modality by task, shortcuts, and what needs no image."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet, scan_of
+from medreview.scoring.comparison import lead
+from medreview.scoring.figures import Cell, Figure, Grid
+from medreview.scoring.results import Item
+
+_HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "severity grading"}
+_UNPAIRED = {"report generation", "view identification", ""}
+_MOST_CUBES = 4  # With more runs, each axis alone says more than a wall of maps.
+_SHORTCUTS = (
+    "Each high task on an image is paired with each lower one. Luck rate: of the pairs whose high task is "
+    "right, those whose low task is wrong. Shortcut probability: of the pairs whose low task is wrong, those "
+    "whose high task is right."
+)
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    luck_rate: Cell
+    shortcut_probability: Cell
+
+
+def task_pairs(board: Board) -> Places:
+    """Rows of a low and a high task on one image."""
+    if "pairs" not in board.kept:
+        paired = board.where(lambda item: _task(item) not in _UNPAIRED and item.sample.images)
+        is_high = np.array([_task(item) in _HIGH for item in board.items], bool)
+        images = board.groups(lambda item: f"{item.dataset} {scan_of(item)}", paired) if is_high.any() else {}
+        pairs = [
+            (low, high) for on in images.values() for high in on[is_high[on]] for low in on[~is_high[on]]
+        ]
+        board.kept["pairs"] = np.array(pairs, np.intp).reshape(-1, 2)
+    found: Places = board.kept["pairs"]
+    return found
+
+
+def shortcuts(board: Board, sheet: Sheet) -> Shortcuts:
+    pairs = task_pairs(board)
+    pairs = pairs[sheet.counted[pairs].all(axis=1)]
+    low, high = sheet.right[pairs].T
+
+    def share(among: Places) -> Cell:
+        is_lucky = ~sheet.right[among[:, 0]] & sheet.right[among[:, 1]]
+        cell = board.share(sheet, among[:, 1], is_lucky)
+        opened = board.numbers[among[np.argsort(~is_lucky, kind="stable")]].ravel().tolist()
+        # Pairs share samples, so an interval that takes them as independent would be too narrow.
+        return replace(cell, low=None, high=None, samples=list(dict.fromkeys(opened)))
+
+    return Shortcuts(share(pairs[high]), share(pairs[~low]))
+
+
+def figures(board: Board) -> list[Figure]:
+    def rates(sheet: Sheet) -> dict[str, Cell]:
+        found = shortcuts(board, sheet)
+        luck = found.luck_rate
+        sound = (
+            NOTHING
+            if luck.value is None
+            else replace(luck, text=f"{1 - luck.value:.1%}", value=1 - luck.value)
+        )
+        return {"Luck rate": luck, "Shortcut probability": found.shortcut_probability, "Rationality": sound}
+
+    axes = {
+        "Anatomy": board.groups(lambda item: item.sample.anatomy),
+        "Modality": board.groups(lambda item: item.sample.modality),
+        "Task": board.groups(lambda item: item.sample.task),
+    }
+    axes = {name: groups for name, groups in axes.items() if len(groups) > 1}
+    found: list[Figure] = [*board.table("Shortcuts", rates, _SHORTCUTS), *_gaps(board)]
+    found += [board.accuracy_by(f"By {name.lower()}", name, axes[name]) for name in axes if name != "Task"]
+    for sheet in board.sheets if len(board.sheets) <= _MOST_CUBES else ():
+        for across, down in combinations(axes, 2):
+            title = f"{sheet.name}: {down.lower()} by {across.lower()}"
+            found += _map(board, sheet, title, down, axes[down], axes[across])
+        if len(axes) == 3 and len(task_pairs(board)):
+            sites = board.groups(lambda item: f"{item.sample.anatomy or '?'} · {item.sample.modality or '?'}")
+            found += _map(
+                board, sheet, f"{sheet.name}: the whole cube", "Anatomy · modality", sites, axes["Task"]
+            )
+    return found
+
+
+def _map(
+    board: Board, sheet: Sheet, title: str, heading: str, rows: dict[str, Places], columns: dict[str, Places]
+) -> list[Grid]:
+    if len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
+        return []
+    cells = [
+        [board.accuracy(sheet, np.intersect1d(row, each)) for each in columns.values()]
+        for row in rows.values()
+    ]
+    return [Grid(title, "heat", list(rows), list(columns), cells, heading)]
+
+
+def _gaps(board: Board) -> list[Grid]:
+    blind = [sheet for sheet in board.sheets if sheet.run.settings.get("text_only")]
+    return board.table(
+        "The gap to a text-only run",
+        lambda sheet: {other.name: lead(board, sheet, other) for other in blind},
+        "What the images add, on the samples that count in both, with McNemar’s exact test.",
+        [sheet for sheet in board.sheets if sheet not in blind],
+    )
+
+
+def _task(item: Item) -> str:
+    return (item.sample.task or "").replace("_", " ").lower()

@@ -1,0 +1,144 @@
+"""Whether one reply is right."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from medreview.domain.correction import Correction, corrected
+from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run
+from medreview.domain.sample import Box, Sample
+from medreview.evidence.replies import answer_kind, read_reference, read_reply
+from medreview.evidence.synonyms import canonical
+from medreview.scoring.results import LONGEST_TERM, Item, Result, Status
+from medreview.scoring.tolerance import is_close
+from medreview.scoring.tool_calls import tool_faults
+from medreview.store.samples import StoredSample
+
+LEAST_IOU = 0.5
+_LONGEST_MATCH = 2000  # Characters.
+_DIGIT = re.compile(r"\d")
+_NOT_READ = {Reading.UNPARSED: Status.UNPARSED, Reading.MISSING: Status.MISSING}
+
+Drawn = Sequence[tuple[int, Box]]  # Each with the index of its image.
+
+
+def item_of(stored: StoredSample, correction: Correction) -> Item:
+    sample = corrected(stored.sample, correction)
+    kind, reference = answer_kind(sample), read_reference(sample)
+    true_number = reference.value if kind is AnswerKind.NUMBER else None
+    if kind is AnswerKind.CHOICE and _DIGIT.search(sample.options.get(str(reference.value), "")):
+        bare = _without_options(sample, str(reference.value))
+        true_number = read_reference(bare).value if answer_kind(bare) is AnswerKind.NUMBER else None
+    is_prose = kind is AnswerKind.TEXT and not 0 < len(sample.answer.split()) <= LONGEST_TERM
+    true_number = float(true_number) if isinstance(true_number, int | float) else None
+    place = stored.number, stored.uid, stored.dataset.name
+    return Item(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose)
+
+
+@dataclass(frozen=True)
+class Marker:
+    """For the replies of one run."""
+
+    run: Run
+    size_of: Callable[[Item], tuple[int, int] | None]  # Of the image that boxes are on.
+    overlap: Callable[[Drawn, Drawn], float]
+
+    def result(
+        self, item: Item, reply: Reply, marks: tuple[ReplyMark, ...] = (), grades: tuple[Grade, ...] = ()
+    ) -> Result:
+        asked = reply.details.get("asked") or {}
+        shown = item.sample if asked == item.correction else corrected(item.original, asked)
+        if shown is not item.sample and _wording(shown) != _wording(item.sample):
+            return Result(Status.STALE, self._read(item, reply, shown), reply, self.run.id, marks, grades)
+        result = Result(
+            Status.UNPARSED, self._read(item, reply, item.sample), reply, self.run.id, marks, grades
+        )
+        if marks:
+            self._overrule_reading(item, result)
+        result.status = self._status(item, result, reply)
+        if marks or grades:
+            _apply_grades(item, result)
+        if reply.trajectory:
+            result.faults = tool_faults(item, result, reply.trajectory)
+        return result
+
+    def _read(self, item: Item, reply: Reply, sample: Sample) -> Parsed:
+        if item.kind is not AnswerKind.BOXES:
+            return read_reply(reply, sample)
+        if "drawn" in reply.details:  # By a reader, on the image itself.
+            boxes = tuple(box for _, box in reply.details["drawn"])
+            return Parsed(Reading.PARSED if boxes else Reading.UNPARSED, boxes=boxes)
+        return read_reply(reply, sample, self.run.settings.get("boxes"), self.size_of(item))
+
+    def _overrule_reading(self, item: Item, result: Result) -> None:
+        readings = [mark.reading for mark in result.marks if mark.reading is not None]
+        if readings:
+            said = self._read(item, Reply(item.uid, readings[-1]), item.sample)
+            result.parsed = said if said.reading is Reading.PARSED else Parsed(Reading.UNPARSED)
+            result.decided_by = "reviewer"
+
+    def _status(self, item: Item, result: Result, reply: Reply) -> Status:
+        if item.true_number is not None:
+            _read_number(item, result, reply)
+        parsed, reference = result.parsed, item.reference
+        if reference.reading is not Reading.PARSED:
+            return Status.UNGRADED
+        if parsed.reading is not Reading.PARSED:
+            if item.kind is AnswerKind.BOXES:
+                result.iou = 0.0
+            return _NOT_READ[parsed.reading]
+        if item.kind is AnswerKind.TEXT:
+            if _is_same_text(str(parsed.value), str(reference.value)):
+                return Status.RIGHT
+            return Status.UNGRADED if item.is_prose else Status.UNMATCHED
+        if item.kind is AnswerKind.BOXES:
+            drawn = reply.details.get("drawn") or [(item.box_image, box) for box in parsed.boxes]
+            result.iou = self.overlap(drawn, [(item.box_image, box) for box in reference.boxes])
+            is_right = result.iou >= LEAST_IOU
+        elif isinstance(parsed.value, int | float):
+            is_right = is_close(parsed.value, item)
+        else:
+            is_right = parsed.value == reference.value
+        return Status.RIGHT if is_right else Status.WRONG
+
+
+def _read_number(item: Item, result: Result, reply: Reply) -> None:
+    """A question with numbers for options may have been asked without them, and answered with a number."""
+    said = result.parsed
+    if item.kind is AnswerKind.CHOICE:
+        bare = _without_options(item.sample, str(item.reference.value))
+        if said.reading is Reading.PARSED:
+            said = read_reply(Reply(item.uid, item.sample.options.get(str(said.value), "")), bare)
+        elif not result.decided_by and (said := read_reply(reply, bare)).reading is Reading.PARSED:
+            result.parsed = replace(
+                said, notes=(*said.notes, "It names no option, and is scored as a number.")
+            )
+    result.number = float(said.value) if isinstance(said.value, int | float) else None
+
+
+def _apply_grades(item: Item, result: Result) -> None:
+    by_reviewers = [mark.correct for mark in result.marks if mark.correct is not None]
+    by_judges = [grade.correct for grade in result.grades if grade.correct is not None]
+    if by_reviewers and item.kind is not AnswerKind.CHOICE:
+        is_right, result.decided_by = by_reviewers[-1], "reviewer"
+    elif result.status in (Status.UNGRADED, Status.UNMATCHED) and 2 * sum(by_judges) != len(by_judges):
+        is_right, result.decided_by = 2 * sum(by_judges) > len(by_judges), "judge"
+    else:
+        return
+    result.status = Status.RIGHT if is_right else Status.WRONG
+
+
+def _is_same_text(said: str, reference: str) -> bool:
+    if said == reference:
+        return True
+    may_match = len(said) <= min(_LONGEST_MATCH, 4 * len(reference) + 40)
+    return may_match and canonical(said) == canonical(reference)
+
+
+def _without_options(sample: Sample, key: str) -> Sample:
+    return sample.replace(options={}, key=None, answer=sample.options[key])
+
+
+def _wording(sample: Sample) -> object:
+    prompts = [(each.image_index, each.box) for each in sample.regions if each.role == "prompt"]
+    return sample.question.split(), sample.options, prompts

@@ -1,0 +1,91 @@
+"""The scores that every dataset has."""
+
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from medreview.domain.run import AnswerKind
+from medreview.scoring.board import NOTHING, Board, Sheet
+from medreview.scoring.figures import Cell, Figure, Grid
+from medreview.scoring.results import Status
+
+_ALWAYS_SHOWN = (Status.RIGHT, Status.WRONG, Status.UNPARSED, Status.MISSING)
+_ACCURACY = (
+    "Right, out of right, wrong, unparsed, missing and no match. Stale replies, ungraded prose and samples "
+    "that a run was not asked are left out. Each 95% limit is the wider of Wilson’s and that from "
+    "resampling patients."
+)
+_COUNTS = {
+    Status.UNPARSED: "Unparsed: the reply gives no one answer.",
+    Status.MISSING: "Missing: it is empty, or the call failed.",
+    Status.UNMATCHED: "No match: a short open answer in other words than the reference’s, not yet graded.",
+    Status.UNGRADED: "Ungraded: prose that no reviewer or judge has graded.",
+    Status.STALE: "Stale: the question or its options differ from those that were asked.",
+    Status.NOT_ASKED: "Not asked: the run has no row for the sample.",
+}
+
+
+def headline(board: Board, sheet: Sheet) -> Cell:
+    cell = board.accuracy(sheet, board.everything)
+    if cell.low is None or cell.high is None:
+        return cell
+    low, high = board.intervals.of_mean(sheet.right[sheet.counted] * 1.0, board.patients[sheet.counted])
+    return (
+        cell
+        if low is None or high is None
+        else replace(cell, low=min(low, cell.low), high=max(high, cell.high))
+    )
+
+
+def task_mean(board: Board, sheet: Sheet) -> float | None:
+    shares = [share for places in board.tasks.values() if (share := sheet.accuracy(places)) is not None]
+    return fmean(shares) if shares else None
+
+
+def figures(board: Board) -> list[Figure]:
+    ranked = sorted(board.sheets, key=lambda sheet: -(sheet.accuracy() or 0))
+    cells = [[headline(board, sheet)] for sheet in ranked]
+    shown = [s for s in Status if s in _ALWAYS_SHOWN or any(sheet.having(s).any() for sheet in ranked)]
+
+    def counts(sheet: Sheet) -> dict[str, Cell]:
+        return {s.capitalize(): board.count(sheet, np.flatnonzero(sheet.having(s))) for s in shown}
+
+    found: list[Figure] = [
+        Grid("Accuracy", "bars", [sheet.name for sheet in ranked], ["Accuracy"], cells, "Run", _ACCURACY),
+        *board.table("Replies", counts, " ".join(filter(None, map(_COUNTS.get, shown))), ranked),
+    ]
+    if len(board.tasks) > 1:
+        by_task = board.accuracy_by("By task", "Task", board.tasks)
+        means = [_task_mean_cell(board, sheet) for sheet in board.sheets]
+        found.append(
+            replace(by_task, rows=[*by_task.rows, "Mean of the tasks"], cells=[*by_task.cells, means])
+        )
+    kinds = board.groups(lambda item: "open" if item.kind is AnswerKind.TEXT else item.kind.value)
+    if len(kinds) > 1:
+        found.append(board.accuracy_by("By kind of answer", "Answer", kinds))
+    note = "The verdict in the run’s own file, against our reading of the same reply."
+    return [
+        *found,
+        *board.table("The harness’s verdicts", lambda sheet: _harness(board, sheet), note, ranked),
+    ]
+
+
+def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
+    mean = task_mean(board, sheet)
+    return (
+        NOTHING if mean is None else board.figure(sheet, f"{mean:.1%}", mean, np.flatnonzero(sheet.counted))
+    )
+
+
+def _harness(board: Board, sheet: Sheet) -> dict[str, Cell]:
+    verdicts = [result.harness_correct for result in sheet.results]
+    judged = np.flatnonzero([verdict is not None for verdict in verdicts])
+    theirs = np.array([bool(verdict) for verdict in verdicts], bool)
+    both = judged[sheet.counted[judged]]
+    return {
+        "Its accuracy": board.share(sheet, judged, theirs[judged]),
+        "Ours": board.accuracy(sheet, judged),
+        "Right only to the harness": board.count(sheet, both[theirs[both] & ~sheet.right[both]]),
+        "Right only to us": board.count(sheet, both[~theirs[both] & sheet.right[both]]),
+    }

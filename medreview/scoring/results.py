@@ -1,0 +1,101 @@
+"""What is asked, and how one reply did."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from medreview.domain.correction import Correction
+from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark
+from medreview.domain.sample import Sample
+
+LONGEST_TERM = 5  # Words. A longer reference is prose, which no reply is expected to match.
+
+
+class Status(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    UNPARSED = "unparsed"
+    MISSING = "missing"
+    UNMATCHED = "no match"  # A short open answer in other words than the reference's, and not yet graded.
+    UNGRADED = "ungraded"  # Prose that nobody has graded.
+    STALE = "stale"
+    NOT_ASKED = "not asked"  # The run has no row for the sample.
+
+
+NOT_RIGHT = (Status.WRONG, Status.UNPARSED, Status.MISSING, Status.UNMATCHED)
+
+
+class Fault(StrEnum):
+    MISSING = "missing call"
+    WRONG = "wrong call"
+    NEEDLESS = "needless call"
+    IGNORED = "result ignored"
+
+
+@dataclass(frozen=True)
+class ToolFault:
+    kind: Fault
+    step: int | None  # An index into the reply's trajectory. A missing call has none.
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A sample with the answer that replies are scored against."""
+
+    number: int
+    uid: str
+    dataset: str
+    original: Sample
+    correction: Correction
+    sample: Sample  # With the correction.
+    kind: AnswerKind
+    reference: Parsed
+    true_number: float | None = None  # Also where it is an option's text.
+    is_prose: bool = False
+
+    @property
+    def box_image(self) -> int:
+        """The index of the image that predicted boxes are on."""
+        answers = (each.image_index for each in self.sample.regions if each.role == "answer")
+        return next(answers, len(self.sample.images) - 1)
+
+    def extra(self, name: str) -> Any:
+        """A field that only its benchmark knows."""
+        return (self.sample.model_extra or {}).get(name)
+
+
+@dataclass(slots=True)
+class Result:
+    status: Status
+    parsed: Parsed = field(default_factory=lambda: Parsed(Reading.MISSING))
+    reply: Reply | None = None
+    run_id: int = 0  # Below 0 for a reader's first answers, which take no marks.
+    marks: tuple[ReplyMark, ...] = ()  # The newest last.
+    grades: tuple[Grade, ...] = ()
+    iou: float | None = None
+    number: float | None = None  # Stated, or that of the chosen option.
+    decided_by: str = ""  # "reviewer" or "judge". Empty where our own reading stands.
+    faults: tuple[ToolFault, ...] | None = None  # None without both a trajectory and a reference trace.
+
+    @property
+    def correct(self) -> bool | None:
+        return True if self.status is Status.RIGHT else False if self.status in NOT_RIGHT else None
+
+    @property
+    def harness_correct(self) -> bool | None:
+        verdict = self.reply.details.get("harness_correct") if self.reply else None
+        return None if verdict is None else bool(verdict)
+
+    @property
+    def harness_differs(self) -> bool:
+        return {self.harness_correct, self.correct} == {True, False}
+
+    @property
+    def steps(self) -> dict[int, bool]:
+        """Whether each marked step of the reasoning is right. A reviewer overrules a judge."""
+        views: tuple[Grade | ReplyMark, ...] = (*self.grades, *self.marks)
+        return {step: is_right for view in views for step, is_right in view.steps.items()}
+
+
+NOT_ASKED = Result(Status.NOT_ASKED)
