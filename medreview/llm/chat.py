@@ -1,0 +1,147 @@
+"""The only code that talks to a server."""
+
+import asyncio
+import hashlib
+import json
+import random
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
+
+import openai
+
+from medreview.domain.errors import MedReviewError
+from medreview.llm.completion import Message, Unusable, message_in
+from medreview.llm.endpoint import Credentials
+from medreview.llm.server import Server
+
+T = TypeVar("T")
+Turn = dict[str, Any]
+
+FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60.0
+_SHORTEST_REAL_KEY = 8  # A shorter one is a placeholder, such as "none", and may well be a word of a reply.
+_OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
+
+
+class NoReply(MedReviewError):
+    """One request failed for good. The job records that, and goes on."""
+
+
+class ServerUnusable(MedReviewError):
+    """No request can succeed, so the job stops."""
+
+
+class Memory(Protocol):
+    def get(self, job: str, key: str) -> Any: ...
+    def keep(self, job: str, key: str, result: Any) -> None: ...
+
+
+class Chat:
+    def __init__(self, server: Server, memory: Memory, job: str) -> None:
+        self.server, self._memory, self._job = server, memory, job
+        self._credentials = Credentials(server.endpoint)
+        url = server.endpoint.origin + server.endpoint.path
+        self.address = self._credentials.removed_from(url, _SHORTEST_REAL_KEY)
+        self.sent = self.reused = 0
+        # Left to itself, the package follows redirects and takes a proxy from the environment.
+        http = openai.DefaultAsyncHttpxClient(
+            trust_env=False, follow_redirects=False, event_hooks={"request": [self._sign]}
+        )
+        self._client = openai.AsyncOpenAI(
+            base_url=url, api_key="set by _sign", http_client=http, max_retries=0, timeout=None
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def ask(self, about: str, turns: Sequence[Turn], read: Callable[[Message], T], **more: Any) -> T:
+        """A reply that `read` took is kept, so the same request about the same thing is paid for once."""
+        request = self.server.sampling | more | {"messages": list(turns)}
+        key = hashlib.sha256(json.dumps([self.address, about, request], sort_keys=True).encode()).hexdigest()
+        if (kept := self._memory.get(self._job, key)) is not None:
+            with suppress(Unusable):
+                result = read(Message.model_validate(kept))
+                self.reused += 1
+                return result
+        for attempt in range(self.server.retries + 1):
+            pause, message = FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1), None
+            problem: MedReviewError
+            try:
+                message = await self._send(request)
+                result = read(message)
+            except Unusable as error:
+                problem = NoReply(str(error))
+                if message:  # At temperature 0, the same request would get the same reply.
+                    again = {"role": "user", "content": f"That cannot be used: {error}. Reply again."}
+                    request["messages"] = [*turns, {"role": "assistant", "content": message.said}, again]
+            except TimeoutError:
+                problem = NoReply(f"no reply came in {self.server.timeout:g} s")
+            except openai.APIStatusError as error:
+                problem = self._refusal(error)
+                with suppress(ValueError):
+                    pause = max(pause, float(error.response.headers.get("retry-after", "")))
+            except openai.APIError as error:
+                problem = NoReply("the connection broke")
+                if type(error.__cause__).__name__ == "ConnectError":
+                    problem = ServerUnusable(f"No server answers at {self.address}, or it cannot be trusted.")
+            else:
+                self._memory.keep(self._job, key, message.model_dump(exclude_defaults=True))
+                return result
+            if attempt < self.server.retries:
+                await asyncio.sleep(min(pause, _LONGEST_PAUSE))
+        raise problem
+
+    async def ask_for_json(self, about: str, turn: Turn, read: Callable[[Message], T]) -> T:
+        """Some servers ignore the format, so the prompt asks for it too, and `read` checks it."""
+        return await self.ask(about, [turn], read, response_format={"type": "json_object"})
+
+    async def _send(self, request: dict[str, Any]) -> Message:
+        self.sent += 1
+        async with asyncio.timeout(self.server.timeout):  # For the whole reply, however slowly it drips.
+            response = await self._client.chat.completions.with_raw_response.create(**request)
+        body = self._credentials.removed_from(response.text, _SHORTEST_REAL_KEY)
+        return message_in(body, "tools" in request)
+
+    async def _sign(self, request: Any) -> None:
+        """OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like were meant for another server."""
+        for name in set(request.headers) - _OWN_HEADERS:
+            del request.headers[name]
+        request.headers["host"] = request.url.netloc.decode()
+        if self._credentials.authorization:
+            request.headers["authorization"] = self._credentials.authorization
+        if self.server.endpoint.query:
+            request.url = request.url.copy_with(params=self.server.endpoint.query)
+
+    def _refusal(self, error: openai.APIStatusError) -> NoReply:
+        """Raises what another try would not mend."""
+        status = error.status_code
+        if status in (401, 403):  # Such a message often quotes a part of the key.
+            raise ServerUnusable(
+                f"{self.address} refused the key ({status}). Set MEDREVIEW_API_KEY, or store it in the keyring."
+            ) from None
+        if 300 <= status < 400:
+            raise ServerUnusable(
+                f"{self.address} redirects elsewhere, and is not followed. Name the final address."
+            ) from None
+        words = " ".join(self._credentials.removed_from(error.response.text).split())[:200]
+        if status in (404, 405):
+            raise ServerUnusable(f"{self.address} serves no model {self.server.model!r}: {words}") from None
+        problem = NoReply(f"the server said {status}: {words}".rstrip(": "))
+        if status < 500 and status not in (408, 409, 429):
+            raise problem from None
+        return problem
+
+
+def user_turn(*parts: str | bytes) -> Turn:
+    """Of text and PNG pictures."""
+    if all(isinstance(part, str) for part in parts):
+        return {"role": "user", "content": "\n\n".join(map(str, parts))}
+    content = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}
+        for part in parts
+    ]
+    return {"role": "user", "content": content}

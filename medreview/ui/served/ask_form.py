@@ -1,0 +1,68 @@
+"""What a model is asked, and what it gets to see."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from medreview.llm.server import Server
+from medreview.store.project import Project
+from medreview.ui.curate.step import choice, offer
+from medreview.ui.served.server_form import ServerForm
+from medreview.ui.widgets import STRETCH, row
+from medreview.workflows.served.asking import ask_errand
+from medreview.workflows.served.choosing import Scope
+from medreview.workflows.served.errand import Errand, Outcome
+from medreview.workflows.served.posing import HINTS, Posing
+
+
+class AskForm(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.dataset, self.release = choice({}), choice({})
+        self.name = QLineEdit(placeholderText="The model’s")
+        self.images, self.agent = QCheckBox("Send", checked=True), QCheckBox("Offer")
+        self.slices = QSpinBox(minimum=1, maximum=256, value=Posing.slices, suffix=" slices of a volume")
+        self.pixels = QSpinBox(minimum=32, maximum=4096, value=Posing.pixels, prefix="up to ", suffix=" px")
+        self.steps = QSpinBox(minimum=1, maximum=100, value=Posing.steps, prefix="up to ", suffix=" calls")
+        self.reasoning = QCheckBox("Ask for numbered steps before the answer")
+        self.hints = {hint: QCheckBox(hint.capitalize()) for hint in HINTS}
+        self.steps.setEnabled(False)
+        self.agent.toggled.connect(self.steps.setEnabled)
+        for widget in (self.slices, self.pixels, self.hints["masks"], self.hints["boxes"]):
+            self.images.toggled.connect(widget.setEnabled)
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("Questions", row(self.dataset, self.release))
+        form.addRow("Images", row(self.images, self.slices, self.pixels, STRETCH, spacing=8))
+        form.addRow("CT tools", row(self.agent, self.steps, STRETCH, spacing=8))
+        form.addRow("Reasoning", self.reasoning)
+        form.addRow("Hints", row(*self.hints.values(), STRETCH, spacing=8))
+        form.addRow("Run name", self.name)
+
+    def refresh(self, project: Project) -> None:
+        offer(self.dataset, dataset_choices(project))
+        offer(
+            self.release, {"": "As imported"} | {name: f"Release {name}" for name in project.releases.names()}
+        )
+
+    def ask(self, form: ServerForm, done: Callable[[], object]) -> bool:
+        scope = Scope(self.dataset.currentData() or None, self.release.currentData() or None, form.most)
+        posing = Posing(
+            text_only=not self.images.isChecked(),
+            hints=tuple(hint for hint, box in self.hints.items() if box.isChecked() and box.isEnabled()),
+            slices=self.slices.value(),
+            pixels=self.pixels.value(),
+            reasoning=self.reasoning.isChecked(),
+            agent=self.agent.isChecked(),
+            steps=self.steps.value(),
+        )
+        name = self.name.text()
+
+        def plan(project: Project, server: Server) -> Errand[Outcome]:
+            return ask_errand(project, server, scope, posing, name)
+
+        return form.send("Asking the model", plan, done)
+
+
+def dataset_choices(project: Project) -> dict[str, str]:
+    return {"": "All datasets"} | {name: name for name in project.samples.values_of("dataset")}

@@ -1,0 +1,117 @@
+"""Names a server, asks before anything leaves the machine, and starts the job."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import (
+    QDoubleSpinBox,
+    QFormLayout,
+    QInputDialog,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
+
+from medreview.domain.errors import MedReviewError
+from medreview.llm.endpoint import Endpoint, save_key
+from medreview.llm.server import Server
+from medreview.store.project import Project
+from medreview.ui.curate.step import number
+from medreview.ui.widgets import STRETCH, label, row, tell, tool_button
+
+if TYPE_CHECKING:
+    from medreview.ui.project_commands import ProjectCommands
+    from medreview.workflows.served.errand import Errand, Outcome
+
+Plan = Callable[[Project, Server], "Errand[Outcome]"]
+
+
+class ServerForm(QWidget):
+    def __init__(self, projects: "ProjectCommands") -> None:
+        super().__init__()
+        self._projects, self._preferences = projects, projects.window.services.preferences
+        self.endpoint = QLineEdit(placeholderText="Such as http://127.0.0.1:8000/v1")
+        self.model = QLineEdit(placeholderText="As the server knows it")
+        self.limit = number(10**7, zero_means="All")
+        self.temperature = QDoubleSpinBox(maximum=2, singleStep=0.1, decimals=1)
+        self._counts = {
+            "concurrency": QSpinBox(minimum=1, maximum=256, suffix=" at a time"),
+            "timeout": QSpinBox(minimum=1, maximum=86_400, prefix="wait ", suffix=" s"),
+            "retries": QSpinBox(maximum=10, suffix=" retries"),
+            "max_tokens": QSpinBox(minimum=1, maximum=10**6, prefix="up to ", suffix=" tokens"),
+        }
+        *requests, tokens = self._counts.values()
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        key = tool_button(
+            "API key…", self._store_key, "Store this server’s key in the system keyring", "link"
+        )
+        form.addRow("Endpoint", row(self.endpoint, key))
+        form.addRow("Model", self.model)
+        form.addRow("Requests", row(*requests, STRETCH))
+        form.addRow("Replies", row(tokens, label(" at temperature"), self.temperature, STRETCH))
+        form.addRow("Samples", row(self.limit, STRETCH))
+        self.recall()
+
+    def recall(self) -> None:
+        """The server that was last used, in any of these forms."""
+        self.endpoint.setText(self._preferences.get("served/endpoint", self.endpoint.text()))
+        self.model.setText(self._preferences.get("served/model", self.model.text()))
+        for name, box in self._counts.items():
+            box.setValue(self._preferences.get(f"served/{name}", int(getattr(Server, name))))
+
+    @property
+    def most(self) -> int | None:
+        return self.limit.value() or None
+
+    def send(self, doing: str, plan: Plan, done: Callable[[], object]) -> bool:
+        """False if the form is at fault. `plan` runs on a job thread, so it must not read a widget."""
+        window, project = self._projects.window, self._projects.project
+        assert project is not None
+        counts = {name: box.value() for name, box in self._counts.items()}
+
+        def refused(problem: str) -> None:
+            tell(window, doing, problem)
+
+        def finished(outcome: "Outcome") -> None:
+            tell(window, doing, str(outcome))
+            done()
+
+        def start(errand: "Errand[Outcome]", consented: bool) -> None:
+            window.job_status.run(doing, lambda progress: errand.run(progress, consented), finished, refused)
+
+        def planned(errand: "Errand[Outcome]") -> None:
+            if (question := errand.consent_question) is None:
+                start(errand, False)
+                return
+            box = tell(window, "Send data to another computer?", question)
+            box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+            box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+            box.addButton("Send", QMessageBox.ButtonRole.AcceptRole).clicked.connect(
+                lambda: start(errand, True)
+            )
+
+        try:
+            endpoint = Endpoint.named(self.endpoint.text())
+            server = Server(endpoint, self.model.text().strip(), self.temperature.value(), **counts)
+        except MedReviewError as error:
+            refused(str(error))
+            return False
+        # Without the password or query that the address may have come with.
+        for name, value in (
+            counts | {"endpoint": endpoint.origin + endpoint.path, "model": server.model}
+        ).items():
+            self._preferences.set(f"served/{name}", value)
+        window.job_status.run(doing, lambda _: plan(project, server), planned, refused)
+        return True
+
+    def _store_key(self) -> None:
+        try:
+            endpoint = Endpoint.named(self.endpoint.text())
+            words = f"The key for {endpoint.origin}. It is kept in the system keyring, never in a project."
+            key, is_given = QInputDialog.getText(self, "API key", words, QLineEdit.EchoMode.Password)
+            if is_given:
+                save_key(endpoint, key)
+        except MedReviewError as error:
+            tell(self, "API key", str(error))

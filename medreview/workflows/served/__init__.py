@@ -1,0 +1,1 @@
+"""Jobs that a served model does."""

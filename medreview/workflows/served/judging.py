@@ -1,0 +1,108 @@
+"""A model grades open answers, and each step of a case's reasoning, against the reference."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from pydantic import BaseModel
+
+from medreview.domain.correction import corrected
+from medreview.domain.errors import MedReviewError
+from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
+from medreview.domain.sample import Sample
+from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
+from medreview.evidence.replies.wording import without_thinking
+from medreview.llm.chat import NoReply, user_turn
+from medreview.llm.completion import Message, Unusable, object_in
+from medreview.llm.prompts import Prompt
+from medreview.llm.server import Server
+from medreview.store.project import Project
+from medreview.workflows.served.choosing import full_answer
+from medreview.workflows.served.errand import Errand, Outcome, Session, counted
+from medreview.workflows.served.judge_agreement import judge_agreement
+
+_Case = tuple[Sample, Reply, list[str]]  # With the reply's steps that are to be graded.
+
+
+class _Grading(BaseModel):
+    correct: bool
+    reason: str = ""
+    steps: list[bool] | None = None
+
+
+def run_named(project: Project, name: str, dataset: str | None = None) -> Run:
+    """The newest of that name."""
+    datasets = {each.id: each.name for each in project.samples.datasets()}
+    runs = [run for run in project.runs.all() if dataset in (None, datasets[run.dataset_id])]
+    if not (named := [run for run in runs if run.name == name]):
+        known = ", ".join(dict.fromkeys(run.name for run in runs)) or "none"
+        raise MedReviewError(f"There is no run {name!r}. The runs are: {known}.")
+    if len(on := {datasets[run.dataset_id] for run in named}) > 1:
+        raise MedReviewError(f"{name!r} ran on several datasets. Name one of: {', '.join(sorted(on))}.")
+    return named[-1]
+
+
+def judge_errand(project: Project, server: Server, run: Run, limit: int | None = None) -> Errand[Outcome]:
+    prompt = Prompt("judge")
+    if not (cases := _cases(project, project.runs.replies(run.id))[:limit]):
+        raise MedReviewError(f"{run.name!r} has no open answer or reasoning for a judge to grade.")
+
+    async def work(session: Session) -> Outcome:
+        made_by, grades = session.made_by(prompt), []
+
+        async def judge(case: _Case) -> None:
+            sample, reply, steps = case
+            text = prompt.filled(
+                context=sample.context,
+                question=sample.question,
+                options=sample.options,
+                answer=full_answer(sample),
+                reference_steps=[step.text for step in sample.trace if step.text and not step.wrong],
+                reply=without_thinking(reply.text)[0],
+                steps=steps,
+            )
+            grade = Grade(run.id, reply.sample_uid, server.model, None, made_by=made_by)
+            try:
+                grade = await session.chat.ask_for_json(
+                    reply.sample_uid, user_turn(text), lambda message: _graded(grade, message, len(steps))
+                )
+            except NoReply as problem:
+                grade = replace(grade, reason=str(problem))
+            project.runs.save_grade(grade)
+            grades.append(grade)
+
+        await session.each(f"Judging {run.name}", cases, len(cases), judge)
+        failures = [grade.reason for grade in grades if grade.correct is None]
+        done, correct = len(grades) - len(failures), sum(bool(grade.correct) for grade in grades)
+        steps = [is_right for grade in grades for is_right in grade.steps.values()]
+        summary = f"Model-labelled: {correct:,} of {counted(done, 'graded answer')} correct"
+        summary += f", and {sum(steps):,} of {counted(len(steps), 'step')} right." if steps else "."
+        agreement = [each for each in judge_agreement(project, run) if each.judge == server.model]
+        figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
+        summary = "\n".join([summary, *map(str, agreement)])
+        return Outcome.of(session, summary, done, failures, **figures, agreement=list(map(asdict, agreement)))
+
+    things = "questions, clinical histories, reference answers and reasoning, and the replies"
+    return Errand(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)
+
+
+def _cases(project: Project, replies: Sequence[Reply]) -> list[_Case]:
+    """A closed answer needs a judge only for its steps. A missing one is never sent, nor graded wrong."""
+    by_uid = {reply.sample_uid: reply for reply in replies}
+    cases = []
+    for stored in project.samples.each(sorted(project.samples.numbers_by_uid(by_uid).values())):
+        reply = by_uid[stored.uid]
+        sample = corrected(stored.sample, reply.details.get("asked") or {})
+        steps = reasoning_steps(reply) if sample.trace else []
+        steps = steps if len(steps) > 1 else []
+        needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
+        if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:
+            cases.append((sample, reply, steps))
+    return cases
+
+
+def _graded(grade: Grade, message: Message, steps: int) -> Grade:
+    grading = object_in(message.said, _Grading)
+    given = (grading.steps or []) if steps else []
+    if len(given) != steps:
+        raise Unusable(f"it graded {len(given)} steps of {steps}")
+    return replace(grade, correct=grading.correct, steps=dict(enumerate(given)), reason=grading.reason)
