@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif options.command == "self-check":
             from medreview.ui.application import self_check
 
-            self_check(options.json)
+            self_check(options.json, not options.without_3d)
         else:
             COMMANDS[options.command](options)
             sys.stdout.flush()

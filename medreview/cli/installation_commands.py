@@ -8,7 +8,8 @@ from medreview.cli.declaring import Declare
 
 
 def declare(command: Declare) -> None:
-    command("self-check", "open a demo, draw a slice and 3D, save a decision and export")
+    check = command("self-check", "open a demo, draw a slice and 3D, save a decision and export")
+    check.add_argument("--without-3d", action="store_true", help="for a machine with no OpenGL")
     command("register", "make .medreview files open by double-click, for this user")
 
 

@@ -32,12 +32,12 @@ def run(project: Path | None, demo: bool = False) -> int:
     return QApplication.exec()
 
 
-def self_check(as_json: bool) -> None:
+def self_check(as_json: bool, with_3d: bool) -> None:
     _start_qt()
     from medreview.ui.self_check import check_installation
 
     passed = []
-    for step in check_installation(_open_window):
+    for step in check_installation(_open_window, with_3d):
         passed.append(step)
         print(step, file=sys.stderr if as_json else sys.stdout, flush=True)
     if as_json:

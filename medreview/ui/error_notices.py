@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 def catch_errors(window: "MainWindow") -> None:
     seen: set[tuple[type, str]] = set()
 
-    def report(error: BaseException) -> None:
+    def report(error: BaseException | None) -> None:
+        if error is None:
+            return
         if isinstance(error, KeyboardInterrupt):
             window.close()
         elif isinstance(error, MedReviewError | OSError):
@@ -34,6 +36,4 @@ def catch_errors(window: "MainWindow") -> None:
                     tell(window, "MedReview", notice)
 
     sys.excepthook = lambda kind, error, trace: report(error)
-    threading.excepthook = lambda raised: window.services.main_thread.post(
-        lambda: raised.exc_value and report(raised.exc_value)
-    )
+    threading.excepthook = lambda raised: window.services.main_thread.post(lambda: report(raised.exc_value))

@@ -19,22 +19,21 @@ _SECONDS = 180
 _FEWEST_GREYS = 30
 
 
-def check_installation(open_window: Callable[[], MainWindow]) -> Iterator[str]:
+def check_installation(open_window: Callable[[], MainWindow], with_3d: bool) -> Iterator[str]:
     """Yields each step that passed. It touches none of the user's files."""
     with TemporaryDirectory() as home:
         os.environ["MEDREVIEW_HOME"] = home
         window = open_window()
         try:
-            yield from _steps(window, Path(home))
+            yield from _steps(window, Path(home), with_3d)
         finally:
             window.close()
 
 
-def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
+def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     from medreview.imaging.readers import read_image
     from medreview.resource_files import RESOURCES
     from medreview.store.project import Project
-    from medreview.ui.viewer.volume_pane import VolumePane
     from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
 
     _wait(lambda: window.commands, "MedReview did not start.")
@@ -49,10 +48,10 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
 
     _require_picture(page.viewer.grid.panes[0].grab().toImage(), "A slice could not be drawn.")
     yield "A slice is drawn."
-    volume = page.viewer.findChild(VolumePane)
-    assert volume
-    _require_picture(volume.picture, f"3D could not be drawn. {volume.problem}")
-    yield "3D is drawn."
+    if with_3d:
+        volume = page.viewer.grid.volume_pane
+        _require_picture(volume.picture, f"3D could not be drawn. {volume.problem}")
+        yield "3D is drawn."
 
     work = page.review.work
     window.services.actions["consistent"].trigger()

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import platformdirs
@@ -52,9 +53,7 @@ def exec_line(command: list[str]) -> str:
 
 
 def _register_with_windows() -> None:
-    assert sys.platform == "win32"
-    import winreg
-
+    winreg = import_module("winreg")
     program, *arguments = _command()
     without_console = Path(program).with_name("pythonw.exe" if arguments else "MedReview.exe")
     line = subprocess.list2cmdline([without_console, *arguments])

@@ -1,4 +1,4 @@
-"""The two commands: set up what is missing, then hand over."""
+"""The commands: set up what is missing, then hand over."""
 
 import os
 import subprocess
@@ -13,14 +13,20 @@ from installer.pins import require_wheels
 ROOT = Path(__file__).resolve().parents[2]
 USAGE = """\
 usage: python3 packaging/bootstrap.py demo                install MedReview and open the demo
-       python3 packaging/bootstrap.py test [ARGUMENT...]  add the test tools and run pytest"""
+       python3 packaging/bootstrap.py test [ARGUMENT...]  add the test tools and run pytest
+       python3 packaging/bootstrap.py app                 build the self-contained app in dist/"""
+_RUNS = {
+    "demo": ["-m", "medreview", "demo"],
+    "test": ["-m", "pytest"],
+    "app": [str(ROOT / "packaging" / "build_app.py")],
+}
 
 
 def main(arguments: list[str]) -> int:
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)
         return 0
-    if arguments[:1] not in (["demo"], ["test"]):
+    if arguments[:1] not in (["demo"], ["test"], ["app"]):
         say(USAGE)
         return 2
     testing = arguments[0] == "test"
@@ -31,8 +37,9 @@ def main(arguments: list[str]) -> int:
         environment.prepare(dev=testing)
         if testing:
             os.chdir(ROOT)
-        module = ["pytest"] if testing else ["medreview", "demo"]
-        return _hand_over([str(environment.python), "-m", *module, *arguments[1:]])
+        if arguments[0] == "app":
+            environment.add("app")
+        return _hand_over([str(environment.python), *_RUNS[arguments[0]], *arguments[1:]])
     except (SetupError, OSError) as error:
         say(str(error))
         return 1

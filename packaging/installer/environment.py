@@ -41,6 +41,9 @@ class Environment:
             self._install(pyproject["build-system"]["requires"], dev)
             self._write_record(wanted)
 
+    def add(self, extra: str) -> None:
+        self._pip("--quiet", "--no-build-isolation", "--editable", f".[{extra}]")
+
     def _fingerprint(self, pyproject: dict[str, Any]) -> str:
         """Code is installed in place, and the linters' settings install nothing, so neither counts."""
         tables = [pyproject["build-system"], pyproject["project"], pyproject["tool"]["setuptools"]]
@@ -63,17 +66,20 @@ class Environment:
         say(
             f"Installing MedReview{' and its test tools' if dev else ''}. The first time takes a few minutes."
         )
+        # pip's isolated builds ignore the constraints, so the pinned build tools are installed first.
+        self._pip(*build_tools)
+        self._pip("--no-build-isolation", "--editable", ".[dev]" if dev else ".")
+        # pip compiles what it copies, and the checkout is not copied. This only speeds up the first start.
+        subprocess.call([self.python, "-m", "compileall", "-qq", "medreview"], cwd=self._root)
+
+    def _pip(self, *arguments: str) -> None:
         pip = [str(self.python), "-m", "pip", "install", "--disable-pip-version-check", "--compile"]
         pip += ["--only-binary", ":all:", "--constraint", str(CONSTRAINTS)]
         problem = (
             "pip could not install the packages; its reason is above. Check the network and the free disk "
             "space, then run this command again. docs/install.md lists the systems that have them."
         )
-        # pip's isolated builds ignore the constraints, so the pinned build tools are installed first.
-        self._run([*pip, *build_tools], problem)
-        self._run([*pip, "--no-build-isolation", "--editable", ".[dev]" if dev else "."], problem)
-        # pip compiles what it copies, and the checkout is not copied. This only speeds up the first start.
-        subprocess.call([self.python, "-m", "compileall", "-qq", "medreview"], cwd=self._root)
+        self._run([*pip, *arguments], problem)
 
     def _run(self, command: list[str], problem: str) -> None:
         if subprocess.call(command, cwd=self._root, stdout=sys.stderr):
