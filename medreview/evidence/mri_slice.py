@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from medreview.domain.sample import ImageRef, MaskRef
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
-from medreview.imaging.masks import read_mask
 from medreview.imaging.plane import Plane
 from medreview.imaging.structure import Structure, crop
 
@@ -19,17 +16,6 @@ class LesionSlice:
     mask: Array  # Booleans, [row, column], as a pane shows the slice.
     pixel: tuple[float, float]  # A pixel's width and height.
     box: tuple[int, ...]  # On the image's own axes. In a volume it is one slice thick.
-
-
-def structures_of(reference: ImageRef, names: Sequence[str], image: Image) -> list[Structure]:
-    refs = {
-        name: MaskRef(path=mask) if isinstance(mask, str) else mask
-        for name, mask in reference.masks.items()
-        if name in names
-    }
-    paths = {ref.path for ref in refs.values()}
-    files = {path: read_mask(Path(path), image.grid, image.located) for path in paths}
-    return [each for name, ref in refs.items() for each in files[ref.path].named(name, ref.label)]
 
 
 def fullest_slice(structures: Sequence[Structure], image: Image) -> LesionSlice | None:

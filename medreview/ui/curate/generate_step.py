@@ -1,6 +1,21 @@
+"""Generates a dataset, says what was skipped and why, and opens the new samples."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medreview.ui.curate.step import Step
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Cancelled, Progress
+from medreview.domain.sample_filter import SampleFilter
+from medreview.store.project import Project
+from medreview.ui.curate.generate_form import GenerateForm, path_in
+from medreview.ui.curate.step import Step, Table
+from medreview.ui.widgets import STRETCH, column, label, plain_tip, push_button, row, tell
+from medreview.workflows.generating import Request, add_traps, generate_samples
+from medreview.workflows.generating_report import GenerateReport
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
@@ -9,3 +24,87 @@ if TYPE_CHECKING:
 class GenerateStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
+        self.form = GenerateForm(self)
+        self.generate_button = push_button("Generate", self._generate, "primary")
+        self.open_button = push_button("Open the samples", self._open)
+        self.summary = label(wrap=True)
+        self.made, self.skipped = Table("Task", "Samples"), Table("Left out", "Why", "Cases")
+        self._result, self._details = QWidget(), QWidget()
+        self._result.setLayout(
+            column(self.summary, row(self.open_button, STRETCH), self.made, STRETCH, spacing=8)
+        )
+        self._details.setLayout(column(self.skipped))
+        self._last: tuple[Path, Path, str] | None = None  # Where it was asked for, where it went, its name.
+        left = column(self.form, row(self.generate_button, STRETCH), STRETCH, spacing=8)
+        right = column(self._result, STRETCH)
+        columns = row(left, right, spacing=36)
+        columns.setStretch(0, 3)
+        columns.setStretch(1, 2)
+        self.lay_out(
+            "Questions, options and traces are made from masks or reports, offline. The same seed gives the "
+            "same samples. The thresholds are the benchmarks’ conventions, not clinical guidance.",
+            columns,
+            self._details,
+        )
+
+    def refresh(self) -> None:
+        self.form.refresh()
+        is_here = self._last is not None and self.project.path in self._last[:2]
+        self._result.setVisible(is_here)
+        self._details.setVisible(is_here and self.skipped.rowCount() > 0)
+
+    def _generate(self) -> None:
+        form, options = self.form, self.form.options()
+        kind, name = form.kind.currentData(), form.name.text()
+        target: Project | Path | None = self.project
+        if kind == "traps":
+            original = form.original.currentData() or ""
+            work = partial(add_traps, self.project, original, options.traps, options.seed, name)
+        elif (source := path_in(form.source)) is None:
+            tell(self, "Generate", "Choose the source first.")
+            return
+        elif target := self.projects.own_project or self.projects.data._ask_new_project(source.absolute()):
+            work = partial(generate_samples, target, Request(kind, source, options, name))
+        else:
+            return
+
+        def resumable(progress: Progress) -> GenerateReport:
+            try:
+                return work(progress)
+            except Cancelled as error:
+                raise MedReviewError(
+                    "Stopped. Nothing was added. Generate again to go on from here."
+                ) from error
+
+        self.run("Generating", resumable, partial(self._show, target if isinstance(target, Path) else None))
+
+    def _show(self, other_project: Path | None, report: GenerateReport) -> None:
+        self._last = self.project.path, other_project or self.project.path, report.dataset
+        if not other_project:
+            self.pages.samples_were_added()
+        self.summary.setText(str(report))
+        self.made.fill(report.tasks.items())
+        self.made.setFixedHeight(min(self.made.height(), 220))
+        grouped: dict[tuple[str, str], list[str]] = {}
+        for each in report.skipped:
+            grouped.setdefault((each.why, each.where), []).append(each.what)
+        rows = [("Failed", why, case) for case, why in report.failed.items()]
+        rows += [(", ".join(whats), why, where) for (why, where), whats in grouped.items()]
+        self.skipped.fill(rows)
+        self.skipped.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for at, cells in enumerate(rows):
+            for place, text in enumerate(cells):
+                if item := self.skipped.item(at, place):
+                    item.setToolTip(plain_tip(text))
+        self.skipped.setFixedHeight(min(self.skipped.height() * 2, 300))
+        self.refresh()
+
+    def _open(self) -> None:
+        """In the reader's own queue, so that verdicts on them are independent reads."""
+        assert self._last and self.pages.own_review
+        _, path, dataset = self._last
+        if path == self.project.path:
+            wanted = SampleFilter(facets={"dataset": dataset})
+            self.pages.own_review.work.keep_place({"filter": asdict(wanted)})
+            self.pages.own_review.work.jobs.wait_for_writes()
+        self.projects.open(path)

@@ -1,0 +1,129 @@
+"""The settings of a generation. Only those that the chosen kind uses are shown."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from medreview.evidence.rules import load_rules
+from medreview.generate.generator import GenerateOptions
+from medreview.generate.traps import USUAL_SHARE
+from medreview.ui.curate.step import Step, choice, number, offer
+from medreview.ui.widgets import STRETCH, label, row, tool_button
+
+_KINDS = {
+    "ct": "CT with masks",
+    "mri": "Brain MRI with masks",
+    "longitudinal": "Serial chest reports",
+    "traps": "A dataset in this project, with “None of the above”",
+}
+_HINTS = {
+    "ct": "A folder with one folder per scan: the CT, and its masks or a label map.",
+    "mri": "A folder of slices or volumes, with masks named like scan_mask.png or seg.nii.gz. Sequence and "
+    "diagnosis come from plain file names, or from a labels.csv.",
+    "longitudinal": "A table with one row per exam: patient, date, image and report.",
+    "traps": "The copy keeps the samples’ ids, so that a model’s runs on the two can be paired.",
+}
+_PHASES = ("unenhanced", "arterial", "venous", "delayed")
+_UNSAID = {"": "As the source says"}
+
+
+class GenerateForm(QFormLayout):
+    def __init__(self, step: Step) -> None:
+        super().__init__()
+        self._step = step
+        self.kind, self.original = choice(_KINDS), choice({})
+        self.source, self.radgraph = QLineEdit(), QLineEdit(placeholderText="None: read the reports here")
+        self.phase, self.sequence = (
+            choice(_UNSAID | {each: each.capitalize() for each in _PHASES}),
+            choice({}),
+        )
+        self.pathology = QLineEdit(placeholderText=_UNSAID[""])
+        self.span, self.findings = number(20, 2, suffix=" exams"), number(20, 1)
+        self.span.setMinimum(2)
+        self.findings.setMinimum(1)
+        self.none = QCheckBox("Add “None of the above”")
+        self.traps = number(100, zero_means="No traps", suffix="% traps")
+        self.traps.setToolTip(
+            "In a trap the true answer is taken out, so that “None of the above” is the key"
+        )
+        self.seed, self.name = number(10**9), QLineEdit(placeholderText="Chosen for you")
+        self._hint = label(role="quiet", wrap=True)
+        generators, every = ("ct", "mri", "longitudinal"), tuple(_KINDS)
+        rows = (
+            ("From", self.kind, every),
+            ("Source", self._with_button(self.source), generators),
+            ("Dataset", self.original, ("traps",)),
+            ("", self._hint, every),
+            ("Contrast phase", self.phase, ("ct",)),
+            ("Sequence", self.sequence, ("mri",)),
+            ("Diagnosis", self.pathology, ("mri",)),
+            ("Window, up to", self.span, ("longitudinal",)),
+            ("Findings, up to", self.findings, ("longitudinal",)),
+            ("RadGraph output", self._with_button(self.radgraph), ("longitudinal",)),
+            ("Options", _held(self.none, self.traps, STRETCH), every),
+            ("Seed", self.seed, every),
+            ("New dataset", self.name, every),
+        )
+        self._kinds_of = {widget: kinds for _, widget, kinds in rows}
+        for name, widget, _ in rows:
+            self.addRow(name, widget)
+        self.kind.currentIndexChanged.connect(self._kind_chosen)
+        self.none.toggled.connect(self.traps.setEnabled)
+
+    def refresh(self) -> None:
+        offer(self.original, {name: name for name in self._step.project.samples.values_of("dataset")})
+        offer(self.sequence, _UNSAID | {name: name for name in load_rules("mri")["sequences"]})
+        self._show_rows()
+
+    def options(self) -> GenerateOptions:
+        """A hidden setting does not count."""
+        by_kind = {
+            "ct": GenerateOptions(phase=self.phase.currentData() or None),
+            "mri": GenerateOptions(
+                sequence=self.sequence.currentData() or None, pathology=self.pathology.text().strip() or None
+            ),
+            "longitudinal": GenerateOptions(
+                span=self.span.value(), findings=self.findings.value(), radgraph=path_in(self.radgraph)
+            ),
+        }
+        return replace(
+            by_kind.get(self.kind.currentData(), GenerateOptions()),
+            seed=self.seed.value(),
+            none_of_the_above=self.none.isChecked(),
+            traps=self.traps.value() / 100 if self.none.isChecked() else 0.0,
+        )
+
+    def _kind_chosen(self) -> None:
+        if (is_copy := self.kind.currentData() == "traps") or not self.none.isEnabled():
+            self.none.setChecked(is_copy)
+            self.traps.setValue(round(100 * USUAL_SHARE) * is_copy)
+        self.none.setEnabled(not is_copy)
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        self._hint.setText(_HINTS[kind := self.kind.currentData()])
+        self.traps.setEnabled(self.none.isChecked())
+        for widget, kinds in self._kinds_of.items():
+            self.setRowVisible(widget, kind in kinds)
+
+    def _with_button(self, line: QLineEdit) -> QWidget:
+        def choose() -> None:
+            if self.kind.currentData() == "longitudinal":
+                name = QFileDialog.getOpenFileName(self._step, "Choose", str(self._step.projects.folder))[0]
+            else:
+                name = str(self._step.ask_folder("The folder of scans and masks") or "")
+            line.setText(name or line.text())
+
+        return _held(line, tool_button("Choose…", choose, role="link"))
+
+
+def path_in(line: QLineEdit) -> Path | None:
+    text = line.text().strip().strip('"')  # As Windows copies a path.
+    return Path(text).expanduser() if text else None
+
+
+def _held(*items: QWidget | None) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(row(*items, spacing=8))
+    return holder
