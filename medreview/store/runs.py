@@ -1,10 +1,14 @@
 """Runs, their replies, and what reviewers and judges say of them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
+from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import insert, update
+from sqlalchemy import Connection, delete, insert, update
 
+from medreview.domain.decision import now
+from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Grade, Reply, ReplyMark, Run
 from medreview.store.database import Database, StoreError
 from medreview.store.records import add_records, read_records
@@ -12,6 +16,7 @@ from medreview.store.settings import read_packet
 from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow
 
 _AT_ONCE = 2000
+_ABANDONED_AFTER = timedelta(hours=1)
 
 
 class RunStore:
@@ -22,22 +27,59 @@ class RunStore:
         with self._database.reading() as connection:
             return read_records(connection, "run", Run, complete=True)
 
-    def add(self, run: Run, replies: Sequence[Reply]) -> Run:
-        """In short transactions. The run shows once all its replies are stored."""
+    def add(
+        self, run: Run, replies: Sequence[Reply], progress: Progress = no_progress, replacing: bool = False
+    ) -> Run:
+        """In short transactions. The run shows, and its namesake goes, once all its replies are stored."""
         if read_packet(self._database):
             raise StoreError(
                 f"{self._database.path.name} is a reader's packet, which holds no model's reply."
             )
+        self.check_name(run.name, run.dataset_id, replacing)
+        self._clear_abandoned()
         with self._database.writing() as connection:
-            row = asdict(run) | {"id": None, "complete": False}
+            row = asdict(run) | {"id": None, "complete": False, "made_at": now()}
             run = replace(run, id=connection.execute(insert(RunRow), row).lastrowid)
-        for start in range(0, len(replies), _AT_ONCE):
-            rows = [vars(reply) | {"run_id": run.id} for reply in replies[start : start + _AT_ONCE]]
+        try:
+            for start in range(0, len(replies), _AT_ONCE):
+                progress("Storing replies", start, len(replies))
+                rows = [vars(reply) | {"run_id": run.id} for reply in replies[start : start + _AT_ONCE]]
+                with self._database.writing() as connection:
+                    add_records(connection, "reply", rows)
             with self._database.writing() as connection:
-                add_records(connection, "reply", rows)
-        with self._database.writing() as connection:
-            connection.execute(update(RunRow).filter_by(id=run.id), {"complete": True})
+                old = _namesake(connection, run.name, run.dataset_id, replacing)
+                connection.execute(update(RunRow).filter_by(id=old), {"complete": False})
+                connection.execute(
+                    update(RunRow).filter_by(id=run.id), {"complete": True, "made_at": run.made_at}
+                )
+        except BaseException:
+            with suppress(StoreError):  # A later run clears it away.
+                self._erase(run.id)
+            raise
+        if old is not None:
+            self._erase(old)
         return run
+
+    def check_name(self, name: str, dataset_id: int, replacing: bool = False) -> None:
+        with self._database.reading() as connection:
+            _namesake(connection, name, dataset_id, replacing)
+
+    def remove(self, run: Run, discard_marks: bool = False) -> None:
+        with self._database.writing() as connection:
+            if not discard_marks and (marks := _mark_count(connection, run.id)):
+                raise StoreError(f"Reviewers marked {marks} of the replies of {run.name!r}, so it was kept.")
+            connection.execute(update(RunRow).filter_by(id=run.id), {"complete": False})
+        self._erase(run.id)
+
+    def save_settings(self, run: Run) -> None:
+        with self._database.writing() as connection:
+            connection.execute(update(RunRow).filter_by(id=run.id), {"settings": run.settings})
+
+    def counts(self, run_id: int) -> tuple[int, int]:
+        """Of its replies, and of those that reviewers marked."""
+        with self._database.reading() as connection:
+            query = "SELECT count(*) FROM reply WHERE run_id = ?"
+            return connection.exec_driver_sql(query, (run_id,)).scalar_one(), _mark_count(connection, run_id)
 
     def replies(self, run_id: int) -> list[Reply]:
         with self._database.reading() as connection:
@@ -64,3 +106,41 @@ class RunStore:
     def save_grade(self, grade: Grade) -> None:
         with self._database.writing() as connection:
             connection.execute(insert(GradeRow).prefix_with("OR REPLACE"), asdict(grade))
+
+    def _clear_abandoned(self) -> None:
+        """Left by a process that was killed. A younger one may be another process's, still being stored."""
+        long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat(timespec="seconds")
+        with self._database.reading() as connection:
+            unfinished = read_records(connection, "run", Run, complete=False)
+        for run in unfinished:
+            if run.made_at < long_ago:
+                self._erase(run.id)
+
+    def _erase(self, run_id: int) -> None:
+        for table in ("reply_mark", "grade", "reply"):
+            some = f"SELECT rowid FROM {table} WHERE run_id = ? LIMIT {_AT_ONCE}"
+            erased = _AT_ONCE
+            while erased == _AT_ONCE:
+                with self._database.writing() as connection:
+                    statement = f"DELETE FROM {table} WHERE rowid IN ({some})"
+                    erased = connection.exec_driver_sql(statement, (run_id,)).rowcount
+        with self._database.writing() as connection:
+            connection.execute(delete(RunRow).filter_by(id=run_id))
+
+
+def _namesake(connection: Connection, name: str, dataset_id: int, replacing: bool) -> int | None:
+    """The run that a new one of this name would replace, if it may."""
+    runs = read_records(connection, "run", Run, name=name, dataset_id=dataset_id, complete=True)
+    if runs and (marks := _mark_count(connection, runs[0].id)):
+        raise StoreError(
+            f"There is a run named {name!r}, and reviewers marked {marks} of its replies. "
+            "Choose another name, or remove that run first."
+        )
+    if runs and not replacing:
+        raise StoreError(f"There is a run named {name!r} already. Choose another name, or replace it.")
+    return runs[0].id if runs else None
+
+
+def _mark_count(connection: Connection, run_id: int) -> int:
+    query = "SELECT count(DISTINCT sample_uid) FROM reply_mark WHERE run_id = ?"
+    return int(connection.exec_driver_sql(query, (run_id,)).scalar_one())

@@ -1,0 +1,1 @@
+"""Files of models' replies: reading their rows, and joining each row to its sample."""

@@ -1,0 +1,83 @@
+"""Lists a project's runs, sets the frame of their boxes, and removes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.run import Run
+from medreview.evidence.replies import FRAMES, frame_named
+from medreview.store.dataset import Dataset
+from medreview.store.project import Project
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    model: str
+    dataset: str
+    origin: str
+    replies: int
+    marked: int
+    boxes: str | None
+    text_only: bool
+
+    def __str__(self) -> str:
+        facts = [f"{self.replies} replies from {self.origin}", f"{self.marked} marked"]
+        facts += [f"boxes in {self.boxes}"] * bool(self.boxes) + ["text only"] * self.text_only
+        return f"{self.model} on {self.dataset}: {', '.join(facts)}."
+
+
+def summaries(project: Project, runs: Sequence[Run]) -> list[RunSummary]:
+    names = {dataset.id: dataset.name for dataset in project.samples.datasets()}
+    return [
+        RunSummary(
+            run.name,
+            names[run.dataset_id],
+            run.origin,
+            *project.runs.counts(run.id),
+            run.settings.get("boxes"),
+            bool(run.settings.get("text_only")),
+        )
+        for run in runs
+    ]
+
+
+def datasets_named(project: Project, name: str | None) -> list[Dataset]:
+    datasets = project.samples.datasets()
+    chosen = [each for each in datasets if name in (None, each.name)]
+    if name is not None and not chosen:
+        raise MedReviewError(
+            f"There is no dataset {name!r}. Choose from: {', '.join(d.name for d in datasets)}."
+        )
+    return chosen
+
+
+def runs_named(project: Project, name: str | None, dataset: str | None = None) -> list[Run]:
+    """A model has one run for each dataset that it answered."""
+    ids = {each.id for each in datasets_named(project, dataset)}
+    runs = [run for run in project.runs.all() if run.dataset_id in ids]
+    chosen = [run for run in runs if name in (None, run.name)]
+    if name is not None and not chosen:
+        names = ", ".join(dict.fromkeys(run.name for run in runs)) or "none"
+        raise MedReviewError(f"There is no run named {name!r}. The runs are: {names}.")
+    return chosen
+
+
+def remove_runs(project: Project, runs: Sequence[Run], discard_marks: bool = False) -> None:
+    if not discard_marks and (marked := sum(project.runs.counts(run.id)[1] for run in runs)):
+        raise MedReviewError(
+            f"Reviewers marked {marked} of the replies of {runs[0].name!r}, so it was kept. "
+            "To remove it with their marks, add --discard-marks."
+        )
+    for run in runs:
+        project.runs.remove(run, discard_marks)
+
+
+def with_frame(project: Project, run: Run, frame: str) -> Run:
+    run = replace(run, settings=run.settings | {"boxes": usual_frame_name(frame)})
+    project.runs.save_settings(run)
+    return run
+
+
+def usual_frame_name(name: str) -> str:
+    frame = frame_named(name)
+    return next((usual for usual in FRAMES if FRAMES[usual] is frame), name.strip().lower())
