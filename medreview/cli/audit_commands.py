@@ -1,11 +1,26 @@
+"""The audit's command."""
+
+import json
 from argparse import Namespace
 from collections.abc import Callable
 
 from medreview.cli.declaring import Declare
+from medreview.cli.output import progress_line
 
 
 def declare(command: Declare) -> None:
-    pass
+    sub = command("audit", "flag the faults that the text, masks and reports show", "project")
+    sub.add_argument("--dataset", metavar="NAME", help="only this dataset")
 
 
-COMMANDS: dict[str, Callable[[Namespace], None]] = {}
+def audit(options: Namespace) -> None:
+    from medreview.store.project import Project
+    from medreview.workflows import auditing, auditing_report
+
+    with Project.open(options.project) as project, progress_line() as progress:
+        auditing.audit(project, options.dataset, progress)
+        record = auditing_report.audit_record(project, options.dataset)
+    print(json.dumps(record) if options.json else auditing_report.audit_text(record))
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {"audit": audit}

@@ -108,6 +108,7 @@ def _add_round_flags(assign: argparse.ArgumentParser) -> None:
     )
     add("--instructions", type=Path, metavar="FILE", help="UTF-8 text for the readers")
     add("--answer-first", action="store_true", help="readers answer before they see the answer")
+    add("--show-flags", action="store_true", help="put the automatic checks' flags in the packets")
     add("--with-images", action="store_true", help="copy the images to DIR, with their headers stripped")
 
 

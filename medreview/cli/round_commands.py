@@ -39,6 +39,7 @@ def assign(options: Namespace) -> None:
             else (),
             instructions=_text_in(options.instructions) if options.instructions else "",
             answer_first=options.answer_first,
+            show_flags=options.show_flags,
         )
         report = assigning.assign(project, plan, options.out, options.with_images, progress)
     print_report(options, report)

@@ -1,5 +1,6 @@
 """Writes one reader's packet: a project of their samples alone, in their order."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from pydantic_core import to_json
 
 from medreview.curation.drawing import grouped
 from medreview.domain.decision import Kind, Reader
+from medreview.domain.flag import AUDIT, UNBLINDING, Flag
 from medreview.domain.round import Assignment, Packet, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
 from medreview.store.dataset import EMBEDDED, Dataset
@@ -35,6 +37,8 @@ def write_packet(
         packet.samples.fix_order([places[uid] for uid in uids])
         packet.rounds.add(replace(round_, design={}), [reader], [])
         _copy_own_work(project, packet, given)
+        if round_.show_flags:
+            _copy_flags(project, packet, given)
         practice = len(given.uids(Purpose.PRACTICE))
         packet.become_packet(Packet(project.id, round_.id, reader.id, practice))
         return replace(given, fingerprint=packet.samples.fingerprint())
@@ -80,6 +84,19 @@ def _row(stored: StoredSample, position: int, images: list[ImageRef]) -> NewSamp
     scan = NewScan(sample.patient, images[0].path if images else None, images_json(images))
     topic = (sample.task, sample.stage, sample.modality, sample.anatomy)
     return NewSample(stored.uid, sample.id, position, scan, topic, *search_texts(sample), content, "{}")
+
+
+def _copy_flags(project: Project, packet: Project, given: Assignment) -> None:
+    """A repeat gets its original's. Links to other samples go: they would tell the two apart."""
+    originals = {entry_uid(uid, purpose): uid for uid, purpose in given.entries}
+    flags: dict[int, list[Flag]] = defaultdict(list)
+    for place in packet.samples.places(packet.samples.numbers()):
+        flags[place.dataset_id] += (
+            replace(flag, sample_uid=place.uid, evidence=replace(flag.evidence, others=()))
+            for flag in project.flags.about(originals[place.uid], UNBLINDING)
+        )
+    for dataset_id, its_flags in flags.items():
+        packet.flags.replace(AUDIT, dataset_id, its_flags)
 
 
 def _copy_own_work(project: Project, packet: Project, given: Assignment) -> None:

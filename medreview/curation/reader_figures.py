@@ -10,9 +10,18 @@ from medreview.curation.intervals import wilson
 from medreview.curation.ledger import Ledger
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, Kind, Reader
+from medreview.domain.flag import UNBLINDING
 from medreview.domain.outcome import Outcome, Rule, Status
 from medreview.domain.round import Purpose
 from medreview.domain.verdict import Verdict
+
+# Whether the reader objects, and whether the check does.
+_CELLS = {
+    "both": (True, True),
+    "reader_only": (True, False),
+    "check_only": (False, True),
+    "neither": (False, False),
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,7 @@ class ReaderFigures:
     median_seconds: float | None
     repeats: Figure  # The share of hidden repeats with the same verdict as the first time.
     against_check: Figure  # The share of samples on which the reader objects just when the check does.
+    objections: dict[str, list[int]]  # Those samples, by who objects.
     first_answers: Figure  # The share of first answers to closed questions that the final answer bears out.
 
     @property
@@ -30,7 +40,8 @@ class ReaderFigures:
 
 
 def reader_figures(ledger: Ledger, flagged: Collection[int] | None = None) -> list[ReaderFigures]:
-    """`flagged` holds the numbers of the samples that an automatic check doubts, if one has run."""
+    """`flagged` holds the numbers of the samples that a check doubts; by default, the stored flags do."""
+    doubted = _doubted(ledger) if flagged is None else {n: n in flagged for n in ledger.reads}
     repeats, baseline = _hidden_repeats(ledger), _first_answers_right(ledger)
     found = []
     for reader in ledger.readers.values():
@@ -40,20 +51,27 @@ def reader_figures(ledger: Ledger, flagged: Collection[int] | None = None) -> li
         again = {
             n: each.verdict is reads[n].verdict for n, each in _of(reader, repeats).items() if n in reads
         }
-        checked = (
-            {} if flagged is None else {n: _objects(read) == (n in flagged) for n, read in reads.items()}
-        )
+        checked = {n: (_objects(read), doubted[n]) for n, read in reads.items() if n in doubted}
         found.append(
             ReaderFigures(
                 reader,
                 {each: [n for n, read in reads.items() if read.verdict is each] for each in Verdict},
                 median(seconds) if seconds else None,
                 _share(again),
-                _share(checked),
+                _share({n: objects == doubts for n, (objects, doubts) in checked.items()}),
+                {name: [n for n in checked if checked[n] == cell] for name, cell in _CELLS.items()},
                 _share(baseline[reader.id]),
             )
         )
     return found
+
+
+def _doubted(ledger: Ledger) -> dict[int, bool]:
+    """Of the audited samples alone. Flags that come from readers or models' replies are no check."""
+    flags = ledger.project.flags
+    flagged = {number for numbers in flags.doubted(UNBLINDING).values() for number in numbers}
+    audited = flags.audited()
+    return {n: n in flagged for n in ledger.reads if ledger.places[n].dataset_id in audited}
 
 
 def _hidden_repeats(ledger: Ledger) -> dict[int, dict[str, Decision]]:

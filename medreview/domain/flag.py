@@ -6,6 +6,11 @@ from typing import Any
 
 from medreview.domain.verdict import Verdict
 
+# Sources of flags. What comes from readers or from models' replies would unblind an independent read.
+AUDIT, READERS, MODELS = "audit", "readers", "models"
+UNBLINDING = (READERS, MODELS)
+WRONG_MASK = "wrong mask"
+
 
 class Severity(StrEnum):
     ERROR = "error"

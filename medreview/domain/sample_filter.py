@@ -1,5 +1,7 @@
 from dataclasses import dataclass, field
 
+ANY_FLAG = "flagged"
+
 
 @dataclass(frozen=True)
 class SampleFilter:
@@ -7,3 +9,5 @@ class SampleFilter:
     facets: dict[str, str] = field(default_factory=dict)  # Dataset, task and the like.
     state: str = ""
     reason: str = ""
+    flag: str = ""  # A check's name, or ANY_FLAG.
+    flagged_first: bool = False

@@ -14,7 +14,9 @@ Words = tuple[str, ...]
 
 # Signs, comparisons and arrows are words too: "ER+" is not "ER-", nor "-10" "10".
 _WORD = re.compile(
-    r"""(?:(?<![\w)])-)?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+) | [^\W\d_][^\W_]* | -(?=$|[,;/)]) | (?<=\w)-(?=\s)
+    r"""(?:(?<![\w)])-)?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+)
+    | [^\W\d_][^\W_]*
+    | -(?=$|[,;/)]) | (?<=\w)-(?=\s)
     | [^\w\s.,;:!?'"‘’“”()\[\]/\\\-。，？]""",
     re.VERBOSE,
 )
@@ -40,6 +42,7 @@ class _Lists:
     family: dict[str, _Family]
 
 
+@lru_cache(1 << 16)
 def spelling(text: str) -> str:
     """Equal for texts that differ only in case, spacing, punctuation or how a number is written."""
     return " ".join(_plain_words(text))
@@ -65,6 +68,8 @@ def reload_synonyms() -> None:
 
 
 def _plain_words(text: str) -> Words:
+    if _DECIMAL.fullmatch(text):  # Most options of a large generated set are.
+        return (_number(text),)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _POWER.sub("^", text)).translate(_DASHES)
     text = _RANGE.sub(" to ", _ARTICLE.sub("", " ".join(text.casefold().split())))

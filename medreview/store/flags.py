@@ -1,13 +1,15 @@
 """Flags and findings, by the checker that made them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from pydantic_core import to_json, to_jsonable_python
 from sqlalchemy import insert, update
 
 from medreview.domain.decision import now
-from medreview.domain.flag import Finding, Flag
+from medreview.domain.flag import AUDIT, Finding, Flag, Severity
 from medreview.store.database import Database
 from medreview.store.records import parse_records
 from medreview.store.tables import FlagSetRow
@@ -18,11 +20,26 @@ _AS_JSON = """json_object('sample_uid', sample_uid, 'check', "check", 'severity'
     'message', message, 'evidence', json(evidence))"""
 _INSERT = """INSERT INTO flag (set_id, sample_uid, "check", severity, message, evidence)
     VALUES (?, ?, ?, ?, ?, ?)"""
+_DOUBTS = "severity != 'note'"
+_CHOSEN = "IN (SELECT value FROM json_each(?))"
+_NUMBERED = f"{_SHOWN} JOIN identity ON uid = sample_uid"
+
+
+class Tally(NamedTuple):
+    """The samples that one check doubts."""
+
+    source: str
+    check: str
+    severity: Severity
+    example: str
+    model_labelled: bool
+    numbers: list[int]
 
 
 class FlagStore:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.version = 0  # It rises with each change, so that a copy in memory knows when it is stale.
 
     def replace(
         self, source: str, dataset_id: int, flags: Iterable[Flag], findings: Sequence[Finding] = ()
@@ -50,10 +67,32 @@ class FlagStore:
         with self._database.writing() as connection:
             connection.execute(update(FlagSetRow).filter_by(**whose), {"complete": False})
             connection.execute(update(FlagSetRow).filter_by(id=set_id), {"complete": True})
+        self.version += 1
         self._discard_before(set_id, source, dataset_id)
 
-    def about(self, sample_uid: str) -> list[Flag]:
-        return self._flags("sample_uid = ?", (sample_uid,))
+    def about(self, sample_uid: str, without: Sequence[str] = ()) -> list[Flag]:
+        """`without` names the sources to leave out."""
+        return self._flags(f"sample_uid = ? AND source NOT {_CHOSEN}", (sample_uid, json.dumps(without)))
+
+    def doubts(self, dataset_id: int) -> list[Flag]:
+        return self._flags(f"dataset_id = ? AND {_DOUBTS}", (dataset_id,))
+
+    def doubted(self, without: Sequence[str] = ()) -> dict[str, dict[int, Severity]]:
+        """By check, then by sample number."""
+        found: dict[str, dict[int, Severity]] = {}
+        for tally in reversed(self._tallies(f"source NOT {_CHOSEN}", json.dumps(without))):
+            found.setdefault(tally.check, {}).update(dict.fromkeys(tally.numbers, tally.severity))
+        return found
+
+    def tallies(self, dataset_id: int) -> list[Tally]:
+        """Errors first."""
+        return self._tallies("dataset_id = ?", dataset_id)
+
+    def audited(self) -> set[int]:
+        """The ids of the datasets that have been."""
+        query = "SELECT dataset_id FROM flag_set WHERE complete AND source = ?"
+        with self._database.reading() as connection:
+            return set(connection.exec_driver_sql(query, (AUDIT,)).scalars())
 
     def of(self, dataset_id: int, source: str | None = None) -> list[Flag]:
         return self._flags("dataset_id = ? AND source = coalesce(?, source)", (dataset_id, source))
@@ -67,6 +106,19 @@ class FlagStore:
         query = f"SELECT {_AS_JSON} FROM {_SHOWN} WHERE {condition} ORDER BY flag.id"
         with self._database.reading() as connection:
             return parse_records(connection, "flag", Flag, query, values)
+
+    def _tallies(self, condition: str, value: object) -> list[Tally]:
+        query = f"""SELECT source, "check", severity, min(message),
+            json_extract(evidence, '$.made_by') != '{{}}', json_group_array(DISTINCT number)
+            FROM {_NUMBERED} WHERE {_DOUBTS} AND {condition}
+            GROUP BY severity, "check", source ORDER BY severity, "check", source"""
+        with self._database.reading() as connection:
+            return [
+                Tally(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
+                for source, check, severity, example, by_model, numbers in connection.exec_driver_sql(
+                    query, (value,)
+                )
+            ]
 
     def _discard_before(self, set_id: int, source: str, dataset_id: int) -> None:
         earlier = "FROM flag_set WHERE id < ? AND source = ? AND dataset_id = ? AND NOT complete"

@@ -24,7 +24,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.flag import Severity
+from medreview.domain.sample_filter import ANY_FLAG, SampleFilter
 from medreview.domain.verdict import Reason
 from medreview.store.catalogue import Facet
 from medreview.ui import theme
@@ -35,6 +36,11 @@ from medreview.workflows.reader_work import ReaderWork
 from medreview.workflows.review import Review
 
 FACETS: tuple[Facet, ...] = ("dataset", "task", "stage", "modality", "anatomy", "patient")
+FLAG_MARKS = {
+    Severity.ERROR: ("⚑", theme.REMOVED),
+    Severity.WARNING: ("⚐", theme.WARNING),
+    Severity.NOTE: ("•", theme.QUIET),
+}
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -48,6 +54,11 @@ def state_of(work: ReaderWork, number: int) -> tuple[str, str, str]:
     if draft:
         return "✎", theme.ACCENT, "draft"
     return ("»", theme.QUIET, "skipped") if work.is_skipped(number) else ("", theme.QUIET, "")
+
+
+def _doubt(review: Review, number: int) -> Severity | None:
+    """A mark would hint at the answer to a reader who is to give their own first."""
+    return None if isinstance(review, AnswerFirstReview) else review.work.flags.severity(number)
 
 
 class _Rows(QAbstractListModel):
@@ -64,6 +75,8 @@ class _Rows(QAbstractListModel):
             number = self.review.queue.numbers[index.row()]
             sample = self.review.work.sample(number).sample
             state = state_of(self.review.work, number)[2]
+            if doubt := _doubt(self.review, number):
+                state = f"{state}\nFlagged: {doubt}".strip()
             return (
                 sample.id
                 if role == Qt.ItemDataRole.DisplayRole
@@ -92,6 +105,13 @@ class _RowPainter(QStyledItemDelegate):
             Qt.AlignmentFlag.AlignCenter,
             sign or "▸" * is_open,
         )
+        if doubt := _doubt(review, number):
+            mark, mark_colour = FLAG_MARKS[doubt]
+            painter.setPen(QColor(mark_colour))
+            painter.drawText(
+                area.adjusted(0, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, mark
+            )
+            area = area.adjusted(0, 0, -metrics.height(), 0)
         task = None if isinstance(review, AnswerFirstReview) else sample.task
         name = metrics.elidedText(sample.id, Qt.TextElideMode.ElideMiddle, area.width() - indent - 4)
         for text, pen in (
@@ -130,6 +150,7 @@ class QueuePanel(QWidget):
         self.review: Review | None = None
         self._home = home
         self._shown_position = 0
+        self._flags_version: object = None
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._typing = QTimer(self, singleShot=True, interval=200)
@@ -145,13 +166,19 @@ class QueuePanel(QWidget):
         self.more_button = tool_button("More", tip="More filters")
         self.more_button.setCheckable(True)
         self.more_button.toggled.connect(self._more.setVisible)
+        self.flag_filter, self._checks = self._filter_box(), [""]
+        self.flagged_first = tool_button("⚑ First", self._apply, "Put flagged samples first")
+        self.flagged_first.setCheckable(True)
         self._rows = _Rows(self)
         self.list = self._list()
         self.list.pressed.connect(self._go_to)
         self.progress_text, self._progress = label(role="quiet", wrap=True), _Progress()
         top = row(self.filters["state"], self.more_button)
+        flags = row(self.flag_filter, self.flagged_first)
         self.setLayout(
-            column(self.search, top, self._more, self.list, self._progress, self.progress_text, margin=6)
+            column(
+                self.search, top, flags, self._more, self.list, self._progress, self.progress_text, margin=6
+            )
         )
 
     def load_facets(self) -> None:
@@ -178,12 +205,32 @@ class QueuePanel(QWidget):
             self.filters[name].setCurrentIndex(max(self.filters[name].findText(value), 0))
         if wanted.facets or wanted.reason:
             self.more_button.setChecked(True)
+        self.flagged_first.setChecked(wanted.flagged_first)
+        self._checks = [""]
+        self._offer_flags()
         self._rows.beginResetModel()
         self._rows.review, self._rows.count = self.review, len(self.review.queue)
         self._rows.endResetModel()
 
+    def _offer_flags(self) -> None:
+        assert self.review
+        wanted, checks = self.review.queue.filter, self.review.work.flags.checks()
+        if checks == self._checks:
+            return
+        self._checks = checks
+        _offer(
+            self.flag_filter, "Flagged or not", dict.fromkeys(filter(None, (ANY_FLAG, *checks, wanted.flag)))
+        )
+        self.flag_filter.setCurrentIndex(max(self.flag_filter.findText(wanted.flag), 0))
+        for widget in (self.flag_filter, self.flagged_first):
+            widget.setVisible(bool(checks or wanted.flag) and not self._is_blinded)
+
     def refresh(self) -> None:
         assert self.review
+        self._offer_flags()
+        if self._flags_version != (version := self.review.work.flags.version):
+            self._flags_version = version
+            self.list.viewport().update()
         queue = self.review.queue
         if (height := self.fontMetrics().height() + 8) != self.list.verticalHeader().defaultSectionSize():
             self.list.verticalHeader().setDefaultSectionSize(height)
@@ -216,10 +263,12 @@ class QueuePanel(QWidget):
             name: box.currentText() if box.currentIndex() > 0 else "" for name, box in self.filters.items()
         }
         facets: dict[str, str] = {facet: chosen[facet] for facet in FACETS if chosen[facet]}
-        if self.review:
-            self.review.set_filter(
-                SampleFilter(self.search.text(), facets, chosen["state"], chosen["reason"])
-            )
+        flag = self.flag_filter.currentText() if self.flag_filter.currentIndex() > 0 else ""
+        first = self.flagged_first.isChecked()
+        wanted = SampleFilter(self.search.text(), facets, chosen["state"], chosen["reason"], flag, first)
+        if review := self.review:
+            is_resorted = first and not review.queue.filter.flagged_first
+            (review.start_over if is_resorted else review.set_filter)(wanted)
 
     def _filter_box(self) -> QComboBox:
         box = QComboBox(minimumContentsLength=6, maxVisibleItems=25)

@@ -34,6 +34,8 @@ class Figures:
                     "verdicts": {verdict: len(numbers) for verdict, numbers in each.verdicts.items()},
                     "median_seconds": each.median_seconds,
                     "repeats": _record(each.repeats),
+                    "against_check": _record(each.against_check)
+                    | {who: len(numbers) for who, numbers in each.objections.items()},
                     "first_answers": _record(each.first_answers),
                 }
                 for each in self.readers
@@ -60,6 +62,7 @@ class Figures:
             if each.median_seconds is not None:
                 parts.append(f"median {each.median_seconds:.1f} s")
             shares = {"repeats alike": each.repeats, "first answers right": each.first_answers}
+            shares["agrees with the automatic check"] = each.against_check
             parts += [f"{name} {share.text('.0%')}" for name, share in shares.items() if share.samples]
             lines.append(f"{each.reader.name}: {', '.join(parts)}")
         if any(each.first_answers.samples for each in self.readers):
@@ -73,7 +76,7 @@ def measure_agreement(
     among: list[int] | None = None,
     flagged: Collection[int] | None = None,
 ) -> Figures:
-    """`among` and `flagged` are sample numbers: those of a filter, and those that a check doubts."""
+    """`among` and `flagged` are sample numbers: those of a filter, and any in place of the stored flags."""
     with taking_brief_turns():
         ledger = Ledger(project, sample_numbers(project, dataset) if dataset and among is None else among)
         rates = error_rates(ledger) if among is None else []  # A filter undoes a random draw.

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from medreview.domain.flag import Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
 from medreview.workflows.reader_work import ReaderWork
@@ -71,4 +72,9 @@ class Queue:
         if wanted.reason:
             chosen = {number for number in decided if Reason(wanted.reason) in work.newest[number].reasons}
             numbers = list(filter(chosen.__contains__, numbers))
+        if wanted.flag:
+            numbers = list(filter(work.flags.numbers(wanted.flag).__contains__, numbers))
+        if wanted.flagged_first:
+            errors, flagged = work.flags.numbers(severity=Severity.ERROR), work.flags.numbers()
+            numbers = sorted(numbers, key=lambda number: (number not in errors) + (number not in flagged))
         return numbers

@@ -9,6 +9,7 @@ from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
+from medreview.workflows.auditing_view import FlagsInView
 from medreview.workflows.jobs import Failed, JobRunner
 
 
@@ -35,6 +36,7 @@ class ReaderWork:
         self._unwritten: set[int] = set()
         self._place_unwritten = False
         self._flushing = self._appending = False
+        self.flags = FlagsInView(self)
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
         return self.project.samples.numbers(wanted.text, **wanted.facets)
@@ -91,6 +93,7 @@ class ReaderWork:
             self.drafts.pop(number, None)
             if draft is not None:
                 self.drafts[number] = draft
+            self.flags.follow_decision(number)
             done()
             self.flush()
 

@@ -69,6 +69,7 @@ class Review:
         self._redo: list[_Edited] = []
         self._shown_at = time.monotonic()
         work.on_problem = lambda: self._notify(Change.STATUS)
+        work.flags.on_change = lambda: self._notify(Change.EDIT)
         self.queue = Queue(work, SampleFilter(**work.place.get("filter", {})))
         uid = work.place.get("sample", "")
         self._start_at(work.project.samples.numbers_by_uid([uid]).get(uid))
@@ -96,6 +97,22 @@ class Review:
             self.queue.position = position
             self.say("")
             self._open()
+
+    def start_over(self, sample_filter: SampleFilter) -> None:
+        """At the first sample of that queue which has no verdict."""
+        if not self.saving:
+            self.queue = Queue(self.work, sample_filter)
+            self._notify(Change.QUEUE)
+            self._start_at(None)
+
+    def look_at(self, uid: str) -> None:
+        """Opens a sample that a flag points to, if it is among this reader's."""
+        number = self.work.project.samples.numbers_by_uid([uid]).get(uid)
+        if number is None or number not in self.work.numbers(SampleFilter()):
+            self.say("That sample is not among these. Open it from your own queue.", warning=True)
+        elif not self.saving:
+            self.say("")
+            self._visit(number)
 
     def step(self, by: int) -> None:
         self.go_to(self.queue.position + by)

@@ -25,7 +25,9 @@ class AgreementStep(Step):
         self.overall, self.errors = IntervalChart(look), IntervalChart(look)
         self.bars, self.pair_table, self.pair = VerdictBars(look), PairTable(look), choice({})
         self.pair.activated.connect(self._show_pair)
-        self.readers = Table("Reader", "Reads", "Median time", "Repeats alike", "First answers right")
+        self.readers = Table(
+            "Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit"
+        )
         self._behind: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
         self._errors_heading = label("WRONG ANSWERS, FROM RANDOM DRAWS", "heading")
@@ -90,6 +92,7 @@ class AgreementStep(Step):
                 "undefined" if each.median_seconds is None else f"{each.median_seconds:.1f} s",
                 each.repeats.text(".0%"),
                 each.first_answers.text(".0%"),
+                each.against_check.text(".0%"),
             )
             for each in figures.readers
         )
@@ -118,6 +121,10 @@ def _behind_cells(figures: ReaderFigures) -> list[tuple[str, list[int]]]:
         *[(f"Reads of {name}", reads)] * 3,
         (f"Repeats of {name}", figures.repeats.samples),
         (f"First answers of {name}", figures.first_answers.samples),
+        (
+            f"Where {name} and the audit differ",
+            sorted(figures.objections["reader_only"] + figures.objections["check_only"]),
+        ),
     ]
 
 

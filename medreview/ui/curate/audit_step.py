@@ -1,11 +1,155 @@
+"""Runs the audit, and lists what every check has found. A click on a row opens its samples."""
+
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from medreview.ui.curate.step import Step
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView
+
+from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
+from medreview.domain.sample_filter import SampleFilter
+from medreview.store.flags import Tally
+from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.queue_panel import FLAG_MARKS
+from medreview.ui.widgets import STRETCH, label, push_button, row
+from medreview.workflows.auditing import audit
+from medreview.workflows.auditing_report import Overview, overview
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
+
+_Row = tuple[Severity, list[str], Callable[[], object]]
+
+
+class _Results(Table):
+    """Its last column is a sentence, which wraps. The page scrolls, and the table does not."""
+
+    def __init__(self, *headings: str) -> None:
+        super().__init__("", *headings)
+        self._on_click: list[Callable[[], object]] = []
+        for place in range(len(headings)):
+            self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().sectionResized.connect(self._fit)
+        self.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.cellClicked.connect(lambda at, _: self._on_click[at]())
+
+    def show_rows(self, rows: list[_Row]) -> None:
+        self._on_click = [on_click for *_, on_click in rows]
+        self.fill([f"{FLAG_MARKS[severity][0]} {severity}", *cells] for severity, cells, _ in rows)
+        for at, (severity, *_) in enumerate(rows):
+            if item := self.item(at, 0):
+                item.setForeground(QColor(FLAG_MARKS[severity][1]))
+        self.setVisible(bool(rows))
+        self._fit()
+
+    def _fit(self) -> None:
+        self.resizeRowsToContents()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 4)
 
 
 class AuditStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
+        self.dataset = choice({})
+        self.dataset.activated.connect(self.refresh)
+        self.run_button = push_button("Run the audit", self._audit, "primary")
+        self.review_button = push_button("Review, flagged first", self._review_flagged_first)
+        self.summary = label("", "strong", wrap=True)
+        self.flags = _Results("Check", "Samples", "Dataset", "For example")
+        self.findings = _Results("Check", "Dataset", "Finding")
+        self._headings = label("FLAGS ON SAMPLES", "heading"), label("THE SET AS A WHOLE", "heading")
+        self._asked = 0
+        self.lay_out(
+            "Finds what the text, masks and reports can show, before a radiologist spends time on it. "
+            "A flag is never a verdict. Click a row to see its samples.",
+            row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
+            self.summary,
+            self._headings[0],
+            self.flags,
+            self._headings[1],
+            self.findings,
+        )
+        self._show(self._asked, Overview([], [], []))
+
+    def refresh(self) -> None:
+        project = self.project
+        offer(
+            self.dataset,
+            {"": "Every dataset"} | {name: name for name in project.samples.values_of("dataset")},
+        )
+        name = self.dataset.currentData()
+        self._asked += 1
+        self.projects.window.services.jobs.start(
+            lambda _: overview(project, name),
+            partial(self._show, self._asked),
+            lambda error: self.summary.setText(str(error)),
+        )
+
+    def _audit(self) -> None:
+        self.run(
+            "Auditing", partial(audit, self.project, self.dataset.currentData()), lambda _: self.refresh()
+        )
+
+    def _show(self, asked: int, found: Overview) -> None:
+        if asked != self._asked:  # A later request is under way.
+            return
+        flagged = len({number for _, tally in found.tallies for number in tally.numbers})
+        parts = [f"Flagged samples: {flagged:,}."] if found.tallies or found.findings else []
+        if found.unaudited:
+            parts.append(f"Not audited yet: {', '.join(found.unaudited)}.")
+        self.summary.setText(" ".join(parts))
+        self.review_button.setVisible(any(tally.source not in UNBLINDING for _, tally in found.tallies))
+        self.flags.show_rows(
+            [
+                (
+                    each.severity,
+                    [_name(each), f"{len(each.numbers):,}", name, each.example],
+                    partial(self._open_flagged, name, each),
+                )
+                for name, each in sorted(found.tallies, key=lambda each: each[1].severity)
+            ]
+        )
+        self.findings.show_rows(
+            [
+                (each.severity, [each.check, name, each.message], partial(self._open_finding, name, each))
+                for name, each in found.findings
+            ]
+        )
+        for heading, rows in zip(self._headings, (found.tallies, found.findings), strict=True):
+            heading.setVisible(bool(rows))
+
+    def _open_flagged(self, dataset: str, tally: Tally) -> None:
+        """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
+        if tally.source in UNBLINDING:
+            self.pages.look_at(_name(tally).capitalize(), tally.numbers)
+        else:
+            self._review(SampleFilter(facets={"dataset": dataset}, flag=tally.check, flagged_first=True))
+
+    def _open_finding(self, dataset: str, finding: Finding) -> None:
+        if finding.samples:
+            numbers = self.project.samples.numbers_by_uid(finding.samples)
+            self.pages.look_at(finding.check.capitalize(), sorted(numbers.values()))
+        else:
+            self._review(SampleFilter(facets={"dataset": dataset}))
+
+    def _review_flagged_first(self) -> None:
+        name = self.dataset.currentData()
+        self._review(SampleFilter(facets={"dataset": name} if name else {}, flagged_first=True))
+
+    def _review(self, wanted: SampleFilter) -> None:
+        if review := self.pages.own_review:
+            review.start_over(wanted)
+            self.projects.window.services.jobs.wait_for_writes()  # The page may read its place from the file.
+            self.pages.show_review()
+
+
+def _name(tally: Tally) -> str:
+    origin = (
+        "model-labelled" if tally.model_labelled else "" if tally.source == AUDIT else f"from {tally.source}"
+    )
+    return f"{tally.check} ({origin})" if origin else tally.check

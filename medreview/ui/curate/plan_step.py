@@ -45,6 +45,7 @@ class PlanStep(Step):
         )
         self.instructions.setFixedHeight(90)
         self.answer_first = QCheckBox("Readers answer first, before they see the sample’s answer")
+        self.show_flags = QCheckBox("Readers see the automatic checks’ flags, which may sway them")
         self.with_images = QCheckBox("Send the images along, without identifying headers")
         warning = label(
             IMAGE_WARNING.replace("were stripped", "will be stripped").replace("were not", "will not"),
@@ -92,6 +93,7 @@ class PlanStep(Step):
             label("INSTRUCTIONS", "heading"),
             self.instructions,
             self.answer_first,
+            self.show_flags,
             self.with_images,
             warning,
             STRETCH,
@@ -144,6 +146,7 @@ class PlanStep(Step):
             self.repeats.value() / 100,
             instructions=self.instructions.toPlainText().strip(),
             answer_first=self.answer_first.isChecked(),
+            show_flags=self.show_flags.isChecked(),
         )
         ids = [each.strip() for each in self.practice.text().split(",") if each.strip()]
 

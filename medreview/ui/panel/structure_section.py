@@ -64,6 +64,7 @@ class StructureSection(Section):
         view = next((each for each in candidates if each.overlays), None)
         self.setVisible(view is not None)
         if view is self._view:
+            self._follow_switches()
             return
         if self._job:
             self._job.cancel()
@@ -96,6 +97,15 @@ class StructureSection(Section):
             self._soon.start()
         self.table.blockSignals(False)
         self._footnote.hide()
+
+    def _follow_switches(self) -> None:
+        """A click on a flag switches its outline on."""
+        self.table.blockSignals(True)
+        for index, overlay in enumerate(self._listed):
+            if self._view and (item := self.table.topLevelItem(index)):
+                hidden = overlay.structure.name in self._view.hidden
+                item.setCheckState(0, Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
+        self.table.blockSignals(False)
 
     def _measure(self) -> None:
         if (view := self._view) is None or (image := view.image) is None:

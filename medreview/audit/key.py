@@ -1,0 +1,25 @@
+"""A key that is not among the options, or that is not the answer's."""
+
+from collections.abc import Iterator
+
+from medreview.audit.wording import quoted
+from medreview.domain.flag import Flag, Severity
+from medreview.domain.sample import Sample
+from medreview.evidence.rules import Rules
+from medreview.evidence.synonyms import canonical
+
+
+def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
+    options, key, answer = sample.options, sample.key, sample.answer
+    if not options or not answer or (key is not None and options[key] == answer):
+        return
+    meant = [letter for letter, text in options.items() if canonical(text) == canonical(answer)]
+    if key is None and not meant:
+        message = f"The answer {quoted(answer)} is not among the options."
+        yield Flag(uid, "key not among the options", Severity.ERROR, message)
+    elif key is None:
+        message = f"No option is keyed, though the answer {quoted(answer)} means option {meant[0]}."
+        yield Flag(uid, "key not among the options", Severity.WARNING, message)
+    elif meant and key not in meant:
+        message = f"The key is {key} ({quoted(options[key])}), but the answer is option {meant[0]}."
+        yield Flag(uid, "key against answer", Severity.ERROR, message)

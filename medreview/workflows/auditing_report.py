@@ -1,0 +1,76 @@
+"""The stored flags and findings, as counts, as JSON and as text."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from medreview.domain.flag import Finding, Flag, Severity
+from medreview.store.flags import Tally
+from medreview.store.project import Project
+from medreview.workflows.auditing import datasets_named
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Each part with its dataset's name."""
+
+    tallies: list[tuple[str, Tally]]
+    findings: list[tuple[str, Finding]]
+    unaudited: list[str]
+
+
+def overview(project: Project, dataset: str | None = None) -> Overview:
+    datasets, audited = datasets_named(project, dataset), project.flags.audited()
+    findings = [(each.name, finding) for each in datasets for finding in project.flags.findings(each.id)]
+    return Overview(
+        [(each.name, tally) for each in datasets for tally in project.flags.tallies(each.id)],
+        sorted(findings, key=lambda each: list(Severity).index(each[1].severity)),
+        list(dict.fromkeys(each.name for each in datasets if each.id not in audited)),
+    )
+
+
+def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]:
+    flags = [flag for each in datasets_named(project, dataset) for flag in project.flags.doubts(each.id)]
+    uids = {uid for flag in flags for uid in (flag.sample_uid, *flag.evidence.others)}
+    numbers = project.samples.numbers_by_uid(uids)
+    names = dict(zip(numbers, project.samples.names(list(numbers.values())), strict=True))
+
+    def record(flag: Flag) -> dict[str, Any]:
+        name = names[flag.sample_uid]
+        return {
+            "sample": name.id,
+            "check": flag.check,
+            "severity": flag.severity,
+            "message": flag.message,
+            "dataset": name.dataset.name,
+            "label": flag.evidence.label,
+            "others": [names[uid].id for uid in flag.evidence.others if uid in names],
+            "model_labelled": bool(flag.evidence.made_by),
+        }
+
+    return {
+        "flags": [record(flag) for flag in sorted(flags, key=lambda flag: numbers[flag.sample_uid])],
+        "findings": [
+            {"check": each.check, "severity": each.severity, "message": each.message}
+            | {"dataset": name, "figures": each.figures}
+            for name, each in overview(project, dataset).findings
+        ],
+    }
+
+
+def audit_text(record: dict[str, Any]) -> str:
+    """A few examples of each check. The JSON has every flag."""
+    by_check: dict[tuple[str, str, str], list[str]] = {}
+    for flag in record["flags"]:
+        group = by_check.setdefault((flag["dataset"], flag["severity"], flag["check"]), [])
+        group.append(f"  {flag['sample']}: {flag['message']}{' (model-labelled)' * flag['model_labelled']}")
+    counts = Counter(flag["severity"] for flag in record["flags"])
+    lines = [f"Errors: {counts[Severity.ERROR]:,}. Warnings: {counts[Severity.WARNING]:,}."]
+    for (dataset, severity, check), group in sorted(by_check.items()):
+        lines += [f"{dataset}, {severity}, {check}: {len(group):,}", *group[:_EXAMPLES]]
+        if len(group) > _EXAMPLES:
+            lines.append(f"  and {len(group) - _EXAMPLES:,} more, which --json lists")
+    lines += [f"{each['dataset']}, {each['severity']}: {each['message']}" for each in record["findings"]]
+    return "\n".join(lines)
