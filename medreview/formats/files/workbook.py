@@ -15,12 +15,17 @@ from openpyxl.utils.escape import unescape
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
+from medreview.formats.files.sheet_gaps import SheetGaps
 from medreview.formats.files.source import Fields, Records, SourceFile
 
 MAX_UNPACKED_BYTES = 1024**3
 MAX_CELL_CHARACTERS = 32_767
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_UNSAVED = (
+    "Some formulas, the first in row {row}, have no saved value and were read as they are written. "
+    "To get their values, open and save the file in a spreadsheet program."
+)
 
 # It warns of styles and validation rules that it drops, and only the values matter here.
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -63,9 +68,16 @@ def _rows(source: SourceFile, book: Any) -> Iterator[tuple[int, list[Any]]]:
     source.shape["sheet"] = sheet.title
     others = (other.title for other, (rival, _) in headers.items() if rival[0] == score[0])
     source.notes += [f"Only the sheet {sheet.title!r} was read, not {title!r}." for title in others]
+    if unread := [other.title for other, (rival, _) in headers.items() if rival[0] >= 0]:
+        source.shape["other_sheets"] = unread
+    with sheet._get_source() as xml:  # openpyxl has no public way to a sheet's XML.
+        gaps = SheetGaps(xml)
+    if gaps.formulas:
+        source.notes.append(_UNSAVED.format(row=min(gaps.formulas)))
     for number, row in islice(enumerate(sheet.values, 1), skipped, None):
         source.share_read = number / max(number, heights[sheet])
-        yield number, list(map(_value, row))
+        cells = list(map(_value, row))
+        yield number, cells if number == skipped + 1 else gaps.filled(number, cells)
 
 
 def _value(cell: Any) -> Any:

@@ -37,6 +37,8 @@ def write(curated: CuratedSet) -> None:
             place = path.relative_to(curated.staging).as_posix()
             what = f"an earlier import's rows beside the latest's (they are in {place})"
             curated.not_held[what] += sum(map(len, file.records))
+        if sheets := shape.get("other_sheets"):
+            curated.not_held[f"the other sheets of {header['file']}"] += len(sheets)
         beside: dict[str, list[Fields]] = defaultdict(list)
         records = _records(curated, file, restorer, curated.not_held, beside)
         write_records(path, shape, records, len(file.records))
