@@ -21,11 +21,12 @@ def votes(run: Run) -> bool:
 
 def flags(board: Board) -> dict[int, Flag]:
     """By sample number."""
-    wrong = np.sum([sheet.having(Status.WRONG) for sheet in board.sheets], axis=0)
-    right = np.sum([sheet.having(Status.RIGHT) for sheet in board.sheets], axis=0)
+    sheets = [sheet for sheet in board.sheets if votes(sheet.run)]
+    wrong = np.sum([sheet.having(Status.WRONG) for sheet in sheets], axis=0)
+    right = np.sum([sheet.having(Status.RIGHT) for sheet in sheets], axis=0)
     found = {}
     for place in np.flatnonzero((wrong > 1) & (wrong >= LEAST_SHARE * (wrong + right))).tolist():
-        item, results = board.items[place], [sheet.results[place] for sheet in board.sheets]
+        item, results = board.items[place], [sheet.results[place] for sheet in sheets]
         against = [
             each for each in results if each.correct is False and each.parsed.reading is Reading.PARSED
         ]

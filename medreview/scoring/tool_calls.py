@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from medreview.evidence.ct.names import target_of
 from medreview.scoring.results import Fault, Item, Result, Status, ToolFault
 from medreview.scoring.tolerance import is_close
 
-_WORD = re.compile(r"[^\W_]+")
+_TARGETS = ("target", "organ")
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,15}(?:\.\d{1,20})?")
 _FREELY_WORDED = "query"
 
@@ -32,7 +33,7 @@ class _Call(NamedTuple):
     def serves(self, wanted: "_Call") -> bool:
         given = self.arguments or {}
         return self.tool == wanted.tool and all(
-            name == _FREELY_WORDED or _words(given.get(name)) == _words(value)
+            name == _FREELY_WORDED or _meaning(name, given.get(name)) == _meaning(name, value)
             for name, value in (wanted.arguments or {}).items()
         )
 
@@ -104,6 +105,7 @@ def _as_fields(arguments: Any) -> dict[str, Any]:
     return arguments if isinstance(arguments, dict) else {}
 
 
-def _words(value: Any) -> list[str]:
+def _meaning(name: str, value: Any) -> object:
     """Equal for "left kidney" and "kidney_left"."""
-    return sorted(_WORD.findall(str(value).lower().replace("tumour", "tumor")))
+    text = str(value)[:200]
+    return target_of(text) if name in _TARGETS else text.strip().lower()

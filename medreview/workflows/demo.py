@@ -6,6 +6,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.resource_files import RESOURCES
 from medreview.store.project import Project
 from medreview.workflows.demo_round import add_simulated_round
+from medreview.workflows.demo_runs import add_simulated_runs
 from medreview.workflows.importing import ImportOptions, ImportReport, import_files
 
 
@@ -21,4 +22,5 @@ def write_demo(project: Path) -> ImportReport:
             numbers = demo.samples.numbers_as_imported()
             demo.samples.fix_order(numbers)  # The file alternates CT, radiographs and MRI on purpose.
             add_simulated_round(demo, numbers)
+        add_simulated_runs(demo)
     return report
