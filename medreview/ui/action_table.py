@@ -8,6 +8,8 @@ from medreview.imaging.windowing import PRESETS
 OPTION_LETTERS = "ABCDEFGH"
 TAKEABLE = 5  # Reads that have a key in adjudication.
 REASON_KEYS = dict(zip(Reason, "ASMBKTVGRPIO", strict=True))
+# Those of domain.run, which would load pydantic before the window shows.
+_ERROR_TAGS = ("perception", "side", "measurement", "knowledge", "reasoning", "tool use", "format")
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class ActionSpec:
     checkable: bool = False
     repeats: bool = False  # While its key is held down.
     submenu: str = ""
+
+
+def tag_action(tag: str) -> str:
+    return f"reply.tag.{tag.replace(' ', '_')}"
 
 
 _A = ActionSpec
@@ -128,6 +134,8 @@ MENUS: dict[str, list[ActionSpec | None]] = {
     "Round": [
         _A("page.review", "Review page", "Ctrl+1", checkable=True),
         _A("page.curate", "Curate page", "Ctrl+2", checkable=True),
+        _A("page.models", "Models page", "Ctrl+3", checkable=True),
+        _A("page.back", "Back to the page that opened these", "Ctrl+Left"),
         SEPARATOR,
         _A("instructions", "Instructions", "Ctrl+G"),
         _A("finish", "Finish the packet…", "Ctrl+Return"),
@@ -137,6 +145,28 @@ MENUS: dict[str, list[ActionSpec | None]] = {
             _A(f"take.{n}", f"Take read {n}", f"Alt+{n}", submenu="Adjudicate")
             for n in range(1, TAKEABLE + 1)
         ),
+    ],
+    "Reply": [
+        _A("reply.next", "Next model’s reply", "Alt+Right"),
+        _A("reply.previous", "Previous model’s reply", "Alt+Left"),
+        _A("reply.whole", "Show the whole reply", "Alt+A"),
+        _A("reply.boxes", "Show every model’s boxes", "Alt+B", checkable=True),
+        SEPARATOR,
+        _A("reply.reading", "Overrule its reading…", "Alt+O"),
+        _A("reply.right", "Grade it right", "Alt+Y", checkable=True),
+        _A("reply.wrong", "Grade it wrong", "Alt+N", checkable=True),
+        *(
+            _A(tag_action(tag), f"Error of {tag}", f"Alt+{tag[0].upper()}", checkable=True, submenu="Tag")
+            for tag in _ERROR_TAGS
+        ),
+        _A("reply.note", "Write a note on it…", "Alt+W"),
+        SEPARATOR,
+        _A("reply.step.next", "Its next step", "Alt+Down"),
+        _A("reply.step.previous", "Its previous step", "Alt+Up"),
+        _A("reply.step.right", "That step is right", "Alt+V"),
+        _A("reply.step.wrong", "That step is wrong", "Alt+X"),
+        SEPARATOR,
+        _A("reply.pick", "Pick the case for the report", "Alt+C", checkable=True),
     ],
     "Help": [
         _A("help", "Keys and mouse", "F1"),

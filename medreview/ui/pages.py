@@ -10,14 +10,18 @@ from PySide6.QtWidgets import QWidget
 from medreview.domain.decision import Kind
 from medreview.ui.review_page import ReviewPage
 from medreview.ui.widgets import row, tell
-from medreview.workflows.adjudicating import Case, cases_of
+from medreview.workflows.adjudicating import CasesOnDemand
+from medreview.workflows.inspecting_replies import ReplyLook
 from medreview.workflows.review import Review
-from medreview.workflows.second_look import SecondLook
+from medreview.workflows.second_look import Cases, SecondLook
 
 if TYPE_CHECKING:
     from medreview.ui.curate.curate_page import CuratePage
+    from medreview.ui.models.models_page import ModelsPage
     from medreview.ui.packet_commands import PacketCommands
     from medreview.ui.project_commands import ProjectCommands
+
+_PAGES = {"page.review": "Review", "page.curate": "Curate", "page.models": "Models"}
 
 
 class Pages:
@@ -30,14 +34,14 @@ class Pages:
         self.own_review: Review | None = None  # The reader's independent reads.
         self.is_outdated = False  # Their decisions or drafts have changed in the file since it was read.
         self._switch = QWidget(window)
-        self._switch.setLayout(
-            row(actions.button("page.review", "Review"), actions.button("page.curate", "Curate"), spacing=1)
-        )
+        self._switch.setLayout(row(*(actions.button(*page) for page in _PAGES.items()), spacing=1))
         window.menuBar().setCornerWidget(self._switch)
         actions.bind(
             {
                 "page.review": self.show_review,
                 "page.curate": self.show_curate,
+                "page.models": self.show_models,
+                "page.back": lambda: self.show_models() if self._shows_replies else self.show_curate(),
                 "instructions": lambda: self._packet().show_instructions(),
                 "finish": lambda: self._packet().finish(),
             }
@@ -51,16 +55,32 @@ class Pages:
         self._window.pages.addWidget(page := CuratePage(self._projects))
         return page
 
+    @cached_property
+    def models(self) -> "ModelsPage":
+        from medreview.ui.models.models_page import ModelsPage
+
+        self._window.pages.addWidget(page := ModelsPage(self._projects, self))
+        return page
+
     @property
     def is_curating(self) -> bool:
-        return "curate" in vars(self) and self._window.pages.currentWidget() is self.curate
+        return self._window.pages.currentWidget() is vars(self).get("curate")
+
+    @property
+    def is_on_models(self) -> bool:
+        return self._window.pages.currentWidget() is vars(self).get("models")
+
+    @property
+    def _shows_replies(self) -> bool:
+        return self.review.review is not None and isinstance(self.review.review.work, ReplyLook)
 
     def start(self, review: Review) -> None:
         self.own_review, self.is_outdated = review, False
+        self._leave_models(None)
         is_packet = review.work.project.packet is not None
         actions = self._window.services.actions
         actions.enable(dict.fromkeys(("instructions", "finish"), is_packet))
-        actions.enable(dict.fromkeys(("page.review", "page.curate", "export", "reader"), not is_packet))
+        actions.enable(dict.fromkeys((*_PAGES, "export", "reader"), not is_packet))
         self._switch.setVisible(not is_packet)
         self._show(review)
         if is_packet and not review.work.newest:
@@ -74,6 +94,8 @@ class Pages:
             self.show_curate()
 
     def show_review(self) -> None:
+        if not self._leave_models(self.show_review):
+            return
         if self.is_outdated and self._projects.project:
             self._projects.open(self._projects.project.path)
         elif self.own_review and self.review.review is not self.own_review and self._projects.may_leave():
@@ -81,10 +103,18 @@ class Pages:
         self._mark()
 
     def show_curate(self) -> None:
-        if self._projects.may_leave():
+        if self._leave_models(self.show_curate) and self._projects.may_leave():
             self.review.set_review(None)
             self._window.pages.setCurrentWidget(self.curate)
             self.curate.refresh()
+        self._mark()
+
+    def show_models(self) -> None:
+        arrive = self.models.come_back if self._shows_replies else self.models.refresh
+        if self._projects.may_leave():
+            self.review.set_review(None)
+            self._window.pages.setCurrentWidget(self.models)
+            arrive()
         self._mark()
 
     def samples_were_added(self) -> None:
@@ -95,23 +125,35 @@ class Pages:
 
     def look_at(self, title: str, numbers: Sequence[int]) -> None:
         if project := self._projects.project:
-            self.second_look(title, Kind.UNBLINDED, lambda: cases_of(project, numbers))
+            self.second_look(title, Kind.UNBLINDED, lambda: CasesOnDemand(project, numbers))
 
-    def second_look(self, title: str, kind: Kind, cases: Callable[[], list[Case]]) -> None:
+    def second_look(self, title: str, kind: Kind, cases: Callable[[], Cases]) -> None:
         if self.own_review is None:
             return
         own = self.own_review.work
-
-        def show(review: Review) -> None:
-            self.is_outdated = True
-            self._show(review)
-
         self._window.job_status.run(
             "Opening the samples",
             lambda _: Review(SecondLook(own.project, own.reader, own.jobs, cases(), kind, title)),
-            show,
+            self.show_look,
             lambda problem: tell(self._window, title, problem),
         )
+
+    def show_look(self, review: Review) -> None:
+        self.is_outdated = True
+        self._show(review)
+        origin, key = (
+            "Models" if self._shows_replies else "Curate",
+            self._window.services.actions.key("page.back"),
+        )
+        self.review.back.setText(f"Back to {origin}" + f" ({key})" * bool(key))
+
+    def _leave_models(self, then: Callable[[], object] | None) -> bool:
+        """Whether the way is free. If not, `then` is called once the scoring has stopped."""
+        if "models" not in vars(self):
+            return True
+        is_scoring = self.models.is_scoring
+        self.models.stop_scoring(then if is_scoring else None)
+        return not is_scoring
 
     def _show(self, review: Review) -> None:
         self._window.pages.setCurrentWidget(self.review)
@@ -119,8 +161,11 @@ class Pages:
         self._mark()
 
     def _mark(self) -> None:
-        own = self.review.review is self.own_review
-        self._window.services.actions.check({"page.review": own, "page.curate": self.is_curating})
+        review, actions = self.review.review, self._window.services.actions
+        actions.check(
+            dict(zip(_PAGES, (review is self.own_review, self.is_curating, self.is_on_models), strict=True))
+        )
+        actions.enable({"page.back": review and isinstance(review.work, SecondLook)})
 
     def _packet(self) -> "PacketCommands":
         from medreview.ui.packet_commands import PacketCommands

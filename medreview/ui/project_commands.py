@@ -86,6 +86,8 @@ class ProjectCommands:
             )
         elif projects := [path for path in paths if path.suffix.lower() == ".medreview"]:
             self.open(projects[0])
+        elif paths and self.pages and self.pages.is_on_models:
+            self.pages.models.take_files(paths)
         elif paths:
             self.data.preview_import(paths)
 

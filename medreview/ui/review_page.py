@@ -9,6 +9,7 @@ from medreview.domain.decision import Kind
 from medreview.domain.verdict import Verdict
 from medreview.ui.action_table import OPTION_LETTERS, REASON_KEYS
 from medreview.ui.actions import Handler
+from medreview.ui.panel.reply_section_bar import ObjectionBar
 from medreview.ui.panel.sample_panel import SamplePanel
 from medreview.ui.panel.verdict_bar import VerdictBar
 from medreview.ui.queue_panel import QueuePanel
@@ -16,6 +17,7 @@ from medreview.ui.services import Services
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import column, label, row, tool_button
 from medreview.workflows.image_cache import ImageCache, requests_for
+from medreview.workflows.inspecting_replies import ReplyLook
 from medreview.workflows.review import Change, Review
 from medreview.workflows.second_look import SecondLook
 
@@ -25,6 +27,7 @@ _PURPOSES = {
     Kind.ADJUDICATION: "Your verdict is the final one: take a reader’s version, or write your own.",
     Kind.UNBLINDED: "You see the readers’ decisions, so yours is no vote. An objection reopens the sample.",
 }
+_AFTER_REPLIES = "Once you have seen its replies, your verdict on a sample is no vote."
 
 
 class ReviewPage(QWidget):
@@ -37,19 +40,15 @@ class ReviewPage(QWidget):
         self.queue_panel = QueuePanel(self.viewer)
         self.sample_panel = SamplePanel(services, self.viewer)
         self.verdict_bar = VerdictBar(services.actions, self.viewer)
+        self.objection_bar = ObjectionBar(services.actions)
         self.hint = self._hint()
+        self.back = tool_button("", services.actions["page.back"].trigger, role="link")
         self._purpose = label(wrap=True)
         self._banner = QFrame(self)
         self._banner.setProperty("role", "hint")
-        self._banner.setLayout(
-            row(
-                self._purpose,
-                tool_button("Back to Curate", services.actions["page.curate"].trigger, role="link"),
-                margin=4,
-            )
-        )
+        self._banner.setLayout(row(self._purpose, self.back, margin=4))
         side = QWidget()
-        side.setLayout(stack := column(self.sample_panel, self.verdict_bar, spacing=0))
+        side.setLayout(stack := column(self.sample_panel, self.verdict_bar, self.objection_bar, spacing=0))
         stack.setStretch(0, 1)
         self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
@@ -91,7 +90,8 @@ class ReviewPage(QWidget):
             or self._services.preferences.get("hint_seen", False)
         )
         if isinstance(work := review.work, SecondLook):
-            self._purpose.setText(f"{work.title}. {_PURPOSES[work.kind]}")
+            purpose = _AFTER_REPLIES if isinstance(work, ReplyLook) else _PURPOSES[work.kind]
+            self._purpose.setText(f"{work.title}. {purpose}")
         self.queue_panel.load_facets()
         self._changed(Change.QUEUE)
         self._changed(Change.SAMPLE)
@@ -128,6 +128,17 @@ class ReviewPage(QWidget):
             [*(f"reason.{reason.name.lower()}" for reason in REASON_KEYS), "note", "save"], review.form
         )
         self._services.actions.enable(in_form | {"save": review.form or review.is_blind})
+        self._show_bar(review)
+
+    def _show_bar(self, review: Review) -> None:
+        """Beside replies, the key for consistent would be pressed to say that a model is right."""
+        beside_replies = isinstance(review.work, ReplyLook)
+        brief = beside_replies and review.form is None
+        self.verdict_bar.setHidden(brief)
+        self.objection_bar.setVisible(brief)
+        if beside_replies:
+            self.objection_bar.refresh(review)
+            self._services.actions.enable({"consistent": review.form})
 
     def _prefetch_images(self) -> None:
         """After the paint, so that looking ahead never delays what is on screen."""

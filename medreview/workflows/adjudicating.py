@@ -1,10 +1,11 @@
 """The samples that the readers left open, each with its reads."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
 from medreview.curation.ledger import Ledger
-from medreview.domain.decision import Decision, Kind, Reader
+from medreview.domain.decision import Decision, Kind, Reader, latest
 from medreview.domain.outcome import (
     AWAITING_READS,
     NOT_REVIEWED,
@@ -14,12 +15,19 @@ from medreview.domain.outcome import (
 )
 from medreview.store.project import Project
 
+Aliases = Callable[[], Mapping[str, str]]  # By reader id.
+
 
 @dataclass(frozen=True)
 class Read:
     reader: Reader
-    alias: str  # "Reader 2", for when names are hidden.
     decision: Decision
+    aliases: Aliases = field(compare=False)
+
+    @property
+    def alias(self) -> str:
+        """Such as "Reader 2", for when names are hidden."""
+        return self.aliases()[self.reader.id]
 
 
 @dataclass(frozen=True)
@@ -40,18 +48,40 @@ def cases_to_adjudicate(
         standing = [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
         is_open = outcome.status is Status.UNRESOLVED and outcome not in (AWAITING_READS, NOT_REVIEWED)
         if settled_too if current_adjudication(standing) else is_open:
-            cases[number] = _case(ledger, number, outcome.why or outcome.status)
+            reads = _reads(standing, ledger.readers, lambda: ledger.aliases)
+            cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)
     return [cases[number] for number in project.samples.numbers() if number in cases]
 
 
-def cases_of(project: Project, numbers: Sequence[int]) -> list[Case]:
-    """Settled or not."""
-    ledger = Ledger(project)
-    return [_case(ledger, number, "") for number in numbers]
+class CasesOnDemand(Mapping[int, Case]):
+    """By number, in the order given. Each is read when it is opened, so a long list costs nothing."""
+
+    def __init__(self, project: Project, numbers: Sequence[int]) -> None:
+        self._project = project
+        self._cases: dict[int, Case | None] = dict.fromkeys(numbers)
+        # They depend on the whole log, which is read only if names are hidden.
+        self._aliases = cache(lambda: Ledger(project).aliases)
+
+    def __getitem__(self, number: int) -> Case:
+        if (case := self._cases[number]) is None:
+            decisions, uid = self._project.decisions, next(self._project.samples.places([number])).uid
+            standing = [each for each in latest(decisions.about(uid)) if each.verdict]
+            readers = {reader.id: reader for reader in decisions.readers()} if standing else {}
+            case = self._cases[number] = Case(number, uid, "", _reads(standing, readers, self._aliases))
+        return case
+
+    def __contains__(self, number: object) -> bool:
+        return number in self._cases
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._cases)
+
+    def __len__(self) -> int:
+        return len(self._cases)
 
 
-def _case(ledger: Ledger, number: int, why: str) -> Case:
-    standing = (each for each in ledger.standing(number) if each.kind is not Kind.REPEAT)
-    reads = [Read(ledger.readers[each.reader_id], ledger.aliases[each.reader_id], each) for each in standing]
-    reads.sort(key=lambda read: (read.decision.kind is Kind.ADJUDICATION, read.alias))
-    return Case(number, ledger.places[number].uid, why, reads)
+def _reads(standing: Sequence[Decision], readers: Mapping[str, Reader], aliases: Aliases) -> list[Read]:
+    reads = [
+        Read(readers[each.reader_id], each, aliases) for each in standing if each.kind is not Kind.REPEAT
+    ]
+    return sorted(reads, key=lambda read: (read.decision.kind is Kind.ADJUDICATION, read.reader.id))

@@ -1,6 +1,6 @@
 """Work on samples with the readers' decisions in view: adjudication, or a look behind a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,24 +11,28 @@ from medreview.workflows.adjudicating import Case, Read
 from medreview.workflows.jobs import JobRunner
 from medreview.workflows.reader_work import ReaderWork
 
+Cases = Sequence[Case] | Mapping[int, Case]
+
 
 class SecondLook(ReaderWork):
     """Its decisions are rulings, or are marked unblinded. Neither kind votes or counts towards agreement."""
 
     def __init__(
-        self, project: Project, reader: Reader, jobs: JobRunner, cases: Sequence[Case], kind: Kind, title: str
+        self, project: Project, reader: Reader, jobs: JobRunner, cases: Cases, kind: Kind, title: str
     ) -> None:
-        self.cases = {case.number: case for case in cases}
+        self.cases = cases if isinstance(cases, Mapping) else {case.number: case for case in cases}
         self.title = title
         super().__init__(project, reader, jobs, kind)
         self.place = {}  # Each look starts at its own first sample, with no filter.
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
-        return [number for number in super().numbers(wanted) if number in self.cases]
+        return list(filter(set(self.cases).__contains__, super().numbers(wanted)))
 
     def keep_place(self, place: dict[str, Any]) -> None:
-        self._seen.add(place["sample"])
-        super().keep_place(place)
+        """No look is resumed, so only a sample that is seen for the first time needs a write."""
+        if place["sample"] not in self._seen:
+            self._seen.add(place["sample"])
+            super().keep_place(place)
 
     def reads(self, number: int) -> list[Read]:
         own = (self.reader.id, self.kind)

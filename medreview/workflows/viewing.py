@@ -17,6 +17,9 @@ from medreview.workflows.image_cache import ImageCache, requests_for
 from medreview.workflows.image_view import ImageView
 from medreview.workflows.visits import Visit, differing_views, visits_of
 
+# In the place of a reader, for boxes that are no reader's.
+MODEL, OTHER_MODEL, REFERENCE = -1, -2, -3
+
 
 class Link(StrEnum):
     SCROLL = "scroll"
@@ -49,7 +52,16 @@ class Viewing:
         self.selected_region: int | None = None  # Has handles, and can be dragged.
         self.highlighted_region: int | None = None  # The evidence of the chosen trace step.
         self.calipers: list[Caliper] = []
-        self.others_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
+        self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
+        self.models_regions: list[tuple[Region, int]] = []
+
+    @property
+    def others_regions(self) -> list[tuple[Region, int]]:
+        return self.readers_regions + self.models_regions
+
+    @others_regions.setter
+    def others_regions(self, readers_regions: list[tuple[Region, int]]) -> None:
+        self.readers_regions = readers_regions
 
     @property
     def is_serial(self) -> bool:

@@ -75,6 +75,7 @@ class SamplePanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(330)
         self.trace.chosen_row.connect(self._scroll_to)
+        self.replies.chosen_row.connect(self._scroll_to)
         viewer.region_selected.connect(self._region_selected)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -82,6 +83,7 @@ class SamplePanel(QScrollArea):
 
     def set_review(self, review: Review | None) -> None:
         self._review = review
+        self.replies.close_look()
         handlers: dict[str, Handler] = {
             "answer": self.answer.edit_answer,
             "question": self.question.text.edit,
@@ -104,6 +106,7 @@ class SamplePanel(QScrollArea):
         review = self._review
         self._content.setVisible(bool(review and review.current))
         if review is None or review.current is None or review.edited is None:
+            self.replies.close_look()
             return
         sample, number = review.edited, review.current.number
         facts = (

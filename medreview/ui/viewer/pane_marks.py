@@ -12,13 +12,18 @@ from medreview.imaging.plane import ScreenMap
 from medreview.ui import theme
 from medreview.ui.viewer.pane_text import draw_label
 from medreview.workflows.pane_content import BoxOutline, PaneContent
-from medreview.workflows.viewing import Viewing
+from medreview.workflows.viewing import MODEL, OTHER_MODEL, REFERENCE, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane
 
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
 _CROSSHAIR = QColor(90, 162, 240, 130)
+_SCORED_BOXES = {  # Colour, line and width.
+    MODEL: ("#ff9de2", Qt.PenStyle.DashDotLine, 2),
+    OTHER_MODEL: ("#6fd3ff", Qt.PenStyle.DashDotLine, 1),
+    REFERENCE: (theme.BOX, Qt.PenStyle.SolidLine, 2),
+}
 
 
 def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing) -> None:
@@ -28,7 +33,9 @@ def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing
     if content.image.is_volume:
         _draw_crosshair(painter, screen, screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor)))
     for box in content.boxes:
-        _draw_box(painter, screen, box, viewing)
+        if box.reader not in _SCORED_BOXES:
+            _draw_box(painter, screen, box, viewing)
+    _draw_scored_boxes(painter, screen, content.boxes)
     for caliper in viewing.calipers if content.is_measurable else ():
         here = (caliper.image, caliper.axis, caliper.frame) == (
             pane.spec.image,
@@ -85,6 +92,29 @@ def _draw_box(painter: QPainter, screen: ScreenMap, box: BoxOutline, viewing: Vi
         draw_label(painter, box.label, left, bottom + 3, (0, 0), colour)
     else:
         draw_label(painter, box.label[:60], left, top - 4, (0, 1), colour)
+
+
+def _draw_scored_boxes(painter: QPainter, screen: ScreenMap, boxes: list[BoxOutline]) -> None:
+    """Over the sample's own. Their labels hang below, where the sample's are not, and never on each other."""
+    line = painter.fontMetrics().height()
+    taken: list[QRectF] = []
+    for box in boxes:
+        if box.reader is None or box.reader not in _SCORED_BOXES:
+            continue
+        corners = screen.to_screen(box.corners)
+        if (corners.max(axis=0) < 0).any() or (corners.min(axis=0) > screen.size).any():
+            continue
+        colour, style, width = _SCORED_BOXES[box.reader]
+        painter.setPen(QPen(QColor(colour), width, style))
+        painter.drawPolygon([QPointF(x, y) for x, y in corners.tolist()])
+        wide = painter.fontMetrics().horizontalAdvance(box.label)
+        left = max(min(corners[:, 0].min(), screen.size[0] - wide), 0)
+        place = QRectF(left, min(corners[:, 1].max() + 3, screen.size[1] - line), wide, line)
+        step = line if place.top() < screen.size[1] - 4 * line else -line
+        while any(place.intersects(other) for other in taken):
+            place.translate(0, step)
+        taken.append(place)
+        draw_label(painter, box.label, place.left(), place.top(), (0, 0), colour)
 
 
 def _draw_caliper(painter: QPainter, screen: ScreenMap, caliper: Caliper, text: str) -> None:

@@ -1,0 +1,131 @@
+"""What is scored: a dataset, its runs, the answers to score against, and the sample filter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget, QListWidgetItem
+
+from medreview.domain.run import Run
+from medreview.domain.sample_filter import SampleFilter
+from medreview.store.project import Project
+from medreview.ui.curate.step import offer
+from medreview.ui.queue_panel import FACETS
+from medreview.ui.widgets import STRETCH, column, label, plain_tip, row, tool_button
+from medreview.workflows.scoring import CORRECTED, ORIGINAL, against_choices, runs_of
+
+_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_ANSWERS = {ORIGINAL: "The original answers", CORRECTED: "The corrected answers"}
+
+
+@dataclass(frozen=True)
+class Choices:
+    dataset: str
+    runs: list[str]
+    against: str
+    sample_filter: SampleFilter
+
+
+class ChoicesPanel(QFrame):
+    changed = Signal()
+
+    def __init__(self, run_buttons: QLayout) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self.setFixedWidth(236)
+        self.runs: list[Run] = []  # Of every dataset.
+        self._listed: list[Run] = []
+        self._names: dict[int, str] = {}  # Of the datasets.
+        self._left_out: set[str] = set()  # So that a new run starts ticked.
+        self.dataset, self.against = self._box(), self._box()
+        self.dataset.activated.connect(self._list_runs)
+        self.run_list = QListWidget()
+        self.run_list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.run_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.run_list.itemChanged.connect(self._ticked)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.search.textChanged.connect(self.changed)
+        self.facets = {facet: self._box() for facet in FACETS if facet != "dataset"}
+        ticks = [
+            tool_button("All", lambda: self._tick_all(_TICKED), "Score every run", "link"),
+            tool_button("None", lambda: self._tick_all(_UNTICKED), "Score no run", "link"),
+        ]
+        self.setLayout(
+            column(
+                column(label("DATASET", "heading"), self.dataset),
+                column(row(label("RUNS", "heading"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
+                column(label("SCORE AGAINST", "heading"), self.against),
+                column(label("SAMPLES", "heading"), self.search, *self.facets.values()),
+                margin=8,
+                spacing=10,
+            )
+        )
+
+    @property
+    def choices(self) -> Choices:
+        facets: dict[str, str] = {
+            name: box.currentData() for name, box in self.facets.items() if box.currentData()
+        }
+        return Choices(
+            self.dataset.currentText(),
+            [run.name for run in self._listed if run.name not in self._left_out],
+            self.against.currentData(),
+            SampleFilter(self.search.text(), facets),
+        )
+
+    @property
+    def selected_run(self) -> Run | None:
+        return self._listed[self.run_list.currentRow()] if self.run_list.currentItem() else None
+
+    def load(self, project: Project) -> None:
+        """Keeps what was chosen, but turns to the dataset of a run that has just arrived."""
+        known, self.runs = {(run.name, run.dataset_id) for run in self.runs}, runs_of(project)
+        self._names = {dataset.id: dataset.name for dataset in project.samples.datasets()}
+        names = [self._names[run.dataset_id] for run in self.runs]
+        offer(self.dataset, {name: name for name in names})
+        if new := [run for run in self.runs if (run.name, run.dataset_id) not in known]:
+            self.dataset.setCurrentText(self._names[max(new, key=lambda run: run.id).dataset_id])
+        offer(
+            self.against, {name: _ANSWERS.get(name, f"Release {name}") for name in against_choices(project)}
+        )
+        for facet, box in self.facets.items():
+            values: Sequence[str] = project.samples.values_of(facet)
+            offer(box, {"": f"Any {facet}"} | {value: value for value in values})
+            box.setVisible(len(values) > 1)
+        self._list_runs()
+
+    def clear(self) -> None:
+        self.runs, self._left_out = [], set()
+        for widget in (self.search, self.against, *self.facets.values()):
+            widget.clear()
+
+    def _list_runs(self) -> None:
+        selected = self.selected_run
+        dataset = self.dataset.currentText()
+        self._listed = list(
+            {run.name: run for run in self.runs if self._names[run.dataset_id] == dataset}.values()
+        )
+        self.run_list.clear()
+        for run in self._listed:
+            item = QListWidgetItem(run.name)
+            item.setCheckState(_UNTICKED if run.name in self._left_out else _TICKED)
+            item.setToolTip(plain_tip(f"{run.name}\nFrom {run.origin}, {run.made_at[:10]}"))
+            self.run_list.addItem(item)
+        self.run_list.setCurrentRow(self._listed.index(selected) if selected in self._listed else 0)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        run = {self._listed[self.run_list.row(item)].name}
+        self._left_out = self._left_out - run if item.checkState() == _TICKED else self._left_out | run
+        self.changed.emit()
+
+    def _tick_all(self, state: Qt.CheckState) -> None:
+        for at in range(self.run_list.count()):
+            self.run_list.item(at).setCheckState(state)
+
+    def _box(self) -> QComboBox:
+        box = QComboBox(minimumContentsLength=6, maxVisibleItems=25)
+        box.setStyleSheet("combobox-popup: 0")
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.activated.connect(self.changed)
+        return box

@@ -1,0 +1,229 @@
+"""The Models page: runs on the left, and their figures, each of which opens its samples."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+
+from medreview.domain.progress import Cancelled, Progress
+from medreview.ui.models.choices_panel import ChoicesPanel
+from medreview.ui.models.run_commands import RunCommands
+from medreview.ui.models.topic_tabs import TopicTabs
+from medreview.ui.widgets import STRETCH, column, label, push_button, row, set_role, tool_button
+from medreview.workflows.inspecting_replies import ReplyLook
+from medreview.workflows.review import Review
+from medreview.workflows.scoring import Analysis, analyse, flag_agreements
+
+if TYPE_CHECKING:
+    from medreview.ui.pages import Pages
+    from medreview.ui.project_commands import ProjectCommands
+
+_PAUSE_MS = 250  # Several runs can be ticked before scoring starts.
+_INTRODUCTION = (
+    "Load a model’s replies to this project’s questions. They are read again and scored, and every "
+    "figure opens its samples on the image.\n\n"
+    "Drop a file here: results of DeepTumorVQA, MedRCube, MM-NeuroOnco, VLMEvalKit, lmms-eval or LLaVA, "
+    "an OpenAI batch, or any table with a column of replies."
+)
+
+
+class ModelsPage(QStackedWidget):
+    def __init__(self, projects: "ProjectCommands", pages: "Pages") -> None:
+        super().__init__()
+        self._projects, self._pages, self._status = projects, pages, projects.window.job_status
+        self.analysis: Analysis | None = None
+        self.look: ReplyLook | None = None
+        self._project_id = ""
+        self._asked = 0  # Scoring that was started for an earlier count is stopped.
+        self._is_scoring = self._flags_outdated = False
+        self._scored_changes = 0
+        self._then: Callable[[], object] | None = None
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._score)
+        self.commands = commands = RunCommands(projects, self)
+        self.buttons = {
+            text: push_button(text, partial(self.once_scored, command))
+            for text, command in {
+                "Load…": commands.load,
+                "Ask a model…": commands.ask,
+                "Judge…": commands.judge,
+                "Remove…": commands.remove,
+                "Export tables…": commands.export_tables,
+                "Export report…": commands.export_report,
+            }.items()
+        }
+        load, ask, judge, remove, *exports = self.buttons.values()
+        self.choices = ChoicesPanel(column(row(load, ask), row(judge, remove)))
+        self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
+        self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
+        self.picked = tool_button("", self._open_picked, "Open them", "link")
+        self.again = tool_button("Score again", self.score_again, role="link")
+        foot = QFrame()
+        foot.setLayout(ends := row(self.summary, self.again, self.picked, *exports, margin=6, spacing=6))
+        ends.setStretch(0, 1)
+        self.empty, self._filled = self._empty_state(), QWidget()
+        self._filled.setLayout(row(self.choices, column(self.tabs, foot, spacing=0), spacing=0))
+        self.addWidget(self.empty)
+        self.addWidget(self._filled)
+
+    @property
+    def is_scoring(self) -> bool:
+        return self._is_scoring and self._status.is_busy
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self.is_scoring or self._soon.isActive())
+
+    def refresh(self) -> None:
+        """On arriving from another page."""
+        project = self._projects.project
+        assert project is not None
+        if project.id != self._project_id:
+            self._project_id = project.id
+            self.choices.clear()
+        self.look = self.analysis = None  # What was decided or seen elsewhere is not in them.
+        self.choices.load(project)
+        self.setCurrentWidget(self._filled if self.choices.runs else self.empty)
+        self.score_again()
+
+    def runs_changed(self) -> None:
+        """A job that ends while its page is out of view is taken in on the next visit."""
+        self._flags_outdated = self._pages.is_outdated = True
+        if self._pages.is_on_models:
+            self.refresh()
+
+    def come_back(self) -> None:
+        """From its own samples."""
+        if self._flags_outdated or (
+            self.look and not self.look.all_written
+        ):  # Unwritten marks were given up.
+            self.refresh()
+        elif self.look and self.look.changes != self._scored_changes:
+            self.score_again()
+        else:
+            self._describe()
+
+    def score_again(self, after_ms: int = 0) -> None:
+        self._asked += 1
+        self._soon.start(after_ms)
+        self._describe("Scoring…")
+
+    def once_scored(self, then: Callable[[], object]) -> None:
+        """The window runs one job at a time."""
+        if self.is_scoring or (self._soon.isActive() and not self._status.is_busy):
+            self._then = then
+        else:
+            then()
+
+    def stop_scoring(self, then: Callable[[], object] | None = None) -> None:
+        self._asked += 1
+        self._soon.stop()
+        self._then = then
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        self.once_scored(partial(self.commands.load, paths))
+
+    def open_samples(self, title: str, numbers: Sequence[int], run: str | None) -> None:
+        if self.look and self.analysis and numbers:
+            self.look.turn_to(self.analysis, title, numbers, run)
+            self._pages.show_look(Review(self.look))
+
+    def picked_numbers(self) -> list[int]:
+        """Of the cases picked for the report, those among the samples that are scored now."""
+        if self.look is None or self.analysis is None:
+            return []
+        numbers = self.look.project.samples.numbers_by_uid(self.look.picked)
+        return [numbers[uid] for uid in self.look.picked if numbers.get(uid) in self.analysis.items]
+
+    def _score(self) -> None:
+        chosen, asked, look, own = self.choices.choices, self._asked, self.look, self._pages.own_review
+        if self._status.is_busy:
+            self._soon.start(_PAUSE_MS)
+            self._describe(
+                "Scoring…" if self._is_scoring else "Scoring starts once the running job has ended."
+            )
+            return
+        if not chosen.runs or own is None:
+            self._not_scored("Tick the runs to score.")
+            return
+        project, changes = own.work.project, look.changes if look else 0
+
+        def score(progress: Progress) -> tuple[Analysis, ReplyLook]:
+            def report(doing: str, done: int, total: int) -> None:
+                if asked != self._asked:
+                    raise Cancelled
+                progress(doing, done, total)
+
+            if self._flags_outdated:
+                flag_agreements(project, None, report)
+                self._flags_outdated = False
+            analysis = analyse(
+                project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report
+            )
+            return analysis, look or ReplyLook(project, own.work.reader, own.work.jobs)
+
+        def scored(made: tuple[Analysis, ReplyLook]) -> None:
+            self.analysis, self.look = made
+            self._scored_changes = changes
+            self.tabs.show_topics(self.analysis.topics)
+            self._describe()
+            self._go_on()
+
+        def ended(handle: Callable[..., None], outcome: object) -> None:
+            self._is_scoring = False
+            if asked == self._asked:
+                handle(outcome)
+            elif not self._soon.isActive():
+                self._go_on()
+
+        self._is_scoring = True
+        self._status.run("Scoring", score, partial(ended, scored), partial(ended, self._not_scored))
+
+    def _not_scored(self, problem: str) -> None:
+        self.analysis = None
+        self.tabs.show_topics([])
+        self._describe(problem or "Scoring was cancelled.", is_problem=True)
+        self._go_on()
+
+    def _go_on(self) -> None:
+        then, self._then = self._then, None
+        if then:
+            then()
+
+    def _describe(self, state: str = "", is_problem: bool = False) -> None:
+        if self.analysis and not state:
+            count = f"{len(self.analysis.items):,} samples. Click any figure to see them on the image."
+            state = " ".join([count, *self.analysis.warnings[:3]])
+        self.summary.setText(state)
+        set_role(self.summary, "warning" if is_problem else "quiet")
+        self.again.setVisible(is_problem and bool(self.choices.choices.runs))
+        self.tabs.setEnabled(self.analysis is not None)
+        count = len(self.picked_numbers())
+        self.picked.setText(f"{count} case{'s' * (count != 1)} picked for the report")
+        self.picked.setVisible(count > 0)
+        for text in ("Export tables…", "Export report…"):
+            self.buttons[text].setEnabled(self.analysis is not None)
+
+    def _open_picked(self) -> None:
+        self.open_samples("Picked for the report", self.picked_numbers(), None)
+
+    def _empty_state(self) -> QWidget:
+        words = label(_INTRODUCTION, "quiet", wrap=True)
+        title = label("See where a model fails", "title")
+        for each in (title, words):
+            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        words.setFixedWidth(520)
+        buttons = row(
+            STRETCH,
+            push_button("Load replies…", self.commands.load, "primary"),
+            push_button("Ask a served model…", self.commands.ask),
+            STRETCH,
+            spacing=10,
+        )
+        page = QWidget()
+        page.setLayout(layout := column(STRETCH, title, words, buttons, STRETCH, spacing=18))
+        layout.setAlignment(words, Qt.AlignmentFlag.AlignHCenter)
+        return page

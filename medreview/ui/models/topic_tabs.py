@@ -1,0 +1,96 @@
+"""An analysis as tabs of figures. A tab is drawn when it is first looked at."""
+
+from collections.abc import Sequence
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
+
+from medreview.scoring.figures import Figure, Grid, Scatter, Topic
+from medreview.ui.curate.step import choice
+from medreview.ui.models.grid_view import GridView, OpenSamples
+from medreview.ui.models.scatter_view import ScatterView, run_marks
+from medreview.ui.widgets import STRETCH, column, label, plain_caption, row
+
+_PLOTS_ACROSS = 3
+
+
+class TopicTabs(QTabWidget):
+    def __init__(self, open_samples: OpenSamples) -> None:
+        super().__init__(documentMode=True)
+        self._open = open_samples
+        self._topics: Sequence[Topic] = ()
+        self.currentChanged.connect(self._draw)
+
+    def show_topics(self, topics: Sequence[Topic]) -> None:
+        """Stays on the same topic, at the same place, so that the figure one came from is still in view."""
+        old = self.currentWidget()
+        title = self._topics[self.currentIndex()].title if self._topics else ""
+        place = old.verticalScrollBar().value() if isinstance(old, QScrollArea) else 0
+        self.blockSignals(True)
+        while page := self.widget(0):
+            self.removeTab(0)
+            page.setParent(None)
+            page.deleteLater()
+        self._topics = topics
+        for topic in topics:
+            self.addTab(area := QScrollArea(widgetResizable=True), plain_caption(topic.title))
+            area.setFrameShape(QScrollArea.Shape.NoFrame)
+            if topic.title == title:
+                self.setCurrentWidget(area)
+                _scroll_once_laid_out(area, place)
+        self.blockSignals(False)
+        self._draw()
+
+    def _draw(self) -> None:
+        area = self.currentWidget()
+        if not isinstance(area, QScrollArea) or area.widget():
+            return
+        figures = self._topics[self.currentIndex()].figures
+        parts: list[QLayout] = [
+            _titled(each, GridView(each, self._open)) for each in figures if isinstance(each, Grid)
+        ]
+        if plots := [each for each in figures if isinstance(each, Scatter)]:
+            parts.append(self._plots(plots))
+        page = QWidget()
+        page.setLayout(column(*parts, STRETCH, margin=14, spacing=22))
+        area.setWidget(page)
+
+    def _plots(self, plots: Sequence[Scatter]) -> QLayout:
+        marks = run_marks(list(dict.fromkeys(point.run for plot in plots for point in plot.points)))
+        runs = choice({"": "All runs"} | {run: run for run in marks})
+        legend = label(wrap=True)
+        legend.setTextFormat(Qt.TextFormat.RichText)
+        entries = [
+            f"<span style='color:{colour}'>{sign}</span>&nbsp;{escape(run)}"
+            for run, (sign, colour) in marks.items()
+        ]
+        told_apart = len(set(marks.values())) == len(marks)
+        legend.setText(" &nbsp; ".join([*entries * told_apart, "Click a point, or drag around several."]))
+        grid = QGridLayout()
+        grid.setSpacing(16)
+        for at, plot in enumerate(plots):
+            view = ScatterView(plot, marks, self._open)
+            runs.currentIndexChanged.connect(lambda _, view=view: view.show_run(runs.currentData()))
+            grid.addLayout(_titled(plot, view), *divmod(at, _PLOTS_ACROSS), Qt.AlignmentFlag.AlignTop)
+        for at in range(_PLOTS_ACROSS):
+            grid.setColumnStretch(at, 1)
+        top = row(runs, legend, spacing=12)
+        top.setStretch(1, 1)
+        return column(top, grid, spacing=10)
+
+
+def _titled(figure: Figure, view: QWidget) -> QLayout:
+    note = [label(figure.note, "quiet", wrap=True)] if figure.note else []
+    return column(label(figure.title, "strong", wrap=True), *note, view, spacing=3)
+
+
+def _scroll_once_laid_out(area: QScrollArea, place: int) -> None:
+    bar = area.verticalScrollBar()
+
+    def restore(_: int, most: int) -> None:
+        bar.setValue(place)
+        if most >= place:
+            bar.rangeChanged.disconnect(restore)
+
+    bar.rangeChanged.connect(restore)
