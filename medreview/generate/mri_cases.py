@@ -25,7 +25,7 @@ def cases_in(root: Path, labels: Labels, rules: Rules) -> list[Unit]:
     for mask in sorted(masks):
         own, of_case = _keys(mask, root, rules)
         exact[own].append(mask)
-        if sequence_in(plain_name(mask), rules) is None:
+        if not _names_a_sequence(mask, rules):
             shared[of_case].append(mask)
 
     images_of, lone = defaultdict[Path, list[Path]](list), []
@@ -50,9 +50,9 @@ def _unit(mask: Path, images: Sequence[Path], root: Path, labels: Labels, rules:
     described = []
     for image in images:
         place = Path(root.name, _name(image, root))
-        sequence = sequence_in(plain_name(image), rules)
-        if not names_in(words_of(plain_name(image)), rules["sequences"])[0]:
-            sequence = sequence_in(place.parent.name, rules)
+        sequence = sequence_in(
+            plain_name(image) if _names_a_sequence(image, rules) else place.parent.name, rules
+        )
         read = {"sequence": sequence, "pathology": pathology_in(place.as_posix(), rules)}
         described.append(
             {"path": str(image), "name": _name(image, root), "read": read, "given": labels.get(image, {})}
@@ -75,6 +75,10 @@ def _image_files(root: Path) -> Iterator[Path]:
             files = (Path(place, name) for name in names if not name.startswith("."))
             yield from (file for file in files if reader_name(file) != "dicom")
         seen.add(real)
+
+
+def _names_a_sequence(path: Path, rules: Rules) -> bool:
+    return bool(names_in(words_of(plain_name(path)), rules["sequences"])[0])
 
 
 def _is_mask(path: Path, rules: Rules) -> bool:

@@ -17,10 +17,16 @@ from medreview.generate.traps import Traps
 from medreview.store.dataset import Dataset, relative_path
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.generating_labels import labels_table, read_labels
 from medreview.workflows.generating_report import GenerateReport, Tally
 from medreview.workflows.generating_store import add_samples, name_for, new_dataset
 from medreview.workflows.generating_units import UnitRunner
+
+# A generator cannot read tables, which belong to `formats`.
+_LISTS_UNITS = {
+    "ct": "medreview.generate.ct",
+    "mri": "medreview.workflows.generating_labels",
+    "longitudinal": "medreview.workflows.report_tables",
+}
 
 
 @dataclass(frozen=True)
@@ -96,16 +102,9 @@ class _NothingToAsk(MedReviewError):
 
 
 def _units(request: Request) -> list[Unit]:
-    source, generator = request.source, import_module(f"medreview.generate.{request.kind}")
-    if not source.exists():
+    if not (source := request.source).exists():
         raise MedReviewError(f"There is nothing at {source}.")
-    if request.kind == "mri" and (table := labels_table(source)):
-        labels = read_labels(table)
-        units: list[Unit] = generator.units(table.parent, request.options, labels)
-        if table == source:
-            units = [unit for unit in units if not labels.keys().isdisjoint(unit.files)]
-    else:
-        units = generator.units(source, request.options)
+    units: list[Unit] = import_module(_LISTS_UNITS[request.kind]).units(source, request.options)
     if twice := [name for name, count in Counter(unit.name for unit in units).items() if count > 1]:
         raise MedReviewError(f"{source} has two cases named {twice[0]!r}. Rename one.")
     return units

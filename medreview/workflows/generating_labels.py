@@ -6,6 +6,8 @@ from pathlib import Path
 
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, plain_name
+from medreview.generate import mri
+from medreview.generate.generator import GenerateOptions, Unit
 from medreview.generate.mri_cases import Labels
 
 _TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
@@ -20,14 +22,23 @@ _KEY_OF = {name: key for key, names in _COLUMNS.items() for name in names}
 _NO_VALUE = ("", "none", "null", "nan", "na", "n/a", "unknown", "-", "?", "mr", "mri")
 
 
-def labels_table(source: Path) -> Path | None:
+def units(source: Path, options: GenerateOptions) -> list[Unit]:
+    """Given the table itself, only the cases that it lists."""
+    if (table := _labels_table(source)) is None:
+        return mri.units(source, options)
+    labels = _read_labels(table)
+    found = mri.units(table.parent, options, labels)
+    return [unit for unit in found if table != source or any(file in labels for file in unit.files)]
+
+
+def _labels_table(source: Path) -> Path | None:
     """The source itself, or a table in it."""
     if source.is_file():
         return source if source.suffix.lower() in (".csv", ".tsv", ".xlsx") else None
     return next((file for file in sorted(source.iterdir()) if file.name.lower() in _TABLES), None)
 
 
-def read_labels(table: Path) -> Labels:
+def _read_labels(table: Path) -> Labels:
     source = open_source(table, frozenset(_KEY_OF))
     labels: dict[Path, dict[str, str]] = {}
     with closing(source.records):
