@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
@@ -64,6 +65,7 @@ class JoinedFile:
     file: RunFile
     joins: list[tuple[Questions, Join]]
 
+    @cached_property
     def with_boxes(self) -> list[tuple[Row, Question]]:
         """The replies whose boxes mean nothing until the run's frame is named."""
         return [
@@ -89,7 +91,7 @@ class JoinedFile:
                 found.by != "id" and found.counts_rows for found in joins
             ),
             "The replies hold boxes, which stay unparsed until their frame is named.": not options.boxes
-            and self.with_boxes(),
+            and self.with_boxes,
             f"Replies that fill a spreadsheet's cell, and may have been cut: {cut}.": cut,
         }
         return LoadReport(
@@ -120,7 +122,7 @@ class RunLoader:
         self._questions: dict[int, Questions] = {}
 
     def load(self, path: Path, options: LoadOptions, progress: Progress = no_progress) -> LoadReport:
-        _checked(options)
+        checked_options(options)
         with taking_brief_turns():
             return self.store(self.join(read_run_file(path, progress), options, progress), options, progress)
 
@@ -139,13 +141,13 @@ class RunLoader:
         return JoinedFile(file, joins)
 
     def store(self, joined: JoinedFile, options: LoadOptions, progress: Progress = no_progress) -> LoadReport:
-        options, runs = _checked(options), self._project.runs
+        options, runs = checked_options(options), self._project.runs
         settings = {"boxes": options.boxes, "text_only": options.text_only}
         for questions, _ in joined.joins:
             runs.check_name(options.model, questions.dataset.id, options.replace)
         for questions, found in joined.joins:
             run = Run(options.model, questions.dataset.id, joined.file.path.name, settings)
-            runs.add(run, [_reply(*pair) for pair in found.matched], progress, options.replace)
+            runs.add(run, [reply_of(*pair) for pair in found.matched], progress, options.replace)
             progress = no_progress  # Once a part is stored, cancelling would leave half a file.
         return joined.report(options)
 
@@ -177,12 +179,12 @@ def load_run(
     return RunLoader(project).load(path, options, progress)
 
 
-def _checked(options: LoadOptions) -> LoadOptions:
+def checked_options(options: LoadOptions) -> LoadOptions:
     if not (model := " ".join(options.model.split())):
         raise MedReviewError("Give the model a name.")
     return replace(options, model=model, boxes=options.boxes and usual_frame_name(options.boxes))
 
 
-def _reply(row: Row, question: Question) -> Reply:
+def reply_of(row: Row, question: Question) -> Reply:
     details = row.details | {"asked": question.correction} if question.correction else row.details
     return Reply(question.uid, row.text, row.failure, row.trajectory, details)

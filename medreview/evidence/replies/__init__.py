@@ -26,6 +26,10 @@ _ONLY_THINKING = Parsed(Reading.UNPARSED, notes=("It ends before its thinking do
 _POSSIBLY_CUT = "It fills a spreadsheet's cell, so it may have been cut."
 _ANSWER_TAG = re.compile(r"</?answer>", re.IGNORECASE)
 _NUMBERED = re.compile(r"^[ *#]{0,6}(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE | re.MULTILINE)
+_BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
+_SHORT_CHOICE = re.compile(
+    r"(?:(?:[Tt]he (?:correct )?answer is|A(?:nswer|NSWER)):? )?\(?([A-Z])(?:[.):]{1,2} ?(.*))?"
+)
 _MOST_STEPS = 60
 
 
@@ -105,12 +109,6 @@ def _read(text: str, sample: Sample, frame: str | None, size: tuple[int, int] | 
         return Parsed(Reading.PARSED, float(text))
     question = repaired(sample.question)
     return _parsed(read_number(plain(text), question, _open_answer(sample.answer)[2] or unit_asked(question)))
-
-
-_BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
-_SHORT_CHOICE = re.compile(
-    r"(?:(?:[Tt]he (?:correct )?answer is|A(?:nswer|NSWER)):? )?\(?([A-Z])(?:[.):]{1,2} ?(.*))?"
-)
 
 
 def _choice(text: str, sample: Sample) -> str | None:

@@ -8,7 +8,15 @@ from itertools import pairwise
 from medreview.evidence.replies import change, yes_no
 from medreview.evidence.replies.mentions import Mention, mentions_in, spellings
 from medreview.evidence.replies.numbers import quantity_in, read_number, unit_asked
-from medreview.evidence.replies.wording import ANNOUNCEMENT, DOUBT, NEGATION, plain, repaired, sentences
+from medreview.evidence.replies.wording import (
+    ANNOUNCEMENT,
+    DOUBT,
+    NEGATION,
+    plain,
+    repaired,
+    sentences,
+    words_of,
+)
 
 Letters = set[str | None]  # Empty: the rule does not apply. More than one, or None: the reply is unclear.
 
@@ -28,6 +36,8 @@ _DISMISSAL = re.compile(
     r"\b(?:unlikely|less (?:likely|common|consistent)|incorrect|wrong|ruled? out|excluded?|other options"
     r"|rather than|instead of|unlike|such as|e\.g)\b|ません"
 )
+_CONDITION = re.compile(r"[ -]{0,3}if (?!i |we |forced)")
+_SAYS_NOTHING = re.compile(r"(?:(?:the|an?|it|this|there|is|are|not|image|patient|lesion)\b ?){1,6}")
 _DENIED_AFTER = re.compile(r" (?:is|are|was|would|does|can)(?: not|n't|not| absent)\b")
 _CLAUSE_BREAK = re.compile(r"[;:]|\b(?:but|however|because|which)\b|, (?:the|it|this|i)\b")
 
@@ -41,7 +51,7 @@ def read_choice(text: str, options: Mapping[str, str], question: str) -> str | N
     letters = reply.announced() or reply.set_apart()
     if not letters and (values := _by_value(text, options, question)) is not None:
         letters = reply.concluded(by_letter=True) or values
-    letters = letters or reply.concluded() or reply.only_one_named()
+    letters = letters or reply.concluded() or reply.only_one_named() or _begun(whole, options)
     return letters.pop() if len(letters) == 1 else None
 
 
@@ -55,6 +65,8 @@ class _Reply:
     def announced(self) -> Letters:
         """ "The answer is C". The last one stands."""
         for cue in reversed(list(ANNOUNCEMENT.finditer(self._text))):
+            if _CONDITION.match(self._lower, self._sentence_start(cue.start()), cue.start()):
+                continue
             index = self._index_after(cue.end())
             if index is not None and self._all[index] not in self._listed:
                 return self._with_those_joined(index)
@@ -72,7 +84,17 @@ class _Reply:
             closes = before.endswith("\n") and not after.strip(". ")
             if mention.by_letter and mention not in self._listed and (opens or closes):
                 letters |= self._with_those_joined(index)
-        return letters
+        return letters or self._introduced()
+
+    def _introduced(self) -> Letters:
+        """The only lettered line, after a colon."""
+        lines = [
+            m for m in self._all if m.by_letter and m.is_certain and self._text.endswith("\n", 0, m.start)
+        ]
+        if len(lines) != 1 or not self._text.endswith(":\n", 0, lines[0].start):
+            return set()
+        is_dismissed = self._is_denied(lines[0]._replace(start=lines[0].start - 2))
+        return set() if is_dismissed else {lines[0].letter}
 
     def concluded(self, by_letter: bool = False) -> Letters:
         """ "The most likely diagnosis is …". Such sentences must agree, unless the last sums up."""
@@ -126,7 +148,9 @@ class _Reply:
             return True
         ends = self._text[mention.end - 1] == "." or self._text[mention.end : mention.end + 1] in ("", "\n")
         leads = (" is ", " be ", "it's ", ", ", ": ", ". ", "は", "是")
-        return ends and self._lower.endswith(leads, 0, mention.start)
+        return (
+            ends and not self._text[mention.start].islower() and self._lower.endswith(leads, 0, mention.start)
+        )
 
     def _is_denied(self, mention: Mention) -> bool:
         before = self._lower[self._clause_start(mention.start) : mention.start]
@@ -140,9 +164,12 @@ class _Reply:
             or _DENIED_AFTER.match(after)
         )
 
-    def _clause_start(self, at: int) -> int:
+    def _sentence_start(self, at: int) -> int:
         start = max(0, at - 200)
-        start = max(start, *(self._lower.rfind(mark, start, at) + 1 for mark in (". ", "\n", "。")))
+        return max(start, *(self._lower.rfind(mark, start, at) + 1 for mark in (". ", "\n", "。")))
+
+    def _clause_start(self, at: int) -> int:
+        start = self._sentence_start(at)
         return max((found.end() for found in _CLAUSE_BREAK.finditer(self._lower, start, at)), default=start)
 
     def _index_after(self, at: int) -> int | None:
@@ -196,6 +223,18 @@ class _Reply:
         return self._text.count("\n", run[0].end, run[1].start) > 1 and self._text.endswith(
             ("is:\n", "is ", "Answer: "), 0, run[0].start
         )
+
+
+def _begun(whole: str, options: Mapping[str, str]) -> Letters:
+    """The reply is one option's first words, or all of them with other punctuation."""
+    if len(whole) > 300 or len(words := words_of(whole)) < 4 or not words[0].isalpha():
+        return set()
+    texts = {letter: f" {words_of(plain(option))} " for letter, option in options.items()}
+    holding = {letter for letter, text in texts.items() if f" {words} " in text}
+    is_telling = not _SAYS_NOTHING.fullmatch(words) and all(
+        texts[each].startswith(f" {words} ") for each in holding
+    )
+    return {*holding} if is_telling else set()
 
 
 def _by_value(text: str, options: Mapping[str, str], question: str) -> Letters | None:

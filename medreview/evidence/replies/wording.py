@@ -13,8 +13,9 @@ _TAGGED = re.compile(r"<answer>|<\|begin_of_box\|>|\\boxed ?\{|\"(?:final_)?answ
 _MARKUP = re.compile(r"</answer>|</s>|<\|\w{1,20}\|>|\\(?:text|math)\w{0,4}|\\[()\[\]]|[*$`{}\"“”#]|__")
 _SPACES = re.compile(r"[^\S\n]+")
 _BREAKS = re.compile(r" ?\n\s*")
-_JOINING_DASH = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_JOINING_DASH = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])")
 _POWER = re.compile(r"(?<=\d)(?=[²³⁴⁵⁶])")
+_NOT_A_WORD = re.compile(r"[\W_]+")
 _TWINS = str.maketrans("’‘–—−‐İ", "''----I")
 _SENTENCE = re.compile(r"(?:[^\n.!?。;]|(?<=\b[A-Z])\.|[.!?](?=\S))+[.!?。;]?")
 
@@ -25,7 +26,7 @@ ANNOUNCEMENT = re.compile(
     r"|\b(?:respuesta|resposta|opción|opção|alternativa|réponse|antwort)(?: correc?t[ae]| más \w+| final)?)"
     r"(?: (?:is|are|would be|should be|must be|will be|es|é|est|ist|lautet)\b[ :]*| ?[:=][ :]*)"
     r"(?:(?:therefore|thus|most likely|likely|probably|clearly),? )?\s?"
-    r"|\bi(?: would| will|'d|'ll)? (?:choose|select|pick|go with):?\s"
+    r"|\bi(?: would| will|'d|'ll)? (?:choose|select|pick|go with|lean towards?):?\s"
     r"|(?:答案|答え|正解|回答)(?:[是为為は:、, ]{1,4})\s?",
     re.IGNORECASE,
 )
@@ -73,6 +74,11 @@ def plain(text: str) -> str:
     """Without markup, and with single spaces and line breaks. Its lower case has the same length."""
     text = _MARKUP.sub("", _TAGGED.sub(" Answer: ", _SPEAKER.sub("", repaired(shortened(text)))))
     return _BREAKS.sub("\n", _SPACES.sub(" ", _JOINING_DASH.sub(" ", text))).strip()
+
+
+def words_of(text: str) -> str:
+    """In lower case, with no punctuation."""
+    return _NOT_A_WORD.sub(" ", text.casefold()).strip()
 
 
 def sentences(text: str) -> list[re.Match[str]]:

@@ -11,6 +11,7 @@ WORDS = dict.fromkeys(_YES.split(), "yes") | dict.fromkeys(_NO.split(), "no")
 # "No" must stand apart: "No abnormality is seen" may well mean yes.
 _OPENING = re.compile(r"[(\[' ]{0,3}(\w+)(?: ?(?:[,.:;!。、()\]'\n-]|$)| (?:it|there|the|this|they|i)\b)")
 _BOTH = re.compile(r"\b(?:yes|no)(?: ?[/,] ?| or | and |\n)(?:yes|no)(?: ?[^\w ]|$)")
+_CHINESE_QUESTION = re.compile("吗|是否")
 _WORD = re.compile(r"[a-z0-9]+")
 _HEDGE = re.compile(
     r"\b(?:if|may|might|could|would|possibl[ey]|but|however|although|or|assess|evaluate|determine|check"
@@ -39,7 +40,7 @@ def read_yes_no(text: str, question: str) -> str | None:
             return None if "yes" in both[0] and "no" in both[0] else both[0][:3].strip(" ,/\n")
         if word := opening_word(part) or ("yes" if part.startswith("yes ") else None):
             return word
-    parts = [sentence[0].strip() for sentence in sentences(text)]
+    parts = [sentence[0].strip() for sentence in sentences(_BOTH.sub("", text))]
     later = {opening_word(clause) for part in parts for clause in (part, *part.split(", ")[1:2])} - {
         None
     }  # "Based on the image, yes."
@@ -50,6 +51,10 @@ def read_yes_no(text: str, question: str) -> str | None:
 
 def _restated(sentence: str, question: str) -> str | None:
     """A sentence that says all that the question asks, or denies it: "There is no effusion"."""
+    if _CHINESE_QUESTION.search(question):
+        claim = sentence.rstrip("。.的").removeprefix("不")
+        is_asked = len(claim) > 1 and question.rstrip("?？吗的 ").endswith(claim) and "不" not in question
+        return ("no" if sentence.startswith("不") else "yes") if is_asked else None
     asked = _stems(question)
     if not asked or NEGATION.search(question) or " or " in question or _HEDGE.search(sentence):
         return None

@@ -10,13 +10,12 @@ from typing import Any
 
 from medreview.domain.correction import ANSWER_FIELDS, Correction
 from medreview.domain.progress import Progress
-from medreview.evidence.replies.wording import repaired
+from medreview.evidence.replies.wording import repaired, words_of
 from medreview.formats.files.source import Fields
 from medreview.formats.runs.rows import Row
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 
-_NOT_A_WORD = re.compile(r"[\W_]+")
 _QUESTION_END = re.compile(r"[?？\n]")
 _IMAGE_TOKEN = re.compile(r"<image[ _\d]{0,4}>")
 _MOST_VALUES = 12  # Of a field that parts a dataset into splits or languages.
@@ -29,7 +28,7 @@ def essence(text: str) -> str:
     try:
         return repr(float(text.strip()))
     except ValueError:
-        return _NOT_A_WORD.sub(" ", text.casefold()).strip() or text.strip()
+        return words_of(text) or text.strip()
 
 
 @dataclass(slots=True, eq=False)

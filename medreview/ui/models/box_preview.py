@@ -1,0 +1,117 @@
+"""Picks the frame of a run's boxes, and shows where it puts them on the image."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import Box
+from medreview.evidence.replies.boxes import FRAMES, RESIZED
+from medreview.imaging.image import Image
+from medreview.imaging.plane import Plane, ScreenMap, Viewport
+from medreview.ui import theme
+from medreview.ui.services import Services
+from medreview.ui.viewer.thumbnail import thumbnail_of
+from medreview.ui.widgets import STRETCH, column, label, row, show_text, tool_button
+from medreview.workflows.image_cache import ImageCache
+from medreview.workflows.loading_runs_preview import Example
+
+_SIDE = 380
+
+
+class BoxPreview(QWidget):
+    changed = Signal()
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services = services
+        self._cache: ImageCache | None = None  # Most runs have no boxes, and need none.
+        self._examples: Sequence[Example] = ()
+        self._place, self.is_waiting = 0, False
+        self.frames = QComboBox()
+        self.frames.addItem("Choose the frame…", "")
+        for name, frame in FRAMES.items():
+            self.frames.addItem(frame.label, name)
+        self.frames.currentIndexChanged.connect(self._frame_chosen)
+        self.resized = QLineEdit(placeholderText="max_pixels, or 1120x1400, if not the default")
+        self.resized.textChanged.connect(self._frame_chosen)
+        self.resized.hide()
+        self.picture = label()
+        self.picture.setFixedSize(_SIDE, _SIDE)
+        self._question, self._reply = label(role="strong", wrap=True), label(wrap=True)
+        self.notes, self._count = label(role="warning", wrap=True), label(role="quiet")
+        steps = row(
+            tool_button("‹ Previous", lambda: self._step(-1), role="link"),
+            self._count,
+            tool_button("Next ›", lambda: self._step(1), role="link"),
+            STRETCH,
+        )
+        key = label("The reference is solid yellow; the model’s box is dashed blue.", "quiet", wrap=True)
+        words = column(
+            self.frames, self.resized, key, steps, self._question, self._reply, self.notes, STRETCH, spacing=8
+        )
+        self.setLayout(row(column(self.picture, STRETCH), words, margin=8, spacing=12))
+
+    @property
+    def frame(self) -> str | None:
+        name, size = self.frames.currentData(), self.resized.text().replace("×", "x").replace(" ", "")
+        return f"{name}:{size}" if name == RESIZED and size else name or None
+
+    def show_examples(self, examples: Sequence[Example]) -> None:
+        self._examples, self._place = examples, 0
+        if examples:
+            self._step(0)
+
+    def stop(self) -> None:
+        self._examples = ()
+        if self._cache:
+            self._cache.close()
+
+    def _frame_chosen(self) -> None:
+        self.resized.setVisible(self.frames.currentData() == RESIZED)
+        self._draw()
+        self.changed.emit()
+
+    def _step(self, by: int) -> None:
+        self._place = (self._place + by) % len(self._examples)
+        example = self._examples[self._place]
+        self._count.setText(f"{self._place + 1} of {len(self._examples)}")
+        self._question.setText(example.stored.sample.question[:200])
+        self._reply.setText(" ".join(example.reply.text[-300:].split()))
+        self._cache = self._cache or ImageCache(lambda: self._services.main_thread.post(self._draw))
+        self._cache.want([example.box_image])
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (self._examples and self._cache):
+            return
+        example = self._examples[self._place]
+        loaded = self._cache.get(example.box_image)
+        self.is_waiting = loaded is None
+        if loaded is None or (image := loaded.image) is None or image.is_volume:
+            self.picture.clear()
+            show_text(self.notes, loaded and (loaded.problem or "A box on a volume is read only in pixels."))
+            return
+        try:
+            reference, said = example.boxes(self.frame, (image.grid.size[0], image.grid.size[1]))
+        except MedReviewError:
+            show_text(self.notes, "Give a number of pixels, or a width and height as in 1120x1400.")
+            return
+        show_text(self.notes, " ".join(said.notes) if self.frame else "")
+        self.picture.setPixmap(_with_boxes(image, reference.boxes, said.boxes, self.devicePixelRatioF()))
+
+
+def _with_boxes(image: Image, true: Sequence[Box], said: Sequence[Box], ratio: float) -> QPixmap:
+    picture = QPixmap.fromImage(thumbnail_of(image, round(_SIDE * ratio)))
+    picture.setDevicePixelRatio(ratio)
+    screen, painter = ScreenMap(Plane(image), _SIDE, _SIDE, Viewport()), QPainter(picture)
+    solid, dashed = QPen(QColor(theme.BOX), 2), QPen(QColor(theme.READERS[0]), 2, Qt.PenStyle.DashLine)
+    for boxes, pen in ((true, solid), (said, dashed)):
+        painter.setPen(pen)
+        for box in (box for box in boxes if len(box) == 4):
+            corners = (QPointF(*screen.to_screen((*corner, 0.5))) for corner in (box[:2], box[2:]))
+            painter.drawRect(QRectF(*corners))
+    painter.end()
+    return picture

@@ -1,0 +1,234 @@
+"""Loads files of replies, one after another, showing how each joins before anything is stored."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
+
+from medreview.domain.errors import MedReviewError
+from medreview.formats.files import ENDINGS
+from medreview.formats.runs.rows import KEYS
+from medreview.store.project import Project
+from medreview.ui.models.join_view import JoinView
+from medreview.ui.services import Services
+from medreview.ui.widgets import STRETCH, column, label, push_button, row, show_text, tell, tool_button
+from medreview.workflows.jobs import Job
+from medreview.workflows.loading_runs import LoadOptions, RunLoader, checked_options
+from medreview.workflows.loading_runs_preview import RunPreview, RunPreviewer
+
+if TYPE_CHECKING:
+    from medreview.ui.project_commands import ProjectCommands
+
+_USUAL_KEYS = {"response": "Reply", "id": "Sample’s id", "question": "Question", "reference": "True answer"}
+_JOINS = {"": "Find out", "id": "Id", "position": "Position", "text": "Question text"}
+_SKIPPED = 2
+
+
+def choose_runs(projects: "ProjectCommands", done: Callable[[], object], paths: Sequence[Path] = ()) -> None:
+    """`done` is called after each run that is stored."""
+    if (project := projects.project) is None:
+        return
+    if not paths:
+        kinds = f"Replies ({' '.join(f'*{ending}' for ending in ENDINGS)});;All files (*)"
+        names, _ = QFileDialog.getOpenFileNames(projects.window, "Load replies", str(projects.folder), kinds)
+        paths = [Path(name) for name in names]
+    _offer(projects, project, RunLoader(project), done, paths)
+
+
+def _offer(
+    projects: "ProjectCommands",
+    project: Project,
+    loader: RunLoader,
+    done: Callable[[], object],
+    paths: Sequence[Path],
+) -> None:
+    if not paths:
+        return
+    window = projects.window
+    dialog = LoadDialog(window, window.services, project, loader, paths)
+    go_on = partial(_offer, projects, project, loader, done, paths[1:])
+
+    def stored(_: object) -> None:
+        done()
+        go_on()
+
+    def finished(result: int) -> None:
+        dialog.deleteLater()
+        if result == _SKIPPED:
+            go_on()
+        elif result == QDialog.DialogCode.Accepted and (joined := dialog.preview.joined):
+            work = partial(loader.store, joined, dialog.options)
+            window.job_status.run("Storing replies", work, stored, partial(tell, window, "Not loaded"))
+
+    dialog.finished.connect(finished)
+    dialog.open()
+
+
+class LoadDialog(QDialog):
+    def __init__(
+        self, window: QWidget, services: Services, project: Project, loader: RunLoader, paths: Sequence[Path]
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle(f"Load replies: {paths[0].name}")
+        self._services, self._previewer = services, RunPreviewer(project, loader, paths[0])
+        self._runs = project.runs.all()
+        self.preview = RunPreview()
+        self._choices: dict[str, str] = {}
+        self._asked = self._answered = 0
+        self._job: Job | None = None
+        self._soon = QTimer(self, singleShot=True, interval=250)
+        self._soon.timeout.connect(self._read)
+        self.finished.connect(self._stop)
+        self.model = QLineEdit(paths[0].stem)
+        self.model.selectAll()
+        self.dataset = self._choice({"": "Find out"} | {d.name: d.name for d in project.samples.datasets()})
+        self.join = self._choice(_JOINS)
+        self.text_only = QCheckBox("The model saw no images")
+        self.replacing = QCheckBox("Replace the run of this name")
+        self.fields = {key: self._field_box(key) for key in dict.fromkeys((*_USUAL_KEYS, *KEYS))}
+        self._layout_name, self.obstacle = label(role="quiet", wrap=True), label(role="warning", wrap=True)
+        self.view = JoinView(services)
+        for signal in (self.model.textChanged, self.replacing.toggled, self.view.boxes.changed):
+            signal.connect(self._update)
+        self.load_button = push_button("Load", self.accept, "primary")
+        buttons = [push_button("Cancel", self.reject), self.load_button]
+        if len(paths) > 1:
+            buttons.insert(1, push_button(f"Skip ({len(paths) - 1} more)", lambda: self.done(_SKIPPED)))
+        for button in buttons:
+            button.setAutoDefault(False)
+        self.load_button.setDefault(True)
+        body, foot = row(self._settings(), self.view, spacing=14), row(self.obstacle, STRETCH, *buttons)
+        body.setStretch(1, 1)
+        foot.setStretch(0, 20)
+        self.setLayout(column(body, foot, margin=12, spacing=10))
+        self.resize(min(1180, window.width() - 40), min(640, window.height() - 40))
+        self.model.setFocus()
+        self._read()
+
+    @property
+    def options(self) -> LoadOptions:
+        return LoadOptions(
+            self.model.text(),
+            dict(self._choices),
+            self.dataset.currentData() or None,
+            self.view.boxes.frame if self.preview.with_boxes else None,
+            self.text_only.isChecked(),
+            self.join.currentData() or None,
+            self.replacing.isChecked(),
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        return self._asked == self._answered and not self._soon.isActive()
+
+    def _settings(self) -> QScrollArea:
+        form = QFormLayout()
+        form.addRow("Model", self.model)
+        form.addRow(self.replacing)
+        form.addRow(self.text_only)
+        form.addRow("Dataset", self.dataset)
+        form.addRow("Join by", self.join)
+        form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
+        form.addRow(self._layout_name)
+        for key, box in self.fields.items():
+            form.addRow(_USUAL_KEYS.get(key) or key.replace("_", " ").capitalize(), box)
+            form.setRowVisible(box, key in _USUAL_KEYS)
+
+        def show_all() -> None:
+            more.hide()
+            for box in self.fields.values():
+                form.setRowVisible(box, True)
+
+        form.addRow(more := tool_button("More fields", show_all, role="link"))
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(content := QWidget())
+        content.setLayout(form)
+        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFixedWidth(content.minimumSizeHint().width() + 70)
+        return scroll
+
+    def _choice(self, items: dict[str, str]) -> QComboBox:
+        box = _narrow_box()
+        for value, text in items.items():
+            box.addItem(text, value)
+        box.currentIndexChanged.connect(self._read)
+        return box
+
+    def _field_box(self, key: str) -> QComboBox:
+        def chosen(text: str) -> None:
+            self._choices[key] = text.strip()
+            self._soon.start()
+            self._update()
+
+        box = _narrow_box()
+        box.setEditable(True)
+        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        box.currentTextChanged.connect(chosen)
+        return box
+
+    def _read(self) -> None:
+        self._asked += 1
+        if self._job:
+            self._job.cancel()
+        show = partial(self._show, self._asked)
+        work = partial(self._previewer.preview, self.options)
+        self._job = self._services.jobs.start(work, show, lambda error: show(RunPreview(str(error))))
+        self._update()
+
+    def _show(self, number: int, preview: RunPreview) -> None:
+        if number != self._asked:
+            return
+        self._answered, self.preview = number, preview
+        self._layout_name.setText(f"Layout: {preview.file.label}" if preview.file else "")
+        for key, box in self.fields.items():
+            if preview.file and key not in self._choices:
+                box.blockSignals(True)
+                box.clear()
+                box.addItems(["", *preview.file.field_names])
+                box.setCurrentText(preview.mapping.get(key, ""))
+                box.blockSignals(False)
+        self.view.show_preview(preview)
+        self._update()
+
+    def _update(self) -> None:
+        options, joined, obstacle = self.options, self.preview.joined, ""
+        try:
+            options = checked_options(options)
+        except MedReviewError as error:
+            obstacle = str(error)
+        datasets = {questions.dataset.id for questions, _ in joined.joins} if joined else set()
+        is_taken = any(run.name == options.model and run.dataset_id in datasets for run in self._runs)
+        self.replacing.setVisible(is_taken)
+        if is_taken and not options.replace:
+            obstacle = "A run has this name. Choose another, or replace it."
+        if joined:
+            self.view.show_report(joined.report(options))
+        show_text(self.obstacle, obstacle)
+        self.load_button.setEnabled(bool(joined) and self.is_settled and not obstacle)
+
+    def _stop(self) -> None:
+        self._soon.stop()
+        self._asked = -1
+        if self._job:
+            self._job.cancel()
+        self.view.boxes.stop()
+
+
+def _narrow_box() -> QComboBox:
+    box = QComboBox(minimumContentsLength=16)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    return box
