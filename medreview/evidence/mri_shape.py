@@ -12,7 +12,8 @@ def outer_contour(part: Array) -> Array:
     """The (x, y) of its border pixels in order, by Moore's tracing. A thin arm is walked both ways."""
     filled = np.pad(part, 1)
     y, x = divmod(int(filled.argmax()), filled.shape[1])
-    points, first_move, heading = [], None, 7
+    points: list[tuple[int, int]] = []
+    first_move, heading = None, 7
     while True:
         turns = ((heading + 6 + turn) % 8 for turn in range(8))
         found = next((way for way in turns if filled[y + _NEIGHBOURS[way][1], x + _NEIGHBOURS[way][0]]), None)

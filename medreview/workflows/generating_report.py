@@ -16,11 +16,6 @@ class LeftOut:
     why: str
     cases: list[str]
 
-    @property
-    def where(self) -> str:
-        more = len(self.cases) - _NAMES_SHOWN
-        return ", ".join(self.cases[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-
 
 @dataclass(frozen=True)
 class GenerateReport:
@@ -45,10 +40,19 @@ class GenerateReport:
         )
 
     @property
+    def by_cause(self) -> list[tuple[str, str, str]]:
+        """Why, for which cases, and what. One missing mask stops many questions, and is named once."""
+        whats = defaultdict[tuple[str, str], list[str]](list)
+        for each in self.skipped:
+            more = f" and {left} more" if (left := len(each.cases) - _NAMES_SHOWN) > 0 else ""
+            whats[each.why.rstrip("."), ", ".join(each.cases[:_NAMES_SHOWN]) + more].append(each.what)
+        return [(why, cases, ", ".join(some)) for (why, cases), some in whats.items()]
+
+    @property
     def warnings(self) -> list[str]:
         return [
             *(f"{case} failed: {why}" for case, why in self.failed.items()),
-            *(f"Skipped {each.what} ({each.where}): {each.why.rstrip('.')}." for each in self.skipped),
+            *(f"{cases}: {why}. Skipped: {what}." for why, cases, what in self.by_cause),
         ]
 
 

@@ -54,7 +54,7 @@ def add_samples(
 ) -> int:
     """All or nothing. Returns how many were new."""
     earlier = {each.id for each in project.samples.datasets()}
-    moved = {}
+    moved: dict[Path, dict[str, str]] = {}  # By image root: where lost images were found again.
 
     def batches(folder: Path) -> Iterator[Batch]:
         for dataset, samples in parts:

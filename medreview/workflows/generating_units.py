@@ -33,7 +33,7 @@ class UnitRunner:
 
     def run(self, units: Sequence[Unit], workers: int | None, progress: Progress) -> None:
         """Holds one unit for each worker in memory."""
-        waiting = []
+        waiting: list[tuple[Unit, str]] = []
         for unit in units:
             progress("Looking for finished work", len(waiting) + self.resumed, len(units))
             stamp, kept = self._stamp(unit), self._kept.get(self._generator, unit.name)

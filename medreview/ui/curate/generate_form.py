@@ -24,7 +24,7 @@ _HINTS = {
     "longitudinal": "A table with one row per exam: patient, date, image and report.",
     "traps": "The copy keeps the samples’ ids, so that a model’s runs on the two can be paired.",
 }
-_PHASES = ("unenhanced", "arterial", "venous", "delayed")
+_PHASES = ("unenhanced", "arterial", "portal venous", "delayed")
 _UNSAID = {"": "As the source says"}
 
 

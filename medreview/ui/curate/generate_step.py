@@ -28,7 +28,7 @@ class GenerateStep(Step):
         self.generate_button = push_button("Generate", self._generate, "primary")
         self.open_button = push_button("Open the samples", self._open)
         self.summary = label(wrap=True)
-        self.made, self.skipped = Table("Task", "Samples"), Table("Left out", "Why", "Cases")
+        self.made, self.skipped = Table("Task", "Samples"), Table("Why", "Cases", "Skipped")
         self._result, self._details = QWidget(), QWidget()
         self._result.setLayout(
             column(self.summary, row(self.open_button, STRETCH), self.made, STRETCH, spacing=8)
@@ -85,11 +85,8 @@ class GenerateStep(Step):
         self.summary.setText(str(report))
         self.made.fill(report.tasks.items())
         self.made.setFixedHeight(min(self.made.height(), 220))
-        grouped: dict[tuple[str, str], list[str]] = {}
-        for each in report.skipped:
-            grouped.setdefault((each.why, each.where), []).append(each.what)
-        rows = [("Failed", why, case) for case, why in report.failed.items()]
-        rows += [(", ".join(whats), why, where) for (why, where), whats in grouped.items()]
+        rows = [(f"Failed: {why}", case, "all questions") for case, why in report.failed.items()]
+        rows += report.by_cause
         self.skipped.fill(rows)
         self.skipped.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         for at, cells in enumerate(rows):
