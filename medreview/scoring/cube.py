@@ -89,10 +89,11 @@ def figures(board: Board) -> list[Figure]:
 def _map(
     board: Board, sheet: Sheet, title: str, heading: str, rows: dict[str, Places], columns: dict[str, Places]
 ) -> list[Grid]:
-    if len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
+    is_thin = len(board.items) < len(rows) * len(columns) and not len(task_pairs(board))
+    if is_thin or len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
         return []
     cells = [
-        [board.accuracy(sheet, np.intersect1d(row, each)) for each in columns.values()]
+        [board.accuracy(sheet, np.intersect1d(row, each, assume_unique=True)) for each in columns.values()]
         for row in rows.values()
     ]
     return [Grid(title, "heat", list(rows), list(columns), cells, heading)]

@@ -57,7 +57,7 @@ class Marker:
             self._overrule_reading(item, result)
         result.status = self._status(item, result, reply)
         if marks or grades:
-            _apply_grades(item, result)
+            _apply_grades(item, result, shown)
         if reply.trajectory:
             result.faults = tool_faults(item, result, reply.trajectory)
         return result
@@ -116,9 +116,11 @@ def _read_number(item: Item, result: Result, reply: Reply) -> None:
     result.number = float(said.value) if isinstance(said.value, int | float) else None
 
 
-def _apply_grades(item: Item, result: Result) -> None:
+def _apply_grades(item: Item, result: Result, shown: Sample) -> None:
+    """A judge compared the reply with the answer as it was then."""
     by_reviewers = [mark.correct for mark in result.marks if mark.correct is not None]
-    by_judges = [grade.correct for grade in result.grades if grade.correct is not None]
+    grades = result.grades if shown.answer == item.sample.answer else ()
+    by_judges = [grade.correct for grade in grades if grade.correct is not None]
     if by_reviewers and item.kind is not AnswerKind.CHOICE:
         is_right, result.decided_by = by_reviewers[-1], "reviewer"
     elif result.status in (Status.UNGRADED, Status.UNMATCHED) and 2 * sum(by_judges) != len(by_judges):

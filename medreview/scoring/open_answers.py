@@ -1,17 +1,20 @@
 """Open answers: who has graded them, and how their words overlap with the reference's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import NOTHING, Board, Places, Sheet
-from medreview.scoring.figures import Cell, Figure
+from medreview.scoring.board import Board, Places, Sheet
+from medreview.scoring.figures import Cell, Figure, Grid
 from medreview.scoring.results import Item, Result, Status
 
+_Row = Callable[[Board, Sheet, Places], dict[str, Cell]]
+
+_MOST_TASKS = 4
 _LONGEST = 20_000  # Characters of a reply that are compared.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")  # Chinese and Japanese go by character.
 _OVERLAP = (
@@ -58,21 +61,18 @@ def figures(board: Board) -> list[Figure]:
             "Not graded": board.count(sheet, asked[waiting]),
         }
 
-    def kept(sheet: Sheet) -> dict[str, dict[str, Cell]]:
-        key = "text", sheet.name, tuple(_said(result) for _, result in sheet.reviewed if result.decided_by)
-        if key not in board.kept:
-            terms, prose = sheet.answered(texts[~is_prose]), sheet.answered(texts[is_prose])
-            board.kept[key] = {"terms": _terms(board, sheet, terms), "prose": _prose(board, sheet, prose)}
-            board.kept[key]["keywords"] = _keywords(board, sheet, sheet.answered(texts))
-        rows: dict[str, dict[str, Cell]] = board.kept[key]
-        return rows
+    def table(title: str, row_of: _Row, places: Places, note: str) -> list[Grid]:
+        return board.table(title, lambda sheet: row_of(board, sheet, sheet.answered(places)), note)
 
+    prose = board.groups(lambda item: item.sample.task or "not given", texts[is_prose])
+    by_task = {f"Text overlap: {task}": places for task, places in prose.items()}
+    overlaps = by_task if 1 < len(prose) <= _MOST_TASKS else {"Text overlap": texts[is_prose]}
     partial = "Partial: one text holds the other, in whole words. It never makes an answer right."
     return [
         *board.table("Grades", grading, "A judge’s grades are model-labelled. A reviewer’s overrule them."),
-        *board.table("Short answers", lambda sheet: kept(sheet)["terms"], partial),
-        *board.table("Text overlap", lambda sheet: kept(sheet)["prose"], _OVERLAP),
-        *board.table("Keywords", lambda sheet: kept(sheet)["keywords"], "The mean share that a reply names."),
+        *table("Short answers", _terms, texts[~is_prose], partial),
+        *table("Keywords", _keywords, texts, "The mean share of a question’s keywords that the reply names."),
+        *(grid for title, places in overlaps.items() for grid in table(title, _overlap, places, _OVERLAP)),
     ]
 
 
@@ -91,17 +91,14 @@ def _terms(board: Board, sheet: Sheet, places: Places) -> dict[str, Cell]:
     return {"Partial match": board.share(sheet, places, partial)}
 
 
-def _prose(board: Board, sheet: Sheet, places: Places) -> dict[str, Cell]:
-    tasks = board.groups(lambda item: item.sample.task, places)
-    row = {}
-    for task, own in (
-        {f"{name}: ": own for name, own in tasks.items()} if 1 < len(tasks) <= 3 else {"": places}
-    ).items():
-        pairs = _pairs(board, sheet, own)
-        score = bleu(*zip(*pairs, strict=True)) if pairs else None
-        row[f"{task}BLEU-4"] = NOTHING if score is None else board.figure(sheet, f"{score:.1%}", score, own)
-        row[f"{task}ROUGE-L"] = board.mean(sheet, own, [rouge_l(*pair) for pair in pairs])
-    return row
+def _overlap(board: Board, sheet: Sheet, places: Places) -> dict[str, Cell]:
+    if not (pairs := _pairs(board, sheet, places)):
+        return {}
+    score = bleu(*zip(*pairs, strict=True))
+    return {
+        "BLEU-4": board.figure(sheet, f"{score:.1%}", score, places),
+        "ROUGE-L": board.mean(sheet, places, [rouge_l(*pair) for pair in pairs]),
+    }
 
 
 def _keywords(board: Board, sheet: Sheet, places: Places) -> dict[str, Cell]:

@@ -61,6 +61,8 @@ def figures(board: Board) -> list[Figure]:
         found.append(
             replace(by_task, rows=[*by_task.rows, "Mean of the tasks"], cells=[*by_task.cells, means])
         )
+    if len(datasets := board.groups(lambda item: item.dataset)) > 1:
+        found.append(board.accuracy_by("By dataset", "Dataset", datasets))
     kinds = board.groups(lambda item: "open" if item.kind is AnswerKind.TEXT else item.kind.value)
     if len(kinds) > 1:
         found.append(board.accuracy_by("By kind of answer", "Answer", kinds))

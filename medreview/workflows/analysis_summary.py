@@ -12,6 +12,8 @@ from medreview.scoring.results import Status
 from medreview.workflows.analysis import Analysis
 from medreview.workflows.analysis_files import sample_record
 
+_MOST_COLUMNS = 5
+
 
 def summary_of(analysis: Analysis) -> dict[str, Any]:
     """Of its first run, which is compared with each of the others."""
@@ -48,12 +50,13 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
 def summary_text(analysis: Analysis) -> str:
     blocks = []
     for grid in _grids(analysis):
+        if grid.style == "heat" and len(grid.columns) > _MOST_COLUMNS:  # A wide map is for the report.
+            continue
         rows = [[grid.row_heading, *grid.columns]]
         rows += [[name, *map(_text, cells)] for name, cells in zip(grid.rows, grid.cells, strict=True)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        if sum(widths) <= 100 or grid.style != "heat":  # A wide map is for the report.
-            lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-            blocks.append("\n  ".join([grid.title, *lines]))
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        blocks.append("\n  ".join([grid.title, *lines]))
     return "\n\n".join(blocks)
 
 

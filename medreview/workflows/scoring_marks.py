@@ -1,11 +1,15 @@
 """Fetches replies with their marks and grades, and has each one marked."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
+from PIL.ExifTags import Base
 
 from medreview.curation.box_overlap import overlap
 from medreview.curation.intervals import Resampled, wilson
@@ -19,6 +23,7 @@ from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 from medreview.workflows.scoring_sources import by_sample, replies_of
 
+_PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 _FINEST = 200  # Steps to a patient's sum. Resampling is as slow as there are distinct sums.
 
 
@@ -45,20 +50,31 @@ class CurationIntervals:
 class ImageSizes:
     def __init__(self) -> None:
         self.datasets: dict[int, Dataset] = {}  # By sample number.
-        self._sizes: dict[tuple[str, str | None], tuple[int, int] | None] = {}
+        self._sizes: dict[tuple[str, str, str | None], tuple[int, int] | None] = {}
 
     def __call__(self, item: Item) -> tuple[int, int] | None:
         if not item.sample.images:
             return None
         image = item.sample.images[item.box_image]
-        key = self.datasets[item.number].locate(image.path), image.series
+        key = item.dataset, image.path, image.series
         if key not in self._sizes:
-            try:
-                width, height, _ = read_plain(Path(key[0]), image.series).grid.size
-                self._sizes[key] = int(width), int(height)
-            except MedReviewError:
-                self._sizes[key] = None
+            self._sizes[key] = _size_of(Path(self.datasets[item.number].locate(image.path)), image.series)
         return self._sizes[key]
+
+
+def _size_of(path: Path, series: str | None) -> tuple[int, int] | None:
+    """Upright. A JPEG or PNG is not decoded for it."""
+    with (
+        suppress(OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError),
+        PIL.Image.open(path, formats=("JPEG", "PNG")) as picture,
+    ):
+        may_turn = picture.format != "PNG" or _PNG_METADATA.search(path.read_bytes())
+        is_turned = may_turn and picture.getexif().get(Base.Orientation) in (5, 6, 7, 8)
+        return picture.size[::-1] if is_turned else picture.size
+    with suppress(MedReviewError):
+        width, height, _ = read_plain(path, series).grid.size
+        return int(width), int(height)
+    return None
 
 
 @dataclass
