@@ -2,22 +2,26 @@
 
 import hashlib
 import os
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
-from medreview.domain.sample import Sample
 from medreview.evidence.rules import rules_folder
-from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
+from medreview.generate.generator import Generated, GenerateOptions, Unit
 from medreview.imaging.worker_process import WorkerDied, WorkerProcess
 from medreview.store.project import Project
 
 _BYTES_PER_WORKER = 2 * 1024**3
+_RESULT = TypeAdapter(Generated)
 _NICENESS = 5  # A reader's images load first.
 
 
@@ -64,9 +68,8 @@ class UnitRunner:
     def result_of(self, unit: Unit) -> Generated:
         if unit.name in self.failed:
             return Generated([])
-        kept = self._kept.get(self._generator, unit.name)
-        samples = [Sample.model_validate(each) for each in kept["samples"]]
-        return Generated(samples, [Skipped(**each) for each in kept["skipped"]])
+        packed = self._kept.get(self._generator, unit.name)["packed"]
+        return _RESULT.validate_json(zlib.decompress(b64decode(packed)))
 
     def forget(self, units: Sequence[Unit]) -> None:
         for unit in units:
@@ -80,13 +83,9 @@ class UnitRunner:
         except MedReviewError as error:
             self.failed[unit.name] = str(error)
         else:
-            samples, skipped = (
-                [each.to_record() for each in result.samples],
-                list(map(asdict, result.skipped)),
-            )
-            self._kept.keep(
-                self._generator, unit.name, {"stamp": stamp, "samples": samples, "skipped": skipped}
-            )
+            # A scan's samples repeat its masks and much of their text, and would swell the project.
+            packed = b64encode(zlib.compress(_RESULT.dump_json(result, exclude_defaults=True))).decode()
+            self._kept.keep(self._generator, unit.name, {"stamp": stamp, "packed": packed})
 
     def _stamp(self, unit: Unit) -> str:
         files = [

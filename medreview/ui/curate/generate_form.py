@@ -1,10 +1,12 @@
 """The settings of a generation. Only those that the chosen kind uses are shown."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
+from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
@@ -73,7 +75,8 @@ class GenerateForm(QFormLayout):
 
     def refresh(self) -> None:
         offer(self.original, {name: name for name in self._step.project.samples.values_of("dataset")})
-        offer(self.sequence, _UNSAID | {name: name for name in load_rules("mri")["sequences"]})
+        with suppress(MedReviewError):  # Generating says what is wrong with the user's rules.
+            offer(self.sequence, _UNSAID | {name: name for name in load_rules("mri")["sequences"]})
         self._show_rows()
 
     def options(self) -> GenerateOptions:
