@@ -23,6 +23,18 @@ class NoEvidence(MedReviewError):
     """The scan and its masks cannot answer this. The message is a clause that says why."""
 
 
+class Empty(NoEvidence):
+    """The mask is there, and holds nothing."""
+
+
+class Cut(NoEvidence):
+    """The scan's edge cuts a structure whose size is wanted."""
+
+    def __init__(self, what: object, size: str = "volume", imaged: str = "") -> None:
+        super().__init__(f"the scan's edge cuts the {what}, so its {size} cannot be known")
+        self.imaged = imaged
+
+
 @dataclass(frozen=True)
 class Convention:
     """Choices that a question may leave unsaid. The defaults are ours."""
@@ -33,7 +45,7 @@ class Convention:
     keep_specks: bool = False
     by_corners: bool = True
     slack: float = 1.0  # Scales our own margins for "the same".
-    basis: str | None = None  # "count" or "volume", in place of a comparison's own.
+    basis: str | None = None  # Lesions are compared by "count" or "volume", or count wherever they "reach".
 
 
 class Scan:

@@ -13,7 +13,7 @@ from medreview.domain.sample import ImageRef
 from medreview.evidence.ct.knowledge import look_up
 from medreview.evidence.ct.names import Target, target_of
 from medreview.evidence.ct.part import Part
-from medreview.evidence.ct.scan import NoEvidence, Scan
+from medreview.evidence.ct.scan import Empty, NoEvidence, Scan
 
 Result = dict[str, Any]
 _CROP_PIXELS = 512
@@ -22,7 +22,7 @@ _CROP_MARGIN_MM = 20
 
 def present(scan: Scan, target: Target) -> Part:
     if (part := scan.part(target)) is None:
-        raise NoEvidence(f"the {replace(target, largest=False)} mask is empty")
+        raise Empty(f"the {replace(target, largest=False)} mask is empty")
     return part
 
 

@@ -1,0 +1,159 @@
+"""Measures again from a CT's masks, and compares with the answer. It gives an error only where it can tell."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.sample import Sample
+from medreview.domain.verdict import Verdict
+from medreview.evidence.ct.claims import agrees
+from medreview.evidence.ct.names import PARENCHYMA, target_of
+from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, Scan
+from medreview.evidence.ct.subjects import Mentions, stem_of
+from medreview.evidence.ct.subtypes import Subtype, subtype_named
+from medreview.evidence.ct.working import Answer, Working, sentence
+
+CHECK = "ct_measurement"
+Result = tuple[Severity, Verdict, str]
+
+# A question that does not state its convention may follow any of these.
+_OTHER_CONVENTIONS = (
+    Convention("diameters are axial", axial=True),
+    Convention("organs are taken just as outlined", organ="outline"),
+    Convention("organs are taken without their lesions", organ=PARENCHYMA),
+    Convention("specks count", keep_specks=True),
+    Convention("lesions that meet at a corner are separate", keep_specks=True, by_corners=False),
+    Convention("any difference counts", slack=0),
+    Convention("a wider margin counts as the same", slack=2),
+    Convention("lesions are compared by number", basis="count"),
+    Convention("lesions are compared by volume", basis="volume"),
+    Convention("a lesion counts wherever it reaches", basis="reach"),
+)
+# The benchmark does not publish how it decides these, so our own way cannot prove its answer wrong.
+_UNPUBLISHED = (
+    "largest lesion slice",
+    "adjacent organ",
+    "pancreatic lesion resectability",
+    "portal hypertension assessment",
+)
+_NONE_OF_THEM = re.compile(r"\bnone of the", re.IGNORECASE)
+
+
+def applies(sample: Sample) -> bool:
+    return len(sample.images) == 1 and bool(sample.images[0].masks) and subtype_named(sample.task) is not None
+
+
+def check(samples: Mapping[str, Sample]) -> list[Flag]:
+    flags: list[Flag] = []
+    scan = None
+    for uid, sample in samples.items():
+        subtype = subtype_named(sample.task)
+        if subtype is None or not applies(sample) or not Path(sample.images[0].path).exists():
+            continue  # A missing image has a check of its own.
+        if scan is None or scan.ref != sample.images[0]:
+            scan = Scan(sample.images[0])
+        work = Working(scan, getattr(sample, "contrast", None))
+        if result := _judged(sample, subtype, work):
+            severity, label, message = result
+            evidence = Evidence(image=0, structures=tuple(work.structures), label=label)
+            flags.append(Flag(uid, CHECK, severity, sentence(message), evidence))
+    return flags
+
+
+def _judged(sample: Sample, subtype: Subtype, work: Working) -> Result | None:
+    try:
+        return _compared(sample, subtype, work, _worked(sample, subtype, work))
+    except Cut as cut:
+        is_size = subtype.stage == "measurement" or subtype.name in (
+            "organ aggregation",
+            "largest lesion diameter",
+        )
+        message = f"{cut} ({cut.imaged} is imaged)" if cut.imaged else str(cut)
+        return Severity.ERROR if is_size else Severity.WARNING, Verdict.UNCERTAIN, message
+    except Empty as why:
+        return Severity.WARNING, Verdict.UNCERTAIN, f"the question cannot be checked, because {why}"
+    except NoEvidence:
+        return None
+    except MedReviewError as error:
+        return Severity.WARNING, Verdict.UNCERTAIN, f"nothing could be measured: {str(error).rstrip('.')}"
+
+
+def _worked(sample: Sample, subtype: Subtype, work: Working) -> Answer:
+    subject = list(subtype.subjects.meant(Mentions.of(sample)))
+    for index, target in enumerate(subject):
+        unspecified = replace(target, kind="lesion")
+        is_typed = target.kind in ("tumor", "cyst") and not work.supplied("pancreatic_tumor_type")
+        kinds = {target_of(name).kind for name in work.scan.masks(unspecified)}
+        if is_typed and "lesion" in kinds and not work.scan.masks(target) and work.scan.shows(unspecified):
+            subject[index] = unspecified
+            work.doubts.append(f"the mask does not say which lesions are {target.noun}s")
+    return subtype.answer(work, *subject)
+
+
+def _compared(sample: Sample, subtype: Subtype, work: Working, answer: Answer) -> Result:
+    is_stated = bool(answer.convention) and answer.convention in sample.question
+    claim, is_right = _claim(sample, answer, work.scan, is_stated)
+    measured = f"{answer.finding} ({answer.value})" if isinstance(answer.value, str) else answer.finding
+    if is_right is None:
+        return (
+            Severity.NOTE,
+            Verdict.UNCERTAIN,
+            f"{answer.finding}; the answer's wording could not be compared with that",
+        )
+    if is_right and work.doubts:
+        return (
+            Severity.NOTE,
+            Verdict.UNCERTAIN,
+            f"{answer.finding}, which fits the answer, but {work.doubts[0]}",
+        )
+    if is_right:
+        return Severity.NOTE, Verdict.CONSISTENT, f"{answer.finding}, which fits the answer"
+    if not is_stated and (other := _fitting_convention(sample, subtype, work)):
+        return Severity.NOTE, Verdict.CONSISTENT, f"{answer.finding}; the answer fits if {other.told}"
+    if not is_stated and subtype.name in _UNPUBLISHED:
+        work.doubts.append("the benchmark may decide this in another way")
+    message = f"the answer is “{claim[:80]}”, but {measured}"
+    if work.doubts:
+        return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {work.doubts[0]}"
+    if any(step.stage == "medical reasoning" for step in work.steps):
+        message = (
+            f"{message.removesuffix(')')}, by the benchmark convention)"
+            if isinstance(answer.value, str)
+            else message
+        )
+    return Severity.ERROR, Verdict.CONTRADICTORY, message
+
+
+def _claim(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> tuple[str, bool | None]:
+    """The answer and the keyed option must both be right. Gives the one that is not, if any."""
+
+    def fits(text: str, exactly: bool = exactly) -> bool | None:
+        return agrees(text, sample.question, answer, scan.rules, exactly)
+
+    results = {}
+    for claim in filter(None, (sample.answer, sample.options.get(sample.key or ""))):
+        if _NONE_OF_THEM.search(claim):
+            others = [fits(text, True) for text in sample.options.values() if not _NONE_OF_THEM.search(text)]
+            results[claim] = False if any(others) else None if None in others else True
+        else:
+            results[claim] = fits(claim)
+    return min(results.items(), key=lambda item: (False, True, None).index(item[1]), default=("", None))
+
+
+def _fitting_convention(sample: Sample, subtype: Subtype, work: Working) -> Convention | None:
+    scan, stem = work.scan, stem_of(sample.question)
+    for convention in _OTHER_CONVENTIONS:
+        if convention.axial and re.search(r"\b(any direction|3d|three dimension)", stem):
+            continue
+        scan.convention = convention
+        try:
+            if _claim(sample, _worked(sample, subtype, Working(scan)), scan, exactly=False)[1]:
+                return convention
+        except NoEvidence:
+            continue
+        finally:
+            scan.convention = Convention()
+    return None

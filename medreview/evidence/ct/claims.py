@@ -1,0 +1,87 @@
+"""Whether an answer, as a dataset words it, is the one that was measured."""
+
+import re
+
+from medreview.evidence.ct.subjects import plain_words, stem_of
+from medreview.evidence.ct.working import Answer
+from medreview.evidence.rules import Rules
+
+_NUMBER = re.compile(r"(?<![\w.^])-?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])-?\.\d+")
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_INEXACT = re.compile(r"[<>≤≥+]|\b(than|least|most|more|fewer|less|over|under|above|below)\b")
+# How many of our unit one of theirs is.
+_SCALES = {
+    "mm": {r"(?<![a-z])(mm|millimet)": 1.0, r"(?<![a-z])(cm|centimet)": 10.0},
+    "cm³": {
+        r"(?<![a-z])(cm|cc\b|ml\b|centimet|millilit)": 1.0,
+        r"(?<![a-z])(mm|millimet)": 0.001,
+        r"\b(l|lit(re|er)s?)\b": 1000.0,
+    },
+    "%": {r"%|percent": 1.0, r"\b(fraction|proportion|ratio)\b": 100.0},
+}
+_UNSTATED = {"mm": [1.0, 10.0]}
+# Wordings that ask for the opposite of what the subtype's name says.
+_REVERSED = re.compile(
+    r"\b(smaller|fewer|less|lower|lesser|free|clear|absent|absence|without|no|not|healthy|unremarkable|excluded?|ruled?|mucinous)\b"
+    r"|(?<!than )(?<!above )(?<!beyond )(?<!exceed )(?<!to )(?<!with )\bnormal\b"
+)
+
+
+def agrees(claim: str, question: str, answer: Answer, rules: Rules, exactly: bool) -> bool | None:
+    """None where the claim cannot be read. `exactly` leaves out what other conventions would allow."""
+    right = [answer.value, *(() if exactly else answer.also)]
+    claim = claim[:300].casefold().replace("−", "-")
+    if isinstance(answer.value, str):
+        meant = _choices_meant(plain_words(claim), stem_of(question), answer)
+        return not meant.isdisjoint(right) if meant else None
+    if (number := _number(claim, answer.unit)) is None:
+        return None
+    value, rounding = number
+    margin = rules["tolerance"].get(answer.unit.removesuffix(" difference"), {"percent": 0, "absolute": 0})
+    return any(
+        abs(value * scale - float(each))
+        <= max(margin["absolute"], abs(float(each)) * margin["percent"] / 100, rounding * scale)
+        for scale in _scales(answer.unit, claim, question.partition("?")[0].casefold(), question.casefold())
+        for each in right
+    )
+
+
+def _choices_meant(claim: str, stem: str, answer: Answer) -> set[str]:
+    """The choice that it names first."""
+    is_relative = "The same" in answer.choices
+    can_reverse = (
+        is_relative or (claim.partition(" ")[0] in ("yes", "no", "true", "false") and "Yes" in answer.choices)
+    )
+    if (can_reverse and _REVERSED.search(stem.replace("yes or no", ""))) or (
+        is_relative and re.search(r"\b(smaller|fewer|less|lower)\b", claim)
+    ):
+        return set()
+    starts = {
+        choice: found.start()
+        for choice, words in answer.choices.items()
+        if (found := re.search(words, claim))
+    }
+    return {choice for choice, start in starts.items() if start == min(starts.values())}
+
+
+def _number(claim: str, unit: str) -> tuple[float, float] | None:
+    """Its one number, and half of that number's last decimal place."""
+    if unit == "count":
+        claim = re.sub(r"segment \d", "", claim)
+        words = (
+            str(_COUNTS.index(word)) if word in _COUNTS else {"no": "0", "none": "0"}.get(word, word)
+            for word in claim.rstrip(".").split()
+        )
+        claim = " ".join(words)
+    found = _NUMBER.findall(claim)
+    if len(found) != 1 or _INEXACT.search(claim):
+        return None
+    return float(found[0].replace(",", "")), 0.5 * 10 ** -len(found[0].partition(".")[2])
+
+
+def _scales(unit: str, *texts: str) -> list[float]:
+    """From the first text that names a unit."""
+    for text in texts:
+        if named := [scale for words, scale in _SCALES.get(unit, {}).items() if re.search(words, text)]:
+            return named
+    return _UNSTATED.get(unit, [1.0])

@@ -1,0 +1,223 @@
+"""The working of one question: each tool call gives its value, and leaves a step of the trace."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from medreview.domain.sample import Region, Step
+from medreview.evidence.ct import tools
+from medreview.evidence.ct.knowledge import look_up, rule_text
+from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, target_of
+from medreview.evidence.ct.part import Part
+from medreview.evidence.ct.phase import UNENHANCED, phase_of
+from medreview.evidence.ct.scan import Cut, Empty, NoEvidence, Scan
+from medreview.evidence.rules import Rules
+
+YES_NO = {"Yes": r"^(yes|true|present)\b", "No": r"^(no|false|absent)\b"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    value: float | str
+    finding: str  # A clause with the measured values, for the last step and for a flag.
+    convention: str = ""  # Follows the question.
+    unit: str = ""  # Of a number: one of the tolerance table's, "count" or "slice".
+    choices: Mapping[str, str] = field(default_factory=dict)  # Each option, with a pattern for its wordings.
+    also: Sequence[float | str] = ()  # Right too, if the question does not state its convention.
+    in_order: bool = False  # Distractors are the first choices, and not drawn from all.
+
+
+def shown(value: float, unit: str = "") -> str:
+    decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and value < 1) else 1
+    return f"{value:.{decimals}f}{ {'ratio': '', '%': '%'}.get(unit, f' {unit}') }".replace("-", "−").strip()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'s' if count > 1 else ''}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
+
+
+class Working:
+    def __init__(self, scan: Scan, phase: object = None) -> None:
+        """`phase` is what a question's own record says, for an image that has none."""
+        self.scan, self._phase = scan, phase_of(scan.ref.phase or phase)
+        self.steps: list[Step] = []
+        self.regions: dict[str, Region] = {}
+        self.structures: dict[str, None] = {}  # The masks that the answer rests on, in order.
+        self.doubts: list[str] = []  # With one, no question is made, and the audit gives no error.
+        self.objections: list[str] = []  # With one, no question is made.
+        self._segmented: set[Target] = set()
+
+    def segment(self, target: Target) -> Part | None:
+        part = self.scan.part(target)
+        if target not in self._segmented:
+            self._segmented.add(target)
+            self.rests_on(target)
+            text = f"Outline {self.called(target)}." if part else f"Look for a {target}: none is outlined."
+            if part and part.is_cut:
+                text += " The outline reaches the edge of the scan."
+            self._call("recognition", text, target, tools.segment_organ, target=target.name)
+        return part
+
+    def present(self, target: Target) -> Part:
+        self.segment(target)
+        return tools.present(self.scan, target)
+
+    def volume(self, target: Target, at_least: bool = False) -> float:
+        part = self.segment(target) if target.is_lesion else self.present(target)
+        value = self._value(target, "volume_cm3")
+        self._measured(
+            target, "volume_cm3", f"volume {'at least ' * bool(part and part.is_cut)}{shown(value, 'cm³')}"
+        )
+        if part and part.is_cut and not at_least:
+            raise Cut(target, imaged=shown(value, "cm³"))
+        return value
+
+    def hu(self, target: Target) -> float:
+        self.present(target)
+        value = self._value(target, "mean_hu")
+        self._measured(target, "mean_hu", f"mean attenuation {shown(value, 'HU')}")
+        return value
+
+    def diameter_mm(self, target: Target) -> float:
+        if self.present(target).is_cut:
+            raise Cut(target, "diameter")
+        value = self._value(target, "max_diameter_mm")
+        self._measured(target, "max_diameter_mm", f"greatest diameter in any direction {shown(value, 'mm')}")
+        return value
+
+    def lesions(self, target: Target) -> list[Part]:
+        self.segment(target)
+        self.needs_every(target)
+        found = self.scan.lesions(target)
+        text = f"Count the separate {target}s: {len(found)}."
+        self._call(
+            "measurement", text, target, tools.measure, target=target.name, measurement_type="lesion_count"
+        )
+        return found
+
+    def one(self, target: Target) -> Target:
+        """The lesion that a question on a single lesion means."""
+        every = replace(target, largest=False)
+        if not (found := self.scan.lesions(every)):
+            self.rests_on(every)
+            raise Empty(f"the masks hold no {every}")
+        if len(found) > 1 and not target.largest:
+            self.doubts.append(f"the question does not say which of {len(found)} {target.noun}s it means")
+        elif len(found) > 1 and found[1].volume_cm3 > 0.98 * found[0].volume_cm3:
+            self.doubts.append(f"no one {every} is clearly the largest")
+        elif any(each.is_cut for each in found[1:]):
+            self.doubts.append(f"the scan's edge cuts a {every} that may be the largest")
+        self.needs_every(every)
+        return replace(target, largest=True)
+
+    def needs_every(self, target: Target) -> None:
+        """A mask of cysts says nothing of tumours, nor one side's of the other."""
+        masks = [target_of(name) for name in self.scan.masks(target)]
+        needed = ("tumor", "cyst") if (target.site, target.kind) == ("kidney", "lesion") else ("tumor",)
+        for side in [target.side] if target.side else SIDES:
+            kinds = {mask.kind for mask in masks if mask.side in (None, side)}
+            kinds |= {"tumor"} if {"pdac", "pnet"} <= kinds else set()
+            if target.kind not in kinds and not kinds.issuperset(needed):
+                self.doubts.append(f"the masks do not cover every {target}")
+
+    def rest_of(self, organ: Target) -> Target:
+        """Where attenuation is read: away from any lesion."""
+        has_lesions = self.scan.shows(organ.of_kind("lesion")) and self.scan.convention.organ != "outline"
+        return organ.of_kind(PARENCHYMA) if has_lesions else organ
+
+    def rule(self, name: str) -> Rules:
+        """Its thresholds, and its wording under "said"."""
+        query, rules = name.replace("_", " "), self.scan.rules
+        said, source = rule_text(rules, name), rules[name]["source"]
+        origin = "MedReview's own convention" if source == "ours" else f"Benchmark convention ({source})"
+        tool = {
+            "name": "lookup_medical_knowledge",
+            "arguments": {"query": query},
+            "result": look_up(rules, query),
+        }
+        self.steps.append(Step(stage="medical reasoning", text=f"{origin}: {said}", tool=tool))
+        return {**rules[name], "said": said}
+
+    def above(self, value: float, limit: float) -> bool:
+        if (
+            limit
+            and abs(value - limit) <= abs(limit) * self.scan.rules["tolerance"]["close_call_percent"] / 100
+        ):
+            self.doubts.append("the measurement is too near a threshold to call")
+        return value > limit
+
+    def needs_unenhanced(self) -> None:
+        if (phase := self._phase) != UNENHANCED:
+            state = f"this scan is {phase}" if phase else "the contrast phase is unknown"
+            self.doubts.append(f"the rule is for unenhanced CT, and {state}")
+            return
+        for name, limit in self.scan.rules["enhanced_above"].items():
+            part = self.scan.shows(target_of(name)) and self.scan.part(target_of(name))
+            if part and (mean := part.measures.mean or 0) > limit:
+                self.doubts.append(
+                    f"the rule is for unenhanced CT, and the {name} shows contrast ({mean:.0f} HU)"
+                )
+                return
+
+    def supplied(self, label: str) -> Any:
+        labels = getattr(self.scan.ref, "labels", None)
+        return labels.get(label) if isinstance(labels, dict) else None
+
+    def called(self, target: Target) -> str:
+        if target.kind == PARENCHYMA:
+            return f"the {target.organ} without its lesions"
+        if not target.is_lesion:
+            is_pair = target == Target("kidney")
+            return str(target) if "segment" in target.site else f"the {target}{'s' * is_pair}"
+        several = len(self.scan.lesions(replace(target, largest=False))) > 1
+        return (
+            f"the {target}{'s' * (not target.largest)}"
+            if several
+            else f"the {replace(target, largest=False)}"
+        )
+
+    def imaged(self, organ: Target) -> str:
+        """A question claims nothing about what lies outside the scan."""
+        try:
+            part = self.scan.part(organ)
+        except NoEvidence:
+            part = None
+        if part is None:
+            return f"{self.called(organ)}, as far as imaged"
+        return f"the imaged part of {self.called(organ)}" if part.is_cut else self.called(organ)
+
+    def observe(
+        self, text: str, part: Part | None = None, label: str = "", stage: str = "visual reasoning"
+    ) -> None:
+        region = self._region(label, part)
+        self.steps.append(Step(stage=stage, text=sentence(text), image=0 if region else None, region=region))
+
+    def rests_on(self, target: Target) -> None:
+        self.structures |= dict.fromkeys(self.scan.masks(target))
+        if not target.is_lesion and self.scan.shows(lesion := target.of_kind("lesion")):
+            self.structures |= dict.fromkeys(self.scan.masks(lesion))
+
+    def _value(self, target: Target, kind: str) -> float:
+        return tools.MEASUREMENTS[kind].take(self.scan, target)
+
+    def _measured(self, of: Target, kind: str, reading: str) -> None:
+        text = f"Measure {self.called(of)}: {reading}."
+        self._call("measurement", text, of, tools.measure, target=of.name, measurement_type=kind)
+
+    def _call(self, stage: str, text: str, of: Target, tool: Callable[..., Any], **arguments: str) -> None:
+        call = {"name": tool.__name__, "arguments": arguments, "result": tool(self.scan, **arguments)}
+        region = self._region(self.called(of).removeprefix("the "), self.scan.part(of))
+        self.steps.append(Step(stage=stage, text=text, image=0 if region else None, region=region, tool=call))
+
+    def _region(self, label: str, part: Part | None) -> str | None:
+        if part is None:
+            return None
+        same = (name for name, region in self.regions.items() if region.box == part.box)
+        name = next(same, label.replace(" ", "_"))
+        self.regions.setdefault(name, Region(id=name, image=0, box=part.box, label=label))
+        return name
