@@ -160,7 +160,8 @@ class Database:
         self._stand_in = TemporaryDirectory()
         file = Path(self._stand_in.name) / self.path.name
         self.copy_to(file, no_progress)
-        Database.open(file).close()
+        with closing(Database(file)) as copy:
+            copy._migrate()
         self._engine.dispose()
         self._engine = _engine_for(file, "ro")
 

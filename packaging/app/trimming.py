@@ -9,7 +9,6 @@ import vtkmodules
 from PyInstaller.depend.bindepend import get_imports
 
 FOUND_BY_METADATA = ["medreview", "keyring", "pylibjpeg", "pylibjpeg-openjpeg"]
-IMPORTED_BY_NAME = ["openjpeg", "jpeg_ls", "gdcm"]
 
 # Ours, PyVista's plotter's, and those that they load in turn. The self-check fails if one is missing.
 _VTK_IN_USE = """
@@ -20,6 +19,7 @@ _VTK_IN_USE = """
     RenderingHyperTreeGrid RenderingLabel RenderingMatplotlib RenderingOpenGL2 RenderingUI RenderingVolume
     RenderingVolumeOpenGL2 ViewsContext2D ViewsCore
 """
+IMPORTED_BY_NAME = ["openjpeg", "jpeg_ls", "gdcm", *(f"vtkmodules.vtk{name}" for name in _VTK_IN_USE.split())]
 UNUSED_MODULES = [
     *("tkinter", "readline", "IPython", "pytest", "hypothesis", "mypy", "setuptools", "PySide6.QtNetwork"),
     *(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from medreview.__main__ import main
+from medreview.store.database import StoreError
 from medreview.store.project import Project
 from medreview.workflows.merging import merge_packets
 
@@ -44,3 +45,20 @@ def test_its_packet_and_return_still_merge(folder):
         report = merge_packets(project, [folder / "A.medreturn", folder / "B.medreview"])
     assert [(each.reader, each.read) for each in report.packets] == [("A", 4), ("B", 4)]
     assert report.added == 0
+
+
+def test_a_merge_leaves_an_older_packet_byte_for_byte(folder):
+    before = (folder / "B.medreview").read_bytes()
+    with Project.open(folder / "study.medreview") as project:
+        merge_packets(project, [folder / "B.medreview"])
+    assert (folder / "B.medreview").read_bytes() == before
+
+
+def test_a_project_that_cannot_be_written_is_still_read(folder, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)  # The tests may run as root, who can write anything.
+    before = (folder / "study.medreview").read_bytes()
+    with Project.open(folder / "study.medreview") as project:
+        assert (len(project.decisions.log()), project.runs.all()) == (8, [])
+        with pytest.raises(StoreError, match=r"study\.medreview is read-only"):
+            project.save_setting("any", 1)
+    assert (folder / "study.medreview").read_bytes() == before
