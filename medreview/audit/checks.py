@@ -38,8 +38,9 @@ def check_scan(samples: Mapping[str, Mapping[str, Sample]]) -> list[Flag]:
     for name, its_samples in samples.items():
         try:
             flags += scan_check(name).check(its_samples)
-        except MedReviewError as error:
-            problems |= dict.fromkeys(its_samples, str(error))
+        except Exception as error:
+            problem = str(error) if isinstance(error, MedReviewError) else f"{type(error).__name__}: {error}"
+            problems |= dict.fromkeys(its_samples, problem)
     return flags + [unchecked(uid, problem) for uid, problem in problems.items()]
 
 

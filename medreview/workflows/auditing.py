@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 
 from medreview.audit.checks import ITEM_CHECKS, SCAN_CHECKS, scan_check
 from medreview.audit.conflicts import Conflicts
 from medreview.audit.guessing import Guesser
 from medreview.audit.missing_images import MissingImages
 from medreview.audit.wording import quoted
-from medreview.curation.overlap import Shown
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, READERS, Evidence, Finding, Flag, Severity
 from medreview.domain.progress import Progress, no_progress
@@ -20,7 +20,7 @@ from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample
 from medreview.workflows.auditing_masks import readers_flags
 from medreview.workflows.auditing_scans import ScanChecks
-from medreview.workflows.auditing_splits import Splits, split_of
+from medreview.workflows.auditing_splits import Splits
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.exporting import sample_numbers
 from medreview.workflows.visits import visits_of
@@ -39,14 +39,16 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Audit the lead's project.")
     reload_synonyms()
-    splits, place = Splits(), _Place(progress)
-    with taking_brief_turns(), ScanChecks(project, place.report) as scans:
-        audits = {
-            each.id: _DatasetAudit(each, scans, splits, place) for each in datasets_named(project, dataset)
-        }
+    walk, splits = _Walk(project, progress), Splits()
+    with taking_brief_turns(), ScanChecks(project, walk.report) as scans:
+        audits = {each.id: _DatasetAudit(each, scans, splits) for each in datasets_named(project, dataset)}
         for each in audits.values():
-            each.run(project)
-        for dataset_id, finding in splits.findings(progress):
+            each.run(walk.through(each.dataset, "Auditing"))
+        for other in project.samples.datasets():
+            if splits and other.id not in audits:  # It may hold the training split.
+                for scan, stored in walk.through(other, "Reading the splits of"):
+                    splits.add(stored, scan)
+        for dataset_id, finding in splits.findings(audits, progress):
             audits[dataset_id].findings.append(finding)
         for dataset_id, each in audits.items():
             project.flags.replace(AUDIT, dataset_id, each.flags, each.findings)
@@ -54,70 +56,65 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         scans.forget()
 
 
-class _Place:
-    """How far the audit has come."""
+class _Walk:
+    """Goes through a dataset scan by scan, and reports how far it has come."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress, self.doing, self.done, self.total = progress, "", 0, 0
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self._samples, self._progress = project.samples, progress
+        self._doing, self._done, self._total = "", 0, 0
+
+    def through(self, dataset: Dataset, doing: str) -> Iterator[tuple[int, StoredSample]]:
+        numbers, scans, _ = self._samples.scan_keys(dataset)
+        scan_of = dict(zip(numbers, scans, strict=True))
+        self._doing, self._total = f"{doing} {dataset.name}", len(numbers)
+        for done, stored in enumerate(self._samples.each(sorted(sorted(numbers), key=scan_of.__getitem__))):
+            self._done = done
+            if done % _BETWEEN_REPORTS == 0:
+                self.report()
+            yield scan_of[stored.number], stored
 
     def report(self) -> None:
-        self._progress(self.doing, self.done, self.total)
+        self._progress(self._doing, self._done, self._total)
 
 
 class _DatasetAudit:
-    def __init__(self, dataset: Dataset, scans: ScanChecks, splits: Splits, place: _Place) -> None:
-        self.dataset, self._scans, self._splits, self._place = dataset, scans, splits, place
+    def __init__(self, dataset: Dataset, scans: ScanChecks, splits: Splits) -> None:
+        self.dataset, self._scans, self._splits = dataset, scans, splits
         self.flags: list[Flag] = []
         self.findings: list[Finding] = []
         self._rules = load_rules("audit")
         self._guesser, self._missing = Guesser(self._rules), MissingImages(self._rules)
 
-    def run(self, project: Project) -> None:
-        numbers, scans, _ = project.samples.scan_keys(self.dataset)
-        scan_of, place = dict(zip(numbers, scans, strict=True)), self._place
-        place.doing, place.done, place.total = f"Auditing {self.dataset.name}", 0, len(numbers)
-        in_order = project.samples.each(sorted(sorted(numbers), key=scan_of.__getitem__))
-        for _, on_one_scan in groupby(in_order, lambda stored: scan_of[stored.number]):
-            self._check_scan(on_one_scan)
+    def run(self, samples: Iterable[tuple[int, StoredSample]]) -> None:
+        for scan, pairs in groupby(samples, itemgetter(0)):
+            on_scan = map(itemgetter(1), pairs)
+            first = next(on_scan)
+            images = tuple(image.with_paths(self.dataset.locate) for image in first.sample.images)
+            self._check_scan(scan, images, chain([first], on_scan))
         flags, findings = self._missing.results()
         self.flags += (*self._scans.collect(), *flags)
         self.findings += (*findings, *self._guesser.findings())
 
-    def _check_scan(self, samples: Iterable[StoredSample]) -> None:
-        conflicts = Conflicts(self._rules)
+    def _check_scan(self, scan: int, images: tuple[ImageRef, ...], samples: Iterable[StoredSample]) -> None:
+        are_there = self._missing.are_there(images)
+        checks = {name: scan_check(name) for name, reads in SCAN_CHECKS.items() if are_there or not reads}
         work: dict[str, dict[str, Sample]] = defaultdict(dict)
-        by_split: dict[str | None, list[str]] = defaultdict(list)
+        conflicts, uids = Conflicts(self._rules), []
         for stored in samples:
             uid, sample = stored.uid, stored.sample
-            if not by_split:
-                images = tuple(image.with_paths(self.dataset.locate) for image in sample.images)
-                are_there = self._missing.are_there(images)
-                checks = {
-                    name: scan_check(name) for name, reads in SCAN_CHECKS.items() if are_there or not reads
-                }
-            by_split[split_of(sample, self._rules)].append(uid)
-            self._check_item(uid, sample)
+            uids.append(uid)
+            for item_check in ITEM_CHECKS:
+                self.flags += item_check(uid, sample, self._rules)
             conflicts.add(uid, sample)
+            self._guesser.add(sample)
+            self._splits.add(stored, scan)
             for name, check in checks.items():
                 if check.applies(sample):
                     work[name][uid] = sample.replace(images=images)
-        uids = [uid for each in by_split.values() for uid in each]
         self.flags += (*conflicts.flags(), *_visits_out_of_order(uids, images))
         self._missing.add(uids, images)
-        for split, its_uids in by_split.items():
-            shown = Shown(sample.patient, tuple(image.path for image in images))
-            self._splits.add(self.dataset, split, shown, its_uids)
         if work:
-            self._place.report()
             self._scans.start(dict(work))
-
-    def _check_item(self, uid: str, sample: Sample) -> None:
-        if self._place.done % _BETWEEN_REPORTS == 0:
-            self._place.report()
-        self._place.done += 1
-        for check in ITEM_CHECKS:
-            self.flags += check(uid, sample, self._rules)
-        self._guesser.add(sample)
 
 
 def _visits_out_of_order(uids: Sequence[str], images: Sequence[ImageRef]) -> Iterator[Flag]:

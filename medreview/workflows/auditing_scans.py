@@ -74,8 +74,7 @@ class ScanChecks:
         while len(self._running) > until:
             done, self._running = wait(self._running, 0.2, FIRST_COMPLETED)
             self._flags += (flag for each in done for flag in each.result())
-            if not done:
-                self._still_wanted()
+            self._still_wanted()
 
     def _check(self, work: Work) -> list[Flag]:
         key = self._key(work)

@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from medreview.curation.drawing import grouped
 from medreview.curation.overlap import Footprint, ImageFiles, Shown
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.progress import Progress
-from medreview.domain.sample import Sample
-from medreview.evidence.rules import Rules
-from medreview.store.dataset import Dataset
+from medreview.evidence.rules import load_rules
+from medreview.store.samples import Dataset, StoredSample
 
 # In the order in which they are held out: a finding is about the later of two.
 _USUAL = {
@@ -20,53 +20,59 @@ _USUAL = {
     "test": "test(?:ing)?",
 }
 _MOST_SPLITS = 12  # A field with more values than this holds something else.
+_BETWEEN_REPORTS = 20
 
 
-class _Member(NamedTuple):
-    dataset_id: int
+class _Scan(NamedTuple):
+    dataset: Dataset
     shown: Shown
-    uids: Sequence[str]
-
-
-def split_of(sample: Sample, rules: Rules) -> str | None:
-    if sample.split or not sample.model_extra:
-        return sample.split
-    for field in rules["splits"]["test_marking_fields"]:
-        if isinstance(mark := sample.model_extra.get(field), str):
-            return "test" if mark.startswith("test") else "train"
-    return None
+    uids: list[str]
 
 
 class Splits:
     def __init__(self) -> None:
-        self._members: dict[str, list[_Member]] = defaultdict(list)
+        self._marking_fields = load_rules("audit")["splits"]["test_marking_fields"]
+        self._names: dict[tuple[str | None, str], str | None] = {}
+        self._scans: dict[str, dict[tuple[int, int], _Scan]] = defaultdict(dict)  # By split.
 
-    def add(self, dataset: Dataset, split: str | None, shown: Shown, uids: Sequence[str]) -> None:
-        """Where the samples name no split, their file's name may, as in train.json."""
-        if name := _usual_name(split or dataset.name) or split:
-            self._members[name].append(_Member(dataset.id, shown, uids))
+    def __bool__(self) -> bool:
+        return bool(self._scans)
 
-    def findings(self, progress: Progress) -> Iterator[tuple[int, Finding]]:
-        """Each with the id of the dataset that it is about."""
+    def add(self, stored: StoredSample, scan: int) -> None:
+        dataset, sample = stored.dataset, stored.sample
+        if split := self._split_of(stored):
+            scans = self._scans[split]
+            if (dataset.id, scan) not in scans:
+                files = tuple(dataset.locate(image.path) for image in sample.images)
+                scans[dataset.id, scan] = _Scan(dataset, Shown(sample.patient, files), [])
+            scans[dataset.id, scan].uids.append(stored.uid)
+
+    def findings(self, about: Collection[int], progress: Progress) -> Iterator[tuple[int, Finding]]:
+        """Each with the id of the dataset, among those asked about, that holds its later split."""
         ranks = {name: rank for rank, name in enumerate(_USUAL)}
-        names = sorted(self._members, key=lambda name: (ranks.get(name, len(ranks)), name))
+        names = sorted(self._scans, key=lambda name: (ranks.get(name, len(ranks)), name))
         files = ImageFiles()
         for seen, held_out in combinations(names if len(names) <= _MOST_SPLITS else (), 2):
-            footprint = Footprint((member.shown for member in self._members[seen]), files)
-            for dataset_id in sorted({member.dataset_id for member in self._members[held_out]}):
-                own = [member for member in self._members[held_out] if member.dataset_id == dataset_id]
-                for what, parts in (("images", _images), ("patients", _patients)):
-                    every, shared = {part for member in own for part in parts(member.shown)}, set()
-                    for done, part in enumerate(every):
-                        if done % 20 == 0:
-                            progress(f"Comparing the splits’ {what}", done, len(every))
-                        if footprint.touches(part):
-                            shared.add(part)
-                    if every:
-                        uids = [
-                            uid for each in own if shared.intersection(parts(each.shown)) for uid in each.uids
-                        ]
-                        yield dataset_id, _finding(what, (held_out, seen), len(shared), len(every), uids)
+            for theirs in self._by_dataset(seen):
+                footprint = Footprint((scan.shown for scan in theirs), files)
+                for own in self._by_dataset(held_out):
+                    if (dataset := own[0].dataset).id in about:
+                        other = None if theirs[0].dataset.name == dataset.name else theirs[0].dataset.name
+                        for finding in _shared(own, footprint, (held_out, seen), other, progress):
+                            yield dataset.id, finding
+
+    def _by_dataset(self, split: str) -> list[list[_Scan]]:
+        return grouped(self._scans[split].values(), lambda scan: scan.dataset.id)
+
+    def _split_of(self, stored: StoredSample) -> str | None:
+        """Where the samples name no split, their file's name may, as in train.json."""
+        split, others = stored.sample.split, stored.sample.model_extra or {}
+        for field in () if split else self._marking_fields:
+            if isinstance(mark := others.get(field), str):
+                split = "test" if mark.startswith("test") else "train"
+        if (key := (split, stored.dataset.name)) not in self._names:
+            self._names[key] = _usual_name(split or stored.dataset.name) or split
+        return self._names[key]
 
 
 def _usual_name(text: str) -> str | None:
@@ -76,17 +82,38 @@ def _usual_name(text: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def _shared(
+    scans: Sequence[_Scan],
+    footprint: Footprint,
+    splits: tuple[str, str],
+    other: str | None,
+    progress: Progress,
+) -> Iterator[Finding]:
+    """`other` names the earlier split's dataset, if that is another."""
+    for what, parts in (("images", _images), ("patients", _patients)):
+        every, shared = {part for scan in scans for part in parts(scan.shown)}, set()
+        for done, part in enumerate(every):
+            if done % _BETWEEN_REPORTS == 0:
+                progress(f"Comparing the splits’ {what}", done, len(every))
+            if footprint.touches(part):
+                shared.add(part)
+        if shared or (every and other is None):
+            # Two unrelated datasets may each have a patient "1".
+            severity = Severity.WARNING if other and what == "patients" else Severity.ERROR
+            message = (
+                f"The {splits[0]} split shares {len(shared):,} of its {len(every):,} {what} "
+                f"with the {splits[1]} split{f' in {other}' if other else ''}."
+            )
+            figures = {"splits": list(splits), "shared": len(shared), "total": len(every)}
+            uids = tuple(
+                uid for scan in scans if not shared.isdisjoint(parts(scan.shown)) for uid in scan.uids
+            )
+            yield Finding(f"shared {what}", severity if shared else Severity.NOTE, message, figures, uids)
+
+
 def _images(shown: Shown) -> list[Shown]:
     return [Shown(None, (file,)) for file in shown.files]
 
 
 def _patients(shown: Shown) -> list[Shown]:
     return [Shown(shown.patient, ())] if shown.patient else []
-
-
-def _finding(what: str, splits: tuple[str, str], shared: int, total: int, uids: list[str]) -> Finding:
-    message = f"The {splits[0]} split shares {shared:,} of its {total:,} {what} with the {splits[1]} split."
-    figures = {"splits": list(splits), "shared": shared, "total": total}
-    return Finding(
-        f"shared {what}", Severity.ERROR if shared else Severity.NOTE, message, figures, tuple(uids)
-    )
