@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import json
 import random
-from base64 import b64encode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
@@ -12,21 +11,16 @@ from typing import Any, Protocol, TypeVar
 import openai
 
 from medreview.domain.errors import MedReviewError
-from medreview.llm.completion import Message, Unusable, message_in
+from medreview.llm.completion import Message, NoReply, Turn, Unusable, message_in
 from medreview.llm.endpoint import Credentials
 from medreview.llm.server import Server
 
 T = TypeVar("T")
-Turn = dict[str, Any]
 
 FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
 _SHORTEST_REAL_KEY = 8  # A shorter one is a placeholder, such as "none", and may well be a word of a reply.
 _OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
-
-
-class NoReply(MedReviewError):
-    """One request failed for good. The job records that, and goes on."""
 
 
 class ServerUnusable(MedReviewError):
@@ -75,7 +69,8 @@ class Chat:
                 problem = NoReply(str(error))
                 if message:  # At temperature 0, the same request would get the same reply.
                     again = {"role": "user", "content": f"That cannot be used: {error}. Reply again."}
-                    request["messages"] = [*turns, {"role": "assistant", "content": message.said}, again]
+                    said = {"role": "assistant", "content": message.said or "(a tool call)"}
+                    request["messages"] = [*turns, said, again]
             except TimeoutError:
                 problem = NoReply(f"no reply came in {self.server.timeout:g} s")
             except openai.APIStatusError as error:
@@ -100,9 +95,9 @@ class Chat:
     async def _send(self, request: dict[str, Any]) -> Message:
         self.sent += 1
         async with asyncio.timeout(self.server.timeout):  # For the whole reply, however slowly it drips.
-            response = await self._client.chat.completions.with_raw_response.create(**request)
-        body = self._credentials.removed_from(response.text, _SHORTEST_REAL_KEY)
-        return message_in(body, "tools" in request)
+            # As text, because the package's own types take a malformed reply without a word.
+            body = await self._client.post("/chat/completions", body=request, cast_to=str)
+        return message_in(self._credentials.removed_from(body or "", _SHORTEST_REAL_KEY), "tools" in request)
 
     async def _sign(self, request: Any) -> None:
         """OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like were meant for another server."""
@@ -119,7 +114,7 @@ class Chat:
         status = error.status_code
         if status in (401, 403):  # Such a message often quotes a part of the key.
             raise ServerUnusable(
-                f"{self.address} refused the key ({status}). Set MEDREVIEW_API_KEY, or store it in the keyring."
+                f"{self.address} refused the key ({status}). Set MEDREVIEW_API_KEY, or use the keyring."
             ) from None
         if 300 <= status < 400:
             raise ServerUnusable(
@@ -132,16 +127,3 @@ class Chat:
         if status < 500 and status not in (408, 409, 429):
             raise problem from None
         return problem
-
-
-def user_turn(*parts: str | bytes) -> Turn:
-    """Of text and PNG pictures."""
-    if all(isinstance(part, str) for part in parts):
-        return {"role": "user", "content": "\n\n".join(map(str, parts))}
-    content = [
-        {"type": "text", "text": part}
-        if isinstance(part, str)
-        else {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}
-        for part in parts
-    ]
-    return {"role": "user", "content": content}

@@ -1,12 +1,20 @@
-"""What a server's reply must hold to count as one."""
+"""The turns that are sent, and what a server's reply must hold to count as one."""
 
 import json
+from base64 import b64encode
 from typing import Any, TypeVar
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
+from medreview.domain.errors import MedReviewError
+
+Turn = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
 _MOST_OBJECTS_TRIED = 20
+
+
+class NoReply(MedReviewError):
+    """One request failed for good. The job records that, and goes on."""
 
 
 class Unusable(ValueError):
@@ -48,6 +56,19 @@ class _Choice(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
+
+
+def user_turn(*parts: str | bytes) -> Turn:
+    """Of text and PNG pictures."""
+    if all(isinstance(part, str) for part in parts):
+        return {"role": "user", "content": "\n\n".join(map(str, parts))}
+    content = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}
+        for part in parts
+    ]
+    return {"role": "user", "content": content}
 
 
 def message_in(body: str, may_call_tools: bool) -> Message:

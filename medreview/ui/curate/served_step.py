@@ -1,6 +1,23 @@
+"""Gives a served model its jobs: answering, checking, judging and writing questions."""
+
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medreview.ui.curate.step import Step
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QSpinBox
+
+from medreview.domain.run import Run
+from medreview.generate.generator import GenerateOptions
+from medreview.llm.prompts import copy_prompts
+from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.served.ask_form import AskForm, dataset_choices
+from medreview.ui.served.commands import JUDGING, judge
+from medreview.ui.served.server_form import ServerForm
+from medreview.ui.widgets import STRETCH, column, label, push_button, row, tool_button
+from medreview.workflows.served.checking import check_errand
+from medreview.workflows.served.choosing import Scope
+from medreview.workflows.served.judge_agreement import HEADINGS, NO_PAIRS, judge_agreement
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
@@ -9,3 +26,109 @@ if TYPE_CHECKING:
 class ServedStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
+        self.server, self.asking = ServerForm(projects), AskForm()
+        self.checked, self.judged = choice({}), choice({})
+        self._runs: dict[str, Run] = {}
+        self.span = QSpinBox(minimum=2, maximum=12, prefix="up to ", suffix=" exams a question")
+        self.ask_button = push_button("Ask", lambda: self.asking.ask(self.server, self.refresh), "primary")
+        self.check_button = push_button("Check", self._check)
+        self.judge_button = push_button("Judge", self._judge)
+        self.write_button = push_button("Choose reports…", self._choose_reports)
+        self.agreement, self._no_pairs = Table(*HEADINGS), label(NO_PAIRS, "quiet", wrap=True)
+        self.judged.activated.connect(self._show_agreement)
+        prompts = tool_button("Prompts…", self._open_prompts, "Open the folder for your own prompts", "link")
+        left = column(
+            row(label("SERVER", "heading"), STRETCH, prompts),
+            self.server,
+            label("ANSWER THE QUESTIONS", "heading"),
+            self.asking,
+            row(self.ask_button, STRETCH),
+            spacing=8,
+        )
+        right = column(spacing=8)
+        for heading, purpose, controls in (
+            (
+                "CHECK AGAINST REPORTS",
+                "Each answer gets a model-labelled flag, with the report’s sentence that it rests on.",
+                (self.checked, self.check_button),
+            ),
+            ("JUDGE A RUN", JUDGING, (self.judged, self.judge_button)),
+            (
+                "WRITE LONGITUDINAL QUESTIONS",
+                "From each finding’s course in a table of serial reports, into a new dataset.",
+                (self.span, self.write_button),
+            ),
+        ):
+            right.addLayout(column(label(heading, "heading"), label(purpose, "quiet", wrap=True), spacing=4))
+            right.addLayout(line := row(*controls, spacing=8))
+            line.setStretch(0, 1)
+            right.addSpacing(16)
+        right.addStretch(1)
+        columns = row(left, right, spacing=36)
+        columns.setStretch(0, 1)
+        columns.setStretch(1, 1)
+        self.lay_out(
+            "Any OpenAI-compatible server will do. Data goes only to the endpoint that you name, and you are "
+            "asked first if that is not this computer. A stopped job goes on from where it was.",
+            columns,
+            column(label("JUDGES AGAINST CLINICIANS", "heading"), self._no_pairs, self.agreement),
+        )
+
+    def refresh(self) -> None:
+        self.server.recall()
+        self.asking.refresh(self.project)
+        offer(self.checked, dataset_choices(self.project))
+        datasets = {each.id: each.name for each in self.project.samples.datasets()}
+        self._runs = {f"{run.name} on {datasets[run.dataset_id]}": run for run in self.project.runs.all()}
+        offer(self.judged, {name: name for name in reversed(self._runs)} or {"": "No run yet"})
+        self.judge_button.setEnabled(bool(self._runs))
+        self.write_button.setEnabled(self.projects.own_project is not None)
+        self._show_agreement()
+
+    def write_questions(self, reports: Path) -> None:
+        from medreview.workflows.served.writing import write_errand
+
+        options, scope = GenerateOptions(span=self.span.value()), Scope(limit=self.server.most)
+        self.server.send(
+            "Writing questions",
+            lambda project, server: write_errand(project, server, reports, options, scope),
+            self._written,
+        )
+
+    def _written(self) -> None:
+        self.pages.samples_were_added()
+        self.refresh()
+
+    def _choose_reports(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Serial reports", str(self.projects.folder))[0]:
+            self.write_questions(Path(name))
+
+    def _check(self) -> None:
+        scope = Scope(self.checked.currentData() or None, limit=self.server.most)
+        self.server.send(
+            "Checking", lambda project, server: check_errand(project, server, scope), self._flagged
+        )
+
+    def _flagged(self) -> None:
+        self.pages.is_outdated = True
+
+    def _judge(self) -> None:
+        judge(self.server, self._runs[self.judged.currentData()], self._show_agreement)
+
+    def _show_agreement(self) -> None:
+        def show(rows: list[tuple[object, ...]]) -> None:
+            self.agreement.fill(rows)
+            self.agreement.setVisible(bool(rows))
+            self._no_pairs.setVisible(not rows)
+
+        show([])
+        if run := self._runs.get(self.judged.currentData()):
+            project = self.project
+            self.projects.window.services.jobs.start(
+                lambda _: [each.cells for each in judge_agreement(project, run)],
+                lambda rows: show(rows) if run == self._runs.get(self.judged.currentData()) else None,
+                lambda error: self._no_pairs.setText(str(error)),
+            )
+
+    def _open_prompts(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(copy_prompts()))

@@ -1,11 +1,133 @@
+"""Silver labels: two models describe each slice, the rules fuse them, and a model or clinician verifies."""
+
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medreview.ui.curate.step import Step
+from PySide6.QtWidgets import QFileDialog
+
+from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.served.server_form import ServerForm
+from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell
+from medreview.workflows.served.choosing import Scope
+from medreview.workflows.served.silver_asking import describe_errand, verify_errand
+from medreview.workflows.served.silver_files import export_labels, import_labels
+from medreview.workflows.served.silver_labels import HEADINGS, StepFigures, slices_to_verify, step_figures
+from medreview.workflows.served.silver_traces import TraceReport, add_signs_to_traces
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
+
+_FILES = "Label files (*.json *.jsonl)"
 
 
 class SilverStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
+        self.dataset, self.server, self.steps = choice({}), ServerForm(projects), Table(*HEADINGS)
+        self.dataset.setMinimumWidth(280)
+        self.dataset.activated.connect(self._count)
+        self.describe_button = push_button("Describe the slices", lambda: self._send(False), "primary")
+        self.verify_button = push_button("Verify with this model", lambda: self._send(True))
+        self.by_hand_button = push_button("Verify them myself", self._verify_by_hand)
+        self.trace_button = push_button("Add the signs to the traces", self._trace)
+        self.export_button = push_button("Export the labels…", self._export)
+        right = column(spacing=8)
+        for heading, purpose, buttons in (
+            (
+                "1  DESCRIBE",
+                "Once with each of two models, or from files of any step. Fusion follows by itself.",
+                (self.describe_button, push_button("Import label files…", self._choose_files)),
+            ),
+            (
+                "2  VERIFY",
+                "A verifier may keep, downgrade or erase a value, and never add one.",
+                (self.verify_button, self.by_hand_button),
+            ),
+            (
+                "3  USE",
+                "The verified signs enter the traces of a copy of the dataset.",
+                (self.trace_button, self.export_button),
+            ),
+        ):
+            words = column(label(heading, "heading"), label(purpose, "quiet", wrap=True))
+            right.addLayout(column(words, row(*buttons, STRETCH, spacing=8), spacing=8))
+            right.addSpacing(8)
+        columns = row(column(label("SERVER", "heading"), self.server, STRETCH, spacing=8), right, spacing=36)
+        columns.setStretch(0, 1)
+        columns.setStretch(1, 1)
+        self.lay_out(
+            "Signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information rate is the share of "
+            "the six signs that have a value, over the slices with a lesion.",
+            row(label("Dataset"), self.dataset, STRETCH, spacing=8),
+            self.steps,
+            columns,
+        )
+
+    def refresh(self) -> None:
+        self.server.recall()
+        offer(self.dataset, {name: name for name in self.project.samples.values_of("dataset")})
+        self._count()
+
+    def import_files(self, paths: Sequence[Path]) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+        self.run(
+            "Importing labels",
+            lambda progress: import_labels(project, paths, dataset, progress),
+            lambda report: self.report("Silver labels", report),
+        )
+
+    def _count(self) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+
+        def show(steps: list[StepFigures]) -> None:
+            if dataset == self.dataset.currentData():
+                self.steps.fill(step.cells for step in steps)
+                fused, verified = [step.with_lesion for step in steps[2:]] or (0, 0)
+                self.verify_button.setEnabled(fused > 0)
+                self.by_hand_button.setEnabled(fused > 0)
+                self.export_button.setEnabled(fused + verified > 0)
+                self.trace_button.setEnabled(verified > 0 and self.projects.own_project is not None)
+
+        self.projects.window.services.jobs.start(
+            lambda _: step_figures(project, dataset), show, lambda _: show([])
+        )
+
+    def _send(self, verifying: bool) -> None:
+        scope = Scope(self.dataset.currentData(), limit=self.server.most)
+        doing, plan = ("Verifying", verify_errand) if verifying else ("Describing", describe_errand)
+        self.server.send(doing, lambda project, server: plan(project, server, scope), self._count)
+
+    def _choose_files(self) -> None:
+        if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.projects.folder), _FILES)[0]:
+            self.import_files(list(map(Path, names)))
+
+    def _verify_by_hand(self) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+
+        def found(numbers: list[int]) -> None:
+            if numbers:
+                self.pages.look_at("Silver labels", numbers)
+            else:
+                tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
+
+        self.run("Finding the slices", lambda _: slices_to_verify(project, dataset), found)
+
+    def _trace(self) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+
+        def added(report: TraceReport) -> None:
+            self.pages.samples_were_added()
+            self.report("Silver labels", report)
+
+        self.run("Adding the signs", lambda progress: add_signs_to_traces(project, dataset, progress), added)
+
+    def _export(self) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+        start = str(self.projects.folder / "silver_labels.json")
+        if name := QFileDialog.getSaveFileName(self, "Export the labels", start, "JSON (*.json)")[0]:
+            self.run(
+                "Exporting",
+                lambda _: export_labels(project, Path(name), dataset),
+                lambda count: self.report("Silver labels", f"Labels written: {count:,}."),
+            )

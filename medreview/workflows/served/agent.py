@@ -3,13 +3,13 @@
 import json
 from base64 import b64decode
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from medreview.domain.run import Reply
 from medreview.domain.sample import Sample
 from medreview.evidence.ct.tools import TOOLS
-from medreview.llm.chat import NoReply, Turn, user_turn
-from medreview.llm.completion import Message, Unusable
+from medreview.llm.completion import Message, NoReply, Turn, Unusable, user_turn
 from medreview.workflows.served.errand import Session
 from medreview.workflows.served.posing import Posing
 
@@ -28,14 +28,13 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
     steps: list[dict[str, Any]] = []
     try:
         while True:
-            message, calls = await session.chat.ask(uid, turns, _with_calls, tools=offered)
+            read = partial(_with_calls, posing.steps - len(steps))
+            message, calls = await session.chat.ask(uid, turns, read, tools=offered)
             if not calls:
                 steps.append({"step": len(steps) + 1, "final_answer": message.content})
                 return replace(reply_of(uid, message), trajectory=tuple(steps))
             made, answers, pictures = [], [], []
             for call_id, name, arguments in calls:
-                if len(steps) == posing.steps:
-                    raise NoReply(f"it gave no answer within {posing.steps} tool calls")
                 if scan is None or name not in (names := [tool.name for tool in tools]):
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
@@ -54,7 +53,9 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
         return Reply(uid, failure=str(problem), trajectory=tuple(steps))
 
 
-def _with_calls(message: Message) -> tuple[Message, list[tuple[str | None, str, dict[str, Any]]]]:
+def _with_calls(left: int, message: Message) -> tuple[Message, list[tuple[str | None, str, dict[str, Any]]]]:
+    if len(message.tool_calls or ()) > left:
+        raise Unusable(f"it called more tools than the step limit allows, with {left} left before the answer")
     calls = []
     for call in message.tool_calls or ():
         given = call.function.arguments

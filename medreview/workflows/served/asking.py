@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import asdict, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
-from medreview.llm.chat import NoReply
+from medreview.llm.completion import NoReply
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project
@@ -50,11 +50,11 @@ def ask_errand(
 
         await session.each(f"Asking {server.model}", chosen, len(chosen.numbers), ask)
         for dataset_id, given in replies.items():
-            _store(project, Run(run_name, dataset_id, session.chat.address, settings), given)
+            stored_as = _store(project, Run(run_name, dataset_id, session.chat.address, settings), given)
         failures = [reply.failure for given in replies.values() for reply in given if reply.failure]
         done = len(chosen.numbers) - len(failures)
-        summary = f"The run {run_name!r} answers {done:,} of {counted(len(chosen.numbers), 'sample')}."
-        return Outcome.of(session, summary, done, failures, run=run_name)
+        summary = f"The run {stored_as!r} answers {done:,} of {counted(len(chosen.numbers), 'sample')}."
+        return Outcome.of(session, summary, done, failures, run=stored_as)
 
     sends = f"{counted(len(chosen.numbers), 'sample')}: {posing.sends}"
     return Errand(project, server, f"ask {run_name}", sends, work)
@@ -62,19 +62,33 @@ def ask_errand(
 
 def _name_for(earlier: list[Run], settings: dict[str, Any], wanted: str) -> str:
     """The model's own, unless a run with other settings has that."""
-    taken = {run.name for run in earlier if any(run.settings.get(key) != settings[key] for key in settings)}
+    same = [key for key in settings if key != "boxes"]  # The frame can be changed afterwards.
+    taken = {run.name for run in earlier if any(run.settings.get(key) != settings[key] for key in same)}
     if wanted in taken:
         raise MedReviewError(f"There is a run {wanted!r} with other settings. Choose another name.")
     model = settings["model"]
-    if wanted or model not in taken:
-        return wanted or model
     ways = [way.replace("_", " ") for way in ("text_only", "agent", "reasoning", "hints") if settings[way]]
-    names = (
-        f"{model} ({', '.join([*ways, str(n)] if n > 1 or not ways else ways)})"
-        for n in count(1 if ways else 2)
-    )
-    return next(name for name in names if name not in taken)
+    return wanted or _free_name(f"{model} ({', '.join(ways)})" if ways and model in taken else model, taken)
 
 
-def _store(project: Project, run: Run, replies: list[Reply]) -> None:
-    project.runs.add(run, replies)
+def _free_name(name: str, taken: set[str]) -> str:
+    return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)
+
+
+def _store(project: Project, run: Run, replies: list[Reply]) -> str:
+    """Completes the run of that name, whose answers stand. Returns the name that holds the result."""
+    others = {each.name: each for each in project.runs.all() if each.dataset_id == run.dataset_id}
+    if (earlier := others.get(run.name)) is None:
+        return project.runs.add(run, replies).name
+    had = {reply.sample_uid: reply for reply in project.runs.replies(earlier.id)}
+    answered = {uid for uid, reply in had.items() if not reply.failure}
+    new = {each.sample_uid: each for each in replies if each.sample_uid not in answered}
+    if had | new == had:
+        return run.name
+    # A run that reviewers have marked is never replaced.
+    name = _free_name(run.name, set(others)) if project.runs.marks(earlier.id) else run.name
+    grades = project.runs.grades(earlier.id)
+    run = project.runs.add(replace(earlier, name=name), list((had | new).values()), replacing=True)
+    for grade in grades:
+        project.runs.save_grade(replace(grade, run_id=run.id))
+    return name

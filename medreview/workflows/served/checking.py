@@ -10,8 +10,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
-from medreview.llm.chat import NoReply, user_turn
-from medreview.llm.completion import Message, Unusable, object_in
+from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, Progress, no_progress
 from medreview.imaging.worker_process import WorkerProcess
-from medreview.llm.chat import Chat, NoReply
+from medreview.llm.completion import NoReply
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project
@@ -30,6 +30,8 @@ class Session:
     """What the work of one errand has to hand."""
 
     def __init__(self, project: Project, server: Server, job: str, progress: Progress) -> None:
+        from medreview.llm.chat import Chat  # The openai package loads slowly, so not with the Curate page.
+
         self.chat = Chat(server, project.kept, job)
         self.progress = progress
         self._project = project

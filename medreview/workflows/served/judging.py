@@ -11,8 +11,7 @@ from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
 from medreview.evidence.replies.wording import without_thinking
-from medreview.llm.chat import NoReply, user_turn
-from medreview.llm.completion import Message, Unusable, object_in
+from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Region, Sample
 from medreview.evidence.replies import answer_kind
-from medreview.llm.chat import Turn, user_turn
+from medreview.llm.completion import Turn, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.workflows.served.choosing import visit_names
 from medreview.workflows.served.errand import Session
@@ -38,7 +38,7 @@ class Posing:
 
 
 async def question_turn(session: Session, sample: Sample, posing: Posing, prompt: Prompt) -> Turn:
-    """The sample's paths are absolute. They, its id and its labels may all name the diagnosis, and stay here."""
+    """The sample's paths, id and labels may all name the diagnosis, so none of them is sent."""
     visits = visit_names(sample)
     names = {n: f"Image {n + 1}{f', {visit}' if visit else ''}" for n, visit in visits.items()}
     parts: list[str | bytes] = []

@@ -9,8 +9,7 @@ from pydantic import RootModel
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef
 from medreview.evidence.silver import Action, Label, downgraded, verify
-from medreview.llm.chat import NoReply, user_turn
-from medreview.llm.completion import Message, Unusable, object_in
+from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project

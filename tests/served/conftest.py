@@ -1,0 +1,1 @@
+from served_helpers import command, served, server  # noqa: F401
