@@ -1,4 +1,4 @@
-"""Measures again from a CT's masks, and compares with the answer. It gives an error only where it can tell."""
+"""Measures again from a CT's masks, and compares with the answer. An error only where it can tell."""
 
 import re
 from collections.abc import Mapping
@@ -55,6 +55,7 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
             continue  # A missing image has a check of its own.
         if scan is None or scan.ref != sample.images[0]:
             scan = Scan(sample.images[0])
+        scan.convention = Convention(axial="axial" in stem_of(sample.question).split())
         work = Working(scan, getattr(sample, "contrast", None))
         if result := _judged(sample, subtype, work):
             severity, label, message = result
@@ -96,34 +97,20 @@ def _worked(sample: Sample, subtype: Subtype, work: Working) -> Answer:
 def _compared(sample: Sample, subtype: Subtype, work: Working, answer: Answer) -> Result:
     is_stated = bool(answer.convention) and answer.convention in sample.question
     claim, is_right = _claim(sample, answer, work.scan, is_stated)
-    measured = f"{answer.finding} ({answer.value})" if isinstance(answer.value, str) else answer.finding
+    finding, whose = answer.finding, f" by {work.convention_of}" if work.convention_of else ""
     if is_right is None:
-        return (
-            Severity.NOTE,
-            Verdict.UNCERTAIN,
-            f"{answer.finding}; the answer's wording could not be compared with that",
-        )
+        return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}; the answer's wording could not be compared"
     if is_right and work.doubts:
-        return (
-            Severity.NOTE,
-            Verdict.UNCERTAIN,
-            f"{answer.finding}, which fits the answer, but {work.doubts[0]}",
-        )
+        return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
     if is_right:
-        return Severity.NOTE, Verdict.CONSISTENT, f"{answer.finding}, which fits the answer"
+        return Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}"
     if not is_stated and (other := _fitting_convention(sample, subtype, work)):
-        return Severity.NOTE, Verdict.CONSISTENT, f"{answer.finding}; the answer fits if {other.told}"
+        return Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}"
     if not is_stated and subtype.name in _UNPUBLISHED:
         work.doubts.append("the benchmark may decide this in another way")
-    message = f"the answer is “{claim[:80]}”, but {measured}"
+    message = f"the answer is “{claim[:80]}”, but {finding}" + f": “{answer.value}”{whose}" * bool(whose)
     if work.doubts:
         return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {work.doubts[0]}"
-    if any(step.stage == "medical reasoning" for step in work.steps):
-        message = (
-            f"{message.removesuffix(')')}, by the benchmark convention)"
-            if isinstance(answer.value, str)
-            else message
-        )
     return Severity.ERROR, Verdict.CONTRADICTORY, message
 
 
@@ -144,16 +131,16 @@ def _claim(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> tuple[s
 
 
 def _fitting_convention(sample: Sample, subtype: Subtype, work: Working) -> Convention | None:
-    scan, stem = work.scan, stem_of(sample.question)
+    scan, own, stem = work.scan, work.scan.convention, stem_of(sample.question)
     for convention in _OTHER_CONVENTIONS:
         if convention.axial and re.search(r"\b(any direction|3d|three dimension)", stem):
             continue
-        scan.convention = convention
+        scan.convention = replace(convention, axial=convention.axial or own.axial)
         try:
             if _claim(sample, _worked(sample, subtype, Working(scan)), scan, exactly=False)[1]:
                 return convention
         except NoEvidence:
             continue
         finally:
-            scan.convention = Convention()
+            scan.convention = own
     return None

@@ -71,7 +71,12 @@ def _with_masks_of_use(scan: Scan, used: set[str]) -> ImageRef:
     wanted = [target_of(name).organ for name in used]
     wanted += map(target_of, (*scan.rules["adjacent_organ"]["organs"], *scan.rules["enhanced_above"]))
     kept = used.union(*(scan.masks(each) + scan.masks(each.of_kind("lesion")) for each in wanted))
-    return scan.ref.replace(masks={name: mask for name, mask in scan.ref.masks.items() if name in kept})
+    masks = {name: mask for name, mask in scan.ref.masks.items() if name in kept}
+    labels = {name: target_of(name) for name, mask in masks.items() if not isinstance(mask, str)}
+    unseen = {
+        name for name, target in labels.items() if not target.is_lesion and not scan.shows(target)
+    } - used
+    return scan.ref.replace(masks={name: mask for name, mask in masks.items() if name not in unseen})
 
 
 def _sample(
@@ -104,6 +109,7 @@ def _sample(
         question=f"{answer.question} {answer.convention}".strip(),
         trace=(*work.steps, last),
         regions=tuple(work.regions.values()),
-        **{"lesion": each.kind for each in subject if each.is_lesion},
     )
+    if kinds := [each.kind for each in subject if each.is_lesion]:
+        sample = sample.replace(lesion=kinds[0])  # As the benchmark's own records have it.
     return with_choices(sample, right, wrong)

@@ -32,6 +32,6 @@ def numeric_options(value: float, unit: str, slices: int, random: Random) -> lis
 def _stepped(value: float, unit: str, steps: float) -> float:
     """A step is well beyond what the audit, or a careful reader, would call the same."""
     if unit.startswith("HU"):
-        return value + steps * max(12, 0.15 * abs(value))
+        return value + steps * max(7, 0.12 * abs(value))
     least = {"mm": 3.0, "cm³": 0.1}.get(unit, 0.05)
     return value * 1.3**steps if value > 10 * least else value + steps * max(least, 0.25 * value)

@@ -1,27 +1,22 @@
 """Finds CT scans, and beside each its masks and the facts that come with it."""
 
-import csv
 import json
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-from isal import igzip
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import target_of
 from medreview.evidence.ct.phase import phase_of
-from medreview.evidence.rules import load_rules
+from medreview.generate.ct_label_maps import json_object, label_names, nifti_start
 from medreview.imaging.readers import explained, plain_name, reader_name
 
 RECORD = "scan.json"
 _CT_NAMES = ("ct", "image", "imaging", "dicom")
 _MASK_FOLDERS = ("segmentations", "masks")
 _LABEL_MAPS = ("labels", "combined_labels", "segmentation", "segmentations", "seg", "organs", "total")
-_HEADER_LABEL = re.compile(rb'<Label Key="(\d+)"[^<>]{0,200}>(?:<!\[CDATA\[)?([^<>\]]{1,100})')
 _LABELS = {"pancreatic_tumor_type": ("PDAC", "PNET"), "ascites": (True, False), "collaterals": (True, False)}
 
 
@@ -93,7 +88,13 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
             masks[plain_name(file)] = str(file)
             continue
         taken = set(map(target_of, masks))
-        for label, name in _label_names(file, tables.get("labels.csv") or tables.get("labels.json")).items():
+        names = label_names(file, tables.get("labels.csv") or tables.get("labels.json"))
+        if not names and not masks:
+            raise MedReviewError(
+                f"Nothing names the labels of {file}. Put a labels.csv (id,name) beside it, "
+                "or call it total.nii.gz if it has TotalSegmentator's numbering."
+            )
+        for label, name in names.items():
             if label and target_of(name) not in taken:
                 if name in masks:
                     raise MedReviewError(
@@ -107,27 +108,10 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
     return ImageRef(path=str(ct), phase=known, masks=masks, **({"labels": labels} if labels else {}))
 
 
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise MedReviewError(f"{path} cannot be read as UTF-8 text.") from error
-
-
-def _json_object(path: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(_text(path))
-    except (ValueError, RecursionError) as error:
-        raise MedReviewError(f"{path} is not valid JSON: {error}.") from error
-    if not isinstance(content, dict):
-        raise MedReviewError(f"{path} must hold one JSON object.")
-    return {key.strip().casefold(): value for key, value in content.items()}
-
-
 def _record(path: Path) -> tuple[str | None, dict[str, Any]]:
     record = {
         key.replace("tumour", "tumor"): value
-        for key, value in _json_object(path).items()
+        for key, value in json_object(path).items()
         if value not in (None, "")
     }
     stated = record.get("phase", record.get("contrast"))
@@ -145,17 +129,9 @@ def _record(path: Path) -> tuple[str | None, dict[str, Any]]:
     return phase_of(stated), labels
 
 
-def _nifti_start(path: Path) -> bytes:
-    if reader_name(path) != "nifti":
-        return b""
-    with explained(path), path.open("rb") as plain:
-        is_compressed = plain.peek(2)[:2] == b"\x1f\x8b"
-        return (igzip.open(plain) if is_compressed else plain).read(1 << 16)
-
-
 def _header_description(ct: Path) -> str:
     if not ct.is_dir():
-        return _nifti_start(ct)[148:228].partition(b"\0")[0].decode("latin-1")
+        return nifti_start(ct)[148:228].partition(b"\0")[0].decode("latin-1")
     import pydicom
 
     with explained(ct):
@@ -163,46 +139,3 @@ def _header_description(ct: Path) -> str:
         return (
             str(pydicom.dcmread(first, stop_before_pixels=True).get("SeriesDescription", "")) if first else ""
         )
-
-
-def _label_names(label_map: Path, table: Path | None) -> dict[int, str]:
-    if table:
-        return _label_table(table)
-    if in_header := _HEADER_LABEL.findall(_nifti_start(label_map)):
-        return {int(label): name.decode(errors="replace") for label, name in in_header}
-    # Other datasets number the same organs differently, so the numbering is never assumed.
-    if plain_name(label_map).casefold() == "total":
-        return {label: name for name, label in load_rules("ct")["totalsegmentator_labels"].items()}
-    if label_map.parent.name.casefold() in _MASK_FOLDERS or any(
-        (label_map.parent / each).is_dir() for each in _MASK_FOLDERS
-    ):
-        return {}
-    raise MedReviewError(
-        f"Nothing names the labels of {label_map}. Put a labels.csv (id,name) beside it, "
-        "or call it total.nii.gz if it has TotalSegmentator's numbering."
-    )
-
-
-def _label_table(path: Path) -> dict[int, str]:
-    if path.suffix.casefold() == ".json":
-        rows = [[key, str(value)] for key, value in _json_object(path).items()]
-    else:
-        text = _text(path)
-        try:
-            rows = list(
-                csv.reader(text.splitlines(), delimiter=max(",;\t|", key=text.count), skipinitialspace=True)
-            )
-        except csv.Error as error:
-            raise MedReviewError(f"{path} is not valid CSV: {error}.") from error
-    names: dict[int, str] = {}
-    for number, row in enumerate(rows, 1):
-        cells = [cell.strip() for cell in row if cell.strip()]
-        labels = [int(float(cell)) for cell in cells if re.fullmatch(r"\d{1,9}(\.0+)?", cell)]
-        words = [cell for cell in cells if re.search(r"[^\W\d]", cell)]
-        if labels and words and names.setdefault(labels[0], words[0]) == words[0]:
-            continue
-        if labels or (names and cells[1:]):  # A title, a header or a footnote has no number.
-            raise MedReviewError(f"{path}, row {number}: each label needs one number and one name.")
-    if not names:
-        raise MedReviewError(f"{path} names no label. Each row needs a number and a name.")
-    return names

@@ -49,8 +49,8 @@ def agrees(claim: str, question: str, answer: Answer, rules: Rules, exactly: boo
 def _choices_meant(claim: str, stem: str, answer: Answer) -> set[str]:
     """The choice that it names first."""
     is_relative = "The same" in answer.choices
-    can_reverse = (
-        is_relative or (claim.partition(" ")[0] in ("yes", "no", "true", "false") and "Yes" in answer.choices)
+    can_reverse = is_relative or (
+        claim.partition(" ")[0] in ("yes", "no", "true", "false") and "Yes" in answer.choices
     )
     if (can_reverse and _REVERSED.search(stem.replace("yes or no", ""))) or (
         is_relative and re.search(r"\b(smaller|fewer|less|lower)\b", claim)

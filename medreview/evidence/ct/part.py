@@ -17,6 +17,7 @@ class Part:
         self.structure, self.image = structure, image
         self.low, self.high, self.voxels = structure.low, structure.high, structure.voxels
         self._pieces: dict[bool, list[Part]] = {}
+        self._overlaps: dict[Part, int] = {}
 
     @cached_property
     def measures(self) -> StructureMeasures:
@@ -73,7 +74,9 @@ class Part:
         return voxels
 
     def overlap(self, other: "Part") -> int:
-        return int(np.count_nonzero(self.voxels & other.within(self.low, self.high)))
+        if other not in self._overlaps:
+            self._overlaps[other] = int(np.count_nonzero(self.voxels & other.within(self.low, self.high)))
+        return self._overlaps[other]
 
     def without(self, other: "Part") -> "Part | None":
         return self._cropped(self.voxels & ~other.within(self.low, self.high), self.low)

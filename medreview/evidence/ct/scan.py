@@ -16,6 +16,7 @@ from medreview.imaging.masks import Mask, read_mask
 from medreview.imaging.readers import read_image
 
 _PAIRED = ("kidney", "adrenal gland")
+_LOBES = {"left": 2, "right": 3, None: 5}
 _OWN_LESION_MM = 10  # With one organ of a pair outlined, a lesion farther from it is the other's.
 
 
@@ -102,6 +103,8 @@ class Scan:
         sides = {target_of(name).side for name in names}
         if target.site in _PAIRED and target.side is None and None not in sides and len(sides) == 1:
             raise NoEvidence(f"only one {target.site} has a mask")
+        if target.site == "lung" and "lobe" in names[0].casefold() and len(names) < _LOBES[target.side]:
+            raise NoEvidence("not every lobe of the lung has a mask")
         organ, lesion = self._outline(names), target.of_kind("lesion")
         form = target.kind or self.convention.organ
         if organ is None or form == "outline" or not self.masks(lesion) or not (own := self.part(lesion)):

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from medreview.domain.sample import Sample
-from medreview.evidence.ct.names import PLACES, Target, target_of
+from medreview.evidence.ct.names import PLACES, SIDES, Target, target_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 
 Subject = tuple[Target, ...]
+SOLID = ("liver", "kidney", "pancreas", "spleen")  # A lesion is not weighed against gas or bowel contents.
 LIVER, SPLEEN, PANCREAS, KIDNEYS = map(Target, ("liver", "spleen", "pancreas", "kidney"))
 LEFT_KIDNEY, RIGHT_KIDNEY = Target("kidney", "left"), Target("kidney", "right")
 _ORGANS = (LIVER, SPLEEN, PANCREAS, LEFT_KIDNEY, RIGHT_KIDNEY)
 
+_PAIRED = "(?:kidneys?|renal|lungs?|adrenals?)"
 _ORGAN = re.compile(
-    r"\b(?:(?:left|right) )?(?:kidneys?|renal|lungs?|adrenals?)\b(?: (?:left|right)\b)?"
-    r"|\b(?:liver|hepatic|spleen|splenic|pancreas|pancreatic|colon|gall ?bladder|stomach|duodenum|aorta)\b"
+    rf"\b(?:(?:left|right) {_PAIRED}|{_PAIRED}(?: (?:left|right)\b(?! {_PAIRED}))?"
+    r"|liver|hepatic|spleen|splenic|pancreas|pancreatic|colon|gall ?bladder|stomach|duodenum|aorta)\b"
 )
 _BOTH_SIDES = re.compile(r"\b(left|right) (?:and |or |to |versus |vs )?(?:the )?(left|right) kidneys?")
 _NUMBER = r"(?:[1-8]|i{1,3}|iv|vi{0,3})\b"
@@ -24,7 +26,8 @@ _SEGMENTS = re.compile(rf"\bsegments? ?({_NUMBER})(?: (?:and|or|vs|versus) ({_NU
 _KIND = re.compile(r"\b(?:tumou?r|cyst|pdac|pnet)s?\b")
 # Parts and selections that no mask here stands for.
 _NARROWER = re.compile(
-    r"\b(?:lobes?|poles?|cortex|medulla|smallest|second|third|uncinate)\b|\b(?:than|over|least|above|under) \d"
+    r"\b(?:lobes?|poles?|cortex|medulla|smallest|uncinate)\b"
+    r"|\b(?:than|over|least|above|under) \d+ ?(?:\d+ ?)?[cm]m\b"
 )
 
 
@@ -43,6 +46,7 @@ class Mentions:
     places: Subject
     kind: str
     largest: bool
+    both_sides: bool
 
     @classmethod
     def of(cls, sample: Sample) -> "Mentions":
@@ -66,7 +70,8 @@ class Mentions:
             else target_of(str(getattr(sample, "lesion", ""))).kind
         )
         largest = re.search(r"\b(largest|biggest|dominant)\b", text) is not None
-        return cls(said, tuple(dict.fromkeys(map(target_of, places))), kind or "lesion", largest)
+        both_sides = re.search(r"\b(kidneys|both|bilateral|total|combined|right)\b", text) is not None
+        return cls(said, tuple(dict.fromkeys(map(target_of, places))), kind or "lesion", largest, both_sides)
 
     def organ(self, site: str | None = None) -> Target:
         organs = [each for each in self.organs if site in (None, each.site)] or (
@@ -111,7 +116,10 @@ def _lesion_targets(scan: Scan, sites: Sequence[str] = ()) -> list[Target]:
         Target(mask.site, kind="tumor" if mask.kind in ("pdac", "pnet") else mask.kind) for mask in masks
     }
     if not (wanted := [each for each in found if not sites or each.site in sites]):
-        raise NoEvidence(f"there is no {' or '.join(sites)}{' ' * bool(sites)}lesion mask")
+        lacking = (
+            Target(sites[0], kind="lesion") if len(sites) == 1 else "suitable lesion" if found else "lesion"
+        )
+        raise NoEvidence(f"there is no {lacking} mask")
     return sorted(wanted, key=lambda each: each.name)
 
 
@@ -143,22 +151,33 @@ def always(name: str) -> Subjects:
     )
 
 
-def lesions(*sites: str, largest: bool = False) -> Subjects:
+def lesions(*sites: str, largest: bool = False, by_side: bool = True) -> Subjects:
+    """Those of these organs, or of any. Each kidney is asked about apart, unless the side is the answer."""
+
+    def offered(scan: Scan) -> list[Subject]:
+        has_sides = by_side and scan.masks(LEFT_KIDNEY) + scan.masks(RIGHT_KIDNEY)
+        return [
+            (replace(each, side=side, largest=largest),)
+            for each in _lesion_targets(scan, sites)
+            for side in (SIDES if has_sides and each.site == "kidney" else [None])
+        ]
+
     def meant(said: Mentions) -> Subject:
-        organ = (
-            said.organ(sites[0] if len(sites) == 1 else None)
-            if largest
-            else _whole(said, sites[0] if len(sites) == 1 else None)
-        )
+        site = sites[0] if len(sites) == 1 else None
+        organ = _whole(said, site) if by_side else Target(said.organ(site).site)
         return (organ.of_kind(said.kind, largest or said.largest),)
 
-    return Subjects(
-        lambda scan: [(replace(each, largest=largest),) for each in _lesion_targets(scan, sites)], meant
-    )
+    return Subjects(offered, meant)
+
+
+def _one_organ(said: Mentions) -> Subject:
+    if _whole(said) == KIDNEYS and not said.both_sides:
+        raise NoEvidence("the question does not say which kidney it means")
+    return (said.organ(),)
 
 
 NOTHING = Subjects(lambda scan: [()], lambda said: ())
-ORGAN = Subjects(lambda scan: [(each,) for each in _ORGANS], lambda said: (_whole(said),))
+ORGAN = Subjects(lambda scan: [(each,) for each in _ORGANS], _one_organ)
 ORGAN_AND_SPLEEN = Subjects(
     lambda scan: [(LIVER, SPLEEN), (PANCREAS, SPLEEN)], lambda said: _exactly(2, said.organs)
 )
@@ -174,7 +193,9 @@ LESIONS_IN_A_PLACE = Subjects(_some_places(1), _meant_places(1))
 LESIONS_IN_TWO_PLACES = Subjects(_some_places(2), _meant_places(2))
 LESIONS_OF_TWO_ORGANS = Subjects(
     lambda scan: [
-        (a, b) for a, b in combinations(_lesion_targets(scan), 2) if a.site != b.site and a.kind == b.kind
+        (a, b)
+        for a, b in combinations(_lesion_targets(scan, SOLID), 2)
+        if a.site != b.site and a.kind == b.kind
     ],
     lambda said: tuple(organ.of_kind(said.kind) for organ in _exactly(2, said.organs)),
 )

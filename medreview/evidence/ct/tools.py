@@ -38,9 +38,8 @@ def _mean(scan: Scan, target: Target) -> float:
 
 
 def _diameter(scan: Scan, target: Target) -> float:
-    """Never from one lesion across to another."""
-    parts = (target.is_lesion and scan.lesions(target)) or [present(scan, target)]
-    return max(part.axial_diameter_mm if scan.convention.axial else part.diameter_mm for part in parts)
+    part = present(scan, target)
+    return part.axial_diameter_mm if scan.convention.axial else part.diameter_mm
 
 
 def _lesions_of(target: Target, largest: bool = False) -> Target:
@@ -113,7 +112,10 @@ def measure(scan: Scan, target: str, measurement_type: str) -> Result:
     value = round(kind.take(scan, wanted), kind.decimals or None)
     if "lesion" in measurement_type:
         wanted = _lesions_of(wanted, measurement_type.startswith("largest"))
-    return {"value": value, "unit": kind.unit} | _edge_note(scan.part(wanted))
+    result = {"value": value, "unit": kind.unit} | _edge_note(scan.part(wanted))
+    if measurement_type == "max_diameter_mm" and wanted.is_lesion and scan.lesions(wanted)[1:]:
+        result["note"] = "This spans separate lesions. For one, use largest_lesion_diameter_cm."
+    return result
 
 
 def _edge_note(part: Part | None) -> Result:

@@ -50,6 +50,7 @@ class Working:
         self.structures: dict[str, None] = {}  # The masks that the answer rests on, in order.
         self.doubts: list[str] = []  # With one, no question is made, and the audit gives no error.
         self.objections: list[str] = []  # With one, no question is made.
+        self.convention_of = ""  # Whose rule was applied, if any.
         self._segmented: set[Target] = set()
 
     def segment(self, target: Target) -> Part | None:
@@ -57,7 +58,11 @@ class Working:
         if target not in self._segmented:
             self._segmented.add(target)
             self.rests_on(target)
-            text = f"Outline {self.called(target)}." if part else f"Look for a {target}: none is outlined."
+            text = (
+                f"Outline {self.called(target)}."
+                if part
+                else f"Look for {'a' if target.is_lesion else 'the'} {target}: none is outlined."
+            )
             if part and part.is_cut:
                 text += " The outline reaches the edge of the scan."
             self._call("recognition", text, target, tools.segment_organ, target=target.name)
@@ -134,7 +139,10 @@ class Working:
         """Its thresholds, and its wording under "said"."""
         query, rules = name.replace("_", " "), self.scan.rules
         said, source = rule_text(rules, name), rules[name]["source"]
-        origin = "MedReview's own convention" if source == "ours" else f"Benchmark convention ({source})"
+        self.convention_of = (
+            "MedReview's own convention" if source == "ours" else "the benchmark's convention"
+        )
+        origin = sentence(self.convention_of)[:-1] + f" ({source})" * (source not in ("ours", "DeepTumorVQA"))
         tool = {
             "name": "lookup_medical_knowledge",
             "arguments": {"query": query},
@@ -170,9 +178,9 @@ class Working:
 
     def called(self, target: Target) -> str:
         if target.kind == PARENCHYMA:
-            return f"the {target.organ} without its lesions"
+            return f"{self.called(target.organ)}, leaving out lesions"
         if not target.is_lesion:
-            is_pair = target == Target("kidney")
+            is_pair = target in (Target("kidney"), Target("lung"))
             return str(target) if "segment" in target.site else f"the {target}{'s' * is_pair}"
         several = len(self.scan.lesions(replace(target, largest=False))) > 1
         return (
@@ -218,6 +226,6 @@ class Working:
         if part is None:
             return None
         same = (name for name, region in self.regions.items() if region.box == part.box)
-        name = next(same, label.replace(" ", "_"))
+        name = next(same, label.replace(",", "").replace(" ", "_"))
         self.regions.setdefault(name, Region(id=name, image=0, box=part.box, label=label))
         return name

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from medreview.evidence.ct import subjects as about
-from medreview.evidence.ct.subjects import Subjects, always, lesions, plain_words
+from medreview.evidence.ct.names import PLACES
+from medreview.evidence.ct.subjects import SOLID, Subjects, always, lesions, plain_words
 from medreview.evidence.ct.subtypes import clinical, measurement, pancreas, places, recognition, visual
 from medreview.evidence.ct.working import Answer
 
@@ -26,22 +27,22 @@ _STAGES: dict[str, dict[str, tuple[Callable[..., Answer], Subjects]]] = {
         "organ HU measurement": (measurement.organ_hu, about.ORGAN),
         "organ HU ratio": (measurement.hu_ratio, about.ORGAN_AND_SPLEEN),
         "lesion volume measurement": (measurement.lesion_volume, lesions()),
-        "tumor burden percentage": (measurement.burden, lesions()),
+        "tumor burden percentage": (measurement.burden, lesions(*SOLID)),
     },
     "visual reasoning": {
         "organ aggregation": (measurement.combined_volume, about.SEVERAL_ORGANS),
         "organ enlargement": (recognition.enlargement, about.ORGAN),
         "kidney volume comparison": (visual.larger_kidney, about.NOTHING),
-        "bilateral kidney asymmetry": (visual.kidney_asymmetry, lesions("kidney")),
+        "bilateral kidney asymmetry": (visual.kidney_asymmetry, lesions("kidney", by_side=False)),
         "multi-organ lesion burden comparison": (visual.heavier_burden, about.LESIONS_OF_TWO_ORGANS),
         "lesion counting": (measurement.count, lesions()),
         "lesion outlier": (visual.outlier, lesions()),
         "largest lesion diameter": (measurement.diameter, _LARGEST),
-        "largest lesion attenuation": (visual.attenuation, _LARGEST),
-        "tumor organ HU difference": (measurement.hu_difference, lesions()),
+        "largest lesion attenuation": (visual.attenuation, lesions(*SOLID, largest=True)),
+        "tumor organ HU difference": (measurement.hu_difference, lesions(*SOLID)),
         "largest lesion slice": (places.fullest_slice, _LARGEST),
-        "largest lesion location": (places.location, _LARGEST),
-        "adjacent organ": (places.adjacent_organ, _LARGEST),
+        "largest lesion location": (places.location, lesions(*PLACES, largest=True, by_side=False)),
+        "adjacent organ": (places.adjacent_organ, lesions(*SOLID, "colon", largest=True)),
         "lesion count by location": (places.count_in_place, about.LESIONS_IN_A_PLACE),
         "inter-segment comparison": (places.fuller_segment, about.LESIONS_IN_TWO_PLACES),
         "liver lesion clustering": (places.clustering, lesions("liver")),

@@ -71,9 +71,7 @@ def portal_hypertension(work: Working) -> Answer:
         signs["a large caudate lobe"] = _large_caudate(work, rule["caudate_ratio"])
         found = [name for name, is_seen in signs.items() if is_seen]
         if not found and None in signs.values():
-            raise NoEvidence(
-                "the spleen is enlarged, but ascites, collaterals and the caudate lobe are not all known"
-            )
+            raise NoEvidence("the spleen is enlarged, but not all the other signs are known")
         finding += f", with {' and '.join(found) or 'no other sign'}"
         is_present = bool(found)
     question = "Does the scan meet the criteria for portal hypertension?"
@@ -81,7 +79,7 @@ def portal_hypertension(work: Working) -> Answer:
         question,
         yes_or_no(is_present),
         finding,
-        f"{rule['said']} For the spleen: {spleen.convention.lower()}",
+        f"{rule['said']} {spleen.convention.replace('of normal', 'for the spleen')}",
         choices=YES_NO,
     )
 
@@ -90,9 +88,7 @@ def _sign(work: Working, name: str) -> bool | None:
     if work.scan.masks(Target(name)):
         return work.segment(Target(name)) is not None
     if isinstance(label := work.supplied(name), bool):
-        work.observe(
-            f"the supplied record says that there {'is' if name == 'ascites' else 'are'} {'no ' * (not label)}{name}"
-        )
+        work.observe(f"the supplied record gives {name} as {'present' if label else 'absent'}")
         return label
     return None
 
@@ -114,7 +110,7 @@ def _large_caudate(work: Working, limit: float) -> bool | None:
     for each in right:
         work.rests_on(each)
     width = np.ptp(across[0]) + np.abs(grid.axes[0]).max()
-    text = f"the caudate lobe is {width:.0f} mm wide and the right lobe {lobe_width:.0f} mm, a ratio of {width / lobe_width:.2f}"
+    text = f"the caudate-to-right-lobe ratio is {width:.0f} / {lobe_width:.0f} mm = {width / lobe_width:.2f}"
     work.observe(text, union(cuts), "caudate and right lobes", "measurement")
     return work.above(float(width / lobe_width), limit)
 

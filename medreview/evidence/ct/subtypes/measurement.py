@@ -87,6 +87,8 @@ def burden_of(work: Working, lesion: Target) -> tuple[float, str]:
 def burden(work: Working, lesion: Target) -> Answer:
     percent, finding = burden_of(work, lesion)
     _needs_some(work, lesion)
+    if percent < 0.01:
+        work.objections.append(f"the {lesion} burden is below 0.01%")
     question = f"What percentage of the volume of {work.called(lesion.organ)} is {lesion.noun}?"
     return Answer(question, percent, finding, "The organ's volume includes its lesions.", "%")
 
@@ -116,14 +118,16 @@ def diameter(work: Working, lesion: Target) -> Answer:
 
 
 def hu_difference(work: Working, lesion: Target) -> Answer:
+    if len(found := work.scan.lesions(lesion)) < 2:
+        lesion = work.one(lesion)
     own, rest = work.hu(lesion), work.hu(work.rest_of(lesion.organ))
     name, organ = work.called(lesion), work.called(lesion.organ)
-    work.needs_every(lesion)
+    work.needs_every(replace(lesion, largest=False))
     finding = (
         f"{name} ({shown(own, 'HU')}) and the rest of {organ} ({shown(rest, 'HU')}) "
         f"differ by {shown(abs(own - rest), 'HU')}"
     )
-    largest = [(each.measures.mean or 0) - rest for each in work.scan.lesions(lesion)[:1]]
+    largest = [(each.measures.mean or 0) - rest for each in found[:1]]
     also = [sign * value for value in (own - rest, *largest) for sign in (1, -1)]
     question = f"By how many HU does the mean attenuation of {name} differ from that of the rest of {organ}?"
     return Answer(

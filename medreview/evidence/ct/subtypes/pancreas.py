@@ -130,7 +130,7 @@ def resectability(work: Working, lesion: Target) -> Answer:
 def cyst_resection(work: Working, lesion: Target) -> Answer:
     rule, volume = work.rule("cyst_resection"), work.volume(lesion := work.one(lesion))
     length, name = work.diameter_mm(lesion) / 10, work.called(lesion)
-    qualifies = work.above(max(volume / rule["volume_cm3"], length / rule["diameter_cm"]), 1)
+    qualifies = work.above(volume, rule["volume_cm3"]) or work.above(length, rule["diameter_cm"])
     finding = f"{name} measures {shown(volume, 'cm³')} and {shown(length, 'cm')}"
     question = f"Does {name} meet the size criterion for resection?"
     return Answer(question, yes_or_no(qualifies), finding, rule["said"], choices=YES_NO)

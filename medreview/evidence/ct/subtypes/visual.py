@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from medreview.evidence.ct.names import Target
-from medreview.evidence.ct.scan import Cut, NoEvidence
+from medreview.evidence.ct.scan import Cut
 from medreview.evidence.ct.subjects import LEFT_KIDNEY, RIGHT_KIDNEY
 from medreview.evidence.ct.subtypes.measurement import burden_of
 from medreview.evidence.ct.subtypes.recognition import yes_or_no
-from medreview.evidence.ct.working import YES_NO, Answer, Working, shown
+from medreview.evidence.ct.working import YES_NO, Answer, Working, counted, shown
 
 SAME = "The same"
 _SAME_WORDS = r"\b(same|equal|similar|symmetric|comparable|neither|both)|\bno (\w+ )?(difference|asymmetry)"
@@ -75,7 +75,7 @@ def _heavier(work: Working, question: str, lesions: list[Target], basis: str) ->
     loads = {each.organ: _load(work, each, work.scan.convention.basis or basis) for each in lesions}
     for organ in loads:
         if work.present(organ).is_cut:
-            raise Cut(organ, "load of lesions")
+            work.doubts.append(f"the scan's edge cuts the {organ}, so lesions may be out of sight")
     if not any(load for load, _ in loads.values()):
         work.objections.append(f"the masks hold no {lesions[0].noun} to compare")
     finding = " and ".join(said for _, said in loads.values())
@@ -95,8 +95,11 @@ def heavier_burden(work: Working, first: Target, second: Target) -> Answer:
 
 def outlier(work: Working, lesion: Target) -> Answer:
     found, rule = work.lesions(lesion := replace(lesion, largest=False)), work.rule("lesion_outlier")
+    question = f"Is the largest {lesion} an outlier in size?"
     if len(found) < max(rule["lesions"], 2):
-        raise NoEvidence(f"there are fewer than {rule['lesions']} {lesion}s")
+        too_few = f"there are fewer than {rule['lesions']} {lesion}s"
+        (work.doubts if found[1:] else work.objections).append(too_few)
+        return Answer(question, "No", f"the masks hold {counted(len(found), str(lesion))}", choices=YES_NO)
     if any(each.is_cut for each in found):
         raise Cut(lesion)
     for rank, part in zip(("largest", "second largest"), found, strict=False):
@@ -104,7 +107,6 @@ def outlier(work: Working, lesion: Target) -> Answer:
             f"the {rank} measures {shown(part.volume_cm3, 'cm³')}", part, f"{rank} {lesion}", "measurement"
         )
     times = found[0].volume_cm3 / found[1].volume_cm3
-    question = f"Is the largest {lesion} an outlier in size?"
     finding = f"the largest {lesion} has {shown(times)} times the volume of the second"
     return Answer(
         question, yes_or_no(work.above(times, rule["times"])), finding, rule["said"], choices=YES_NO
