@@ -1,5 +1,6 @@
 import json
 import shutil
+from base64 import b64encode
 
 import numpy as np
 import PIL.Image
@@ -19,6 +20,7 @@ from medreview.generate.mri import generate, units
 from medreview.generate.mri_cases import cases_in
 from medreview.store.project import Project
 from medreview.workflows.exporting import export_test_set
+from medreview.workflows.finding_images import find_images
 from medreview.workflows.generating import Request, add_traps, generate_samples
 from medreview.workflows.importing import import_files
 
@@ -204,3 +206,23 @@ def test_the_tab_generates_says_what_it_skipped_and_opens_the_samples(tmp_path, 
     assert len(driver.review.queue) == 3 * PER_SLICE + 6
     driver.press("Y")
     assert [each.kind for each in driver.log()] == ["independent"]
+
+
+def test_a_copy_with_traps_finds_the_images_of_its_source(tmp_path, source):
+    picture = source / "meningioma" / "0_t1ce.png"
+    rows = [
+        "index\tquestion\tA\tB\tC\tanswer\timage",
+        f"1\tWhich?\tLiver\tSpleen\tAorta\tB\t{b64encode(picture.read_bytes()).decode()}",
+    ]
+    (tmp_path / "inside.tsv").write_text("\n".join(rows) + "\n")
+    record = {"question": "Which?", "options": {"A": "x", "B": "y", "C": "z"}, "key": "A"}
+    (tmp_path / "lost.jsonl").write_text(json.dumps(record | {"images": ["/old/meningioma/0_t1ce.png"]}))
+    import_files(path := tmp_path / "p.medreview", [tmp_path / "inside.tsv", tmp_path / "lost.jsonl"])
+    with Project.open(path) as project:
+        find_images(project, source)
+        assert [add_traps(project, name, 1).added for name in ("inside", "lost", "lost")] == [1, 1, 0]
+        inside, lost = project.samples.each(project.samples.numbers_as_imported()[2:])
+        assert (inside.sample.meta_original_answer, lost.sample.meta_original_answer) == ("Spleen", "x")
+        name = inside.sample.images[0].path.removeprefix("embedded:")
+        assert inside.dataset.embedded(name) == picture.read_bytes()
+        assert lost.dataset.locate(lost.sample.images[0].path) == str(picture)
