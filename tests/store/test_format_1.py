@@ -1,5 +1,6 @@
 """The files in format_1/ were written by that format's own code. Every later version must open them."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def test_a_merge_leaves_an_older_packet_byte_for_byte(folder):
 
 
 def test_a_project_that_cannot_be_written_is_still_read(folder, monkeypatch):
-    monkeypatch.setattr("os.access", lambda *_: False)  # The tests may run as root, who can write anything.
+    # The tests may run as root, who can write anything.
+    monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK)
     before = (folder / "study.medreview").read_bytes()
     with Project.open(folder / "study.medreview") as project:
         assert (len(project.decisions.log()), project.runs.all()) == (8, [])
