@@ -9,8 +9,8 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Reply, Run
-from medreview.evidence.replies.boxes import written_boxes
-from medreview.evidence.replies.wording import is_failure, shortened, without_thinking
+from medreview.evidence.replies.boxes import needs_a_frame
+from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.join import Join, NoFit, join
 from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
@@ -73,8 +73,7 @@ class JoinedFile:
             for _, found in self.joins
             for row, question in found.matched
             if any(region.get("role") == "answer" for region in question.content.get("regions", ()))
-            and (written := written_boxes(shortened(without_thinking(row.text)[0])))[0]
-            and not written[1]
+            and needs_a_frame(row.text)
         ]
 
     def report(self, options: LoadOptions) -> LoadReport:

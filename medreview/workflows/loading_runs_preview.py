@@ -2,12 +2,14 @@
 
 import threading
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
-from medreview.domain.run import AnswerKind, Parsed, Reading, Reply
+from medreview.domain.run import AnswerKind, Parsed, Reading, Reply, Run
 from medreview.evidence.replies import answer_kind, read_reference, read_reply
+from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.formats.runs.questions import Question
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.store.project import Project
@@ -52,6 +54,17 @@ class RunPreview:
     joined: JoinedFile | None = None
     examples: list[Example] = field(default_factory=list)
     with_boxes: list[Example] = field(default_factory=list)
+
+
+def box_examples(project: Project, run: Run) -> list[Example]:
+    """Of a run that is stored."""
+    replies = [reply for reply in project.runs.replies(run.id) if needs_a_frame(reply.text)]
+    numbers = project.samples.numbers_by_uid(reply.sample_uid for reply in replies)
+    samples = project.samples.each([numbers[reply.sample_uid] for reply in replies])
+    boxed = (
+        each for each in map(Example, samples, replies) if answer_kind(each.stored.sample) is AnswerKind.BOXES
+    )
+    return list(islice(boxed, _EXAMPLES))
 
 
 class RunPreviewer:

@@ -9,6 +9,7 @@ from functools import partial
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Parsed, Reading
 from medreview.domain.sample import Box
+from medreview.evidence.replies.wording import shortened, without_thinking
 
 Size = tuple[int, int]
 # For x and for y: the pixels in one of the model's units, and the pixel at which it counts 0.
@@ -94,7 +95,12 @@ def frame_named(name: str) -> Frame:
     )
 
 
-def written_boxes(text: str) -> tuple[list[Box], str | None]:
+def needs_a_frame(reply: str) -> bool:
+    written, own_frame = _written_boxes(shortened(without_thinking(reply)[0]))
+    return bool(written) and not own_frame
+
+
+def _written_boxes(text: str) -> tuple[list[Box], str | None]:
     """The numbers as they stand, and the frame if the notation tells it."""
     for notation, frame in _NOTATIONS:
         if found := notation.findall(text):
@@ -103,7 +109,7 @@ def written_boxes(text: str) -> tuple[list[Box], str | None]:
 
 
 def read_boxes(text: str, frame_name: str | None, size: Size | None) -> Parsed:
-    written, own_frame = written_boxes(text)
+    written, own_frame = _written_boxes(text)
     if not written:
         return Parsed(Reading.UNPARSED)
     if len(written) > _MOST_BOXES:

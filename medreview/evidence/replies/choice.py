@@ -21,7 +21,7 @@ from medreview.evidence.replies.wording import (
 Letters = set[str | None]  # Empty: the rule does not apply. More than one, or None: the reply is unclear.
 
 _LEAD_IN = re.compile(r"[\s:('\[-]{0,4}(?:(?:the|an?|la|el) )?", re.IGNORECASE)
-_NO_OPTION = re.compile(r"\(|[A-Z]{2,5}(?:[.\n]|$)|(?i:none\b|not (?:in|among|listed|one))")
+_NO_OPTION = re.compile(r"\(|[A-Z]{1,5}(?:[.\n]|$)|(?i:none\b|not (?:in|among|listed|one))")
 _AND = re.compile(r"[ ,]{0,3}(?:,|/|&|and|or|and/or|y|o|と|和|或|、) ?", re.IGNORECASE)
 _AS_A_WORD = re.compile(r" (?!is\b|and\b|or\b|because\b|as\b|since\b)[a-z0-9]|\ [A-Z]{2}")
 _CONCLUSION = re.compile(
@@ -50,7 +50,12 @@ def read_choice(text: str, options: Mapping[str, str], question: str) -> str | N
     reply = _Reply(text, options)
     letters = reply.announced() or reply.set_apart()
     if not letters and (values := _by_value(text, options, question)) is not None:
-        letters = reply.concluded(by_letter=True) or values
+        letters = (
+            reply.concluded(by_letter=True)
+            or values - {None}
+            or reply.only_one_named(by_letter=True)
+            or values
+        )
     letters = letters or reply.concluded() or reply.only_one_named() or _begun(whole, options)
     return letters.pop() if len(letters) == 1 else None
 
@@ -108,7 +113,7 @@ class _Reply:
             named = [
                 m
                 for m in self._affirmed(start, end + sentence[0].endswith(":") * 3)
-                if m.by_letter >= by_letter
+                if m.by_letter or not by_letter
             ]
             after = [mention for mention in named if mention.start >= cue.end()]
             if after and self._is_subject(after[0]):
@@ -118,11 +123,11 @@ class _Reply:
             letters = found if found and _SUMMING_UP.match(self._lower, start) else letters | found
         return letters
 
-    def only_one_named(self) -> Letters:
+    def only_one_named(self, by_letter: bool = False) -> Letters:
         if DOUBT.search(self._lower) or any(self._is_question(mention) for mention in self._all):
             return set()
         named = self._affirmed(0, len(self._text))
-        return {mention.letter for mention in named}
+        return {mention.letter for mention in named if mention.by_letter or not by_letter}
 
     def _is_question(self, mention: Mention) -> bool:
         return self._text.startswith("?", mention.end)
@@ -220,6 +225,8 @@ class _Reply:
 
     def _is_answer_first(self, run: list[Mention]) -> bool:
         """ "Answer: A", an explanation, and then why B and C are wrong."""
+        if run[0].start == 0:
+            return self._text.endswith(":\n", run[0].end + 2, run[1].start)
         return self._text.count("\n", run[0].end, run[1].start) > 1 and self._text.endswith(
             ("is:\n", "is ", "Answer: "), 0, run[0].start
         )

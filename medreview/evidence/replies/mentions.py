@@ -12,6 +12,7 @@ _LETTER = re.compile(
     r"(?P<open>[(\[])?(?<![A-Za-z0-9'/+°.-])(?P<letter>[A-Za-z1-9])(?![A-Za-z0-9'+]|\.[A-Za-z0-9])"
     r"(?P<close>[)\]][.:]?|[.:]| -(?= ))?"
 )
+_ROMAN = re.compile(r"I(?:,|,? and|,? or| &) (?:II|III|IV)\b")
 _GLOSS = re.compile(r" ?[(\[][^()\[\]]{0,80}[)\]]")
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\w{3})")
 _GOES_ON = re.compile(r"[a-z0-9+]|[.,]\d")
@@ -65,7 +66,7 @@ def mentions_in(text: str, options: Mapping[str, str]) -> list[Mention]:
 def _letter_mentions(text: str, options: Mapping[str, str]) -> Iterator[Mention]:
     letters = {letter.upper(): letter for letter in options}
     for found in _LETTER.finditer(text):
-        if not (letter := letters.get(found["letter"].upper())):
+        if not (letter := letters.get(found["letter"].upper())) or _ROMAN.match(text, found.start("letter")):
             continue
         start, close = found.start(), found["close"] or ""
         opens_line = start == 0 or text[start - 1] == "\n"

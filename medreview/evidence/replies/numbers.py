@@ -44,7 +44,7 @@ _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,
 _BOUND = re.compile(r"(?:[<>≤≥]=?|\b(?:than|least|most|over|under|above|below|up to|not|between)) ?$")
 _JOINED = re.compile(r" ?(?:[-~x×/]|to|or|by) ?\d")
 _REMARK = re.compile(r"\([^()]{0,200}\)|(?:±|\+/-) ?[\d.]{1,20}")
-_NONE = re.compile(r"(?:none|there (?:is|are) no|no)\b")
+_NONE = re.compile(r"none\b|(?:there (?:is|are) )?no (\w{3,})")
 
 
 class Quantity(NamedTuple):
@@ -73,7 +73,8 @@ def read_number(text: str, question: str, unit: Unit | None) -> float | None:
         return None
     first_line = text.partition("\n")[0]
     values = _values(first_line if quantity_in(first_line) else text, question, unit)
-    if not values and "how many" in question and _NONE.match(text):
+    none = _NONE.match(text) if "how many" in question else None
+    if not values and none and (none[1] or "").removesuffix("s") in question:
         return 0.0
     return values.pop() if len(values) == 1 else None
 

@@ -66,7 +66,8 @@ def _restated(sentence: str, question: str) -> str | None:
         return "yes" if len(sentence.split()) > 2 and not NEGATION.search(sentence) else None
     # In "a mass without calcification", something else is denied.
     denied = _stems(clauses[0][denials[0].end() :])
-    is_about_it = denied & asked if denied else denials[0][0] != "without"
+    is_affirmed = asked <= _stems(clauses[0][: denials[0].start()])
+    is_about_it = not is_affirmed if denied else denials[0][0] != "without"
     is_plain = denials[0][0] in ("no", "not", "n't", "absent") or asked <= denied
     return "no" if len(denials) == 1 and is_about_it and is_plain else None
 

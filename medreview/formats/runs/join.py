@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
 
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.replies.wording import is_failure
@@ -184,12 +186,8 @@ class _Joiner:
         """Also the share that agree with their neighbours' samples. If most do, nothing was checked."""
         found = self._settled(by, candidates)
         pairs = [(row, each[0]) for row, each in zip(self._rows, candidates, strict=True) if each][:500]
-        others = [question for _, question in pairs[1:]] or [None]
-        agreeing = [
-            bool(self._questions.version_for(row, other)) if other else not row.question
-            for (row, _), other in zip(pairs, others, strict=False)
-        ]
-        chance = sum(agreeing) / max(1, len(agreeing))
+        agreeing = [bool(self._questions.version_for(row, other)) for (row, _), (_, other) in pairwise(pairs)]
+        chance = fmean(agreeing or [not self._rows[0].question])
         found.is_checked = chance < NEARLY_ALL
         return found, chance
 

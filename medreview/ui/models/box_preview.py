@@ -59,6 +59,11 @@ class BoxPreview(QWidget):
         name, size = self.frames.currentData(), self.resized.text().replace("×", "x").replace(" ", "")
         return f"{name}:{size}" if name == RESIZED and size else name or None
 
+    def choose(self, frame: str) -> None:
+        name, _, size = frame.partition(":")
+        self.resized.setText(size)
+        self.frames.setCurrentIndex(max(0, self.frames.findData(name)))
+
     def show_examples(self, examples: Sequence[Example]) -> None:
         self._examples, self._place = examples, 0
         if examples:
@@ -92,7 +97,8 @@ class BoxPreview(QWidget):
         self.is_waiting = loaded is None
         if loaded is None or (image := loaded.image) is None or image.is_volume:
             self.picture.clear()
-            show_text(self.notes, loaded and (loaded.problem or "A box on a volume is read only in pixels."))
+            why = loaded.problem or "A box on a volume is read only in pixels." if loaded else ""
+            show_text(self.notes, why)
             return
         try:
             reference, said = example.boxes(self.frame, (image.grid.size[0], image.grid.size[1]))

@@ -1,0 +1,56 @@
+"""Changes the frame of a stored run's boxes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from medreview.domain.run import Run
+from medreview.ui.models.box_preview import BoxPreview
+from medreview.ui.services import Services
+from medreview.ui.widgets import STRETCH, column, push_button, row, tell
+from medreview.workflows.loading_runs_preview import Example, box_examples
+from medreview.workflows.managing_runs import with_frame
+
+if TYPE_CHECKING:
+    from medreview.ui.project_commands import ProjectCommands
+
+
+def choose_frame(projects: "ProjectCommands", run: Run, done: Callable[[], object]) -> None:
+    if (project := projects.project) is None:
+        return
+    window = projects.window
+    refused = partial(tell, window, "Box frame")
+
+    def save(frame: str) -> None:
+        window.job_status.run(
+            "Saving the frame", lambda _: with_frame(project, run, frame), lambda _: done(), refused
+        )
+
+    def show(examples: list[Example]) -> None:
+        if not examples:
+            refused(f"No reply of “{run.name}” has a box that needs a frame.")
+            return
+        dialog = FrameDialog(window, window.services, run, examples)
+        dialog.accepted.connect(lambda: save(dialog.boxes.frame or ""))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    window.job_status.run("Looking for boxes", lambda _: box_examples(project, run), show, refused)
+
+
+class FrameDialog(QDialog):
+    def __init__(self, window: QWidget, services: Services, run: Run, examples: Sequence[Example]) -> None:
+        super().__init__(window)
+        self.setWindowTitle(f"Box frame: {run.name}")
+        self.boxes = BoxPreview(services)
+        self.finished.connect(self.boxes.stop)
+        cancel, save = push_button("Cancel", self.reject), push_button("Save", self.accept, "primary")
+        save.setDefault(True)
+        save.setEnabled(False)
+        self.boxes.changed.connect(lambda: save.setEnabled(bool(self.boxes.frame)))
+        self.setLayout(column(self.boxes, row(STRETCH, cancel, save), margin=12))
+        self.boxes.choose(run.settings.get("boxes") or "")
+        self.boxes.show_examples(examples)
+        self.resize(840, self.sizeHint().height())
