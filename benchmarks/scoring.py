@@ -92,8 +92,8 @@ def main() -> None:
                         loader.load(file, LoadOptions(file.stem, boxes="thousandths"))
                 with timed("  score"):
                     analysis = analyse(project)
-            with timed("figures again, after a mark"):
-                analysis.redraw()
+            with timed("score again, as after a mark"):
+                analyse(project)
             with timed("report"):
                 write_report(analysis, folder / "report.html")
             with timed("tables"):

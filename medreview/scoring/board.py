@@ -1,10 +1,10 @@
 """Every run's result on every sample, and the cells that figures are made of."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +67,6 @@ class Board:
     items: Sequence[Item]
     results: Sequence[tuple[Run, Sequence[Result]]]
     intervals: Intervals
-    kept: dict[Hashable, Any] = field(default_factory=dict)  # Slow figures that no reviewer's mark changes.
 
     def __post_init__(self) -> None:
         self.numbers = np.array([item.number for item in self.items], np.int64)
@@ -79,12 +78,24 @@ class Board:
     def patients(self) -> NDArray[np.int64]:
         """Where no patient is known the scan stands in, and where there is no scan, the sample."""
         seen: dict[object, int] = {}
-        keys = (item.sample.patient or scan_of(item) or item.number for item in self.items)
+        keys = (
+            item.sample.patient or (scan if scan >= 0 else -item.number)
+            for item, scan in zip(self.items, self.scans.tolist(), strict=True)
+        )
         return np.array([seen.setdefault(key, len(seen)) for key in keys], np.int64)
 
     @cached_property
     def tasks(self) -> dict[str, Places]:
         return self.groups(lambda item: item.sample.task or "not given")
+
+    @cached_property
+    def scans(self) -> Places:
+        """A number for each item's first image, or -1."""
+        seen: dict[object, int] = {None: -1}
+        keys = (
+            (item.dataset, item.sample.images[0].path) if item.sample.images else None for item in self.items
+        )
+        return np.array([seen.setdefault(key, len(seen)) for key in keys], np.intp)
 
     def where(self, holds: Callable[[Item], object]) -> Places:
         return np.flatnonzero([bool(holds(item)) for item in self.items])
@@ -151,10 +162,6 @@ class Board:
     def _opened(self, places: Places | Sequence[int]) -> list[int]:
         numbers: list[int] = self.numbers[np.asarray(places, np.intp)].tolist()
         return numbers
-
-
-def scan_of(item: Item) -> tuple[str, ...]:
-    return tuple(image.path for image in item.sample.images[:1])
 
 
 def as_counts(grid: Grid, style: Literal["bars", "heat"]) -> Grid:

@@ -1,11 +1,12 @@
 """MedRCube: anatomy by modality by task, shortcuts, and what needs no image."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
-from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet, scan_of
+from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet
 from medreview.scoring.comparison import lead
 from medreview.scoring.figures import Cell, Figure, Grid
 from medreview.scoring.results import Item
@@ -28,20 +29,18 @@ class Shortcuts:
 
 def task_pairs(board: Board) -> Places:
     """Rows of a low and a high task on one image."""
-    if "pairs" not in board.kept:
-        paired = board.where(lambda item: _task(item) not in _UNPAIRED and item.sample.images)
-        is_high = np.array([_task(item) in _HIGH for item in board.items], bool)
-        images = board.groups(lambda item: f"{item.dataset} {scan_of(item)}", paired) if is_high.any() else {}
-        pairs = [
-            (low, high) for on in images.values() for high in on[is_high[on]] for low in on[~is_high[on]]
-        ]
-        board.kept["pairs"] = np.array(pairs, np.intp).reshape(-1, 2)
-    found: Places = board.kept["pairs"]
-    return found
+    tasks = [_task(item) for item in board.items]
+    lows = defaultdict(list)
+    for place, (task, scan) in enumerate(zip(tasks, board.scans.tolist(), strict=True)):
+        if scan >= 0 and task not in _HIGH and task not in _UNPAIRED:
+            lows[scan].append(place)
+    highs = (place for place, task in enumerate(tasks) if task in _HIGH)
+    return np.array([(low, high) for high in highs for low in lows[board.scans[high]]], np.intp).reshape(
+        -1, 2
+    )
 
 
-def shortcuts(board: Board, sheet: Sheet) -> Shortcuts:
-    pairs = task_pairs(board)
+def shortcuts(board: Board, sheet: Sheet, pairs: Places) -> Shortcuts:
     pairs = pairs[sheet.counted[pairs].all(axis=1)]
     low, high = sheet.right[pairs].T
 
@@ -56,8 +55,10 @@ def shortcuts(board: Board, sheet: Sheet) -> Shortcuts:
 
 
 def figures(board: Board) -> list[Figure]:
+    pairs = task_pairs(board)
+
     def rates(sheet: Sheet) -> dict[str, Cell]:
-        found = shortcuts(board, sheet)
+        found = shortcuts(board, sheet, pairs)
         luck = found.luck_rate
         sound = (
             NOTHING
@@ -77,8 +78,9 @@ def figures(board: Board) -> list[Figure]:
     for sheet in board.sheets if len(board.sheets) <= _MOST_CUBES else ():
         for across, down in combinations(axes, 2):
             title = f"{sheet.name}: {down.lower()} by {across.lower()}"
-            found += _map(board, sheet, title, down, axes[down], axes[across])
-        if len(axes) == 3 and len(task_pairs(board)):
+            if len(pairs) or len(board.items) >= len(axes[down]) * len(axes[across]):  # Else mostly empty.
+                found += _map(board, sheet, title, down, axes[down], axes[across])
+        if len(axes) == 3 and len(pairs):
             sites = board.groups(lambda item: f"{item.sample.anatomy or '?'} · {item.sample.modality or '?'}")
             found += _map(
                 board, sheet, f"{sheet.name}: the whole cube", "Anatomy · modality", sites, axes["Task"]
@@ -89,8 +91,7 @@ def figures(board: Board) -> list[Figure]:
 def _map(
     board: Board, sheet: Sheet, title: str, heading: str, rows: dict[str, Places], columns: dict[str, Places]
 ) -> list[Grid]:
-    is_thin = len(board.items) < len(rows) * len(columns) and not len(task_pairs(board))
-    if is_thin or len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
+    if len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
         return []
     cells = [
         [board.accuracy(sheet, np.intersect1d(row, each, assume_unique=True)) for each in columns.values()]

@@ -96,7 +96,7 @@ class Marker:
             result.iou = self.overlap(drawn, [(item.box_image, box) for box in reference.boxes])
             is_right = result.iou >= LEAST_IOU
         elif isinstance(parsed.value, int | float):
-            is_right = is_close(parsed.value, item)
+            is_right = is_close(parsed.value, item) and not _is_nearer_a_distractor(parsed.value, item)
         else:
             is_right = parsed.value == reference.value
         return Status.RIGHT if is_right else Status.WRONG
@@ -104,16 +104,29 @@ class Marker:
 
 def _read_number(item: Item, result: Result, reply: Reply) -> None:
     """A question with numbers for options may have been asked without them, and answered with a number."""
-    said = result.parsed
-    if item.kind is AnswerKind.CHOICE:
-        bare = _without_options(item.sample, str(item.reference.value))
+    if item.kind is AnswerKind.CHOICE and result.parsed.reading is Reading.PARSED:
+        result.number = _number_in_option(item, str(result.parsed.value))
+        return
+    if item.kind is AnswerKind.CHOICE and not result.decided_by:
+        said = read_reply(reply, _without_options(item.sample, str(item.reference.value)))
         if said.reading is Reading.PARSED:
-            said = read_reply(Reply(item.uid, item.sample.options.get(str(said.value), "")), bare)
-        elif not result.decided_by and (said := read_reply(reply, bare)).reading is Reading.PARSED:
             result.parsed = replace(
                 said, notes=(*said.notes, "It names no option, and is scored as a number.")
             )
-    result.number = float(said.value) if isinstance(said.value, int | float) else None
+    result.number = float(value) if isinstance(value := result.parsed.value, int | float) else None
+
+
+def _is_nearer_a_distractor(said: float, item: Item) -> bool:
+    values = (_number_in_option(item, key) for key in item.sample.options)
+    off = abs(said - (item.true_number or 0))
+    return any(abs(said - value) < off for value in values if value is not None)
+
+
+def _number_in_option(item: Item, key: str) -> float | None:
+    """In the unit of the right option."""
+    bare = _without_options(item.sample, str(item.reference.value))
+    value = read_reply(Reply(item.uid, item.sample.options.get(key, "")), bare).value
+    return float(value) if isinstance(value, int | float) else None
 
 
 def _apply_grades(item: Item, result: Result, shown: Sample) -> None:

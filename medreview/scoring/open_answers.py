@@ -1,8 +1,10 @@
 """Open answers: who has graded them, and how their words overlap with the reference's."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import lru_cache
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -11,6 +13,9 @@ from medreview.domain.run import AnswerKind
 from medreview.scoring.board import Board, Places, Sheet
 from medreview.scoring.figures import Cell, Figure, Grid
 from medreview.scoring.results import Item, Result, Status
+
+if TYPE_CHECKING:
+    from sacrebleu.metrics.bleu import BLEU
 
 _Row = Callable[[Board, Sheet, Places], dict[str, Cell]]
 
@@ -32,10 +37,16 @@ def rouge_l(said: str, reference: str) -> float:
     return 2 * LCSseq.similarity(first, second) / (len(first) + len(second)) if first and second else 0.0
 
 
-def bleu(said: Sequence[str], references: Sequence[str]) -> float:
+@lru_cache(256)
+def bleu(said: tuple[str, ...], references: tuple[str, ...]) -> float:
+    return float(_bleu_against(references).corpus_score(said, None).score) / 100
+
+
+@lru_cache(_MOST_TASKS)
+def _bleu_against(references: tuple[str, ...]) -> "BLEU":
     from sacrebleu.metrics.bleu import BLEU
 
-    return float(BLEU(lowercase=True, force=True).corpus_score(said, [references]).score) / 100
+    return BLEU(lowercase=True, force=True, references=[references])
 
 
 def holds_phrase(text: str, phrase: str) -> bool:

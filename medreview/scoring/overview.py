@@ -6,9 +6,9 @@ from statistics import fmean
 import numpy as np
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import NOTHING, Board, Sheet
+from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
 from medreview.scoring.figures import Cell, Figure, Grid
-from medreview.scoring.results import Status
+from medreview.scoring.results import Item, Status
 
 _ALWAYS_SHOWN = (Status.RIGHT, Status.WRONG, Status.UNPARSED, Status.MISSING)
 _ACCURACY = (
@@ -66,6 +66,7 @@ def figures(board: Board) -> list[Figure]:
     kinds = board.groups(lambda item: "open" if item.kind is AnswerKind.TEXT else item.kind.value)
     if len(kinds) > 1:
         found.append(board.accuracy_by("By kind of answer", "Answer", kinds))
+    found += _yes_or_no(board)
     note = "The verdict in the run’s own file, against our reading of the same reply."
     return [
         *found,
@@ -77,6 +78,24 @@ def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
     mean = task_mean(board, sheet)
     return (
         NOTHING if mean is None else board.figure(sheet, f"{mean:.1%}", mean, np.flatnonzero(sheet.counted))
+    )
+
+
+def _yes_or_no(board: Board) -> list[Grid]:
+    def truth(item: Item) -> str | None:
+        word = item.sample.options.get(value := str(item.reference.value), value).lower().rstrip(".")
+        return word if word in ("yes", "no") else None
+
+    if len(groups := board.groups(truth)) < 2:
+        return []
+    rows = {
+        "Accuracy": np.concatenate([*groups.values()]),
+        "Sensitivity": groups["yes"],
+        "Specificity": groups["no"],
+    }
+    note = f"Yes is positive. A reply with no answer is a miss on either side. {WILSON}"
+    return board.table(
+        "Yes or no", lambda sheet: {name: board.accuracy(sheet, rows[name]) for name in rows}, note
     )
 
 

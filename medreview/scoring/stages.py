@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from medreview.scoring.board import WILSON, Board, Places, Sheet, as_counts, scan_of, transposed
+from medreview.scoring.board import WILSON, Board, Places, Sheet, as_counts, transposed
 from medreview.scoring.figures import Cell, Figure
 from medreview.scoring.results import Fault, Item
 
@@ -16,13 +16,9 @@ def figures(board: Board) -> list[Figure]:
     ordered = {name: groups[name] for name in STAGES if name in groups}
     found: list[Figure] = [board.accuracy_by("By stage", "Stage", ordered | groups)]
     if len(ordered) > 1:
-        scans = board.groups(lambda item: "".join(scan_of(item)) and f"{item.dataset} {scan_of(item)}")
-        scan_at = np.full(len(board.items), -1)
-        for scan, places in enumerate(scans.values()):
-            scan_at[places] = scan
         note = "Scans, by the earliest stage in which an answer about them is not right."
         title = "The first stage that fails"
-        tables = board.table(title, lambda sheet: _first_failures(board, sheet, ordered, scan_at), note)
+        tables = board.table(title, lambda sheet: _first_failures(board, sheet, ordered), note)
         found += [as_counts(transposed(table, "Stage"), "heat") for table in tables]
     for stage, places in ordered.items():
         if subtypes := board.groups(lambda item: item.sample.task, places):
@@ -56,16 +52,18 @@ def _stage(item: Item) -> str:
 
 
 def _first_failures(
-    board: Board, sheet: Sheet, stages: dict[str, Places], scan_at: Places
+    board: Board,
+    sheet: Sheet,
+    stages: dict[str, Places],
 ) -> dict[str, Cell]:
     def scans_cell(places: Places) -> Cell:
-        count = len(set(scan_at[places].tolist()))
+        count = len(set(board.scans[places].tolist()))
         return board.figure(sheet, f"{count:,}", count, places)
 
-    row, going = {}, sheet.counted & (scan_at >= 0)
+    row, going = {}, sheet.counted & (board.scans >= 0)
     for stage, places in stages.items():
         failing = places[going[places] & ~sheet.right[places]]
         row[stage] = scans_cell(failing)
-        going &= ~np.isin(scan_at, scan_at[failing])
+        going &= ~np.isin(board.scans, board.scans[failing])
     staged = np.concatenate(list(stages.values()))
     return row | {"none fails": scans_cell(staged[going[staged]])}

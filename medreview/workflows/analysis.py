@@ -1,11 +1,10 @@
 """Some runs' results against each version of the answers, and their figures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.progress import Progress, no_progress
+from medreview.domain.progress import Progress
 from medreview.domain.run import Run
 from medreview.scoring import ranking, traps
 from medreview.scoring.board import Board
@@ -27,7 +26,6 @@ class _Scored:
 
     items: dict[int, Item]
     results: dict[str, dict[int, Result]]  # By run name.
-    kept: dict[Any, Any] = field(default_factory=dict)
 
 
 class Analysis:
@@ -44,7 +42,7 @@ class Analysis:
         self.board = Board([], [], CurationIntervals())
         self._sizes = ImageSizes()
         self._stored: dict[int, StoredSample] = {}
-        self._replies: dict[str, Replies] = {}
+        self._replies: list[Replies] = []
         self._versions: dict[str, _Scored] = {}
         self.twins: list[Board] = []  # The same models on other datasets.
 
@@ -65,15 +63,7 @@ class Analysis:
             raise MedReviewError(f"{why} the id {sample_id!r}.")
         return numbers[0]
 
-    def rescore(self, run_name: str, number: int) -> Result:
-        """After a mark or a grade was saved. The figures follow at `redraw`."""
-        for version in self._versions.values():
-            if item := version.items.get(number):
-                version.results[run_name][number] = self._replies[run_name].results(self.project, [item])[0]
-        return self.result(run_name, number)
-
-    def redraw(self, progress: Progress = no_progress) -> list[Topic]:
-        """Makes the figures again from the results. On many replies it belongs in a job."""
+    def draw(self, progress: Progress) -> None:
         boards = {name: self.board_against(name) for name in self._versions}
         board = boards[self.against]
         more = {
@@ -81,19 +71,17 @@ class Analysis:
             "None of the above": traps.paired_figures(board, self.twins),
         }
         self.board, self.topics = board, topics_of(board, more, progress)
-        return self.topics
 
     def board_against(self, name: str) -> Board:
         version = self._versions[name]
         results = [(run, list(version.results[run.name].values())) for run in self.runs]
-        return Board(list(version.items.values()), results, CurationIntervals(), version.kept)
+        return Board(list(version.items.values()), results, CurationIntervals())
 
     def fetch(self, runs: Sequence[Run], among: Sequence[int], progress: Progress) -> None:
-        for done, run in enumerate(self.runs):
-            progress("Reading replies", done, len(self.runs))
-            namesakes = [each for each in runs if each.name == run.name]
-            self._replies[run.name] = Replies.fetch(self.project, namesakes, self._sizes)
-        uids = set().union(*(each.by_uid for each in self._replies.values()))
+        for done, run in enumerate(runs):
+            progress("Reading replies", done, len(runs))
+            self._replies.append(Replies.of(self.project, run))
+        uids = set().union(*(each.by_uid for each in self._replies))
         replied = set(self.project.samples.numbers_by_uid(uids).values())
         self._stored = {
             each.number: each for each in self.project.samples.each([n for n in among if n in replied])
@@ -109,14 +97,12 @@ class Analysis:
             if item is None or item.correction != correction:
                 changed.append(item := item_of(self._stored[number], correction))
             items[number] = item
-        results = {}
-        for done, (run_name, replies) in enumerate(self._replies.items()):
-            progress(f"Scoring {run_name}", done, len(self._replies))
-            fresh = zip(
-                (item.number for item in changed), replies.results(self.project, changed), strict=True
-            )
-            known = first.results.get(run_name, {}) | dict(fresh)
-            results[run_name] = {number: known[number] for number in items}
+        blank = dict.fromkeys(items, NOT_ASKED)
+        known = {run.name: blank | first.results.get(run.name, {}) for run in self.runs}
+        for done, replies in enumerate(self._replies):
+            progress(f"Scoring {replies.run.name}", done, len(self._replies))
+            known[replies.run.name] |= replies.results(self.project, changed, self._sizes)
+        results = {run: {number: own[number] for number in items} for run, own in known.items()}
         self._versions[name] = _Scored(items, results)
         if name == self.against:
             self.items, self.results = items, results

@@ -5,7 +5,7 @@ from typing import Any
 
 from medreview.scoring.board import Sheet
 from medreview.scoring.comparison import discordant, mcnemar
-from medreview.scoring.cube import shortcuts
+from medreview.scoring.cube import shortcuts, task_pairs
 from medreview.scoring.figures import Cell, Grid
 from medreview.scoring.overview import headline, task_mean
 from medreview.scoring.results import Status
@@ -18,7 +18,7 @@ _MOST_COLUMNS = 5
 def summary_of(analysis: Analysis) -> dict[str, Any]:
     """Of its first run, which is compared with each of the others."""
     board, (sheet, *others) = analysis.board, analysis.board.sheets
-    accuracy, pairs = headline(board, sheet), shortcuts(board, sheet)
+    accuracy, pairs = headline(board, sheet), shortcuts(board, sheet, task_pairs(board))
     counts = {status.name.lower(): int(sheet.having(status).sum()) for status in Status}
     counts["not_asked"] += len(analysis.unanswered)
     records = {

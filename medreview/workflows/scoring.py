@@ -13,6 +13,7 @@ from medreview.store.database import StoreError
 from medreview.store.project import Project
 from medreview.workflows.analysis import Analysis
 from medreview.workflows.analysis_files import write_report, write_tables
+from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.scoring_sources import (
     CORRECTED,
     ORIGINAL,
@@ -38,6 +39,7 @@ __all__ = [
 FLAG_SOURCE = "models"
 
 
+@taking_brief_turns()
 def analyse(
     project: Project,
     dataset: str | None = None,
@@ -57,7 +59,7 @@ def analyse(
             analysis.score(name, answers, progress)
     if dataset is not None and any(map(traps.rejection_key, analysis.items.values())):
         analysis.twins = _twins(analysis, dataset, progress)
-    analysis.redraw(progress)
+    analysis.draw(progress)
     analysis.warnings = _warnings(analysis)
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
     is_whole = not wanted.text and not any(wanted.facets.values())
@@ -66,6 +68,7 @@ def analyse(
     return analysis
 
 
+@taking_brief_turns()
 def flag_agreements(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
     """Flags the samples on which the models agree against the original key, if the runs have changed."""
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]

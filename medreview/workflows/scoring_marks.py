@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import PIL.Image
@@ -14,16 +14,17 @@ from PIL.ExifTags import Base
 from medreview.curation.box_overlap import overlap
 from medreview.curation.intervals import Resampled, wilson
 from medreview.domain.errors import MedReviewError
-from medreview.domain.run import Reply, Run
+from medreview.domain.run import AnswerKind, Run
 from medreview.imaging.readers import read_plain
 from medreview.scoring.board import Floats, Limits
 from medreview.scoring.marking import Marker
-from medreview.scoring.results import NOT_ASKED, Item, Result
+from medreview.scoring.results import Item, Result
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 from medreview.workflows.scoring_sources import by_sample, replies_of
 
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
+_READ_AFRESH = (AnswerKind.BOXES, AnswerKind.TEXT)
 _FINEST = 200  # Steps to a patient's sum. Resampling is as slow as there are distinct sums.
 
 
@@ -77,29 +78,40 @@ def _size_of(path: Path, series: str | None) -> tuple[int, int] | None:
     return None
 
 
-@dataclass
 class Replies:
-    """Of all the runs of one name."""
+    """One run's. They never change, so each is read once, however often the figures are made."""
 
-    run: Run
-    by_uid: dict[str, tuple[Marker, Reply]]
+    def __init__(self, project: Project, run: Run) -> None:
+        self.run = run
+        self.by_uid = {reply.sample_uid: reply for reply in replies_of(project, run)}
+        self._unmarked: dict[str, Result] = {}  # Against the original answers.
 
     @classmethod
-    def fetch(cls, project: Project, runs: Sequence[Run], sizes: ImageSizes) -> "Replies":
-        markers = [Marker(run, sizes, overlap) for run in runs]
-        replies = {
-            each.sample_uid: (marker, each) for marker in markers for each in replies_of(project, marker.run)
-        }
-        return cls(runs[0], replies)
+    def of(cls, project: Project, run: Run) -> "Replies":
+        known = _FETCHED.setdefault(project, {})
+        if run.id < 0:  # A reader may have answered more since.
+            return cls(project, run)
+        if run.id not in known or known[run.id].run != run:
+            known[run.id] = cls(project, run)
+        return known[run.id]
 
-    def results(self, project: Project, items: Sequence[Item]) -> list[Result]:
-        found = [self.by_uid.get(item.uid) for item in items]
-        run_ids = {each[0].run.id for each in found if each}
-        marks = by_sample(mark for run_id in run_ids for mark in project.runs.marks(run_id))
-        grades = by_sample(grade for run_id in run_ids for grade in project.runs.grades(run_id))
-        return [
-            each[0].result(item, each[1], marks.get(item.uid, ()), grades.get(item.uid, ()))
-            if each
-            else NOT_ASKED
-            for item, each in zip(items, found, strict=True)
-        ]
+    def results(self, project: Project, items: Sequence[Item], sizes: ImageSizes) -> dict[int, Result]:
+        """By sample number."""
+        marks, grades = (
+            by_sample(project.runs.marks(self.run.id)),
+            by_sample(project.runs.grades(self.run.id)),
+        )
+        marker, found = Marker(self.run, sizes, overlap), {}
+        for item in items:
+            if (reply := self.by_uid.get(uid := item.uid)) is None:
+                continue
+            # A box depends on its image's file, and a text on the user's synonyms.
+            if item.correction or uid in marks or uid in grades or item.kind in _READ_AFRESH:
+                result = marker.result(item, reply, marks.get(uid, ()), grades.get(uid, ()))
+            else:
+                result = self._unmarked[uid] = self._unmarked.get(uid) or marker.result(item, reply)
+            found[item.number] = result
+        return found
+
+
+_FETCHED: WeakKeyDictionary[Project, dict[int, Replies]] = WeakKeyDictionary()
