@@ -21,6 +21,7 @@ Limits = tuple[float | None, float | None]
 MOST_ROWS = 60
 NOTHING = Cell("–")
 WILSON = "Intervals are Wilson’s, at 95%."
+RESAMPLED = "A mean’s 95% interval comes from resampling patients, and a share’s is Wilson’s."
 _CODES = {status: code for code, status in enumerate(Status)}
 
 
@@ -39,7 +40,7 @@ class Sheet:
         self.counted = self.having(Status.RIGHT, *NOT_RIGHT)
         if self.having(Status.UNGRADED).any():  # The few that need no grade would stand for all the prose.
             prose = np.flatnonzero(is_prose & self.counted)
-            self.counted[[place for place in prose if not results[place].decided_by]] = False
+            self.counted[[place for place in prose.tolist() if not results[place].decided_by]] = False
         self.right = self.having(Status.RIGHT) & self.counted
 
     def having(self, *statuses: Status) -> Flags:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from medreview.scoring.board import NOTHING, Board, Places, Sheet
+from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet
 from medreview.scoring.figures import Cell, Figure, Grid, Point, Scatter
 from medreview.scoring.tolerance import BANDS, relative_error
 
 _MOST_PLOTS = 16
 _NOTE = (
     "Relative accuracy is 1 − |predicted − true| / |true|, and at least 0. A reply with no number scores 0, "
-    "and a chosen option counts as its number."
+    "and a chosen option counts as its number. " + RESAMPLED
 )
 
 

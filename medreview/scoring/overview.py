@@ -13,8 +13,8 @@ from medreview.scoring.results import Item, Status
 _ALWAYS_SHOWN = (Status.RIGHT, Status.WRONG, Status.UNPARSED, Status.MISSING)
 _ACCURACY = (
     "Right, out of right, wrong, unparsed, missing and no match. Stale replies, ungraded prose and samples "
-    "that a run was not asked are left out. Each 95% limit is the wider of Wilson’s and that from "
-    "resampling patients."
+    "that a run was not asked are left out. Intervals are Wilson’s, at 95%, widened to that from "
+    "resampling patients where one has several samples."
 )
 _COUNTS = {
     Status.UNPARSED: "Unparsed: the reply gives no one answer.",
@@ -28,9 +28,10 @@ _COUNTS = {
 
 def headline(board: Board, sheet: Sheet) -> Cell:
     cell = board.accuracy(sheet, board.everything)
-    if cell.low is None or cell.high is None:
+    patients = board.patients[sheet.counted]
+    if cell.low is None or cell.high is None or len(np.unique(patients)) == len(patients):
         return cell
-    low, high = board.intervals.of_mean(sheet.right[sheet.counted] * 1.0, board.patients[sheet.counted])
+    low, high = board.intervals.of_mean(sheet.right[sheet.counted].astype(float), patients)
     return (
         cell
         if low is None or high is None

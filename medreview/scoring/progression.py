@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import Board, Places, Sheet, as_counts
+from medreview.scoring.board import RESAMPLED, Board, Places, Sheet, as_counts
 from medreview.scoring.figures import Cell, Figure, Grid
 from medreview.scoring.marking import LEAST_IOU
 from medreview.scoring.results import Item
@@ -41,7 +41,8 @@ def box_figures(board: Board) -> list[Figure]:
         bands = np.digitize(values, (1e-12, 0.25, 0.5, 0.75))
         return {name: board.count(sheet, places[bands == band]) for band, name in enumerate(_IOU_BANDS)}
 
-    note = "Each box, true or predicted, scores its best IoU with one of the other kind. No box scores 0."
+    note = "Each box, true or predicted, scores its best IoU with one of the other kind. No box scores 0. "
+    note += RESAMPLED
     return [
         *(replace(table, style="bars") for table in board.table("Overlap with the true boxes", scores, note)),
         *(as_counts(table, "heat") for table in board.table("Replies by IoU", spread)),

@@ -1,6 +1,7 @@
 """EuroRadQA's cases, and what reviewers say of any reply: its steps, and the kind of error."""
 
 from bisect import bisect_left
+from statistics import fmean
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def error_figures(board: Board) -> list[Figure]:
         right = sheet.right[places]
         return {
             "Marked steps that are right": board.mean(
-                sheet, places, [np.mean([*own.values()]) for _, own in marked]
+                sheet, places, [fmean(own.values()) for _, own in marked]
             ),
             "Replies with no wrong step": board.share(sheet, places, is_sound),
             "Right answer, wrong step": board.share(sheet, places[right], ~is_sound[right], bad=True),

@@ -29,7 +29,7 @@ def figures(board: Board) -> list[Figure]:
 def tool_figures(board: Board) -> list[Figure]:
     def faults(sheet: Sheet) -> dict[str, Cell]:
         traced = np.flatnonzero([result.faults is not None for result in sheet.results])
-        kinds = [{fault.kind for fault in sheet.results[place].faults or ()} for place in traced]
+        kinds = [{fault.kind for fault in sheet.results[place].faults or ()} for place in traced.tolist()]
         is_clean = np.array([not each for each in kinds], bool)
         return {
             "No fault": board.share(sheet, traced, is_clean),

@@ -37,6 +37,7 @@ class Analysis:
         self.items: dict[int, Item] = {}  # By sample number.
         self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
         self.unanswered: list[int] = []  # The other samples of its datasets.
+        self.filtered_by = ""  # The filter, in words.
         self.topics: list[Topic] = []
         self.warnings: list[str] = []
         self.board = Board([], [], CurationIntervals())

@@ -84,7 +84,7 @@ def _telling(analysis: Analysis) -> list[int]:
     marked = [
         int(board.numbers[at]) for sheet in board.sheets for at, result in sheet.reviewed if result.marks
     ]
-    wrong = sum((sheet.having(Status.WRONG) for sheet in board.sheets), np.zeros(len(board.items)))
+    wrong = np.array([sheet.having(Status.WRONG) for sheet in board.sheets], int).sum(axis=0)
     worst = np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong)]
     kinds = [
         board.numbers[places[:DEFAULT_CASES]].tolist()

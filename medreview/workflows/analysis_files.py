@@ -45,7 +45,9 @@ def sample_record(item: Item, result: Result) -> dict[str, Any]:
 
 def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progress) -> list[Path]:
     """One file for each figure, and `samples.csv` with every reply."""
-    tables = {"samples.csv": (_SAMPLE_COLUMNS, _sample_rows(analysis, progress))}
+    tables: dict[str, tuple[Sequence[str], Iterator[dict[str, Any]]]] = {
+        "samples.csv": (_SAMPLE_COLUMNS, _sample_rows(analysis, progress))
+    }
     for topic in analysis.topics:
         for figure in topic.figures:
             stem = re.sub(r"[\W_]+", "-", f"{topic.title} {figure.title}".lower())[:70].strip("-")

@@ -12,8 +12,6 @@ from medreview.scoring.results import Status
 from medreview.workflows.analysis import Analysis
 from medreview.workflows.analysis_files import sample_record
 
-_MOST_COLUMNS = 5
-
 
 def summary_of(analysis: Analysis) -> dict[str, Any]:
     """Of its first run, which is compared with each of the others."""
@@ -48,9 +46,9 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
 
 
 def summary_text(analysis: Analysis) -> str:
-    blocks = []
+    blocks, names = [], set(analysis.results)
     for grid in _grids(analysis):
-        if grid.style == "heat" and len(grid.columns) > _MOST_COLUMNS:  # A wide map is for the report.
+        if grid.style == "heat" and not names.issuperset(grid.columns):  # A map is for the report.
             continue
         rows = [[grid.row_heading, *grid.columns]]
         rows += [[name, *map(_text, cells)] for name, cells in zip(grid.rows, grid.cells, strict=True)]

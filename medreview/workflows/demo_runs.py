@@ -6,7 +6,6 @@ from typing import Any
 from medreview.domain.run import Reply, Run
 from medreview.resource_files import RESOURCES
 from medreview.store.project import Project
-from medreview.workflows.scoring import flag_agreements
 
 _ADDED = "demo runs added"
 
@@ -15,6 +14,8 @@ def add_simulated_runs(project: Project) -> None:
     """Once, so that a run which the user removes stays away."""
     if project.setting(_ADDED):
         return
+    from medreview.workflows.scoring import flag_agreements
+
     places = list(project.samples.places(project.samples.numbers_as_imported("demo")))
     present = {run.name for run in project.runs.all()}
     for script in tomllib.loads((RESOURCES / "demo_runs.toml").read_text(encoding="utf-8"))["runs"]:

@@ -52,8 +52,7 @@ def analyse(
 
     An analysis of every sample and model also renews the flags of `flag_agreements`.
     """
-    wanted = sample_filter or SampleFilter()
-    analysis = _scored(project, dataset, run_names, against, wanted, progress)
+    analysis = _scored(project, dataset, run_names, against, sample_filter or SampleFilter(), progress)
     for name in against_choices(project):
         if name != against and ((answers := answers_of(project, name)) != Answers() or name == ORIGINAL):
             analysis.score(name, answers, progress)
@@ -62,8 +61,7 @@ def analyse(
     analysis.draw(progress)
     analysis.warnings = _warnings(analysis)
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
-    is_whole = not wanted.text and not any(wanted.facets.values())
-    if is_whole and voters and all(run.name in analysis.results for run in voters):
+    if not analysis.filtered_by and voters and all(run.name in analysis.results for run in voters):
         _store_flags(analysis, dataset, voters)
     return analysis
 
@@ -101,6 +99,8 @@ def _scored(
     facets = wanted.facets | ({"dataset": dataset} if dataset else {})
     among = sorted(project.samples.numbers(wanted.text, **facets))
     analysis = Analysis(project, runs, against)
+    terms = (wanted.text, *(value and f"{facet} {value}" for facet, value in wanted.facets.items()))
+    analysis.filtered_by = ", ".join(filter(None, terms))
     analysis.fetch(runs, among, progress)
     analysis.score(against, answers, progress)
     theirs = {n for name in analysis.datasets for n in project.samples.numbers_as_imported(name)}
@@ -134,6 +134,8 @@ def _warnings(analysis: Analysis) -> list[str]:
             found.append(
                 f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
             )
+    if any(sheet.having(Status.UNMATCHED).any() for sheet in analysis.board.sheets):
+        found.append("Short open answers in other words count against accuracy until they are graded.")
     if simulated := [run.name for run in analysis.runs if run.settings.get("simulated")]:
         found.append(f"Simulated, and no evidence about any model: {', '.join(simulated)}.")
     return found

@@ -25,7 +25,8 @@ from medreview.workflows.scoring_sources import by_sample, replies_of
 
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 _READ_AFRESH = (AnswerKind.BOXES, AnswerKind.TEXT)
-_FINEST = 200  # Steps to a patient's sum. Resampling is as slow as there are distinct sums.
+# Resampling is as slow as there are distinct sums, so those of many patients are rounded to a step.
+_MANY, _STEP = 200, 0.05
 
 
 class CurationIntervals:
@@ -37,9 +38,9 @@ class CurationIntervals:
 
     def of_mean(self, values: Floats, patients: NDArray[np.int64]) -> Limits:
         _, patient_of, counts = np.unique(patients, return_inverse=True, return_counts=True)
-        sums = np.bincount(patient_of, values)
-        if len(counts) > _FINEST:
-            sums = (sums * _FINEST / 10).round() * 10 / _FINEST
+        sums = np.bincount(patient_of, values).astype(float)
+        if len(counts) > _MANY:
+            sums = (sums / _STEP).round() * _STEP
         resampled = Resampled(np.column_stack([sums, counts]), np.arange(len(counts)))
         estimate = resampled.estimate(lambda total: total[..., 0] / total[..., 1])
         if estimate.value is None or estimate.low is None or estimate.high in (None, estimate.low):

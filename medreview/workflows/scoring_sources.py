@@ -16,7 +16,7 @@ from medreview.workflows.releasing import frozen
 ORIGINAL, CORRECTED = "original", "corrected"
 _RELEASE = "release:"
 
-View = TypeVar("View", ReplyMark, Grade)
+View = TypeVar("View", bound=ReplyMark | Grade)
 
 
 @dataclass(frozen=True)
