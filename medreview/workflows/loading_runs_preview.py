@@ -81,6 +81,8 @@ class RunPreviewer:
             try:
                 self._file = self._file or read_run_file(self._path, progress)
                 mapping = self._file.mapping(options.mapping, options.model)
+                if "response" not in mapping:
+                    return RunPreview("Choose the field that holds each reply.", self._file, mapping)
                 joined = self._loader.join(self._file, options, progress)
             except (MedReviewError, OSError) as error:
                 return RunPreview(str(error).replace(str(self._path), self._path.name), self._file, mapping)

@@ -159,6 +159,19 @@ def test_row_numbers_with_nothing_to_check_need_the_users_word(project):
     assert texts(project) == dict(zip("1234", ORGANS, strict=True))
 
 
+def test_ids_that_skip_a_number_where_the_samples_do_are_ids(tmp_path):
+    names = [str(n) for n in range(30) if n != 7]
+    with Project.open(
+        write_project(tmp_path, [{"id": n, "question": f"Lesion {n}"} for n in names])
+    ) as project:
+        load(project, [{"id": name, "response": name} for name in names[:20]])
+        assert texts(project) == {name: name for name in names[:20]}
+        with pytest.raises(MedReviewError, match="ids count its rows"):
+            load(project, [{"id": n, "response": "A"} for n in range(20)], "rows")
+        with pytest.raises(MedReviewError, match="1 of 1 rows differ"):
+            load(project, [{"id": 1, "question": "Lesion 100", "response": "A"}], "longer")
+
+
 def test_a_question_asked_of_two_images_needs_more_to_tell_them_apart(tmp_path):
     records = [
         {"id": name, "question": "Normal?", "images": [f"{name}/source.png"], "answer": "no"}

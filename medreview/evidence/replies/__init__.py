@@ -30,6 +30,9 @@ _BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _SHORT_CHOICE = re.compile(
     r"(?:(?:[Tt]he (?:correct )?answer is|A(?:nswer|NSWER)):? )?\(?([A-Z])(?:[.):]{1,2} ?(.*))?"
 )
+_CLOSING_CHOICE = re.compile(
+    r"(?:[Tt]he (?:correct )?answer is |Answer: |<answer> ?)\(?([A-Z])\)?(?:\.|</answer>)?\Z"
+)
 _MOST_STEPS = 60
 
 
@@ -112,9 +115,13 @@ def _read(text: str, sample: Sample, frame: str | None, size: tuple[int, int] | 
 
 
 def _choice(text: str, sample: Sample) -> str | None:
-    short = _SHORT_CHOICE.fullmatch(text)  # Most replies, at a twentieth of the cost.
+    """Most replies take one of two forms, which are read at a twentieth of the cost."""
+    short = _SHORT_CHOICE.fullmatch(text)
     if short and short[1] in sample.options and (short[2] or "") in ("", sample.options[short[1]]):
         return short[1]
+    last = _CLOSING_CHOICE.search(text[-40:])
+    if last and last[1] in sample.options and "if " not in text[-240:].lower():
+        return last[1]
     return read_choice(plain(text), sample.options, sample.question)
 
 

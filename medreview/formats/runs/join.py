@@ -177,7 +177,7 @@ class _Joiner:
 
     def _is_otherwise_by_position(self, candidates: Candidates) -> bool:
         everything = self._questions.all
-        if len(self._rows) == len(everything) and all(candidates):
+        if all(candidates) and {found[0] for found in candidates} == set(everything[: len(candidates)]):
             return False
         pairs = zip(self.row_numbers or (), candidates, strict=True)
         return any(found != everything[number : number + 1] for number, found in pairs)

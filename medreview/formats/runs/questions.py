@@ -167,7 +167,8 @@ def _closeness(row: Row, question: Question) -> int:
 
 
 def _holds(prompt: str, question: str) -> bool:
-    return f" {essence(question)} " in f" {essence(prompt)} " or question in prompt
+    is_unspaced = not question.isascii() and " " not in question  # As Chinese is.
+    return f" {essence(question)} " in f" {essence(prompt)} " or (is_unspaced and question in prompt)
 
 
 def _is_answer(reference: str, content: Mapping[str, Any]) -> bool:

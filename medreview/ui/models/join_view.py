@@ -29,7 +29,7 @@ class JoinView(QWidget):
             self.matched.horizontalHeader().setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
         self.left_out = QPlainTextEdit(readOnly=True)
         self.boxes = BoxPreview(services)
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(documentMode=True)
         for widget, title in (
             (self.matched, "Some matched rows"),
             (self.left_out, "Left out"),
