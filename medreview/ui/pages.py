@@ -152,7 +152,7 @@ class Pages:
         if "models" not in vars(self):
             return True
         is_scoring = self.models.is_scoring
-        self.models.stop_scoring(then if is_scoring else None)
+        self.models.leave(then if is_scoring else None)
         return not is_scoring
 
     def _show(self, review: Review) -> None:

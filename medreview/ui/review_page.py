@@ -35,6 +35,7 @@ class ReviewPage(QWidget):
         super().__init__()
         self._services = services
         self.review: Review | None = None
+        self._last_look: ReplyLook | None = None
         self._bound: dict[str, Handler] = {}
         self.viewer = Viewer(services, cache)
         self.queue_panel = QueuePanel(self.viewer)
@@ -92,7 +93,9 @@ class ReviewPage(QWidget):
         if isinstance(work := review.work, SecondLook):
             purpose = _AFTER_REPLIES if isinstance(work, ReplyLook) else _PURPOSES[work.kind]
             self._purpose.setText(f"{work.title}. {purpose}")
-        self.queue_panel.load_facets()
+        if review.work is not self._last_look:  # One figure after another shares its filters.
+            self.queue_panel.load_facets()
+        self._last_look = review.work if isinstance(review.work, ReplyLook) else None
         self._changed(Change.QUEUE)
         self._changed(Change.SAMPLE)
         self.viewer.setFocus()

@@ -79,12 +79,11 @@ def _agents_step(step: dict[str, Any], fault: str) -> ReplyStep:
     if not step.get("tool"):
         return ReplyStep(clipped(_flat(step), 400).replace("final_answer", "Answer", 1), fault=fault)
     arguments = _decoded(step.get("arguments"))
-    values = tuple(
-        clipped(_flat(each), 80)
-        for each in (arguments.values() if isinstance(arguments, dict) else [arguments])
-    )
-    call = clipped(f"{step['tool']}({', '.join(values)})", 200)
-    return ReplyStep(call, clipped(_flat(_decoded(step.get("result"))), 220), values, fault)
+    named = arguments if isinstance(arguments, dict) else {"": arguments}
+    values = {name: clipped(_flat(value), 80) for name, value in named.items()}
+    call = clipped(f"{step['tool']}({', '.join(values.values())})", 200)
+    targets = tuple(value for name, value in values.items() if name != "query")
+    return ReplyStep(call, clipped(_flat(_decoded(step.get("result"))), 160), targets, fault)
 
 
 def _decoded(value: Any) -> Any:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget, QListWidgetItem
 
 from medreview.domain.run import Run
+from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
 from medreview.ui.curate.step import offer
@@ -38,6 +39,7 @@ class ChoicesPanel(QFrame):
         self._names: dict[int, str] = {}  # Of the datasets.
         self._left_out: set[str] = set()  # So that a new run starts ticked.
         self.dataset, self.against = self._box(), self._box()
+        self.dataset.activated.connect(self._clear_filter)
         self.dataset.activated.connect(self._list_runs)
         self.run_list = QListWidget()
         self.run_list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -46,6 +48,7 @@ class ChoicesPanel(QFrame):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.search.textChanged.connect(self.changed)
+        self.search.returnPressed.connect(self.run_list.setFocus)  # Keys do not work from a text box.
         self.facets = {facet: self._box() for facet in FACETS if facet != "dataset"}
         ticks = [
             tool_button("All", lambda: self._tick_all(_TICKED), "Score every run", "link"),
@@ -83,22 +86,32 @@ class ChoicesPanel(QFrame):
         known, self.runs = {(run.name, run.dataset_id) for run in self.runs}, runs_of(project)
         self._names = {dataset.id: dataset.name for dataset in project.samples.datasets()}
         names = [self._names[run.dataset_id] for run in self.runs]
+        before = self.dataset.currentText()
         offer(self.dataset, {name: name for name in names})
         if new := [run for run in self.runs if (run.name, run.dataset_id) not in known]:
             self.dataset.setCurrentText(self._names[max(new, key=lambda run: run.id).dataset_id])
         offer(
             self.against, {name: _ANSWERS.get(name, f"Release {name}") for name in against_choices(project)}
         )
+        if self.dataset.currentText() != before:
+            self._clear_filter()
+        self._list_runs()
+
+    def offer_facets(self, samples: Sequence[Sample]) -> None:
+        """Only values that have replies."""
         for facet, box in self.facets.items():
-            values: Sequence[str] = project.samples.values_of(facet)
+            values = sorted(filter(None, {getattr(sample, facet) for sample in samples}), key=str.casefold)
             offer(box, {"": f"Any {facet}"} | {value: value for value in values})
             box.setVisible(len(values) > 1)
-        self._list_runs()
 
     def clear(self) -> None:
         self.runs, self._left_out = [], set()
-        for widget in (self.search, self.against, *self.facets.values()):
-            widget.clear()
+        self.dataset.clear()
+        self.against.clear()
+
+    def _clear_filter(self) -> None:
+        self.search.clear()
+        self.offer_facets(())
 
     def _list_runs(self) -> None:
         selected = self.selected_run

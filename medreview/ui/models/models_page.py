@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 
 from medreview.domain.progress import Cancelled, Progress
+from medreview.domain.sample_filter import SampleFilter
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, set_role, tool_button
 from medreview.workflows.inspecting_replies import ReplyLook
 from medreview.workflows.review import Review
-from medreview.workflows.scoring import Analysis, analyse, flag_agreements
+from medreview.workflows.scoring import Analysis, analyse
 
 if TYPE_CHECKING:
     from medreview.ui.pages import Pages
@@ -38,7 +39,7 @@ class ModelsPage(QStackedWidget):
         self.look: ReplyLook | None = None
         self._project_id = ""
         self._asked = 0  # Scoring that was started for an earlier count is stopped.
-        self._is_scoring = self._flags_outdated = False
+        self._is_scoring = False
         self._scored_changes = 0
         self._then: Callable[[], object] | None = None
         self._soon = QTimer(self, singleShot=True)
@@ -84,6 +85,7 @@ class ModelsPage(QStackedWidget):
         if project.id != self._project_id:
             self._project_id = project.id
             self.choices.clear()
+            self.tabs.show_topics([])
         self.look = self.analysis = None  # What was decided or seen elsewhere is not in them.
         self.choices.load(project)
         self.setCurrentWidget(self._filled if self.choices.runs else self.empty)
@@ -91,17 +93,16 @@ class ModelsPage(QStackedWidget):
 
     def runs_changed(self) -> None:
         """A job that ends while its page is out of view is taken in on the next visit."""
-        self._flags_outdated = self._pages.is_outdated = True
+        self._pages.is_outdated = True  # The review has new flags to read.
+        self.leave(None)
         if self._pages.is_on_models:
             self.refresh()
 
     def come_back(self) -> None:
-        """From its own samples."""
-        if self._flags_outdated or (
-            self.look and not self.look.all_written
-        ):  # Unwritten marks were given up.
+        """From its own samples. Marks that are still unwritten were given up."""
+        if not self.look or not self.look.all_written:
             self.refresh()
-        elif self.look and self.look.changes != self._scored_changes:
+        elif self.look.changes != self._scored_changes:
             self.score_again()
         else:
             self._describe()
@@ -118,7 +119,9 @@ class ModelsPage(QStackedWidget):
         else:
             then()
 
-    def stop_scoring(self, then: Callable[[], object] | None = None) -> None:
+    def leave(self, then: Callable[[], object] | None) -> None:
+        """`then` is called once the scoring has stopped."""
+        self.look = None
         self._asked += 1
         self._soon.stop()
         self._then = then
@@ -140,11 +143,10 @@ class ModelsPage(QStackedWidget):
 
     def _score(self) -> None:
         chosen, asked, look, own = self.choices.choices, self._asked, self.look, self._pages.own_review
-        if self._status.is_busy:
+        if self._status.is_busy or QApplication.activeModalWidget():  # A dialog may be about to start a job.
             self._soon.start(_PAUSE_MS)
-            self._describe(
-                "Scoring…" if self._is_scoring else "Scoring starts once the running job has ended."
-            )
+            if self._status.is_busy and not self._is_scoring:
+                self._describe("Scoring starts once the running job has ended.")
             return
         if not chosen.runs or own is None:
             self._not_scored("Tick the runs to score.")
@@ -157,9 +159,6 @@ class ModelsPage(QStackedWidget):
                     raise Cancelled
                 progress(doing, done, total)
 
-            if self._flags_outdated:
-                flag_agreements(project, None, report)
-                self._flags_outdated = False
             analysis = analyse(
                 project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report
             )
@@ -169,6 +168,8 @@ class ModelsPage(QStackedWidget):
             self.analysis, self.look = made
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)
+            if chosen.sample_filter == SampleFilter():
+                self.choices.offer_facets([item.sample for item in self.analysis.items.values()])
             self._describe()
             self._go_on()
 
@@ -180,6 +181,7 @@ class ModelsPage(QStackedWidget):
                 self._go_on()
 
         self._is_scoring = True
+        self._describe("Scoring…")
         self._status.run("Scoring", score, partial(ended, scored), partial(ended, self._not_scored))
 
     def _not_scored(self, problem: str) -> None:

@@ -21,7 +21,7 @@ _Align = Qt.AlignmentFlag
 def run_marks(runs: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Each run's sign and colour. More runs than signs cannot be told apart, and look alike."""
     if len(runs) > len(_SIGNS):
-        return dict.fromkeys(runs, ("•", theme.ACCENT))
+        return dict.fromkeys(runs, ("●", theme.ACCENT))
     return dict(zip(runs, zip(_SIGNS, theme.READERS, strict=True), strict=False))
 
 

@@ -39,10 +39,13 @@ class ReplySection(Section):
         self._buttons = {
             "reply.previous": actions.button("reply.previous", "‹", "link"),
             "reply.next": actions.button("reply.next", "›", "link"),
-            "reply.boxes": actions.button("reply.boxes", "All boxes", "link"),
-            "reply.pick": actions.button("reply.pick", "For the report", "link"),
+            "reply.pick": actions.button("reply.pick", "For report", "link"),
         }
-        self.lay_out("", list(self._buttons.values()), self.card, self.steps_button, self.steps, self.list)
+        every_box = actions.button("reply.boxes", "Show every model’s boxes", "link")
+        self.lay_out(
+            "", list(self._buttons.values()), self.card, self.steps_button, self.steps, self.list, every_box
+        )
+        self._buttons["reply.boxes"] = every_box
         self._handlers = self._make_handlers()
         actions.bind(self._handlers)
         self.close_look()
@@ -74,7 +77,7 @@ class ReplySection(Section):
             self.step, self._steps = None, steps_of(front.result)
         shown = self._steps if front.is_agents or self._reasoning_shown else []
         right = sum(each.result.correct is True for each in answers)
-        self.heading.setText(f"MODELS: {right} OF {len(answers)} RIGHT" if len(answers) > 1 else "MODEL")
+        self.heading.setText(f"MODELS: {right}/{len(answers)} ✓" if len(answers) > 1 else "MODEL")
         self.card.show_answer(front, bool(shown))
         self.list.show_answers(answers, front)
         self.steps_button.setText("Hide its steps" if shown else f"Mark its {len(self._steps)} steps")

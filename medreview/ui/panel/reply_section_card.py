@@ -28,9 +28,12 @@ class ReplyCard(QFrame):
         self.overrule = actions.button("reply.reading", "Overrule ▾", "link")
         self._whole = actions.button("reply.whole", "Whole reply", "link")
         self._grades = [
-            actions.button(f"reply.{word}", word.capitalize(), "letter") for word in ("right", "wrong")
+            actions.button("reply.right", "✓ Right", "letter"),
+            actions.button("reply.wrong", "✗ Wrong", "letter"),
         ]
         tags = [actions.button(tag_action(tag), tag.capitalize(), "letter") for tag in ErrorTag]
+        for button in (*tags, *self._grades):
+            button.setMinimumWidth(30)  # They give way in a narrow panel.
         self._marking = QWidget()
         self._marking.setLayout(
             column(

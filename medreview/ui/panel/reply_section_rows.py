@@ -88,6 +88,8 @@ class AnswerList(QWidget):
         with QPainter(self) as painter:
             for at, answer in enumerate(self.answers):
                 area = QRect(0, at * self.line, self.width(), self.line)
+                if not area.intersects(event.rect()):
+                    continue
                 if answer is self._front:
                     painter.fillRect(area, self.palette().highlight())
                 sign, colour = sign_of(answer.result)
