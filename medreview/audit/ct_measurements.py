@@ -9,12 +9,13 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.evidence.ct.answer import Answer, sentence
 from medreview.evidence.ct.claims import agrees
 from medreview.evidence.ct.names import PARENCHYMA, target_of
 from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, Scan
 from medreview.evidence.ct.subjects import Mentions, stem_of
 from medreview.evidence.ct.subtypes import Subtype, subtype_named
-from medreview.evidence.ct.working import Answer, Working, sentence
+from medreview.evidence.ct.working import Working
 
 CHECK = "ct_measurement"
 Result = tuple[Severity, Verdict, str]
@@ -107,10 +108,10 @@ def _compared(sample: Sample, subtype: Subtype, work: Working, answer: Answer) -
     if not is_stated and (other := _fitting_convention(sample, subtype, work)):
         return Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}"
     if not is_stated and subtype.name in _UNPUBLISHED:
-        work.doubts.append("the benchmark may decide this in another way")
+        work.cautions.append("the benchmark may decide this in another way")
     message = f"the answer is “{claim[:80]}”, but {finding}" + f": “{answer.value}”{whose}" * bool(whose)
-    if work.doubts:
-        return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {work.doubts[0]}"
+    if reasons := work.doubts + work.cautions:
+        return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}"
     return Severity.ERROR, Verdict.CONTRADICTORY, message
 
 

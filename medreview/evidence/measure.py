@@ -48,11 +48,16 @@ def largest_diameter(structure: Structure, grid: Grid) -> float:
     for axis in range(3):
         candidates &= _row_ends(structure.voxels, axis)
     points = grid.to_lps(np.argwhere(candidates)[:, ::-1] + structure.low + 0.5)
-    points -= points.mean(axis=0)
+    ends = [points[0]]
+    for _ in range(3):
+        ends.append(points[((points - ends[-1]) ** 2).sum(axis=1).argmax()])
+    farthest = ((ends[-1] - ends[-2]) ** 2).sum()
+    # A pair that beats this one has an end outside the ball that this one spans.
+    points -= (ends[-1] + ends[-2]) / 2
     squares = (points**2).sum(axis=1)
-    farthest = 0.0
-    for start in range(0, len(points), 512):
-        block = slice(start, start + 512)
+    outside = np.flatnonzero(squares > farthest / 4)
+    for start in range(0, len(outside), 512):
+        block = outside[start : start + 512]
         farthest = max(farthest, (squares[block, None] + squares - 2 * points[block] @ points.T).max())
     return float(np.sqrt(farthest))
 

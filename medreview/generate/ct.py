@@ -5,12 +5,13 @@ from random import Random
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, Sample, Step
+from medreview.evidence.ct.answer import Answer, sentence
 from medreview.evidence.ct.names import PLACES, target_of
 from medreview.evidence.ct.phase import phase_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 from medreview.evidence.ct.subjects import Subject, plain_words
 from medreview.evidence.ct.subtypes import SUBTYPES, Subtype
-from medreview.evidence.ct.working import Answer, Working, sentence
+from medreview.evidence.ct.working import Working
 from medreview.generate.choices import with_choices
 from medreview.generate.ct_distractors import numeric_options
 from medreview.generate.ct_sources import companions, describe, find_scans
@@ -97,7 +98,8 @@ def _sample(
     first = next(iter(work.regions), None)
     conclusion = sentence(answer.finding) + (f" Answer: {right}." if isinstance(answer.value, str) else "")
     last = Step(stage=subtype.stage, text=conclusion, image=0 if first else None, region=first)
-    organs = [each.organ for each in subject or map(target_of, work.structures) if each not in _PARTS]
+    outlined = [each for each in map(target_of, work.structures) if not each.is_lesion]
+    organs = [each.organ for each in subject or outlined if each not in _PARTS]
     sample = Sample(
         id="-".join([name, *plain_words(" ".join([subtype.name, *(each.name for each in subject)])).split()]),
         patient=name,

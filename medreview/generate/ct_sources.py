@@ -105,7 +105,8 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
         raise MedReviewError(f"{ct} has no masks: no segmentations folder or label map lies beside it.")
     stated, labels = _record(tables[RECORD]) if RECORD in tables else (None, {})
     known = stated or phase_of(_header_description(ct)) or phase_of(phase)
-    return ImageRef(path=str(ct), phase=known, masks=masks, **({"labels": labels} if labels else {}))
+    image = ImageRef(path=str(ct), phase=known, masks=masks)
+    return image.replace(labels=labels) if labels else image
 
 
 def _record(path: Path) -> tuple[str | None, dict[str, Any]]:

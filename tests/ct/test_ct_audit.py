@@ -117,3 +117,11 @@ def test_it_finds_the_planted_faults_and_no_others():
     assert {flag.sample_uid: flag.severity for flag in flags} == {
         each["qid"]: "error" if each["qid"] in planted else "note" for each in records
     }
+
+
+def test_one_outlined_cyst_does_not_refute_a_tumour_that_has_no_mask(tmp_path):
+    image = describe(write_scan(tmp_path, only("kidney_cyst")) / "ct.nii.gz", None)
+    assert (
+        outcome(flag_for(image, "lesion type classification", "The kidney lesion?", "Cyst")) == "consistent"
+    )
+    assert outcome(flag_for(image, "lesion type classification", "The kidney lesion?", "Tumor")) == "warning"

@@ -11,7 +11,10 @@ from shared_data import DATA, needs_data
 
 from medreview.evidence.ct.names import masks_for
 from medreview.evidence.ct.tools import Toolbox
+from medreview.evidence.measure import largest_diameter
 from medreview.generate.ct_sources import describe
+from medreview.imaging.grid import Grid
+from medreview.imaging.structure import Structure
 
 
 @pytest.fixture(scope="module")
@@ -103,3 +106,12 @@ def test_real_masks_measure_as_other_libraries_do(name):
         for kind, key in (("volume_cm3",) * 2, ("mean_hu",) * 2, ("max_diameter_mm", "max_diameter_3d_mm")):
             result = toolbox.call("measure", {"target": target, "measurement_type": kind})
             assert result["value"] == approx(truth[key], abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_largest_diameter_is_that_of_all_pairs(seed):
+    voxels = np.random.default_rng(seed).random((6, 9, 11)) < 0.1
+    structure = Structure.cropped("", 1, voxels, np.zeros(3, int))
+    points = np.argwhere(voxels) * (2.5, 0.9, 0.7)
+    longest = np.linalg.norm(points[:, None] - points, axis=2).max()
+    assert largest_diameter(structure, Grid.unplaced((11, 9, 6), (0.7, 0.9, 2.5))) == approx(longest)

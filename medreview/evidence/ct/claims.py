@@ -2,8 +2,8 @@
 
 import re
 
+from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.subjects import plain_words, stem_of
-from medreview.evidence.ct.working import Answer
 from medreview.evidence.rules import Rules
 
 _NUMBER = re.compile(r"(?<![\w.^])-?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])-?\.\d+")

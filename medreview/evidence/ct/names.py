@@ -89,7 +89,7 @@ class Target:
         return _SPOKEN_KINDS.get(self.kind or "", self.kind or "")
 
     def __str__(self) -> str:
-        site = self.site
+        site = "" if self.kind in ("pdac", "pnet") else self.site
         if site.startswith("pancreas") and (self.kind or site != "pancreas"):
             site = site.replace("pancreas", "pancreatic")
         return " ".join(filter(None, ("largest" if self.largest else None, self.side, site, self.noun)))

@@ -104,7 +104,7 @@ class Part:
 
     def _cropped(self, voxels: Array, low: Array) -> "Part | None":
         structure = Structure.cropped("", 1, voxels, low)
-        return structure and Part(structure, self.image)
+        return Part(structure, self.image) if structure else None
 
 
 def union(parts: Iterable[Part | None]) -> Part | None:

@@ -1,44 +1,18 @@
 """The working of one question: each tool call gives its value, and leaves a step of the trace."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from medreview.domain.sample import Region, Step
 from medreview.evidence.ct import tools
+from medreview.evidence.ct.answer import sentence, shown
 from medreview.evidence.ct.knowledge import look_up, rule_text
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.phase import UNENHANCED, phase_of
 from medreview.evidence.ct.scan import Cut, Empty, NoEvidence, Scan
 from medreview.evidence.rules import Rules
-
-YES_NO = {"Yes": r"^(yes|true|present)\b", "No": r"^(no|false|absent)\b"}
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str
-    value: float | str
-    finding: str  # A clause with the measured values, for the last step and for a flag.
-    convention: str = ""  # Follows the question.
-    unit: str = ""  # Of a number: one of the tolerance table's, "count" or "slice".
-    choices: Mapping[str, str] = field(default_factory=dict)  # Each option, with a pattern for its wordings.
-    also: Sequence[float | str] = ()  # Right too, if the question does not state its convention.
-    in_order: bool = False  # Distractors are the first choices, and not drawn from all.
-
-
-def shown(value: float, unit: str = "") -> str:
-    decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and value < 1) else 1
-    return f"{value:.{decimals}f}{ {'ratio': '', '%': '%'}.get(unit, f' {unit}') }".replace("-", "−").strip()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'s' if count > 1 else ''}"
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."
 
 
 class Working:
@@ -50,6 +24,7 @@ class Working:
         self.structures: dict[str, None] = {}  # The masks that the answer rests on, in order.
         self.doubts: list[str] = []  # With one, no question is made, and the audit gives no error.
         self.objections: list[str] = []  # With one, no question is made.
+        self.cautions: list[str] = []  # With one, the audit gives no error.
         self.convention_of = ""  # Whose rule was applied, if any.
         self._segmented: set[Target] = set()
 
@@ -117,10 +92,17 @@ class Working:
             self.doubts.append(f"no one {every} is clearly the largest")
         elif any(each.is_cut for each in found[1:]):
             self.doubts.append(f"the scan's edge cuts a {every} that may be the largest")
-        self.needs_every(every)
+        if found[1:]:
+            self.needs_every(every)
+        elif not self._covers(every):
+            self.cautions.append(f"it may mean another {every}, which has no mask")
         return replace(target, largest=True)
 
     def needs_every(self, target: Target) -> None:
+        if not self._covers(target):
+            self.doubts.append(f"the masks do not cover every {target}")
+
+    def _covers(self, target: Target) -> bool:
         """A mask of cysts says nothing of tumours, nor one side's of the other."""
         masks = [target_of(name) for name in self.scan.masks(target)]
         needed = ("tumor", "cyst") if (target.site, target.kind) == ("kidney", "lesion") else ("tumor",)
@@ -128,7 +110,8 @@ class Working:
             kinds = {mask.kind for mask in masks if mask.side in (None, side)}
             kinds |= {"tumor"} if {"pdac", "pnet"} <= kinds else set()
             if target.kind not in kinds and not kinds.issuperset(needed):
-                self.doubts.append(f"the masks do not cover every {target}")
+                return False
+        return True
 
     def rest_of(self, organ: Target) -> Target:
         """Where attenuation is read: away from any lesion."""

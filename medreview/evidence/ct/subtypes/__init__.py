@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from medreview.evidence.ct import subjects as about
+from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.names import PLACES
 from medreview.evidence.ct.subjects import SOLID, Subjects, always, lesions, plain_words
 from medreview.evidence.ct.subtypes import clinical, measurement, pancreas, places, recognition, visual
-from medreview.evidence.ct.working import Answer
 
 _LARGEST = lesions(largest=True)
 _STAGES: dict[str, dict[str, tuple[Callable[..., Answer], Subjects]]] = {

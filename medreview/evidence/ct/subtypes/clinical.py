@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from medreview.evidence.ct.answer import YES_NO, Answer, shown
 from medreview.evidence.ct.names import Target, target_of
 from medreview.evidence.ct.part import union
 from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subjects import LIVER, SPLEEN
 from medreview.evidence.ct.subtypes.measurement import ratio_of
 from medreview.evidence.ct.subtypes.recognition import enlargement, yes_or_no
-from medreview.evidence.ct.working import YES_NO, Answer, Working, shown
+from medreview.evidence.ct.working import Working
 
 _NONE = r"^no\b|\bnormal|\bnone\b|\bnot\b|\babsent"
 _GRADES = (

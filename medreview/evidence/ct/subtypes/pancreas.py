@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from medreview.evidence.ct.answer import YES_NO, Answer, shown
 from medreview.evidence.ct.contact import Contact, vessel_contact
 from medreview.evidence.ct.names import Target
 from medreview.evidence.ct.part import Part
@@ -9,7 +10,7 @@ from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subjects import PANCREAS, SPLEEN
 from medreview.evidence.ct.subtypes.measurement import ratio_of
 from medreview.evidence.ct.subtypes.recognition import existence, yes_or_no
-from medreview.evidence.ct.working import YES_NO, Answer, Working, shown
+from medreview.evidence.ct.working import Working
 
 _TYPES = {"pdac": "ductal adenocarcinoma (PDAC)", "pnet": "neuroendocrine tumour (PNET)"}
 _TYPE_CHOICES = {"PDAC": r"\bpdac|\badenocarcinoma", "PNET": r"\bp?net\b|\bneuroendocrine"}

@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from math import inf
 
+from medreview.evidence.ct.answer import Answer, counted, shown
 from medreview.evidence.ct.contact import gaps_mm
 from medreview.evidence.ct.knowledge import rule_text
 from medreview.evidence.ct.names import PLACES, Target, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subtypes.visual import greater, option_for, options_for
-from medreview.evidence.ct.working import Answer, Working, counted, shown
+from medreview.evidence.ct.working import Working
 
 _CLUSTERINGS = {
     "Highly clustered": r"\bhigh",

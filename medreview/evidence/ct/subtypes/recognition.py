@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from medreview.evidence.ct.answer import YES_NO, Answer, counted, shown
 from medreview.evidence.ct.names import Target
 from medreview.evidence.ct.scan import Cut, NoEvidence
 from medreview.evidence.ct.subjects import SPLEEN
-from medreview.evidence.ct.working import YES_NO, Answer, Working, counted, shown
+from medreview.evidence.ct.working import Working
 
 _ENLARGED = {"Yes": YES_NO["Yes"] + r"|^enlarged|^\w+megaly", "No": YES_NO["No"] + "|^normal|^not enlarged"}
 

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from medreview.evidence.ct.answer import YES_NO, Answer, counted, shown
 from medreview.evidence.ct.names import Target
 from medreview.evidence.ct.scan import Cut
 from medreview.evidence.ct.subjects import LEFT_KIDNEY, RIGHT_KIDNEY
 from medreview.evidence.ct.subtypes.measurement import burden_of
 from medreview.evidence.ct.subtypes.recognition import yes_or_no
-from medreview.evidence.ct.working import YES_NO, Answer, Working, counted, shown
+from medreview.evidence.ct.working import Working
 
 SAME = "The same"
 _SAME_WORDS = r"\b(same|equal|similar|symmetric|comparable|neither|both)|\bno (\w+ )?(difference|asymmetry)"

@@ -1,0 +1,31 @@
+"""What a subtype works out, and how its numbers are worded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+YES_NO = {"Yes": r"^(yes|true|present)\b", "No": r"^(no|false|absent)\b"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    value: float | str
+    finding: str  # A clause with the measured values, for the last step and for a flag.
+    convention: str = ""  # Follows the question.
+    unit: str = ""  # Of a number: one of the tolerance table's, "count" or "slice".
+    choices: Mapping[str, str] = field(default_factory=dict)  # Each option, with a pattern for its wordings.
+    also: Sequence[float | str] = ()  # Right too, if the question does not state its convention.
+    in_order: bool = False  # Distractors are the first choices, and not drawn from all.
+
+
+def shown(value: float, unit: str = "") -> str:
+    decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and 0 < value < 1) else 1
+    return f"{value:.{decimals}f}{ {'ratio': '', '%': '%'}.get(unit, f' {unit}') }".replace("-", "−").strip()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'s' if count > 1 else ''}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."
