@@ -218,10 +218,9 @@ class QueuePanel(QWidget):
         if checks == self._checks:
             return
         self._checks = checks
-        _offer(
-            self.flag_filter, "Flagged or not", dict.fromkeys(filter(None, (ANY_FLAG, *checks, wanted.flag)))
-        )
+        _offer(self.flag_filter, "By flag…", dict.fromkeys(filter(None, (ANY_FLAG, *checks, wanted.flag))))
         self.flag_filter.setCurrentIndex(max(self.flag_filter.findText(wanted.flag), 0))
+        self.flag_filter.view().setMinimumWidth(self.flag_filter.view().sizeHintForColumn(0) + 24)
         for widget in (self.flag_filter, self.flagged_first):
             widget.setVisible(bool(checks or wanted.flag) and not self._is_blinded)
 

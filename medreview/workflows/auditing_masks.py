@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from medreview.audit import wrong_masks
 from medreview.domain.decision import latest
-from medreview.domain.flag import Flag
+from medreview.domain.flag import UNBLINDING, Flag
 from medreview.domain.sample import ImageRef
 from medreview.domain.verdict import Reason
 from medreview.store.project import Project
@@ -36,7 +37,10 @@ def flags_from(project: Project, marked: Iterable[StoredSample], reader: str) ->
             [number for number, scan in zip(numbers, scan_of, strict=True) if scan in scans]
         )
         yield from wrong_masks.check(
-            {each.uid: each.sample for each in group}, {each.uid: each.sample for each in near}, reader
+            {each.uid: each.sample for each in group},
+            {each.uid: each.sample for each in near},
+            reader,
+            partial(project.flags.about, without=UNBLINDING),
         )
 
 

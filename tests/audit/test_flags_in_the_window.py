@@ -47,7 +47,7 @@ def test_from_the_audit_tab_to_the_evidence(tmp_path, open_window):
     assert queue_ids(app) == ["side", "yes", "no", "clean"]
     assert shown(app) == ["The answer says left, but the box lies on the patient’s right."]
     app.click(app.panel.flags.rows.shown[0])
-    assert app.viewing.selected_region == 0
+    assert app.viewing.highlighted_region == 0
     assert app.log() == []
 
 

@@ -56,9 +56,12 @@ class AuditStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
         self.dataset = choice({})
+        self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self.refresh)
         self.run_button = push_button("Run the audit", self._audit, "primary")
-        self.review_button = push_button("Review, flagged first", self._review_flagged_first)
+        self.review_button = push_button(
+            "Review, flagged first", lambda: self._review(self.dataset.currentData())
+        )
         self.summary = label("", "strong", wrap=True)
         self.flags = _Results("Check", "Samples", "Dataset", "For example")
         self.findings = _Results("Check", "Dataset", "Finding")
@@ -128,22 +131,19 @@ class AuditStep(Step):
         if tally.source in UNBLINDING:
             self.pages.look_at(_name(tally).capitalize(), tally.numbers)
         else:
-            self._review(SampleFilter(facets={"dataset": dataset}, flag=tally.check, flagged_first=True))
+            self._review(dataset, tally.check)
 
     def _open_finding(self, dataset: str, finding: Finding) -> None:
         if finding.samples:
             numbers = self.project.samples.numbers_by_uid(finding.samples)
             self.pages.look_at(finding.check.capitalize(), sorted(numbers.values()))
         else:
-            self._review(SampleFilter(facets={"dataset": dataset}))
+            self._review(dataset)
 
-    def _review_flagged_first(self) -> None:
-        name = self.dataset.currentData()
-        self._review(SampleFilter(facets={"dataset": name} if name else {}, flagged_first=True))
-
-    def _review(self, wanted: SampleFilter) -> None:
+    def _review(self, dataset: str, check: str = "") -> None:
+        facets = {"dataset": dataset} if dataset and len(self.project.samples.datasets()) > 1 else {}
         if review := self.pages.own_review:
-            review.start_over(wanted)
+            review.start_over(SampleFilter(facets=facets, flag=check, flagged_first=True))
             self.projects.window.services.jobs.wait_for_writes()  # The page may read its place from the file.
             self.pages.show_review()
 

@@ -127,7 +127,10 @@ class FlagSection(Section):
             if each == original[index] or (each.id and each.id == original[index].id)
         )
         if (place := next(alike, None)) is not None:
-            self.viewer.select_region(place, jump=True)
+            self.viewer.select_region(None)  # Highlighted, with no handles that a stray drag could move.
+            viewing.highlighted_region, self.viewer.display.overlays = place, True
+            viewing.show_region(place)
+            self.viewer.rearrange()
         return place is not None
 
     def _show_outline(self, viewing: Viewing, index: int, names: tuple[str, ...]) -> bool:
