@@ -115,8 +115,8 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
 
 def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
     if (
-        phrase.has("normal")
-        and not phrase.has("negation")
+        (phrase.has("normal")
+        and not phrase.has("negation"))
         or (phrase.has("enlarged") and phrase.has("negation"))
     ):
         is_partial = phrase.head is not None and " " in phrase.head.value and phrase.has("besides", "zone")

@@ -54,13 +54,13 @@ class Vocabulary:
         }
         self._starts = {words[:length] for words in self._phrases for length in range(1, len(words) + 1)}
 
-    def terms(self, sentence: str) -> list[Term]:
+    def terms(self, sentence: str, is_comparing: bool = False) -> list[Term]:
         sentence = " ".join(sentence.lower().split()).replace("r/o ", "rule out ")
         for short, long in _SPELT_OUT.items():
             sentence = sentence.replace(short, long)
         tokens = _TOKEN.findall(sentence)
         words = tuple(word for word in tokens if word not in self._fillers)
-        may_mean_dense = self._comparing.isdisjoint(tokens)
+        may_mean_dense = not is_comparing and self._comparing.isdisjoint(tokens)
         terms: list[Term] = []
         at = 0
         while at < len(words):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
 
 from medreview.ui.viewer.thumbnail import thumbnail_of
+from medreview.ui.viewer.trajectory_strip import TrajectoryStrip
 from medreview.ui.widgets import STRETCH, column, label, plain_caption, plain_tip, row, set_role, tool_button
 from medreview.workflows.image_view import ImageView
 from medreview.workflows.pane_content import title_of
@@ -111,6 +112,7 @@ class ImageStrip(QFrame):
         super().__init__()
         self._viewer = viewer
         self.timeline, self.thumbnails = Timeline(viewer), Thumbnails(viewer)
+        self.trajectories = TrajectoryStrip(viewer)
         self.notice = label()
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         uses = {"measure.answer": "To answer", "measure.trace": "To trace", "measure.clear": "Clear"}
@@ -121,13 +123,14 @@ class ImageStrip(QFrame):
         self.notice.setMinimumHeight(self._uses[0].sizeHint().height())
         line = row(self.notice, *self._uses)
         line.setStretch(0, 1)
-        self.setLayout(column(self.timeline, self.thumbnails, line, margin=2, spacing=1))
+        self.setLayout(column(self.trajectories, self.timeline, self.thumbnails, line, margin=2, spacing=1))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def update_controls(self) -> None:
         viewer, viewing = self._viewer, self._viewer.viewing
         serial = viewing is not None and viewing.is_serial
         many = viewing is not None and len(viewing.views) >= THUMBNAILS_FROM and not serial
+        self.trajectories.update_controls()
         self.timeline.setVisible(serial)
         if viewing and serial:
             self.timeline.show_visits(viewing)

@@ -17,6 +17,7 @@ from medreview.ui.viewer.view_commands import ViewCommands
 from medreview.ui.widgets import column
 from medreview.workflows.image_cache import ImageCache, ImageRequest
 from medreview.workflows.pane_content import Display
+from medreview.workflows.reported_findings import Reported, reported_in
 from medreview.workflows.review import Images, Review
 from medreview.workflows.viewing import PaneSpec, Viewing
 
@@ -26,6 +27,7 @@ class Viewer(QWidget):
     images_painted = Signal()
     region_selected = Signal()
     region_drawn = Signal(int)
+    sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
 
     def __init__(self, services: Services, cache: ImageCache) -> None:
         super().__init__()
@@ -33,6 +35,7 @@ class Viewer(QWidget):
         self.review: Review | None = None
         self.viewing: Viewing | None = None
         self.display = Display()
+        self.reported = Reported()
         self._soon: Sequence[ImageRequest] = ()
         self._announced = False
         self.tools, self.view_commands, self.compare = Tools(self), ViewCommands(self), CompareCommands(self)
@@ -57,6 +60,8 @@ class Viewer(QWidget):
         self.viewing = (
             Viewing(review.current, review.edited) if review and review.current and review.edited else None
         )
+        is_open = review is not None and not review.is_blind
+        self.reported = reported_in(self.viewing.original) if self.viewing and is_open else Reported()
         for commands in (self.tools, self.view_commands, self.compare):
             commands.reset()
         self._load()

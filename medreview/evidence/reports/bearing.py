@@ -1,0 +1,123 @@
+"""How the reports bear on one claim of an answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from medreview.domain.verdict import Verdict
+from medreview.evidence.reports.claims import Claim
+from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
+from medreview.evidence.reports.trajectory import Trajectory
+
+WORST_FIRST = (Verdict.CONTRADICTORY, Verdict.UNCERTAIN, Verdict.CONSISTENT)
+
+
+@dataclass(frozen=True)
+class Bearing:
+    label: Verdict
+    found: str = ""  # What the reports have instead.
+    mention: Mention | None = None
+
+
+def bearing_on(
+    claim: Claim, courses: list[Trajectory], mentions: list[list[Mention]], like: Sequence[str]
+) -> Bearing:
+    said = claim.mention
+    if said.side == BILATERAL:
+        sides = [
+            bearing_on(replace(claim, mention=replace(said, side=each)), courses, mentions, like)
+            for each in (LEFT, RIGHT)
+        ]
+        return min(sides, key=lambda each: WORST_FIRST.index(each.label))
+    own = [each for each in courses if each.finding == said.finding]
+    fitting = [each for each in own if said.side is None or each.side == said.side]
+    fitting = fitting or [each for each in own if each.side is None]
+    bearings = [
+        _against(claim, each, mentions) for each in [each for each in fitting if each.is_notable] or fitting
+    ]
+    if said.side and bearings and fitting[0].side is None and fitting[0].is_notable:
+        return Bearing(Verdict.UNCERTAIN, "name no side", bearings[0].mention)
+    if len({each.label for each in bearings}) > 1:
+        # One side is enough to show a finding, or to refute its absence.
+        settles = Verdict.CONTRADICTORY if said.state is State.ABSENT else Verdict.CONSISTENT
+        if said.change is None and (found := [each for each in bearings if each.label is settles]):
+            return found[0]
+        return Bearing(Verdict.UNCERTAIN, "differ between the sides", bearings[0].mention)
+    if bearings and bearings[0].label is not Verdict.UNCERTAIN:
+        return bearings[0]
+    for course in courses:
+        if course.finding in like and said.side in (None, course.side) and course.is_notable:
+            if (bearing := _against(claim, course, mentions)).label is Verdict.CONSISTENT:
+                return bearing
+    if not bearings and (other := next((each for each in own if each.is_notable), None)):
+        sentence = next(point.mentions[0] for point in other.points if point.mentions)
+        return Bearing(Verdict.UNCERTAIN, f"place it only on the {other.side}", sentence)
+    return bearings[0] if bearings else Bearing(Verdict.UNCERTAIN, "do not mention it")
+
+
+def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Bearing:
+    if claim.mention.change is None:
+        return _state_against(claim, course)
+    bearing = _change_against(claim, course, mentions)
+    if claim.is_denied and bearing.label is not Verdict.UNCERTAIN:
+        is_refuted = bearing.label is Verdict.CONTRADICTORY
+        return replace(bearing, label=Verdict.CONSISTENT if is_refuted else Verdict.CONTRADICTORY)
+    return bearing
+
+
+def _state_against(claim: Claim, course: Trajectory) -> Bearing:
+    said = claim.mention.state
+    points = course.points if claim.visit is None else course.points[claim.visit : claim.visit + 1]
+    told = [point for point in points if point.mentions]
+    if agreeing := [
+        point
+        for point in told
+        if point.state is said or (said is State.UNCERTAIN and point.state is State.PRESENT)
+    ]:
+        return Bearing(Verdict.CONSISTENT, mention=agreeing[-1].mentions[0])
+    opposite = {State.PRESENT: State.ABSENT, State.ABSENT: State.PRESENT}.get(said)
+    label = Verdict.CONTRADICTORY if all(point.state is opposite for point in points) else Verdict.UNCERTAIN
+    if not told:
+        return Bearing(label, "do not mention it then")
+    is_whole = len(told) == len(points) and told[-1].state is not State.UNKNOWN
+    return Bearing(label, f"have it as {told[-1].state}" * is_whole, told[-1].mentions[0])
+
+
+def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Bearing:
+    said, points = claim.mention.change, course.points
+    last = len(points) - 1 if claim.visit is None else claim.visit
+    if claim.since is not None:
+        spans = [(claim.since, last)]
+    elif said is Change.STABLE:
+        spans = [(0 if claim.visit is None else max(0, last - 1), last)]
+    elif claim.visit is None:
+        spans = [(0, last), *((visit - 1, visit) for visit in range(1, last + 1))]
+    else:
+        spans = [(first, last) for first in reversed(range(last))] or [(0, 0)]
+    found: list[tuple[Change | State | None, Mention | None]] = []
+    for first, end in spans:
+        point = points[end]
+        change: Change | State | None = course.change_between(first, end) if first < end else point.change
+        mention = point.mentions[0] if point.mentions else None
+        if first < end and all(each.state is State.ABSENT for each in points[first : end + 1]):
+            change = change or State.ABSENT
+        elif change is None and said is Change.STABLE and first < end:
+            blanket = [
+                next((each for each in visit if each.finding == EVERYTHING), None) for visit in mentions
+            ]
+            steps = range(first + 1, end + 1)
+            if all(points[at].change is said or (blanket[at] and not points[at].mentions) for at in steps):
+                change, mention = said, mention or blanket[end]
+        is_its_own_word = mention is not None and mention.change is said and first + 1 == end and change
+        if is_its_own_word or (isinstance(change, Change) and said in (change, change.direction)):
+            return Bearing(Verdict.CONSISTENT, f"have it as {change}", mention)
+        if change is State.ABSENT and said is Change.STABLE:
+            return Bearing(Verdict.CONSISTENT, "have it as absent throughout", mention)
+        found.append((change, mention))
+    change, mention = found[0]
+    if change is None and points[last].state is State.ABSENT and said in (Change.NEW, Change.WORSENED):
+        change = State.ABSENT if claim.visit is not None or len(spans) < 3 else None
+    # With no time given, the answer may mean a step that the reports leave open.
+    is_open = claim.visit is None and len(points) > 2 and any(each is None for each, _ in found[1:])
+    if change is None or is_open:
+        return Bearing(Verdict.UNCERTAIN, mention=mention)
+    return Bearing(Verdict.CONTRADICTORY, f"have it as {change}", mention)

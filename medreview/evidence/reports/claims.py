@@ -1,0 +1,141 @@
+"""What a sample's answer says of findings, and at which visit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from medreview.domain.sample import Sample
+from medreview.evidence.reports.mention import Change, Mention, State
+from medreview.evidence.reports.reader import read_terms
+from medreview.evidence.reports.sentences import sentence_spans
+from medreview.evidence.reports.vocabulary import Term, Vocabulary
+
+_ORDINALS = {
+    "first": 0,
+    "earlier": 0,
+    "initial": 0,
+    "second": 1,
+    "third": 2,
+    "last": -1,
+    "later": -1,
+    "latest": -1,
+}
+_EXAMS = ("radiograph", "image", "scan", "study", "exam", "visit", "film")
+_TIME = "visit"
+_APPEARS = re.compile(r"\bappears?\b(?= (?:on|by|in|at)\b|[,.]|$)")
+_YES_OR_NO = re.compile(r"(yes|no)\s*(?:[,.:;!]|$)")
+
+
+@dataclass(frozen=True)
+class Claim:
+    mention: Mention
+    visit: int | None = None
+    since: int | None = None
+    is_denied: bool = False  # The answer is "No" to a question that puts this change.
+
+
+def claims_of(sample: Sample, times: Sequence[str], vocabulary: Vocabulary) -> list[Claim]:
+    """`times` has each visit's label."""
+    answer = (sample.options.get(sample.key or "") or sample.answer).strip()
+    question = _terms(sample.question, times, vocabulary)
+    asked = _asked_about(question, vocabulary)
+    named = _visits_in(question)
+    if len(named) == 1 and Term("unknown", "since") in question:
+        named.append(len(times) - 1)
+    when = (max(named), min(named) if len(set(named)) > 1 else None) if named else (None, None)
+    reply = _YES_OR_NO.match(answer.lower())
+    claims = list(_stated(answer[reply.end() if reply else 0 :], asked, times, vocabulary))
+    if reply and not claims:
+        return _replied(question, reply[1] == "no", when, vocabulary)
+    if any(term.kind == "negation" for term in question):  # "Which is not seen?" is answered with a name.
+        return []
+    changes = {Change(term.value) for term in question if term.kind == "change"}
+    if not asked and len(changes) == 1 and len(claims) == 1 and claims[0].mention.change is None:
+        if claims[0].mention.state is State.PRESENT:  # "Name the new finding."
+            claims = [replace(claims[0], mention=replace(claims[0].mention, change=changes.pop()))]
+    if len(claims) == 1 and claims[0].visit is None and (claims[0].mention.change or len(named) == 1):
+        return [replace(claims[0], visit=when[0], since=when[1])]
+    return claims
+
+
+def _asked_about(question: list[Term], vocabulary: Vocabulary) -> Mention | None:
+    kept = [term for term in question if term.kind in ("finding", "findings", "side", "joint")]
+    if len(found := read_terms(kept, vocabulary)) == 1:
+        return found[0]
+    organs = [term.value for term in question if term.kind == "organ" and " " not in term.value]
+    return Mention(organs[0], State.UNKNOWN) if organs and not found else None
+
+
+def _replied(
+    question: list[Term], is_no: bool, when: tuple[int | None, int | None], vocabulary: Vocabulary
+) -> list[Claim]:
+    found = read_terms(question, vocabulary)
+    is_plain = Term("unknown", "changed") not in question and Term("unknown", "change") not in question
+    if len(found) != 1 or not is_plain or found[0].state not in (State.PRESENT, State.ABSENT):
+        return []
+    mention = found[0]
+    if is_no and mention.change is None:
+        if mention.grade or mention.zones:  # "No" to a large one leaves room for a small one.
+            return []
+        mention = replace(mention, state=State.ABSENT if mention.state is State.PRESENT else State.PRESENT)
+    return [Claim(mention, *when, is_denied=is_no and mention.change is not None)]
+
+
+def _stated(
+    answer: str, subject: Mention | None, times: Sequence[str], vocabulary: Vocabulary
+) -> Iterator[Claim]:
+    heading: list[int] = []
+    for start, end in sentence_spans(answer):
+        label, colon, _ = answer[start:end].partition(":")
+        if colon and (opened := _visits_in(_terms(label, times, vocabulary))):
+            heading = opened
+        for part in _parts(_terms(answer[start:end], times, vocabulary)):
+            visits = _visits_in(part) or heading
+            found = read_terms([term for term in part if term.kind != _TIME], vocabulary, subject)
+            is_about_subject = not any(term.kind in ("finding", "findings", "organ") for term in part)
+            for mention in found:
+                if mention.change or not is_about_subject or (visits and mention.grade):
+                    since = min(visits) if len(set(visits)) > 1 else None
+                    yield Claim(mention, max(visits, default=None), since)
+            if len(found) == 1 and not is_about_subject:
+                subject = found[0]
+            elif len(found) > 1:
+                subject = None
+
+
+def _terms(text: str, times: Sequence[str], vocabulary: Vocabulary) -> list[Term]:
+    names = {
+        f"{word} {noun}": place % len(times)
+        for word, place in _ORDINALS.items()
+        for noun in _EXAMS
+        if place < len(times)
+    }
+    names |= {time.lower(): visit for visit, time in enumerate(times) if time.strip() and not time.isdigit()}
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pieces = re.split(rf"(?<!\w)({either})(?!\w|\.\d)", _APPEARS.sub("has appeared", text.lower()))
+    terms: list[Term] = []
+    for index, piece in enumerate(pieces):
+        terms += [Term(_TIME, str(names[piece]))] if index % 2 else vocabulary.terms(piece, is_comparing=True)
+    return [term for term in terms if term != Term("unknown", "by")]
+
+
+def _visits_in(terms: Sequence[Term]) -> list[int]:
+    return [int(term.value) for term in terms if term.kind == _TIME]
+
+
+def _parts(terms: list[Term]) -> Iterator[list[Term]]:
+    """Parts "increases by day 2 and clears by day 16", and "appears, then clears"."""
+    part: list[Term] = []
+    last_time = max((index for index, term in enumerate(terms) if term.kind == _TIME), default=-1)
+    is_dated = is_saying = False
+    for index, term in enumerate(terms):
+        is_next_time = term.kind == "joint" and is_dated and is_saying and index + 1 < last_time
+        if is_next_time or term == Term("joint", "stop"):
+            if is_saying:
+                yield part
+                part, is_dated, is_saying = [], False, False
+                continue
+        part.append(term)
+        is_dated |= term.kind == _TIME
+        is_saying |= term.kind in ("finding", "findings", "change", "grade", "organ")
+    yield part

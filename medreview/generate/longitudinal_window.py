@@ -1,0 +1,93 @@
+"""Consecutive exams of one patient: their images, their findings' courses, and the boxes of those."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from medreview.domain.sample import Box, ImageRef, Region, Role
+from medreview.evidence.reports import Mention, State, Trajectory, Vocabulary, read_report, trajectories
+from medreview.evidence.reports import with_sides_joined as joined
+from medreview.evidence.reports.mention import BILATERAL
+
+_MENTIONS = TypeAdapter(list[Mention])
+
+
+@dataclass(frozen=True)
+class Marked:
+    finding: str
+    side: str | None
+    image: int  # Among its exam's.
+    box: Box
+
+
+@dataclass(frozen=True)
+class Exam:
+    images: tuple[ImageRef, ...]
+    mentions: list[Mention]
+    boxes: list[Marked]
+    unplaced_boxes: int
+
+
+def exam_from(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
+    images = tuple(map(ImageRef.model_validate, facts["images"]))
+    given = facts.get("mentions")
+    mentions = (
+        read_report(images[0].report or "", vocabulary) if given is None else _MENTIONS.validate_python(given)
+    )
+    present = {(each.finding, each.side) for each in mentions if each.state is State.PRESENT}
+    boxes = []
+    for region in map(Region.model_validate, facts["boxes"]):
+        named = {(each.finding, each.side) for each in read_report(region.label, vocabulary)}
+        # What a label leaves out comes from the report, if that leaves one choice.
+        if len(named) == 1 and not next(iter(named))[1]:
+            named = {each for each in present if each[0] == next(iter(named))[0]} or named
+        if len(choices := named if region.label else present) == 1:
+            boxes.append(Marked(*next(iter(choices)), region.image_index, region.box))
+    return Exam(images, mentions, boxes, len(facts["boxes"]) - len(boxes))
+
+
+class Window:
+    def __init__(self, exams: list[Exam], vocabulary: Vocabulary) -> None:
+        self.exams, self.last = exams, len(exams) - 1
+        self.images = tuple(image for exam in exams for image in exam.images)
+        self.times = [exam.images[0].time or "" for exam in exams]
+        self.courses = joined(trajectories([exam.mentions for exam in exams], vocabulary))
+
+    @property
+    def shared(self) -> list[Trajectory]:
+        """The findings whose every step the reports settle."""
+        return [each for each in self.courses if _is_settled(each)]
+
+    def image_of(self, visit: int) -> int:
+        return sum(len(exam.images) for exam in self.exams[:visit])
+
+    def regions(self, course: Trajectory, visit: int, role: Role = "evidence") -> list[Region]:
+        exam = self.exams[visit]
+        return [
+            Region(
+                id=f"box-{visit + 1}-{number}",
+                image=self.image_of(visit) + each.image,
+                box=each.box,
+                label="marked region" if role == "prompt" else _label(course, each),
+                role=role,
+            )
+            for number, each in enumerate(exam.boxes, 1)
+            if each.finding == course.finding
+            and (each.side == course.side or (course.side == BILATERAL and each.side))
+        ]
+
+
+def _label(course: Trajectory, box: Marked) -> str:
+    return f"{box.side} {course.rule.name}" if box.side not in (None, BILATERAL) else course.rule.name
+
+
+def _is_settled(course: Trajectory) -> bool:
+    points = course.points
+    steps = all(
+        later.change or earlier.state is later.state is State.ABSENT
+        for earlier, later in zip(points, points[1:], strict=False)
+    )
+    is_there = any(point.state is State.PRESENT for point in points) or course.rule.organ is not None
+    is_compared = any(point.change for point in points[1:])
+    return steps and is_there and is_compared and all(point.state is not State.UNCERTAIN for point in points)
