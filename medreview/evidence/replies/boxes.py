@@ -121,17 +121,18 @@ def read_boxes(text: str, frame_name: str | None, size: Size | None) -> Parsed:
         return _unread("The image's size is unknown, so its boxes cannot be placed.")
     if frame.axes and any(len(box) == 6 for box in written):
         return _unread("A box on a volume is read only in pixels.")
-    boxes, notes = [], {}
+    boxes: list[Box] = []
+    notes: tuple[str, ...] = ()
     for box in (_in_pixels(box, frame, size) for box in written):
         if _is_empty(box):
             return _unread("A box's second corner is not beyond its first.")
         if (inside := _clipped(box, size)) != box:
-            notes["A box ran outside the image, and was clipped."] = None
+            notes = ("A box ran outside the image, and was clipped.",)
         if not _is_empty(inside):
             boxes.append(inside)
     if not boxes:
         return _unread("Its boxes lie outside the image.")
-    return Parsed(Reading.PARSED, boxes=tuple(boxes), notes=tuple(notes))
+    return Parsed(Reading.PARSED, boxes=tuple(boxes), notes=notes)
 
 
 def _in_pixels(box: Box, frame: Frame, size: Size | None) -> Box:
