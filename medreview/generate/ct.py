@@ -9,7 +9,7 @@ from medreview.evidence.ct.answer import Answer, sentence
 from medreview.evidence.ct.names import PLACES, target_of
 from medreview.evidence.ct.phase import phase_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
-from medreview.evidence.ct.subjects import Subject, plain_words
+from medreview.evidence.ct.subjects import Subject
 from medreview.evidence.ct.subtypes import SUBTYPES, Subtype
 from medreview.evidence.ct.working import Working
 from medreview.generate.choices import with_choices
@@ -44,7 +44,10 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
         asked += [(subtype, *answered[index]) for index in kept]
         skipped += [Skipped(subtype.name, why) for why in dict.fromkeys(reasons)]
     image = _with_masks_of_use(scan, {name for _, _, work, _ in asked for name in work.structures})
-    return Generated([_sample(unit.name, image, *each, random) for each in asked], skipped)
+    samples = [
+        _sample(f"{unit.name}-{number:02}", image, *each, random) for number, each in enumerate(asked, 1)
+    ]
+    return Generated([sample.replace(patient=unit.name) for sample in samples], skipped)
 
 
 def _work_out(scan: Scan, subtype: Subtype) -> tuple[list[tuple[Subject, Working, Answer]], list[str]]:
@@ -101,8 +104,7 @@ def _sample(
     outlined = [each for each in map(target_of, work.structures) if not each.is_lesion]
     organs = [each.organ for each in subject or outlined if each not in _PARTS]
     sample = Sample(
-        id="-".join([name, *plain_words(" ".join([subtype.name, *(each.name for each in subject)])).split()]),
-        patient=name,
+        id=name,
         modality="CT",
         anatomy=", ".join(dict.fromkeys(map(str, organs))),
         task=subtype.name,

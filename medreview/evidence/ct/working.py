@@ -202,13 +202,14 @@ class Working:
 
     def _call(self, stage: str, text: str, of: Target, tool: Callable[..., Any], **arguments: str) -> None:
         call = {"name": tool.__name__, "arguments": arguments, "result": tool(self.scan, **arguments)}
-        region = self._region(self.called(of).removeprefix("the "), self.scan.part(of))
+        label = self.called(of.organ if of.kind == PARENCHYMA else of).removeprefix("the ")
+        region = self._region(label, self.scan.part(of))
         self.steps.append(Step(stage=stage, text=text, image=0 if region else None, region=region, tool=call))
 
     def _region(self, label: str, part: Part | None) -> str | None:
         if part is None:
             return None
         same = (name for name, region in self.regions.items() if region.box == part.box)
-        name = next(same, label.replace(",", "").replace(" ", "_"))
+        name = next(same, label.replace(" ", "_"))
         self.regions.setdefault(name, Region(id=name, image=0, box=part.box, label=label))
         return name
