@@ -113,7 +113,7 @@ def _open(scan: Scan, lesion: Lesion) -> list[Sample]:
     if looks[-1] == "satellites":
         form = f"{' and '.join(first)}, and has {last}"
     asked = [
-        ("open location", "where in the image is {lesion}?", f"The lesion lies {place}.", "location"),
+        ("open location", _ASKS["location"], f"Its centroid lies {place}.", "location"),
         (
             "open description",
             "describe the size, shape and spread of {lesion}." if len(looks) == 3 else "describe {lesion}.",
@@ -123,7 +123,7 @@ def _open(scan: Scan, lesion: Lesion) -> list[Sample]:
     ]
     keywords = [words_of(lesion.classes["location"]), looks]
     if scan.pathology:
-        answer = f"The lesion lies {place}. It is {form}. Diagnosis: {scan.pathology}."
+        answer = f"The lesion is {form}. Its centroid lies {place}. Diagnosis: {scan.pathology}."
         asked.append(("open reasoning", "describe {lesion}, and give a diagnosis.", answer, "pathology"))
         keywords.append([*looks, scan.pathology.casefold()])
     return [
@@ -160,6 +160,8 @@ def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
 def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
     """Only what a mask or label shows: it claims no sign that nobody has looked for."""
     kind = f"The sequence is {scan.sequence}." if scan.sequence else "Its sequence is not recorded."
+    if lesion and scan.is_volume:
+        kind += " On its axial slices, the left of the image is the patient’s right."
     steps = [Step(stage="modality", text=f"This is an MRI of the brain. {kind}", image=0)]
     if lesion is None:
         return steps
@@ -168,8 +170,8 @@ def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
         return grounds_for(attribute, lesion.measures)
 
     start = "On the axial slice where it is largest, the" if scan.is_volume else "The"
-    place = f"{start} lesion is in the {lesion.classes['location']} of the image: {grounds('location')}."
-    texts = [("location", place)]
+    place = f"{start} lesion falls in the {lesion.classes['location']} of the image, on a 3 × 3 grid"
+    texts = [("location", f"{place}: {grounds('location')}.")]
     for attribute in ("size", "shape", "spread"):
         if name := lesion.classes.get(attribute):
             texts.append(("morphology", f"It is {_ADJECTIVES.get(name, name)}: {grounds(attribute)}."))

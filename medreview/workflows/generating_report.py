@@ -41,18 +41,18 @@ class GenerateReport:
 
     @property
     def by_cause(self) -> list[tuple[str, str, str]]:
-        """Why, for which cases, and what. One missing mask stops many questions, and is named once."""
+        """What, why, and for which cases. One missing mask stops many questions, and is named once."""
         whats = defaultdict[tuple[str, str], list[str]](list)
         for each in self.skipped:
             more = f" and {left} more" if (left := len(each.cases) - _NAMES_SHOWN) > 0 else ""
             whats[each.why.rstrip("."), ", ".join(each.cases[:_NAMES_SHOWN]) + more].append(each.what)
-        return [(why, cases, ", ".join(some)) for (why, cases), some in whats.items()]
+        return [(", ".join(some), why, cases) for (why, cases), some in whats.items()]
 
     @property
     def warnings(self) -> list[str]:
         return [
             *(f"{case} failed: {why}" for case, why in self.failed.items()),
-            *(f"{cases}: {why}. Skipped: {what}." for why, cases, what in self.by_cause),
+            *(f"Skipped {what} ({cases}): {why}." for what, why, cases in self.by_cause),
         ]
 
 

@@ -200,7 +200,7 @@ def test_the_tab_generates_says_what_it_skipped_and_opens_the_samples(tmp_path, 
     step.form.source.setText(str(source))
     driver.click(step.generate_button)
     wait_until(step.open_button.isVisible)
-    assert [row[1:] for row in step.skipped.texts()] == [["unnamed", "modality"], ["unnamed", "diagnosis"]]
+    assert [row[::2] for row in step.skipped.texts()] == [["modality", "unnamed"], ["diagnosis", "unnamed"]]
     driver.click(step.open_button)
     driver.settle()
     assert len(driver.review.queue) == 3 * PER_SLICE + 6

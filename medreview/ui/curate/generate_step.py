@@ -28,7 +28,7 @@ class GenerateStep(Step):
         self.generate_button = push_button("Generate", self._generate, "primary")
         self.open_button = push_button("Open the samples", self._open)
         self.summary = label(wrap=True)
-        self.made, self.skipped = Table("Task", "Samples"), Table("Why", "Cases", "Skipped")
+        self.made, self.skipped = Table("Task", "Samples"), Table("Skipped", "Why", "Cases")
         self._result, self._details = QWidget(), QWidget()
         self._result.setLayout(
             column(self.summary, row(self.open_button, STRETCH), self.made, STRETCH, spacing=8)
@@ -85,7 +85,7 @@ class GenerateStep(Step):
         self.summary.setText(str(report))
         self.made.fill(report.tasks.items())
         self.made.setFixedHeight(min(self.made.height(), 220))
-        rows = [(f"Failed: {why}", case, "all questions") for case, why in report.failed.items()]
+        rows = [("All questions: it failed", why, case) for case, why in report.failed.items()]
         rows += report.by_cause
         self.skipped.fill(rows)
         self.skipped.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
