@@ -98,9 +98,9 @@ def _sample(
     else:
         slices = work.scan.image.grid.size[slice_axes(work.scan.image.grid)[PlaneName.AXIAL]]
         right, *wrong = numeric_options(answer.value, answer.unit, slices, random)
-    first = next(iter(work.regions), None)
+    sole = next(iter(work.regions)) if len(work.regions) == 1 else None  # No one box shows a comparison.
     conclusion = sentence(answer.finding) + (f" Answer: {right}." if isinstance(answer.value, str) else "")
-    last = Step(stage=subtype.stage, text=conclusion, image=0 if first else None, region=first)
+    last = Step(stage=subtype.stage, text=conclusion, image=0 if sole else None, region=sole)
     outlined = [each for each in map(target_of, work.structures) if not each.is_lesion]
     organs = [each.organ for each in subject or outlined if each not in _PARTS]
     sample = Sample(
