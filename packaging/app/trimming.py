@@ -52,8 +52,8 @@ def trimmed(binaries: list[Entry], datas: list[Entry]) -> list[Entry]:
     if sys.platform != "linux":
         return entries
     libraries = {PurePath(name).name: source for name, source, kind in entries if kind == "BINARY"}
-    waiting = [source for name, source, kind in entries if kind == "EXTENSION" or _is_loaded_by_name(name)]
-    linked = {PurePath(name).name for name, _, _ in entries if _is_loaded_by_name(name)}
+    roots = [entry for entry in entries if entry[2] == "EXTENSION" or _is_loaded_by_name(entry[0])]
+    waiting, linked = [source for _, source, _ in roots], {PurePath(name).name for name, _, _ in roots}
     while waiting:
         needed = {PurePath(name).name for name, _ in get_imports(waiting.pop())} - linked
         linked |= needed
@@ -67,4 +67,4 @@ def _is_unused(name: str) -> bool:
 
 
 def _is_loaded_by_name(name: str) -> bool:
-    return fnmatch(name, "PySide6/*/plugins/*.so") or name.startswith("libpython")
+    return any(fnmatch(name, each) for each in ("PySide6/*/plugins/*.so", "libpython*", "*.cpython-*.so"))
