@@ -50,6 +50,8 @@ def declare(command: Declare) -> None:
     add("--agent", action="store_true", help="offer DeepTumorVQA's four tools")
     add("--steps", type=int, metavar="N", help="the most tool calls (default: 8)")
     served("check", "have a model check each answer against its reports")
+    writing = served("write-questions", "have a model write questions from serial reports", "source")
+    writing.add_argument("--span", type=int, metavar="N", help="the most exams in a question (default: 2)")
     for sub in (
         served("judge", "have a model grade a run's open answers and reasoning"),
         on_dataset("judge-agreement", "print how well a run's judges agree with clinicians"),
@@ -61,6 +63,8 @@ def declare(command: Declare) -> None:
     importing.add_argument("paths", type=Path, nargs="+", metavar="FILE")
     on_dataset("silver-export", "write the fused and verified labels", "file")
     on_dataset("silver-trace", "add a copy of the dataset with the verified signs in its traces")
+    forgetting = on_dataset("silver-forget", "remove one model's descriptions, to make room for another's")
+    forgetting.add_argument("opinion", choices=("first", "second"))
     on_dataset("silver", "print the information rate after each step of the silver labels")
     command("store-key", "put a server's API key in the system keyring").add_argument(
         "endpoint", metavar="URL"
@@ -79,16 +83,24 @@ def _send(plan: _Plan, options: Namespace) -> None:
     from medreview.store.project import Project
 
     server = _given(Server, options, endpoint=Endpoint.named(options.endpoint))
-    with Project.open(options.project) as project:
-        errand = plan(project, server, options)
-        consented = _consent(errand.consent_question, options.allow_remote)
-        with progress_line() as progress:
-            outcome = errand.run(progress, consented)
+    is_new = plan is _write and not options.project.exists()
+    try:
+        with (Project.create if is_new else Project.open)(options.project) as project:
+            errand = plan(project, server, options)
+            consented = _consent(errand.consent_question, options.allow_remote)
+            is_new = False  # From here on it holds replies, which a stopped job resumes from.
+            with progress_line() as progress:
+                outcome = errand.run(progress, consented)
+    finally:
+        if is_new:
+            options.project.unlink(missing_ok=True)
     record = asdict(outcome)
     figures = record.pop("figures")
     print(json.dumps(record | figures) if options.json else outcome)
     if outcome.failed and not outcome.done:
-        raise MedReviewError(f"Every one failed, most often because {next(iter(outcome.failures))}.")
+        raise MedReviewError(
+            f"Every one failed. The usual cause: {next(iter(outcome.failures)).rstrip('.')}."
+        )
 
 
 def _consent(question: str | None, is_given: bool) -> bool:
@@ -130,6 +142,13 @@ def _judge(project: "Project", server: "Server", options: Namespace) -> "Errand[
     )
 
 
+def _write(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
+    from medreview.generate.generator import GenerateOptions
+    from medreview.workflows.served.writing import write_errand
+
+    return write_errand(project, server, options.source, _given(GenerateOptions, options), _scope(options))
+
+
 def _label(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
     from medreview.workflows.served.silver_asking import describe_errand, verify_errand
 
@@ -150,9 +169,11 @@ def _judge_agreement(options: Namespace) -> None:
 
 def _silver(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows.served.silver_labels import HEADINGS, step_figures
+    from medreview.workflows.served.silver_labels import HEADINGS, forget_opinion, step_figures
 
     with Project.open(options.project) as project:
+        if options.command == "silver-forget":
+            forget_opinion(project, options.dataset, options.opinion)
         steps = step_figures(project, options.dataset)
     rows = [HEADINGS, *(step.cells for step in steps)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -200,6 +221,7 @@ def _store_key(options: Namespace) -> None:
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "ask": partial(_send, _ask),
     "check": partial(_send, _check),
+    "write-questions": partial(_send, _write),
     "judge": partial(_send, _judge),
     "judge-agreement": _judge_agreement,
     "silver-describe": partial(_send, _label),
@@ -207,6 +229,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "silver-import": _silver_import,
     "silver-export": _silver_export,
     "silver-trace": _silver_trace,
+    "silver-forget": _silver,
     "silver": _silver,
     "store-key": _store_key,
 }

@@ -53,7 +53,7 @@ class Chat:
     async def ask(self, about: str, turns: Sequence[Turn], read: Callable[[Message], T], **more: Any) -> T:
         """A reply that `read` took is kept, so the same request about the same thing is paid for once."""
         request = self.server.sampling | more | {"messages": list(turns)}
-        key = hashlib.sha256(json.dumps([self.address, about, request], sort_keys=True).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([about, request], sort_keys=True).encode()).hexdigest()
         if (kept := self._memory.get(self._job, key)) is not None:
             with suppress(Unusable):
                 result = read(Message.model_validate(kept))

@@ -30,6 +30,8 @@ class Endpoint:
         try:
             parts = urlsplit(url.strip())
             host, port = parts.hostname or "", parts.port
+            if re.fullmatch(r"[\d.]+", host):
+                ip_address(host)
         except ValueError:
             raise MedReviewError(_NOT_AN_ADDRESS) from None
         is_plain = re.fullmatch(r"[\w.:-]+", host, re.ASCII) and re.fullmatch(r"[!-?A-~]*", parts.path)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import insert, update
+from sqlalchemy import delete, insert, update
 
 from medreview.store.database import Database
 from medreview.store.records import read_records
@@ -36,6 +36,10 @@ class SliceLabelStore:
             rows = list(map(asdict, labels[start : start + 1000]))
             with self._database.writing() as connection:
                 connection.execute(insert(SliceLabelRow).prefix_with("OR REPLACE"), rows)
+
+    def remove(self, dataset_id: int, step: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(SliceLabelRow).filter_by(dataset_id=dataset_id, step=step))
 
     def rename(self, dataset_id: int, old: str, new: str) -> None:
         rows = update(SliceLabelRow).prefix_with("OR REPLACE").filter_by(dataset_id=dataset_id, slice=old)

@@ -85,6 +85,7 @@ def test_completing_a_run_loses_no_grade_or_mark(tmp_path, server, served):
         project.runs.save_mark(ReplyMark(run.id, uid, project.decisions.reader_named("A").id, correct=True))
         assert served("ask", path)["requests"] == 1
         assert len(project.runs.marks(run.id)) == 1 and len(replies_in(path)) == 3
+        assert served("ask", path)["run"] == "m (completed)" and len(project.runs.all()) == 2
 
 
 def test_other_settings_make_another_run(tmp_path, served):

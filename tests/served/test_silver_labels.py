@@ -121,6 +121,10 @@ def test_from_two_models_to_the_trace(slices, server, served, command):
         slices.parent / "slice1.png"
     )
     assert new.sample.trace[1].text == "The lesion's signs (model-labelled): shape: round."
+    assert command("silver-forget", slices, "first", "--dataset", "samples")["steps"][0]["slices"] == 0
+    server.answer = lambda request: label(shape="lobulated", edema="mild")
+    assert served("silver-describe", slices, "--dataset", "samples", model="c")["step"] == "first"
+    assert command("silver", slices, "--dataset", "samples")["steps"][3]["air"] == 0
 
 
 def write(path, *records):

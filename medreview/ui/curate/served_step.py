@@ -40,6 +40,7 @@ class ServedStep(Step):
         left = column(
             row(label("SERVER", "heading"), STRETCH, prompts),
             self.server,
+            label(),
             label("ANSWER THE QUESTIONS", "heading"),
             self.asking,
             row(self.ask_button, STRETCH),
@@ -106,11 +107,8 @@ class ServedStep(Step):
     def _check(self) -> None:
         scope = Scope(self.checked.currentData() or None, limit=self.server.most)
         self.server.send(
-            "Checking", lambda project, server: check_errand(project, server, scope), self._flagged
+            "Checking", lambda project, server: check_errand(project, server, scope), self.refresh
         )
-
-    def _flagged(self) -> None:
-        self.pages.is_outdated = True
 
     def _judge(self) -> None:
         judge(self.server, self._runs[self.judged.currentData()], self._show_agreement)

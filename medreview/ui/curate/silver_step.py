@@ -1,18 +1,27 @@
 """Silver labels: two models describe each slice, the rules fuse them, and a model or clinician verifies."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell
+from medreview.ui.widgets import STRETCH, column, label, menu_button, push_button, row, tell
 from medreview.workflows.served.choosing import Scope
 from medreview.workflows.served.silver_asking import describe_errand, verify_errand
 from medreview.workflows.served.silver_files import export_labels, import_labels
-from medreview.workflows.served.silver_labels import HEADINGS, StepFigures, slices_to_verify, step_figures
+from medreview.workflows.served.silver_labels import (
+    HEADINGS,
+    OPINIONS,
+    StepFigures,
+    forget_opinion,
+    slices_to_verify,
+    step_figures,
+)
 from medreview.workflows.served.silver_traces import TraceReport, add_signs_to_traces
 
 if TYPE_CHECKING:
@@ -32,6 +41,9 @@ class SilverStep(Step):
         self.by_hand_button = push_button("Verify them myself", self._verify_by_hand)
         self.trace_button = push_button("Add the signs to the traces", self._trace)
         self.export_button = push_button("Export the labels…", self._export)
+        forgetting = QMenu(self)
+        for step in OPINIONS:
+            forgetting.addAction(f"The {step} opinion…", partial(self._forget, step))
         right = column(spacing=8)
         for heading, purpose, buttons in (
             (
@@ -59,7 +71,13 @@ class SilverStep(Step):
         self.lay_out(
             "Signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information rate is the share of "
             "the six signs that have a value, over the slices with a lesion.",
-            row(label("Dataset"), self.dataset, STRETCH, spacing=8),
+            row(
+                label("Dataset"),
+                self.dataset,
+                STRETCH,
+                menu_button("Forget", forgetting, role="link"),
+                spacing=8,
+            ),
             self.steps,
             columns,
         )
@@ -98,6 +116,12 @@ class SilverStep(Step):
         doing, plan = ("Verifying", verify_errand) if verifying else ("Describing", describe_errand)
         self.server.send(doing, lambda project, server: plan(project, server, scope), self._count)
 
+    def _forget(self, step: str) -> None:
+        project, dataset = self.project, self.dataset.currentData()
+        question = f"Remove the {step} opinion on every slice, to make room for another model’s?"
+        if QMessageBox.question(self, "Silver labels", question) == QMessageBox.StandardButton.Yes:
+            self.run("Forgetting", lambda _: forget_opinion(project, dataset, step), lambda _: self._count())
+
     def _choose_files(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.projects.folder), _FILES)[0]:
             self.import_files(list(map(Path, names)))
@@ -107,7 +131,7 @@ class SilverStep(Step):
 
         def found(numbers: list[int]) -> None:
             if numbers:
-                self.pages.look_at("Silver labels", numbers)
+                self.pages.look_at(VERIFYING, numbers)
             else:
                 tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
 

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from medreview.domain.sample import Sample
 from medreview.evidence.silver import FIELDS, Action, Label, actions_between, downgraded, verify
@@ -20,6 +21,9 @@ from medreview.workflows.served.silver_labels import (
     slice_name,
 )
 
+VERIFYING = "Silver labels"  # The title of a look whose purpose is this section.
+_SIGNS = {Action.KEEP: "✓", Action.DOWNGRADE: "↓", Action.ERASE: "✗"}
+
 
 class FieldRow(QFrame):
     def __init__(self, block: "SliceBlock", name: str) -> None:
@@ -28,14 +32,14 @@ class FieldRow(QFrame):
         self._name = name
         self.value, self.opinions = label(wrap=True), label(role="quiet", wrap=True)
         self.buttons = {
-            action: tool_button(action.capitalize(), partial(block.choose, {name: action}))
-            for action in Action
+            action: tool_button(sign, partial(block.choose, {name: action}), action.capitalize())
+            for action, sign in _SIGNS.items()
         }
         for button in self.buttons.values():
             button.setCheckable(True)
-        top = row(self.value, *self.buttons.values(), spacing=0)
-        top.setStretch(0, 1)
-        self.setLayout(column(top, self.opinions, margin=3, spacing=0))
+        line = row(column(self.value, self.opinions, spacing=0), *self.buttons.values(), margin=2, spacing=0)
+        line.setStretch(0, 1)
+        self.setLayout(line)
 
     def show_field(self, labels: Slice, standing: Label, chosen: Action | None) -> None:
         assert labels.fused is not None
@@ -51,7 +55,7 @@ class FieldRow(QFrame):
             button.setVisible(bool(fused))
             button.setChecked(action is chosen)
         self.buttons[Action.DOWNGRADE].setEnabled(coarser not in (None, fused))
-        self.buttons[Action.DOWNGRADE].setToolTip(f"To {coarser}" if coarser else "")
+        self.buttons[Action.DOWNGRADE].setToolTip(f"Downgrade to {coarser}" if coarser else "")
 
 
 class SliceBlock(QWidget):
@@ -61,10 +65,10 @@ class SliceBlock(QWidget):
         self.authors, self.state = label(role="quiet", wrap=True), label(wrap=True)
         self.fields = {name: FieldRow(self, name) for name in FIELDS}
         self.confirm = push_button("Confirm as shown", lambda: self.choose({}))
-        self.confirm.setFocusPolicy(self.fields["shape"].buttons[Action.KEEP].focusPolicy())
+        self.confirm.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         last = row(self.state, self.confirm)
         last.setStretch(0, 1)
-        self.setLayout(column(self.authors, *self.fields.values(), last, spacing=2))
+        self.setLayout(column(last, self.authors, *self.fields.values(), spacing=2))
 
     def show_slice(self, labels: Slice, title: str) -> None:
         assert labels.fused is not None
@@ -99,15 +103,19 @@ class SilverSection(Section):
         super().__init__(viewer)
         self._jobs, self._saving, self._shown_for = services.jobs, 0, ""
         self.blocks = Rows(lambda _: SliceBlock(self))
-        self.lay_out("SILVER LABEL", [], self.blocks)
+        legend = label("  ".join(f"{sign} {action}" for action, sign in _SIGNS.items()), "quiet")
+        self.lay_out("SILVER LABEL", [legend], self.blocks)
 
     def show_sample(self, sample: Sample, original: Sample) -> None:
         review = self.viewer.review
         if not (review and review.current and isinstance(review.work, SecondLook)):
+            self._shown_for = ""
             self.hide()
             return
         if self._saving and self._shown_for == review.current.uid:
             return  # The file is behind what the rows show.
+        if self._shown_for != review.current.uid and review.work.title == VERIFYING:
+            QTimer.singleShot(20, self, self._scroll_here)  # Once it is laid out.
         self._shown_for = review.current.uid
         found = [
             (labels, f"Image {index + 1}" if len(sample.images) > 1 else "")
@@ -120,6 +128,11 @@ class SilverSection(Section):
         self.setVisible(bool(found))
         for block, (labels, title) in zip(self.blocks.resized(len(found)), found, strict=True):
             block.show_slice(labels, title)
+
+    def _scroll_here(self) -> None:
+        panel = self.parent().parent().parent()  # type: ignore[union-attr]
+        if isinstance(panel, QScrollArea):
+            panel.verticalScrollBar().setValue(self.y())
 
     def save(self, labels: Slice, actions: dict[str, Action]) -> None:
         assert self.viewer.review is not None

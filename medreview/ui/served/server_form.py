@@ -55,7 +55,9 @@ class ServerForm(QWidget):
         self.recall()
 
     def recall(self) -> None:
-        """The server that was last used, in any of these forms."""
+        """The server that was last used, in any of these forms, unless another has been typed here."""
+        if self.endpoint.isModified() or self.model.isModified():
+            return
         self.endpoint.setText(self._preferences.get("served/endpoint", self.endpoint.text()))
         self.model.setText(self._preferences.get("served/model", self.model.text()))
         for name, box in self._counts.items():

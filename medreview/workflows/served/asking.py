@@ -32,8 +32,15 @@ def ask_errand(
 
     async def work(session: Session) -> Outcome:
         replies: dict[int, list[Reply]] = defaultdict(list)
+        own, stored_as = (run for run in earlier if run.name == run_name), run_name
+        answered = {
+            each.sample_uid for run in own for each in project.runs.replies(run.id) if not each.failure
+        }
 
         async def ask(stored: StoredSample) -> None:
+            if stored.uid in answered:
+                session.chat.reused += 1
+                return
             uid, sample = stored.uid, stored.sample.with_paths(stored.dataset.locate)
             try:
                 turn = await question_turn(session, sample, posing, prompts["prompt"])
@@ -77,18 +84,19 @@ def _free_name(name: str, taken: set[str]) -> str:
 
 def _store(project: Project, run: Run, replies: list[Reply]) -> str:
     """Completes the run of that name, whose answers stand. Returns the name that holds the result."""
-    others = {each.name: each for each in project.runs.all() if each.dataset_id == run.dataset_id}
-    if (earlier := others.get(run.name)) is None:
+    namesakes = (
+        each for each in project.runs.all() if (each.name, each.dataset_id) == (run.name, run.dataset_id)
+    )
+    if (earlier := next(namesakes, None)) is None:
         return project.runs.add(run, replies).name
     had = {reply.sample_uid: reply for reply in project.runs.replies(earlier.id)}
-    answered = {uid for uid, reply in had.items() if not reply.failure}
-    new = {each.sample_uid: each for each in replies if each.sample_uid not in answered}
-    if had | new == had:
+    answered = {uid: reply for uid, reply in had.items() if not reply.failure}
+    if (whole := had | {reply.sample_uid: reply for reply in replies} | answered) == had:
         return run.name
-    # A run that reviewers have marked is never replaced.
-    name = _free_name(run.name, set(others)) if project.runs.marks(earlier.id) else run.name
+    if project.runs.marks(earlier.id):  # A run that reviewers have marked is never replaced.
+        return _store(project, replace(run, name=f"{run.name} (completed)"), list(whole.values()))
     grades = project.runs.grades(earlier.id)
-    run = project.runs.add(replace(earlier, name=name), list((had | new).values()), replacing=True)
+    run = project.runs.add(earlier, list(whole.values()), replacing=True)
     for grade in grades:
         project.runs.save_grade(replace(grade, run_id=run.id))
-    return name
+    return run.name

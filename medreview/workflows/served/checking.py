@@ -24,6 +24,7 @@ _MEANINGS = {
     Verdict.CONTRADICTORY: (Severity.ERROR, "finds that the reports refute the answer"),
     Verdict.UNCERTAIN: (Severity.WARNING, "finds that the reports do not settle the answer"),
 }
+_LONGEST_QUOTE = 1500
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n\s*?\n")
 
 
@@ -86,7 +87,7 @@ def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outco
 def quoted_sentence(quote: str, report: str) -> str | None:
     """The report's own whole sentence, so that "effusion" cannot be quoted out of "No effusion"."""
     words = quote.strip(" \t\n\"'“”.").split()
-    if not any(map(str.isalnum, quote)) or sum(map(len, words)) > len(report):
+    if not any(map(str.isalnum, quote)) or len(quote) > _LONGEST_QUOTE:
         return None
     found = re.search(
         r"(?<![a-z])" + r"\s+".join(map(re.escape, words)) + r"(?![a-z])", report, re.IGNORECASE

@@ -112,7 +112,14 @@ def opinion_step(taken: dict[str, str], author: str) -> str:
     if step := next(own, None) or next((step for step in OPINIONS if step not in taken), None):
         taken[step] = author
         return step
-    raise MedReviewError(f"These slices have their two opinions: {' and '.join(taken.values())}.")
+    raise MedReviewError(
+        f"These slices have their two opinions: {' and '.join(taken.values())}. Forget one first."
+    )
+
+
+def forget_opinion(project: Project, dataset: str | None, step: str) -> None:
+    """Makes room for another model. What verifiers said stays, and holds as far as the new fusion allows."""
+    project.slice_labels.remove(datasets_named(project, dataset)[0].id, step)
 
 
 def opinions_taken(slices: Iterable[Slice]) -> dict[str, str]:
