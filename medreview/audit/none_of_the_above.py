@@ -46,4 +46,5 @@ def _same(one: str, other: str) -> bool:
 
 def _overlap(one: str, other: str) -> bool:
     """As "Round/Oval" and "Oval" do."""
-    return any(_same(a, b) for a in _ALTERNATIVES.split(one) for b in _ALTERNATIVES.split(other))
+    first, second = (set(map(canonical, _ALTERNATIVES.split(text))) for text in (one, other))
+    return not first.isdisjoint(second)

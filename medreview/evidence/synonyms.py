@@ -54,7 +54,7 @@ def canonical(text: str) -> str:
     return _table().canonical(text)
 
 
-@lru_cache(1 << 16)
+@lru_cache(8192)
 def words_of(text: str) -> Words:
     """Each phrase under its usual name, with no word left out: to look for one text inside another."""
     return _table().renamed(_plain_words(text))

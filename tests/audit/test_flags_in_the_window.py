@@ -81,6 +81,18 @@ def test_a_flag_opens_on_its_outline_and_models_replies_stay_out_of_an_independe
     wait_until(lambda: len(shown(app)) == 2)
 
 
+def test_a_click_quotes_the_reports_sentence_and_goes_to_its_visit(tmp_path, open_window):
+    reports = ("Small effusion.", "Heart normal. The effusion has cleared.")
+    images = [
+        write_body(tmp_path / f"{day}.png") | {"day": day, "report": text} for day, text in enumerate(reports)
+    ]
+    path = write_project(tmp_path, [{"images": images, "question": "What changed?"}])
+    flag_first_sample(path, AUDIT, image=1, sentence="The effusion has cleared.")
+    app = open_window(path)
+    app.click(row := app.panel.flags.rows.shown[0])
+    assert (row.details.text(), app.viewing.active.image) == ("“The effusion has cleared.”", 1)
+
+
 def test_no_flag_shows_before_the_readers_own_answer(tmp_path, open_window):
     path = write_project(tmp_path, [closed("one", "cyst", "mass", images=[write_body(tmp_path / "a.png")])])
     flag_first_sample(path, AUDIT)

@@ -110,6 +110,8 @@ class FlagSection(Section):
         if evidence is None or viewing is None or viewing is not self._viewing or viewing.is_loading:
             return
         self._waiting = None
+        if evidence.sentence and evidence.image is not None and self._chosen is not None:
+            self.viewer.sentence_chosen.emit(evidence.image, evidence.sentence)
         if evidence.region is not None and self._show_region(viewing, evidence.region):
             return
         index = evidence.image or 0
