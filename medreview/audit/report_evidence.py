@@ -74,7 +74,8 @@ def _visits(images: Sequence[ImageRef]) -> list[list[int]]:
 def _message(claim: Claim, name: str, bearing: Bearing, times: list[str]) -> str:
     said = claim.mention
     when = f" on {times[claim.visit]}" if claim.visit is not None and times[claim.visit] else ""
-    stated = f"{f'{said.side} ' * bool(said.side)}{name} as {'not ' * claim.is_denied}{said.change or said.state}{when}"
+    finding = f"{said.side} {name}" if said.side else name
+    stated = f"{finding} as {'not ' * claim.is_denied}{said.change or said.state}{when}"
     if bearing.label is Verdict.CONSISTENT:
         return f"The reports agree with the answer, which has {stated}."
     return f"The answer has {stated}, but the reports {bearing.found or 'do not settle that'}."

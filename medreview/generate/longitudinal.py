@@ -137,7 +137,8 @@ def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[
             f"since {window.times[0]}."
         )
         places = listed(list(dict.fromkeys(_place(each) for each in group)))
-        marked = [box for each in boxes for box in each] if all(boxes) else []
+        is_whole = all(boxes) and all(window.boxed_side(each, window.last) == each.side for each in group)
+        marked = [box for each in boxes for box in each] if is_whole else []
         yield _Question(
             group, text, f"{places[0].upper()}{places[1:]}.", f"So the change lies in {places}.", marked
         )
@@ -147,10 +148,11 @@ def _region_description(window: Window, shared: list[Trajectory], most: int) -> 
     span = f"between {window.times[0]} and {window.times[-1]}"
     unboxed = set()
     for course in shared:
-        boxes = window.regions(course, window.last, "prompt") or window.regions(course, 0, "prompt")
-        if boxes:
+        visit = window.last if window.regions(course, window.last) else 0
+        if boxes := window.regions(course, visit, "prompt"):
+            inside = [replace(course, side=window.boxed_side(course, visit))]
             text = f"What has changed inside the marked region{'s' * (len(boxes) > 1)} {span}?"
-            yield _Question([course], text, _story(window, [course]), marked=boxes)
+            yield _Question(inside, text, _story(window, inside), marked=boxes)
         elif course.side:
             unboxed.add(course.side)
     # With no box the region is named, so that the question stands until a reader draws one.

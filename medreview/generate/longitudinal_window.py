@@ -1,6 +1,7 @@
 """Consecutive exams of one patient: their images, their findings' courses, and the boxes of those."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -62,8 +63,20 @@ class Window:
     def image_of(self, visit: int) -> int:
         return sum(len(exam.images) for exam in self.exams[:visit])
 
+    def boxed_side(self, course: Trajectory, visit: int) -> str | None:
+        """A bilateral finding may have a box on one side only."""
+        sides = {each.side for each in self.exams[visit].boxes if each.finding == course.finding} - {None}
+        return sides.pop() if course.side == BILATERAL and len(sides) == 1 else course.side
+
     def regions(self, course: Trajectory, visit: int, role: Role = "evidence") -> list[Region]:
         exam = self.exams[visit]
+        is_only = sum(each.finding == course.finding and each.is_notable for each in self.courses) == 1
+
+        def is_its(box: Marked) -> bool:
+            if None in (box.side, course.side):
+                return is_only and course.side != BILATERAL
+            return course.side in (box.side, BILATERAL)
+
         return [
             Region(
                 id=f"box-{visit + 1}-{number}",
@@ -73,8 +86,7 @@ class Window:
                 role=role,
             )
             for number, each in enumerate(exam.boxes, 1)
-            if each.finding == course.finding
-            and (each.side == course.side or (course.side == BILATERAL and each.side))
+            if each.finding == course.finding and is_its(each)
         ]
 
 
@@ -85,8 +97,7 @@ def _label(course: Trajectory, box: Marked) -> str:
 def _is_settled(course: Trajectory) -> bool:
     points = course.points
     steps = all(
-        later.change or earlier.state is later.state is State.ABSENT
-        for earlier, later in zip(points, points[1:], strict=False)
+        later.change or earlier.state is later.state is State.ABSENT for earlier, later in pairwise(points)
     )
     is_there = any(point.state is State.PRESENT for point in points) or course.rule.organ is not None
     is_compared = any(point.change for point in points[1:])

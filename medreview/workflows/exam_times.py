@@ -59,7 +59,7 @@ def _date(table: SourceFile, line: int, day: str, clock: str, is_day_first: bool
     try:
         # Two defaults show whether the text left out a year, month or day.
         one, other = (
-            parser.parse(text[:_LONGEST], default, ignoretz=True, dayfirst=is_day_first)
+            parser.parse(text[:_LONGEST], default=default, ignoretz=True, dayfirst=is_day_first)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):

@@ -45,9 +45,9 @@ def bearing_on(
     if bearings and bearings[0].label is not Verdict.UNCERTAIN:
         return bearings[0]
     for course in courses:
-        if course.finding in like and said.side in (None, course.side) and course.is_notable:
-            if (bearing := _against(claim, course, mentions)).label is Verdict.CONSISTENT:
-                return bearing
+        is_alike = course.finding in like and said.side in (None, course.side) and course.is_notable
+        if is_alike and (bearing := _against(claim, course, mentions)).label is Verdict.CONSISTENT:
+            return bearing
     if not bearings and (other := next((each for each in own if each.is_notable), None)):
         sentence = next(point.mentions[0] for point in other.points if point.mentions)
         return Bearing(Verdict.UNCERTAIN, f"place it only on the {other.side}", sentence)
@@ -97,7 +97,8 @@ def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mentio
     for first, end in spans:
         point = points[end]
         change: Change | State | None = course.change_between(first, end) if first < end else point.change
-        mention = point.mentions[0] if point.mentions else None
+        telling = next((each for each in points[first + 1 : end] if change and each.change is change), point)
+        mention = telling.mentions[0] if telling.mentions else None
         if first < end and all(each.state is State.ABSENT for each in points[first : end + 1]):
             change = change or State.ABSENT
         elif change is None and said is Change.STABLE and first < end:
@@ -108,7 +109,10 @@ def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mentio
             if all(points[at].change is said or (blanket[at] and not points[at].mentions) for at in steps):
                 change, mention = said, mention or blanket[end]
         is_its_own_word = mention is not None and mention.change is said and first + 1 == end and change
-        if is_its_own_word or (isinstance(change, Change) and said in (change, change.direction)):
+        # "Larger by day 9" is not borne out by its having been absent two visits before.
+        is_exact = claim.visit is not None and claim.since is None and first + 1 < end
+        fitting = (change, change.direction) if isinstance(change, Change) and not is_exact else (change,)
+        if is_its_own_word or said in fitting:
             return Bearing(Verdict.CONSISTENT, f"have it as {change}", mention)
         if change is State.ABSENT and said is Change.STABLE:
             return Bearing(Verdict.CONSISTENT, "have it as absent throughout", mention)

@@ -50,9 +50,9 @@ def claims_of(sample: Sample, times: Sequence[str], vocabulary: Vocabulary) -> l
     if any(term.kind == "negation" for term in question):  # "Which is not seen?" is answered with a name.
         return []
     changes = {Change(term.value) for term in question if term.kind == "change"}
-    if not asked and len(changes) == 1 and len(claims) == 1 and claims[0].mention.change is None:
-        if claims[0].mention.state is State.PRESENT:  # "Name the new finding."
-            claims = [replace(claims[0], mention=replace(claims[0].mention, change=changes.pop()))]
+    is_bare_name = [(each.mention.state, each.mention.change) for each in claims] == [(State.PRESENT, None)]
+    if is_bare_name and not asked and len(changes) == 1:  # "Name the new finding."
+        claims = [replace(claims[0], mention=replace(claims[0].mention, change=changes.pop()))]
     if len(claims) == 1 and claims[0].visit is None and (claims[0].mention.change or len(named) == 1):
         return [replace(claims[0], visit=when[0], since=when[1])]
     return claims
@@ -91,8 +91,10 @@ def _stated(
             heading = opened
         for part in _parts(_terms(answer[start:end], times, vocabulary)):
             visits = _visits_in(part) or heading
-            found = read_terms([term for term in part if term.kind != _TIME], vocabulary, subject)
-            is_about_subject = not any(term.kind in ("finding", "findings", "organ") for term in part)
+            words = [term for term in part if term.kind != _TIME]
+            is_about_subject = not any(term.kind in ("finding", "findings", "organ") for term in words)
+            refers_back = is_about_subject or words[0].kind == "pronoun"
+            found = read_terms(words, vocabulary, subject if refers_back else None)
             for mention in found:
                 if mention.change or not is_about_subject or (visits and mention.grade):
                     since = min(visits) if len(set(visits)) > 1 else None
@@ -130,11 +132,10 @@ def _parts(terms: list[Term]) -> Iterator[list[Term]]:
     is_dated = is_saying = False
     for index, term in enumerate(terms):
         is_next_time = term.kind == "joint" and is_dated and is_saying and index + 1 < last_time
-        if is_next_time or term == Term("joint", "stop"):
-            if is_saying:
-                yield part
-                part, is_dated, is_saying = [], False, False
-                continue
+        if is_saying and (is_next_time or term == Term("joint", "stop")):
+            yield part
+            part, is_dated, is_saying = [], False, False
+            continue
         part.append(term)
         is_dated |= term.kind == _TIME
         is_saying |= term.kind in ("finding", "findings", "change", "grade", "organ")

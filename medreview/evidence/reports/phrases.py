@@ -10,6 +10,7 @@ VERBS = ("verb", "plural_verb")
 _HEADS = (*FINDINGS, "other")
 _LEADING = ("grade", "side", "zone", "negation", "doubt", "change", "increased")
 _SAYING = ("normal", "enlarged", "change", "increased", "grade", *VERBS)
+_HEDGES = ("doubt", "plain", *VERBS)
 _MOST_TERMS = 400  # No real sentence has more, and scopes take quadratic time.
 
 
@@ -55,7 +56,12 @@ def phrases_of(terms: list[Term]) -> list[Phrase]:
         if term.kind == "joint":
             is_aside = is_aside and term.value not in ("stop", "comma")
             if last.terms:
-                phrases.append(Phrase(term.value))
+                # The doubt of "opacity may represent pneumonia" is about the pneumonia.
+                cut = len(last.terms)
+                while term.value in ("means", "suggests") and cut and last.terms[cut - 1].kind in _HEDGES:
+                    cut -= 1
+                phrases.append(Phrase(term.value, last.terms[cut:]))
+                del last.terms[cut:]
             elif last.joint != "stop":
                 last.joint = term.value
         elif term.kind == "aside":

@@ -1,6 +1,7 @@
 """Findings from RadGraph's output, in its original labels or RadGraph-XL's.
 
-RadGraph decides what is present, absent or uncertain, and which words belong to it. The rules name the finding.
+RadGraph decides what is present, absent or uncertain, and which words belong to it.
+The rules name the finding.
 """
 
 import json

@@ -107,17 +107,19 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
     own = Phrase("", after.terms[: after.place("tail")])
     if own.has("negation") and not own.has("change", "increased", "grade"):
         return State.ABSENT
-    if before.has("doubt") or (own.has("doubt") and not own.has("change", "increased")):
+    if (
+        before.has("doubt")
+        or after.terms[-2:] == [Term("tail"), Term("doubt")]
+        or (own.has("doubt") and not own.has("change", "increased"))
+    ):
         return State.UNCERTAIN
     is_doubted_resolution = Change.RESOLVED in after.values("change") and after.has("doubt")
     return State.UNCERTAIN if is_doubted_resolution else State.PRESENT
 
 
 def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
-    if (
-        (phrase.has("normal")
-        and not phrase.has("negation"))
-        or (phrase.has("enlarged") and phrase.has("negation"))
+    if (phrase.has("normal") and not phrase.has("negation")) or (
+        phrase.has("enlarged") and phrase.has("negation")
     ):
         is_partial = phrase.head is not None and " " in phrase.head.value and phrase.has("besides", "zone")
         return None if is_partial else State.ABSENT

@@ -5,7 +5,9 @@ from itertools import pairwise, takewhile
 from medreview.evidence.reports.phrases import FINDINGS, VERBS, Phrase
 from medreview.evidence.reports.vocabulary import Term
 
+_OPACITIES = [Term(kind, "opacity") for kind in FINDINGS]
 _LISTING = ("comma", "and", "or", "versus")
+_COMPARING = ("than", "since", "from", "compared", "when", "over", "relative", "visible")
 _CHANGES = ("change", "increased")
 _OWN_WORDS = ("grade", "side", "doubt", "negation", *_CHANGES, *VERBS)
 _PREDICATES = ("negation", "doubt", "normal", "enlarged", *_CHANGES)
@@ -37,7 +39,7 @@ def _with_heads(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
             waiting = []
         elif following and _leads_into(phrase, following, last):
             joint, waiting = joint if waiting else phrase.joint, waiting + phrase.terms
-        elif last and last.head and phrase.terms[0].kind != "unknown":
+        elif last and last.head and not _is_about_something_else(phrase):
             if phrase.has("side") and phrase.has("grade", *_CHANGES) and _differ_in_side(last, phrase):
                 headed.append(Phrase("stop", [last.head, *phrase.terms]))
             elif not phrase.has("besides"):
@@ -73,6 +75,16 @@ def _leads_into(phrase: Phrase, following: Phrase, last: Phrase | None) -> bool:
     return is_opening and is_modifier and joins and not is_whole and not is_predicate
 
 
+def _is_about_something_else(phrase: Phrase) -> bool:
+    """As "sternotomy unchanged" and "with new mediastinal shift" are, and "smaller than before" is not."""
+    return phrase.terms[0].kind == "unknown" or any(
+        word.kind in ("grade", "negation", *_CHANGES)
+        and noun.kind == "unknown"
+        and noun.value not in _COMPARING
+        for word, noun in pairwise(phrase.terms[:2])
+    )
+
+
 def _differ_in_side(last: Phrase, phrase: Phrase) -> bool:
     return bool(last.values("side")) and last.values("side") != phrase.values("side")
 
@@ -93,6 +105,7 @@ def _reach_forward(earlier: Phrase, later: Phrase, is_or_list: bool) -> None:
     lead, own = earlier.before_head, later.before_head
     is_bare, is_listed = not later.has(*_OWN_WORDS), later.joint in _LISTING
     is_explained = later.joint in ("means", "suggests")
+    is_guess = later.joint == "comma" and own.has("doubt") and earlier.head in _OPACITIES
     given: list[Term] = []
     if lead.has("negation") and (is_explained or (is_listed and (is_or_list or is_bare))):
         kinds = ("negation", "besides", "change") if later.joint == "or" else ("negation",)
@@ -112,7 +125,14 @@ def _reach_forward(earlier: Phrase, later: Phrase, is_or_list: bool) -> None:
     is_same_place = (
         is_explained or later.joint in ("with", "versus") or (later.joint in ("or", "and") and is_bare)
     )
-    if is_same_place and earlier.has(*FINDINGS) and not later.has("side") and not own.has("negation"):
-        source = earlier if is_explained or later.joint == "with" or earlier.joint != "stop" else lead
+    if (
+        (is_same_place or is_guess)
+        and (is_explained or earlier.has(*FINDINGS))
+        and not later.has("side")
+        and not own.has("negation")
+    ):
+        source = (
+            earlier if is_explained or is_guess or later.joint == "with" or earlier.joint != "stop" else lead
+        )
         given += [term for term in source.terms if term.kind in ("side", "zone")]
     later.terms[:0] = given

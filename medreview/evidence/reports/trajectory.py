@@ -96,9 +96,9 @@ def with_sides_joined(found: Sequence[Trajectory]) -> list[Trajectory]:
         sides = list(group)
         pairs = list(zip(sides[0].points, sides[-1].points, strict=True))
         changes_agree = all(left.change == right.change for left, right in pairs[1:])
-        if [each.side for each in sides] == [LEFT, RIGHT] and changes_agree:
-            if all(left.state == right.state for left, right in pairs):
-                sides = [replace(sides[0], side=BILATERAL, points=tuple(_shared(*pair) for pair in pairs))]
+        states_agree = all(left.state == right.state for left, right in pairs)
+        if [each.side for each in sides] == [LEFT, RIGHT] and changes_agree and states_agree:
+            sides = [replace(sides[0], side=BILATERAL, points=tuple(_shared(*pair) for pair in pairs))]
         joined += sides
     return joined
 
