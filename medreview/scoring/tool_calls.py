@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from medreview.evidence.ct.names import target_of
+from medreview.evidence.ct.names import SIDES, target_of
 from medreview.scoring.results import Fault, Item, Result, Status, ToolFault
 from medreview.scoring.tolerance import is_close
 
+_ORGANS = ("liver", "spleen", "pancreas", "kidney", "colon", "lung")
 _TARGETS = ("target", "organ")
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,15}(?:\.\d{1,20})?")
 _FREELY_WORDED = "query"
@@ -52,6 +53,8 @@ def tool_faults(
     spare, unmet, faults = list(calls), [], []
     for wanted in reference:
         serving = [call for call in spare if call.serves(wanted) and not call.failed]
+        if wanted.arguments is None and not any(_may_concern(call, item) for call in serving):
+            serving = []
         if not serving:
             unmet.append(wanted)
         for call in serving if wanted.arguments is None else serving[:1]:
@@ -59,7 +62,8 @@ def tool_faults(
     for wanted in unmet:
         if instead := next((call for call in spare if call.tool == wanted.tool), None):
             spare.remove(instead)
-            why = "failed" if instead.serves(wanted) else f"should be {wanted}"
+            right = wanted if wanted.arguments else f"about the {item.sample.anatomy}"
+            why = "failed" if instead.failed else f"should be {right}"
             faults.append(ToolFault(Fault.WRONG, instead.step, f"{instead} {why}."))
         else:
             faults.append(ToolFault(Fault.MISSING, None, f"{wanted} was not called."))
@@ -73,6 +77,19 @@ def tool_faults(
         used = [call for call in calls if call not in spare and not call.failed]
         faults += _ignored(item, used, is_complete=not unmet and reference[0].arguments is not None)
     return tuple(faults)
+
+
+def _may_concern(call: _Call, item: Item) -> bool:
+    """Where the reference names only tools, the sample's organ is all that tells a wrong target."""
+    organs = [target_of(name) for name in (item.sample.anatomy or "").split(",")]
+    targets = [
+        target_of(str(text)[:200]) for name, text in (call.arguments or {}).items() if name in _TARGETS
+    ]
+    return not targets or any(
+        organ.site not in _ORGANS or (organ.site in target.site and {organ.side, target.side} != set(SIDES))
+        for organ in organs
+        for target in targets
+    )
 
 
 def _ignored(item: Item, calls: list[_Call], is_complete: bool) -> Iterator[ToolFault]:

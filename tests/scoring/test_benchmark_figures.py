@@ -80,6 +80,21 @@ def test_tool_calls_against_the_reference_trace(tmp_path, steps, reply, faults):
     assert [(fault.kind, fault.step) for fault in result.faults] == faults
 
 
+@pytest.mark.parametrize(
+    ("steps", "faults"),
+    [
+        ([OTHER_SIDE, MEASURED], []),
+        ([OTHER_SIDE], ["wrong call"]),
+        ([SEGMENT], ["missing call", "needless call"]),
+    ],
+)
+def test_tool_calls_where_the_reference_names_only_tools(tmp_path, steps, faults):
+    record = choice("a", anatomy="left kidney", requires_tools=["measure"])
+    with project_of(tmp_path, [record], m={"a": {"text": "A", "trajectory": tuple(steps)}}) as project:
+        (result,) = analyse(project).results["m"].values()
+    assert [fault.kind for fault in result.faults] == faults
+
+
 def test_medrcubes_score_shortcuts_and_gap(tmp_path):
     tasks = ("Organ Recognition", "Disease Diagnosis", "View Identification")
     said = ["AAB", "AAB", "AAB", "ABB", "BBB", "BBB", "BAB"]  # Pairs: A three times, B once, C twice, D once.
