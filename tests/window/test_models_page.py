@@ -127,16 +127,20 @@ def test_a_note_goes_to_the_reply_that_it_was_begun_on(open_window, project):
 
 
 def test_a_mark_that_cannot_be_written_is_kept_and_tried_again(open_window, project, monkeypatch):
-    def refuse(*_):
-        raise StoreError("The disk is full.")
+    save, disk = RunStore.save_mark, {"is full": True}
 
+    def save_if_there_is_room(*arguments):
+        if disk["is full"]:
+            raise StoreError("The disk is full.")
+        save(*arguments)
+
+    monkeypatch.setattr(RunStore, "save_mark", save_if_there_is_room)
     app = open_window(project)
     click_run(app, "weak")
-    with monkeypatch.context() as patch:
-        patch.setattr(RunStore, "save_mark", refuse)
-        app.press("Alt+S", "Right", "Alt+M")
-        assert "The disk is full" in app.page.objection_bar.message.text()
-        assert not app.review.work.all_written
+    app.press("Alt+S", "Right", "Alt+M")
+    disk["is full"] = False
+    assert "The disk is full" in app.page.objection_bar.message.text()
+    assert not app.review.work.all_written
     models(app)
     assert {key[1]: mark.tags for key, mark in stored_marks(app).items()} == {
         "s2": ("side",),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import QModelIndex, QRect, Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from medreview.scoring.figures import Grid
@@ -22,9 +22,9 @@ _ROOM = {
 
 class GridView(QTableView):
     def __init__(self, grid: Grid, open_samples: OpenSamples) -> None:
-        super().__init__(
-            showGrid=False, tabKeyNavigation=False, mouseTracking=True, cornerButtonEnabled=False
-        )
+        super().__init__(showGrid=False, cornerButtonEnabled=False)
+        self.setTabKeyNavigation(False)
+        self.setMouseTracking(True)
         self.figure, self._open, self._cells = grid, open_samples, Cells(grid, self)
         self.setProperty("role", "figure")
         self.setAccessibleName(grid.title)
@@ -53,7 +53,12 @@ class GridView(QTableView):
         self._corner.setParent(self)
         self._corner.setAlignment(_Align.AlignBottom)
         self.clicked.connect(self._open_cell)
-        self.activated.connect(lambda index: self.hasFocus() and self._open_cell(index))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open_cell(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

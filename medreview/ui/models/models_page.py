@@ -197,8 +197,8 @@ class ModelsPage(QStackedWidget):
 
     def _describe(self, state: str = "", is_problem: bool = False) -> None:
         if self.analysis and not state:
-            count = f"{len(self.analysis.items):,} samples. Click any figure to see them on the image."
-            state = " ".join([count, *self.analysis.warnings[:3]])
+            scope = f"{len(self.analysis.items):,} samples. Click any figure to see them on the image."
+            state = " ".join([scope, *self.analysis.warnings[:3]])
         self.summary.setText(state)
         set_role(self.summary, "warning" if is_problem else "quiet")
         self.again.setVisible(is_problem and bool(self.choices.choices.runs))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from medreview.domain.progress import Progress
@@ -52,7 +51,6 @@ class RunCommands:
                 lambda _: project.runs.remove(run, discard_marks=bool(marked)),
                 lambda _: self._page.runs_changed(),
             ),
-            Qt.ConnectionType.QueuedConnection,
         )
 
     def export_tables(self) -> None:

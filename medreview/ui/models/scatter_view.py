@@ -99,7 +99,7 @@ class ScatterView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag is None:
             return
-        area, self._drag = self._drag.normalized(), None
+        area, self._drag = QRectF(self._drag.topLeft(), event.position()).normalized(), None
         self.update()
         if max(area.width(), area.height()) < _REACH:
             chosen = self._near(event.position())
