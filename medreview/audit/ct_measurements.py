@@ -17,7 +17,7 @@ from medreview.evidence.ct.subjects import Mentions, stem_of
 from medreview.evidence.ct.subtypes import Subtype, subtype_named
 from medreview.evidence.ct.working import Working
 
-CHECK = "ct_measurement"
+CHECK = "ct measurement"
 Result = tuple[Severity, Verdict, str]
 
 # A question that does not state its convention may follow any of these.

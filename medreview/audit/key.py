@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from medreview.audit.wording import quoted
 from medreview.domain.flag import Flag, Severity
-from medreview.domain.sample import Sample
+from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.evidence.rules import Rules
 from medreview.evidence.synonyms import canonical
 
@@ -14,7 +14,10 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     if not options or not answer or (key is not None and options[key] == answer):
         return
     meant = [letter for letter, text in options.items() if canonical(text) == canonical(answer)]
-    if key is None and not meant:
+    if key is None and (stray := getattr(sample, STRAY_KEY, None)):
+        message = f"The key {quoted(str(stray))} is not among the options."
+        yield Flag(uid, "key not among the options", Severity.ERROR, message)
+    elif key is None and not meant:
         message = f"The answer {quoted(answer)} is not among the options."
         yield Flag(uid, "key not among the options", Severity.ERROR, message)
     elif key is None:

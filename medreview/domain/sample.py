@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 
 Box = tuple[int | float, ...]
 Role = Literal["evidence", "answer", "prompt"]
+STRAY_KEY = "stray_key"  # Where an import keeps a key that is none of the options, for the audit to flag.
 
 
 def _as_text(value: Any) -> Any:

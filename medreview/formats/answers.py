@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 
 from medreview.domain.edits import option_for
+from medreview.domain.sample import STRAY_KEY
 from medreview.formats.files.source import Fields
 
 _LETTER = re.compile(r"\(?([A-Za-z])(?:[.:)]\s*(.*))?", re.DOTALL)
@@ -24,6 +25,9 @@ def complete_answer(record: Fields, answer_is: str = "") -> None:
             key = record["key"] = letter_in(str(key), options) or _by_text(str(key), options) or str(key)
         if key in options and answer in (None, "", key):
             record["answer"] = options[key]
+        elif options and key not in options and not key.isdecimal():  # A number may count from 0 or from 1.
+            record[STRAY_KEY] = record.pop("key")
+            record["answer"] = key if answer in (None, "") else answer
     elif answer is not None:
         text = str(answer)
         if not (answer_is == "letter" and text in options) and (letter := _by_text(text, options)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from medreview.domain.sample import Sample
+from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.formats.answers import complete_answer
 from medreview.formats.embedded import Embedded
 from medreview.formats.files.source import Fields, plain_name
@@ -233,7 +233,7 @@ def split_question(sample: Fields, answer_is: str = "") -> None:
     if found and found.stem and found.options:
         trial = sample | {"question": found.stem, "options": found.options}
         complete_answer(trial, answer_is)
-        if "key" in trial:
+        if "key" in trial or STRAY_KEY in trial:
             sample |= trial
             return
     if "key" in sample:

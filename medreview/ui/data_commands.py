@@ -89,7 +89,7 @@ class DataCommands:
 
     def _import(self, paths: Sequence[Path], options: ImportOptions) -> None:
         # The demo is for trying things out, so a user's own questions never go into it.
-        target = self._projects.own_project or self._ask_new_project(paths[0])
+        target = self._projects.own_project or self.ask_new_project(paths[0])
         if target is None:
             return
 
@@ -108,7 +108,7 @@ class DataCommands:
             lambda problem: tell(self._window, "Not imported", f"{problem}\n\nNothing was imported."),
         )
 
-    def _ask_new_project(self, source: Path) -> Path | None:
+    def ask_new_project(self, source: Path) -> Path | None:
         title, suggestion = "Where shall the project be kept?", str(source.with_suffix(".medreview"))
         options = QFileDialog.Option.DontConfirmOverwrite  # An existing project is added to, never replaced.
         name, _ = QFileDialog.getSaveFileName(

@@ -1,5 +1,6 @@
 import pytest
 
+from medreview.audit import key
 from medreview.domain import edits
 from medreview.domain.errors import MedReviewError
 
@@ -109,3 +110,13 @@ def test_a_position_is_read_and_written_once_the_mapping_says_where_it_starts(be
 def test_a_number_that_is_an_options_text_is_noted(bench):
     report = bench.add("q.jsonl", [{"question": "How many?", "choices": ["1", "2", "3"], "answer": 2}])
     assert (bench.samples[0].key, "If they are positions" in str(report)) == ("B", True)
+
+
+@pytest.mark.parametrize("name", ["q.jsonl", "q.csv"])
+def test_a_key_that_is_no_option_imports_and_is_flagged(bench, name):
+    asked = {"question": "Side?", "options": {"A": "left", "B": "right"}, "key": "E"}
+    bench.add(name, [asked | {"answer": "left"}, asked | {"question": "Which side?", "answer": ""}])
+    assert [(each.key, each.answer) for each in bench.samples] == [(None, "left"), (None, "E")]
+    for stored in bench.stored:
+        (flag,) = key.check(stored.uid, stored.sample, {})
+        assert (flag.severity, flag.check) == ("error", "key not among the options")

@@ -63,7 +63,7 @@ class GenerateStep(Step):
         elif (source := path_in(form.source)) is None:
             tell(self, "Generate", "Choose the source first.")
             return
-        elif target := self.projects.own_project or self.projects.data._ask_new_project(source.absolute()):
+        elif target := self.projects.own_project or self.projects.data.ask_new_project(source.absolute()):
             work = partial(generate_samples, target, Request(kind, source, options, name))
         else:
             return
