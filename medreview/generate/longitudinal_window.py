@@ -53,7 +53,10 @@ class Window:
         self.exams, self.last = exams, len(exams) - 1
         self.images = tuple(image for exam in exams for image in exam.images)
         self.times = [exam.images[0].time or "" for exam in exams]
-        self.courses = joined(trajectories([exam.mentions for exam in exams], vocabulary))
+        found = joined(trajectories([exam.mentions for exam in exams], vocabulary))
+        # Beside a left effusion, one with no side may be the same or another.
+        placed = {each.finding for each in found if each.side and each.is_notable}
+        self.courses = [each for each in found if each.side or each.finding not in placed]
 
     @property
     def shared(self) -> list[Trajectory]:

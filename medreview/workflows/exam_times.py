@@ -1,7 +1,7 @@
 """A table's column of days or dates, read as a whole so that day and month are never guessed."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dateutil import parser
 
@@ -12,13 +12,17 @@ _YEAR_LAST = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
 _DICOM_CLOCK = re.compile(r"(\d{1,6})(?:\.\d*)?")
 _REMEDY = "Write the dates as 2024-03-31"
 _LONGEST = 60
+# A spreadsheet that lost its formats gives dates as days since this one.
+_SERIAL_ZERO, _FIRST_SERIAL = datetime(1899, 12, 30), 25_000
 
 
 def exam_times(table: SourceFile, cells: dict[int, tuple[str, str]]) -> dict[int, float | datetime]:
     """From each line's day or date, and its time of day if that has a column."""
     days = {line: _DAY_NUMBER.fullmatch(day.replace("−", "-")) for line, (day, _) in cells.items()}
     if all(days.values()):
-        return {line: float(day[1].replace(",", ".")) for line, day in days.items() if day}
+        numbers = {line: float(day[1].replace(",", ".")) for line, day in days.items() if day}
+        are_dates = min(numbers.values()) > _FIRST_SERIAL
+        return {line: _SERIAL_ZERO + timedelta(day) if are_dates else day for line, day in numbers.items()}
     is_day_first = _is_day_first(table, {line: day for line, (day, _) in cells.items()})
     times: dict[int, float | datetime] = {}
     for line, (day, clock) in cells.items():

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -35,6 +36,7 @@ COLUMNS = {
     "boxes": ("boxes", "box", "bbox", "regions"),
     "split": ("split",),
 }
+_NO_VALUE = ("nan", "na", "n/a", "#n/a", "null", "none", "unknown", "-")
 _REQUIRED = ("patient", "day", "image")
 
 
@@ -75,6 +77,9 @@ def _row(table: SourceFile, number: int, record: Fields | BadRecord, needed: tup
             raise table.fault(number, f"there is no column {key!r}. The table needs {', '.join(needed)}")
         if not cells[key] and key != "report":
             raise table.fault(number, f"the {key} is empty")
+    cells["patient"] = normalize("NFKC", cells["patient"])
+    if cells["patient"].casefold() in _NO_VALUE:  # These rows would be taken for one patient's.
+        raise table.fault(number, f"the patient is {cells['patient']!r}. Give each row its patient")
     if cells["impression"]:
         cells["report"] = f"{cells['report']}\n\nIMPRESSION: {cells['impression']}".strip()
     try:

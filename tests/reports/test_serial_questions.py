@@ -97,6 +97,7 @@ def test_boxes_go_to_their_finding_and_image(tmp_path):
     [
         ("2024-03-02", "2024-02-21", "2024-03-16"),
         ("02/03/2024", "21/02/2024", "16/03/2024"),
+        ("45353", "45343", "45367"),
         ("3/2/24", "2/21/24", "3/16/24"),
         ("2 March 2024", "Feb 21, 2024", "20240316"),
     ],
@@ -119,6 +120,17 @@ def test_exams_are_ordered_by_date(tmp_path, days):
 def test_dates_are_never_guessed(tmp_path, days, cause):
     with pytest.raises(MedReviewError, match=cause):
         made(tmp_path, days=days)
+
+
+def test_radgraph_overrules_the_built_in_reader(tmp_path):
+    entity = {"tokens": "edema", "label": "OBS-DA", "start_ix": 1, "end_ix": 1, "relations": []}
+    (graph := tmp_path / "g.json").write_text(
+        json.dumps({"0": {"text": "Nil edema .", "entities": {"1": entity}}})
+    )
+    samples = made(tmp_path, ["Mild edema.", "Nil edema.", ""], radgraph=graph).samples
+    assert [each.answer for each in samples if each.task == "PC"] == ["improved"]
+    with pytest.raises(MedReviewError, match="No report in"):
+        made(tmp_path, radgraph=graph)
 
 
 def test_exams_at_one_time_are_not_put_in_order(tmp_path):

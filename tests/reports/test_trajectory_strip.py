@@ -2,7 +2,7 @@ from PySide6.QtGui import QTextDocument
 from small_projects import write_picture, write_project
 
 
-def test_the_strip_follows_the_sample_and_opens_its_sentences(tmp_path, open_window):
+def test_the_strip_follows_the_sample_and_opens_its_sentences(tmp_path, open_window, monkeypatch):
     reports = ["No effusion. <b>Tube</b> & line.", "New small left effusion <i>here</i>."]
     images = [
         write_picture(tmp_path / f"{n}.png") | {"day": n, "report": each} for n, each in enumerate(reports)
@@ -23,4 +23,9 @@ def test_the_strip_follows_the_sample_and_opens_its_sentences(tmp_path, open_win
         document.setHtml(row.text())
         assert document.toPlainText().endswith(report)
     driver.press("Right")
+    assert not strip.isVisible()
+    driver.press("Left")
+    assert strip.isVisible()
+    monkeypatch.setattr(type(driver.review), "is_blind", True)
+    driver.viewer.open_sample()
     assert not strip.isVisible()

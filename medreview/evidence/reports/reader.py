@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, Change, Mention, State
+from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
 from medreview.evidence.reports.phrases import VERBS, Phrase, phrases_of
 from medreview.evidence.reports.scope import in_scope
 from medreview.evidence.reports.sentences import finding_spans
@@ -59,17 +59,26 @@ def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
         return
     if state is State.ABSENT and change not in (Change.RESOLVED, Change.STABLE):
         change = None
-    sides, grades = set(phrase.values("side")), phrase.values("grade")
+    sides = _sides(phrase, change)
     zones = tuple(zone for zone in vocabulary.rules["zones"] if zone in phrase.values("zone"))
     for key in head.value.split():
         rule = vocabulary.findings[key]
-        side = (BILATERAL if len(sides) > 1 else next(iter(sides), None)) if rule.sided else None
-        grade = _grade(phrase, grades) if state is not State.ABSENT else None
-        yield Mention(key, state, side, change, grade, zones if rule.zoned else (), head.kind == "findings")
+
+        grade = _grade(phrase) if state is not State.ABSENT else None
+        for side, its_change in sides if rule.sided else [(None, change)]:
+            yield Mention(key, state, side, its_change, grade, zones * rule.zoned, head.kind == "findings")
 
 
-def _grade(phrase: Phrase, grades: list[str]) -> int | None:
+def _sides(phrase: Phrase, change: Change | None) -> list[tuple[str | None, Change | None]]:
+    sides = set(Phrase("", phrase.terms[: phrase.place("mostly")]).values("side"))
+    if change and len(sides) == 2 and BILATERAL in sides:  # "Bilateral effusions, larger on the left."
+        return [(side, change if side in sides else None) for side in (LEFT, RIGHT)]
+    return [(BILATERAL if len(sides) > 1 else next(iter(sides), None), change)]
+
+
+def _grade(phrase: Phrase) -> int | None:
     """The last, as in "from moderate to small"; but not the "slight" of "slight increase"."""
+    grades = phrase.values("grade")
     for term, following in zip(phrase.terms, phrase.terms[1:], strict=False):
         is_of_change = following.kind in ("change", "increased") and following != _NO_CHANGE
         if term.kind == "grade" and is_of_change:
