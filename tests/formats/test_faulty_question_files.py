@@ -38,7 +38,7 @@ BAD = {
     "columns.csv": ("question,answer,answer\nQ?,a,b\n", "line 1: two columns are named 'answer'"),
     "latin.csv": ("question\nQ?\nGröße?\n".encode("cp1252"), "line 3: this is not UTF-8"),
     "twice.jsonl": (GOOD + "\n" + GOOD, "line 3: the id '1' is already used on line 1"),
-    "key.jsonl": (GOOD + '{"question": "Q?", "options": {"A": "x"}, "key": 2}', "line 2: the key 'B'"),
+    "key.jsonl": (GOOD + '{"question": "Q?", "options": {"A": "x"}, "key": 2}', "line 2: the key '2'"),
     "box.jsonl": (
         '{"question": "Q?", "images": ["a"], "regions": [{"box": [5, 5, 2, 2]}]}',
         "line 1: regions",
