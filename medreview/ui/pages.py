@@ -86,6 +86,10 @@ class Pages:
         if is_packet and not review.work.newest:
             self._packet().show_instructions()
 
+    def stop(self) -> None:
+        self._leave_models(None)
+        self.review.stop()
+
     def resume(self) -> None:
         """After another project failed to open."""
         if self.own_review and not self.is_outdated:

@@ -146,8 +146,8 @@ class ProjectCommands:
         )
 
     def stop(self) -> None:
-        if self.page:
-            self.page.stop()
+        if self.pages:
+            self.pages.stop()
 
     def _show(self, review: Review) -> None:
         from medreview.ui.pages import Pages

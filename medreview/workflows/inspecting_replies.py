@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from medreview.curation.box_overlap import iou, overlap
@@ -18,6 +18,7 @@ from medreview.workflows.second_look import SecondLook
 
 if TYPE_CHECKING:  # The Review page imports this module, and must open without the scorers.
     from medreview.workflows.scoring import Analysis
+    from medreview.workflows.scoring_marks import ImageSizes
 
 REPORT_CASES = "report cases"  # A setting: sample uids, in the order in which they were picked.
 
@@ -132,19 +133,24 @@ class ReplyLook(SecondLook):
 
         self.jobs.write(lambda: [write() for write in writes.values()], written, failed)
 
+    @cached_property
+    def _sizes(self) -> "ImageSizes":
+        from medreview.workflows.scoring_marks import ImageSizes
+
+        return ImageSizes()
+
     def _write(self, key: object, write: Callable[[], object]) -> None:
         self._waiting[key] = write
         self.flush()
 
     def _scored_with(self, answer: Answer, mark: ReplyMark) -> Result:
         from medreview.scoring.marking import Marker
-        from medreview.workflows.scoring_marks import ImageSizes
 
         others = (each for each in answer.result.marks if each.reader_id != mark.reader_id)
         result, marks = answer.result, (*others, mark)
         if result.reply is None or (mark.reading, mark.correct) == (answer.mark.reading, answer.mark.correct):
             return replace(result, marks=marks)
-        (sizes := ImageSizes()).datasets[answer.item.number] = self.analysis.stored(
-            answer.item.number
-        ).dataset
-        return Marker(answer.run, sizes, overlap).result(answer.item, result.reply, marks, result.grades)
+        self._sizes.datasets[answer.item.number] = self.analysis.stored(answer.item.number).dataset
+        return Marker(answer.run, self._sizes, overlap).result(
+            answer.item, result.reply, marks, result.grades
+        )
