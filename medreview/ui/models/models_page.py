@@ -217,7 +217,6 @@ class ModelsPage(QStackedWidget):
         title = label("See where a model fails", "title")
         for each in (title, words):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        words.setFixedWidth(520)
         buttons = row(
             STRETCH,
             push_button("Load replies…", self.commands.load, "primary"),
@@ -226,6 +225,6 @@ class ModelsPage(QStackedWidget):
             spacing=10,
         )
         page = QWidget()
-        page.setLayout(layout := column(STRETCH, title, words, buttons, STRETCH, spacing=18))
-        layout.setAlignment(words, Qt.AlignmentFlag.AlignHCenter)
+        (middle := row(STRETCH, words, STRETCH)).setStretch(1, 2)
+        page.setLayout(column(STRETCH, title, middle, buttons, STRETCH, spacing=18))
         return page
