@@ -35,6 +35,7 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("import.folder", "Import a folder tree…"),
         _A("open", "Open project…", "Ctrl+O"),
         _A("demo", "Open the demo"),
+        _A("restore", "Restore a backup…"),
         SEPARATOR,
         _A("find", "Find missing images…"),
         _A("export", "Export the test set…", "Ctrl+E"),
@@ -42,6 +43,7 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         SEPARATOR,
         _A("reader", "Change reader…"),
         _A("memory", "Memory for images…"),
+        _A("register", "Let projects open by double-click"),
         _A("quit", "Quit", "Ctrl+Q"),
     ],
     "Review": [

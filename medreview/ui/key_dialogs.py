@@ -22,9 +22,9 @@ from medreview.ui.widgets import column, label, show_text
 
 _HELP_COLUMNS = (
     ("Review", "Reason", "Round"),
-    ("Correct", "Choose", "File"),
-    ("View", "Window", "Adjudicate"),
-    ("Mouse", "Measure", "Compare", "Help"),
+    ("Correct", "Choose", "File", "Adjudicate"),
+    ("View", "Window", "Reply"),
+    ("Mouse", "Measure", "Compare", "Tag", "Help"),
 )
 
 

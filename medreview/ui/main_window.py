@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
         self.cache.close()
         self.services.jobs.close()
         if self.commands and self.commands.project:
-            self.commands.project.close()
+            self.commands.close_project(self.commands.project)
 
     def _ready(self, _: object) -> None:
         from medreview.ui.project_commands import ProjectCommands
@@ -122,6 +122,8 @@ class MainWindow(QMainWindow):
                 ),
                 "open": lambda: self.when_ready(lambda commands: commands.choose_project()),
                 "demo": lambda: self.when_ready(lambda commands: commands.open_demo()),
+                "restore": lambda: self.when_ready(lambda commands: commands.backups.choose()),
+                "register": self._register,
                 "memory": self._ask_memory,
                 "quit": self.close,
                 "text.larger": lambda: self._resize_text(1),
@@ -131,6 +133,14 @@ class MainWindow(QMainWindow):
                 "about": lambda: tell(self, "About MedReview", f"MedReview\n\n{NOT_A_DEVICE}"),
             }
         )
+
+    def _register(self) -> None:
+        from medreview.workflows.desktop_entry import register
+
+        def say(outcome: str) -> None:
+            tell(self, "MedReview", outcome)
+
+        self.job_status.run("Telling the desktop", lambda _: register(), say, say)
 
     def _resize_text(self, by: int) -> None:
         preferences, application = self.services.preferences, QApplication.instance()

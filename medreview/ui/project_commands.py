@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from medreview.domain.progress import Progress
 from medreview.resource_files import home_folder
 from medreview.store.project import Project
+from medreview.ui.backup_commands import BackupCommands
 from medreview.ui.widgets import tell
 from medreview.workflows.answer_first import review_of
 from medreview.workflows.image_cache import requests_for
@@ -34,6 +35,7 @@ class ProjectCommands:
         self.window, self._services = window, window.services
         self.project: Project | None = None
         self.pages: Pages | None = None
+        self.backups = BackupCommands(self)
         self.reader_name = self._services.preferences.get("reader", "")
         self._once_named: Callable[[], object] = lambda: None
         window.reader_page.named.connect(self._named)
@@ -149,6 +151,10 @@ class ProjectCommands:
         if self.pages:
             self.pages.stop()
 
+    def close_project(self, project: Project) -> None:
+        self.backups.leaving(project)
+        project.close()
+
     def _show(self, review: Review) -> None:
         from medreview.ui.pages import Pages
 
@@ -163,8 +169,12 @@ class ProjectCommands:
         )
         self.pages = self.pages or Pages(self)
         self.pages.start(review)
-        if previous:
+        if previous and previous.path == work.project.path:
             previous.close()
+        else:
+            if previous:
+                self.close_project(previous)
+            self.backups.project_opened()
         window.setWindowTitle(f"{work.project.path.stem}, read by {work.reader.name} – MedReview")
         self._services.preferences.set("last_project", str(work.project.path.resolve()))
 

@@ -24,7 +24,8 @@ class WelcomePage(QWidget):
         super().__init__()
         self.last_project = push_button("", self.reopen.emit, "primary")
         self.problem = label(role="warning", wrap=True)
-        self.problem.hide()
+        self.restore = actions.button("restore", "Restore a backup…", "link")
+        self.set_problem("")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or an early key would press the first button.
         self.setFocus()
         buttons = [
@@ -35,14 +36,17 @@ class WelcomePage(QWidget):
             label("MedReview", "title"),
             label("See each benchmark question beside its images, judge it, and correct it.", wrap=True),
             self.problem,
+            self.restore,
             self.last_project,
             *buttons,
             label("Or drop a project or a file of questions here.", "quiet"),
             label(NOT_A_DEVICE, "quiet", wrap=True),
+            actions.button("register", "Let projects and packets open by double-click", "link"),
         )
 
     def set_problem(self, text: str) -> None:
         show_text(self.problem, text)
+        self.restore.setVisible(bool(text))
 
 
 class ReaderPage(QWidget):
