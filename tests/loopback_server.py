@@ -69,7 +69,7 @@ class Request:
 
     @property
     def pictures(self):
-        return [np.array(PIL.Image.open(io.BytesIO(file))).astype(int) for file in self.files]
+        return [np.array(PIL.Image.open(io.BytesIO(file)).convert("RGB")).astype(int) for file in self.files]
 
 
 class _Handler(BaseHTTPRequestHandler):

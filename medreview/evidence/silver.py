@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+from unicodedata import normalize
 
 SIGNS = ("shape", "margins", "texture", "enhancement", "edema", "signal_intensity")
 FIELDS = ("sequence", "location", *SIGNS)
@@ -43,11 +44,14 @@ class Label:
     @classmethod
     def from_record(cls, record: Any) -> "Label":
         """From `{meta_info, structured_signs}`. A ValueError says what is wrong with it."""
-        if not isinstance(record, dict) or not isinstance(meta := record.get("meta_info"), dict):
+        record = _by_plain_key(record)
+        if not isinstance(record, dict) or not isinstance(
+            meta := _by_plain_key(record.get("meta_info")), dict
+        ):
             raise ValueError("the label has no meta_info")
         if (lesion := _FOUND.get(str(meta.get("lesion_found")).strip().lower())) is None:
             raise ValueError("lesion_found must be true or false")
-        if not isinstance(signs := record.get("structured_signs") or {}, dict):
+        if not isinstance(signs := _by_plain_key(record.get("structured_signs") or {}), dict):
             raise ValueError("structured_signs must be an object")
         given = {name: meta.get(_IN_META[name]) if name in _IN_META else signs.get(name) for name in FIELDS}
         return cls(lesion, {name: text for name, value in given.items() if (text := _plain(name, value))})
@@ -134,10 +138,21 @@ def _same(first: str, second: str) -> bool:
     return first.replace(" ", "") == second.replace(" ", "")
 
 
+def _words(value: Any) -> str:
+    return " ".join(re.sub(r"[_*-]", " ", normalize("NFKC", str(value))).casefold().split()).rstrip(".")
+
+
+def _by_plain_key(record: Any) -> Any:
+    """`Signal Intensity` is `signal_intensity`."""
+    if not isinstance(record, dict):
+        return record
+    return {_words(key).replace(" ", "_"): value for key, value in record.items()}
+
+
 def _plain(name: str, value: Any) -> str | None:
     if isinstance(value, dict | list) or len(str(value)) > 200:
         raise ValueError(f"{_IN_META.get(name, name)} must be a few words")
-    text = " ".join(re.sub(r"[_-]", " ", str(value)).casefold().split())
+    text = _words(value)
     if text in _NO_VALUE:
         return None
     if name == "sequence":

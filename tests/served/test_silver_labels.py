@@ -19,7 +19,7 @@ def fused(first, second):
 @pytest.mark.parametrize(
     ("sign", "first", "second", "expected"),
     [
-        ("shape", "Round", "round", "round"),
+        ("shape", "**Round.**", "ｒｏｕｎｄ", "round"),
         ("shape", "round", "irregular", None),
         ("margins", "Well-defined", "well_defined", "well defined"),
         *(("texture", "cystic", nothing, None) for nothing in (None, "null", "None", "unknown", "NaN", "")),
@@ -50,6 +50,11 @@ def test_signs_fuse(sign, first, second, expected):
 def test_sequences_fuse_or_drop_the_slice(first, second, enhancement, expected):
     result = fused(*(label(sequence=each, enhancement=enhancement) for each in (first, second)))
     assert (result and result.values["sequence"]) == expected
+
+
+def test_a_key_is_known_however_it_is_spelt():
+    record = {"Meta Info": {"Lesion_Found": True}, "structured_signs": {"Signal Intensity": "Isointense"}}
+    assert Label.from_record(record) == Label(True, {"signal_intensity": "isointense"})
 
 
 def test_both_must_find_a_lesion_and_the_first_places_it():

@@ -60,7 +60,9 @@ def test_a_volume_is_windowed_and_hung_alike_however_it_is_stored(tmp_path):
     for n, (order, flips) in enumerate(phantom.AXIS_ORDERS[::7]):
         phantom.write_nifti(path := tmp_path / f"{n}.nii", order=order, flips=flips)
         (pictures,) = pictures_of(Sample(id="", question="?", images=[{"path": str(path)}]), 10, 512)
-        shown.append(np.array([PIL.Image.open(io.BytesIO(png)) for _, png in pictures]).astype(int))
+        shown.append(
+            np.array([PIL.Image.open(io.BytesIO(png)).convert("RGB") for _, png in pictures]).astype(int)
+        )
     assert all(np.abs(each - shown[0]).max() <= 1 for each in shown)
     # Of 30 slices, 1, 4 … 28 are shown, from the feet up. The cube is on 22 to 24.
     places, rows, columns = np.nonzero(shown[0][..., 0] == 255)

@@ -20,12 +20,13 @@ class AskForm(QWidget):
         super().__init__()
         self.dataset, self.release = choice({}), choice({})
         self.name = QLineEdit(placeholderText="The model’s")
-        self.images, self.agent = QCheckBox("Send", checked=True), QCheckBox("Offer")
+        self.images, self.agent = QCheckBox("Send"), QCheckBox("Offer")
         self.slices = QSpinBox(minimum=1, maximum=256, value=Posing.slices, suffix=" slices of a volume")
         self.pixels = QSpinBox(minimum=32, maximum=4096, value=Posing.pixels, prefix="up to ", suffix=" px")
         self.steps = QSpinBox(minimum=1, maximum=100, value=Posing.steps, prefix="up to ", suffix=" calls")
         self.reasoning = QCheckBox("Ask for numbered steps before the answer")
         self.hints = {hint: QCheckBox(hint.capitalize()) for hint in HINTS}
+        self.images.setChecked(True)
         self.steps.setEnabled(False)
         self.agent.toggled.connect(self.steps.setEnabled)
         for widget in (self.slices, self.pixels, self.hints["masks"], self.hints["boxes"]):

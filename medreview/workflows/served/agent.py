@@ -33,7 +33,7 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
             if not calls:
                 steps.append({"step": len(steps) + 1, "final_answer": message.content})
                 return replace(reply_of(uid, message), trajectory=tuple(steps))
-            made, answers, pictures = [], [], []
+            made, answers, pictures = [], [], list[str | bytes]()
             for call_id, name, arguments in calls:
                 if scan is None or name not in (names := [tool.name for tool in tools]):
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}

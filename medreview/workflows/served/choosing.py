@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
+from medreview.domain.visits import visits_of
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 from medreview.workflows.exporting import sample_numbers
 from medreview.workflows.releasing import frozen
-from medreview.workflows.visits import visits_of
 
 _RELATIVE_TIME = re.compile(r"(day|week|month) ?[-−+]?[\d.]{1,4}|baseline|prior|current", re.IGNORECASE)
 
@@ -55,10 +55,11 @@ def full_answer(sample: Sample) -> str:
 
 
 def visit_names(sample: Sample) -> dict[int, str]:
-    """By image, in time order. A date can identify a patient, so only the interval is told."""
-    names = {}
+    """By image, in time order. A date can identify a patient, so it is told only if the question has it."""
+    names: dict[int, str] = {}
     for place, visit in enumerate(visits := visits_of(sample.images), start=1):
         name = f"visit {place} of {len(visits)}" if len(visits) > 1 else ""
-        when = visit.label if _RELATIVE_TIME.fullmatch(visit.label) else visit.interval
+        is_told = _RELATIVE_TIME.fullmatch(visit.label) or visit.label in sample.question
+        when = visit.label if is_told else visit.interval
         names |= dict.fromkeys(visit.images, f"{name} ({when})" if name and when else name)
     return names

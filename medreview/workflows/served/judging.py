@@ -1,5 +1,6 @@
 """A model grades open answers, and each step of a case's reasoning, against the reference."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
@@ -19,6 +20,7 @@ from medreview.workflows.served.choosing import full_answer
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 from medreview.workflows.served.judge_agreement import judge_agreement
 
+_LONGEST_STEP = 2000  # A tool's result may hold a whole picture.
 _Case = tuple[Sample, Reply, list[str]]  # With the reply's steps that are to be graded.
 
 
@@ -91,12 +93,18 @@ def _cases(project: Project, replies: Sequence[Reply]) -> list[_Case]:
     for stored in project.samples.each(sorted(project.samples.numbers_by_uid(by_uid).values())):
         reply = by_uid[stored.uid]
         sample = corrected(stored.sample, reply.details.get("asked") or {})
-        steps = reasoning_steps(reply) if sample.trace else []
-        steps = steps if len(steps) > 1 else []
+        steps = _steps_of(reply) if sample.trace or sample.context else []
         needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
         if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:
             cases.append((sample, reply, steps))
     return cases
+
+
+def _steps_of(reply: Reply) -> list[str]:
+    """Those that a clinician is shown and grades, so that the two can be paired."""
+    if reply.trajectory:
+        return [json.dumps(step, ensure_ascii=False)[:_LONGEST_STEP] for step in reply.trajectory]
+    return steps if len(steps := reasoning_steps(reply)) > 1 else []
 
 
 def _graded(grade: Grade, message: Message, steps: int) -> Grade:

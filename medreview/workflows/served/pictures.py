@@ -52,8 +52,8 @@ def slice_picture(ref: ImageRef, pixels: int) -> bytes:
     return _pictures(view)[0][1]
 
 
-def as_png(picture: PIL.Image.Image) -> bytes:
-    picture.save(file := io.BytesIO(), format="PNG", compress_level=3)
+def _png(picture: PIL.Image.Image, is_grey: bool) -> bytes:
+    (picture.getchannel(0) if is_grey else picture).save(file := io.BytesIO(), "PNG", compress_level=1)
     return file.getvalue()
 
 
@@ -95,7 +95,7 @@ def _pictures(view: _View) -> list[tuple[str, bytes]]:
             for each in overlays
             if (rgb == tuple(each.colour.to_bytes(3))).all(axis=-1).any()
         ]
-        pictures.append(("; ".join(notes), as_png(picture)))
+        pictures.append(("; ".join(notes), _png(picture, not (image.is_colour or overlays or view.boxes))))
     return pictures
 
 

@@ -1,6 +1,6 @@
 """Models describe slices, and verify what was fused from two descriptions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -67,7 +67,12 @@ def images_by_slice(project: Project, dataset: str | None) -> dict[str, ImageRef
 
 
 def _errand(
-    project: Project, server: Server, scope: Scope, step: str, prompt: Prompt, questions: dict[str, _Question]
+    project: Project,
+    server: Server,
+    scope: Scope,
+    step: str,
+    prompt: Prompt,
+    questions: Mapping[str, _Question],
 ) -> Errand[Outcome]:
     images, dataset = images_by_slice(project, scope.dataset), datasets_named(project, scope.dataset)[0]
     names = [name for name in images if name in questions][: scope.limit]
