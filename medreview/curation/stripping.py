@@ -10,6 +10,7 @@ from medreview.imaging.image import ImageError
 from medreview.imaging.readers import reader_name
 
 _ENDINGS = {"nifti": ".nii.gz", "itk": ".nrrd", "picture": ".png", "dicom": ".dcm"}
+_DATA_ELSEWHERE = re.compile(rb"(?im)^[ \t]*(?:element)?data ?file[ \t]*[=:][ \t]*(?:LIST|[^\n]*[/\\])")
 _UID = re.compile(r"\d+(\.\d+){3,}")
 # Names, dates, free text and opaque bytes go, whatever their tag, unless the viewer needs them.
 _TELLING_VRS = {"PN", "DA", "DT", "AS", "AE", "LO", "SH", "LT", "ST", "UT", "UC", "UR", "UN", "OB"}
@@ -89,6 +90,9 @@ def _nifti(source: Path, target: Path) -> None:
 def _itk(source: Path, target: Path) -> None:
     import SimpleITK
 
+    with source.open("rb") as file:  # A stranger's header may name any file of this machine as its pixels.
+        if _DATA_ELSEWHERE.search(file.read(1024**2)):
+            raise ImageError("its header takes its pixels from a file outside its folder, or from a list")
     image = SimpleITK.ReadImage(str(source))
     for key in image.GetMetaDataKeys():
         if not re.fullmatch(r"Segment\d+_(Name|LabelValue|Layer)", key):

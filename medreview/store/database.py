@@ -211,6 +211,7 @@ def _engine_for(path: Path, mode: str = "rw") -> Engine:
         )
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA trusted_schema = OFF")
         return connection
 
     return create_engine("sqlite://", creator=connect, poolclass=QueuePool)

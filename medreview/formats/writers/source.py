@@ -47,6 +47,8 @@ def write(curated: CuratedSet) -> None:
 
 
 def _free_path(folder: Path, name: str) -> Path:
+    if not (folder / name).resolve().is_relative_to(folder.resolve()):  # The project may be a stranger's.
+        raise MedReviewError(f"The source's name, {name!r}, leads outside the export's folder.")
     paths = (folder / name if n == 1 else folder / str(n) / name for n in count(1 + (name in _OUR_FILES)))
     path = next(path for path in paths if not path.exists())
     path.parent.mkdir(parents=True, exist_ok=True)

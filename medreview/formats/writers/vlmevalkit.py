@@ -6,6 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from medreview.formats.writers.curated_set import CuratedSet, why_not_a_picture
+from medreview.imaging.readers.picture import is_picture
 
 
 def write(curated: CuratedSet) -> None:
@@ -40,7 +41,7 @@ def write(curated: CuratedSet) -> None:
                 "split": sample.split or "test",
             }
             files = tuple(each.stored.dataset.locate(image.path) for image in sample.images)
-            if problem := next(filter(None, map(why_not_a_picture, files)), None):
+            if problem := next(filter(None, map(_why_not_embedded, files)), None):
                 curated.not_held[f"{problem} (their paths are in image_path)"] += 1
                 row["image_path"] = _cell([image.path for image in curated.rebased(each).images])
             elif files and (first := first_with.setdefault(files, index)) != index:
@@ -49,6 +50,11 @@ def write(curated: CuratedSet) -> None:
                 row["image"] = _cell([base64.b64encode(Path(each).read_bytes()).decode() for each in files])
             curated.note(sample, "traces", "boxes", "masks", "captions", "other fields", "labels", "wording")
             writer.writerow(row)
+
+
+def _why_not_embedded(file: str) -> str | None:
+    """A stranger's question may name any file of this machine as its image."""
+    return why_not_a_picture(file) or (None if is_picture(Path(file)) else "files that are not pictures")
 
 
 def _cell(items: list[str]) -> str:

@@ -11,6 +11,7 @@ from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image, ImageError, check_size
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # Our own limit applies.
+_MOST_PIXELS = 250_000_000
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "GIF", "WEBP")
 _DEEP_GREY = ("I", "F", "I;16", "I;16B", "I;16L")
 
@@ -19,12 +20,23 @@ def read(path: Path, palette_indices: bool = False) -> Image:
     # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is stored on its side.
     with path.open("rb") as file, _opened(file) as opened:
         check_size(opened.size)
+        if opened.width * opened.height > _MOST_PIXELS:
+            raise ImageError(f"it is {opened.width} × {opened.height}, over the limit of 250 million pixels")
         pages = getattr(opened, "n_frames", 1) if opened.format != "MPO" else 1
         PIL.ImageOps.exif_transpose(opened, in_place=True)
         pixels = np.array(opened) if palette_indices and opened.mode == "P" else _pixels(opened)
     size = pixels.shape[1::-1]
     warnings = [f"Only the first of its {pages} pages is shown."] if pages > 1 else []
     return Image(pixels[None, None], Grid.unplaced((*size, 1)), size, warnings=warnings)
+
+
+def is_picture(path: Path) -> bool:
+    """By its content, whatever its name says."""
+    try:
+        with path.open("rb") as file, _opened(file):
+            return True
+    except (OSError, ImageError):
+        return False
 
 
 def _opened(file: BinaryIO) -> PIL.Image.Image:
