@@ -1,9 +1,11 @@
 """Measures again from a CT's masks, and compares with the answer. An error only where it can tell."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Evidence, Flag, Severity
@@ -12,9 +14,10 @@ from medreview.domain.verdict import Verdict
 from medreview.evidence.ct.answer import Answer, sentence
 from medreview.evidence.ct.claims import agrees
 from medreview.evidence.ct.names import PARENCHYMA, target_of
-from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, Scan
-from medreview.evidence.ct.subjects import Mentions, stem_of
-from medreview.evidence.ct.subtypes import Subtype, subtype_named
+from medreview.evidence.ct.plain_questions import plain_question
+from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, NotCt, Scan
+from medreview.evidence.ct.subjects import Mentions, Subject, stem_of
+from medreview.evidence.ct.subtypes import subtype_named
 from medreview.evidence.ct.working import Working
 
 CHECK = "ct measurement"
@@ -40,51 +43,73 @@ _UNPUBLISHED = (
     "pancreatic lesion resectability",
     "portal hypertension assessment",
 )
+_PLAIN = "plain question"
+# Their answer is a size, so it cannot be right where the scan cuts the structure.
+_SIZES = (
+    _PLAIN,
+    "organ volume measurement",
+    "lesion volume measurement",
+    "tumor burden percentage",
+    "organ aggregation",
+    "largest lesion diameter",
+)
 _NONE_OF_THEM = re.compile(r"\bnone of the", re.IGNORECASE)
 
 
+class _Asked(NamedTuple):
+    name: str
+    answer: Callable[..., Answer]
+    subject: Subject
+
+
 def applies(sample: Sample) -> bool:
-    return len(sample.images) == 1 and bool(sample.images[0].masks) and subtype_named(sample.task) is not None
+    has_masks = len(sample.images) == 1 and sample.images[0].masks
+    return bool(has_masks and (subtype_named(sample.task) or plain_question(sample)))
 
 
 def check(samples: Mapping[str, Sample]) -> list[Flag]:
     flags: list[Flag] = []
     scan = None
     for uid, sample in samples.items():
-        subtype = subtype_named(sample.task)
-        if subtype is None or not applies(sample) or not Path(sample.images[0].path).exists():
+        if not applies(sample) or not (asked := _asked(sample)) or not Path(sample.images[0].path).exists():
             continue  # A missing image has a check of its own.
         if scan is None or scan.ref != sample.images[0]:
             scan = Scan(sample.images[0])
         scan.convention = Convention(axial="axial" in stem_of(sample.question).split())
         work = Working(scan, getattr(sample, "contrast", None))
-        if result := _judged(sample, subtype, work):
+        if result := _judged(sample, asked, work):
             severity, label, message = result
             evidence = Evidence(image=0, structures=tuple(work.structures), label=label)
             flags.append(Flag(uid, CHECK, severity, sentence(message), evidence))
     return flags
 
 
-def _judged(sample: Sample, subtype: Subtype, work: Working) -> Result | None:
+def _asked(sample: Sample) -> _Asked | None:
+    with suppress(NoEvidence):
+        if subtype := subtype_named(sample.task):
+            return _Asked(subtype.name, subtype.answer, subtype.subjects.meant(Mentions.of(sample)))
+    plain = plain_question(sample)
+    return _Asked(_PLAIN, plain.answer, (plain.target,)) if plain else None
+
+
+def _judged(sample: Sample, asked: _Asked, work: Working) -> Result | None:
     try:
-        return _compared(sample, subtype, work, _worked(sample, subtype, work))
+        return _compared(sample, asked, work, _worked(asked, work))
     except Cut as cut:
-        is_size = subtype.stage == "measurement" or subtype.name in (
-            "organ aggregation",
-            "largest lesion diameter",
-        )
         message = f"{cut} ({cut.imaged} is imaged)" if cut.imaged else str(cut)
-        return Severity.ERROR if is_size else Severity.WARNING, Verdict.UNCERTAIN, message
+        return Severity.ERROR if asked.name in _SIZES else Severity.WARNING, Verdict.UNCERTAIN, message
     except Empty as why:
         return Severity.WARNING, Verdict.UNCERTAIN, f"the question cannot be checked, because {why}"
     except NoEvidence:
         return None
     except MedReviewError as error:
+        if isinstance(error, NotCt) and asked.name == _PLAIN:
+            return None
         return Severity.WARNING, Verdict.UNCERTAIN, f"nothing could be measured: {str(error).rstrip('.')}"
 
 
-def _worked(sample: Sample, subtype: Subtype, work: Working) -> Answer:
-    subject = list(subtype.subjects.meant(Mentions.of(sample)))
+def _worked(asked: _Asked, work: Working) -> Answer:
+    subject = list(asked.subject)
     for index, target in enumerate(subject):
         unspecified = replace(target, kind="lesion")
         is_typed = target.kind in ("tumor", "cyst") and not work.supplied("pancreatic_tumor_type")
@@ -92,10 +117,10 @@ def _worked(sample: Sample, subtype: Subtype, work: Working) -> Answer:
         if is_typed and "lesion" in kinds and not work.scan.masks(target) and work.scan.shows(unspecified):
             subject[index] = unspecified
             work.doubts.append(f"the mask does not say which lesions are {target.noun}s")
-    return subtype.answer(work, *subject)
+    return asked.answer(work, *subject)
 
 
-def _compared(sample: Sample, subtype: Subtype, work: Working, answer: Answer) -> Result:
+def _compared(sample: Sample, asked: _Asked, work: Working, answer: Answer) -> Result:
     is_stated = bool(answer.convention) and answer.convention in sample.question
     claim, is_right = _claim(sample, answer, work.scan, is_stated)
     finding, whose = answer.finding, f" by {work.convention_of}" if work.convention_of else ""
@@ -105,9 +130,9 @@ def _compared(sample: Sample, subtype: Subtype, work: Working, answer: Answer) -
         return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
     if is_right:
         return Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}"
-    if not is_stated and (other := _fitting_convention(sample, subtype, work)):
+    if not is_stated and (other := _fitting_convention(sample, asked, work)):
         return Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}"
-    if not is_stated and subtype.name in _UNPUBLISHED:
+    if not is_stated and asked.name in _UNPUBLISHED:
         work.cautions.append("the benchmark may decide this in another way")
     message = f"the answer is “{claim[:80]}”, but {finding}" + f": “{answer.value}”{whose}" * bool(whose)
     if reasons := work.doubts + work.cautions:
@@ -131,14 +156,14 @@ def _claim(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> tuple[s
     return min(results.items(), key=lambda item: (False, True, None).index(item[1]), default=("", None))
 
 
-def _fitting_convention(sample: Sample, subtype: Subtype, work: Working) -> Convention | None:
+def _fitting_convention(sample: Sample, asked: _Asked, work: Working) -> Convention | None:
     scan, own, stem = work.scan, work.scan.convention, stem_of(sample.question)
     for convention in _OTHER_CONVENTIONS:
         if convention.axial and re.search(r"\b(any direction|3d|three dimension)", stem):
             continue
         scan.convention = replace(convention, axial=convention.axial or own.axial)
         try:
-            if _claim(sample, _worked(sample, subtype, Working(scan)), scan, exactly=False)[1]:
+            if _claim(sample, _worked(asked, Working(scan)), scan, exactly=False)[1]:
                 return convention
         except NoEvidence:
             continue

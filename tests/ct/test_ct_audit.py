@@ -1,6 +1,7 @@
 import json
 from itertools import groupby
 
+import PIL.Image
 import pytest
 from ct_phantom import ABDOMEN, only, write_scan
 from shared_data import DATA, needs_data
@@ -69,6 +70,51 @@ WORDINGS = [
 @pytest.mark.parametrize(("task", "question", "answer", "expected"), WORDINGS)
 def test_wordings(image, task, question, answer, expected):
     assert outcome(flag_for(image, task, question, answer)) == expected
+
+
+PLAIN = [
+    ("What is the volume of the liver?", "1536 cm³", "consistent"),
+    ("What's the patient's splenic volume (mL)?", "500", "error"),
+    ("How large is the gall bladder?", "6 mL", "consistent"),  # 300 voxels
+    ("Measure the volume of the superior mesenteric vein.", "9 cm³", "error"),  # 240 voxels: 4.8 cm³
+    ("Volume of the cyst in the left kidney?", "3000 mm³", "consistent"),
+    ("What is the total volume of the liver tumours?", "10 cm³", "error"),
+    ("What is the volume of the liver tumour?", "10 cm³", "consistent"),  # The largest of three.
+    ("What is the volume of the liver tumour?", "2 cm³", "warning"),
+    ("What is the average density of the spleen, in Hounsfield units?", "80", "error"),
+    ("What is the mean HU value of the right renal tumor?", "60 HU", "consistent"),
+    ("What is the longest axial diameter of the largest liver tumour?", "2.9 cm", "consistent"),
+    ("How big is the pancreatic cyst?", "40 mm", "error"),
+]
+NOT_PLAIN = [
+    "What is the maximum HU of the liver?",
+    "What is the normal volume of the liver?",
+    "What is the volume of the liver after surgery?",
+    "Is the volume of the liver 1536 cm³?",
+    "What is the volume of the kidney?",
+    "What is the volume of the tumour?",  # Three organs have one.
+    "What is the volume of the heart?",
+    "What is the diameter of the portal vein?",
+    "What is the short axis diameter of the pancreatic cyst?",
+    "What is the volume of the marked liver tumour?",
+]
+
+
+@pytest.mark.parametrize(("question", "answer", "expected"), PLAIN)
+def test_a_plain_question_is_measured_whatever_its_task_is_called(image, question, answer, expected):
+    assert outcome(flag_for(image, "Quantification", question, answer)) == expected
+
+
+@pytest.mark.parametrize("question", NOT_PLAIN)
+def test_a_question_with_a_word_more_is_left_alone(image, question):
+    assert not applies(Sample(id="q", images=[image], question=question, answer="1 cm³"))
+
+
+def test_the_only_tumour_needs_no_organ_and_a_picture_has_no_volume(tmp_path):
+    image = describe(write_scan(tmp_path, only("kidney_tumor")) / "ct.nii.gz", None)
+    assert outcome(flag_for(image, None, "Tumour volume?", "2 cm³")) == "error"
+    PIL.Image.new("L", (9, 9)).save(picture := tmp_path / "slice.png")
+    assert flag_for(image.replace(path=str(picture)), None, "Tumour volume?", "2 cm³") is None
 
 
 def test_the_records_fields_fill_in_what_the_wording_leaves_out(image):

@@ -20,6 +20,10 @@ _LOBES = {"left": 2, "right": 3, None: 5}
 _OWN_LESION_MM = 10  # With one organ of a pair outlined, a lesion farther from it is the other's.
 
 
+class NotCt(MedReviewError):
+    pass
+
+
 class NoEvidence(MedReviewError):
     """The scan and its masks cannot answer this. The message is a clause that says why."""
 
@@ -65,7 +69,7 @@ class Scan:
             or image.is_colour
             or image.modality not in (None, "CT")
         ):
-            raise MedReviewError(f"{self.ref.path} is not a CT volume with a known voxel size.")
+            raise NotCt(f"{self.ref.path} is not a CT volume with a known voxel size.")
         frame = min(self.ref.frame or 0, image.frames - 1)
         return replace(image, pixels=image.pixels[frame : frame + 1])
 
