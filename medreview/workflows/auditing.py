@@ -14,6 +14,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, READERS, Evidence, Finding, Flag, Severity
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef, Sample
+from medreview.domain.visits import visits_of
 from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import reload_synonyms
 from medreview.store.project import Project
@@ -23,7 +24,7 @@ from medreview.workflows.auditing_scans import ScanChecks
 from medreview.workflows.auditing_splits import Splits
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.exporting import sample_numbers
-from medreview.workflows.visits import visits_of
+from medreview.workflows.scan_workers import ScanWorkers
 
 _BETWEEN_REPORTS = 500
 
@@ -40,7 +41,8 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         raise MedReviewError(f"{project.path.name} is a reader's packet. Audit the lead's project.")
     reload_synonyms()
     walk, splits = _Walk(project, progress), Splits()
-    with taking_brief_turns(), ScanChecks(project, walk.report) as scans:
+    with taking_brief_turns(), ScanWorkers(walk.report) as workers:
+        scans = ScanChecks(project, workers)
         audits = {each.id: _DatasetAudit(each, scans, splits) for each in datasets_named(project, dataset)}
         for each in audits.values():
             each.run(walk.through(each.dataset, "Auditing"))
