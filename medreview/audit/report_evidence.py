@@ -1,16 +1,13 @@
 """The findings and changes that an answer states, against the reports of its images."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.verdict import Verdict
-from medreview.evidence.reports import (
-    State,
-    load_vocabulary,
-    read_report,
-    trajectories,
-)
+from medreview.domain.visits import visits_of
+from medreview.evidence.reports import State, Vocabulary, load_vocabulary, mentions_of, trajectories
 from medreview.evidence.reports.bearing import WORST_FIRST, Bearing, bearing_on
 from medreview.evidence.reports.claims import Claim, claims_of
 
@@ -30,10 +27,10 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
     if not samples:
         return []
     vocabulary, images = load_vocabulary(), next(iter(samples.values())).images
-    visits = _visits(images)
-    times = [images[visit[0]].time or _day(images[visit[0]]) for visit in visits]
-    by_image = [read_report(image.report or "", vocabulary) for image in images]
-    mentions = [[each for index in visit for each in by_image[index]] for visit in visits]
+    visits = visits_of([_in_a_visit(image) for image in images])
+    times, starts = [visit.label for visit in visits], [visit.images[0] for visit in visits]
+    by_image = [mentions_of(image, vocabulary) for image in images]
+    mentions = [[each for index in visit.images for each in by_image[index]] for visit in visits]
     courses = trajectories(mentions, vocabulary)
     flags = []
     for uid, sample in samples.items():
@@ -47,32 +44,26 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
         claim, bearing = min(
             judged, key=lambda each: (WORST_FIRST.index(each[1].label), each[0].mention.change is None)
         )
+        message = _message(claim, bearing, times, vocabulary)
+        # With the visits out of order, "the first image" may not be the first visit.
+        if bearing.label is Verdict.CONTRADICTORY and not (claim.is_sure and starts == sorted(starts)):
+            bearing = replace(bearing, label=Verdict.UNCERTAIN)
+            message = message.replace("The answer has", "The answer seems to have", 1)
         holders = (at for at, found in enumerate(by_image) if any(each is bearing.mention for each in found))
         sentence = bearing.mention.sentence if bearing.mention else None
         evidence = Evidence(next(holders, None), sentence=sentence, label=bearing.label)
-        rule = vocabulary.findings[claim.mention.finding]
-        name = rule.organ if rule.organ and claim.mention.state is State.UNKNOWN else rule.name
-        flags.append(
-            Flag(uid, CHECK, _SEVERITIES[bearing.label], _message(claim, name, bearing, times), evidence)
-        )
+        flags.append(Flag(uid, CHECK, _SEVERITIES[bearing.label], message, evidence))
     return flags
 
 
-def _day(image: ImageRef) -> str:
-    return "" if image.day is None else f"day {image.day:g}"
+def _in_a_visit(image: ImageRef) -> ImageRef:
+    """With nothing else to go by, each report is a visit."""
+    return image if image.exam or image.time or image.day is not None else image.replace(exam=image.report)
 
 
-def _visits(images: Sequence[ImageRef]) -> list[list[int]]:
-    """In the question's order, unless each has a day."""
-    groups: dict[object, list[int]] = {}
-    for index, image in enumerate(images):
-        groups.setdefault(image.exam or image.time or _day(image) or image.report or index, []).append(index)
-    is_dated = all(image.day is not None for image in images)
-    return sorted(groups.values(), key=lambda group: (images[group[0]].day or 0) * is_dated)
-
-
-def _message(claim: Claim, name: str, bearing: Bearing, times: list[str]) -> str:
-    said = claim.mention
+def _message(claim: Claim, bearing: Bearing, times: list[str], vocabulary: Vocabulary) -> str:
+    said, rule = claim.mention, vocabulary.findings[claim.mention.finding]
+    name = rule.organ if rule.organ and said.state is State.UNKNOWN else rule.name
     when = f" on {times[claim.visit]}" if claim.visit is not None and times[claim.visit] else ""
     finding = f"{said.side} {name}" if said.side else name
     stated = f"{finding} as {'not ' * claim.is_denied}{said.change or said.state}{when}"

@@ -7,16 +7,23 @@ from typing import TypeVar
 
 from medreview.domain.sample import Region, Sample, Step
 from medreview.evidence.reports import Change, State, Trajectory, load_vocabulary
-from medreview.evidence.reports.mention import BILATERAL
+from medreview.evidence.reports.given import FIELD
+from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 from medreview.generate.longitudinal_window import Window, exam_from
-from medreview.generate.longitudinal_wording import dated, listed, sentence_at, zones_of
+from medreview.generate.longitudinal_wording import SIDE_NAMES, dated, listed, places_of, sentence_at
 
 Item = TypeVar("Item")
 
 _CLASSES = (Change.IMPROVED, Change.STABLE, Change.WORSENED)
-_SIDE_NAMES = {"left": "the left hemithorax", "right": "the right hemithorax", BILATERAL: "both hemithoraces"}
+_VERDICTS = {
+    Change.NEW: "is new, which counts as worsened",
+    Change.WORSENED: "has worsened",
+    Change.STABLE: "is stable",
+    Change.IMPROVED: "has improved",
+    Change.RESOLVED: "has resolved, which counts as improved",
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
         ("boxes for DRG and DRD", "the table gives none, so they are left for the reader to draw"): unboxed,
         ("some boxes", "their labels do not name one finding"): any(exam.unplaced_boxes for exam in exams),
         ("RadGraph", "it lacks some reports, which the built-in reader read"): options.radgraph
-        and any("mentions" not in each for each in unit.facts["exams"]),
+        and any(FIELD not in each["images"][0] for each in unit.facts["exams"]),
     }
     missing = [task for task in _TASKS if all(each.task != task for each in samples)]
     skipped = [Skipped(task, "the reports settle no change that it could ask about") for task in missing]
@@ -99,8 +106,9 @@ def _classification(window: Window, shared: list[Trajectory], most: int) -> Iter
         if change := course.change_between(0, window.last):
             span = f"between {window.times[0]} and {window.times[-1]}"
             text = f"How {'have' if course.is_plural else 'has'} the {course.name} changed {span}?"
-            verdict = "is stable" if change is Change.STABLE else f"has {change.direction}"
-            yield _Question([course], text, change.direction.value, f"So {span} the finding {verdict}.")
+            yield _Question(
+                [course], text, change.direction.value, f"So {span} the finding {_VERDICTS[change]}."
+            )
 
 
 def _description(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
@@ -127,6 +135,7 @@ def _report(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Qu
 
 def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     changed = [each for each in shared if each.change_between(0, window.last) not in (None, Change.STABLE)]
+    changed = [each for each in changed if all(each.finding != other.finding for other in window.unsettled)]
     # Where is the answer, so the question names no side, and takes in both.
     for findings in _groups(list(dict.fromkeys(each.finding for each in changed if each.side)), most):
         group = [each for each in changed if each.finding in findings]
@@ -136,7 +145,7 @@ def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[
             f"On the radiograph of {window.times[-1]}, mark where there has been a change in {names} "
             f"since {window.times[0]}."
         )
-        places = listed(list(dict.fromkeys(_place(each) for each in group)))
+        places = places_of(group)
         is_whole = all(boxes) and all(window.boxed_side(each, window.last) == each.side for each in group)
         marked = [box for each in boxes for box in each] if is_whole else []
         yield _Question(
@@ -151,7 +160,7 @@ def _region_description(window: Window, shared: list[Trajectory], most: int) -> 
         visit = window.last if window.regions(course, window.last) else 0
         if boxes := window.regions(course, visit, "prompt"):
             inside = [replace(course, side=window.boxed_side(course, visit))]
-            text = f"What has changed inside the marked region{'s' * (len(boxes) > 1)} {span}?"
+            text = f"What, if anything, has changed inside the marked region{'s' * (len(boxes) > 1)} {span}?"
             yield _Question(inside, text, _story(window, inside), marked=boxes)
         elif course.side:
             unboxed.add(course.side)
@@ -161,18 +170,27 @@ def _region_description(window: Window, shared: list[Trajectory], most: int) -> 
             each for each in shared if each.side and (side == BILATERAL or each.side in (side, BILATERAL))
         ]
         group = [each if side == BILATERAL else replace(each, side=side) for each in group]
-        if len(group) <= most:
-            yield _Question(group, f"What has changed in {_SIDE_NAMES[side]} {span}?", _story(window, group))
+        sides = (LEFT, RIGHT, BILATERAL, None) if side == BILATERAL else (side, BILATERAL, None)
+        others = [each for each in (*window.unsettled, *shared) if each.rule.sided and each.side in sides]
+        is_whole = not any(_may_have_changed(each) for each in others if each not in shared or not each.side)
+        if len(group) <= most and is_whole:
+            text = f"What, if anything, has changed in {SIDE_NAMES[side]} {span}?"
+            yield _Question(group, text, _story(window, group))
+
+
+def _may_have_changed(course: Trajectory) -> bool:
+    """It is said to have, or it turns up in a later report."""
+    is_unheralded = course.points[0].state is not State.PRESENT
+    return any(
+        point.change is not Change.STABLE
+        and (point.change or (is_unheralded and point.state is State.PRESENT))
+        for point in course.points[1:]
+    )
 
 
 def _story(window: Window, courses: Sequence[Trajectory]) -> str:
     sentences = (dated(each, visit, time) for each in courses for visit, time in enumerate(window.times))
     return " ".join(filter(None, sentences))
-
-
-def _place(course: Trajectory) -> str:
-    latest = next(point for point in reversed(course.points) if point.state is State.PRESENT)
-    return zones_of(course, latest) or _SIDE_NAMES.get(course.side or "", "the chest")
 
 
 def _groups(items: list[Item], most: int) -> list[list[Item]]:

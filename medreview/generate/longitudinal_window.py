@@ -4,14 +4,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from medreview.domain.sample import Box, ImageRef, Region, Role
-from medreview.evidence.reports import Mention, State, Trajectory, Vocabulary, read_report, trajectories
+from medreview.evidence.reports import (
+    Change,
+    Mention,
+    State,
+    Trajectory,
+    Vocabulary,
+    mentions_of,
+    read_report,
+    trajectories,
+)
 from medreview.evidence.reports import with_sides_joined as joined
 from medreview.evidence.reports.mention import BILATERAL
-
-_MENTIONS = TypeAdapter(list[Mention])
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,7 @@ class Exam:
 
 def exam_from(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
     images = tuple(map(ImageRef.model_validate, facts["images"]))
-    given = facts.get("mentions")
-    mentions = (
-        read_report(images[0].report or "", vocabulary) if given is None else _MENTIONS.validate_python(given)
-    )
+    mentions = mentions_of(images[0], vocabulary)
     present = {(each.finding, each.side) for each in mentions if each.state is State.PRESENT}
     boxes = []
     for region in map(Region.model_validate, facts["boxes"]):
@@ -57,6 +59,8 @@ class Window:
         # Beside a left effusion, one with no side may be the same or another.
         placed = {each.finding for each in found if each.side and each.is_notable}
         self.courses = [each for each in found if each.side or each.finding not in placed]
+        # An answer on where things changed, or on a whole side, would be incomplete without these.
+        self.unsettled = [each for each in found if each.is_notable and each not in self.shared]
 
     @property
     def shared(self) -> list[Trajectory]:
@@ -102,6 +106,10 @@ def _is_settled(course: Trajectory) -> bool:
     steps = all(
         later.change or earlier.state is later.state is State.ABSENT for earlier, later in pairwise(points)
     )
-    is_there = any(point.state is State.PRESENT for point in points) or course.rule.organ is not None
+    # A heart that was never enlarged can be stable, but not better or worse.
+    is_steady_organ = course.rule.organ is not None and all(
+        each.change is Change.STABLE for each in points[1:]
+    )
+    is_there = any(point.state is State.PRESENT for point in points) or is_steady_organ
     is_compared = any(point.change for point in points[1:])
     return steps and is_there and is_compared and all(point.state is not State.UNCERTAIN for point in points)

@@ -3,26 +3,46 @@
 from collections.abc import Sequence
 
 from medreview.evidence.reports import Change, Point, State, Trajectory
-from medreview.evidence.reports.mention import BILATERAL
+from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
 
-_VERBS = {Change.WORSENED: "increased", Change.IMPROVED: "decreased", Change.RESOLVED: "resolved"}
+SIDE_NAMES = {LEFT: "the left hemithorax", RIGHT: "the right hemithorax", BILATERAL: "both hemithoraces"}
+_SIZE_VERBS = {Change.WORSENED: "increased in size", Change.IMPROVED: "decreased in size"}
 
 
 def listed(parts: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(parts[:-1])} {joint} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
-def zones_of(course: Trajectory, point: Point) -> str:
+def zones_of(side: str | None, zones: Sequence[str]) -> str:
     """As in "the left middle and lower zones"; empty if the report names none."""
-    if not point.zones:
+    if not zones:
         return ""
-    lead = "both" if course.side == BILATERAL else f"the {course.side or ''}".strip()
-    return f"{lead} {listed(point.zones)} zone{'s' * (lead == 'both' or len(point.zones) > 1)}"
+    lead = "both" if side == BILATERAL else f"the {side or ''}".strip()
+    return f"{lead} {listed(zones)} zone{'s' * (lead == 'both' or len(zones) > 1)}"
+
+
+def places_of(courses: Sequence[Trajectory]) -> str:
+    """Where they changed. A whole side takes in its zones."""
+    places = [(each.side or BILATERAL, _changed_zones(each)) for each in courses]
+    whole = {side for side, zones in places if not zones}
+    if BILATERAL in whole or whole == {LEFT, RIGHT}:
+        return SIDE_NAMES[BILATERAL]
+    names = (SIDE_NAMES[side] if side in whole else zones_of(side, zones) for side, zones in places)
+    return listed(list(dict.fromkeys(names)))
+
+
+def _changed_zones(course: Trajectory) -> list[str]:
+    """Those that the words of change name, or else those where it was last seen."""
+    moved = [
+        each for point in course.points[1:] for each in point.mentions if each.change is not Change.STABLE
+    ]
+    latest = next(point for point in reversed(course.points) if point.state is State.PRESENT)
+    return list(dict.fromkeys([zone for each in moved if each.change for zone in each.zones] or latest.zones))
 
 
 def described(course: Trajectory, point: Point, lead: str = "") -> str:
     """As in "a new small left pleural effusion", or "mild lung opacities in both lower zones"."""
-    zones = zones_of(course, point)
+    zones = zones_of(course.side, point.zones)
     text = " ".join(
         filter(None, (lead, course.rule.grade_word(point.grade), course.noun if zones else course.name))
     )
@@ -53,7 +73,8 @@ def sentence_at(course: Trajectory, visit: int) -> str:
     if point.change is Change.STABLE:
         is_absent = point.state is State.ABSENT and not course.rule.organ
         return state_sentence(course, point) if is_absent else f"the {course.name} {be} unchanged"
-    text = f"the {course.name} {have} {_VERBS[point.change]}"
+    verbs = _SIZE_VERBS if course.rule.countable and course.rule.grades else {}
+    text = f"the {course.name} {have} {verbs.get(point.change, point.change)}"
     grade = course.rule.grade_word(point.grade) if point.grade != course.points[visit - 1].grade else ""
     return f"{text} and {be} now {grade}" if grade else text
 

@@ -5,10 +5,10 @@ from enum import Enum, auto
 
 import numpy as np
 
+from medreview.domain.visits import Visit
 from medreview.imaging.alignment import Alignment
 from medreview.imaging.grid import Array
 from medreview.workflows.image_view import ImageView
-from medreview.workflows.visits import Visit
 
 
 class Mode(Enum):

@@ -5,7 +5,7 @@ and `generate(unit, options)` from `generate.longitudinal`.
 """
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, Region
+from medreview.evidence.reports.given import FIELD, with_mentions
 from medreview.evidence.reports.radgraph import RadGraph
 from medreview.formats.bare_boxes import boxes_in
 from medreview.formats.files import open_source
@@ -59,7 +60,7 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
     for row in sorted(rows, key=lambda row: times[row.number]):
         patients[row.cells["patient"]].append(row)
     found = [_unit(name, patients[name], times, source.resolve().parent, graph) for name in sorted(patients)]
-    if graph and not any("mentions" in exam for unit in found for exam in unit.facts["exams"]):
+    if graph and not any(FIELD in exam["images"][0] for unit in found for exam in unit.facts["exams"]):
         raise MedReviewError(
             f"No report in {options.radgraph} has the text, or the exam id, of one in {source}."
         )
@@ -130,6 +131,7 @@ def _unit(
         shared = ImageRef(
             path=".", exam=exam or f"{patient}-{order}", time=label, day=day, report=report or None
         )
+        shared = shared if mentions is None else with_mentions(shared, mentions)
         paths = [str((folder / row.cells["image"].replace("\\", "/")).resolve()) for row in group]
         files = dict(zip(paths, group, strict=True))  # An image may have a row for each of its boxes.
         images = [shared.replace(path=path, view=row.cells["view"] or None) for path, row in files.items()]
@@ -139,8 +141,6 @@ def _unit(
             for box in row.boxes
         ]
         exams.append({"images": [image.to_record() for image in images], "boxes": boxes})
-        if mentions is not None:
-            exams[-1]["mentions"] = [asdict(mention) for mention in mentions]
     return Unit(patient, facts={"exams": exams, "split": rows[0].cells["split"] or None})
 
 

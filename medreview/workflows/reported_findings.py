@@ -1,22 +1,19 @@
 """What a sample's reports say, for the strip under its images and the marks in their text."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
+from medreview.domain.visits import visits_of
 from medreview.evidence.reports import (
-    Mention,
     Trajectory,
-    Vocabulary,
     load_vocabulary,
-    read_report,
+    mentions_of,
     trajectories,
     with_sides_joined,
 )
-from medreview.workflows.visits import visits_of
 
-_LONGEST_REPORT = 20_000  # Reading more would hold up the step to the next sample.
+_LONGEST_TEXT = 20_000  # Reading more would hold up the step to the next sample.
 
 
 @dataclass(frozen=True)
@@ -34,10 +31,10 @@ def reported_in(sample: Sample) -> Reported:
     except MedReviewError as error:
         return Reported(problem=str(error))
     visits = [
-        [each for index in visit.images for each in _read(sample.images[index].report or "", vocabulary)]
+        [each for index in visit.images for each in mentions_of(sample.images[index], vocabulary)]
         for visit in visits_of(sample.images)
     ]
-    terms = vocabulary.terms(f"{sample.question} {sample.answer}"[:_LONGEST_REPORT])
+    terms = vocabulary.terms(f"{sample.question} {sample.answer}"[:_LONGEST_TEXT])
     named = {term.value for term in terms if term.kind in ("finding", "findings", "organ")} & set(
         vocabulary.findings
     )
@@ -54,8 +51,3 @@ def reported_in(sample: Sample) -> Reported:
     return Reported(
         sorted(courses, key=lambda each: each.finding not in named) if is_serial else [], sentences
     )
-
-
-@lru_cache(256)
-def _read(report: str, vocabulary: Vocabulary) -> list[Mention]:
-    return read_report(report[:_LONGEST_REPORT], vocabulary)

@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from medreview.domain.sample import Region, Sample
+from medreview.domain.visits import Visit, differing_views, visits_of
 from medreview.evidence.calipers import Caliper
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, Viewport
@@ -15,7 +16,6 @@ from medreview.store.samples import StoredSample
 from medreview.workflows.comparison import Comparison
 from medreview.workflows.image_cache import ImageCache, requests_for
 from medreview.workflows.image_view import ImageView
-from medreview.workflows.visits import Visit, differing_views, visits_of
 
 # In the place of a reader, for boxes that are no reader's.
 MODEL, OTHER_MODEL, REFERENCE = -1, -2, -3
@@ -54,14 +54,6 @@ class Viewing:
         self.calipers: list[Caliper] = []
         self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
         self.models_regions: list[tuple[Region, int]] = []
-
-    @property
-    def others_regions(self) -> list[tuple[Region, int]]:
-        return self.readers_regions + self.models_regions
-
-    @others_regions.setter
-    def others_regions(self, readers_regions: list[tuple[Region, int]]) -> None:
-        self.readers_regions = readers_regions
 
     @property
     def is_serial(self) -> bool:

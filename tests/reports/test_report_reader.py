@@ -61,6 +61,20 @@ def test_better_here_and_worse_there_is_no_one_change():
     assert courses("Right lung opacity.", later) == {"right lung opacity": ["present", "present"]}
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [
+        ("Left upper and lower lobe opacity.", "The left upper lobe opacity has resolved.", "unknown"),
+        ("Left lower lobe opacity.", "The left lower lobe opacity has resolved.", "resolved"),
+        ("Minimal left opacity.", "Extensive left opacity is unchanged.", "present"),
+        ("No left opacity.", "FINDINGS: No left opacity. IMPRESSION: Left opacity.", "uncertain"),
+        ("Left opacity. The right opacity has resolved.", "The opacity is smaller.", "improved"),
+    ],
+)
+def test_a_change_needs_the_whole_of_both_reports(earlier, later, expected):
+    assert courses(earlier, later)["left lung opacity"][1] == expected
+
+
 @given(st.lists(st.sampled_from([*" ".join(LINES).split(), "\n", "HISTORY:", "Lungs:"]), max_size=40))
 def test_any_text_is_read_and_its_spans_hold(words):
     text = " ".join(words)

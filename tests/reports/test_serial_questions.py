@@ -14,6 +14,7 @@ from medreview.domain.sample import Sample
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.longitudinal import generate
 from medreview.workflows.report_tables import units
+from medreview.workflows.reported_findings import reported_in
 
 COURSE = [
     "No effusion. Right upper lobe nodule.",
@@ -125,10 +126,15 @@ def test_dates_are_never_guessed(tmp_path, days, cause):
 def test_radgraph_overrules_the_built_in_reader(tmp_path):
     entity = {"tokens": "edema", "label": "OBS-DA", "start_ix": 1, "end_ix": 1, "relations": []}
     (graph := tmp_path / "g.json").write_text(
-        json.dumps({"0": {"text": "Nil edema .", "entities": {"1": entity}}})
+        json.dumps({"0": {"text": "Zero edema .", "entities": {"1": entity}}})
     )
-    samples = made(tmp_path, ["Mild edema.", "Nil edema.", ""], radgraph=graph).samples
+    samples = made(tmp_path, ["Mild edema.", "Zero edema.", ""], radgraph=graph).samples
     assert [each.answer for each in samples if each.task == "PC"] == ["improved"]
+    stored = Sample.model_validate_json(json.dumps(samples[0].to_record()))
+    assert [each.evidence.label for each in check({"u": stored})] == ["consistent"]
+    assert reported_in(stored).courses[0].points[1].change == "resolved"
+    edited = stored.replace(images=(stored.images[0], stored.images[1].replace(report="Edema is worse.")))
+    assert reported_in(edited).courses[0].points[1].change == "worsened"
     with pytest.raises(MedReviewError, match="No report in"):
         made(tmp_path, radgraph=graph)
 
@@ -161,10 +167,38 @@ def test_generated_samples_pass_the_audit(reports):
         ("Is there a pneumothorax on day 2?", "Yes", "contradictory"),
         ("Is there a pneumothorax on day 1?", "Yes", "uncertain"),
         ("Has the nodule grown?", "No", "consistent"),
+        ("Is there a nodule on day 0?", "No", "contradictory"),
+        ("Does the nodule need a biopsy on day 0?", "No", "uncertain"),
+        ("Which statement is false?", "The nodule has grown.", "uncertain"),
+        ("Describe the nodule.", "The nodule was smaller before.", "uncertain"),
+        ("Compared with day 2, how is the effusion on day 1?", "Worse", "uncertain"),
+        ("Compared with day 1, how is the effusion on day 2?", "Worse", "contradictory"),
     ],
 )
 def test_answers_against_reports(question, answer, label):
     assert flag_of(question, answer).evidence.label == label
+
+
+def test_one_lesion_of_several_is_not_refuted_by_another():
+    reports = ["Right lower lobe opacity.", "Stable right lower lobe opacity. New right upper lobe opacity."]
+    assert flag_of("How has the right lower lobe opacity changed?", "Stable", reports).severity == "warning"
+
+
+def test_the_audit_orders_visits_by_their_labels():
+    images = [{"path": "x", "time": "week 2", "report": "No edema."}]
+    images.append({"path": "y", "time": "day 3", "report": "Mild edema."})
+    sample = Sample(id="1", images=images, question="How has the edema changed?", answer="It has resolved.")
+    assert [each.evidence.label for each in check({"u": sample})] == ["consistent"]
+
+
+def test_no_answer_on_a_region_leaves_out_what_may_have_changed(tmp_path):
+    def tasks(later):
+        samples = made(tmp_path, ["Bilateral effusions.", later, ""]).samples
+        return {each.task: each.answer for each in samples}
+
+    assert "DRG" not in tasks("The left effusion is larger.")
+    assert "DRD" not in tasks("The left effusion is larger. Left pneumothorax.")
+    assert tasks("Left effusion is larger. Right effusion is smaller.")["DRG"] == "Both hemithoraces."
 
 
 def test_a_flag_has_its_sentence():

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from medreview.domain import boxes, edits
 from medreview.domain.sample import ImageRef, Sample
+from medreview.domain.visits import differing_views, visits_of
 from medreview.evidence.calipers import Reading
-from medreview.workflows.visits import differing_views, visits_of
 
 SAMPLE = Sample(id="1", question="?", options={"A": "one", "B": "two", "C": "three"}, key="C", answer="three")
 SIZE = (40, 50, 30)

@@ -1,5 +1,6 @@
 """What chest reports say: findings with their sentences, and each finding's course over the visits."""
 
+from medreview.evidence.reports.given import mentions_of
 from medreview.evidence.reports.mention import Change, Mention, State
 from medreview.evidence.reports.reader import read_report
 from medreview.evidence.reports.trajectory import Point, Trajectory, trajectories, with_sides_joined
@@ -13,6 +14,7 @@ __all__ = [
     "Trajectory",
     "Vocabulary",
     "load_vocabulary",
+    "mentions_of",
     "read_report",
     "trajectories",
     "with_sides_joined",

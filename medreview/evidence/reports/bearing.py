@@ -55,9 +55,16 @@ def bearing_on(
 
 
 def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Bearing:
-    if claim.mention.change is None:
-        return _state_against(claim, course)
-    bearing = _change_against(claim, course, mentions)
+    said = claim.mention
+    bearing = _change_against(claim, course, mentions) if said.change else _state_against(claim, course)
+    places = ({each.zones for each in point.mentions if each.zones} for point in course.points)
+    if said.zones and any(len(each) > 1 for each in places):  # The answer is about one lesion of several.
+        is_doubtful = claim.is_denied or bearing.label is Verdict.CONTRADICTORY
+        return (
+            Bearing(Verdict.UNCERTAIN, "have it in several places", bearing.mention)
+            if is_doubtful
+            else bearing
+        )
     if claim.is_denied and bearing.label is not Verdict.UNCERTAIN:
         is_refuted = bearing.label is Verdict.CONTRADICTORY
         return replace(bearing, label=Verdict.CONSISTENT if is_refuted else Verdict.CONTRADICTORY)
@@ -122,6 +129,7 @@ def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mentio
         change = State.ABSENT if claim.visit is not None or len(spans) < 3 else None
     # With no time given, the answer may mean a step that the reports leave open.
     is_open = claim.visit is None and len(points) > 2 and any(each is None for each, _ in found[1:])
-    if change is None or is_open:
+    is_recurrence = said is Change.NEW and change is Change.WORSENED  # Or a new patch beside the old.
+    if change is None or is_open or is_recurrence:
         return Bearing(Verdict.UNCERTAIN, mention=mention)
     return Bearing(Verdict.CONTRADICTORY, f"have it as {change}", mention)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from medreview.domain.sample import Sample
-from medreview.evidence.reports.mention import Change, Mention, State
+from medreview.evidence.reports.mention import BILATERAL, Change, Mention, State
+from medreview.evidence.reports.plainness import TIME, is_plain
 from medreview.evidence.reports.reader import read_terms
 from medreview.evidence.reports.sentences import sentence_spans
 from medreview.evidence.reports.vocabulary import Term, Vocabulary
@@ -21,7 +22,6 @@ _ORDINALS = {
     "latest": -1,
 }
 _EXAMS = ("radiograph", "image", "scan", "study", "exam", "visit", "film")
-_TIME = "visit"
 _APPEARS = re.compile(r"\bappears?\b(?= (?:on|by|in|at)\b|[,.]|$)")
 _YES_OR_NO = re.compile(r"(yes|no)\s*(?:[,.:;!]|$)")
 
@@ -32,12 +32,23 @@ class Claim:
     visit: int | None = None
     since: int | None = None
     is_denied: bool = False  # The answer is "No" to a question that puts this change.
+    is_sure: bool = True  # That the answer means this.
 
 
 def claims_of(sample: Sample, times: Sequence[str], vocabulary: Vocabulary) -> list[Claim]:
     """`times` has each visit's label."""
     answer = (sample.options.get(sample.key or "") or sample.answer).strip()
     question = _terms(sample.question, times, vocabulary)
+    stated = _terms(answer, times, vocabulary)
+    is_sure = is_plain(f"{sample.question} {answer}", question, stated, vocabulary)
+    zones = tuple(term.value for term in question if term.kind == "zone")
+    return [
+        replace(each, mention=replace(each.mention, zones=each.mention.zones or zones), is_sure=is_sure)
+        for each in _claims(question, answer, times, vocabulary)
+    ]
+
+
+def _claims(question: list[Term], answer: str, times: Sequence[str], vocabulary: Vocabulary) -> list[Claim]:
     asked = _asked_about(question, vocabulary)
     named = _visits_in(question)
     if len(named) == 1 and Term("unknown", "since") in question:
@@ -70,12 +81,13 @@ def _replied(
     question: list[Term], is_no: bool, when: tuple[int | None, int | None], vocabulary: Vocabulary
 ) -> list[Claim]:
     found = read_terms(question, vocabulary)
-    is_plain = Term("unknown", "changed") not in question and Term("unknown", "change") not in question
-    if len(found) != 1 or not is_plain or found[0].state not in (State.PRESENT, State.ABSENT):
+    is_any_change = Term("unknown", "changed") in question or Term("unknown", "change") in question
+    if len(found) != 1 or is_any_change or found[0].state not in (State.PRESENT, State.ABSENT):
         return []
     mention = found[0]
     if is_no and mention.change is None:
-        if mention.grade or mention.zones:  # "No" to a large one leaves room for a small one.
+        # "No" to a large one leaves room for a small one.
+        if mention.side == BILATERAL or any(term.kind in ("grade", "zone", "subtype") for term in question):
             return []
         mention = replace(mention, state=State.ABSENT if mention.state is State.PRESENT else State.PRESENT)
     return [Claim(mention, *when, is_denied=is_no and mention.change is not None)]
@@ -91,7 +103,7 @@ def _stated(
             heading = opened
         for part in _parts(_terms(answer[start:end], times, vocabulary)):
             visits = _visits_in(part) or heading
-            words = [term for term in part if term.kind != _TIME]
+            words = [term for term in part if term.kind != TIME]
             is_about_subject = not any(term.kind in ("finding", "findings", "organ") for term in words)
             refers_back = is_about_subject or words[0].kind == "pronoun"
             found = read_terms(words, vocabulary, subject if refers_back else None)
@@ -117,18 +129,18 @@ def _terms(text: str, times: Sequence[str], vocabulary: Vocabulary) -> list[Term
     pieces = re.split(rf"(?<!\w)({either})(?!\w|\.\d)", _APPEARS.sub("has appeared", text.lower()))
     terms: list[Term] = []
     for index, piece in enumerate(pieces):
-        terms += [Term(_TIME, str(names[piece]))] if index % 2 else vocabulary.terms(piece, is_comparing=True)
+        terms += [Term(TIME, str(names[piece]))] if index % 2 else vocabulary.terms(piece, is_comparing=True)
     return [term for term in terms if term != Term("unknown", "by")]
 
 
 def _visits_in(terms: Sequence[Term]) -> list[int]:
-    return [int(term.value) for term in terms if term.kind == _TIME]
+    return [int(term.value) for term in terms if term.kind == TIME]
 
 
 def _parts(terms: list[Term]) -> Iterator[list[Term]]:
     """Parts "increases by day 2 and clears by day 16", and "appears, then clears"."""
     part: list[Term] = []
-    last_time = max((index for index, term in enumerate(terms) if term.kind == _TIME), default=-1)
+    last_time = max((index for index, term in enumerate(terms) if term.kind == TIME), default=-1)
     is_dated = is_saying = False
     for index, term in enumerate(terms):
         is_next_time = term.kind == "joint" and is_dated and is_saying and index + 1 < last_time
@@ -137,6 +149,6 @@ def _parts(terms: list[Term]) -> Iterator[list[Term]]:
             part, is_dated, is_saying = [], False, False
             continue
         part.append(term)
-        is_dated |= term.kind == _TIME
+        is_dated |= term.kind == TIME
         is_saying |= term.kind in ("finding", "findings", "change", "grade", "organ")
     yield part

@@ -7,6 +7,7 @@ from medreview.evidence.reports.vocabulary import Term
 
 FINDINGS = ("finding", "findings")
 VERBS = ("verb", "plural_verb")
+EXCEPT = Term("joint", "except")
 _HEADS = (*FINDINGS, "other")
 _LEADING = ("grade", "side", "zone", "negation", "doubt", "change", "increased")
 _SAYING = ("normal", "enlarged", "change", "increased", "grade", *VERBS)
@@ -54,6 +55,7 @@ def phrases_of(terms: list[Term]) -> list[Phrase]:
     for term in terms[:_MOST_TERMS]:
         last = phrases[-1]
         if term.kind == "joint":
+            term = Term("joint", "stop") if term == EXCEPT else term
             is_aside = is_aside and term.value not in ("stop", "comma")
             if last.terms:
                 # The doubt of "opacity may represent pneumonia" is about the pneumonia.

@@ -1,16 +1,18 @@
 """The built-in reader: from a report's text to what it says of each finding."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
-from medreview.evidence.reports.phrases import VERBS, Phrase, phrases_of
-from medreview.evidence.reports.scope import in_scope
+from medreview.evidence.reports.phrases import EXCEPT, VERBS, Phrase, phrases_of
+from medreview.evidence.reports.scope import COMPARING, in_scope
 from medreview.evidence.reports.sentences import finding_spans
 from medreview.evidence.reports.vocabulary import Term, Vocabulary, load_vocabulary
 
 _NO_CHANGE = Term("change", Change.STABLE)
 _LARGE = 3
+_QUERY = re.compile(r"(?<!\w)\? ?(?=\w)")  # As in "?pneumonia".
 
 
 def read_report(text: str, vocabulary: Vocabulary | None = None) -> list[Mention]:
@@ -18,7 +20,8 @@ def read_report(text: str, vocabulary: Vocabulary | None = None) -> list[Mention
     mentions: list[Mention] = []
     found: list[Mention] = []
     for start, end in finding_spans(text, vocabulary):
-        terms = vocabulary.terms(text[start:end])
+        terms = vocabulary.terms(_QUERY.sub("possible ", text[start:end]))
+        terms += [Term("doubt")] * text.endswith("?", start, end)
         refers_back = terms[:1] == [Term("pronoun")] and any(term.kind in VERBS for term in terms[1:2])
         subject = found[0] if refers_back and len(found) == 1 and found[0].state is State.PRESENT else None
         found = read_terms(terms, vocabulary, subject)
@@ -39,7 +42,13 @@ def read_terms(terms: list[Term], vocabulary: Vocabulary, subject: Mention | Non
         if subject.side and not any(term.kind == "side" for term in terms):
             stand_in.insert(0, Term("side", subject.side))
     phrases = in_scope(phrases_of(terms), stand_in)
-    return [mention for phrase in phrases for mention in _mentions(phrase, vocabulary)]
+    found = [mention for phrase in phrases for mention in _mentions(phrase, vocabulary)]
+    if Term("unsure") in terms:
+        found = [each for each in found if each.change is not Change.RESOLVED]
+        found = [each if each.change is Change.STABLE else replace(each, change=None) for each in found]
+    if EXCEPT in terms:  # "Clear apart from a nodule" is not clear.
+        found = [each for each in found if each.state is not State.ABSENT or each.change]
+    return found
 
 
 def _says_nothing_changed(terms: Sequence[Term]) -> bool:
@@ -51,19 +60,19 @@ def _says_nothing_changed(terms: Sequence[Term]) -> bool:
 
 def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
     head = phrase.head
-    if head is None or head.kind == "other":
+    if head is None or head.kind == "other" or phrase.has("treated"):
         return
     change = _change(phrase, head)
     state = _organ_state(phrase, change) if head.kind == "organ" else _state(phrase, change)
     if state is None:
         return
-    if state is State.ABSENT and change not in (Change.RESOLVED, Change.STABLE):
+    is_denied = state is State.ABSENT and change not in (Change.RESOLVED, Change.STABLE)
+    if is_denied or state is State.UNCERTAIN:
         change = None
     sides = _sides(phrase, change)
     zones = tuple(zone for zone in vocabulary.rules["zones"] if zone in phrase.values("zone"))
     for key in head.value.split():
         rule = vocabulary.findings[key]
-
         grade = _grade(phrase) if state is not State.ABSENT else None
         for side, its_change in sides if rule.sided else [(None, change)]:
             yield Mention(key, state, side, its_change, grade, zones * rule.zoned, head.kind == "findings")
@@ -89,17 +98,26 @@ def _grade(phrase: Phrase) -> int | None:
 def _change(phrase: Phrase, head: Term) -> Change | None:
     changes = set()
     is_after_head = is_withheld = False
-    for term in phrase.terms:
+    for at, term in enumerate(phrase.terms):
         if term == head or term.kind == "tail":
             is_after_head, is_withheld = is_after_head or term == head, False
         # "Has not improved" and "may have increased" state no change.
         is_withheld |= term.kind == "negation" or (term.kind == "doubt" and is_after_head)
         means_dense = term.kind == "increased" and head.value == "opacity" and not is_after_head
-        if term.kind in ("change", "increased") and not is_withheld and not means_dense:
+        is_stated = term.kind in ("change", "increased") and not is_withheld and not means_dense
+        if is_stated and not _is_of_a_feature(term, phrase.terms[at + 1 :], head):
             changes.add(Change(term.value or Change.WORSENED))
-    if phrase.before_head.has("doubt") and Change.RESOLVED in changes:
+    if len(changes) != 1 or (phrase.before_head.has("doubt") and Change.RESOLVED in changes):
         return None
-    return changes.pop() if len(changes) == 1 else None
+    return Change.IMPROVED if changes == {Change.RESOLVED} and phrase.has("partly") else changes.pop()
+
+
+def _is_of_a_feature(change: Term, rest: list[Term], head: Term) -> bool:
+    """As in "new loculation of the effusion", and "the effusion is no longer loculated"."""
+    if change.value not in (Change.NEW, Change.RESOLVED) or not rest:
+        return False
+    is_feature = rest[0].kind in ("unknown", "subtype") and rest[0].value not in COMPARING
+    return is_feature and (head not in rest or rest[1].kind == "plain")
 
 
 def _state(phrase: Phrase, change: Change | None) -> State | None:
@@ -111,11 +129,15 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
         # "No new opacity" and "no large effusion" leave open whether there is one.
         is_large = any(int(grade) >= _LARGE for grade in denied.values("grade"))
         if denied.has("change", "increased"):
-            return State.PRESENT if denied.terms[-1].kind == "plain" else None
-        return None if is_large or phrase.has("besides") else State.ABSENT
+            # "No increase in the effusion" has one.
+            following = denied.terms[(denied.place("change", "increased") or 0) + 1 :]
+            return State.PRESENT if following[:1] == [Term("plain")] else None
+        return None if is_large or phrase.has("besides", "zone") or denied.has("subtype") else State.ABSENT
     own = Phrase("", after.terms[: after.place("tail")])
     if own.has("negation") and not own.has("change", "increased", "grade"):
-        return State.ABSENT
+        # "Is not seen" denies it; "is not loculated" does not.
+        denied = Phrase("", own.terms[own.place("negation") :][1:2])
+        return None if denied.has("unknown", "subtype", "normal") else State.ABSENT
     if (
         before.has("doubt")
         or after.terms[-2:] == [Term("tail"), Term("doubt")]
@@ -127,6 +149,8 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
 
 
 def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
+    if phrase.has("normal") and phrase.has("enlarged") and not phrase.has("negation"):
+        return State.UNCERTAIN
     if (phrase.has("normal") and not phrase.has("negation")) or (
         phrase.has("enlarged") and phrase.has("negation")
     ):

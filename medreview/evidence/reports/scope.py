@@ -7,7 +7,7 @@ from medreview.evidence.reports.vocabulary import Term
 
 _OPACITIES = [Term(kind, "opacity") for kind in FINDINGS]
 _LISTING = ("comma", "and", "or", "versus")
-_COMPARING = ("than", "since", "from", "compared", "when", "over", "relative", "visible")
+COMPARING = ("than", "since", "from", "compared", "when", "over", "relative", "by", "between", "as")
 _CHANGES = ("change", "increased")
 _OWN_WORDS = ("grade", "side", "doubt", "negation", *_CHANGES, *VERBS)
 _PREDICATES = ("negation", "doubt", "normal", "enlarged", *_CHANGES)
@@ -40,7 +40,11 @@ def _with_heads(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
         elif following and _leads_into(phrase, following, last):
             joint, waiting = joint if waiting else phrase.joint, waiting + phrase.terms
         elif last and last.head and not _is_about_something_else(phrase):
-            if phrase.has("side") and phrase.has("grade", *_CHANGES) and _differ_in_side(last, phrase):
+            if (
+                phrase.has("side")
+                and phrase.has("grade", "negation", *_CHANGES)
+                and _differ_in_side(last, phrase)
+            ):
                 headed.append(Phrase("stop", [last.head, *phrase.terms]))
             elif not phrase.has("besides"):
                 last.terms += [Term("tail"), *phrase.terms]
@@ -78,9 +82,9 @@ def _leads_into(phrase: Phrase, following: Phrase, last: Phrase | None) -> bool:
 def _is_about_something_else(phrase: Phrase) -> bool:
     """As "sternotomy unchanged" and "with new mediastinal shift" are, and "smaller than before" is not."""
     return phrase.terms[0].kind == "unknown" or any(
-        word.kind in ("grade", "negation", *_CHANGES)
+        word.kind in ("grade", "negation", "normal", "enlarged", *_CHANGES)
         and noun.kind == "unknown"
-        and noun.value not in _COMPARING
+        and noun.value not in COMPARING
         for word, noun in pairwise(phrase.terms[:2])
     )
 

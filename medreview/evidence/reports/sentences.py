@@ -8,7 +8,7 @@ from medreview.evidence.reports.vocabulary import Vocabulary
 
 # Reports are often wrapped at a fixed width, so a line's end alone does not end a sentence.
 _END = re.compile(
-    r"(?<!\bvs)(?<!\bDr)(?<!\be\.g)(?<!\bi\.e)(?<!\bapprox)[.!?](?=\s|$|[A-Z][a-z])"
+    r"(?<!\bvs)(?<!\bDr)(?<!\be\.g)(?<!\bi\.e)(?<!\bapprox)(?:[.!](?=\s|$|[A-Z][a-z])|(?<=\S)\?(?=\s|$))"
     r"|\n(?=[ \t]{0,40}(?:\r?\n|[-*•]|\d{1,2}[.)]\s|[A-Z][a-z]|[A-Z][A-Z ()]{1,30}:))"
 )
 _LONGEST_HEADING = 40

@@ -120,19 +120,25 @@ def _by_side(visits: list[list[Mention]]) -> Iterator[tuple[str | None, list[lis
     seen = {each.side for each in mentions if each.state in _SEEN or each.change is Change.RESOLVED} - {None}
     affected = (LEFT, RIGHT) if BILATERAL in seen else tuple(seen)
 
-    def sides_of(mention: Mention) -> tuple[str | None, ...]:
+    def sides_of(mention: Mention, visit: int) -> tuple[str | None, ...]:
         if mention.side:
             return (LEFT, RIGHT) if mention.side == BILATERAL else (mention.side,)
         if mention.state is State.ABSENT and mention.change is not Change.RESOLVED:
             return LEFT, RIGHT
         # "The effusion" is the one that the other reports place. "A new effusion" may be anywhere.
-        is_clear = len(affected) == 1 or (mention.is_plural and affected)
-        return affected if is_clear and mention.change is not Change.NEW else (None,)
+        before = visits[visit - 1] if visit and len(affected) > 1 else []
+        sides = tuple(side for side in affected if not _has_gone(before, side))
+        is_clear = len(sides) == 1 or (mention.is_plural and sides)
+        return sides if is_clear and mention.change is not Change.NEW else (None,)
 
     for side in (LEFT, RIGHT, None):
-        course = [[each for each in visit if side in sides_of(each)] for visit in visits]
+        course = [[each for each in visit if side in sides_of(each, at)] for at, visit in enumerate(visits)]
         if any(course):
             yield side, course
+
+
+def _has_gone(mentions: list[Mention], side: str | None) -> bool:
+    return {each.state for each in mentions if each.side in (side, BILATERAL)} == {State.ABSENT}
 
 
 def _point(mentions: list[Mention], before: Point, vocabulary: Vocabulary) -> Point:
@@ -142,7 +148,11 @@ def _point(mentions: list[Mention], before: Point, vocabulary: Vocabulary) -> Po
     state = mentions[0].state
     telling = [each for each in mentions if each.state is state]
     grade = max((each.grade for each in telling if each.grade), default=None)
-    zones = next((each.zones for each in telling if each.zones), ())
+    zones = tuple(zone for zone in vocabulary.rules["zones"] if any(zone in each.zones for each in telling))
+    if state is State.PRESENT and any(each.state is State.ABSENT and not each.change for each in mentions):
+        return Point(State.UNCERTAIN, mentions=tuple(mentions))  # The report contradicts itself.
+    if state is State.ABSENT and all(each.zones for each in telling) and set(before.zones) - set(zones):
+        return Point(mentions=tuple(mentions))  # It has left one zone, and nothing is said of the other.
     stated = {
         each.change for each in mentions if each.change and each.state in (state, State.ABSENT, State.UNKNOWN)
     }
@@ -162,6 +172,7 @@ def _change(before: Point, now: Point, stated: set[Change], grades_apart: float)
         return said.direction
     if said is Change.RESOLVED and before.state is State.ABSENT:
         return None
-    if said is None and before.grade and now.grade and abs(now.grade - before.grade) >= grades_apart:
-        return Change.WORSENED if now.grade > before.grade else Change.IMPROVED
+    if before.grade and now.grade and abs(now.grade - before.grade) >= grades_apart:
+        graded = Change.WORSENED if now.grade > before.grade else Change.IMPROVED
+        return graded if said is None or said.direction is graded else None
     return said

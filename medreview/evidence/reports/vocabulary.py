@@ -9,10 +9,19 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.reports.mention import Change
+from medreview.evidence.reports.sizes import with_sizes_compared
 from medreview.evidence.rules import Rules, load_rules, rules_folder
 
 _TOKEN = re.compile(r"[^\W_]+|[,;()>]")
-_SPELT_OUT = {"/": " or ", "n't": " not", "n’t": " not", "as well as": "and", "and or or": "and or"}
+_SPELT_OUT = {
+    "r/o ": "rule out ",
+    "s/p ": "after ",
+    "and/or": "and or",
+    "/": " or ",
+    "n't": " not",
+    "n’t": " not",
+}
+_LONG_AGO = re.compile(r"\b(?:since|from|than in|compared (?:with|to)) (?:19|20)\d\d\b(?! \d)")
 _TABLES = {"grades": "grade", "sides": "side", "zones": "zone", "changes": "change", "joints": "joint"}
 
 
@@ -35,9 +44,8 @@ class FindingRule(BaseModel):
 
 
 class Term(NamedTuple):
-    kind: (
-        str  # A cue's name; or finding, findings, organ, other, grade, side, zone, change, joint or unknown.
-    )
+    # A cue's name; or finding, findings, organ, other, grade, side, zone, change, joint or unknown.
+    kind: str
     value: str = ""
 
 
@@ -50,15 +58,25 @@ class Vocabulary:
             words: terms
             for phrases, terms in self._lists()
             for each in phrases
-            for words in self._spellings(each)
+            for spelling in _spellings(each)
+            if (words := tuple(word for word in spelling if word not in self._fillers))
         }
+        self._idioms = {
+            " ".join(words): plain
+            for plain, phrases in rules["idioms"].items()
+            for each in phrases
+            for words in _spellings(each)
+        }
+        longest_first = sorted(self._idioms, key=len, reverse=True)
+        self._idiom = re.compile(rf"\b(?:{'|'.join(map(re.escape, longest_first))})\b")
         self._starts = {words[:length] for words in self._phrases for length in range(1, len(words) + 1)}
 
     def terms(self, sentence: str, is_comparing: bool = False) -> list[Term]:
-        sentence = " ".join(sentence.lower().split()).replace("r/o ", "rule out ")
+        sentence = with_sizes_compared(" ".join(sentence.lower().split()), self.rules)
         for short, long in _SPELT_OUT.items():
             sentence = sentence.replace(short, long)
-        tokens = _TOKEN.findall(sentence)
+        sentence = _LONG_AGO.sub("remote", " ".join(_TOKEN.findall(sentence)))
+        tokens = self._idiom.sub(lambda match: self._idioms.get(match[0], ""), sentence).split()
         words = tuple(word for word in tokens if word not in self._fillers)
         may_mean_dense = not is_comparing and self._comparing.isdisjoint(tokens)
         terms: list[Term] = []
@@ -92,13 +110,13 @@ class Vocabulary:
             yield finding.words, [Term("finding", key)]
             yield finding.plurals, [Term("findings", key)]
 
-    def _spellings(self, phrase: str) -> Iterator[tuple[str, ...]]:
-        choices = [
-            word.rstrip("?").split("/") + [""] * word.endswith("?")
-            for word in str(phrase).lower().replace("-", " ").split()
-        ]
-        for words in product(*choices):
-            yield tuple(word for word in words if word and word not in self._fillers)
+
+def _spellings(phrase: str) -> Iterator[list[str]]:
+    choices = [
+        word.rstrip("?").split("/") + [""] * word.endswith("?")
+        for word in str(phrase).lower().replace("-", " ").split()
+    ]
+    return (list(filter(None, words)) for words in product(*choices))
 
 
 _latest: list[Vocabulary] = []
