@@ -46,7 +46,7 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
     for size in range(2, min(options.span, len(exams)) + 1):
         for first in range(len(exams) - size + 1):
             if tied.isdisjoint(days[first : first + size]):
-                name = f"{unit.name}-exams-{first + 1}-{first + size}"
+                name = f"{unit.name}-{first + 1}-{first + size}"
                 samples += _samples(name, Window(exams[first : first + size], vocabulary), unit, options)
     unboxed = any(
         each.task == "DRG" and all(box.role != "answer" for box in each.regions) for each in samples

@@ -52,7 +52,7 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
     table = open_source(source, frozenset(name for names in COLUMNS.values() for name in names))
     needed = _REQUIRED if options.radgraph else (*_REQUIRED, "report")
     rows = [_row(table, number, record, needed) for number, record in table.records]
-    if not rows:
+    if not any(options.radgraph or row.cells["report"] for row in rows):
         raise MedReviewError(f"{source} has no reports. It needs the columns {', '.join(needed)}.")
     graph = RadGraph(options.radgraph) if options.radgraph else None
     times = exam_times(table, {row.number: (row.cells["day"], row.cells["clock"]) for row in rows})

@@ -82,7 +82,7 @@ def test_the_window_slides_and_widens(tmp_path):
 def test_boxes_go_to_their_finding_and_image(tmp_path):
     boxes = json.dumps({"effusion": [60, 70, 90, 99], "nodule": [5, 5, 9, 9]})
     samples = {each.id: each for each in made(tmp_path, boxes=("", boxes, "")).samples}
-    grounding = samples["007-exams-1-2-DRG-1"]
+    grounding = samples["007-1-2-DRG-1"]
     assert [(each.image, each.box, each.role) for each in grounding.regions] == [
         (1, (60, 70, 90, 99), "answer")
     ]
@@ -199,6 +199,19 @@ def test_no_answer_on_a_region_leaves_out_what_may_have_changed(tmp_path):
     assert "DRG" not in tasks("The left effusion is larger.")
     assert "DRD" not in tasks("The left effusion is larger. Left pneumothorax.")
     assert tasks("Left effusion is larger. Right effusion is smaller.")["DRG"] == "Both hemithoraces."
+
+
+def test_only_the_side_that_is_asked_about_leads_and_is_marked():
+    reports = ["Left effusion. Right effusion.", "Left effusion is larger. Right effusion is smaller."]
+    images = [{"path": "x", "day": day, "report": each} for day, each in enumerate(reports)]
+    reported = reported_in(Sample(id="1", images=images, question="How has the right effusion changed?"))
+    assert [each.side for each in reported.courses] == ["right", "left"]
+    assert reported.supporting == {"Right effusion.", "Right effusion is smaller."}
+
+
+def test_a_table_with_no_report_is_refused(tmp_path):
+    with pytest.raises(MedReviewError, match="has no reports"):
+        made(tmp_path, ["", "", ""])
 
 
 def test_a_flag_has_its_sentence():

@@ -144,8 +144,10 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
         or (own.has("doubt") and not own.has("change", "increased"))
     ):
         return State.UNCERTAIN
-    is_doubted_resolution = Change.RESOLVED in after.values("change") and after.has("doubt")
-    return State.UNCERTAIN if is_doubted_resolution else State.PRESENT
+    if change or Change.RESOLVED not in phrase.values("change") or after.has("negation"):
+        return State.PRESENT
+    # "May have resolved" is a doubt. In "no longer loculated", or "discernible", something else may be gone.
+    return State.UNCERTAIN if after.has("doubt") else None
 
 
 def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
