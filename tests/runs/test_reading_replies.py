@@ -104,6 +104,51 @@ def test_choices(text, letter):
 
 
 @pytest.mark.parametrize(
+    ("sample", "text", "said"),
+    [
+        (CHOICE, "A. No wait, B.", "B"),
+        (CHOICE, "Answer: A. Correction: C", "C"),
+        (CHOICE, "The answer is A. Wait, no. It is C.", "C"),
+        (CHOICE, "Answer: A\nWait, that is wrong. Let me look at the image again.", None),
+        (CHOICE, "Answer: B. Actually, pneumonia can look much the same.", None),
+        (CHOICE, "Is it A? Wait, the fluid layers. The answer is B, as it moves.", "B"),
+        (CHOICE, "Answer: B. Actually, it is quite large.", "B"),
+        (CHOICE, "I don't think the answer is A.", None),
+        (CHOICE, "I don't think the answer is A. The answer is B, as it layers.", "B"),
+        (CHOICE, "I would say the answer is B.", "B"),
+        (CHOICE, "There is no consolidation, so the answer is B.", "B"),
+        (CHOICE, "One might think the answer is A, but it is D.", "D"),
+        (CHOICE, "I cannot tell whether the answer is B.", None),
+        (CHOICE, "If it were round, the answer would be C.", None),
+        (CHOICE, "The answer would be C if it were round.", None),
+        (CHOICE, "The answer is B. The second best answer is C.", "B"),
+        (CHOICE, "The least likely answer is D.", None),
+        (CHOICE, "B\n\nQuestion: What comes next?\nAnswer: A", None),
+        (CHOICE, "Answer: A or maybe B", None),
+        (CHOICE, "A/B", None),
+        (CHOICE, "Anything other than pneumonia", None),
+        (CHOICE, "C. difficile colitis", None),
+        (YES_NO, "No. Actually, yes, there is.", "yes"),
+        (YES_NO, "Yes. Wait, no.", None),
+        (YES_NO, "No, I cannot determine that.", None),
+        (YES_NO, "No, I cannot see one.", "no"),
+        (YES_NO, "I doubt there is a nodule in the lung.", None),
+        (YES_NO, "The lung nodule has resolved.", None),
+        (YES_NO, "A lung nodule is a small round opacity.", None),
+        (VOLUME, "Answer: 1500. Correction: 1700", 1700),
+        *(
+            (VOLUME, text, None)
+            for text in ("See slice 40.", "No one can tell.", "twenty-one", "two hundred")
+        ),
+        (CHANGE, "Worse. Actually, improved.", "improved"),
+        *((CHANGE, text, None) for text in ("It failed to improve", "I need a better image")),
+    ],
+)
+def test_what_a_reply_supposes_or_takes_back_is_not_its_answer(sample, text, said):
+    assert value(text, sample) == said
+
+
+@pytest.mark.parametrize(
     ("options", "text", "letter"),
     [
         (["Yes", "No"], "Yes, and there is no effusion.", "A"),

@@ -10,6 +10,7 @@ from medreview.evidence.replies import change, yes_no
 from medreview.evidence.replies.boxes import FRAMES, frame_named, read_boxes
 from medreview.evidence.replies.choice import read_choice
 from medreview.evidence.replies.numbers import Unit, quantity_in, read_number, unit_asked
+from medreview.evidence.replies.second_thoughts import NEXT_QUESTION, settled_on
 from medreview.evidence.replies.wording import (
     is_failure,
     plain,
@@ -31,9 +32,14 @@ _SHORT_CHOICE = re.compile(
     r"(?:(?:[Tt]he (?:correct )?answer is|A(?:nswer|NSWER)):? )?\(?([A-Z])(?:[.):]{1,2} ?(.*))?"
 )
 _CLOSING_CHOICE = re.compile(
-    r"(?:[Tt]he (?:correct )?answer is |Answer: |<answer> ?)\(?([A-Z])\)?(?:\.|</answer>)?\Z"
+    r"(?:(?:The|(?:So|Thus|Therefore),? the) (?:correct )?answer is |(?<=[.\n]) ?Answer: |<answer> ?)"
+    r"\(?([A-Z])\)?(?:\.|</answer>)?\Z"
 )
 _MOST_STEPS = 60
+_IN_WORDS = {
+    AnswerKind.YES_NO: (yes_no.WORDS, yes_no.read_yes_no),
+    AnswerKind.CHANGE: (change.WORDS, change.read_change),
+}
 
 
 def answer_kind(sample: Sample) -> AnswerKind:
@@ -102,16 +108,15 @@ def _read(text: str, sample: Sample, frame: str | None, size: tuple[int, int] | 
         return read_boxes(shortened(text), frame, size)
     if kind is AnswerKind.CHOICE:
         return _parsed(_choice(text, sample))
-    if kind is AnswerKind.YES_NO:
-        word = yes_no.WORDS.get(text.lower().rstrip("."))
-        return _parsed(word or yes_no.read_yes_no(plain(text), sample.question))
-    if kind is AnswerKind.CHANGE:
-        word = change.WORDS.get(text.lower().rstrip("."))
-        return _parsed(word or change.read_change(plain(text), sample.question))
+    if kind in _IN_WORDS:
+        words, read = _IN_WORDS[kind]
+        word = words.get(text.lower().rstrip("."))
+        return _parsed(word or settled_on(plain(text), lambda part: read(part, sample.question)))
     if _BARE_NUMBER.fullmatch(text):
         return Parsed(Reading.PARSED, float(text))
     question = repaired(sample.question)
-    return _parsed(read_number(plain(text), question, _open_answer(sample.answer)[2] or unit_asked(question)))
+    unit = _open_answer(sample.answer)[2] or unit_asked(question)
+    return _parsed(settled_on(plain(text), lambda part: read_number(part, question, unit)))
 
 
 def _choice(text: str, sample: Sample) -> str | None:
@@ -119,10 +124,10 @@ def _choice(text: str, sample: Sample) -> str | None:
     short = _SHORT_CHOICE.fullmatch(text)
     if short and short[1] in sample.options and (short[2] or "") in ("", sample.options[short[1]]):
         return short[1]
-    last = _CLOSING_CHOICE.search(text[-40:])
-    if last and last[1] in sample.options and "if " not in text[-240:].lower():
+    last = _CLOSING_CHOICE.search(text[-50:])
+    if last and last[1] in sample.options and NEXT_QUESTION not in text:
         return last[1]
-    return read_choice(plain(text), sample.options, sample.question)
+    return settled_on(plain(text), lambda part: read_choice(part, sample.options, sample.question))
 
 
 @lru_cache(65536)

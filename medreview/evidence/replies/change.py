@@ -13,12 +13,13 @@ WORDS = {word: change for change, words in _WORDS.items() for word in words.spli
 
 _SAID = re.compile(
     r"\b(?:(?P<stable>(?:no|not|without)(?: \w+){0,2} changed?|stable|unchanged|(?:remains?|remained|is|are) "
-    r"(?:the same|similar))|(?P<improved>improv\w+|better(?! seen| vis)|resolv\w+|regress\w+|cleared)"
-    r"|(?P<worsened>worse\w*|progress(?:ed|ion|ing)|deteriorat\w+)"
+    r"(?:the same|similar))|(?P<improved>improv\w+|(?<!\ba )better(?! seen| vis| to )|resolv\w+"
+    r"|regress\w+|cleared)|(?P<worsened>worse\w*|progress(?:ed|ion|ing)|deteriorat\w+)"
     r"|(?P<more>increas\w+|larger|grown|grew)|(?P<less>decreas\w+|smaller|reduced|shrunk))\b"
 )
 _BY_SIZE = {"more": "worsened", "less": "improved"}
 _MORE_IS_BETTER = re.compile(r"aerat|lung volume|expan|inflat|lucen|clarity")
+_DENIED = re.compile(r"\b(?:unlikely|lack\w*|fail\w* to|yet to)\b")
 _CLAUSE_BREAK = re.compile(r"[,;:]|\bbut\b")
 
 
@@ -48,6 +49,8 @@ def _changes(sentence: str, question: str) -> set[str]:
     """ "Not improved" could be either of the others, so it says nothing."""
     named = set()
     for clause in _CLAUSE_BREAK.split(sentence):
+        if _DENIED.search(clause):
+            continue
         denial = NEGATION.search(clause)
         for found in _SAID.finditer(clause):
             if not denial or denial.start() >= found.start():

@@ -9,7 +9,8 @@ from medreview.evidence.replies.wording import plain
 
 _LETTER = re.compile(
     r"(?P<word>\b(?i:option|choice|letter|opción|opção|alternativa) |选项|選択肢)?"
-    r"(?P<open>[(\[])?(?<![A-Za-z0-9'/+°.-])(?P<letter>[A-Za-z1-9])(?![A-Za-z0-9'+]|\.[A-Za-z0-9])"
+    r"(?P<open>[(\[])?(?<![A-Za-z0-9'/+°.-])(?P<letter>[A-Za-z1-9])"
+    r"(?![A-Za-z0-9'+]|[./][A-Za-z0-9]|\. (?:difficile|coli|albicans)\b)"
     r"(?P<close>[)\]][.:]?|[.:]| -(?= ))?"
 )
 _ROMAN = re.compile(r"I(?:,|,? and|,? or| &) (?:II|III|IV)\b")

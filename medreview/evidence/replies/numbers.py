@@ -35,14 +35,17 @@ _NUMBER = re.compile(
     r"(?<![a-z0-9.^])(?:(?P<sign>(?<![%)])-|minus )?"
     r"(?P<digits>\d{1,3}(?:[ ']\d{3}){1,4}(?:[.,]\d{1,20})?|\d{1,20}(?:[.,]\d{1,20}){0,5}|\.\d{1,20})(?!\d)"
     r"(?:(?:e| ?[x×] ?10\^)(?P<power>[-+]?\d{1,2}))?"
-    rf"|(?P<name>{_NAMES.replace(' ', '|')}|[零一二两三四五六七八九](?=个|$))(?![a-z]| of\b))"
+    rf"|(?P<name>{_NAMES.replace(' ', '|')}|[零一二两三四五六七八九](?=个|$))"
+    r"(?![a-z]| (?:of|moment|can|cannot|would|might|must)\b))"
     rf"(?: ?{_UNIT}|(?![a-wyz]|[.,]\d))"
 )
 _UNIT_ASKED = re.compile(rf"(?:\bin |\(|\bhow many |\bwhat (?=percent)){_UNIT}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,})")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|\b(?:than|least|most|over|under|above|below|up to|not|between)) ?$")
-_JOINED = re.compile(r" ?(?:[-~x×/]|to|or|by) ?\d")
+_JOINED = re.compile(r" ?(?:[-~x×/]|to|or|by) ?\d| or (?:more|less|fewer)| (?:hundred|thousand|dozen)")
+_NAMING = re.compile(r"\b(figure|image|slice|series|segment|step|grade|stage|type|level|zone) $")
+_IN_A_PHRASE = re.compile(r"(?:\b(?:no|the|this|that|any|which|hundred(?: and)?)|(?:en|r|f|x|gh|ne)ty) $")
 _REMARK = re.compile(r"\([^()]{0,200}\)|(?:±|\+/-) ?[\d.]{1,20}")
 _NONE = re.compile(r"none\b|(?:there (?:is|are) )?no (\w{3,})")
 
@@ -89,7 +92,11 @@ def _values(text: str, question: str, unit: Unit | None) -> set[float | None]:
         quantity = _quantity(each)
         if each[0] in in_question and len(found) > 1:
             continue
-        before = bare[max(0, each.start() - 12) : each.start()]
+        before = bare[max(0, each.start() - 14) : each.start()]
+        if (named := _NAMING.search(before)) and named[1] not in question:
+            continue
+        if each["name"] and _IN_A_PHRASE.search(before):  # "No one", "twenty-one".
+            continue
         is_vague = _BOUND.search(before) or _JOINED.match(bare, each.end()) or _ends_a_range(before)
         if quantity is None or quantity.unit is None:
             without.add(None if is_vague or quantity is None else quantity.value)

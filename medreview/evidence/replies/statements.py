@@ -17,7 +17,9 @@ Letters = set[str | None]  # Empty: the rule does not apply. More than one, or N
 
 _LEAD_IN = re.compile(r"[\s:('\[-]{0,4}(?:(?:the|an?|la|el) )?", re.IGNORECASE)
 _NO_OPTION = re.compile(r"\(|[A-Z]{1,5}(?:[.\n]|$)|(?i:none\b|not (?:in|among|listed|one))")
-_AND = re.compile(r"[ ,]{0,3}(?:,|/|&|and|or|and/or|y|o|と|和|或|、) ?", re.IGNORECASE)
+_AND = re.compile(
+    r"[ ,]{0,3}(?:,|/|&|and|or(?: maybe| possibly| perhaps)?|and/or|y|o|と|和|或|、) ?", re.IGNORECASE
+)
 _AS_A_WORD = re.compile(r" (?!is\b|and\b|or\b|because\b|as\b|since\b)[a-z0-9]|\ [A-Z]{2}")
 _CONCLUSION = re.compile(
     r"\b(?:most (?:likely|probabl[ey]|appropriate|consistent|suitable|accurate|plausible|fitting)|best"
@@ -31,8 +33,8 @@ _DISMISSAL = re.compile(
     r"\b(?:unlikely|less (?:likely|common|consistent)|incorrect|wrong|ruled? out|excluded?|other options"
     r"|rather than|instead of|unlike|such as|e\.g)\b|ません"
 )
-_CONDITION = re.compile(r"[ -]{0,3}if (?!i |we |forced)")
-_DENIED_AFTER = re.compile(r" (?:is|are|was|would|does|can)(?: not|n't|not| absent)\b")
+_SET_ASIDE = re.compile(r"\b(?:other than|except(?: for)?|history of) (?:an? )?$")
+_DENIED_AFTER = re.compile(r" (?:is|are|was|would|does|can)(?: not|n't|not| absent)\b| ?[-:] no(?:$|,)")
 _CLAUSE_BREAK = re.compile(r"[;:]|\b(?:but|however|because|which)\b|, (?:the|it|this|i)\b")
 
 
@@ -46,8 +48,6 @@ class Statements:
     def announced(self) -> Letters:
         """ "The answer is C". The last one stands."""
         for cue in reversed(list(ANNOUNCEMENT.finditer(self._text))):
-            if _CONDITION.match(self._lower, self._sentence_start(cue.start()), cue.start()):
-                continue
             index = self._index_after(cue.end())
             if index is not None and self._all[index] not in self._listed:
                 return self._with_those_joined(index)
@@ -140,17 +140,15 @@ class Statements:
         )[0]
         return bool(
             NEGATION.search(before)
+            or _SET_ASIDE.search(before)
             or _DISMISSAL.search(before)
             or _DISMISSAL.search(after)
             or _DENIED_AFTER.match(after)
         )
 
-    def _sentence_start(self, at: int) -> int:
-        start = max(0, at - 200)
-        return max(start, *(self._lower.rfind(mark, start, at) + 1 for mark in (". ", "\n", "。")))
-
     def _clause_start(self, at: int) -> int:
-        start = self._sentence_start(at)
+        start = max(0, at - 200)
+        start = max(start, *(self._lower.rfind(mark, start, at) + 1 for mark in (". ", "\n", "。")))
         return max((found.end() for found in _CLAUSE_BREAK.finditer(self._lower, start, at)), default=start)
 
     def _index_after(self, at: int) -> int | None:

@@ -17,14 +17,14 @@ _JOINING_DASH = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])")
 _POWER = re.compile(r"(?<=\d)(?=[²³⁴⁵⁶])")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _TWINS = str.maketrans("’‘–—−‐İ", "''----I")
-_SENTENCE = re.compile(r"(?:[^\n.!?。;]|(?<=\b[A-Z])\.|[.!?](?=\S))+[.!?。;]?")
+SENTENCE = re.compile(r"(?:[^\n.!?。;]|(?<=\b[A-Z])\.|[.!?](?=\S))+[.!?。;]?")
 
 # It ends where the answer starts.
 ANNOUNCEMENT = re.compile(
     r"(?<!wrong )(?<!incorrect )(?:\banswers?(?: to (?:the|this|your) question| here| choice)?"
     r"|\b(?:correct|best|right|closest|final|appropriate|likely|accurate|my) (?:option|choice|response)"
     r"|\b(?:respuesta|resposta|opción|opção|alternativa|réponse|antwort)(?: correc?t[ae]| más \w+| final)?)"
-    r"(?: (?:is|are|would be|should be|must be|will be|es|é|est|ist|lautet)\b[ :]*| ?[:=][ :]*)"
+    r"(?: (?:is|are|would be|should be|must be|will be|es|é|est|ist|lautet)\b[ :]*| ?[:=][ :]*| - )"
     r"(?:(?:therefore|thus|most likely|likely|probably|clearly),? )?\s?"
     r"|\bi(?: would| will|'d|'ll)? (?:choose|select|pick|go with|lean towards?):?\s"
     r"|(?:答案|答え|正解|回答)(?:[是为為は:、, ]{1,4})\s?",
@@ -82,13 +82,13 @@ def words_of(text: str) -> str:
 
 
 def sentences(text: str) -> list[re.Match[str]]:
-    return list(_SENTENCE.finditer(text))
+    return list(SENTENCE.finditer(text))
 
 
 def announced(text: str) -> list[str]:
     """The sentence after each "The answer is", the last first."""
     starts = [found.end() for found in ANNOUNCEMENT.finditer(text)]
-    return [found[0] for start in starts[:-6:-1] if (found := _SENTENCE.match(text, start))]
+    return [found[0] for start in starts[:-6:-1] if (found := SENTENCE.match(text, start))]
 
 
 def _decoded(found: re.Match[str]) -> str:

@@ -15,8 +15,11 @@ _CHINESE_QUESTION = re.compile("吗|是否")
 _WORD = re.compile(r"[a-z0-9]+")
 _HEDGE = re.compile(
     r"\b(?:if|may|might|could|would|possibl[ey]|but|however|although|or|assess|evaluate|determine|check"
-    r"|question|unlikely|rule|ruled|exclude|excluded|used|can)\b|\?"
+    r"|question|unlikely|rule|ruled|exclude|excluded|used|can|doubt\w*|false|none|lack\w*|clear of|resol\w+"
+    r"|remov\w+|history|denies|suspect\w*|suspicio\w+|risk)\b|\?"
 )
+_REFUSAL = re.compile(r"no\W{1,3}i(?: cannot| can't|(?: am|'m) (?:unable|not able) to) (?!see|find|identify)")
+_DEFINITION = re.compile(r" (?:is an?|refers to|means|occurs when) ")
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -36,6 +39,8 @@ def read_yes_no(text: str, question: str) -> str | None:
     """From plain text."""
     text = text.lower()
     for part in (*announced(text), text):
+        if _REFUSAL.match(part):
+            return None
         if both := _BOTH.match(part):
             return None if "yes" in both[0] and "no" in both[0] else both[0][:3].strip(" ,/\n")
         if word := opening_word(part) or ("yes" if part.startswith("yes ") else None):
@@ -60,6 +65,8 @@ def _restated(sentence: str, question: str) -> str | None:
         return None
     clauses = [clause for clause in re.split(r",| and | which ", sentence) if asked <= _stems(clause)]
     if len(clauses) != 1 or question.rstrip("? ") in sentence:
+        return None
+    if (defined := _DEFINITION.search(sentence)) and asked == _stems(sentence[: defined.start()]):
         return None
     denials = list(NEGATION.finditer(clauses[0]))
     if not denials:
