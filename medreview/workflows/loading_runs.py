@@ -1,6 +1,6 @@
 """Adds a file of a model's replies to a project as a run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -133,9 +133,9 @@ class RunLoader:
         for row in rows:
             named[row.dataset].append(row)
         if not (own := [dataset for dataset in datasets if dataset.name in named]):
-            return JoinedFile(file, [self._only_fit(file, rows, datasets, options.join, progress)])
+            return JoinedFile(file, self._fits(file, rows, datasets, options.join, progress))
         # Rows that name their datasets, as MedRCube's do, make a run on each.
-        joins = [self._only_fit(file, named.pop(each.name), [each], options.join, progress) for each in own]
+        joins = [self._fits(file, named.pop(each.name), [each], options.join, progress)[0] for each in own]
         joins[0][1].extra += [row for others in named.values() for row in others]
         return JoinedFile(file, joins)
 
@@ -150,9 +150,10 @@ class RunLoader:
             progress = no_progress  # Once a part is stored, cancelling would leave half a file.
         return joined.report(options)
 
-    def _only_fit(
+    def _fits(
         self, file: RunFile, rows: Sequence[Row], datasets: list[Dataset], by: str | None, progress: Progress
-    ) -> tuple[Questions, Join]:
+    ) -> list[tuple[Questions, Join]]:
+        """Several, only if no row could belong to two."""
         fits, refusals = [], {}
         for dataset in datasets:
             if dataset.id not in self._questions:
@@ -162,14 +163,18 @@ class RunLoader:
                 fits.append((self._questions[dataset.id], join(rows, self._questions[dataset.id], by)))
             except NoFit as refusal:
                 refusals[dataset.name] = refusal
-        if len(fits) > 1:
+        claims = Counter(id(row) for _, found in fits for row in found.claimed)
+        if any(count > 1 for count in claims.values()):
             counts = ", ".join(f"{each.dataset.name} ({len(found.matched)} rows)" for each, found in fits)
             raise MedReviewError(f"{file.path} fits several datasets: {counts}. Name the dataset.")
         if not fits:
             name = max(refusals, key=lambda name: refusals[name].closeness)
             which = name if len(refusals) == 1 else f"any dataset. The nearest is {name}"
             raise MedReviewError(f"{file.path} does not match {which}: {refusals[name]}.")
-        return fits[0]
+        for _, found in fits:  # A row of no dataset is counted once.
+            found.extra = [row for row in found.extra if id(row) not in claims]
+            claims.update(map(id, found.extra))
+        return fits
 
 
 def load_run(

@@ -234,6 +234,13 @@ def test_the_dataset_is_found_if_only_one_fits(project):
     assert load(project, both, "both").matched == 8
 
 
+def test_a_file_may_span_datasets_whose_ids_differ(project):
+    import_files(project, [write(project, [{"id": name, "question": name} for name in "xyz"], "other.jsonl")])
+    ids = [*(record["id"] for record in RECORDS), *"xyz", "nobody"]
+    report = load(project, [{"id": each, "response": "A"} for each in ids])
+    assert (report.dataset, report.matched, report.extra, report.missing) == ("samples, other", 7, 1, 0)
+
+
 def test_a_full_cell_is_flagged(project):
     book = Workbook()
     for row in (("id", "response"), (1, "A. " + "x" * 32_764), (2, "x" * 32_766)):

@@ -38,8 +38,12 @@ class Join:
     counts_rows: bool = False  # The file's ids do.
 
     @property
+    def claimed(self) -> list[Row]:
+        return [*(row for row, _ in (*self.matched, *self.differing)), *self.ambiguous]
+
+    @property
     def agreement(self) -> float:
-        return 1 - len(self.differing) / max(1, len(self.matched) + len(self.ambiguous) + len(self.differing))
+        return 1 - len(self.differing) / max(1, len(self.claimed))
 
 
 def join(rows: Sequence[Row], questions: Questions, by: str | None = None) -> Join:
@@ -225,7 +229,7 @@ def _the_one_reply(rivals: list[tuple[Row, Question]]) -> tuple[Row, Question] |
 
 def _contradiction(found: Join, by: str) -> NoFit:
     row, how = found.differing[0]
-    named = len(found.matched) + len(found.ambiguous) + len(found.differing)
+    named = len(found.claimed)
     return NoFit(
         f"joined by {by}, {len(found.differing)} of {named} rows differ from their samples. "
         f"For one, {by} {row.id or row.row} {how}",
