@@ -80,6 +80,7 @@ class ReplyMark:
     steps: dict[int, bool] = field(default_factory=dict)  # Whether a step of its reasoning is right.
     note: str = ""
     made_at: str = field(default_factory=now)
+    graded_against: str = ""  # The corrected reference that `correct` is about. Empty: the original one.
 
     @property
     def first_wrong_step(self) -> int | None:

@@ -130,9 +130,8 @@ def _number_in_option(item: Item, key: str) -> float | None:
 
 
 def _apply_grades(item: Item, result: Result, shown: Sample) -> None:
-    """A judge compared the reply with the answer as it was then."""
-    by_reviewers = [mark.correct for mark in result.marks if mark.correct is not None]
-    grades = result.grades if shown.answer == item.sample.answer else ()
+    by_reviewers = [grade for grade in map(item.grade_in, result.marks) if grade is not None]
+    grades = result.grades if shown.answer == item.sample.answer else ()  # Judges saw the one that was asked.
     by_judges = [grade.correct for grade in grades if grade.correct is not None]
     if by_reviewers and item.kind is not AnswerKind.CHOICE:
         is_right, result.decided_by = by_reviewers[-1], "reviewer"

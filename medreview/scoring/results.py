@@ -60,9 +60,24 @@ class Item:
         answers = (each.image_index for each in self.sample.regions if each.role == "answer")
         return next(answers, len(self.sample.images) - 1)
 
+    @property
+    def corrected_reference(self) -> str:
+        """As text. Empty where it is the original one."""
+        now, before = (_reference_of(sample) for sample in (self.sample, self.original))
+        return "" if now == before else now
+
+    def grade_in(self, mark: ReplyMark) -> bool | None:
+        """A grade says nothing about another reference than the one that it was given against."""
+        return mark.correct if mark.graded_against == self.corrected_reference else None
+
     def extra(self, name: str) -> Any:
         """A field that only its benchmark knows."""
         return (self.sample.model_extra or {}).get(name)
+
+
+def _reference_of(sample: Sample) -> str:
+    boxes = [(each.image_index, *map(float, each.box)) for each in sample.regions if each.role == "answer"]
+    return f"{sample.answer} {boxes}"
 
 
 @dataclass(slots=True)

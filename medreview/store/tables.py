@@ -245,6 +245,7 @@ class ReplyMarkRow(SQLModel, table=True):
     reader_id: str = Field(foreign_key="reader.id", primary_key=True)
     reading: str | None
     correct: bool | None
+    graded_against: str
     tags: list[str] = Field(sa_type=JSON)
     steps: dict[str, bool] = Field(sa_type=JSON)
     note: str

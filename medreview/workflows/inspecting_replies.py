@@ -38,6 +38,10 @@ class Answer:
         return self.run.id > 0 and self.result.reply is not None
 
     @property
+    def grade(self) -> bool | None:
+        return self.item.grade_in(self.mark)
+
+    @property
     def is_agents(self) -> bool:
         return bool(self.result.reply and self.result.reply.trajectory)
 
@@ -148,7 +152,8 @@ class ReplyLook(SecondLook):
 
         others = (each for each in answer.result.marks if each.reader_id != mark.reader_id)
         result, marks = answer.result, (*others, mark)
-        if result.reply is None or (mark.reading, mark.correct) == (answer.mark.reading, answer.mark.correct):
+        is_alike = (mark.reading, answer.item.grade_in(mark)) == (answer.mark.reading, answer.grade)
+        if result.reply is None or is_alike:
             return replace(result, marks=marks)
         self._sizes.datasets[answer.item.number] = self.analysis.stored(answer.item.number).dataset
         return Marker(answer.run, self._sizes, overlap).result(

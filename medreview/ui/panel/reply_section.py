@@ -103,7 +103,7 @@ class ReplySection(Section):
             button.setVisible(states[action_id])
         self._actions.check(
             {tag_action(tag): tag in front.mark.tags for tag in ErrorTag}
-            | {"reply.right": front.mark.correct is True, "reply.wrong": front.mark.correct is False}
+            | {"reply.right": front.grade is True, "reply.wrong": front.grade is False}
             | {"reply.pick": front.item.uid in look.picked}
         )
 
@@ -139,7 +139,8 @@ class ReplySection(Section):
         self._refresh()
 
     def _grade(self, is_right: bool, look: ReplyLook, front: Answer) -> None:
-        self._mark(look, front, correct=None if front.mark.correct is is_right else is_right)
+        grade = None if front.grade is is_right else is_right
+        self._mark(look, front, correct=grade, graded_against=front.item.corrected_reference)
 
     def _tag(self, tag: ErrorTag, look: ReplyLook, front: Answer) -> None:
         tags = set(front.mark.tags) ^ {tag}

@@ -58,6 +58,7 @@ def upgrade() -> None:
         sa.Column("reader_id", sa.String, sa.ForeignKey("reader.id"), primary_key=True),
         sa.Column("reading", sa.String),
         sa.Column("correct", sa.Boolean),
+        *_required(sa.String, "graded_against"),
         *_required(sa.JSON, "tags", "steps"),
         *_required(sa.String, "note", "made_at"),
     )
