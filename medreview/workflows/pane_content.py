@@ -129,7 +129,7 @@ def _boxes(viewing: Viewing, index: int, content: PaneContent) -> list[BoxOutlin
         for region in replaced
         if (corners := _corners(viewing, region, content)) is not None
     ]
-    for region, reader in viewing.others_regions:
+    for region, reader in (*viewing.readers_regions, *viewing.models_regions):
         if region.image_index == index and (corners := _corners(viewing, region, content)) is not None:
             outlines.append(BoxOutline(corners, region.label, region.role, reader=reader))
     for number, region in enumerate(viewing.sample.regions):

@@ -1,17 +1,19 @@
 import csv
 import json
+from itertools import combinations
 
 import numpy as np
 import phantom
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 from small_projects import phantom_record, picture_records, write_project
 from window_driver import at, pixels_of, wait_until
 
-from medreview.domain.decision import Kind
+from medreview.domain.decision import Decision, Kind
 from medreview.domain.run import ErrorTag, Grade, Reply, Run
+from medreview.domain.verdict import Verdict
 from medreview.scoring.figures import Point, Scatter
 from medreview.store.database import StoreError
 from medreview.store.project import Project
@@ -19,6 +21,7 @@ from medreview.store.runs import RunStore
 from medreview.ui.models.grid_view import GridView
 from medreview.ui.models.load_dialog import LoadDialog
 from medreview.ui.models.scatter_view import ScatterView, run_marks
+from medreview.ui.viewer import pane_marks
 from medreview.workflows.adjudicating import cases_to_adjudicate
 
 PINK = (0xFF, 0x9D, 0xE2)
@@ -227,6 +230,45 @@ def test_a_reviewers_grade_stands_over_a_judges_and_the_harness_is_shown(open_wi
     app.press("Alt+Y", "Alt+Down", "Alt+Down", "Alt+X")
     assert stored_marks(app)["model", "s1"].first_wrong_step == 1
     assert accuracies(models(app)) == {"model": 1}
+
+
+def test_a_grade_counts_only_against_the_reference_that_it_was_given_for(open_window, tmp_path):
+    record = picture_records(tmp_path, 1)[0] | {"options": {}, "key": None, "answer": "pneumonia"}
+    path = with_runs(tmp_path, [record], model=["an infection"])
+    with Project.open(path) as project:
+        uid, reader = project.samples.get(1).uid, project.decisions.reader_named("Ada")
+        project.decisions.append(
+            Decision(uid, reader.id, Verdict.CONTRADICTORY, (), "", {"answer": "oedema"})
+        )
+    app = open_window(path)
+    click_run(app, "model")
+    app.press("Alt+Y")
+    page = models(app)
+    assert accuracies(page) == {"model": 1}
+    QTest.keyClick(page.choices.against, Qt.Key.Key_Down)
+    assert accuracies(models(app)) == {"model": 0}
+    click_run(app, "model")
+    assert not app.window.services.actions["reply.right"].isChecked()
+    app.press("Alt+Y")
+    assert accuracies(models(app)) == {"model": 1}
+
+
+def test_labels_of_boxes_with_one_top_edge_do_not_cover_each_other(open_window, tmp_path, monkeypatch):
+    places = {}
+
+    def note_place(painter, text, x, y, align, colour):
+        places[text] = QRectF(x, y, *pane_marks.label_size(painter, text, colour))
+
+    monkeypatch.setattr(pane_marks, "draw_label", note_place)
+    corners = [(20, 0), (22, 0), (20, 50), (22, 50), (24, 50)]
+    regions = [{"box": [x, y, 80, 80], "label": f"finding at {x}, {y}"} for x, y in corners]
+    app = open_window(
+        write_project(tmp_path, [picture_records(tmp_path, 1)[0] | {"regions": regions, "trace": []}])
+    )
+    app.panes[0].grab()
+    assert len(places) == 5
+    assert not any(first.intersects(second) for first, second in combinations(places.values(), 2))
+    assert all(QRectF(app.panes[0].rect()).contains(place) for place in places.values())
 
 
 def test_runs_and_the_filter_choose_what_is_scored(open_window, project):

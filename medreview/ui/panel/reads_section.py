@@ -72,8 +72,8 @@ class ReadsSection(Section):
             regions += [
                 (each.replace(label=name), index) for each in version.regions if each not in original.regions
             ]
-        if viewing and regions != viewing.others_regions:
-            viewing.others_regions = regions
+        if viewing and regions != viewing.readers_regions:
+            viewing.readers_regions = regions
             self.viewer.refresh()
 
     def take(self, index: int) -> None:

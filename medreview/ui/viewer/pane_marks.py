@@ -3,20 +3,21 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from medreview.evidence.calipers import Caliper, Shape
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
 from medreview.ui import theme
-from medreview.ui.viewer.pane_text import draw_label
+from medreview.ui.viewer.pane_text import draw_label, label_size
 from medreview.workflows.pane_content import BoxOutline, PaneContent
 from medreview.workflows.viewing import MODEL, OTHER_MODEL, REFERENCE, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane
 
+_MOST_STACKED = 12
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
 _CROSSHAIR = QColor(90, 162, 240, 130)
 _SCORED_BOXES = {  # Colour, line and width.
@@ -32,10 +33,9 @@ def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing
     screen = pane.screen_map()
     if content.image.is_volume:
         _draw_crosshair(painter, screen, screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor)))
-    for box in content.boxes:
-        if box.reader not in _SCORED_BOXES:
-            _draw_box(painter, screen, box, viewing)
-    _draw_scored_boxes(painter, screen, content.boxes)
+    taken: list[QRectF] = []
+    for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
+        _draw_box(painter, screen, box, viewing, taken)
     for caliper in viewing.calipers if content.is_measurable else ():
         here = (caliper.image, caliper.axis, caliper.frame) == (
             pane.spec.image,
@@ -64,57 +64,50 @@ def _draw_crosshair(painter: QPainter, screen: ScreenMap, point: Array) -> None:
             painter.fillRect(left, top, right - left, bottom - top, _CROSSHAIR)
 
 
-def _draw_box(painter: QPainter, screen: ScreenMap, box: BoxOutline, viewing: Viewing) -> None:
+def _draw_box(
+    painter: QPainter, screen: ScreenMap, box: BoxOutline, viewing: Viewing, taken: list[QRectF]
+) -> None:
     corners = screen.to_screen(box.corners)
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    if min(right, bottom) < 0 or left > screen.size[0] or top > screen.size[1]:
+        return
     selected = box.editable and box.region == viewing.selected_region
     stressed = box.region is not None and box.region in (viewing.selected_region, viewing.highlighted_region)
-    if (corners.max(axis=0) < 0).any() or (corners.min(axis=0) > screen.size).any():
-        return
-    colour = "#d8dde3" if box.is_ghost else theme.BOX
-    if box.reader is not None:
-        colour = theme.READERS[box.reader % len(theme.READERS)]
-    style = (
-        Qt.PenStyle.DotLine
-        if box.is_ghost
-        else Qt.PenStyle.DashLine
-        if box.role == "prompt"
-        else Qt.PenStyle.SolidLine
-    )
-    painter.setPen(QPen(QColor(colour), 3 if stressed and not selected else 1, style))
+    colour, style, width = _line_of(box)
+    painter.setPen(QPen(QColor(colour), 3 if stressed and not selected else width, style))
     painter.drawPolygon([QPointF(x, y) for x, y in corners.tolist()])
     handles = handles_of(corners)[: 8 if np.ptp(corners, axis=0).min() > 50 else 4]
     for x, y in handles.tolist() if selected else ():
         painter.fillRect(QRectF(x - 2, y - 2, 5, 5), QColor(colour))
-    left, (top, bottom) = corners[:, 0].min(), (corners[:, 1].min(), corners[:, 1].max())
-    if box.reader is not None:  # Stacked, because readers' boxes often coincide.
-        draw_label(painter, box.label, corners[:, 0].max() + 3, top, (0, -box.reader), colour)
-    elif box.is_ghost:
-        draw_label(painter, box.label, left, bottom + 3, (0, 0), colour)
+    if not (text := box.label[:60]):
+        return
+    wide, high = label_size(painter, text, colour)
+    if box.is_ghost or box.reader in _SCORED_BOXES:
+        x, y, step = left, bottom + 3, high
+    elif box.reader is not None:
+        x, y, step = right + 3, top, high
     else:
-        draw_label(painter, box.label[:60], left, top - 4, (0, 1), colour)
+        x, y, step = left, top - 4 - high, -high
+    taken.append(place := free_place(QRectF(x, y, wide, high), step, QSizeF(*screen.size), taken))
+    draw_label(painter, text, place.left(), place.top(), (0, 0), colour)
 
 
-def _draw_scored_boxes(painter: QPainter, screen: ScreenMap, boxes: list[BoxOutline]) -> None:
-    """Over the sample's own. Their labels hang below, where the sample's are not, and never on each other."""
-    line = painter.fontMetrics().height()
-    taken: list[QRectF] = []
-    for box in boxes:
-        if box.reader is None or box.reader not in _SCORED_BOXES:
-            continue
-        corners = screen.to_screen(box.corners)
-        if (corners.max(axis=0) < 0).any() or (corners.min(axis=0) > screen.size).any():
-            continue
-        colour, style, width = _SCORED_BOXES[box.reader]
-        painter.setPen(QPen(QColor(colour), width, style))
-        painter.drawPolygon([QPointF(x, y) for x, y in corners.tolist()])
-        wide = painter.fontMetrics().horizontalAdvance(box.label)
-        left = max(min(corners[:, 0].min(), screen.size[0] - wide), 0)
-        place = QRectF(left, min(corners[:, 1].max() + 3, screen.size[1] - line), wide, line)
-        step = line if place.top() < screen.size[1] - 4 * line else -line
-        while any(place.intersects(other) for other in taken):
-            place.translate(0, step)
-        taken.append(place)
-        draw_label(painter, box.label, place.left(), place.top(), (0, 0), colour)
+def _line_of(box: BoxOutline) -> tuple[str, Qt.PenStyle, int]:
+    if box.reader is not None and box.reader in _SCORED_BOXES:
+        return _SCORED_BOXES[box.reader]
+    style = Qt.PenStyle.DashLine if box.role == "prompt" else Qt.PenStyle.SolidLine
+    colour, style = ("#d8dde3", Qt.PenStyle.DotLine) if box.is_ghost else (theme.BOX, style)
+    return colour if box.reader is None else theme.READERS[box.reader % len(theme.READERS)], style, 1
+
+
+def free_place(wanted: QRectF, step: float, pane: QSizeF, taken: list[QRectF]) -> QRectF:
+    """In the pane and off other labels: a few steps away from the box, else towards it."""
+    left = max(min(wanted.left(), pane.width() - wanted.width()), 0)
+    lowest = max(pane.height() - wanted.height(), 0)
+    first = QRectF(QPointF(round(left), round(max(min(wanted.top(), lowest), 0))), wanted.size())
+    places = (first.translated(0, way * count) for way in (step, -step) for count in range(_MOST_STACKED))
+    inside = (place for place in places if 0 <= place.top() <= lowest)
+    return next((place for place in inside if not any(map(place.intersects, taken))), first)
 
 
 def _draw_caliper(painter: QPainter, screen: ScreenMap, caliper: Caliper, text: str) -> None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane
 
 _MARGIN = 5
+_UNWRAPPED = 2000
 _SMALL_PANE = 190  # Below this, only the title and the sides have room.
 _PLAIN = "#cfd5dc"
 
@@ -26,7 +27,7 @@ def draw_label(
     y: float,
     align: tuple[float, float],
     colour: str,
-    width: int = 2000,
+    width: int = _UNWRAPPED,
 ) -> float:
     """`align` is the share of the label that lies left of and above (x, y). Returns its height."""
     if not text:
@@ -37,6 +38,11 @@ def draw_label(
     left = max(min(round(x - wide * align[0]), device.width() - wide), 0)
     painter.drawImage(left, max(min(round(y - high * align[1]), device.height() - high), 0), picture)
     return high
+
+
+def label_size(painter: QPainter, text: str, colour: str) -> tuple[int, int]:
+    ratio = painter.device().devicePixelRatioF()
+    return _label_picture(text, colour, painter.font().toString(), _UNWRAPPED, ratio)[1:]
 
 
 @lru_cache(maxsize=1024)
