@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from medreview.domain.sample import Sample
+from medreview.ui.field_boxes import FieldBoxes, scrolling
 from medreview.ui.services import Services
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, show_text, tool_button
@@ -36,7 +37,6 @@ class ImportDialog(QDialog):
         self.setWindowTitle("Import questions")
         self._services, self._paths = services, paths
         self.preview = Preview()
-        self._choices: dict[str, str] = {}
         self._asked = self._answered = 0
         self._requests: dict[int, ImageRequest] = {}
         self._cache = ImageCache(lambda: services.main_thread.post(self._show_images))
@@ -49,9 +49,8 @@ class ImportDialog(QDialog):
         self.dataset.setEnabled(len(paths) == 1)
         self.images = QLineEdit(placeholderText="Beside the file")
         self.images.editingFinished.connect(self._read)
-        self._soon = QTimer(self, singleShot=True, interval=250)
-        self._soon.timeout.connect(self._read)
-        self.fields = {key: self._field_box(key) for key in MAPPING_KEYS}
+        self.fields = FieldBoxes(self, MAPPING_KEYS)
+        self.fields.paused.connect(self._read)
         self.samples = self._sample_list()
         self.skip_bad = QCheckBox("Skip bad records, and list them")
         self.recognised, self.problem = (
@@ -77,12 +76,16 @@ class ImportDialog(QDialog):
         images = Path(folder).expanduser() if folder else None
         name = self.dataset.text().strip() or None
         return ImportOptions(
-            images, self.format.currentData() or None, name, dict(self._choices), self.skip_bad.isChecked()
+            images,
+            self.format.currentData() or None,
+            name,
+            dict(self.fields.chosen),
+            self.skip_bad.isChecked(),
         )
 
     @property
     def is_settled(self) -> bool:
-        return self._asked == self._answered and not self._soon.isActive() and not self._requests
+        return self._asked == self._answered and not self.fields.pause.isActive() and not self._requests
 
     def _settings(self) -> QScrollArea:
         form = QFormLayout()
@@ -90,7 +93,7 @@ class ImportDialog(QDialog):
         form.addRow("Dataset", self.dataset)
         form.addRow("Images", row(self.images, tool_button("Choose…", self._choose_images, role="link")))
         form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
-        for key, box in self.fields.items():
+        for key, box in self.fields.boxes.items():
             form.addRow(key.replace("_", " ").capitalize(), box)
         form.addRow(
             label(
@@ -99,21 +102,7 @@ class ImportDialog(QDialog):
                 wrap=True,
             )
         )
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(content := QWidget())
-        content.setLayout(form)
-        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFixedWidth(content.minimumSizeHint().width() + 40)
-        return scroll
-
-    def _field_box(self, key: str) -> QComboBox:
-        box = QComboBox(editable=True, minimumContentsLength=18)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        box.currentTextChanged.connect(partial(self._field_chosen, key))
-        return box
+        return scrolling(form, 40)
 
     def _sample_list(self) -> QListWidget:
         samples = QListWidget()
@@ -126,12 +115,8 @@ class ImportDialog(QDialog):
         samples.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         return samples
 
-    def _field_chosen(self, key: str, text: str) -> None:
-        self._choices[key] = text.strip()
-        self._soon.start()
-
     def _format_chosen(self) -> None:
-        self._choices.clear()
+        self.fields.chosen.clear()
         self._read()
 
     def _choose_images(self) -> None:
@@ -158,13 +143,8 @@ class ImportDialog(QDialog):
         self.recognised.setText(f"{self._paths[0].name}{more}" + f": {preview.label}" * bool(preview.label))
         show_text(self.problem, preview.problem and f"⚠ {preview.problem}")
         self.dataset.setPlaceholderText(preview.dataset)
-        for key, box in self.fields.items() if preview.field_names else ():
-            if key not in self._choices:
-                box.blockSignals(True)
-                box.clear()
-                box.addItems(["", *preview.field_names])
-                box.setCurrentText(preview.mapping.get(key, ""))
-                box.blockSignals(False)
+        if preview.field_names:
+            self.fields.suggest(preview.field_names, preview.mapping)
         self.samples.clear()
         for sample in preview.samples:
             QListWidgetItem(_described(sample), self.samples)
@@ -187,7 +167,7 @@ class ImportDialog(QDialog):
                     item.setIcon(QIcon(QPixmap.fromImage(thumbnail_of(loaded.image, 2 * _THUMBNAIL))))
 
     def _stop(self) -> None:
-        self._soon.stop()
+        self.fields.pause.stop()
         self._asked, self._requests = -1, {}
         self._cache.close()
 

@@ -7,7 +7,7 @@ from window_driver import pixels_of, wait_until
 
 from medreview.domain.run import Reply, Run
 from medreview.ui import theme
-from medreview.ui.models.frame_dialog import FrameDialog, choose_frame
+from medreview.ui.models.frame_dialog import FrameDialog
 from medreview.ui.models.load_dialog import LoadDialog, choose_runs
 
 
@@ -61,15 +61,17 @@ def test_an_unknown_table_is_mapped_previewed_and_loaded(open_window, tmp_path):
 
 
 def test_a_stored_runs_frame_is_changed(open_window, tmp_path):
-    driver, changes = open_study(open_window, tmp_path), []
+    driver = open_study(open_window, tmp_path)
     project, stored = driver.window.commands.project, driver.review.current
     run = Run("m", stored.dataset.id, "file", {"boxes": "qwen2.5-vl:280x140", "text_only": False})
-    run = project.runs.add(run, [Reply(stored.uid, "[1, 2, 30, 40]")])
-    choose_frame(driver.window.commands, run, lambda: changes.append(True))
+    project.runs.add(run, [Reply(stored.uid, "[1, 2, 30, 40]")])
+    driver.press("Ctrl+3", settle=False)
+    page = driver.window.commands.pages.models
+    driver.click(page.buttons["Box frame…"])
     wait_until(lambda: driver.window.findChild(FrameDialog))
     dialog = driver.window.findChild(FrameDialog)
     assert dialog.boxes.frame == "qwen2.5-vl:280x140"
     dialog.boxes.choose("gemini")
     dialog.accept()
-    wait_until(lambda: changes)
+    wait_until(lambda: page.analysis and page.analysis.runs[0].settings["boxes"] == "gemini")
     assert project.runs.all()[0].settings == {"boxes": "gemini", "text_only": False}

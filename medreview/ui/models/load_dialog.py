@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -21,6 +20,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.formats.files import ENDINGS
 from medreview.formats.runs.rows import KEYS
 from medreview.store.project import Project
+from medreview.ui.field_boxes import FieldBoxes, narrow_box, scrolling
 from medreview.ui.models.join_view import JoinView
 from medreview.ui.services import Services
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, show_text, tell, tool_button
@@ -85,11 +85,8 @@ class LoadDialog(QDialog):
         self._services, self._previewer = services, RunPreviewer(project, loader, paths[0])
         self._runs = project.runs.all()
         self.preview = RunPreview()
-        self._choices: dict[str, str] = {}
         self._asked = self._answered = 0
         self._job: Job | None = None
-        self._soon = QTimer(self, singleShot=True, interval=250)
-        self._soon.timeout.connect(self._read)
         self.finished.connect(self._stop)
         self.model = QLineEdit(paths[0].stem)
         self.model.selectAll()
@@ -97,7 +94,9 @@ class LoadDialog(QDialog):
         self.join = self._choice(_JOINS)
         self.text_only = QCheckBox("The model saw no images")
         self.replacing = QCheckBox("Replace the run of this name")
-        self.fields = {key: self._field_box(key) for key in dict.fromkeys((*_USUAL_KEYS, *KEYS))}
+        self.fields = FieldBoxes(self, (*_USUAL_KEYS, *KEYS))
+        self.fields.paused.connect(self._read)
+        self.fields.edited.connect(self._update)
         self._layout_name, self.obstacle = label(role="quiet", wrap=True), label(role="warning", wrap=True)
         self.view = JoinView(services)
         for signal in (self.model.textChanged, self.replacing.toggled, self.view.boxes.changed):
@@ -121,7 +120,7 @@ class LoadDialog(QDialog):
     def options(self) -> LoadOptions:
         return LoadOptions(
             self.model.text(),
-            dict(self._choices),
+            dict(self.fields.chosen),
             self.dataset.currentData() or None,
             self.view.boxes.frame if self.preview.with_boxes else None,
             self.text_only.isChecked(),
@@ -131,7 +130,7 @@ class LoadDialog(QDialog):
 
     @property
     def is_settled(self) -> bool:
-        return self._asked == self._answered and not self._soon.isActive()
+        return self._asked == self._answered and not self.fields.pause.isActive()
 
     def _settings(self) -> QScrollArea:
         form = QFormLayout()
@@ -142,41 +141,23 @@ class LoadDialog(QDialog):
         form.addRow("Join by", self.join)
         form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
         form.addRow(self._layout_name)
-        for key, box in self.fields.items():
+        for key, box in self.fields.boxes.items():
             form.addRow(_USUAL_KEYS.get(key) or key.replace("_", " ").capitalize(), box)
             form.setRowVisible(box, key in _USUAL_KEYS)
 
         def show_all() -> None:
             more.hide()
-            for box in self.fields.values():
+            for box in self.fields.boxes.values():
                 form.setRowVisible(box, True)
 
         form.addRow(more := tool_button("More fields", show_all, role="link"))
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(content := QWidget())
-        content.setLayout(form)
-        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFixedWidth(content.minimumSizeHint().width() + 70)
-        return scroll
+        return scrolling(form, 70)
 
     def _choice(self, items: dict[str, str]) -> QComboBox:
-        box = _narrow_box()
+        box = narrow_box()
         for value, text in items.items():
             box.addItem(text, value)
         box.currentIndexChanged.connect(self._read)
-        return box
-
-    def _field_box(self, key: str) -> QComboBox:
-        def chosen(text: str) -> None:
-            self._choices[key] = text.strip()
-            self._soon.start()
-            self._update()
-
-        box = _narrow_box()
-        box.setEditable(True)
-        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        box.currentTextChanged.connect(chosen)
         return box
 
     def _read(self) -> None:
@@ -193,13 +174,8 @@ class LoadDialog(QDialog):
             return
         self._answered, self.preview = number, preview
         self._layout_name.setText(f"Layout: {preview.file.label}" if preview.file else "")
-        for key, box in self.fields.items():
-            if preview.file and key not in self._choices:
-                box.blockSignals(True)
-                box.clear()
-                box.addItems(["", *preview.file.field_names])
-                box.setCurrentText(preview.mapping.get(key, ""))
-                box.blockSignals(False)
+        if preview.file:
+            self.fields.suggest(preview.file.field_names, preview.mapping)
         self.view.show_preview(preview)
         self._update()
 
@@ -220,15 +196,8 @@ class LoadDialog(QDialog):
         self.load_button.setEnabled(bool(joined) and self.is_settled and not obstacle)
 
     def _stop(self) -> None:
-        self._soon.stop()
+        self.fields.pause.stop()
         self._asked = -1
         if self._job:
             self._job.cancel()
         self.view.boxes.stop()
-
-
-def _narrow_box() -> QComboBox:
-    box = QComboBox(minimumContentsLength=16)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    return box

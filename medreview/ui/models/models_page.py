@@ -51,13 +51,14 @@ class ModelsPage(QStackedWidget):
                 "Load…": commands.load,
                 "Ask a model…": commands.ask,
                 "Judge…": commands.judge,
+                "Box frame…": commands.change_frame,
                 "Remove…": commands.remove,
                 "Export tables…": commands.export_tables,
                 "Export report…": commands.export_report,
             }.items()
         }
-        load, ask, judge, remove, *exports = self.buttons.values()
-        self.choices = ChoicesPanel(column(row(load, ask), row(judge, remove)))
+        load, ask, judge, frame, remove, *exports = self.buttons.values()
+        self.choices = ChoicesPanel(column(row(load, ask), row(judge, frame), remove))
         self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
         self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
         self.picked = tool_button("", self._open_picked, "Open them", "link")

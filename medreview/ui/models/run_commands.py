@@ -37,6 +37,12 @@ class RunCommands:
         if run := self._selected():
             judge_run(self._projects, run, self._page.runs_changed)
 
+    def change_frame(self) -> None:
+        from medreview.ui.models.frame_dialog import choose_frame
+
+        if run := self._selected():
+            choose_frame(self._projects, run, self._page.runs_changed)
+
     def remove(self) -> None:
         if not ((run := self._selected()) and (project := self._projects.project)):
             return
