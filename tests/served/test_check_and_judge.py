@@ -111,6 +111,8 @@ def test_the_judges_agreement_with_clinicians(tmp_path, server, served, command)
         reader = project.decisions.reader_named("A")
         for uid, (_, by_clinician) in zip(uids, table, strict=True):
             project.runs.save_mark(ReplyMark(run.id, uid, reader.id, correct=by_clinician))
+        other = project.decisions.reader_named("B")
+        project.runs.save_mark(ReplyMark(run.id, uids[0], other.id, correct=False, graded_against="A cyst"))
     (found,) = command("judge-agreement", path, "--run", "student")["agreement"]
     assert (found["pairs"], found["too_lenient"], found["too_strict"]) == (10, 1, 2)
     # By chance, 0.5 × 0.6 + 0.5 × 0.4 = 0.5 for Cohen, and 2 × 0.55 × 0.45 = 0.495 for Gwet.

@@ -44,12 +44,16 @@ def judge_agreement(project: Project, run: Run) -> list[JudgeAgreement]:
     grades = {(each.judge, each.sample_uid): each for each in project.runs.grades(run.id)}
     numbers = project.samples.numbers_by_uid({mark.sample_uid for mark in marks})
     patients = {place.uid: patient_or_scan(place) for place in project.samples.places(list(numbers.values()))}
+    asked = {each.sample_uid: each.details.get("asked") or {} for each in project.runs.replies(run.id)}
+    corrected = {uid for uid, correction in asked.items() if correction.keys() & {"answer", "key"}}
     found = []
     for judge in sorted({judge for judge, _ in grades}):
         pairs: dict[str, list[_Pair]] = {"answers": [], "steps": []}
         for mark in marks:
             if (grade := grades.get((judge, uid := mark.sample_uid))) and grade.correct is not None:
-                pairs["answers"] += [] if mark.correct is None else [(uid, grade.correct, mark.correct)]
+                # Grades against the original reference and a corrected one are not of the same thing.
+                if mark.correct is not None and bool(mark.graded_against) == (uid in corrected):
+                    pairs["answers"].append((uid, grade.correct, mark.correct))
                 pairs["steps"] += [
                     (uid, grade.steps[n], mark.steps[n]) for n in mark.steps if n in grade.steps
                 ]
