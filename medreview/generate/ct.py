@@ -83,6 +83,11 @@ def _with_masks_of_use(scan: Scan, used: set[str]) -> ImageRef:
     return scan.ref.replace(masks={name: mask for name, mask in masks.items() if name not in unseen})
 
 
+def _is_rule(step: Step) -> bool:
+    """As in the benchmark's reference traces, a rule is looked up after what it is applied to."""
+    return step.stage == "medical reasoning"
+
+
 def _sample(
     name: str,
     image: ImageRef,
@@ -111,7 +116,7 @@ def _sample(
         stage=subtype.stage,
         images=(image,),
         question=f"{answer.question} {answer.convention}".strip(),
-        trace=(*work.steps, last),
+        trace=(*sorted(work.steps, key=_is_rule), last),
         regions=tuple(work.regions.values()),
     )
     if kinds := [each.kind for each in subject if each.is_lesion]:

@@ -79,6 +79,21 @@ def test_a_trace_points_at_its_structure(samples):
     assert sample.regions[sample.region_index(sample.trace[0].region)].box == (90, 2, 16, 115, 32, 44)
 
 
+def test_a_sample_opens_on_the_side_and_slice_that_it_asks_about(samples):
+    def first_box(task, words):
+        return next(each.regions[0].box for each in samples if each.task == task and words in each.question)
+
+    assert first_box("lesion counting", "cysts are there in the right kidney") == (10, 48, 4, 30, 68, 29)
+    for sample in (each for each in samples if each.task == "largest lesion slice"):
+        assert sample.regions[0].box[2::3] == (int(sample.answer) - 1, int(sample.answer))
+
+
+def test_a_rule_comes_after_the_measurements(samples):
+    sample = next(each for each in samples if each.task == "fatty liver")
+    tools = [step.tool["name"] for step in sample.trace if step.tool]
+    assert tools == [*["segment_organ", "measure"] * 2, "lookup_medical_knowledge"]
+
+
 def test_a_seed_fixes_the_questions(abdomen, samples):
     assert generated(abdomen / "ct.nii.gz").samples == samples != generated(abdomen, seed=1).samples
 

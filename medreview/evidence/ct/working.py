@@ -188,6 +188,10 @@ class Working:
         region = self._region(label, part)
         self.steps.append(Step(stage=stage, text=sentence(text), image=0 if region else None, region=region))
 
+    def opens_on(self, region: str) -> None:
+        """A sample opens at its first box."""
+        self.regions = {region: self.regions[region]} | self.regions
+
     def rests_on(self, target: Target) -> None:
         self.structures |= dict.fromkeys(self.scan.masks(target))
         if not target.is_lesion and self.scan.shows(lesion := target.of_kind("lesion")):
@@ -202,6 +206,8 @@ class Working:
 
     def _call(self, stage: str, text: str, of: Target, tool: Callable[..., Any], **arguments: str) -> None:
         call = {"name": tool.__name__, "arguments": arguments, "result": tool(self.scan, **arguments)}
+        if of.is_lesion and not self.scan.part(of) and self.scan.shows(of.organ):
+            of = of.organ  # Where it was looked for. Else the sample would open on the other side's lesion.
         label = self.called(of.organ if of.kind == PARENCHYMA else of).removeprefix("the ")
         region = self._region(label, self.scan.part(of))
         self.steps.append(Step(stage=stage, text=text, image=0 if region else None, region=region, tool=call))

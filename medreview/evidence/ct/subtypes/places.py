@@ -136,6 +136,7 @@ def fullest_slice(work: Working, lesion: Target) -> Answer:
         part.axial_slice(index),
         "greatest cross-section",
     )
+    work.opens_on(str(work.steps[-1].region))
     # The benchmark does not say how it numbers slices: from 0 or 1, from either end, or in percent.
     through = [number for each in part.axial_areas for number in (each, total - 1 - each)]
     also = [value for each in through for value in (each, each + 1, round(100 * each / total))]
