@@ -30,8 +30,7 @@ class Conflicts:
         self._asked: dict[object, dict[str, list[_Answered]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, uid: str, sample: Sample) -> None:
-        answer = true_answer(sample, self._rules)
-        if not answer or is_none_of_the_above(answer):
+        if not (answer := true_answer(sample, self._rules)):
             return
         offered = tuple(sample.options.values())
         marked = tuple((each.image_index, each.box) for each in sample.regions if each.role == "prompt")
@@ -43,9 +42,11 @@ class Conflicts:
     def flags(self) -> Iterator[Flag]:
         for answers in self._asked.values():
             if len(answers) > 1:
+                # "None of the above" may be refuted, but says nothing of another question's options.
+                telling = {each: alike for each, alike in answers.items() if not is_none_of_the_above(each)}
                 for meaning, alike in answers.items():
                     for each in alike:
-                        yield from self._flag(each, meaning, answers)
+                        yield from self._flag(each, meaning, telling)
 
     def _flag(self, own: _Answered, meaning: str, answers: dict[str, list[_Answered]]) -> Iterator[Flag]:
         """Among options, another answer conflicts only if it is offered here too, and called wrong."""
@@ -54,7 +55,9 @@ class Conflicts:
             rivals = [answers[each] for each in closed if each != meaning and each in answers]
         else:
             rivals = [alike for _, alike in zip(range(_MOST_OTHERS), answers.values(), strict=False)]
-            rivals = [each for each in rivals if each is not answers[meaning] and self._differ(own, each[0])]
+            rivals = [
+                each for each in rivals if each is not answers.get(meaning) and self._differ(own, each[0])
+            ]
         if rivals:
             others = tuple(each.uid for alike in rivals for each in alike[:_MOST_OTHERS])[:_MOST_OTHERS]
             message = (

@@ -12,6 +12,8 @@ from medreview.evidence.synonyms import words_of
 
 # "Is it left or right?" names its answer, and gives nothing away.
 _CHOICE = re.compile(r"\b(?:or|vs|versus|between|either|than)\b|[^\W\d]/[^\W\d]|还是|或", re.IGNORECASE)
+# Nor does "Is the heart enlarged?"
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|has|have|does|do|did)\b[^?]*\??$", re.IGNORECASE)
 _STATED_KEY = re.compile(r"(?i:\banswer(?: is|:)) \(?([A-Z])(?:[.)]|$)")
 _TELLS_NOTHING = {"yes", "no", "none", "not", "both", "all", "one", "much", "many", "normal", "true", "false"}
 _DENIAL = {"no", "not", "without", "non", "denies", "denied"}
@@ -25,7 +27,8 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     for place, text in (("question", sample.question), ("history", sample.context)):
         if text and _names(text, answer):
             is_one_of_several = sum(_names(text, option) for option in sample.options.values()) > 1
-            if not is_one_of_several and (place == "history" or not _CHOICE.search(text)):
+            is_open = place == "question" and (_CHOICE.search(text) or _YES_OR_NO.match(text))
+            if not is_one_of_several and not is_open:
                 message = f"The {place} already holds the answer, {quoted(answer)}."
                 yield Flag(uid, "answer given away", Severity.WARNING, message)
                 return

@@ -6,7 +6,7 @@ from medreview.audit.wording import quoted
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.evidence.rules import Rules
-from medreview.evidence.synonyms import canonical
+from medreview.evidence.synonyms import canonical, words_of
 
 
 def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
@@ -23,6 +23,22 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     elif key is None:
         message = f"No option is keyed, though the answer {quoted(answer)} means option {meant[0]}."
         yield Flag(uid, "key not among the options", Severity.WARNING, message)
-    elif meant and key not in meant:
+    elif (meant := meant or [each for each in options if each == answer]) and key not in meant:
         message = f"The key is {key} ({quoted(options[key])}), but the answer is option {meant[0]}."
         yield Flag(uid, "key against answer", Severity.ERROR, message)
+    elif not meant and _is_another_term(answer, options[key], rules):
+        message = (
+            f"The key is {key} ({quoted(options[key])}), but the answer, {quoted(answer)}, is no option."
+        )
+        yield Flag(uid, "key against answer", Severity.WARNING, message)
+
+
+def _is_another_term(answer: str, keyed: str, rules: Rules) -> bool:
+    """Not an explanation, a rounded number, a bare yes or no, or what a trap took out."""
+    words = set(words_of(answer))
+    return (
+        len(words) <= rules["conflicts"]["short_answer_words"]
+        and all(map(str.isalpha, words))
+        and words.isdisjoint(("yes", "no", *words_of(keyed)))
+        and canonical(keyed) not in ("yes", "no", "none of the above")
+    )

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, lru_cache
 
 from pydantic import TypeAdapter, ValidationError
@@ -26,6 +27,8 @@ _RANGE = re.compile(r"(?<=\d) ?- ?(?=\d)")
 _ARTICLE = re.compile(r"^(?:an?|the) (?=[a-z]{4})")  # Not the option letter in "A and B".
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
+_AMOUNT = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?")
+_SMALLER_UNITS = {"cm": ("mm", 10), "liters": ("cm3", 1000)}
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,9 @@ def _number(word: str) -> str:
 
 class _Table:
     def __init__(self, lists: _Lists) -> None:
-        self._phrases, self._whole = _by_variant(lists.same), _by_variant(lists.whole)
+        # A name stays whole: "renal cell carcinoma" does not become "kidney cell carcinoma".
+        self._phrases = {name: name for name in map(_plain_words, lists.same)} | _by_variant(lists.same)
+        self._whole = _by_variant(lists.whole)
         self._longest: dict[str, int] = {}  # By first word.
         for phrase in self._phrases:
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
@@ -93,6 +98,9 @@ class _Table:
 
     def canonical(self, text: str) -> str:
         words = self.renamed(_plain_words(text))
+        if len(words) == 2 and words[1] in _SMALLER_UNITS and _AMOUNT.fullmatch(words[0]):
+            unit, times = _SMALLER_UNITS[words[1]]
+            words = _number(f"{Decimal(words[0]) * times:f}"), unit
         if not self._telling.isdisjoint(words):
             for family in self._families:
                 kept = set(words) - family.idle

@@ -26,6 +26,9 @@ def test_faults_of_options_and_keys(tmp_path):
         closed("idle twins", "T1", "DWI", "Diffusion-weighted imaging"),
         closed("no key", "cyst", "abscess", key=None, answer="glioma"),
         closed("other key", "cyst", "abscess", answer="abscess"),
+        closed("other letter", "cyst", "abscess", answer="B"),
+        closed("other term", "cyst", "abscess", answer="glioma"),
+        closed("explained", "cyst", "abscess", answer="It holds fluid and has no wall."),
         closed("bad trap", "T1", "T2-weighted", NONE, key="C", meta_original_answer="T2"),
         closed("half trap", "Oval", "Linear", NONE, key="C", meta_original_answer="Round/Oval"),
         closed("fair trap", "T1", "T2", NONE, key="C", meta_original_answer="T1_CE"),
@@ -37,6 +40,8 @@ def test_faults_of_options_and_keys(tmp_path):
         ("keyed twin", "synonymous options", "error"),
         ("no key", "key not among the options", "error"),
         ("other key", "key against answer", "error"),
+        ("other letter", "key against answer", "error"),
+        ("other term", "key against answer", "warning"),
         ("twice", "repeated option", "error"),
     ]
 
@@ -50,6 +55,7 @@ def test_an_answer_is_given_away_unless_it_is_one_of_several_named(tmp_path):
         closed("choice", "glioma", "abscess", question="Glioma? Abscess?"),
         closed("denied", "fever", "pain", context="No fever."),
         {"id": "either", "question": "Is it solid or cystic?", "answer": "solid"},
+        {"id": "polar", "question": "Is the heart enlarged?", "answer": "Enlarged"},
         {"id": "yes", "question": "Is there no effusion?", "answer": "no"},
     ]
     assert [each[0] for each in flagged(audited(tmp_path, records))] == ["history", "open", "stated", "told"]
@@ -68,11 +74,14 @@ def test_one_question_on_one_image_with_two_answers(tmp_path):
     records += [
         closed("first set", "cyst", "abscess", question="Which is there?", images=one),
         closed("second set", "edema", "blood", question="Which is there?", images=one),
+        closed("bad trap", "CT", "MRI", NONE, key="C", question="Which method?", images=one),
+        closed("fair trap", "PET", "MRI", NONE, key="C", question="Which method?", images=one),
     ]
     found = audited(tmp_path, records)["flags"]
     assert [(each["sample"], each["check"], each["others"]) for each in found] == [
         ("yes", "conflicting answers", ["no"]),
         ("no", "conflicting answers", ["yes"]),
+        ("bad trap", "conflicting answers", ["short", "long"]),
     ]
 
 

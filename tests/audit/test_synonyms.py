@@ -17,6 +17,13 @@ from medreview.evidence.synonyms import canonical, reload_synonyms
         ("1–3 cm", "1 to 3 cm", "1-3cm"),
         ("A tumour", "tumor."),
         ("Left", "on the left side"),
+        ("2.5 cm", "25 mm", "25.0 millimetres"),
+        ("1.5 litres", "1,500 mL"),
+        ("Two", "2"),
+        ("Left kidney", "kidney_left"),
+        ("Renal cyst", "kidney cyst"),
+        ("RCC", "Renal cell carcinoma"),
+        ("Hepatic segment IV", "liver_segment_4"),
     ],
 )
 def test_alike(texts):
@@ -32,6 +39,7 @@ def test_alike(texts):
         ("< 3 cm", "> 3 cm", "≤ 3 cm", "3 cm"),
         ("ER+", "ER-", "ER", "↑", "↓"),
         ("left larger than right", "right larger than left", "left to right", "right to left"),
+        ("5 mm", "5 cm", "5 cm³", "5", "left kidney", "right kidney", "kidney", "left lung"),
         ("A, B", "B", "A and B"),
         ("No", "No lesion", "lesion", "左", "右", "?", "!"),
     ],
