@@ -1,4 +1,4 @@
-"""One question file on its way in: recognised, converted and checked, a record at a time."""
+"""One question file on its way in: recognised, converted and checked, a few records at a time."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -35,6 +35,7 @@ from medreview.store.search import search_texts
 from medreview.store.staging import NewSample, NewScan
 
 _RECORDS_LOOKED_AT = 50
+_AT_ONCE, _IMAGE_BYTES_AT_ONCE = 200, 4 * 1024**2
 _SCANS_REMEMBERED = 20_000
 _OTHER_IDS = "Map id to another field, or to none (--map id=) to number the records"
 _FRACTIONS = (
@@ -61,11 +62,27 @@ class _Scan(NamedTuple):
     regions: list[Fields]
 
 
+@dataclass(slots=True)
+class _Question:
+    """One on its way through the steps, each of which fills in more."""
+
+    part: Fields
+    suffix: str
+    position: int
+    place: int
+    result: tuple[Sample, NewSample] | BadRecord | None = None
+    fields: Fields = field(init=False)
+    scan: _Scan = field(init=False)
+    content: str = field(init=False)
+    identity: str = field(init=False)
+    sample: Sample = field(init=False)
+
+
 class Reading:
     def __init__(self, source: SourceFile, options: ImportOptions, file_name: str | None) -> None:
         self.source, path = source, source.path
         head = list(islice(self.source.records, _RECORDS_LOOKED_AT))
-        self._records = chain(head, self.source.records)
+        self._records = enumerate(chain(head, self.source.records), 1)
         if not (first := [record for _, record in head if isinstance(record, dict)]):
             raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records.")
         self.field_names = field_names(first)
@@ -100,50 +117,73 @@ class Reading:
         return replace(self._dataset, image_root=self.images.root, header=header)
 
     def samples(self) -> Iterator[tuple[Sample, NewSample] | BadRecord]:
-        for position, (place, record) in enumerate(self._records, 1):
-            if isinstance(record, BadRecord):
-                yield record
-                continue
-            try:
-                parts = self._converter.parts(record)
-            except ValueError as error:
-                yield self.source.fault(place, _explain(error))
-                continue
-            for suffix, part in parts:
-                try:
-                    yield self._checked(part, suffix, position, place)
-                except (ValueError, PydanticSerializationError) as error:
-                    which = f"question {suffix[1:]}: " if suffix else ""
-                    yield self.source.fault(place, which + _explain(error))
+        # Each step over many questions, not each question through all steps: its code stays in the
+        # processor's caches, which saves over a third of the time.
+        while found := self._next_questions():
+            questions = [each for each in found if isinstance(each, _Question)]
+            for step in (self._convert, self._identify, self._check, self._make_row):
+                for question in questions:
+                    try:
+                        step(question)
+                    except (ValueError, PydanticSerializationError) as error:
+                        which = f"question {question.suffix[1:]}: " if question.suffix else ""
+                        question.result = self.source.fault(question.place, which + _explain(error))
+                questions = [each for each in questions if each.result is None]
+            yield from filter(None, (each if isinstance(each, BadRecord) else each.result for each in found))
 
-    def _checked(self, part: Fields, suffix: str, position: int, place: int) -> tuple[Sample, NewSample]:
-        fields = self._converter.convert(part)
-        if suffix or "id" not in fields:
-            fields["id"] = f"{fields.get('id', position)}{suffix}"
-        scan = self._scan(fields.pop("images", []))
-        identity = content = to_json({name: fields[name] for name in sorted(fields)}).decode()
+    def _next_questions(self) -> list[_Question | BadRecord]:
+        found: list[_Question | BadRecord] = []
+        embedded, held = self.source.embedded, self.source.embedded.waiting_bytes
+        for position, (place, record) in self._records:
+            if isinstance(record, BadRecord):
+                found.append(record)
+            else:
+                try:
+                    for suffix, part in self._converter.parts(record):
+                        found.append(_Question(part, suffix, position, place))
+                except ValueError as error:
+                    found.append(self.source.fault(place, _explain(error)))
+            if len(found) >= _AT_ONCE or (found and embedded.waiting_bytes - held > _IMAGE_BYTES_AT_ONCE):
+                break
+        return found
+
+    def _convert(self, question: _Question) -> None:
+        fields = question.fields = self._converter.convert(question.part)
+        if question.suffix or "id" not in fields:
+            fields["id"] = f"{fields.get('id', question.position)}{question.suffix}"
+
+    def _identify(self, question: _Question) -> None:
+        fields = question.fields
+        scan = question.scan = self._scan(fields.pop("images", []))
+        question.content = to_json({name: fields[name] for name in sorted(fields)}).decode()
+        question.identity = scan.identity + question.content
         if scan.regions and "regions" not in fields:  # Found on this machine, so no part of the identity.
             fields["regions"] = scan.regions
-            content = to_json(fields).decode()
+            question.content = to_json(fields).decode()
         fields["images"] = scan.images
-        sample = Sample.model_validate(fields)
-        if sample.id in self._place_of_id:
-            earlier = f"{self.source.unit} {self._place_of_id[sample.id]}"
-            raise ValueError(f"the id {sample.id!r} is already used on {earlier}. {_OTHER_IDS}")
+
+    def _check(self, question: _Question) -> None:
+        sample = question.sample = Sample.model_validate(question.fields)
         if sample.regions and max(sample.regions[0].box) <= 1 and _FRACTIONS not in self.source.notes:
             self.source.notes.append(_FRACTIONS)
+
+    def _make_row(self, question: _Question) -> None:
+        sample, scan = question.sample, question.scan
+        if (name := sample.id) in self._place_of_id:
+            earlier = f"{self.source.unit} {self._place_of_id[name]}"
+            raise ValueError(f"the id {name!r} is already used on {earlier}. {_OTHER_IDS}")
         row = NewSample(
-            sample_uid(self._dataset.name, sample.id, scan.identity + identity),
-            sample.id,
-            position,
+            sample_uid(self._dataset.name, name, question.identity),
+            name,
+            question.position,
             NewScan(sample.patient, scan.images[0].path if scan.images else None, scan.stored),
             (sample.task, sample.stage, sample.modality, sample.anatomy),
             *search_texts(sample),
-            content,
-            to_json(part).decode(),
+            question.content,
+            to_json(question.part).decode(),
         )
-        self._place_of_id[sample.id] = place
-        return sample, row
+        self._place_of_id[name] = question.place
+        question.result = sample, row
 
     def _scan(self, given: Any) -> _Scan:
         key = repr(given)
