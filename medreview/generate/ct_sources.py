@@ -32,8 +32,13 @@ def _is_volume(path: Path) -> bool:
 
 
 def _ct_in(folder: Path) -> Path | None:
-    named = (each for each in _entries(folder) if plain_name(each).casefold() in _CT_NAMES)
-    return next((each for each in named if _is_volume(each) or each.name.casefold() == "dicom"), None)
+    """By its name, or else the only volume beside masks."""
+    entries = {each: plain_name(each).casefold() for each in _entries(folder)}
+    volumes = [each for each in entries if _is_volume(each) or each.name.casefold() == "dicom"]
+    named = [each for each in volumes if entries[each] in _CT_NAMES]
+    others = [each for each in volumes if entries[each] not in _LABEL_MAPS]
+    has_masks = any(name in (*_MASK_FOLDERS, *_LABEL_MAPS) for name in entries.values())
+    return next(iter(named or (others if has_masks and len(others) == 1 else ())), None)
 
 
 def find_scans(source: Path) -> Iterator[tuple[str, Path]]:

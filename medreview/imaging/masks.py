@@ -19,6 +19,11 @@ class Mask:
     warnings: list[str] = field(default_factory=list)
 
     @property
+    def lies_outside(self) -> bool:
+        """In whole or in part, so it may be another image's."""
+        return any("outside the image" in warning for warning in self.warnings)
+
+    @property
     def nbytes(self) -> int:
         return sum(structure.voxels.nbytes for structure in self.structures)
 

@@ -125,6 +125,35 @@ def test_a_mask_of_another_scan_is_not_an_absent_lesion(tmp_path):
     assert "does not fit" in why(generated(tmp_path), "liver lesion existence")
 
 
+@pytest.mark.parametrize(
+    ("masks", "task"),
+    [
+        ({"kidney_right": ABDOMEN["kidney_left"]}, "organ volume measurement"),
+        (only("kidney_left", "kidney_right", kidney_cyst_right=ABDOMEN["kidney_cyst"]), "lesion counting"),
+    ],
+)
+def test_a_mask_on_the_other_side_than_its_name_makes_no_question(tmp_path, masks, task):
+    result = generated(write_scan(tmp_path, masks))
+    assert [each.question for each in result.samples if each.task == task and "right" in each.question] == []
+    assert "mask lies on the patient's left" in why(result, task)
+
+
+def test_files_named_in_other_ways(tmp_path):
+    first, *others = ABDOMEN["liver_tumor"]
+    masks = {
+        "Liver_mask": ABDOMEN["liver"],
+        "Kidney_L": ABDOMEN["kidney_left"],
+        "RightKidney": ABDOMEN["kidney_right"],
+        "livertumor01": [first],
+        "liver_tumor_2": others,
+        "lesion_final": ABDOMEN["kidney_cyst"],
+    }
+    (write_scan(tmp_path / "case", masks) / "ct.nii.gz").rename(tmp_path / "case" / "case_007.nii.gz")
+    result = generated(tmp_path)
+    assert answers(result, "organ volume measurement") == ["1536.0 cm³", "160.0 cm³", "200.0 cm³"]
+    assert answers(result, "lesion counting") == ["3"]
+
+
 def test_a_cut_organ_has_no_volume_but_may_be_enlarged_already(tmp_path):
     result = generated(write_scan(tmp_path, only(spleen=[((90, 115, 2, 32, 22, 50), 50)])))
     assert answers(result, "organ volume measurement") == answers(result, "splenomegaly grading") == []

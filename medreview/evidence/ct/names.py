@@ -19,6 +19,10 @@ _KIND_WORDS = {kind + ending: kind for kind in (*KINDS, PARENCHYMA) for ending i
     **dict.fromkeys(("tumour", "tumours", "cancer", "carcinoma", "metastasis", "metastases"), "tumor"),
     **dict.fromkeys(("mass", "masses", "nodule", "nodules"), "lesion"),
 }
+_IDLE = ("largest", "the", "of", "in", "mask", "seg", "segmentation")
+_RUN_TOGETHER = re.compile(r"(left|right|liver|kidney|lung|portal)(?=[a-z]{3})")
+_PAIRED_WORDS = {"kidney", "renal", "lung", "adrenal"}
+_SHORT_SIDES = {"l": "left", "lt": "left", "r": "right", "rt": "right"}
 _SPOKEN_KINDS = {"tumor": "tumour", "pdac": "PDAC", "pnet": "PNET"}
 _SEGMENT_NUMBERS = {
     **{
@@ -51,6 +55,8 @@ _OTHER_NAMES = {
     "collaterals": "varices|portosystemic collaterals",
 }
 _SITES = {other: site for site, others in _OTHER_NAMES.items() for other in others.split("|")}
+# What a lesion's mask may be named after, where its organ has no mask.
+ORGANS = {*_OTHER_NAMES, "stomach", "duodenum", "esophagus", "rectum", "prostate", "uterus", "brain"}
 
 # The places that a lesion's location is given by.
 PLACES = {
@@ -98,11 +104,16 @@ class Target:
 @lru_cache(4096)
 def target_of(text: str) -> Target:
     """`kidney_cyst_left`, `left renal cysts` and `Cyst of the left kidney` are one target."""
-    words = re.findall(r"[a-z]+|\d+", text.casefold().removesuffix(".gz").removesuffix(".nii"))
+    text = _RUN_TOGETHER.sub(r"\1 ", text.casefold().removesuffix(".gz").removesuffix(".nii"))
+    words = re.findall(r"[a-z]+|\d+", text)
+    if not _PAIRED_WORDS.isdisjoint(words):  # Elsewhere an L may be lumbar.
+        words = [_SHORT_SIDES.get(word, word) for word in words]
     kinds = {_KIND_WORDS[word] for word in words if word in _KIND_WORDS}
     kind = next((each for each in (PARENCHYMA, *reversed(KINDS)) if each in kinds), None)
     sides = [side for side in SIDES if side in words]
-    rest = [word for word in words if word not in (*SIDES, *_KIND_WORDS, "largest", "the", "of", "in")]
+    rest = [word for word in words if word not in (*SIDES, *_KIND_WORDS, *_IDLE)]
+    if kind in KINDS and "segment" not in rest:  # liver_tumor_2 is a tumour of the liver.
+        rest = [word for word in rest if not word.isdigit()]
     site = " ".join(rest)
     if rest[:-1] in (["segment"], ["liver", "segment"], ["hepatic", "segment"]):
         site = f"liver segment {_SEGMENT_NUMBERS.get(rest[-1], rest[-1])}"

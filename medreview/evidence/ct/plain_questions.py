@@ -11,9 +11,9 @@ from functools import lru_cache
 
 from medreview.domain.sample import Sample
 from medreview.evidence.ct.answer import Answer
-from medreview.evidence.ct.names import Target, masks_for, target_of
+from medreview.evidence.ct.names import ORGANS, Target, masks_for, target_of
 from medreview.evidence.ct.scan import NoEvidence
-from medreview.evidence.ct.subjects import SOLID, stem_of
+from medreview.evidence.ct.subjects import stem_of
 from medreview.evidence.ct.subtypes import measurement
 from medreview.evidence.ct.working import Working
 
@@ -31,7 +31,6 @@ _IDLE = re.compile(
     r"|[cm]m(?: ?3)?|ml|cc|(?:centi|milli)(?:met|lit)(?:re|er)s?)\b"
 )
 _ALL = re.compile(r"\b(?:total|kidneys|lungs|glands|tumou?rs|lesions|cysts|nodules|masses|metastases)\b")
-_ORGANS = (*SOLID, "lung", "colon", "brain", "adrenal gland")
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,6 @@ def _among(named: Target, masks: Iterable[str]) -> Target | None:
     words = set(named.site.split())
     alike = [site for site in sites if set(site.split()) in (words, words | {"lung"} if words else words)]
     if not alike and not words and named.is_lesion and len(sites) == 1:
-        alike = [site for site in sites if site in _ORGANS]
+        alike = [site for site in sites if site in ORGANS]
     target = replace(named, site=min(alike, default=named.site))
     return target if masks_for(target.of_kind("lesion") if target.is_lesion else target, masks) else None

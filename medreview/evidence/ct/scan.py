@@ -10,6 +10,7 @@ from medreview.evidence.ct.contact import gaps_mm
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, masks_for, target_of
 from medreview.evidence.ct.part import Part, union
 from medreview.evidence.rules import load_rules
+from medreview.evidence.sides import Midline, midline_of, side_of_structure
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
 from medreview.imaging.masks import Mask, read_mask
@@ -99,7 +100,7 @@ class Scan:
         if not (names := self.masks(target)):
             raise NoEvidence(f"there is no {replace(target, largest=False)} mask")
         if target.side:
-            self._check_sides(target.site)
+            self._check_sides(target.site, names)
         if target.largest:
             return next(iter(self.lesions(target)), None)
         if target.is_lesion:
@@ -134,10 +135,20 @@ class Scan:
             organs, key=lambda side: float(((self._middle(organs[side]) - self._middle(lesion)) ** 2).sum())
         )
 
-    def _check_sides(self, site: str) -> None:
+    def _check_sides(self, site: str, names: list[str]) -> None:
         left, right = (self._outline(self.masks(Target(site, side))) for side in SIDES)
         if left and right and self.image.oriented and self._middle(left)[0] < self._middle(right)[0]:
             raise NoEvidence(f"the left {site} mask lies to the patient's right of the right one")
+        for name in names if site in (*_PAIRED, "lung") else ():
+            mask, part = target_of(name), self._outline([name])
+            if mask.side and part and (mask.is_lesion or not (left and right)):
+                side = side_of_structure(part.structure, self.image, self._midline)
+                if side not in (None, mask.side):
+                    raise NoEvidence(f"the {mask} mask lies on the patient's {side}")
+
+    @cached_property
+    def _midline(self) -> Midline | None:
+        return midline_of(self.image)
 
     def _middle(self, part: Part) -> Array:
         return self.image.grid.to_lps((part.low + part.high) / 2)
@@ -159,6 +170,6 @@ class Scan:
                 self._files[ref.path] = error
         if isinstance(mask := self._files[ref.path], MedReviewError):
             raise mask
-        if any("outside the image" in warning for warning in mask.warnings):
+        if mask.lies_outside:
             raise NoEvidence(f"the mask {Path(ref.path).name} does not fit the scan")
         return [Part(structure, image) for structure in mask.named(name, ref.label)]

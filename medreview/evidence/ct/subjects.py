@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from medreview.domain.sample import Sample
-from medreview.evidence.ct.names import PLACES, SIDES, Target, target_of
+from medreview.evidence.ct.names import ORGANS, PLACES, SIDES, Target, target_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 
 Subject = tuple[Target, ...]
@@ -111,7 +111,9 @@ def _whole(said: Mentions, site: str | None = None) -> Target:
 
 
 def _lesion_targets(scan: Scan, sites: Sequence[str] = ()) -> list[Target]:
-    masks = (mask for mask in map(target_of, scan.ref.masks) if mask.is_lesion and mask.site)
+    outlined = list(map(target_of, scan.ref.masks))
+    organs = ORGANS.union(mask.site for mask in outlined if mask.site and not mask.is_lesion)
+    masks = (mask for mask in outlined if mask.is_lesion and mask.site in organs)
     found = {
         Target(mask.site, kind="tumor" if mask.kind in ("pdac", "pnet") else mask.kind) for mask in masks
     }
