@@ -12,6 +12,7 @@ from medreview.evidence.mri import attributes_of, measure_lesion
 from medreview.evidence.mri_names import is_lesion, pathology_in, sequence_in, words_of
 from medreview.evidence.mri_slice import fullest_slice
 from medreview.evidence.rules import Rules, load_rules
+from medreview.evidence.sides import side_of_box
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 from medreview.generate.mri_cases import Labels, cases_in
 from medreview.generate.mri_questions import Lesion, Scan, questions_on
@@ -56,7 +57,10 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         raise MedReviewError(f"{path.name} is not an MRI.")
     if image.frames > 1:
         raise MedReviewError(f"{path.name} holds {image.frames} volumes. Save each sequence as its own file.")
-    structures = read_mask(mask_path, image.grid, image.located).structures
+    mask = read_mask(mask_path, image.grid, image.located)
+    if mask.lies_outside:
+        raise MedReviewError(f"{mask_path.name} does not fit {path.name}: some of it lies outside the image.")
+    structures = mask.structures
     masks: dict[str, str | MaskRef] = {"lesion": str(mask_path)}
     legend = _legend(unit.facts["legend"])
     if structures and all(str(each.label) in legend for each in structures):
@@ -78,7 +82,8 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
                 f"{mask_path.name} covers {measures.share:.0%} of a slice, so it is no lesion."
             )
         has_oedema = any(word in rules["names"]["oedema"] for name in masks for word in words_of(name))
-        lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema)
+        side = side_of_box(section.box, image) if image.is_volume else None
+        lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema, side)
 
     stated = given.get("sequence")
     sequence = (sequence_in(stated, rules) or stated) if stated else read["sequence"]

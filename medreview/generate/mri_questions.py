@@ -10,6 +10,7 @@ from medreview.evidence.mri import CELLS, LesionMeasures, grounds_for
 from medreview.evidence.mri_names import may_both_hold, words_of
 from medreview.evidence.mri_slice import LesionSlice
 from medreview.evidence.rules import Rules
+from medreview.evidence.sides import Side
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, Skipped
 
@@ -44,6 +45,7 @@ class Lesion:
     measures: LesionMeasures
     classes: dict[str, str]
     has_oedema: bool
+    side: Side | None  # The patient's. A picture does not say which way round it is.
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ def questions_on(scan: Scan, with_attributes: bool, random: Random, rules: Rules
             skipped.append(Skipped("shape", "the lesion has too few pixels"))
     if diagnosis := scan.pathology:
         others = random.sample(list(rules["pathologies"]), len(rules["pathologies"]))
+        alike = {each for group in rules["differentials"].values() if diagnosis in group for each in group}
+        others.sort(key=lambda each: each not in alike)
         chosen = [diagnosis]
         for each in others:  # Two that overlap would rule each other out.
             chosen += [] if any(may_both_hold(each, other, rules) for other in chosen) else [each]
@@ -142,6 +146,7 @@ def _on_slice(scan: Scan, lesion: Lesion, question: str) -> str:
 def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
     """Its trace goes as far as the question's own stage."""
     lesion = scan.lesion if stage != "modality" else None
+    label = "largest cross-section" if scan.is_volume else "lesion"
     reached = _STAGES[: _STAGES.index(stage) + 1]
     return Sample(
         id=f"{scan.name}-{task.replace(' ', '-')}",
@@ -153,7 +158,7 @@ def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
         images=(scan.reference,),
         question=question[0].upper() + question[1:],
         trace=tuple(step for step in _trace(scan, lesion) if step.stage in reached),
-        regions=(Region(id="lesion", image=0, box=lesion.section.box, label="lesion"),) if lesion else (),
+        regions=(Region(id="lesion", image=0, box=lesion.section.box, label=label),) if lesion else (),
     )
 
 
@@ -172,6 +177,8 @@ def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
     start = "On the axial slice where it is largest, the" if scan.is_volume else "The"
     place = f"{start} lesion falls in the {lesion.classes['location']} of the image, on a 3 × 3 grid"
     texts = [("location", f"{place}: {grounds('location')}.")]
+    if lesion.side:
+        texts.append(("location", f"It lies on the patient’s {lesion.side}."))
     for attribute in ("size", "shape", "spread"):
         if name := lesion.classes.get(attribute):
             texts.append(("morphology", f"It is {_ADJECTIVES.get(name, name)}: {grounds(attribute)}."))

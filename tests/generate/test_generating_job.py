@@ -2,10 +2,12 @@ import json
 import shutil
 from base64 import b64encode
 
+import nibabel
 import numpy as np
 import PIL.Image
 import psutil
 import pytest
+from nibabel.affines import from_matvec
 from shared_data import DATA, needs_data
 from window_driver import wait_until
 
@@ -154,6 +156,22 @@ def test_images_are_paired_only_with_their_own_masks(tmp_path):
     found = {image: case.files[0] for case in cases for image in case.files[1:]}
     assert found == {tmp_path / image: tmp_path / mask for image, mask in pairs.items()}
     assert sum(not case.files for case in cases) == len(lone)
+
+
+def test_a_volumes_trace_gives_the_patients_side_and_its_distractors_are_its_differential(tmp_path):
+    mask = np.zeros((60, 60, 9), np.uint8)
+    mask[5:15, 20:30, 3:6] = 1  # RAS: a low x is the patient's left.
+    head = np.pad(np.full((52, 52, 7), 50, np.uint8), ((4, 4), (4, 4), (1, 1)))
+    for name, voxels in (("t2", head + mask), ("seg", mask)):
+        nibabel.save(nibabel.Nifti1Image(voxels, np.eye(4)), tmp_path / f"{name}.nii")
+    options = GenerateOptions(pathology="meningioma")
+    sample = generate(units(tmp_path, options)[0], options).samples[-1]
+    assert "It lies on the patient’s left." in [step.text for step in sample.trace]
+    assert set(sample.options.values()).isdisjoint({"Glioma", "Abscess", "Medulloblastoma", "Ependymoma"})
+
+    nibabel.save(nibabel.Nifti1Image(mask, from_matvec(np.eye(3), [-10, 0, 0])), tmp_path / "seg.nii")
+    with pytest.raises(MedReviewError, match=r"seg\.nii does not fit t2\.nii"):
+        generate(units(tmp_path, options)[0], options)
 
 
 def test_the_audit_measures_again(source):
