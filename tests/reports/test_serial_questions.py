@@ -169,6 +169,8 @@ def test_generated_samples_pass_the_audit(reports):
         ("Has the nodule grown?", "No", "consistent"),
         ("Is there a nodule on day 0?", "No", "contradictory"),
         ("Does the nodule need a biopsy on day 0?", "No", "uncertain"),
+        ("Describe the nodule.", "The nodule is smaller on the prior film.", "uncertain"),
+        ("Is there no nodule on day 0?", "Yes", "uncertain"),
         ("Which statement is false?", "The nodule has grown.", "uncertain"),
         ("Describe the nodule.", "The nodule was smaller before.", "uncertain"),
         ("Compared with day 2, how is the effusion on day 1?", "Worse", "uncertain"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
 from medreview.evidence.reports.phrases import EXCEPT, VERBS, Phrase, phrases_of
@@ -60,10 +61,11 @@ def _says_nothing_changed(terms: Sequence[Term]) -> bool:
 
 def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
     head = phrase.head
-    if head is None or head.kind == "other" or phrase.has("treated"):
+    if head is None or head.kind == "other" or phrase.has("discounted"):
         return
     change = _change(phrase, head)
-    state = _organ_state(phrase, change) if head.kind == "organ" else _state(phrase, change)
+    is_organ = head.kind == "organ" and change is not Change.RESOLVED
+    state = _organ_state(phrase, change) if is_organ else _state(phrase, change)
     if state is None:
         return
     is_denied = state is State.ABSENT and change not in (Change.RESOLVED, Change.STABLE)
@@ -132,7 +134,10 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
             # "No increase in the effusion" has one.
             following = denied.terms[(denied.place("change", "increased") or 0) + 1 :]
             return State.PRESENT if following[:1] == [Term("plain")] else None
-        return None if is_large or phrase.has("besides", "zone") or denied.has("subtype") else State.ABSENT
+        is_partial = is_large or phrase.has("besides", "zone") or denied.has("subtype")
+        # "No fluid level in the effusion" denies something else.
+        is_of_other = ("unknown", "plain") in pairwise(term.kind for term in denied.terms[-4:])
+        return None if is_partial or is_of_other else State.ABSENT
     own = Phrase("", after.terms[: after.place("tail")])
     if own.has("negation") and not own.has("change", "increased", "grade"):
         # "Is not seen" denies it; "is not loculated" does not.

@@ -16,8 +16,12 @@ _PREDICATES = ("negation", "doubt", "normal", "enlarged", *_CHANGES)
 def in_scope(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
     """`subjects` stand in where the sentence names nothing: "It has decreased"."""
     headed = _with_heads(phrases, subjects)
+    is_list = False
     for later, earlier in pairwise(reversed(headed)):
-        _reach_back(earlier, later)
+        is_list = later.joint != "comma" or is_list  # "A, B are unchanged" is two statements.
+        if is_list and later.head != Term("other"):
+            _reach_back(earlier, later)
+        is_list &= later.joint in _LISTING
     for index, (earlier, later) in enumerate(pairwise(headed), 1):
         rest = takewhile(lambda each: each.joint in _LISTING, headed[index:])
         _reach_forward(earlier, later, is_or_list=any(each.joint == "or" for each in rest))
