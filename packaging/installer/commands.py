@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
     environment = Environment(ROOT)
     try:
         require_wheels(ROOT, f"3.{sys.version_info.minor}")
-        system_packages.install_missing()
+        system_packages.install_missing(building=arguments[0] == "app")
         environment.prepare(dev=testing)
         if testing:
             os.chdir(ROOT)

@@ -45,13 +45,14 @@ PACKAGES = (
 _STATUS_FORMAT = "${db:Status-Status}\t${Architecture}\t${Package}\t${Provides}\n"
 
 
-def install_missing() -> None:
+def install_missing(building: bool = False) -> None:
     """Where it cannot install, it prints the command, and stops only if no environment can be made."""
     if sys.platform != "linux" or not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
     present = _installed()
     venv = _missing_venv_package()
-    missing = venv + [name for name in PACKAGES if name not in present]
+    wanted = [*PACKAGES, *(_build_packages() if building else ())]
+    missing = venv + [name for name in wanted if name not in present]
     if not missing or _apt_install(missing):
         return
     prefix = "sudo " if _needs_sudo() and shutil.which("sudo") else ""
@@ -62,6 +63,12 @@ def install_missing() -> None:
     if venv:
         raise SetupError(f"{advice}\nThen run this command again.")
     say(f"{advice}\nGoing on without them. The window or its 3D pane may not work.")
+
+
+def _build_packages() -> list[str]:
+    """PyInstaller reads libraries with objdump, and needs Python as a shared library."""
+    is_systems_own = sys.base_prefix == "/usr"
+    return ["binutils", *([f"libpython3.{sys.version_info.minor}"] if is_systems_own else [])]
 
 
 def _installed() -> set[str]:
