@@ -4,7 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from medreview.ui.curate.step import RULES, choice
+from medreview.ui.curate.step import RULES
+from medreview.ui.form_widgets import choice
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, tool_button
 from medreview.workflows.exporting import EXPORT_FORMATS
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox
 
 from medreview.domain.decision import Kind
 from medreview.domain.outcome import Rule
-from medreview.ui.curate.step import RULES, Step, Table, choice
+from medreview.ui.curate.step import RULES, Step
+from medreview.ui.form_widgets import Table, choice
 from medreview.ui.widgets import STRETCH, label, push_button, row
 from medreview.workflows.adjudicating import Case, cases_to_adjudicate
 

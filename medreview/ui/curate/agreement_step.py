@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from medreview.curation.agreement import Figure, Pair
 from medreview.curation.reader_figures import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
-from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table, choice, offer
 from medreview.ui.widgets import STRETCH, column, label, row, tool_button
 from medreview.workflows.measuring_agreement import Figures, measure_agreement
 

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QHeaderView
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import Tally
-from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table, choice, offer
 from medreview.ui.queue_panel import FLAG_MARKS
 from medreview.ui.widgets import STRETCH, label, push_button, row
 from medreview.workflows.auditing import audit

@@ -10,7 +10,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
-from medreview.ui.curate.step import Step, choice, number, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import choice, number, offer
 from medreview.ui.widgets import STRETCH, label, row, tool_button
 
 _KINDS = {

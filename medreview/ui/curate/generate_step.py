@@ -12,7 +12,8 @@ from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm, path_in
-from medreview.ui.curate.step import Step, Table
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table
 from medreview.ui.widgets import STRETCH, column, label, plain_tip, push_button, row, tell
 from medreview.workflows.generating import Request, add_traps, generate_samples
 from medreview.workflows.generating_report import GenerateReport

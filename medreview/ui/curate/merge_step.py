@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
-from medreview.ui.curate.step import Step, Table
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table
 from medreview.ui.widgets import STRETCH, push_button, row
 from medreview.workflows.merging import RETURN_SUFFIX, merge_packets
 from medreview.workflows.round_progress import ReaderProgress, round_progress

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit,
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
-from medreview.ui.curate.step import Step, Table, choice, number, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table, choice, number, offer
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell, tool_button
 from medreview.workflows.assigning import (
     IMAGE_WARNING,

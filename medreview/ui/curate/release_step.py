@@ -8,7 +8,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QMessageBox
 
 from medreview.domain.outcome import Rule
-from medreview.ui.curate.step import RULES, Step, choice, number, offer
+from medreview.ui.curate.step import RULES, Step
+from medreview.ui.form_widgets import choice, number, offer
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell, tool_button
 from medreview.workflows.exporting import EXPORT_FORMATS
 from medreview.workflows.releasing import ReleaseReport, ReleaseSettings, compare_releases, release

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QSpinBox
 from medreview.domain.run import Run
 from medreview.generate.generator import GenerateOptions
 from medreview.llm.prompts import copy_prompts
-from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table, choice, offer
 from medreview.ui.served.ask_form import AskForm, dataset_choices
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm

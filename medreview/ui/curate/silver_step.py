@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
-from medreview.ui.curate.step import Step, Table, choice, offer
+from medreview.ui.curate.step import Step
+from medreview.ui.form_widgets import Table, choice, offer
 from medreview.ui.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets import STRETCH, column, label, menu_button, push_button, row, tell

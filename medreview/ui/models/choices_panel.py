@@ -10,7 +10,7 @@ from medreview.domain.run import Run
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
-from medreview.ui.curate.step import offer
+from medreview.ui.form_widgets import offer
 from medreview.ui.queue_panel import FACETS
 from medreview.ui.widgets import STRETCH, column, label, plain_tip, row, tool_button
 from medreview.workflows.scoring import CORRECTED, ORIGINAL, against_choices, runs_of
@@ -21,7 +21,7 @@ _ANSWERS = {ORIGINAL: "The original answers", CORRECTED: "The corrected answers"
 
 @dataclass(frozen=True)
 class Choices:
-    dataset: str
+    dataset: str | None  # None: all.
     runs: list[str]
     against: str
     sample_filter: SampleFilter
@@ -71,29 +71,39 @@ class ChoicesPanel(QFrame):
             name: box.currentData() for name, box in self.facets.items() if box.currentData()
         }
         return Choices(
-            self.dataset.currentText(),
+            self.dataset.currentData() or None,
             [run.name for run in self._listed if run.name not in self._left_out],
             self.against.currentData(),
             SampleFilter(self.search.text(), facets),
         )
 
     @property
-    def selected_run(self) -> Run | None:
+    def _highlighted(self) -> Run | None:
         return self._listed[self.run_list.currentRow()] if self.run_list.currentItem() else None
+
+    @property
+    def selected_parts(self) -> list[Run]:
+        """The highlighted run, on each of the chosen datasets."""
+        selected = self._highlighted
+        return [run for run in self._of_dataset() if selected and run.name == selected.name]
 
     def load(self, project: Project) -> None:
         """Keeps what was chosen, but turns to the dataset of a run that has just arrived."""
         known, self.runs = {(run.name, run.dataset_id) for run in self.runs}, runs_of(project)
         self._names = {dataset.id: dataset.name for dataset in project.samples.datasets()}
         names = [self._names[run.dataset_id] for run in self.runs]
-        before = self.dataset.currentText()
-        offer(self.dataset, {name: name for name in names})
+        before = self.dataset.currentData()
+        spans = len({run.name for run in self.runs}) < len(self.runs)  # As a model on MedRCube does.
+        offer(self.dataset, ({"": "All datasets"} if spans else {}) | {name: name for name in names})
         if new := [run for run in self.runs if (run.name, run.dataset_id) not in known]:
-            self.dataset.setCurrentText(self._names[max(new, key=lambda run: run.id).dataset_id])
+            newest = max(new, key=lambda run: run.id)
+            parts = [run for run in new if (run.name, run.origin) == (newest.name, newest.origin)]
+            name = "" if len(parts) > 1 else self._names[newest.dataset_id]
+            self.dataset.setCurrentIndex(self.dataset.findData(name))
         offer(
             self.against, {name: _ANSWERS.get(name, f"Release {name}") for name in against_choices(project)}
         )
-        if self.dataset.currentText() != before:
+        if self.dataset.currentData() != before:
             self._clear_filter()
         self._list_runs()
 
@@ -113,19 +123,20 @@ class ChoicesPanel(QFrame):
         self.search.clear()
         self.offer_facets(())
 
+    def _of_dataset(self) -> list[Run]:
+        return [run for run in self.runs if self.dataset.currentData() in ("", self._names[run.dataset_id])]
+
     def _list_runs(self) -> None:
-        selected = self.selected_run
-        dataset = self.dataset.currentText()
-        self._listed = list(
-            {run.name: run for run in self.runs if self._names[run.dataset_id] == dataset}.values()
-        )
+        selected = self._highlighted
+        self._listed = list({run.name: run for run in self._of_dataset()}.values())
         self.run_list.clear()
         for run in self._listed:
             item = QListWidgetItem(run.name)
             item.setCheckState(_UNTICKED if run.name in self._left_out else _TICKED)
             item.setToolTip(plain_tip(f"{run.name}\nFrom {run.origin}, {run.made_at[:10]}"))
             self.run_list.addItem(item)
-        self.run_list.setCurrentRow(self._listed.index(selected) if selected in self._listed else 0)
+        names = [run.name for run in self._listed]
+        self.run_list.setCurrentRow(names.index(selected.name) if selected and selected.name in names else 0)
 
     def _ticked(self, item: QListWidgetItem) -> None:
         run = {self._listed[self.run_list.row(item)].name}

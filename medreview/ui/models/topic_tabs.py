@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
 from medreview.scoring.figures import Figure, Grid, Scatter, Topic
-from medreview.ui.curate.step import choice
+from medreview.ui.form_widgets import choice
 from medreview.ui.models.grid_view import GridView, OpenSamples
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.widgets import STRETCH, column, label, plain_caption, row

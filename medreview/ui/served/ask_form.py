@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 
 from medreview.llm.server import Server
 from medreview.store.project import Project
-from medreview.ui.curate.step import choice, offer
+from medreview.ui.form_widgets import choice, offer
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets import STRETCH, row
 from medreview.workflows.served.asking import ask_errand

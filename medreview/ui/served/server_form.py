@@ -17,7 +17,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.llm.endpoint import Endpoint, save_key
 from medreview.llm.server import Server
 from medreview.store.project import Project
-from medreview.ui.curate.step import number
+from medreview.ui.form_widgets import number
 from medreview.ui.widgets import STRETCH, label, row, tell, tool_button
 
 if TYPE_CHECKING:
