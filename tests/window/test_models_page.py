@@ -23,6 +23,7 @@ from medreview.ui.models.load_dialog import LoadDialog
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.viewer import pane_marks
 from medreview.workflows.adjudicating import cases_to_adjudicate
+from medreview.workflows.importing import import_files
 
 PINK = (0xFF, 0x9D, 0xE2)
 
@@ -269,6 +270,30 @@ def test_labels_of_boxes_with_one_top_edge_do_not_cover_each_other(open_window, 
     assert len(places) == 5
     assert not any(first.intersects(second) for first, second in combinations(places.values(), 2))
     assert all(QRectF(app.panes[0].rect()).contains(place) for place in places.values())
+
+
+def test_a_run_that_spans_datasets_is_scored_marked_and_removed_as_one(open_window, project):
+    other = project.with_name("other.jsonl")
+    other.write_text(json.dumps({"id": "x", "question": "Is it?", "answer": "yes"}))
+    import_files(project, [other])
+    with Project.open(project) as opened:
+        for each in opened.samples.each([1, 5]):
+            opened.runs.add(Run("both", each.dataset.id, "file"), [Reply(each.uid, "A")])
+    app = open_window(project)
+    page = models(app)
+    assert accuracies(page) == {"strong": 3 / 4, "both": 1 / 2, "weak": 1 / 4}
+    click_run(app, "both")
+    app.press("Alt+F", "Right", "Alt+P")
+    assert {key: mark.tags for key, mark in stored_marks(app).items()} == {
+        ("both", "x"): ("format",),
+        ("both", "s1"): ("perception",),
+    }
+    models(app).choices.run_list.setCurrentRow(2)
+    app.click(page.buttons["Remove…"])
+    box = next(box for box in app.window.findChildren(QMessageBox) if box.isVisible())
+    assert "its 2 replies? Reviewers marked 2" in box.text()
+    next(button for button in box.buttons() if button.text() == "Remove").click()
+    wait_until(lambda: len(page.choices.runs) == 2)
 
 
 def test_runs_and_the_filter_choose_what_is_scored(open_window, project):

@@ -17,15 +17,19 @@ if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
 
 
-def choose_frame(projects: "ProjectCommands", run: Run, done: Callable[[], object]) -> None:
+def choose_frame(projects: "ProjectCommands", runs: Sequence[Run], done: Callable[[], object]) -> None:
+    """`runs` are one model's, on one dataset or several."""
     if (project := projects.project) is None:
         return
-    window = projects.window
+    window, run = projects.window, runs[0]
     refused = partial(tell, window, "Box frame")
 
     def save(frame: str) -> None:
         window.job_status.run(
-            "Saving the frame", lambda _: with_frame(project, run, frame), lambda _: done(), refused
+            "Saving the frame",
+            lambda _: [with_frame(project, each, frame) for each in runs],
+            lambda _: done(),
+            refused,
         )
 
     def show(examples: list[Example]) -> None:
@@ -37,7 +41,10 @@ def choose_frame(projects: "ProjectCommands", run: Run, done: Callable[[], objec
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    window.job_status.run("Looking for boxes", lambda _: box_examples(project, run), show, refused)
+    def find(_: object) -> list[Example]:
+        return next(filter(None, (box_examples(project, each) for each in runs)), [])
+
+    window.job_status.run("Looking for boxes", find, show, refused)
 
 
 class FrameDialog(QDialog):

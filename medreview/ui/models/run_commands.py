@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from medreview.domain.progress import Progress
 from medreview.domain.run import Run
 from medreview.ui.widgets import tell
+from medreview.workflows.managing_runs import remove_runs
 
 if TYPE_CHECKING:
     from medreview.ui.models.models_page import ModelsPage
@@ -34,27 +35,30 @@ class RunCommands:
     def judge(self) -> None:
         from medreview.ui.served.commands import judge_run
 
-        if run := self._selected():
-            judge_run(self._projects, run, self._page.runs_changed)
+        if len(runs := self._selected()) > 1:
+            tell(self._page, "Which dataset?", "A judge grades one dataset at a time. Choose one first.")
+        elif runs:
+            judge_run(self._projects, runs[0], self._page.runs_changed)
 
     def change_frame(self) -> None:
         from medreview.ui.models.frame_dialog import choose_frame
 
-        if run := self._selected():
-            choose_frame(self._projects, run, self._page.runs_changed)
+        if runs := self._selected():
+            choose_frame(self._projects, runs, self._page.runs_changed)
 
     def remove(self) -> None:
-        if not ((run := self._selected()) and (project := self._projects.project)):
+        if not ((runs := self._selected()) and (project := self._projects.project)):
             return
-        replies, marked = project.runs.counts(run.id)
+        replies, marked = map(sum, zip(*(project.runs.counts(run.id) for run in runs), strict=True))
         loss = f" Reviewers marked {marked:,} of them, and those marks go too." * bool(marked)
-        box = tell(self._page, "Remove the run", f"Remove “{run.name}” and its {replies:,} replies?{loss}")
+        question = f"Remove “{runs[0].name}” and its {replies:,} replies?{loss}"
+        box = tell(self._page, "Remove the run", question)
         box.setStandardButtons(QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)
         box.addButton("Remove", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
             lambda: self._run(
                 "Removing the run",
-                lambda _: project.runs.remove(run, discard_marks=bool(marked)),
+                lambda _: remove_runs(project, runs, discard_marks=bool(marked)),
                 lambda _: self._page.runs_changed(),
             ),
         )
@@ -86,14 +90,13 @@ class RunCommands:
                 lambda _: tell(self._page, "Exported", f"The report is {file}."),
             )
 
-    def _selected(self) -> Run | None:
-        run = self._page.choices.selected_run
-        if run and run.id > 0:
-            return run
+    def _selected(self) -> list[Run]:
+        if runs := [run for run in self._page.choices.selected_parts if run.id > 0]:
+            return runs
         tell(
             self._page, "Which run?", "Click a model’s run in the list first. A reader’s answers are not one."
         )
-        return None
+        return []
 
     def _run(self, doing: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         self._projects.window.job_status.run(
