@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run
 from medreview.domain.sample import Box, Sample
-from medreview.evidence.replies import answer_kind, read_reference, read_reply
+from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.synonyms import canonical
 from medreview.scoring.results import LONGEST_TERM, Item, Result, Status
 from medreview.scoring.tolerance import is_close
@@ -88,7 +88,8 @@ class Marker:
                 result.iou = 0.0
             return _NOT_READ[parsed.reading]
         if item.kind is AnswerKind.TEXT:
-            if _is_same_text(str(parsed.value), str(reference.value)):
+            said, true = str(parsed.value), str(reference.value)
+            if _is_same_text(said, true) or (not item.is_prose and _is_same_text(announced_term(said), true)):
                 return Status.RIGHT
             return Status.UNGRADED if item.is_prose else Status.UNMATCHED
         if item.kind is AnswerKind.BOXES:

@@ -202,3 +202,15 @@ def test_mcnemar_gives_the_published_values():
             assert getattr(mcnemar(first, second), name) == pytest.approx(
                 value["published"], abs=value["tolerance"]
             )
+
+
+def test_a_short_open_answer_may_be_announced(tmp_path):
+    replies = {
+        "plain": "The answer is CT.",
+        "marked up": "Bone is white.\n\n**Final answer:** CT",
+        "hedged": "The answer is CT or MRI.",
+        "denied": "I don't think the answer is CT.",
+    }
+    records = [{"id": name, "question": f"Which modality, {name}?", "answer": "CT"} for name in replies]
+    with project_of(tmp_path, records, m=replies) as project:
+        assert list(statuses(analyse(project)).values()) == ["right", "right", "no match", "no match"]

@@ -12,6 +12,7 @@ from medreview.evidence.replies.choice import read_choice
 from medreview.evidence.replies.numbers import Unit, quantity_in, read_number, unit_asked
 from medreview.evidence.replies.second_thoughts import NEXT_QUESTION, settled_on
 from medreview.evidence.replies.wording import (
+    announced,
     is_failure,
     plain,
     repaired,
@@ -20,12 +21,21 @@ from medreview.evidence.replies.wording import (
     without_thinking,
 )
 
-__all__ = ["FRAMES", "answer_kind", "frame_named", "read_reference", "read_reply", "reasoning_steps"]
+__all__ = [
+    "FRAMES",
+    "announced_term",
+    "answer_kind",
+    "frame_named",
+    "read_reference",
+    "read_reply",
+    "reasoning_steps",
+]
 
 _MISSING, _UNPARSED = Parsed(Reading.MISSING), Parsed(Reading.UNPARSED)
 _ONLY_THINKING = Parsed(Reading.UNPARSED, notes=("It ends before its thinking does, or with it.",))
 _POSSIBLY_CUT = "It fills a spreadsheet's cell, so it may have been cut."
 _ANSWER_TAG = re.compile(r"</?answer>", re.IGNORECASE)
+_MAY_ANNOUNCE = re.compile("nswer|NSWER|boxed|答案")
 _NUMBERED = re.compile(r"^[ *#]{0,6}(?:step )?\d{1,2}[.:)](?!\d)", re.IGNORECASE | re.MULTILINE)
 _BARE_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _SHORT_CHOICE = re.compile(
@@ -76,6 +86,13 @@ def read_reply(
     return (
         replace(parsed, notes=(*parsed.notes, _POSSIBLY_CUT)) if reply.details.get("possibly_cut") else parsed
     )
+
+
+def announced_term(text: str) -> str:
+    """What follows "The answer is", in an open answer that says so."""
+    if not _MAY_ANNOUNCE.search(text):
+        return text
+    return settled_on(plain(text), lambda part: next(iter(announced(part)), None)) or text
 
 
 def reasoning_steps(reply: Reply) -> list[str]:
