@@ -131,9 +131,10 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
         # "No new opacity" and "no large effusion" leave open whether there is one.
         is_large = any(int(grade) >= _LARGE for grade in denied.values("grade"))
         if denied.has("change", "increased"):
-            # "No increase in the effusion" has one.
+            # "No increase in the effusion" has one; "no development of effusion" need not.
             following = denied.terms[(denied.place("change", "increased") or 0) + 1 :]
-            return State.PRESENT if following[:1] == [Term("plain")] else None
+            is_there = following[:1] == [Term("plain")] and Change.NEW not in denied.values("change")
+            return State.PRESENT if is_there else None
         is_partial = is_large or phrase.has("besides", "zone") or denied.has("subtype")
         # "No fluid level in the effusion" denies something else.
         is_of_other = ("unknown", "plain") in pairwise(term.kind for term in denied.terms[-4:])
