@@ -146,7 +146,7 @@ def _on_slice(scan: Scan, lesion: Lesion, question: str) -> str:
 def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
     """Its trace goes as far as the question's own stage."""
     lesion = scan.lesion if stage != "modality" else None
-    label = "largest cross-section" if scan.is_volume else "lesion"
+    label = "largest slice" if scan.is_volume else "lesion"
     reached = _STAGES[: _STAGES.index(stage) + 1]
     return Sample(
         id=f"{scan.name}-{task.replace(' ', '-')}",

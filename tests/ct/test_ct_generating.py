@@ -84,6 +84,9 @@ def test_a_sample_opens_on_the_side_and_slice_that_it_asks_about(samples):
         return next(each.regions[0].box for each in samples if each.task == task and words in each.question)
 
     assert first_box("lesion counting", "cysts are there in the right kidney") == (10, 48, 4, 30, 68, 29)
+    for sample in (each for each in samples if each.task == "lesion count by location"):
+        assert f" {sample.regions[0].label}?" in sample.question
+    assert first_box("kidney lesion existence", "") == (94, 52, 8, 99, 58, 13)  # Not between the two.
     for sample in (each for each in samples if each.task == "largest lesion slice"):
         assert sample.regions[0].box[2::3] == (int(sample.answer) - 1, int(sample.answer))
 

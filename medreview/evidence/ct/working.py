@@ -41,6 +41,10 @@ class Working:
             if part and part.is_cut:
                 text += " The outline reaches the edge of the scan."
             self._call("recognition", text, target, tools.segment_organ, target=target.name)
+            if len(self.steps) == 1 and target.is_lesion and (found := self.scan.lesions(target))[1:]:
+                # The middle of the box round them all may lie between them.
+                self.observe(f"find the largest of the {len(found)}", found[0], "largest", "recognition")
+                self.opens_here()
         return part
 
     def present(self, target: Target) -> Part:
@@ -188,9 +192,10 @@ class Working:
         region = self._region(label, part)
         self.steps.append(Step(stage=stage, text=sentence(text), image=0 if region else None, region=region))
 
-    def opens_on(self, region: str) -> None:
-        """A sample opens at its first box."""
-        self.regions = {region: self.regions[region]} | self.regions
+    def opens_here(self) -> None:
+        """At the last step's box. A sample opens at its first."""
+        if region := self.steps[-1].region:
+            self.regions = {region: self.regions[region]} | self.regions
 
     def rests_on(self, target: Target) -> None:
         self.structures |= dict.fromkeys(self.scan.masks(target))
@@ -201,7 +206,7 @@ class Working:
         return tools.MEASUREMENTS[kind].take(self.scan, target)
 
     def _measured(self, of: Target, kind: str, reading: str) -> None:
-        text = f"Measure {self.called(of)}: {reading}."
+        text = f"Measure {self.called(of) if self.scan.part(of) else f'any {of}'}: {reading}."
         self._call("measurement", text, of, tools.measure, target=of.name, measurement_type=kind)
 
     def _call(self, stage: str, text: str, of: Target, tool: Callable[..., Any], **arguments: str) -> None:

@@ -78,6 +78,8 @@ def location(work: Working, lesion: Target) -> Answer:
     work.segment(home)
     finding = f"{100 * voxels / part.measures.voxels:.0f}% of {name} lies in {work.called(home)}"
     question = f"In which {_PLACE_WORDS[lesion.site]} does most of {name} lie?"
+    if lesion.site == "kidney":
+        question = f"In which kidney is {name.replace('kidney ', '')}?"
     choices = options_for(*map(target_of, PLACES[lesion.site]))
     also = [option_for(place) for place, share in shares.items() if share > voxels / 3]
     return Answer(question, option_for(home), finding, choices=choices, also=also)
@@ -86,6 +88,7 @@ def location(work: Working, lesion: Target) -> Answer:
 def count_in_place(work: Working, lesion: Target, place: Target) -> Answer:
     number, name = _homes(work, lesion)[place], work.called(place)
     _whole_place(work, place)
+    work.opens_here()
     convention = " ".join(rule_text(work.scan.rules, rule) for rule in ("lesion_location", "counting"))
     finding = f"{name} holds {counted(number, lesion.noun)}"
     return Answer(f"How many {lesion.noun}s are there in {name}?", number, finding, convention, "count")
@@ -136,7 +139,7 @@ def fullest_slice(work: Working, lesion: Target) -> Answer:
         part.axial_slice(index),
         "greatest cross-section",
     )
-    work.opens_on(str(work.steps[-1].region))
+    work.opens_here()
     # The benchmark does not say how it numbers slices: from 0 or 1, from either end, or in percent.
     through = [number for each in part.axial_areas for number in (each, total - 1 - each)]
     also = [value for each in through for value in (each, each + 1, round(100 * each / total))]
