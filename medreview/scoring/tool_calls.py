@@ -80,11 +80,13 @@ def tool_faults(
 
 
 def _may_concern(call: _Call, item: Item) -> bool:
-    """Where the reference names only tools, the sample's organ is all that tells a wrong target."""
+    """Where the reference names only tools, only the sample's organ and lesion tell a wrong target."""
     organs = [target_of(name) for name in (item.sample.anatomy or "").split(",")]
     targets = [
         target_of(str(text)[:200]) for name, text in (call.arguments or {}).items() if name in _TARGETS
     ]
+    if item.extra("lesion") is False and any(target.is_lesion for target in targets):
+        return False
     return not targets or any(
         organ.site not in _ORGANS or (organ.site in target.site and {organ.side, target.side} != set(SIDES))
         for organ in organs

@@ -95,6 +95,17 @@ def test_tool_calls_where_the_reference_names_only_tools(tmp_path, steps, faults
     assert [fault.kind for fault in result.faults] == faults
 
 
+def test_measuring_a_tumour_is_the_wrong_call_for_a_question_about_the_organ(tmp_path):
+    asked = {"organ": False, "tumour": "tumor"}
+    records = [
+        choice(name, anatomy="liver", lesion=asked[name], requires_tools=["measure"]) for name in asked
+    ]
+    reply = {"text": "A", "trajectory": ({"tool": "measure", "arguments": {"target": "liver_tumor"}},)}
+    with project_of(tmp_path, records, m=dict.fromkeys(asked, reply)) as project:
+        results = analyse(project).results["m"].values()
+    assert [[fault.kind for fault in each.faults] for each in results] == [["wrong call"], []]
+
+
 def test_medrcubes_score_shortcuts_and_gap(tmp_path):
     tasks = ("Organ Recognition", "Disease Diagnosis", "View Identification")
     said = ["AAB", "AAB", "AAB", "ABB", "BBB", "BBB", "BAB"]  # Pairs: A three times, B once, C twice, D once.
