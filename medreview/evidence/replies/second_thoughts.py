@@ -12,7 +12,7 @@ NEXT_QUESTION = "\nQuestion:"  # A model may run on, and answer one of its own.
 # It ends where the announcement starts.
 _NOT_ITS_OWN = re.compile(
     r"(?:(?:^|[.\n。] ?)[ -]{0,3}if (?!i |we |forced)[^.\n。]*"
-    r"|\b(?:whether|if|doubt|thought|assumed|(?:might|may|could|some would) (?:think|say|argue|assume)"
+    r"|\b(?:whether|if|i doubt|thought|assumed|(?:might|may|could|some would) (?:think|say|argue|assume)"
     r"|(?:\w+n't|(?:can)?not) (?:think|believe|say|mean|sure|certain))(?: that)? (?:the )?(?:\w+ )?"
     r"|\b(?:another|alternative|second|next best|least|less) (?:\w+ )?)$",
     re.IGNORECASE,
@@ -32,8 +32,7 @@ _BARE_ANSWER = 3  # Words.
 def settled_on(text: str, read: Callable[[str], T | None]) -> T | None:
     """What `read` makes of plain text, unless the reply goes on to say otherwise."""
     text = _without_suppositions(text)
-    if (answer := read(text)) is None:
-        return None
+    answer = read(text)
     first, runs_on, _ = text.partition(NEXT_QUESTION)
     if runs_on and read(first) not in (None, answer):
         return None

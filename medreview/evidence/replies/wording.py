@@ -25,7 +25,7 @@ ANNOUNCEMENT = re.compile(
     r"|\b(?:correct|best|right|closest|final|appropriate|likely|accurate|my) (?:option|choice|response)"
     r"|\b(?:respuesta|resposta|opción|opção|alternativa|réponse|antwort)(?: correc?t[ae]| más \w+| final)?)"
     r"(?: (?:is|are|would be|should be|must be|will be|es|é|est|ist|lautet)\b[ :]*| ?[:=][ :]*| - )"
-    r"(?:(?:therefore|thus|most likely|likely|probably|clearly),? )?\s?"
+    r"(?:(?:therefore|thus|most likely|likely|probably|clearly|definitely),? )?\s?"
     r"|\bi(?: would| will|'d|'ll)? (?:choose|select|pick|go with|lean towards?):?\s"
     r"|(?:答案|答え|正解|回答)(?:[是为為は:、, ]{1,4})\s?",
     re.IGNORECASE,
