@@ -167,6 +167,8 @@ class ModelsPage(QStackedWidget):
 
         def scored(made: tuple[Analysis, ReplyLook]) -> None:
             self.analysis, self.look = made
+            if self._pages.is_on_models:  # Freeing the old one is slow, and must not be left to a click.
+                self.look.analysis = self.analysis
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)
             if chosen.sample_filter == SampleFilter():
