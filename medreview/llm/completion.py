@@ -1,7 +1,10 @@
 """The turns that are sent, and what a server's reply must hold to count as one."""
 
 import json
+import re
 from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
@@ -10,7 +13,8 @@ from medreview.domain.errors import MedReviewError
 
 Turn = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
-_MOST_OBJECTS_TRIED = 20
+_OBJECT_START = re.compile(r"""\{\s*["']""")
+_LABELLED_LINE = re.compile(r"""[-*#"\s]*(\w[\w ]{0,30})[*"]*:(.*)""")
 
 
 class NoReply(MedReviewError):
@@ -86,21 +90,40 @@ def message_in(body: str, may_call_tools: bool) -> Message:
 
 
 def object_in(text: str, shape: type[Shape]) -> Shape:
-    """The one JSON object in a reply, which may have words or a code fence round it."""
-    found: list[Any] = []
-    end = 0
-    for _ in range(_MOST_OBJECTS_TRIED):
-        if (start := text.find("{", end)) < 0:
-            break
-        try:
-            value, end = json.JSONDecoder(strict=False).raw_decode(text, start)
-            found += [] if value in found else [value]
-        except (ValueError, RecursionError):
-            end = start + 1
-    if len(found) != 1:
+    """The one JSON object in a reply, with any words round it. Without one, its `Name: value` lines."""
+    found = _objects(text) or [_unrepeated(_labelled_lines(text))]
+    if not found[0] or any(each != found[0] for each in found):
         raise Unusable("the reply did not hold exactly one JSON object")
     try:
         return shape.model_validate_json(json.dumps(found[0]))
     except ValidationError as error:
         fault = error.errors()[0]
         raise Unusable(f"in the reply, {'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}") from None
+
+
+def _objects(text: str) -> list[dict[str, Any]]:
+    """A broken one spoils the reply: an object inside it would pass for the whole."""
+    decoder, found, end = json.JSONDecoder(strict=False, object_pairs_hook=_unrepeated), [], 0
+    while start := _OBJECT_START.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            raise Unusable("the reply's JSON was malformed") from None
+        found.append(value)
+    return found
+
+
+def _labelled_lines(text: str) -> Iterator[tuple[str, Any]]:
+    for line in filter(None, map(_LABELLED_LINE.fullmatch, text.splitlines())):
+        value = line[2].strip("*., \t")
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+        yield line[1], value
+
+
+def _unrepeated(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if values.setdefault("_".join(name.lower().split()), value) != value:
+            raise Unusable("the reply gave two values for one key")
+    return values

@@ -1,11 +1,13 @@
 """A model's opinions of samples and of replies."""
 
 import pytest
+from pydantic import BaseModel
 from served_helpers import questions
 from small_projects import write_project
 
 from medreview.domain.flag import Severity
 from medreview.domain.run import Reply, ReplyMark, Run
+from medreview.llm.completion import Unusable, object_in
 from medreview.store.project import Project
 from medreview.workflows.served.checking import quoted_sentence
 
@@ -64,11 +66,56 @@ def test_a_check_that_cannot_be_verified_is_a_failure(reported, server, served, 
 
 
 @pytest.mark.parametrize(
-    ("quote", "sentence"),
-    [("left effusion", "No left\n  effusion."), ("“a 1.5 cm nodule.”", "A 1.5 cm nodule."), ("fusion", None)],
+    ("quote", "expected"),
+    [
+        ("no left effusion", (1, "No left\n  effusion.")),
+        ("Left effusion.", (0, "Left effusion.")),
+        ("“1.5 cm nodule.”", (1, "A 1.5 cm nodule.")),
+        ("Heart size is normal", (1, "Heart size is normal.")),
+        ("A 1.5 cm nodule. Left effusion.", (1, "A 1.5 cm nodule.")),
+    ],
 )
-def test_a_quote_stands_for_its_whole_sentence(quote, sentence):
-    assert quoted_sentence(quote, REPORTS[1]) == sentence
+def test_a_quote_stands_for_its_own_whole_sentence(quote, expected):
+    assert quoted_sentence(quote, {0: "Left effusion. Heart size is normal.", 1: REPORTS[1]}) == expected
+
+
+@pytest.mark.parametrize("quote", ["fusion", "5 cm nodule", "effusion", "Heart size is normal. It grew."])
+def test_a_quote_that_is_made_up_or_fits_two_sentences_is_refused(quote):
+    with pytest.raises(Unusable):
+        quoted_sentence(quote, dict(enumerate(REPORTS)))
+
+
+class Grading(BaseModel):
+    correct: bool
+    steps: list[bool] = []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The set {a, b} fits.\n{"Correct": false, "steps": [true]}',
+        "Reason: it names the wrong side.\nCorrect: false\nSteps: [true]",
+        "- **Correct:** No.\n- **Steps**: [true]",
+        '"correct": false,\n"steps": [true]',
+    ],
+)
+def test_plainly_labelled_forms_are_read(text):
+    assert object_in(text, Grading) == Grading(correct=False, steps=[True])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"correct": false, "steps": [{"correct": true}], and so on',
+        '{"correct": false, "correct": true}',
+        "Correct: yes\nCorrect: no",
+        "Correct: true or false",
+        "The reply is correct.",
+    ],
+)
+def test_a_form_that_needs_a_guess_is_refused(text):
+    with pytest.raises(Unusable):
+        object_in(text, Grading)
 
 
 def with_run(folder, records, texts):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
@@ -24,13 +25,13 @@ _MEANINGS = {
     Verdict.CONTRADICTORY: (Severity.ERROR, "finds that the reports refute the answer"),
     Verdict.UNCERTAIN: (Severity.WARNING, "finds that the reports do not settle the answer"),
 }
-_LONGEST_QUOTE = 1500
-_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|\n\s*?\n")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])\s+|\n[ \t\r]*\n")
+_WORD = re.compile(r"\w+(?:\.\d+)?|[<>]")
 
 
 class _Opinion(BaseModel):
     label: Annotated[Verdict, BeforeValidator(lambda text: str(text).strip().lower())]
-    sentence: str | None = None
+    sentence: str | list[str] | None = None
 
 
 def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outcome]:
@@ -84,19 +85,26 @@ def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outco
     return Errand(project, server, "check", sends, work)
 
 
-def quoted_sentence(quote: str, report: str) -> str | None:
-    """The report's own whole sentence, so that "effusion" cannot be quoted out of "No effusion"."""
-    words = quote.strip(" \t\n\"'“”.").split()
-    if not any(map(str.isalnum, quote)) or len(quote) > _LONGEST_QUOTE:
-        return None
-    found = re.search(
-        r"(?<![a-z])" + r"\s+".join(map(re.escape, words)) + r"(?![a-z])", report, re.IGNORECASE
-    )
-    if not found:
-        return None
-    ends = [each.end() for each in _SENTENCE_END.finditer(report)]
-    start = max((end for end in ends if end <= found.start()), default=0)
-    return report[start : min((end for end in ends if end >= found.end()), default=None)].strip()
+def quoted_sentence(quote: str, reports: Mapping[int, str]) -> tuple[int, str]:
+    """The report's own whole sentence, so that "effusion" cannot be quoted out of "No effusion".
+
+    Every sentence of the quote must be found. Of those, and of equal ones, the latest bears on a change.
+    """
+    own = [(image, each) for image, report in reports.items() for each in _BETWEEN_SENTENCES.split(report)]
+    worded, places = [_words(sentence) for _, sentence in own], []
+    for words in filter(str.strip, map(_words, _BETWEEN_SENTENCES.split(quote))):
+        holders = {words} & set(worded) or {each for each in worded if words in each}
+        if len(holders) != 1:
+            raise Unusable(f"what it quoted is in {'several sentences' if holders else 'no report'}")
+        places += [place for place, each in enumerate(worded) if each in holders]
+    if not places:
+        raise Unusable("it quoted no sentence")
+    image, sentence = own[max(places)]
+    return image, sentence.strip()
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
 
 
 def _reports(sample: Sample) -> list[dict[str, object]]:
@@ -111,10 +119,8 @@ def _reports(sample: Sample) -> list[dict[str, object]]:
 
 def _read(message: Message, sample: Sample) -> tuple[Verdict, int | None, str | None]:
     opinion = object_in(message.said, _Opinion)
-    quote = (opinion.sentence or "").strip()
-    if opinion.label is Verdict.UNCERTAIN and not quote:
+    quote = "\n\n".join(opinion.sentence) if isinstance(opinion.sentence, list) else opinion.sentence or ""
+    if opinion.label is Verdict.UNCERTAIN and not quote.strip():
         return opinion.label, None, None
-    for index in reversed(visit_names(sample)):  # Of equal sentences, the latest bears on a change.
-        if sentence := quoted_sentence(quote, sample.images[index].report or ""):
-            return opinion.label, index, sentence
-    raise Unusable("the sentence that it relied on is in no report")
+    reports = {index: sample.images[index].report or "" for index in visit_names(sample)}
+    return opinion.label, *quoted_sentence(quote, reports)
