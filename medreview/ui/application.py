@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from medreview.domain.errors import MedReviewError
 from medreview.workflows.brief_turns import share_the_interpreter
+from medreview.workflows.error_log import log_crashes
 
 if TYPE_CHECKING:
     from medreview.ui.main_window import MainWindow
@@ -19,6 +20,7 @@ _PICTURE_SECONDS = 120
 
 def run(project: Path | None, demo: bool = False) -> int:
     headless = not _has_display()
+    log_crashes()
     window = _open_window()
     if demo:
         window.when_ready(lambda commands: commands.open_demo())

@@ -1,22 +1,23 @@
 """Records where an unexpected error came from. Its message may quote a patient's data, so it is left out."""
 
+import faulthandler
 import platform
 import traceback
 from contextlib import suppress
-from importlib.metadata import version
-from pathlib import Path
+from datetime import datetime
+from typing import TextIO
 
-from medreview.domain.decision import now
 from medreview.resource_files import home_folder
 
-_LARGEST = 1024**2
+_LOG, _LARGEST = "errors.log", 1024**2
 
 
 def log_error(error: BaseException) -> str:
     """Returns what to tell the user."""
-    log = home_folder() / "errors.log"
+    from importlib.metadata import version  # Slow, and this module loads before the window shows.
+
     lines = [
-        f"{now()} MedReview {version('medreview')}, Python {platform.python_version()}, {platform.system()}"
+        f"{datetime.now():%Y-%m-%d %H:%M} MedReview {version('medreview')}, Python {platform.python_version()}, {platform.system()}"
     ]
     causes: list[BaseException] = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
@@ -26,15 +27,21 @@ def log_error(error: BaseException) -> str:
         for frame, line in traceback.walk_tb(each.__traceback__):
             lines.append(f"  {frame.f_globals.get('__name__')}:{line} in {frame.f_code.co_name}")
     apology = f"Something went wrong ({type(error).__name__}). What showed as saved is saved."
-    with suppress(OSError):
-        _append(log, "\n".join(lines) + "\n\n")
-        return f"{apology} The place of the error, with no patient data, is noted in {log}."
+    with suppress(OSError), _opened() as log:
+        log.write("\n".join(lines) + "\n\n")
+        return f"{apology} The place of the error, with no patient data, is noted in {log.name}."
     return apology
 
 
-def _append(log: Path, entry: str) -> None:
+def log_crashes() -> None:
+    """A crash in a library leaves Python no time for `log_error`. This too writes only places in the code."""
+    with suppress(OSError):
+        faulthandler.enable(_opened())
+
+
+def _opened() -> TextIO:
+    log = home_folder() / _LOG
     log.parent.mkdir(parents=True, exist_ok=True)
     if log.exists() and log.stat().st_size > _LARGEST:
         log.replace(log.with_suffix(".old.log"))
-    with log.open("a", encoding="utf-8") as file:
-        file.write(entry)
+    return log.open("a", encoding="utf-8")
