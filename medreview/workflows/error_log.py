@@ -16,9 +16,8 @@ def log_error(error: BaseException) -> str:
     """Returns what to tell the user."""
     from importlib.metadata import version  # Slow, and this module loads before the window shows.
 
-    lines = [
-        f"{datetime.now():%Y-%m-%d %H:%M} MedReview {version('medreview')}, Python {platform.python_version()}, {platform.system()}"
-    ]
+    system = f"Python {platform.python_version()}, {platform.system()}"
+    lines = [f"{datetime.now():%Y-%m-%d %H:%M} MedReview {version('medreview')}, {system}"]
     causes: list[BaseException] = [error]
     while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
         causes.append(cause)
