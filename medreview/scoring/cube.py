@@ -102,12 +102,13 @@ def _map(
 
 def _gaps(board: Board) -> list[Grid]:
     blind = [sheet for sheet in board.sheets if sheet.run.settings.get("text_only")]
-    return board.table(
-        "The gap to a text-only run",
-        lambda sheet: {other.name: lead(board, sheet, other) for other in blind},
-        "What the images add, on the samples that count in both, with McNemar’s exact test.",
-        [sheet for sheet in board.sheets if sheet not in blind],
-    )
+    seeing = [sheet for sheet in board.sheets if sheet not in blind]
+    cells = [[lead(board, sheet, other) for other in blind] for sheet in seeing]
+    if all(cell is NOTHING for row in cells for cell in row):
+        return []
+    rows, columns = ([sheet.name for sheet in each] for each in (seeing, blind))
+    note = "What the images add, on the samples that count in both, with McNemar’s exact test."
+    return [Grid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
 
 
 def _task(item: Item) -> str:

@@ -106,6 +106,12 @@ def test_measuring_a_tumour_is_the_wrong_call_for_a_question_about_the_organ(tmp
     assert [[fault.kind for fault in each.faults] for each in results] == [["wrong call"], []]
 
 
+def test_a_gap_of_nothing_is_shown(tmp_path):
+    with project_of(tmp_path, [choice("a")], m={"a": "A"}) as project:
+        add_run(project, "blind", {"a": "A"}, text_only=True)
+        assert cell(analyse(project), "The gap to a text-only run", "m", "blind").value == 0
+
+
 def test_medrcubes_score_shortcuts_and_gap(tmp_path):
     tasks = ("Organ Recognition", "Disease Diagnosis", "View Identification")
     said = ["AAB", "AAB", "AAB", "ABB", "BBB", "BBB", "BAB"]  # Pairs: A three times, B once, C twice, D once.
