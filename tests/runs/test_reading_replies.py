@@ -115,6 +115,8 @@ def test_choices(text, letter):
         (CHOICE, "Answer: B. Actually, it is quite large.", "B"),
         (CHOICE, "I don't think the answer is A.", None),
         (CHOICE, "I don't think the answer is A. The answer is B, as it layers.", "B"),
+        (CHOICE, "Pneumonia is dense. If it layers, the answer is B.", None),
+        (CHOICE, "I would choose B if it is as you describe.", "B"),
         (CHOICE, "Sorry, I mean C", "C"),
         (CHOICE, "Without a doubt the answer is B", "B"),
         (CHOICE, "I would say the answer is B.", "B"),

@@ -51,9 +51,11 @@ def _without_suppositions(text: str) -> str:
     for cue, limit in zip(cues, [*(each.start() for each in cues[1:]), len(text)], strict=False):
         claim = SENTENCE.match(text, cue.end(), limit)
         end = claim.end() if claim else cue.end()
-        is_supposed = "would" in cue[0] and _SUPPOSING.search(text, cue.end(), end)
+        is_supposed = "would be" in cue[0] and _SUPPOSING.search(text, cue.end(), end)
         if is_supposed or _NOT_ITS_OWN.search(text, max(0, cue.start() - 200), cue.start()):
             turn = _TURN.search(text, cue.end(), end)
             kept.append(text[start : cue.start()])
             start = turn.start() if turn else end
+    if kept and len(kept) == len(cues):  # Whatever else it names on the way would be a guess.
+        return text[start:] if _TURN.match(text, start) else ""
     return "….\n".join([*kept, text[start:]])
