@@ -34,6 +34,7 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     from medreview.imaging.readers import read_image
     from medreview.resource_files import RESOURCES
     from medreview.store.project import Project
+    from medreview.workflows import scoring
     from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
 
     _wait(lambda: window.commands, "MedReview did not start.")
@@ -65,6 +66,11 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
         if not export_test_set(project, folder / name, format=name).exported:
             raise MedReviewError(f"The export as {name} is empty.")
     yield "The test set exports, in every format."
+
+    scoring.write_report(scoring.analyse(project), folder / "analysis.html")
+    if "BLEU" not in (folder / "analysis.html").read_text(encoding="utf-8"):
+        raise MedReviewError("The report on the demo's runs lacks its scores.")
+    yield "Runs are scored."
 
     read_image(RESOURCES / "demo/images/xray/baseline.dcm")
     for module in pkgutil.walk_packages(medreview.__path__, "medreview."):

@@ -19,7 +19,15 @@ _VTK_IN_USE = """
     RenderingHyperTreeGrid RenderingLabel RenderingMatplotlib RenderingOpenGL2 RenderingUI RenderingVolume
     RenderingVolumeOpenGL2 ViewsContext2D ViewsCore
 """
-IMPORTED_BY_NAME = ["openjpeg", "jpeg_ls", "gdcm", *(f"vtkmodules.vtk{name}" for name in _VTK_IN_USE.split())]
+IMPORTED_BY_NAME = [
+    "openjpeg",
+    "jpeg_ls",
+    "gdcm",
+    "sacrebleu.tokenizers.tokenizer_13a",
+    "dateutil.parser",
+    "dateutil.tz",
+    *(f"vtkmodules.vtk{name}" for name in _VTK_IN_USE.split()),
+]
 UNUSED_MODULES = [
     *("tkinter", "readline", "IPython", "pytest", "hypothesis", "mypy", "setuptools", "PySide6.QtNetwork"),
     *(
