@@ -3,7 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHeaderView, QSpinBox, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSpinBox, QTableWidget, QTableWidgetItem
+
+from medreview.ui.widgets import plain_tip
+
+_READ_ONLY = QTableWidget.EditTrigger.NoEditTriggers
+
+from medreview.ui.widgets import row
+
+
+def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)) -> QLayout:
+    columns = row(left, right, spacing=36)
+    for place, share in enumerate(shares):
+        columns.setStretch(place, share)
+    return columns
 
 
 def choice(labels: dict[str, str]) -> QComboBox:
@@ -36,16 +49,15 @@ class Table(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.verticalHeader().hide()
-        self.setEditTriggers(
-            QTableWidget.EditTrigger.AllEditTriggers if editable else QTableWidget.EditTrigger.NoEditTriggers
-        )
+        self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers if editable else _READ_ONLY)
 
     def fill(self, rows: Iterable[Sequence[object]]) -> None:
         rows = list(rows)
         self.setRowCount(len(rows))
         for at, cells in enumerate(rows):
             for place, cell in enumerate(cells):
-                self.setItem(at, place, QTableWidgetItem(str(cell)))
+                self.setItem(at, place, item := QTableWidgetItem(str(cell)))
+                item.setToolTip(plain_tip(str(cell)) if self.editTriggers() == _READ_ONLY else "")
         height = self.verticalHeader().defaultSectionSize() * min(max(len(rows), 1), 12)
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + height + 4)
 

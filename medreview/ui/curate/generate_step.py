@@ -13,7 +13,7 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm, path_in
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table
+from medreview.ui.form_widgets import Table, side_by_side
 from medreview.ui.widgets import STRETCH, column, label, plain_tip, push_button, row, tell
 from medreview.workflows.generating import Request, add_traps, generate_samples
 from medreview.workflows.generating_report import GenerateReport
@@ -38,13 +38,10 @@ class GenerateStep(Step):
         self._last: tuple[Path, Path, str] | None = None  # Where it was asked for, where it went, its name.
         left = column(self.form, row(self.generate_button, STRETCH), STRETCH, spacing=8)
         right = column(self._result, STRETCH)
-        columns = row(left, right, spacing=36)
-        columns.setStretch(0, 3)
-        columns.setStretch(1, 2)
         self.lay_out(
             "Questions, options and traces are made from masks or reports, offline. The same seed gives the "
             "same samples. The thresholds are the benchmarks’ conventions, not clinical guidance.",
-            columns,
+            side_by_side(left, right, (3, 2)),
             self._details,
         )
 

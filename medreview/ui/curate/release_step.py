@@ -3,14 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 
 from medreview.domain.outcome import Rule
 from medreview.ui.curate.step import RULES, Step
-from medreview.ui.form_widgets import choice, number, offer
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell, tool_button
+from medreview.ui.form_widgets import choice, number, offer, side_by_side
+from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tell, tool_button
 from medreview.workflows.exporting import EXPORT_FORMATS
 from medreview.workflows.releasing import ReleaseReport, ReleaseSettings, compare_releases, release
 
@@ -60,14 +58,11 @@ class ReleaseStep(Step):
             STRETCH,
             spacing=8,
         )
-        columns = row(left, right, spacing=36)
-        columns.setStretch(0, 3)
-        columns.setStretch(1, 2)
         self.lay_out(
             "Accepted and corrected samples enter, balanced over task, answer and modality. The release "
             "comes with a "
             "development split, a report, checksums and Croissant metadata, and never changes afterwards.",
-            columns,
+            side_by_side(left, right, (3, 2)),
         )
 
     def refresh(self) -> None:
@@ -108,10 +103,7 @@ class ReleaseStep(Step):
             box = tell(
                 self, "Released", "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
             )
-            button = box.addButton("Open the report", QMessageBox.ButtonRole.ActionRole)
-            button.clicked.connect(
-                lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(folder / "report.html"))
-            )
+            offer_to_open(box, "Open the report", folder / "report.html")
 
         self.run(
             "Releasing",
