@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import random
+import ssl
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
@@ -12,14 +13,13 @@ import openai
 
 from medreview.domain.errors import MedReviewError
 from medreview.llm.completion import Message, NoReply, Turn, Unusable, message_in
-from medreview.llm.endpoint import Credentials
+from medreview.llm.endpoint import SHORTEST_REAL_KEY, Credentials
 from medreview.llm.server import Server
 
 T = TypeVar("T")
 
 FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
-_SHORTEST_REAL_KEY = 8  # A shorter one is a placeholder, such as "none", and may well be a word of a reply.
 _OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
@@ -36,12 +36,15 @@ class Chat:
     def __init__(self, server: Server, memory: Memory, job: str) -> None:
         self.server, self._memory, self._job = server, memory, job
         self._credentials = Credentials(server.endpoint)
-        url = server.endpoint.origin + server.endpoint.path
-        self.address = self._credentials.removed_from(url, _SHORTEST_REAL_KEY)
+        self.address, url = self._credentials.address, server.endpoint.origin + server.endpoint.path
         self.sent = self.reused = 0
         # Left to itself, the package follows redirects and takes a proxy from the environment.
         http = openai.DefaultAsyncHttpxClient(
-            trust_env=False, follow_redirects=False, event_hooks={"request": [self._sign]}
+            trust_env=False,
+            follow_redirects=False,
+            event_hooks={"request": [self._sign]},
+            # Certificates load slowly, and plain HTTP needs none. The empty context trusts nobody.
+            verify=url.startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         )
         self._client = openai.AsyncOpenAI(
             base_url=url, api_key="set by _sign", http_client=http, max_retries=0, timeout=None
@@ -51,9 +54,9 @@ class Chat:
         await self._client.close()
 
     async def ask(self, about: str, turns: Sequence[Turn], read: Callable[[Message], T], **more: Any) -> T:
-        """A reply that `read` took is kept, so the same request about the same thing is paid for once."""
+        """A reply that `read` took is kept, so the same request to the same server is paid for once."""
         request = self.server.sampling | more | {"messages": list(turns)}
-        key = hashlib.sha256(json.dumps([about, request], sort_keys=True).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([self.address, about, request], sort_keys=True).encode()).hexdigest()
         if (kept := self._memory.get(self._job, key)) is not None:
             with suppress(Unusable):
                 result = read(Message.model_validate(kept))
@@ -97,7 +100,7 @@ class Chat:
         async with asyncio.timeout(self.server.timeout):  # For the whole reply, however slowly it drips.
             # As text, because the package's own types take a malformed reply without a word.
             body = await self._client.post("/chat/completions", body=request, cast_to=str)
-        return message_in(self._credentials.removed_from(body or "", _SHORTEST_REAL_KEY), "tools" in request)
+        return message_in(self._credentials.removed_from(body or "", SHORTEST_REAL_KEY), "tools" in request)
 
     async def _sign(self, request: Any) -> None:
         """OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like were meant for another server."""

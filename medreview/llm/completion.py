@@ -14,6 +14,7 @@ from medreview.domain.errors import MedReviewError
 Turn = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
 _OBJECT_START = re.compile(r"""\{\s*["']""")
+_TAGGED = re.compile(r"<(\w{1,30})>([^<\n]*)</\1>")
 _LABELLED_LINE = re.compile(r"""[-*#"\s]*(\w[\w ]{0,30})[*"]*:(.*)""")
 
 
@@ -90,7 +91,7 @@ def message_in(body: str, may_call_tools: bool) -> Message:
 
 
 def object_in(text: str, shape: type[Shape]) -> Shape:
-    """The one JSON object in a reply, with any words round it. Without one, its `Name: value` lines."""
+    """The one JSON object in a reply, whatever is round it. Else its `Name: value` lines or tags."""
     found = _objects(text) or [_unrepeated(_labelled_lines(text))]
     if not found[0] or any(each != found[0] for each in found):
         raise Unusable("the reply did not hold exactly one JSON object")
@@ -114,7 +115,7 @@ def _objects(text: str) -> list[dict[str, Any]]:
 
 
 def _labelled_lines(text: str) -> Iterator[tuple[str, Any]]:
-    for line in filter(None, map(_LABELLED_LINE.fullmatch, text.splitlines())):
+    for line in filter(None, map(_LABELLED_LINE.fullmatch, _TAGGED.sub(r"\n\1: \2\n", text).splitlines())):
         value = line[2].strip("*., \t")
         with suppress(ValueError, RecursionError):
             value = json.loads(value)

@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from medreview.domain.errors import MedReviewError
 
 KEYRING_SERVICE = "MedReview"
+SHORTEST_REAL_KEY = 8  # A shorter one is a placeholder, such as "none", and may well be a word of a reply.
 # It does not repeat the address, which may hold a password.
 _NOT_AN_ADDRESS = "Name the server by its address, such as http://127.0.0.1:8000/v1."
 
@@ -62,6 +63,9 @@ class Credentials:
         user, _, password = endpoint.login.partition(":")
         in_query = [value or name for name, value in parse_qsl(endpoint.query, keep_blank_values=True)]
         self._secrets = _spellings([key, basic, password or user, *in_query])
+        self.address = self.removed_from(endpoint.origin + endpoint.path, SHORTEST_REAL_KEY)  # Fit to store.
+        # That key is rarely meant for the server at hand, so the user is told before it goes there.
+        self.is_openais = bool(key) and not basic and key == os.environ.get("OPENAI_API_KEY", "").strip()
 
     def removed_from(self, text: str, shortest: int = 1) -> str:
         for secret in self._secrets:

@@ -100,6 +100,16 @@ def test_other_settings_make_another_run(tmp_path, served):
     assert "other settings" in served("ask", project, "--name", "m", "--text-only")["printed"]
 
 
+def test_another_server_under_the_same_name_is_asked_afresh(tmp_path, served, command):
+    project = write_project(tmp_path, questions(2))
+    served("ask", project)
+    with LoopbackServer(lambda _: "B") as other:
+        ask = ("ask", project, "--model", "m", "--endpoint", other.url)
+        assert (command(*ask)["run"], replies_in(project)["q0"].text) == ("m (2)", "B")
+        assert "another server" in command(*ask, "--name", "m")["printed"]
+        assert command(*ask)["requests"] == 0
+
+
 def test_a_users_prompt_is_used_and_recorded(tmp_path, server, served):
     project = write_project(tmp_path, [{"question": "Is {{ 7 * 7 }} there?", "answer": "no"}])
     prompts_folder().mkdir()

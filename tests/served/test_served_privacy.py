@@ -84,6 +84,14 @@ def test_a_remote_endpoint_needs_consent(project, command, sent):
     assert command(*ask, "--allow-remote")["done"] == len(sent) == 2
 
 
+def test_the_question_says_when_openais_key_would_go_along(project, command, sent, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    ask = ("ask", project, "--model", "m", "--endpoint", REMOTE)
+    assert "OPENAI_API_KEY" in command(*ask)["printed"]
+    monkeypatch.setenv("MEDREVIEW_API_KEY", "its own key")
+    assert "OPENAI_API_KEY" not in command(*ask)["printed"] and not sent
+
+
 @pytest.mark.parametrize(("typed", "requests"), [("\n", 0), ("", 0), ("no\n", 0), ("y\n", 2)])
 def test_a_terminal_is_asked(project, command, sent, monkeypatch, typed, requests):
     monkeypatch.setattr("sys.stdin", type("Terminal", (io.StringIO,), {"isatty": lambda _: True})(typed))

@@ -8,6 +8,7 @@ from typing import Any
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
 from medreview.llm.completion import NoReply
+from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project
@@ -21,14 +22,14 @@ from medreview.workflows.served.posing import Posing, question_turn
 def ask_errand(
     project: Project, server: Server, scope: Scope, posing: Posing, name: str | None = None
 ) -> Errand[Outcome]:
-    """Asked again with the same settings, it completes the same run."""
+    """Asked again with the same server and settings, it completes the same run."""
     chosen = choose(project, scope)
     prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if posing.agent else {})
     settings = server.sampling | asdict(posing) | {key: prompt.text for key, prompt in prompts.items()}
     settings |= {"hints": sorted(set(posing.hints)), "release": scope.release, "boxes": "thousandths"}
     dataset_ids = {place.dataset_id for place in project.samples.places(chosen.numbers)}
     earlier = [run for run in project.runs.all() if run.dataset_id in dataset_ids]
-    run_name = _name_for(earlier, settings, (name or "").strip())
+    run_name = _name_for(earlier, Credentials(server.endpoint).address, settings, (name or "").strip())
 
     async def work(session: Session) -> Outcome:
         replies: dict[int, list[Reply]] = defaultdict(list)
@@ -67,12 +68,18 @@ def ask_errand(
     return Errand(project, server, f"ask {run_name}", sends, work)
 
 
-def _name_for(earlier: list[Run], settings: dict[str, Any], wanted: str) -> str:
-    """The model's own, unless a run with other settings has that."""
+def _name_for(earlier: list[Run], address: str, settings: dict[str, Any], wanted: str) -> str:
+    """The model's own, unless a run from another server or with other settings has that."""
     same = [key for key in settings if key != "boxes"]  # The frame can be changed afterwards.
-    taken = {run.name for run in earlier if any(run.settings.get(key) != settings[key] for key in same)}
+    taken = {
+        run.name
+        for run in earlier
+        if run.origin != address or any(run.settings.get(key) != settings[key] for key in same)
+    }
     if wanted in taken:
-        raise MedReviewError(f"There is a run {wanted!r} with other settings. Choose another name.")
+        raise MedReviewError(
+            f"There is a run {wanted!r} with another server or other settings. Choose another name."
+        )
     model = settings["model"]
     ways = [way.replace("_", " ") for way in ("text_only", "agent", "reasoning", "hints") if settings[way]]
     return wanted or _free_name(f"{model} ({', '.join(ways)})" if ways and model in taken else model, taken)

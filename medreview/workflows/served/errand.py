@@ -11,6 +11,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, Progress, no_progress
 from medreview.imaging.worker_process import WorkerProcess
 from medreview.llm.completion import NoReply
+from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project
@@ -101,7 +102,8 @@ class Errand(Generic[Report]):
         if endpoint.is_local:
             return None
         in_clear = " The connection is not encrypted." if endpoint.origin.startswith("http:") else ""
-        return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{in_clear}"
+        key = " It will also get the key in OPENAI_API_KEY." * Credentials(endpoint).is_openais
+        return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{key}{in_clear}"
 
     def run(self, progress: Progress = no_progress, consented: bool = False) -> Report:
         if self.consent_question and not consented:
