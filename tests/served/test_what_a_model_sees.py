@@ -37,6 +37,7 @@ def test_nothing_gives_the_answer_away_unless_it_is_a_hint(tmp_path, server, ser
     served("ask", project)
     first, second = server.requests
     assert first.body == second.body and "A cough." in first.text
+    assert "axial" not in first.text  # A question may ask for the plane.
     assert len(first.pictures) == 8 and all(map(is_grey, first.pictures))
     hints = ["boxes", "captions", "masks", "reports"]
     served("ask", project, "--limit", 1, *(f"--hint={hint}" for hint in hints))
@@ -127,6 +128,7 @@ def test_an_agent_measures_its_own_scan_and_nothing_else(scan, server, served):
     assert json.loads(server.requests[1].body["messages"][-1]["content"]) == measured["result"]
     assert len(server.requests[2].files) == 2 and "image_base64" not in cropped["result"]
     assert ["error" in step["result"] for step in refused] == [True] * 5
+    assert "spleen" not in str(refused)  # The names of its masks are a hint.
     assert last == {"step": 8, "final_answer": "On the left."}
     assert len(server.requests[0].body["tools"]) == 4
 
@@ -136,5 +138,6 @@ def test_an_agent_that_never_answers_fails_at_the_step_limit(scan, server, serve
     assert served("ask", scan, "--agent", "--steps", 2, "--text-only")["failed"] == 1
     reply = replies_in(scan)["ct"]
     assert ["tool" in step for step in reply.trajectory] == [True, True, False] and not reply.text
+    assert [each.body.get("tool_choice") for each in server.requests[:3]] == [None, None, "none"]
     server.replies_in_turn("Left.")
     assert served("ask", scan, "--agent", "--steps", 2, "--text-only")["done"] == 1

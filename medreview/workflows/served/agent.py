@@ -28,8 +28,9 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
     steps: list[dict[str, Any]] = []
     try:
         while True:
-            read = partial(_with_calls, posing.steps - len(steps))
-            message, calls = await session.chat.ask(uid, turns, read, tools=offered)
+            left = posing.steps - len(steps)
+            more = {"tools": offered} | ({} if left else {"tool_choice": "none"})
+            message, calls = await session.chat.ask(uid, turns, partial(_with_calls, left), **more)
             if not calls:
                 steps.append({"step": len(steps) + 1, "final_answer": message.content})
                 return replace(reply_of(uid, message), trajectory=tuple(steps))
@@ -39,6 +40,8 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
                     result = await session.in_worker(f"{__package__}.tool_calls:call", scan, name, arguments)
+                if "masks" not in posing.hints:  # Which masks a sample has often tells its answer.
+                    result.pop("available_targets", None)
                 if picture := result.pop("image_base64", None):
                     pictures += [f"The picture from {name}:", b64decode(picture)]
                 steps.append({"step": len(steps) + 1, "tool": name, "arguments": arguments, "result": result})

@@ -115,9 +115,8 @@ def _places(image: Image, plane: Plane, view: _View) -> list[tuple[int, int, str
     middles = [int(np.mean(_corners(box), axis=0)[plane.axis]) for _, box in view.boxes]
     upwards = range(plane.slices)[:: plane.upwards]  # So that the file's slice order changes no picture.
     chosen = {upwards[n] for n in _evenly(plane.slices, view.slices)} | (set(middles) & set(upwards))
-    return [
-        (n, view.frame or 0, f"{plane.name} slice {n + 1} of {plane.slices}") for n in upwards if n in chosen
-    ]
+    # The plane is not named, since a question may ask for it.
+    return [(n, view.frame or 0, f"slice {n + 1} of {plane.slices}") for n in upwards if n in chosen]
 
 
 def _evenly(total: int, count: int) -> Sequence[int]:
