@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from medreview.cli.declaring import Declare
-from medreview.cli.output import print_report, progress_line, warn
+from medreview.cli.output import progress_line, warn
 from medreview.domain.errors import MedReviewError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def declare(command: Declare) -> None:
         add = (sub := on_dataset(name, does, *positional)).add_argument
         add("--model", required=True, metavar="NAME", help="as the server knows it")
         add("--endpoint", required=True, metavar="URL", help="such as http://127.0.0.1:8000/v1")
-        add("--allow-remote", "--yes", action="store_true", help="agree to send data off this computer")
+        add("--allow-remote", action="store_true", help="agree to send data off this computer")
         add("--limit", type=int, metavar="N", help="only the first N")
         add("--concurrency", type=int, metavar="N", help="requests at a time (default: 8)")
         add("--timeout", type=float, metavar="SECONDS", help="for one reply (default: 300)")
@@ -59,13 +59,12 @@ def declare(command: Declare) -> None:
         sub.add_argument("--run", required=True, metavar="NAME")
     served("silver-describe", "have a model describe each slice; do this with two models")
     served("silver-verify", "have a model keep, downgrade or erase each fused value")
-    importing = on_dataset("silver-import", "take in label files of any step")
-    importing.add_argument("paths", type=Path, nargs="+", metavar="FILE")
-    on_dataset("silver-export", "write the fused and verified labels", "file")
-    on_dataset("silver-trace", "add a copy of the dataset with the verified signs in its traces")
-    forgetting = on_dataset("silver-forget", "remove one model's descriptions, to make room for another's")
-    forgetting.add_argument("opinion", choices=("first", "second"))
-    on_dataset("silver", "print the information rate after each step of the silver labels")
+    silver = on_dataset("silver", "print the silver labels' information rates; import or use them")
+    add = silver.add_mutually_exclusive_group().add_argument
+    add("--forget", choices=("first", "second"), help="remove that opinion, to make room for another")
+    add("--import", dest="files", type=Path, nargs="+", metavar="FILE", help="label files of any step")
+    add("--export", type=Path, metavar="FILE.json", help="write the fused and verified labels")
+    add("--trace", action="store_true", help="add a copy of the dataset with the signs in its traces")
     command("store-key", "put a server's API key in the system keyring").add_argument(
         "endpoint", metavar="URL"
     )
@@ -135,11 +134,11 @@ def _check(project: "Project", server: "Server", options: Namespace) -> "Errand[
 
 
 def _judge(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
-    from medreview.workflows.served.judging import judge_errand, run_named
+    from medreview.workflows.managing_runs import runs_named
+    from medreview.workflows.served.judging import judge_errand
 
-    return judge_errand(
-        project, server, run_named(project, options.run, options.dataset), _scope(options).limit
-    )
+    runs = runs_named(project, options.run, options.dataset)
+    return judge_errand(project, server, runs, _scope(options).limit)
 
 
 def _write(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
@@ -158,54 +157,39 @@ def _label(project: "Project", server: "Server", options: Namespace) -> "Errand[
 
 def _judge_agreement(options: Namespace) -> None:
     from medreview.store.project import Project
+    from medreview.workflows.managing_runs import runs_named
     from medreview.workflows.served.judge_agreement import NO_PAIRS, judge_agreement
-    from medreview.workflows.served.judging import run_named
 
     with Project.open(options.project) as project:
-        found = judge_agreement(project, run_named(project, options.run, options.dataset))
+        found = judge_agreement(project, runs_named(project, options.run, options.dataset))
     text = "\n".join(map(str, found)) or NO_PAIRS
     print(json.dumps({"agreement": list(map(asdict, found))}) if options.json else text)
 
 
 def _silver(options: Namespace) -> None:
     from medreview.store.project import Project
+    from medreview.workflows.served.silver_files import export_labels, import_labels
     from medreview.workflows.served.silver_labels import HEADINGS, forget_opinion, step_figures
-
-    with Project.open(options.project) as project:
-        if options.command == "silver-forget":
-            forget_opinion(project, options.dataset, options.opinion)
-        steps = step_figures(project, options.dataset)
-    rows = [HEADINGS, *(step.cells for step in steps)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    print(json.dumps({"steps": list(map(asdict, steps))}) if options.json else table)
-
-
-def _silver_import(options: Namespace) -> None:
-    from medreview.store.project import Project
-    from medreview.workflows.served.silver_files import import_labels
-
-    with Project.open(options.project) as project, progress_line() as progress:
-        report = import_labels(project, options.paths, options.dataset, progress)
-    print_report(options, report)
-    warn(*report.warnings)
-
-
-def _silver_export(options: Namespace) -> None:
-    from medreview.store.project import Project
-    from medreview.workflows.served.silver_files import export_labels
-
-    with Project.open(options.project) as project:
-        count = export_labels(project, options.file, options.dataset)
-    print(json.dumps({"labels": count}) if options.json else f"Labels written: {count:,}.")
-
-
-def _silver_trace(options: Namespace) -> None:
-    from medreview.store.project import Project
     from medreview.workflows.served.silver_traces import add_signs_to_traces
 
+    dataset = options.dataset
+    report: Any = None
     with Project.open(options.project) as project, progress_line() as progress:
-        print_report(options, add_signs_to_traces(project, options.dataset, progress))
+        if options.forget:
+            forget_opinion(project, dataset, options.forget)
+        elif options.files:
+            report = import_labels(project, options.files, dataset, progress)
+        elif options.export:
+            report = export_labels(project, options.export, dataset)
+        elif options.trace:
+            report = add_signs_to_traces(project, dataset, progress)
+        steps = step_figures(project, dataset)
+    rows = [HEADINGS, *(step.cells for step in steps)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    record = (asdict(report) if report else {}) | {"steps": list(map(asdict, steps))}
+    print(json.dumps(record) if options.json else "\n".join([str(report or ""), *table]).strip())
+    warn(*record.get("warnings", ()))
 
 
 def _store_key(options: Namespace) -> None:
@@ -226,10 +210,6 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "judge-agreement": _judge_agreement,
     "silver-describe": partial(_send, _label),
     "silver-verify": partial(_send, _label),
-    "silver-import": _silver_import,
-    "silver-export": _silver_export,
-    "silver-trace": _silver_trace,
-    "silver-forget": _silver,
     "silver": _silver,
     "store-key": _store_key,
 }

@@ -10,9 +10,10 @@ from unicodedata import normalize
 SIGNS = ("shape", "margins", "texture", "enhancement", "edema", "signal_intensity")
 FIELDS = ("sequence", "location", *SIGNS)
 _IN_META = {"sequence": "predicted_modality", "location": "predicted_location"}
-_NO_VALUE = {"", "null", "none", "unknown", "nan"}
+_NO_VALUE = {"", "null", "none", "unknown", "nan", "n/a"}
 _GRADED = ("enhancement", "edema")
-_ABSENT = re.compile(r"\b(absent|absence|no|not|none|without|false|negative)\b|\b(non|un) ?enhanc")
+_NOT_ASSESSED = re.compile(r"assess|applicable|evalua|determin|uncertain|unsure|unclear|cannot|unable")
+_ABSENT = re.compile(r"^(absen|(no|not|none|without|false|negative)\b|(non|un) ?enhanc)|\b(absent|none)$")
 _FOUND = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 T1, CONTRAST = "T1", "T1 with contrast"
 # The first that matches the name, without its spaces, decides.
@@ -158,6 +159,8 @@ def _plain(name: str, value: Any) -> str | None:
     if name == "sequence":
         known = (each for each, pattern in _SEQUENCES.items() if re.search(pattern, text.replace(" ", "")))
         return next(known, T1 if "t1" in text else text.upper())
-    if name in _GRADED:
+    if name in _GRADED:  # Whatever is left counts as a degree, and fuses with another into "present".
+        if _NOT_ASSESSED.search(text):
+            return None
         return "absent" if _ABSENT.search(text) else "present" if text in ("true", "yes") else text
     return text

@@ -1,6 +1,7 @@
 """A model's opinions of samples and of replies."""
 
 import pytest
+from loopback_server import LoopbackServer
 from pydantic import BaseModel
 from served_helpers import questions
 from small_projects import write_project
@@ -43,6 +44,13 @@ def test_a_check_is_a_model_labelled_flag_with_the_reports_own_sentence(reported
         assert "radiology reports" in project.kept.get("prompt", flag.evidence.made_by["prompt"])
         assert not project.decisions.log()
     assert served("check", reported, "--limit", 1)["requests"] == 0 and len(flags_in(reported)) == 2
+
+
+def test_another_servers_check_is_not_reused(reported, server, served, command):
+    server.replies_in_turn({"label": "uncertain"})
+    served("check", reported)
+    with LoopbackServer(lambda _: f"Sentence: {REPORTS[0]}\nLabel: Consistent") as other:
+        assert command("check", reported, "--model", "m", "--endpoint", other.url)["consistent"] == 2
 
 
 @pytest.mark.parametrize(
@@ -96,6 +104,7 @@ class Grading(BaseModel):
         'The set {a, b} fits.\n{"Correct": false, "steps": [true]}',
         "Reason: it names the wrong side.\nCorrect: false\nSteps: [true]",
         "- **Correct:** No.\n- **Steps**: [true]",
+        "<correct>false</correct> <steps>[true]</steps>",
         '"correct": false,\n"steps": [true]',
     ],
 )

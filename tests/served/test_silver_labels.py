@@ -29,6 +29,10 @@ def fused(first, second):
         ("enhancement", "mild", "ring", "present"),
         ("enhancement", "Non-enhancing", "ring", None),
         ("edema", "absent", "present", None),
+        ("enhancement", "N/A", "ring", None),
+        ("enhancement", "Cannot be determined", "uncertain", None),
+        ("enhancement", "Not assessable", "absent", None),
+        ("enhancement", "Ring, with no central enhancement", "marked", "present"),
         ("edema", "No edema", "Absent", "absent"),
     ],
 )
@@ -114,9 +118,9 @@ def test_from_two_models_to_the_trace(slices, server, served, command):
     assert served("silver-verify", slices, model="c")["requests"] == 2
     assert rates(command, slices) == pytest.approx([4 / 12, 3 / 6, 2 / 6, 1 / 6])
     assert command("silver", slices)["steps"][2]["dropped"] == 1
-    report = command("silver-trace", slices)
+    report = command("silver", slices, "--trace")
     assert (report["added"], report["with_signs"]) == (4, 2)
-    assert command("silver-trace", slices, "--dataset", "samples")["added"] == 0
+    assert command("silver", slices, "--trace")["added"] == 0
     with Project.open(slices) as project:
         old, new = (
             project.samples.get(project.samples.numbers_as_imported(name)[0])
@@ -126,7 +130,7 @@ def test_from_two_models_to_the_trace(slices, server, served, command):
         slices.parent / "slice1.png"
     )
     assert new.sample.trace[1].text == "The lesion's signs (model-labelled): shape: round."
-    assert command("silver-forget", slices, "first", "--dataset", "samples")["steps"][0]["slices"] == 0
+    assert command("silver", slices, "--forget", "first", "--dataset", "samples")["steps"][0]["slices"] == 0
     server.answer = lambda request: label(shape="lobulated", edema="mild")
     assert served("silver-describe", slices, "--dataset", "samples", model="c")["step"] == "first"
     assert command("silver", slices, "--dataset", "samples")["steps"][3]["air"] == 0
@@ -141,19 +145,25 @@ def test_files_of_every_step_join_up_and_a_verified_one_cannot_add(slices, comma
     first = {"sample_id": "X9", "ai_prediction": label(shape="round", edema="mild")}
     failed = {"sample_id": "X8", "ai_prediction": {"error": "timed out"}}
     files = [write(tmp_path / f"{name}.json", first, failed) for name in "ab"]
-    report = command("silver-import", slices, *files)
+    report = command("silver", slices, "--import", *files)
     assert (report["labels"], report["failed"]) == (2, 2) and "match no image" in report["printed"]
     gold = label(shape="round", edema="Present", margins="spiculated")
     last = write(
         tmp_path / "gold.json", {"sample_id": "X9", "image_path": "data\\slice2.png", "gold_label": gold}
     )
-    assert "cut back" in command("silver-import", slices, last)["printed"]
+    assert "cut back" in command("silver", slices, "--import", last)["printed"]
     assert rates(command, slices) == pytest.approx([2 / 6] * 4)
-    command("silver-export", slices, tmp_path / "out.json")
+    command("silver", slices, "--export", tmp_path / "out.json")
     (record,) = json.loads((tmp_path / "out.json").read_text())
     assert (record["sample_id"], record["image_path"]) == ("X9", "slice2.png")
     signs = record["gold_label"]["structured_signs"]
     assert (signs["shape"], signs["edema"], signs["margins"]) == ("round", "present", None)
+
+
+def test_a_verified_file_that_finds_no_lesion_is_not_overruled(slices, command, tmp_path):
+    record = {"sample_id": "q2", "fused_label": label(shape="round"), "gold_label": label(False)}
+    steps = command("silver", slices, "--import", write(tmp_path / "both.json", record))["steps"]
+    assert [step["with_lesion"] for step in steps[2:]] == [1, 0]
 
 
 @pytest.mark.parametrize(
@@ -168,6 +178,6 @@ def test_files_of_every_step_join_up_and_a_verified_one_cannot_add(slices, comma
 )
 def test_a_bad_label_file_is_named_and_changes_nothing(slices, command, tmp_path, bad):
     file = write(tmp_path / "bad.json", {"sample_id": "q0", "fused_label": label(shape="round")}, bad)
-    result = command("silver-import", slices, file)
+    result = command("silver", slices, "--import", file)
     assert result["status"] == 1 and "bad.json, " in result["printed"]
     assert rates(command, slices) == [None] * 4

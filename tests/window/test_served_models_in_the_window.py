@@ -14,7 +14,8 @@ from medreview.evidence.silver import Action
 from medreview.llm.chat import Chat
 from medreview.llm.completion import Message
 from medreview.resource_files import home_folder
-from medreview.ui.served.commands import ask_model
+from medreview.ui.served.commands import ServedDialog, ask_model
+from medreview.workflows.importing import import_files
 
 # ruff: noqa: F811
 
@@ -61,6 +62,26 @@ def test_a_verdict_is_saved_while_a_model_is_asked_and_the_job_resumes(open_wind
     assert "3 of 3" in message_box().text()
     assert sorted(reply.text for reply in replies_in(project).values()) == ["A", "B", "B"]
     assert "hunter2" not in (home_folder() / "preferences.ini").read_text()
+
+
+def test_the_models_page_asks_and_judges_every_dataset(open_window, tmp_path, server):
+    for name in "ab":
+        record = {"question": f"What is in {name}?", "answer": "A cavitating mass"}
+        (source := tmp_path / f"{name}.jsonl").write_text(json.dumps(record))
+        import_files(path := tmp_path / "two.medreview", [source])
+    server.answer = lambda request: {"correct": True} if "Rubric" in request.text else "A cavity"
+    app = open_window(path)
+    app.window.commands.pages.show_models()
+    page = app.window.commands.pages.models
+    for button, outcome in (("Ask a model…", "answers 2 of 2"), ("Judge…", "2 of 2 graded answers correct")):
+        page.buttons[button].click()
+        wait_until(lambda: isinstance(QApplication.activeModalWidget(), ServedDialog))
+        dialog = QApplication.activeModalWidget()
+        dialog.server.endpoint.setText(server.url)
+        dialog.server.model.setText("m")
+        app.click(dialog.start_button)
+        assert outcome in app.dismiss_message()
+        wait_until(lambda: page.choices.selected_parts)
 
 
 def test_a_remote_endpoint_is_asked_about_first(open_window, project, server, monkeypatch):

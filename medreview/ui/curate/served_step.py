@@ -11,7 +11,7 @@ from medreview.domain.run import Run
 from medreview.generate.generator import GenerateOptions
 from medreview.llm.prompts import copy_prompts
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer
+from medreview.ui.form_widgets import Table, choice, offer, side_by_side
 from medreview.ui.served.ask_form import AskForm, dataset_choices
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
@@ -29,7 +29,7 @@ class ServedStep(Step):
         super().__init__(projects)
         self.server, self.asking = ServerForm(projects), AskForm()
         self.checked, self.judged = choice({}), choice({})
-        self._runs: dict[str, Run] = {}
+        self._runs: dict[str, list[Run]] = {}  # By name: one for each dataset.
         self.span = QSpinBox(minimum=2, maximum=12, prefix="up to ", suffix=" exams a question")
         self.ask_button = push_button("Ask", lambda: self.asking.ask(self.server, self.refresh), "primary")
         self.check_button = push_button("Check", self._check)
@@ -66,13 +66,10 @@ class ServedStep(Step):
             line.setStretch(0, 1)
             right.addSpacing(16)
         right.addStretch(1)
-        columns = row(left, right, spacing=36)
-        columns.setStretch(0, 1)
-        columns.setStretch(1, 1)
         self.lay_out(
             "Any OpenAI-compatible server will do. Data goes only to the endpoint that you name, and you are "
             "asked first if that is not this computer. A stopped job goes on from where it was.",
-            columns,
+            side_by_side(left, right),
             column(label("JUDGES AGAINST CLINICIANS", "heading"), self._no_pairs, self.agreement),
         )
 
@@ -80,8 +77,8 @@ class ServedStep(Step):
         self.server.recall()
         self.asking.refresh(self.project)
         offer(self.checked, dataset_choices(self.project))
-        datasets = {each.id: each.name for each in self.project.samples.datasets()}
-        self._runs = {f"{run.name} on {datasets[run.dataset_id]}": run for run in self.project.runs.all()}
+        runs = self.project.runs.all()
+        self._runs = {run.name: [each for each in runs if each.name == run.name] for run in runs}
         offer(self.judged, {name: name for name in reversed(self._runs)} or {"": "No run yet"})
         self.judge_button.setEnabled(bool(self._runs))
         self.write_button.setEnabled(self.projects.own_project is not None)
@@ -121,11 +118,11 @@ class ServedStep(Step):
             self._no_pairs.setVisible(not rows)
 
         show([])
-        if run := self._runs.get(self.judged.currentData()):
+        if runs := self._runs.get(self.judged.currentData()):
             project = self.project
             self.projects.window.services.jobs.start(
-                lambda _: [each.cells for each in judge_agreement(project, run)],
-                lambda rows: show(rows) if run == self._runs.get(self.judged.currentData()) else None,
+                lambda _: [each.cells for each in judge_agreement(project, runs)],
+                lambda rows: show(rows) if runs == self._runs.get(self.judged.currentData()) else None,
                 lambda error: self._no_pairs.setText(str(error)),
             )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer
+from medreview.ui.form_widgets import Table, choice, offer, side_by_side
 from medreview.ui.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets import STRETCH, column, label, menu_button, push_button, row, tell
@@ -66,9 +66,6 @@ class SilverStep(Step):
             words = column(label(heading, "heading"), label(purpose, "quiet", wrap=True))
             right.addLayout(column(words, row(*buttons, STRETCH, spacing=8), spacing=8))
             right.addSpacing(8)
-        columns = row(column(label("SERVER", "heading"), self.server, STRETCH, spacing=8), right, spacing=36)
-        columns.setStretch(0, 1)
-        columns.setStretch(1, 1)
         self.lay_out(
             "Signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information rate is the share of "
             "the six signs that have a value, over the slices with a lesion.",
@@ -80,7 +77,7 @@ class SilverStep(Step):
                 spacing=8,
             ),
             self.steps,
-            columns,
+            side_by_side(column(label("SERVER", "heading"), self.server, STRETCH, spacing=8), right),
         )
 
     def refresh(self) -> None:
@@ -154,5 +151,5 @@ class SilverStep(Step):
             self.run(
                 "Exporting",
                 lambda _: export_labels(project, Path(name), dataset),
-                lambda count: self.report("Silver labels", f"Labels written: {count:,}."),
+                lambda report: self.report("Silver labels", report),
             )

@@ -35,10 +35,8 @@ class RunCommands:
     def judge(self) -> None:
         from medreview.ui.served.commands import judge_run
 
-        if len(runs := self._selected()) > 1:
-            tell(self._page, "Which dataset?", "A judge grades one dataset at a time. Choose one first.")
-        elif runs:
-            judge_run(self._projects, runs[0], self._page.runs_changed)
+        if runs := self._selected():
+            judge_run(self._projects, runs, self._page.runs_changed)
 
     def change_frame(self) -> None:
         from medreview.ui.models.frame_dialog import choose_frame

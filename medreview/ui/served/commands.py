@@ -1,6 +1,6 @@
 """Asking and judging, as dialogs for the Models page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -42,11 +42,11 @@ def ask_model(projects: "ProjectCommands", done: Callable[[], object]) -> Served
     return ServedDialog(projects, "Ask a served model", form, lambda server: form.ask(server, done))
 
 
-def judge_run(projects: "ProjectCommands", run: Run, done: Callable[[], object]) -> ServedDialog:
+def judge_run(projects: "ProjectCommands", runs: Sequence[Run], done: Callable[[], object]) -> ServedDialog:
     words = label(JUDGING, "quiet", wrap=True)
-    return ServedDialog(projects, f"Judge {run.name}", words, lambda server: judge(server, run, done))
+    return ServedDialog(projects, f"Judge {runs[0].name}", words, lambda server: judge(server, runs, done))
 
 
-def judge(form: ServerForm, run: Run, done: Callable[[], object]) -> bool:
+def judge(form: ServerForm, runs: Sequence[Run], done: Callable[[], object]) -> bool:
     most = form.most
-    return form.send("Judging", lambda project, server: judge_errand(project, server, run, most), done)
+    return form.send("Judging", lambda project, server: judge_errand(project, server, runs, most), done)

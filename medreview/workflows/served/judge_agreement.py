@@ -1,5 +1,6 @@
 """How well a judge agrees with the clinicians who graded the same replies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,13 +39,14 @@ class JudgeAgreement:
         return f"{self.judge} against clinicians, on {self.on}: {figures}."
 
 
-def judge_agreement(project: Project, run: Run) -> list[JudgeAgreement]:
+def judge_agreement(project: Project, runs: Sequence[Run]) -> list[JudgeAgreement]:
     """Each clinician's grade makes one pair with the judge's. The intervals resample patients."""
-    marks = project.runs.marks(run.id)
-    grades = {(each.judge, each.sample_uid): each for each in project.runs.grades(run.id)}
+    marks = [mark for run in runs for mark in project.runs.marks(run.id)]
+    grades = {(each.judge, each.sample_uid): each for run in runs for each in project.runs.grades(run.id)}
     numbers = project.samples.numbers_by_uid({mark.sample_uid for mark in marks})
     patients = {place.uid: patient_or_scan(place) for place in project.samples.places(list(numbers.values()))}
-    asked = {each.sample_uid: each.details.get("asked") or {} for each in project.runs.replies(run.id)}
+    replies = (reply for run in runs for reply in project.runs.replies(run.id))
+    asked = {each.sample_uid: each.details.get("asked") or {} for each in replies}
     corrected = {uid for uid, correction in asked.items() if correction.keys() & {"answer", "key"}}
     found = []
     for judge in sorted({judge for judge, _ in grades}):

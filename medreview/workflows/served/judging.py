@@ -1,8 +1,9 @@
 """A model grades open answers, and each step of a case's reasoning, against the reference."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import islice
 
 from pydantic import BaseModel
 
@@ -21,7 +22,7 @@ from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 from medreview.workflows.served.judge_agreement import judge_agreement
 
 _LONGEST_STEP = 2000  # A tool's result may hold a whole picture.
-_Case = tuple[Sample, Reply, list[str]]  # With the reply's steps that are to be graded.
+_Case = tuple[Run, Sample, Reply, list[str]]  # With the reply's steps that are to be graded.
 
 
 class _Grading(BaseModel):
@@ -30,28 +31,19 @@ class _Grading(BaseModel):
     steps: list[bool] | None = None
 
 
-def run_named(project: Project, name: str, dataset: str | None = None) -> Run:
-    """The newest of that name."""
-    datasets = {each.id: each.name for each in project.samples.datasets()}
-    runs = [run for run in project.runs.all() if dataset in (None, datasets[run.dataset_id])]
-    if not (named := [run for run in runs if run.name == name]):
-        known = ", ".join(dict.fromkeys(run.name for run in runs)) or "none"
-        raise MedReviewError(f"There is no run {name!r}. The runs are: {known}.")
-    if len(on := {datasets[run.dataset_id] for run in named}) > 1:
-        raise MedReviewError(f"{name!r} ran on several datasets. Name one of: {', '.join(sorted(on))}.")
-    return named[-1]
-
-
-def judge_errand(project: Project, server: Server, run: Run, limit: int | None = None) -> Errand[Outcome]:
-    prompt = Prompt("judge")
-    if not (cases := _cases(project, project.runs.replies(run.id))[:limit]):
-        raise MedReviewError(f"{run.name!r} has no open answer or reasoning for a judge to grade.")
+def judge_errand(
+    project: Project, server: Server, runs: Sequence[Run], limit: int | None = None
+) -> Errand[Outcome]:
+    """`runs` are one model's, on one dataset each."""
+    prompt, name = Prompt("judge"), runs[0].name
+    if not (cases := list(islice((case for run in runs for case in _cases(project, run)), limit))):
+        raise MedReviewError(f"{name!r} has no open answer or reasoning for a judge to grade.")
 
     async def work(session: Session) -> Outcome:
         made_by, grades = session.made_by(prompt), []
 
         async def judge(case: _Case) -> None:
-            sample, reply, steps = case
+            run, sample, reply, steps = case
             text = prompt.filled(
                 context=sample.context,
                 question=sample.question,
@@ -71,13 +63,13 @@ def judge_errand(project: Project, server: Server, run: Run, limit: int | None =
             project.runs.save_grade(grade)
             grades.append(grade)
 
-        await session.each(f"Judging {run.name}", cases, len(cases), judge)
+        await session.each(f"Judging {name}", cases, len(cases), judge)
         failures = [grade.reason for grade in grades if grade.correct is None]
         done, correct = len(grades) - len(failures), sum(bool(grade.correct) for grade in grades)
         steps = [is_right for grade in grades for is_right in grade.steps.values()]
         summary = f"Model-labelled: {correct:,} of {counted(done, 'graded answer')} correct"
         summary += f", and {sum(steps):,} of {counted(len(steps), 'step')} right." if steps else "."
-        agreement = [each for each in judge_agreement(project, run) if each.judge == server.model]
+        agreement = [each for each in judge_agreement(project, runs) if each.judge == server.model]
         figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
         summary = "\n".join([summary, *map(str, agreement)])
         return Outcome.of(session, summary, done, failures, **figures, agreement=list(map(asdict, agreement)))
@@ -86,18 +78,16 @@ def judge_errand(project: Project, server: Server, run: Run, limit: int | None =
     return Errand(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)
 
 
-def _cases(project: Project, replies: Sequence[Reply]) -> list[_Case]:
+def _cases(project: Project, run: Run) -> Iterator[_Case]:
     """A closed answer needs a judge only for its steps. A missing one is never sent, nor graded wrong."""
-    by_uid = {reply.sample_uid: reply for reply in replies}
-    cases = []
+    by_uid = {reply.sample_uid: reply for reply in project.runs.replies(run.id)}
     for stored in project.samples.each(sorted(project.samples.numbers_by_uid(by_uid).values())):
         reply = by_uid[stored.uid]
         sample = corrected(stored.sample, reply.details.get("asked") or {})
         steps = _steps_of(reply) if sample.trace or sample.context else []
         needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
         if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:
-            cases.append((sample, reply, steps))
-    return cases
+            yield run, sample, reply, steps
 
 
 def _steps_of(reply: Reply) -> list[str]:

@@ -19,7 +19,7 @@ from medreview.workflows.served.choosing import Scope
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 from medreview.workflows.served.silver_labels import (
     VERIFIED,
-    datasets_named,
+    imports_of,
     labelled_slices,
     opinion_step,
     opinions_taken,
@@ -60,7 +60,7 @@ def images_by_slice(project: Project, dataset: str | None) -> dict[str, ImageRef
     """With absolute paths."""
     return {
         slice_name(image): image.with_paths(each.locate)
-        for each in datasets_named(project, dataset)
+        for each in imports_of(project, dataset)
         for scan in project.samples.scans(each).values()
         for image in images_of(scan)
     }
@@ -74,7 +74,7 @@ def _errand(
     prompt: Prompt,
     questions: Mapping[str, _Question],
 ) -> Errand[Outcome]:
-    images, dataset = images_by_slice(project, scope.dataset), datasets_named(project, scope.dataset)[0]
+    images, dataset = images_by_slice(project, scope.dataset), imports_of(project, scope.dataset)[0]
     names = [name for name in images if name in questions][: scope.limit]
     doing, did = ("Verifying", "verified") if step == VERIFIED else ("Describing", "described")
 

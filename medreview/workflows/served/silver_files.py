@@ -19,7 +19,7 @@ from medreview.workflows.served.errand import counted
 from medreview.workflows.served.silver_labels import (
     FUSED,
     VERIFIED,
-    datasets_named,
+    imports_of,
     labelled_slices,
     opinion_step,
     opinions_taken,
@@ -43,6 +43,14 @@ class LabelImport:
 
 
 @dataclass(frozen=True)
+class LabelExport:
+    labels: int
+
+    def __str__(self) -> str:
+        return f"Wrote {counted(self.labels, 'label')}."
+
+
+@dataclass(frozen=True)
 class _Entry:
     file: Path
     step: str | None  # None for an opinion.
@@ -55,7 +63,7 @@ def import_labels(
     project: Project, paths: Sequence[Path], dataset: str | None = None, progress: Progress = no_progress
 ) -> LabelImport:
     """Every file is read before anything is stored."""
-    dataset_id, slices = datasets_named(project, dataset)[0].id, labelled_slices(project, dataset)
+    dataset_id, slices = imports_of(project, dataset)[0].id, labelled_slices(project, dataset)
     entries = [entry for path in paths for entry in _entries(path, progress)]
     finder, taken = _Finder(project, dataset), opinions_taken(slices.values())
     # A first step's file has ids alone. A later one says which image each id stands for.
@@ -100,7 +108,7 @@ def import_labels(
     return LabelImport(len(rows), len(entries) - len(rows), warnings)
 
 
-def export_labels(project: Project, out: Path, dataset: str | None = None) -> int:
+def export_labels(project: Project, out: Path, dataset: str | None = None) -> LabelExport:
     """Each slice at the furthest step that it has reached, from fusion on."""
     records = []
     for name, each in labelled_slices(project, dataset).items():
@@ -114,7 +122,7 @@ def export_labels(project: Project, out: Path, dataset: str | None = None) -> in
     if out.suffix.lower() != ".json":
         raise MedReviewError(f"{out.name} must end in .json.")
     out.write_text(json.dumps(records, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    return len(records)
+    return LabelExport(len(records))
 
 
 def _entries(path: Path, progress: Progress) -> Iterator[_Entry]:

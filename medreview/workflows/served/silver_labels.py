@@ -39,6 +39,8 @@ class Slice:
     def verified(self) -> Label | None:
         if (given := self.stored(VERIFIED)) is None or not self.can_be_fused:
             return given
+        if self.fused and not given.lesion:  # The lesion itself is erased.
+            return Label(False)
         return self.fused and verify(self.fused, actions_between(self.fused, given))
 
     def after(self, step: str) -> Label | None:
@@ -76,19 +78,22 @@ def slice_name(image: ImageRef) -> str:
     return image.path if image.frame is None else f"{image.path}#{image.frame}"
 
 
-def datasets_named(project: Project, name: str | None) -> list[Dataset]:
+def imports_of(project: Project, name: str | None) -> list[Dataset]:
     """Each import under one name. The first holds the labels of all."""
-    names = project.samples.values_of("dataset")
-    if (name := name or (names[0] if len(names) == 1 else None)) not in names:
+    datasets, names = project.samples.datasets(), project.samples.values_of("dataset")
+    recipes = ((each.name, each.header.get("generated")) for each in datasets)
+    copies = {name for name, recipe in recipes if isinstance(recipe, dict) and recipe.get("kind") == "silver"}
+    sources = [each for each in names if each not in copies]
+    if (name := name or (sources[0] if len(sources) == 1 else None)) not in names:
         raise MedReviewError(
             f"Name the dataset of the slices. This project has: {', '.join(names) or 'none'}."
         )
-    return [each for each in project.samples.datasets() if each.name == name]
+    return [each for each in datasets if each.name == name]
 
 
 def labelled_slices(project: Project, dataset: str | None, **equal: str) -> dict[str, Slice]:
     slices: dict[str, Slice] = defaultdict(Slice)
-    rows = project.slice_labels.of(datasets_named(project, dataset)[0].id, **equal)
+    rows = project.slice_labels.of(imports_of(project, dataset)[0].id, **equal)
     for row in sorted(rows, key=lambda row: "reader" in row.made_by):  # A clinician has the last word.
         slices[row.slice].rows[row.step] = row
     return dict(slices)
@@ -119,7 +124,7 @@ def opinion_step(taken: dict[str, str], author: str) -> str:
 
 def forget_opinion(project: Project, dataset: str | None, step: str) -> None:
     """Makes room for another model. What verifiers said stays, and holds as far as the new fusion allows."""
-    project.slice_labels.remove(datasets_named(project, dataset)[0].id, step)
+    project.slice_labels.remove(imports_of(project, dataset)[0].id, step)
 
 
 def opinions_taken(slices: Iterable[Slice]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.generating_store import add_samples, name_for, new_dataset
 from medreview.workflows.served.errand import counted
-from medreview.workflows.served.silver_labels import Slice, datasets_named, labelled_slices, slice_name
+from medreview.workflows.served.silver_labels import Slice, imports_of, labelled_slices, slice_name
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class TraceReport:
 def add_signs_to_traces(
     project: Project, dataset: str | None, progress: Progress = no_progress
 ) -> TraceReport:
-    source = datasets_named(project, dataset)[0].name
+    source = imports_of(project, dataset)[0].name
     texts = {name: text for name, each in labelled_slices(project, source).items() if (text := _words(each))}
     labels = hashlib.sha256(repr(sorted(texts.items())).encode()).hexdigest()[:12]
     recipe = {"kind": "silver", "source": source, "labels": labels}
