@@ -33,7 +33,7 @@ MENUS: dict[str, list[ActionSpec | None]] = {
     "File": [
         _A("import", "Import questions…", "Ctrl+I"),
         _A("import.folder", "Import a folder tree…"),
-        _A("open", "Open project…", "Ctrl+O"),
+        _A("open", "Open a project or packet…", "Ctrl+O"),
         _A("demo", "Open the demo"),
         _A("restore", "Restore a backup…"),
         SEPARATOR,

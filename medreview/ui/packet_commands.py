@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from medreview.domain.sample_filter import SampleFilter
-from medreview.ui.widgets import tell
+from medreview.ui.widgets import offer_to_open, tell
 from medreview.workflows.merging import RETURN_SUFFIX
 from medreview.workflows.packet_work import briefing_of, finish, loose_ends
 from medreview.workflows.queue import TO_DO
@@ -29,11 +29,12 @@ class PacketCommands:
             parts = (
                 f"{briefing.round.name}, for {briefing.reader.name}.",
                 briefing.round.instructions,
-                f"The first {len(briefing.practice)} are for practice, and do not count."
+                f"Practice cases come first ({len(briefing.practice)}), and do not count."
                 * bool(briefing.practice),
                 "Give your own answer first. Then the sample’s answer shows, and you judge it."
                 * briefing.round.answer_first,
-                f"{key('instructions')} shows this again. At the end, choose Round ▸ Finish the packet.",
+                "Each verdict is saved at once, so you can stop and go on later. At the end, choose Finish, "
+                f"at the top right. {key('instructions')} shows this again.",
             )
             tell(self._window, "Instructions", "\n\n".join(filter(None, parts)))
 
@@ -73,9 +74,13 @@ class PacketCommands:
             self._window.job_status.run(
                 "Finishing",
                 lambda _: finish(self._packet, Path(name)),
-                lambda path: tell(self._window, "Finished", f"Send this file to the study lead:\n\n{path}"),
+                self._written,
                 lambda problem: tell(self._window, "Not written", problem),
             )
+
+    def _written(self, path: Path) -> None:
+        box = tell(self._window, "Finished", f"Send this file to the study lead:\n\n{path}")
+        offer_to_open(box, "Open its folder", path.parent)
 
     def _ids(self, numbers: list[int]) -> str:
         ids = [self._review.work.sample(number).sample.id for number in numbers[:_IDS_LISTED]]

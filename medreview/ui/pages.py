@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
 
 _PAGES = {"page.review": "Review", "page.curate": "Curate", "page.models": "Models"}
+_PACKET = {"instructions": "Instructions", "finish": "Finish…"}
 
 
 class Pages:
@@ -33,9 +34,9 @@ class Pages:
         window.pages.addWidget(self.review)
         self.own_review: Review | None = None  # The reader's independent reads.
         self.is_outdated = False  # Their decisions or drafts have changed in the file since it was read.
-        self._switch = QWidget(window)
-        self._switch.setLayout(row(*(actions.button(*page) for page in _PAGES.items()), spacing=1))
-        window.menuBar().setCornerWidget(self._switch)
+        self.corner_buttons = {each: actions.button(each, text) for each, text in (_PAGES | _PACKET).items()}
+        self._corner = QWidget(window)
+        self._corner.setLayout(row(*self.corner_buttons.values(), spacing=1))
         actions.bind(
             {
                 "page.review": self.show_review,
@@ -79,9 +80,12 @@ class Pages:
         self._leave_models(None)
         is_packet = review.work.project.packet is not None
         actions = self._window.services.actions
-        actions.enable(dict.fromkeys(("instructions", "finish"), is_packet))
+        actions.enable(dict.fromkeys(_PACKET, is_packet))
         actions.enable(dict.fromkeys((*_PAGES, "export", "reader"), not is_packet))
-        self._switch.setVisible(not is_packet)
+        for each, button in self.corner_buttons.items():
+            button.setVisible(actions[each].isEnabled())
+        self._window.menuBar().setCornerWidget(self._corner)  # Again, so that it is measured again.
+        self._corner.show()
         self._show(review)
         if is_packet and not review.work.newest:
             self._packet().show_instructions()
@@ -108,16 +112,14 @@ class Pages:
 
     def show_curate(self) -> None:
         if self._leave_models(self.show_curate) and self._projects.may_leave():
-            self.review.set_review(None)
-            self._window.pages.setCurrentWidget(self.curate)
+            self._turn_to(self.curate)
             self.curate.refresh()
         self._mark()
 
     def show_models(self) -> None:
         arrive = self.models.come_back if self._shows_replies else self.models.refresh
         if self._projects.may_leave():
-            self.review.set_review(None)
-            self._window.pages.setCurrentWidget(self.models)
+            self._turn_to(self.models)
             arrive()
         self._mark()
 
@@ -158,6 +160,11 @@ class Pages:
         is_scoring = self.models.is_scoring
         self.models.leave(then if is_scoring else None)
         return not is_scoring
+
+    def _turn_to(self, page: QWidget) -> None:
+        """The page is built by now, so one that fails to build leaves the review going."""
+        self.review.set_review(None)
+        self._window.pages.setCurrentWidget(page)
 
     def _show(self, review: Review) -> None:
         self._window.pages.setCurrentWidget(self.review)

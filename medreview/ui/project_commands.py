@@ -19,6 +19,7 @@ from medreview.ui.backup_commands import BackupCommands
 from medreview.ui.widgets import tell
 from medreview.workflows.answer_first import review_of
 from medreview.workflows.image_cache import requests_for
+from medreview.workflows.packet_work import briefing_of
 from medreview.workflows.review import Review
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from medreview.ui.pages import Pages
     from medreview.ui.review_page import ReviewPage
 
-_PROJECTS = "MedReview projects (*.medreview)"
+_PROJECTS = "Projects and packets (*.medreview)"
 
 
 class ProjectCommands:
@@ -63,7 +64,7 @@ class ProjectCommands:
         return self.project.path.resolve().parent if self.project and not is_demo else Path.home()
 
     def choose_project(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self.window, "Open project", str(self.folder), _PROJECTS)
+        name, _ = QFileDialog.getOpenFileName(self.window, "Open", str(self.folder), _PROJECTS)
         if name:
             self.open(Path(name))
 
@@ -175,7 +176,9 @@ class ProjectCommands:
             if previous:
                 self.close_project(previous)
             self.backups.project_opened()
-        window.setWindowTitle(f"{work.project.path.stem}, read by {work.reader.name} – MedReview")
+        briefing = briefing_of(work.project)
+        name = briefing.round.name if briefing else work.project.path.stem
+        window.setWindowTitle(f"{name}, read by {work.reader.name} – MedReview")
         self._services.preferences.set("last_project", str(work.project.path.resolve()))
 
     def _not_opened(self, problem: str) -> None:

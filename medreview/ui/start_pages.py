@@ -39,7 +39,7 @@ class WelcomePage(QWidget):
             self.restore,
             self.last_project,
             *buttons,
-            label("Or drop a project or a file of questions here.", "quiet"),
+            label("Or drop a packet, a project or a file of questions here.", "quiet"),
             label(NOT_A_DEVICE, "quiet", wrap=True),
             actions.button("register", "Let projects and packets open by double-click", "link"),
         )

@@ -2,8 +2,10 @@
 
 import html
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -109,6 +111,12 @@ def tell(parent: QWidget, title: str, text: str, details: str = "") -> QMessageB
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
+
+
+def offer_to_open(box: QMessageBox, text: str, path: Path) -> None:
+    """Adds a button that hands a file or folder to the desktop."""
+    button = box.addButton(text, QMessageBox.ButtonRole.ActionRole)
+    button.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
 
 
 def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> None:

@@ -19,6 +19,7 @@ IMAGE_WARNING = (
     "The images' headers were stripped. Text burnt into the pixels, faces in head scans, and the samples' "
     "own text and patient ids were not. Check them, and that the data-use terms let you pass the images on."
 )
+_SEND_IMAGES = "Send the folder “images” with each packet, and keep the two side by side."
 _NOT_AUDITED = "Flags were allowed, but the project has not been audited."
 
 
@@ -84,5 +85,5 @@ def assign(
         planned.round.reads_per_sample,
         {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
         wilson(0, count).high if planned.round.representative else None,
-        (*((IMAGE_WARNING, *copies.problems) if copies else ()), *[_NOT_AUDITED] * unaudited),
+        (*((IMAGE_WARNING, _SEND_IMAGES, *copies.problems) if copies else ()), *[_NOT_AUDITED] * unaudited),
     )

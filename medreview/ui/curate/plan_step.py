@@ -9,7 +9,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table, choice, number, offer
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, tell, tool_button
+from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tell, tool_button
 from medreview.workflows.assigning import (
     IMAGE_WARNING,
     AssignReport,
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
 
 _QUEUE = "\0queue"  # No dataset can have this name.
+_NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."
 
 
 class PlanStep(Step):
@@ -155,4 +156,9 @@ class PlanStep(Step):
             practice = practice_cases(project, ids, dataset) if ids else []
             return assign(project, replace(plan, practice=practice), folder, with_images, progress)
 
-        self.run("Writing packets", write, lambda result: self.report("Packets", result))
+        def written(result: AssignReport) -> None:
+            images = [] if with_images else [_NO_IMAGES]
+            box = tell(self, "Packets", "\n\n".join([str(result), *result.warnings[:8], *images]))
+            offer_to_open(box, "Open the folder", folder)
+
+        self.run("Writing packets", write, written)
