@@ -47,6 +47,7 @@ class AdjudicationStep(Step):
 
     def _show(self, cases: list[Case]) -> None:
         self._cases = cases
+        self.table.setVisible(bool(cases))
         self.table.fill(
             (why.capitalize(), count) for why, count in Counter(case.why for case in cases).most_common()
         )

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QWidget
+
 from medreview.curation.agreement import Figure, Pair
 from medreview.curation.reader_figures import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
@@ -32,9 +34,11 @@ class AgreementStep(Step):
         self._behind: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
         self._errors_heading = label("WRONG ANSWERS, FROM RANDOM DRAWS", "heading")
-        left = column(
-            label("AGREEMENT", "heading"), self.overall, self._errors_heading, self.errors, STRETCH, spacing=8
+        self._errors_basis = label(
+            "By the adjudicator’s verdict, or until then by that of most readers.", "quiet", wrap=True
         )
+        errors = (self._errors_heading, self._errors_basis, self.errors)
+        left = column(label("AGREEMENT", "heading"), self.overall, *errors, STRETCH, spacing=8)
         right = column(
             label("VERDICTS", "heading"),
             self.bars,
@@ -47,14 +51,16 @@ class AgreementStep(Step):
         columns = row(left, right, spacing=30)
         columns.setStretch(0, 3)
         columns.setStretch(1, 2)
+        self._figures = QWidget()
+        self._figures.setLayout(column(self.readers, columns, spacing=12))
+        self._figures.hide()
         top = row(self.summary, self.disagreements)
         top.setStretch(0, 1)
         self.lay_out(
             "From independent reads only. Intervals are 95%; those of agreement are resampled by patient. "
             "Click a figure to see its samples.",
             top,
-            self.readers,
-            columns,
+            self._figures,
         )
 
     def refresh(self) -> None:
@@ -70,7 +76,10 @@ class AgreementStep(Step):
         self.summary.setText(
             f"Samples with two or more reads: {len(agreement.observed.samples):,}. Patients or scans: "
             f"{agreement.patients:,}."
+            if figures.readers
+            else "There are no reads yet. Merge the readers’ files first."
         )
+        self._figures.setVisible(bool(figures.readers))
         self.disagreements.setText(f"See the {len(agreement.disagreements):,} disagreements")
         self.disagreements.setVisible(bool(agreement.disagreements))
         named = agreement.overall | {
@@ -82,7 +91,7 @@ class AgreementStep(Step):
         self.errors.show_rows(
             [_interval(each.task, each.rate, ".1%", each.wrong) for each in figures.error_rates]
         )
-        for widget in (self.errors, self._errors_heading):
+        for widget in (self.errors, self._errors_heading, self._errors_basis):
             widget.setVisible(bool(figures.error_rates))
         self.bars.show_rows([(each.reader.name, each.verdicts) for each in figures.readers])
         self._behind = [_behind_cells(each) for each in figures.readers]

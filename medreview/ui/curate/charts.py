@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from medreview.domain.verdict import Verdict
 from medreview.ui import theme
+from medreview.ui.widgets import plain_tip
 
 OpenSamples = Callable[[str, Sequence[int]], object]  # Gets a title, and sample numbers.
 _LEFT, _CENTRE = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignCenter
@@ -71,9 +72,9 @@ class Chart(QWidget):
             self.draw(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.setCursor(
-            Qt.CursorShape.PointingHandCursor if self._mark_at(event) else Qt.CursorShape.ArrowCursor
-        )
+        mark = self._mark_at(event)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if mark else Qt.CursorShape.ArrowCursor)
+        self.setToolTip(plain_tip(f"{mark.title}\nSamples: {len(mark.samples):,}" if mark else ""))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if mark := self._mark_at(event):

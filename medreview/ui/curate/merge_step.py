@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table
-from medreview.ui.widgets import STRETCH, push_button, row
+from medreview.ui.widgets import STRETCH, label, push_button, row
 from medreview.workflows.merging import RETURN_SUFFIX, merge_packets
 from medreview.workflows.round_progress import ReaderProgress, round_progress
 from medreview.workflows.verdict_tables import import_verdicts
@@ -21,6 +21,8 @@ class MergeStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects)
         self.table = Table("Round", "Reader", "Role", "Read", "Finished")
+        self.no_round = label("There is no round yet. Write its packets under Plan a round.", "strong")
+        self.no_round.hide()
         self.merge_button = push_button("Merge returned files…", self._choose_packets, "primary")
         self.lay_out(
             "Merge finished or partial work, in any order and as often as you like. You can drop the "
@@ -28,6 +30,7 @@ class MergeStep(Step):
             "A spreadsheet needs the columns sample, reader and verdict, and may have note.",
             row(self.merge_button, push_button("Verdicts from a spreadsheet…", self._choose_table), STRETCH),
             self.table,
+            self.no_round,
         )
 
     def refresh(self) -> None:
@@ -41,6 +44,8 @@ class MergeStep(Step):
         self.run("Merging", lambda progress: merge_packets(project, paths, progress), self._taken_in)
 
     def _show(self, rows: list[ReaderProgress]) -> None:
+        self.table.setVisible(bool(rows))
+        self.no_round.setVisible(not rows)
         self.table.fill(
             (
                 each.round,
