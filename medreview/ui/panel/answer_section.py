@@ -60,6 +60,8 @@ class OptionRow(QFrame):
         layout.setStretch(1, 1)
 
     def enterEvent(self, event: QEnterEvent) -> None:
+        if (review := self._section.viewer.review) and review.is_blind:
+            return  # A first answer chooses among the options as they are.
         self.tools[1].setVisible(not self.button.isChecked())
         self._hover.adjustSize()
         self._hover.move(self.width() - self.mark.width() - self._hover.width() - 6, 1)
@@ -121,8 +123,11 @@ class AnswerSection(Section):
         show_text(self._notice, "The written answer is not worded as the keyed option:" * differs)
         review = self.viewer.review
         blind, first = bool(review and review.is_blind), review and review.first_answer
+        key = self.viewer.services.actions.key
         self.text.placeholder = (
-            "Click to write your answer." if blind else "No answer is given. Click to write one."
+            f"Click or press {key('answer')} to write your answer."
+            if blind
+            else "No answer is given. Click to write one."
         )
         self.text.show_text(sample.answer, sample.answer if blind else original.answer)
         self.text.setVisible(
@@ -131,7 +136,9 @@ class AnswerSection(Section):
         self.heading.setText("YOUR ANSWER" if blind else "ANSWER")
         self.add_button.setVisible(not blind)
         said = f"{first.answer} {original.options.get(first.answer, '')}".strip() if first else ""
-        show_text(self._first, said and f"Your first answer: {said}")
+        how = f"Click an option, or press {key('option.A')}, {key('option.B')}…"
+        choosing = blind and bool(sample.options)
+        show_text(self._first, f"Your first answer: {said}" if said else how * choosing)
 
     def edit_answer(self) -> None:
         keyed = (option.text for option in self.options.shown if option.button.isChecked())

@@ -114,11 +114,9 @@ class VerdictBar(QFrame):
         )
         self.form.setLayout(column(grid, self.note, ends))
         self._others = QWidget()
-        others = [
-            KeyButton(actions, "defect", "Right, with a defect      "),
-            KeyButton(actions, "skip", "Skip    "),
-        ]
-        self._others.setLayout(row(*others, spacing=0))
+        self._defect = KeyButton(actions, "defect", "Right, with a defect      ")
+        self.skip_button = KeyButton(actions, "skip", "Skip    ")
+        self._others.setLayout(row(self._defect, self.skip_button, spacing=0))
         self.answer_button = KeyButton(
             actions,
             "save",
@@ -156,7 +154,8 @@ class VerdictBar(QFrame):
             self.note.setPlainText(note)
         self.note.setReadOnly(review.saving)
         self.form.setVisible(form is not None)
-        self._others.setVisible(form is None and not review.is_blind)
+        self._others.setVisible(form is None)
+        self._defect.setVisible(not review.is_blind)
         self.answer_button.setVisible(review.is_blind)
         self.next_button.setText(self._what_next()[1])
         self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
