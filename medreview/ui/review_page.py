@@ -57,7 +57,8 @@ class ReviewPage(QWidget):
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         self._hide_queue(services.preferences.get("queue_hidden", False))
         if not splitter.restoreState(services.preferences.get("columns", QByteArray())):
-            splitter.setSizes([190, 790, 380])
+            is_narrow = self.screen().availableSize().width() < 1200  # As a laptop is at 200%.
+            splitter.setSizes([120, 500, 330] if is_narrow else [190, 790, 380])
         self.setLayout(layout := column(self.hint, self._banner, splitter, spacing=0))
         layout.setStretch(2, 1)
         self._retry = QTimer(self, interval=_RETRY_MS)
