@@ -5,11 +5,9 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSpinBox, QTableWidget, QTableWidgetItem
 
-from medreview.ui.widgets import plain_tip
+from medreview.ui.widgets import plain_tip, row
 
 _READ_ONLY = QTableWidget.EditTrigger.NoEditTriggers
-
-from medreview.ui.widgets import row
 
 
 def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)) -> QLayout:

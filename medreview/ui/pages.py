@@ -29,7 +29,7 @@ class Pages:
     def __init__(self, projects: "ProjectCommands") -> None:
         self._projects, self._window = projects, projects.window
         window, actions = self._window, self._window.services.actions
-        self.review = ReviewPage(window.services, window.cache)
+        self.review = ReviewPage(window.services, window.cache, window.width())
         window.images_loaded.connect(self.review.viewer.collect_images)
         window.pages.addWidget(self.review)
         self.own_review: Review | None = None  # The reader's independent reads.
@@ -76,6 +76,7 @@ class Pages:
         return self.review.review is not None and isinstance(self.review.review.work, ReplyLook)
 
     def start(self, review: Review) -> None:
+        is_new = not self.own_review or self.own_review.work.project.path != review.work.project.path
         self.own_review, self.is_outdated = review, False
         self._leave_models(None)
         is_packet = review.work.project.packet is not None
@@ -87,7 +88,7 @@ class Pages:
         self._window.menuBar().setCornerWidget(self._corner)  # Again, so that it is measured again.
         self._corner.show()
         self._show(review)
-        if is_packet and not review.work.newest:
+        if is_packet and is_new and not review.work.newest:
             self._packet().show_instructions()
 
     def stop(self) -> None:

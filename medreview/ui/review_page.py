@@ -23,6 +23,7 @@ from medreview.workflows.second_look import SecondLook
 
 PREFETCHED_SAMPLES = 6
 _RETRY_MS = 2000
+_ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 _PURPOSES = {
     Kind.ADJUDICATION: "Your verdict is the final one: take a reader’s version, or write your own.",
     Kind.UNBLINDED: "You see the readers’ decisions, so yours is no vote. An objection reopens the sample.",
@@ -31,9 +32,10 @@ _AFTER_REPLIES = "Once you have seen its replies, your verdict on a sample is no
 
 
 class ReviewPage(QWidget):
-    def __init__(self, services: Services, cache: ImageCache) -> None:
+    def __init__(self, services: Services, cache: ImageCache, width: int) -> None:
         super().__init__()
         self._services = services
+        self._is_narrow = width < _ROOM_FOR_THE_QUEUE
         self.review: Review | None = None
         self._last_look: ReplyLook | None = None
         self._bound: dict[str, Handler] = {}
@@ -55,10 +57,10 @@ class ReviewPage(QWidget):
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
             splitter.addWidget(widget)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
-        self._hide_queue(services.preferences.get("queue_hidden", False))
+        self.queue_panel.setHidden(services.preferences.get("queue_hidden", self._is_narrow))
+        services.actions.check({"queue": self.queue_panel.isHidden()})
         if not splitter.restoreState(services.preferences.get("columns", QByteArray())):
-            is_narrow = self.screen().availableSize().width() < 1200  # As a laptop is at 200%.
-            splitter.setSizes([120, 500, 330] if is_narrow else [190, 790, 380])
+            splitter.setSizes([190, 790, 380])
         self.setLayout(layout := column(self.hint, self._banner, splitter, spacing=0))
         layout.setStretch(2, 1)
         self._retry = QTimer(self, interval=_RETRY_MS)
@@ -195,7 +197,7 @@ class ReviewPage(QWidget):
             f"{key('contradictory')} for no, {key('uncertain')} if they cannot tell. "
             "Click a trace step to see its evidence, or a text to correct it. "
             f"{key('help')} lists every key."
-        )
+        ) + f" {key('queue')} shows the queue." * self._is_narrow
         frame = QFrame(self)
         frame.setProperty("role", "hint")
 

@@ -59,6 +59,10 @@ class AnswerFirstReview(Review):
                 self._go_on(self.current.number)
             elif self.images is Images.SHOWN:
                 self._store(self.current, self.edited)
+            elif self.images is Images.BROKEN:
+                self.say("Not stored: an image is missing. Find it, or skip this.", warning=True)
+            else:
+                self.say("Not stored: the images were not on screen yet.", warning=True)
 
     def _store(self, current: StoredSample, edited: Sample) -> None:
         boxes = tuple((each.image_index, each.box) for each in edited.regions if each.role != "prompt")

@@ -16,6 +16,8 @@ from medreview.workflows.measuring_agreement import Figures, measure_agreement
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
 
+_COLUMNS = ("Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit")
+
 
 class AgreementStep(Step):
     def __init__(self, projects: "ProjectCommands") -> None:
@@ -28,9 +30,7 @@ class AgreementStep(Step):
         self.overall, self.errors = IntervalChart(look), IntervalChart(look)
         self.bars, self.pair_table, self.pair = VerdictBars(look), PairTable(look), choice({})
         self.pair.activated.connect(self._show_pair)
-        self.readers = Table(
-            "Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit"
-        )
+        self.readers = Table(*_COLUMNS)
         self._behind: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
         self._errors_heading = label("WRONG ANSWERS, FROM RANDOM DRAWS", "heading")
@@ -102,10 +102,17 @@ class AgreementStep(Step):
                 "undefined" if each.median_seconds is None else f"{each.median_seconds:.1f} s",
                 each.repeats.text(".0%"),
                 each.first_answers.text(".0%"),
-                each.against_check.text(".0%"),
+                each.against_check.text(".0%") if each.against_check.samples else "undefined: not audited",
             )
             for each in figures.readers
         )
+        used = {
+            "Median time": any(each.median_seconds is not None for each in figures.readers),
+            "Repeats alike": any(each.repeats.samples for each in figures.readers),
+            "First answers right": any(each.first_answers.samples for each in figures.readers),
+        }
+        for heading, is_used in used.items():
+            self.readers.setColumnHidden(_COLUMNS.index(heading), not is_used)
         offer(
             self.pair,
             {

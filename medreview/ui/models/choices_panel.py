@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget, QListWidgetItem, QScrollArea
 
 from medreview.domain.run import Run
 from medreview.domain.sample import Sample
@@ -27,12 +27,14 @@ class Choices:
     sample_filter: SampleFilter
 
 
-class ChoicesPanel(QFrame):
+class ChoicesPanel(QScrollArea):
     changed = Signal()
 
     def __init__(self, run_buttons: QLayout) -> None:
-        super().__init__()
-        self.setProperty("role", "bar")
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFixedWidth(236)
         self.runs: list[Run] = []  # Of every dataset.
         self._listed: list[Run] = []
@@ -54,7 +56,9 @@ class ChoicesPanel(QFrame):
             tool_button("All", lambda: self._tick_all(_TICKED), "Score every run", "link"),
             tool_button("None", lambda: self._tick_all(_UNTICKED), "Score no run", "link"),
         ]
-        self.setLayout(
+        content = QFrame()
+        content.setProperty("role", "bar")
+        content.setLayout(
             column(
                 column(label("DATASET", "heading"), self.dataset),
                 column(row(label("RUNS", "heading"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
@@ -64,6 +68,7 @@ class ChoicesPanel(QFrame):
                 spacing=10,
             )
         )
+        self.setWidget(content)
 
     @property
     def choices(self) -> Choices:

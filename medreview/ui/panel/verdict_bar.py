@@ -138,6 +138,8 @@ class VerdictBar(QFrame):
                 spacing=1,
             )
         )
+        for widget in (self.form, self.answer_button, self.next_button):
+            widget.hide()  # All at once, they would push the window past a small screen's edge.
 
     def refresh(self) -> None:
         if (review := self.review) is None:
