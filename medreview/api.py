@@ -14,7 +14,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.store import project as store
 from medreview.workflows.analysis_summary import summary_of
-from medreview.workflows.exporting import export_test_set, sample_numbers
+from medreview.workflows.exporting import export_test_set
 from medreview.workflows.importing import ImportOptions, import_files
 from medreview.workflows.loading_runs import LoadOptions, load_run
 from medreview.workflows.scoring import analyse
@@ -65,7 +65,7 @@ class Project:
         standing = {each.id for each in latest(log) if each.verdict}
         readers = {reader.id: reader.name for reader in project.decisions.readers()}
         numbers = project.samples.numbers_by_uid({each.sample_uid for each in log})
-        chosen = sorted(set(numbers.values()).intersection(sample_numbers(project, dataset)))
+        chosen = sorted(set(numbers.values()).intersection(project.samples.numbers_as_imported(dataset)))
         names = {name.number: name for name in project.samples.names(chosen)}
         rows = [
             [name.dataset.name, name.id, readers[each.reader_id], each.id in standing]

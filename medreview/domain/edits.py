@@ -7,10 +7,6 @@ from typing import Any
 from medreview.domain.sample import Box, Region, Sample, Step
 
 
-def set_question(sample: Sample, text: str) -> Sample:
-    return sample.replace(question=text) if text.strip() else sample
-
-
 def choose_option(sample: Sample, letter: str) -> Sample:
     if letter not in sample.options:
         return sample

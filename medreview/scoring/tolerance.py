@@ -16,10 +16,6 @@ def relative_error(said: float, true: float) -> float:
     return round(abs(said - true) / abs(true), 12)  # So that 1.1 is within 10% of 1.
 
 
-def relative_accuracy(said: float, true: float) -> float:
-    return max(0.0, 1 - relative_error(said, true))
-
-
 def is_close(said: float, item: Item) -> bool:
     """A count must be exact."""
     if item.true_number is None:

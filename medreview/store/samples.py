@@ -83,6 +83,13 @@ class SampleStore:
             ids = connection.scalars(query).all()
         return [self._dataset(each) for each in ids if each is not None]
 
+    def datasets_named(self, name: str | None) -> list[Dataset]:
+        """Each import under that name. With no name, all."""
+        if not (chosen := [each for each in self.datasets() if not name or name == each.name]) and name:
+            known = ", ".join(self.values_of("dataset")) or "none"
+            raise StoreError(f"There is no dataset {name!r}. This project has: {known}.")
+        return chosen
+
     def numbers(self, text: str = "", **equal: str) -> list[int]:
         """The samples with every word of the text and the given facets.
 
@@ -106,7 +113,8 @@ class SampleStore:
         save_setting(self._database, QUEUE_ORDER, list(numbers))
 
     def numbers_as_imported(self, dataset: str | None = None) -> list[int]:
-        chosen = (each for each in self.datasets() if not dataset or dataset == each.name)
+        """In the order of the source files."""
+        chosen = self.datasets_named(dataset)
         return [number for each in chosen for number in np.sort(self._catalogue(each).numbers({})).tolist()]
 
     def values_of(self, facet: Facet) -> list[str]:

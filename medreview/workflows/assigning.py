@@ -11,7 +11,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.exporting import sample_numbers, sample_numbers_by_id
+from medreview.workflows.exporting import sample_numbers_by_id
 
 __all__ = ["IMAGE_WARNING", "AssignReport", "Panellist", "Plan", "assign", "practice_cases", "samples_needed"]
 
@@ -54,7 +54,7 @@ def assign(
 
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Plan rounds in the lead's project.")
-    pool = sample_numbers(project, plan.dataset) if plan.among is None else plan.among
+    pool = project.samples.numbers_as_imported(plan.dataset) if plan.among is None else plan.among
     planned = plan_round(project, plan, pool)
     files = [folder / f"{packet_name(reader.name)}.medreview" for reader in planned.readers]
     if taken := [file for file in files if file.exists()]:

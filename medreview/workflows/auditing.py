@@ -23,16 +23,9 @@ from medreview.workflows.auditing_masks import readers_flags
 from medreview.workflows.auditing_scans import ScanChecks
 from medreview.workflows.auditing_splits import Splits
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.exporting import sample_numbers
 from medreview.workflows.scan_workers import ScanWorkers
 
 _BETWEEN_REPORTS = 500
-
-
-def datasets_named(project: Project, name: str | None) -> list[Dataset]:
-    if name:
-        sample_numbers(project, name)  # It refuses a name that is not there.
-    return [each for each in project.samples.datasets() if not name or name == each.name]
 
 
 def audit(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
@@ -43,7 +36,9 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
     walk, splits = _Walk(project, progress), Splits()
     with taking_brief_turns(), ScanWorkers(walk.report) as workers:
         scans = ScanChecks(project, workers)
-        audits = {each.id: _DatasetAudit(each, scans, splits) for each in datasets_named(project, dataset)}
+        audits = {
+            each.id: _DatasetAudit(each, scans, splits) for each in project.samples.datasets_named(dataset)
+        }
         for each in audits.values():
             each.run(walk.through(each.dataset, "Auditing"))
         for other in project.samples.datasets():

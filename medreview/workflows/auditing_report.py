@@ -7,7 +7,6 @@ from typing import Any
 from medreview.domain.flag import Finding, Flag, Severity
 from medreview.store.flags import Tally
 from medreview.store.project import Project
-from medreview.workflows.auditing import datasets_named
 
 _EXAMPLES = 5
 
@@ -22,7 +21,7 @@ class Overview:
 
 
 def overview(project: Project, dataset: str | None = None) -> Overview:
-    datasets, audited = datasets_named(project, dataset), project.flags.audited()
+    datasets, audited = project.samples.datasets_named(dataset), project.flags.audited()
     findings = [(each.name, finding) for each in datasets for finding in project.flags.findings(each.id)]
     return Overview(
         [(each.name, tally) for each in datasets for tally in project.flags.tallies(each.id)],
@@ -32,7 +31,9 @@ def overview(project: Project, dataset: str | None = None) -> Overview:
 
 
 def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]:
-    flags = [flag for each in datasets_named(project, dataset) for flag in project.flags.doubts(each.id)]
+    flags = [
+        flag for each in project.samples.datasets_named(dataset) for flag in project.flags.doubts(each.id)
+    ]
     uids = {uid for flag in flags for uid in (flag.sample_uid, *flag.evidence.others)}
     numbers = project.samples.numbers_by_uid(uids)
     names = dict(zip(numbers, project.samples.names(list(numbers.values())), strict=True))

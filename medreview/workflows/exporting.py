@@ -62,23 +62,16 @@ class ExportReport:
         return "\n".join(lines)
 
 
-def sample_numbers(project: Project, dataset: str | None) -> list[int]:
-    """In the order of the source files."""
-    if dataset and dataset not in (known := project.samples.values_of("dataset")):
-        raise MedReviewError(f"There is no dataset {dataset!r}. This project has: {', '.join(known)}.")
-    return project.samples.numbers_as_imported(dataset)
-
-
 def sample_numbers_by_id(project: Project, dataset: str | None) -> dict[str, list[int]]:
     """Ids repeat between datasets, so one may stand for several samples."""
     numbers = defaultdict(list)
-    for name in project.samples.names(sample_numbers(project, dataset)):
+    for name in project.samples.names(project.samples.numbers_as_imported(dataset)):
         numbers[name.id].append(name.number)
     return dict(numbers)
 
 
 def samples_as_they_came(project: Project, dataset: str | None = None) -> Iterator[Sample]:
-    for stored in project.samples.each(sample_numbers(project, dataset)):
+    for stored in project.samples.each(project.samples.numbers_as_imported(dataset)):
         yield stored.sample.with_paths(stored.dataset.locate)
 
 
@@ -94,7 +87,7 @@ def export_test_set(
 ) -> ExportReport:
     """With `unreviewed`, samples that nobody has judged are written too, as they came."""
     format_name = format_named(format)
-    numbers = sample_numbers(project, dataset)
+    numbers = project.samples.numbers_as_imported(dataset)
     folder = folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     # Files take their place only when all are written, so a full disk spoils no earlier export.

@@ -66,9 +66,9 @@ def add_traps(
     progress: Progress = no_progress,
 ) -> GenerateReport:
     """Copies a dataset's samples as they came. They keep their ids, so that runs on the two can be paired."""
-    if not (numbers := project.samples.numbers_as_imported(source)) or not source:
-        known = ", ".join(project.samples.values_of("dataset")) or "none"
-        raise MedReviewError(f"There is no dataset {source!r}. The project has: {known}.")
+    if not source:
+        raise MedReviewError("Name the dataset to copy.")
+    numbers = project.samples.numbers_as_imported(source)
     recipe = {"kind": "traps", "source": source, "traps": share, "seed": seed}
     name = name_for(project, name, f"{source}-{'traps' if share else 'none-of-the-above'}", recipe, None)
     traps, tally = Traps(share, seed), Tally()

@@ -17,7 +17,7 @@ from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.managing_runs import datasets_named, usual_frame_name
+from medreview.workflows.managing_runs import usual_frame_name
 
 _LISTED = 200
 
@@ -127,7 +127,7 @@ class RunLoader:
 
     def join(self, file: RunFile, options: LoadOptions, progress: Progress = no_progress) -> JoinedFile:
         rows = file.rows(file.mapping(options.mapping, options.model))
-        if not (datasets := datasets_named(self._project, options.dataset)):
+        if not (datasets := self._project.samples.datasets_named(options.dataset)):
             raise MedReviewError(f"{self._project.path.name} has no samples. Import the questions first.")
         named = defaultdict(list)
         for row in rows:

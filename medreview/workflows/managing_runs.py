@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Run
 from medreview.evidence.replies import FRAMES, frame_named
-from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 
 
@@ -41,19 +40,9 @@ def summaries(project: Project, runs: Sequence[Run]) -> list[RunSummary]:
     ]
 
 
-def datasets_named(project: Project, name: str | None) -> list[Dataset]:
-    datasets = project.samples.datasets()
-    chosen = [each for each in datasets if name in (None, each.name)]
-    if name is not None and not chosen:
-        raise MedReviewError(
-            f"There is no dataset {name!r}. Choose from: {', '.join(d.name for d in datasets)}."
-        )
-    return chosen
-
-
 def runs_named(project: Project, name: str | None, dataset: str | None = None) -> list[Run]:
     """A model has one run for each dataset that it answered."""
-    ids = {each.id for each in datasets_named(project, dataset)}
+    ids = {each.id for each in project.samples.datasets_named(dataset)}
     runs = [run for run in project.runs.all() if run.dataset_id in ids]
     chosen = [run for run in runs if name in (None, run.name)]
     if name is not None and not chosen:

@@ -10,7 +10,6 @@ from medreview.curation.ledger import Ledger
 from medreview.curation.reader_figures import ReaderFigures, reader_figures
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.exporting import sample_numbers
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,9 @@ def measure_agreement(
 ) -> Figures:
     """`among` and `flagged` are sample numbers: those of a filter, and any in place of the stored flags."""
     with taking_brief_turns():
-        ledger = Ledger(project, sample_numbers(project, dataset) if dataset and among is None else among)
+        ledger = Ledger(
+            project, project.samples.numbers_as_imported(dataset) if dataset and among is None else among
+        )
         rates = error_rates(ledger) if among is None else []  # A filter undoes a random draw.
         return Figures(agreement_of(ledger), reader_figures(ledger, flagged), rates)
 

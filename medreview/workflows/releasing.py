@@ -32,7 +32,6 @@ from medreview.workflows.exporting import (
     files_in,
     format_named,
     put_in_place,
-    sample_numbers,
 )
 from medreview.workflows.importing import question_files
 
@@ -105,7 +104,9 @@ def _freeze(
 
     if any(limit is not None and limit < 1 for limit in (settings.size, settings.per_patient)):
         raise MedReviewError("The size and the cap per patient must be 1 or more.")
-    ledger = Ledger(project, sample_numbers(project, settings.dataset) if settings.dataset else None)
+    ledger = Ledger(
+        project, project.samples.numbers_as_imported(settings.dataset) if settings.dataset else None
+    )
     training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
     chosen = split(ledger, settings, training, progress)
     if not chosen.test:

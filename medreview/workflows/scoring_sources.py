@@ -56,8 +56,7 @@ def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
 
 
 def runs_named(project: Project, dataset: str | None, names: Sequence[str] | None) -> list[Run]:
-    if dataset is not None and dataset not in (datasets := project.samples.values_of("dataset")):
-        raise MedReviewError(f"There is no dataset {dataset!r}. This project has: {', '.join(datasets)}.")
+    project.samples.datasets_named(dataset)  # It refuses one that is not there.
     runs = runs_of(project, dataset)
     known = list(dict.fromkeys(run.name for run in runs))
     if unknown := [name for name in names or () if name not in known]:

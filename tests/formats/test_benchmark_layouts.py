@@ -101,7 +101,7 @@ def test_deeptumorvqa_finds_masks_and_keeps_its_wrapper_true(bench):
     masks = stored.sample.images[0].masks
     assert list(masks) == ["liver"] and Path(stored.dataset.locate(masks["liver"])).is_file()
 
-    bench.correct(0, lambda sample: edits.set_question(sample, "Grade the fat."))
+    bench.correct(0, lambda sample: sample.replace(question="Grade the fat."))
     bench.reject(1)
     bench.export()
     reworded = {"question": "Grade the fat.", "mc_question": "Grade the fat. A: Normal B: Mild C: Severe"}

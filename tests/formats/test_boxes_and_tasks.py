@@ -20,7 +20,7 @@ def test_tasks_are_fitted_in_records_that_use_our_own_names(bench):
     bench.add("all.json", [PAIR | {"task": "PC", "answer": "stable"}])
     assert [(s.task, s.key) for s in bench.samples] == [("PC", "C"), ("DRD", None), ("PD", None), ("PC", "B")]
     assert boxes(bench.samples[1]) == [(1, (1, 2, 5, 6), "prompt")]
-    bench.correct(0, lambda sample: edits.set_question(sample, "Better?"))
+    bench.correct(0, lambda sample: sample.replace(question="Better?"))
     bench.export()
     assert bench.exported("PC_test.json") == [PAIR | {"question": "Better?", "answer": "Worsened."}]
 

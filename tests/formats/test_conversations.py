@@ -54,7 +54,7 @@ def test_content_may_be_a_list_of_parts(bench):
     bench.export()
     assert bench.exported("q.jsonl") == [record]
     bench.reject(0)
-    bench.correct(1, lambda sample: edits.set_question(sample, "Healthy?"))
+    bench.correct(1, lambda sample: sample.replace(question="Healthy?"))
     bench.export()
     assert bench.exported("q.jsonl") == [{"messages": [asked("Healthy?", image), reply]}]
 

@@ -10,7 +10,6 @@ from medreview.domain.sample import Sample
 from medreview.domain.visits import visits_of
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
-from medreview.workflows.exporting import sample_numbers
 from medreview.workflows.releasing import frozen
 
 _RELATIVE_TIME = re.compile(r"(day|week|month) ?[-−+]?[\d.]{1,4}|baseline|prior|current", re.IGNORECASE)
@@ -40,7 +39,7 @@ class Chosen:
 
 def choose(project: Project, scope: Scope) -> Chosen:
     """A release gives its test set, as corrected. Samples on one scan come together, so it is read once."""
-    wanted = set(sample_numbers(project, scope.dataset))
+    wanted = set(project.samples.numbers_as_imported(scope.dataset))
     corrections = {}
     if scope.release:
         corrections = {entry.number: entry.correction for entry in frozen(project, scope.release).test}
