@@ -29,6 +29,7 @@ class AgreementStep(Step):
         self.disagreements = tool_button("", lambda: look("Disagreements", self._disagreements), role="link")
         self.overall, self.errors = IntervalChart(look), IntervalChart(look)
         self.bars, self.pair_table, self.pair = VerdictBars(look), PairTable(look), choice({})
+        self._pair_heading = label("READER AGAINST READER", "heading")
         self.pair.activated.connect(self._show_pair)
         self.readers = Table(*_COLUMNS)
         self._behind: list[list[tuple[str, list[int]]]] = []
@@ -42,7 +43,7 @@ class AgreementStep(Step):
         right = column(
             label("VERDICTS", "heading"),
             self.bars,
-            label("READER AGAINST READER", "heading"),
+            self._pair_heading,
             self.pair,
             self.pair_table,
             STRETCH,
@@ -80,7 +81,7 @@ class AgreementStep(Step):
             else "There are no reads yet. Merge the readers’ files first."
         )
         self._figures.setVisible(bool(figures.readers))
-        self.disagreements.setText(f"See the {len(agreement.disagreements):,} disagreements")
+        self.disagreements.setText(f"See the {len(agreement.disagreements):,} with differing verdicts")
         self.disagreements.setVisible(bool(agreement.disagreements))
         named = agreement.overall | {
             f"Agreement on {verdict}": each for verdict, each in agreement.per_verdict.items()
@@ -129,6 +130,8 @@ class AgreementStep(Step):
 
     def _show_pair(self) -> None:
         pair = self._pairs[self.pair.currentIndex()] if self._pairs else None
+        for widget in (self._pair_heading, self.pair):
+            widget.setVisible(pair is not None)
         self.pair_table.show_pair(*((pair.readers, pair.table) if pair else (("", ""), [])))
 
 

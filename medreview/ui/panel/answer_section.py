@@ -136,6 +136,8 @@ class AnswerSection(Section):
         self.heading.setText("YOUR ANSWER" if blind else "ANSWER")
         self.add_button.setVisible(not blind)
         said = f"{first.answer} {original.options.get(first.answer, '')}".strip() if first else ""
+        if first and not said:
+            said = "a box" if len(first.boxes) == 1 else f"{len(first.boxes)} boxes"
         how = f"Click an option, or press {key('option.A')}, {key('option.B')}…"
         choosing = blind and bool(sample.options)
         show_text(self._first, f"Your first answer: {said}" if said else how * choosing)
