@@ -37,7 +37,8 @@ class SceneRenderer:
     def request(self, request: SceneRequest | None) -> None:
         with self._changed:
             self._waiting = request
-            self._changed.notify()
+            if request:
+                self._changed.notify()
 
     def close(self) -> None:
         with self._changed:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from medreview.domain.progress import Progress
 from medreview.domain.run import Run
-from medreview.ui.widgets import tell
+from medreview.ui.widgets import offer_to_open, tell
 from medreview.workflows.managing_runs import remove_runs
 
 if TYPE_CHECKING:
@@ -85,7 +85,9 @@ class RunCommands:
             self._run(
                 "Writing the report",
                 lambda progress: write_report(analysis, file, cases, progress),
-                lambda _: tell(self._page, "Exported", f"The report is {file}."),
+                lambda _: offer_to_open(
+                    tell(self._page, "Exported", f"The report is {file}."), "Open it", file
+                ),
             )
 
     def _selected(self) -> list[Run]:
