@@ -151,7 +151,7 @@ def _new_with_keys_spread(
 ) -> Iterator[Sample]:
     """A question that is there already keeps its key, though scans were added to its folder since."""
     spreader, stored = KeySpreader(seed), defaultdict(list)
-    for each in project.samples.each(project.samples.numbers_as_imported(dataset)):
+    for each in project.samples.each(sorted(project.samples.numbers(dataset=dataset))):
         stored[each.sample.id].append(each.number)
         spreader.count(each.sample)
     for sample in samples:
