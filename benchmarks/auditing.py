@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from scale import milliseconds, run, verdict_times, write_questions
 
 from medreview.store.project import Project
-from medreview.workflows.auditing import audit
+from medreview.workflows.auditing.job import audit
 
 
 def main(folder: Path, count: int) -> None:

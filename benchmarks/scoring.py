@@ -18,8 +18,8 @@ import PIL.Image
 
 from medreview.store.project import Project
 from medreview.workflows.importing import import_files
-from medreview.workflows.loading_runs import LoadOptions, RunLoader
-from medreview.workflows.scoring import analyse, write_report, write_tables
+from medreview.workflows.models.loading_runs import LoadOptions, RunLoader
+from medreview.workflows.models.scoring import analyse, write_report, write_tables
 
 ORGANS = ("liver", "spleen", "pancreas", "left kidney")
 STAGES = ("recognition", "measurement", "visual reasoning", "medical reasoning")

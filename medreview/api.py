@@ -13,11 +13,11 @@ from medreview.domain.decision import latest
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.store import project as store
-from medreview.workflows.analysis_summary import summary_of
 from medreview.workflows.exporting import export_test_set
 from medreview.workflows.importing import ImportOptions, import_files
-from medreview.workflows.loading_runs import LoadOptions, load_run
-from medreview.workflows.scoring import analyse
+from medreview.workflows.models.analysis_summary import summary_of
+from medreview.workflows.models.loading_runs import LoadOptions, load_run
+from medreview.workflows.models.scoring import analyse
 
 __all__ = ["MedReviewError", "Project"]
 

@@ -15,12 +15,12 @@ def declare(command: Declare) -> None:
 
 def audit(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows import auditing, auditing_report
+    from medreview.workflows.auditing import job, report
 
     with Project.open(options.project) as project, progress_line() as progress:
-        auditing.audit(project, options.dataset, progress)
-        record = auditing_report.audit_record(project, options.dataset)
-    print(json.dumps(record) if options.json else auditing_report.audit_text(record))
+        job.audit(project, options.dataset, progress)
+        record = report.audit_record(project, options.dataset)
+    print(json.dumps(record) if options.json else report.audit_text(record))
 
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {"audit": audit}

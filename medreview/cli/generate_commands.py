@@ -43,7 +43,7 @@ def _generate(given: Namespace) -> None:
     from medreview.generate.generator import GenerateOptions
     from medreview.generate.traps import USUAL_SHARE
     from medreview.store.project import Project
-    from medreview.workflows.generating import Request, add_traps, generate_samples
+    from medreview.workflows.generating.job import Request, add_traps, generate_samples
 
     with progress_line() as progress:
         if given.kind == "traps":

@@ -44,7 +44,7 @@ def declare(command: Declare) -> None:
 
 def predictions(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows.loading_runs import LoadOptions, load_run
+    from medreview.workflows.models.loading_runs import LoadOptions, load_run
 
     chosen = LoadOptions(
         options.model,
@@ -63,7 +63,7 @@ def predictions(options: Namespace) -> None:
 
 def runs(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows import managing_runs
+    from medreview.workflows.models import managing_runs
 
     if (options.remove or options.boxes) and not options.model:
         raise MedReviewError("Name the run with --model.")

@@ -22,8 +22,8 @@ def declare(command: Declare) -> None:
 
 def score(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows import scoring
-    from medreview.workflows.analysis_summary import summary_of, summary_text
+    from medreview.workflows.models import scoring
+    from medreview.workflows.models.analysis_summary import summary_of, summary_text
 
     with Project.open(options.project) as project, progress_line() as progress:
         names = [options.model, *options.compare]

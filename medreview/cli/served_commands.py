@@ -134,7 +134,7 @@ def _check(project: "Project", server: "Server", options: Namespace) -> "Errand[
 
 
 def _judge(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
-    from medreview.workflows.managing_runs import runs_named
+    from medreview.workflows.models.managing_runs import runs_named
     from medreview.workflows.served.judging import judge_errand
 
     runs = runs_named(project, options.run, options.dataset)
@@ -157,7 +157,7 @@ def _label(project: "Project", server: "Server", options: Namespace) -> "Errand[
 
 def _judge_agreement(options: Namespace) -> None:
     from medreview.store.project import Project
-    from medreview.workflows.managing_runs import runs_named
+    from medreview.workflows.models.managing_runs import runs_named
     from medreview.workflows.served.judge_agreement import NO_PAIRS, judge_agreement
 
     with Project.open(options.project) as project:

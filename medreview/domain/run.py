@@ -82,10 +82,6 @@ class ReplyMark:
     made_at: str = field(default_factory=now)
     graded_against: str = ""  # The corrected reference that `correct` is about. Empty: the original one.
 
-    @property
-    def first_wrong_step(self) -> int | None:
-        return min((step for step, is_right in self.steps.items() if not is_right), default=None)
-
 
 @dataclass(frozen=True)
 class Grade:

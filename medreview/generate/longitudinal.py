@@ -1,4 +1,4 @@
-"""LoMeVQA's five tasks, from one patient's serial reports. The units come from `workflows.report_tables`."""
+"""LoMeVQA's five tasks, from one patient's serial reports. A workflow reads their table into units."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

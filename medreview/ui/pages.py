@@ -11,7 +11,7 @@ from medreview.domain.decision import Kind
 from medreview.ui.review_page import ReviewPage
 from medreview.ui.widgets import row, tell
 from medreview.workflows.adjudicating import CasesOnDemand
-from medreview.workflows.inspecting_replies import ReplyLook
+from medreview.workflows.models.inspecting_replies import ReplyLook
 from medreview.workflows.review import Review
 from medreview.workflows.second_look import Cases, SecondLook
 

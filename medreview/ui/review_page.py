@@ -17,7 +17,7 @@ from medreview.ui.services import Services
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import column, label, row, tool_button
 from medreview.workflows.image_cache import ImageCache, requests_for
-from medreview.workflows.inspecting_replies import ReplyLook
+from medreview.workflows.models.inspecting_replies import ReplyLook
 from medreview.workflows.review import Change, Review
 from medreview.workflows.second_look import SecondLook
 

@@ -34,8 +34,8 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     from medreview.imaging.readers import read_image
     from medreview.resource_files import RESOURCES
     from medreview.store.project import Project
-    from medreview.workflows import scoring
     from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
+    from medreview.workflows.models import scoring
 
     _wait(lambda: window.commands, "MedReview did not start.")
     assert window.commands

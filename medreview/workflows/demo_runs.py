@@ -14,7 +14,7 @@ def add_simulated_runs(project: Project) -> None:
     """Once, so that a run which the user removes stays away."""
     if project.setting(_ADDED):
         return
-    from medreview.workflows.scoring import flag_agreements
+    from medreview.workflows.models.scoring import flag_agreements
 
     places = list(project.samples.places(project.samples.numbers_as_imported("demo")))
     present = {run.name for run in project.runs.all()}

@@ -9,7 +9,7 @@ from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.project import Project
-from medreview.workflows.auditing_view import FlagsInView
+from medreview.workflows.auditing.view import FlagsInView
 from medreview.workflows.jobs import Failed, JobRunner
 
 

@@ -3,8 +3,8 @@ import PIL.Image
 from small_projects import write_project
 
 from medreview.store.project import Project
-from medreview.workflows.auditing import audit
-from medreview.workflows.auditing_report import audit_record
+from medreview.workflows.auditing.job import audit
+from medreview.workflows.auditing.report import audit_record
 
 
 def audited(folder, records):

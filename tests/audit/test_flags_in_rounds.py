@@ -10,8 +10,8 @@ from medreview.domain.flag import MODELS, Flag, Severity
 from medreview.domain.verdict import Reason, Verdict
 from medreview.store.project import Project
 from medreview.workflows.assigning import Panellist, Plan, assign
-from medreview.workflows.auditing import audit
-from medreview.workflows.auditing_report import audit_record
+from medreview.workflows.auditing.job import audit
+from medreview.workflows.auditing.report import audit_record
 from medreview.workflows.measuring_agreement import measure_agreement
 
 

@@ -6,8 +6,8 @@ from audit_helpers import audited, closed, flagged, write_body
 from small_projects import write_project
 
 from medreview.store.project import Project
-from medreview.workflows.auditing import audit
-from medreview.workflows.auditing_report import audit_record
+from medreview.workflows.auditing.job import audit
+from medreview.workflows.auditing.report import audit_record
 from medreview.workflows.importing import import_files
 
 NONE = "None of the above"

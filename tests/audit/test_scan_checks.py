@@ -6,7 +6,8 @@ from small_projects import write_project
 from medreview.domain.progress import Cancelled
 from medreview.imaging.worker_process import WorkerProcess
 from medreview.store.project import Project
-from medreview.workflows import auditing, auditing_scans
+from medreview.workflows.auditing import job as auditing
+from medreview.workflows.auditing import scans as auditing_scans
 
 
 def boxed(sample_id, image, box, answer, question="Where is the opacity?", label="", **more):

@@ -23,7 +23,7 @@ from medreview.generate.mri_cases import cases_in
 from medreview.store.project import Project
 from medreview.workflows.exporting import export_test_set
 from medreview.workflows.finding_images import find_images
-from medreview.workflows.generating import Request, add_traps, generate_samples
+from medreview.workflows.generating.job import Request, add_traps, generate_samples
 from medreview.workflows.importing import import_files
 
 PER_SLICE = 9  # Sequence, diagnosis, four attributes and three open questions.

@@ -13,7 +13,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.longitudinal import generate
-from medreview.workflows.report_tables import units
+from medreview.workflows.generating.report_tables import units
 from medreview.workflows.reported_findings import reported_in
 
 COURSE = [

@@ -18,7 +18,7 @@ from medreview.formats.runs.rows import read_run_file
 from medreview.store import runs as run_store
 from medreview.store.project import Project
 from medreview.workflows.importing import import_files
-from medreview.workflows.loading_runs import LoadOptions, RunLoader, load_run
+from medreview.workflows.models.loading_runs import LoadOptions, RunLoader, load_run
 
 ORGANS = ("liver", "spleen", "pancreas", "aorta")
 OPTIONS = {"A": "Yes", "B": "No"}

@@ -7,9 +7,9 @@ from scored_projects import add_run, cell, choice, figure, opened, project_of, u
 
 from medreview.domain.run import ErrorTag, ReplyMark
 from medreview.scoring.open_answers import bleu, rouge_l
-from medreview.workflows.analysis_summary import summary_of
 from medreview.workflows.importing import import_files
-from medreview.workflows.scoring import analyse
+from medreview.workflows.models.analysis_summary import summary_of
+from medreview.workflows.models.scoring import analyse
 
 
 def on(name):

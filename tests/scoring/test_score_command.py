@@ -13,7 +13,7 @@ from medreview.resource_files import RESOURCES
 from medreview.store.project import Project
 from medreview.workflows.demo import write_demo
 from medreview.workflows.importing import ImportOptions, import_files
-from medreview.workflows.scoring import analyse, write_report
+from medreview.workflows.models.scoring import analyse, write_report
 
 
 def test_users_text_stays_text_in_the_tables_and_the_report(tmp_path, capsys):

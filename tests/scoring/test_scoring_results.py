@@ -14,9 +14,9 @@ from medreview.domain.run import Grade, ReplyMark
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Verdict
 from medreview.scoring.comparison import mcnemar
-from medreview.workflows.analysis_summary import summary_of
+from medreview.workflows.models.analysis_summary import summary_of
+from medreview.workflows.models.scoring import analyse, flag_agreements
 from medreview.workflows.releasing import release
-from medreview.workflows.scoring import analyse, flag_agreements
 
 PROSE = "The effusion on the left has become much smaller."
 

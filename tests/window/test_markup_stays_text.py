@@ -28,12 +28,12 @@ from medreview.domain.run import Reply, Run
 from medreview.domain.verdict import Verdict
 from medreview.store.project import Project
 from medreview.ui.models.grid_view import GridView
-from medreview.workflows.analysis_files import write_report
 from medreview.workflows.assigning import Panellist, Plan, assign
-from medreview.workflows.auditing import audit
+from medreview.workflows.auditing.job import audit
 from medreview.workflows.importing import ImportOptions, import_files
+from medreview.workflows.models.analysis_files import write_report
+from medreview.workflows.models.scoring import analyse
 from medreview.workflows.releasing import ReleaseSettings, release
-from medreview.workflows.scoring import analyse
 
 MARKUP = "<b>x</b><img src=x>&amp;"
 

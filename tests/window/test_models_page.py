@@ -229,7 +229,7 @@ def test_a_reviewers_grade_stands_over_a_judges_and_the_harness_is_shown(open_wi
     assert "judge-1 (model-labelled): wrong" in remarks
     assert "harness scored it right" in remarks
     app.press("Alt+Y", "Alt+Down", "Alt+Down", "Alt+X")
-    assert stored_marks(app)["model", "s1"].first_wrong_step == 1
+    assert stored_marks(app)["model", "s1"].steps == {1: False}
     assert accuracies(models(app)) == {"model": 1}
 
 

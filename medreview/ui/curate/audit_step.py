@@ -15,8 +15,8 @@ from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table, choice, offer
 from medreview.ui.queue_panel import FLAG_MARKS
 from medreview.ui.widgets import STRETCH, label, push_button, row
-from medreview.workflows.auditing import audit
-from medreview.workflows.auditing_report import Overview, overview
+from medreview.workflows.auditing.job import audit
+from medreview.workflows.auditing.report import Overview, overview
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands

@@ -15,8 +15,8 @@ from medreview.ui.curate.generate_form import GenerateForm, path_in
 from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table, side_by_side
 from medreview.ui.widgets import STRETCH, column, label, plain_tip, push_button, row, tell
-from medreview.workflows.generating import Request, add_traps, generate_samples
-from medreview.workflows.generating_report import GenerateReport
+from medreview.workflows.generating.job import Request, add_traps, generate_samples
+from medreview.workflows.generating.report import GenerateReport
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands

@@ -16,7 +16,7 @@ from medreview.ui.services import Services
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets import STRETCH, column, label, row, show_text, tool_button
 from medreview.workflows.image_cache import ImageCache
-from medreview.workflows.loading_runs_preview import Example
+from medreview.workflows.models.loading_runs_preview import Example
 
 _SIDE = 380
 

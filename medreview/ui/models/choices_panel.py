@@ -13,7 +13,7 @@ from medreview.store.project import Project
 from medreview.ui.form_widgets import offer
 from medreview.ui.queue_panel import FACETS
 from medreview.ui.widgets import STRETCH, column, label, plain_tip, row, tool_button
-from medreview.workflows.scoring import CORRECTED, ORIGINAL, against_choices, runs_of
+from medreview.workflows.models.scoring import CORRECTED, ORIGINAL, against_choices, runs_of
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _ANSWERS = {ORIGINAL: "The original answers", CORRECTED: "The corrected answers"}

@@ -10,8 +10,8 @@ from medreview.domain.run import Run
 from medreview.ui.models.box_preview import BoxPreview
 from medreview.ui.services import Services
 from medreview.ui.widgets import STRETCH, column, push_button, row, tell
-from medreview.workflows.loading_runs_preview import Example, box_examples
-from medreview.workflows.managing_runs import with_frame
+from medreview.workflows.models.loading_runs_preview import Example, box_examples
+from medreview.workflows.models.managing_runs import with_frame
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTableWidget, QTableW
 from medreview.ui.models.box_preview import BoxPreview
 from medreview.ui.services import Services
 from medreview.ui.widgets import column, label, plain_tip, show_text
-from medreview.workflows.loading_runs import LoadReport
-from medreview.workflows.loading_runs_preview import Example, RunPreview
+from medreview.workflows.models.loading_runs import LoadReport
+from medreview.workflows.models.loading_runs_preview import Example, RunPreview
 
 _COLUMNS = ("Sample", "Its question", "Its answer", "Reply", "Read as")
 _JOINED_BY = {"text": "question text"}

@@ -25,8 +25,8 @@ from medreview.ui.models.join_view import JoinView
 from medreview.ui.services import Services
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, show_text, tell, tool_button
 from medreview.workflows.jobs import Job
-from medreview.workflows.loading_runs import LoadOptions, RunLoader, checked_options
-from medreview.workflows.loading_runs_preview import RunPreview, RunPreviewer
+from medreview.workflows.models.loading_runs import LoadOptions, RunLoader, checked_options
+from medreview.workflows.models.loading_runs_preview import RunPreview, RunPreviewer
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands

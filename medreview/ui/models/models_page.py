@@ -14,9 +14,9 @@ from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
 from medreview.ui.widgets import STRETCH, column, label, push_button, row, set_role, tool_button
-from medreview.workflows.inspecting_replies import ReplyLook
+from medreview.workflows.models.inspecting_replies import ReplyLook
+from medreview.workflows.models.scoring import Analysis, analyse
 from medreview.workflows.review import Review
-from medreview.workflows.scoring import Analysis, analyse
 
 if TYPE_CHECKING:
     from medreview.ui.pages import Pages

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from medreview.domain.progress import Progress
 from medreview.domain.run import Run
 from medreview.ui.widgets import offer_to_open, tell
-from medreview.workflows.managing_runs import remove_runs
+from medreview.workflows.models.managing_runs import remove_runs
 
 if TYPE_CHECKING:
     from medreview.ui.models.models_page import ModelsPage
@@ -62,7 +62,7 @@ class RunCommands:
         )
 
     def export_tables(self) -> None:
-        from medreview.workflows.analysis_files import write_tables
+        from medreview.workflows.models.analysis_files import write_tables
 
         name = QFileDialog.getExistingDirectory(
             self._page, "Folder for the tables", str(self._projects.folder)
@@ -75,7 +75,7 @@ class RunCommands:
             )
 
     def export_report(self) -> None:
-        from medreview.workflows.analysis_files import write_report
+        from medreview.workflows.models.analysis_files import write_report
 
         start = str(self._projects.folder / "analysis.html")
         name, _ = QFileDialog.getSaveFileName(self._page, "Export the report", start, "Web pages (*.html)")

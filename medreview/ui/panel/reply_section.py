@@ -19,8 +19,8 @@ from medreview.ui.panel.section import Rows, Section
 from medreview.ui.services import Services
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import tool_button
-from medreview.workflows.inspecting_replies import Answer, ReplyLook
-from medreview.workflows.inspecting_replies_in_words import ReplyStep, steps_of
+from medreview.workflows.models.inspecting_replies import Answer, ReplyLook
+from medreview.workflows.models.inspecting_replies_in_words import ReplyStep, steps_of
 
 
 class ReplySection(Section):

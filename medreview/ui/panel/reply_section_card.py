@@ -11,8 +11,8 @@ from medreview.ui.action_table import tag_action
 from medreview.ui.actions import Actions
 from medreview.ui.panel.reply_section_rows import sign_of
 from medreview.ui.widgets import STRETCH, column, label, row, show_text
-from medreview.workflows.inspecting_replies import Answer
-from medreview.workflows.inspecting_replies_in_words import clipped, in_words, reading_of, remarks
+from medreview.workflows.models.inspecting_replies import Answer
+from medreview.workflows.models.inspecting_replies_in_words import clipped, in_words, reading_of, remarks
 
 _LONGEST = 320
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QPlainTextEdit, QWid
 
 from medreview.domain.run import AnswerKind, Reading
 from medreview.ui.widgets import column, plain_caption, tell
-from medreview.workflows.inspecting_replies import Answer, ReplyLook
-from medreview.workflows.inspecting_replies_in_words import possible_readings
+from medreview.workflows.models.inspecting_replies import Answer, ReplyLook
+from medreview.workflows.models.inspecting_replies_in_words import possible_readings
 
 Mark = Callable[..., Any]  # Takes the answer, and the fields of its mark that change.
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from medreview.domain.sample import Region
 from medreview.evidence.ct.names import masks_for
 from medreview.ui.viewer.viewer import Viewer
-from medreview.workflows.inspecting_replies import Answer
-from medreview.workflows.inspecting_replies_in_words import ReplyStep, clipped
+from medreview.workflows.models.inspecting_replies import Answer
+from medreview.workflows.models.inspecting_replies_in_words import ReplyStep, clipped
 from medreview.workflows.viewing import MODEL, OTHER_MODEL, REFERENCE
 
 

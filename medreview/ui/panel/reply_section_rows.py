@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 from medreview.scoring.results import Result
 from medreview.ui import theme
 from medreview.ui.widgets import column, label, row, set_role, show_text, tool_button
-from medreview.workflows.inspecting_replies import Answer
-from medreview.workflows.inspecting_replies_in_words import ReplyStep, reading_of
+from medreview.workflows.models.inspecting_replies import Answer
+from medreview.workflows.models.inspecting_replies_in_words import ReplyStep, reading_of
 
 
 def sign_of(result: Result) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from medreview.evidence.silver import SIGNS
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.generating_store import add_samples, name_for, new_dataset
+from medreview.workflows.generating.storing import add_samples, name_for, new_dataset
 from medreview.workflows.served.errand import counted
 from medreview.workflows.served.silver_labels import Slice, imports_of, labelled_slices, slice_name
 

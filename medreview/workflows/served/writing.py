@@ -19,8 +19,8 @@ from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
-from medreview.workflows import report_tables
-from medreview.workflows.generating_store import add_samples, name_for, new_dataset
+from medreview.workflows.generating import report_tables
+from medreview.workflows.generating.storing import add_samples, name_for, new_dataset
 from medreview.workflows.served.choosing import Scope, visit_names
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 

@@ -21,7 +21,7 @@ from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.readers import read_image
 from medreview.scoring.results import Item, Result, Status
-from medreview.workflows.analysis import Analysis
+from medreview.workflows.models.analysis import Analysis
 from medreview.workflows.opening import opening_window
 
 DEFAULT_CASES = 12

@@ -22,7 +22,7 @@ from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
 from medreview.formats.options import structured
 from medreview.generate.generator import GenerateOptions, Unit
-from medreview.workflows.exam_times import exam_times
+from medreview.workflows.generating.exam_times import exam_times
 
 # The first name that a table has is used.
 COLUMNS = {

@@ -15,7 +15,7 @@ from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 from medreview.workflows.image_cache import ImageRequest, requests_for
-from medreview.workflows.loading_runs import JoinedFile, LoadOptions, RunLoader, reply_of
+from medreview.workflows.models.loading_runs import JoinedFile, LoadOptions, RunLoader, reply_of
 
 _EXAMPLES = 30
 

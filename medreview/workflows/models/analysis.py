@@ -14,8 +14,8 @@ from medreview.scoring.results import NOT_ASKED, Item, Result
 from medreview.scoring.topics import topics_of
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
-from medreview.workflows.scoring_marks import CurationIntervals, ImageSizes, Replies
-from medreview.workflows.scoring_sources import (
+from medreview.workflows.models.scoring_marks import CurationIntervals, ImageSizes, Replies
+from medreview.workflows.models.scoring_sources import (
     Answers,
 )
 

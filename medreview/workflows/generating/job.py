@@ -17,15 +17,15 @@ from medreview.generate.traps import Traps
 from medreview.store.dataset import Dataset, relative_path
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.generating_report import GenerateReport, Tally
-from medreview.workflows.generating_store import add_samples, name_for, new_dataset
-from medreview.workflows.generating_units import UnitRunner
+from medreview.workflows.generating.report import GenerateReport, Tally
+from medreview.workflows.generating.storing import add_samples, name_for, new_dataset
+from medreview.workflows.generating.units import UnitRunner
 
 # A generator cannot read tables, which belong to `formats`.
 _LISTS_UNITS = {
     "ct": "medreview.generate.ct",
-    "mri": "medreview.workflows.generating_labels",
-    "longitudinal": "medreview.workflows.report_tables",
+    "mri": "medreview.workflows.generating.mri_labels",
+    "longitudinal": "medreview.workflows.generating.report_tables",
 }
 
 

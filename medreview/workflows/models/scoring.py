@@ -11,10 +11,10 @@ from medreview.scoring.board import Board
 from medreview.scoring.results import Status
 from medreview.store.database import StoreError
 from medreview.store.project import Project
-from medreview.workflows.analysis import Analysis
-from medreview.workflows.analysis_files import write_report, write_tables
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.scoring_sources import (
+from medreview.workflows.models.analysis import Analysis
+from medreview.workflows.models.analysis_files import write_report, write_tables
+from medreview.workflows.models.scoring_sources import (
     CORRECTED,
     ORIGINAL,
     Answers,

@@ -21,7 +21,7 @@ from medreview.scoring.marking import Marker
 from medreview.scoring.results import Item, Result
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
-from medreview.workflows.scoring_sources import by_sample, replies_of
+from medreview.workflows.models.scoring_sources import by_sample, replies_of
 
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 _READ_AFRESH = (AnswerKind.BOXES, AnswerKind.TEXT)

@@ -17,8 +17,8 @@ from medreview.workflows.jobs import JobRunner
 from medreview.workflows.second_look import SecondLook
 
 if TYPE_CHECKING:  # The Review page imports this module, and must open without the scorers.
-    from medreview.workflows.scoring import Analysis
-    from medreview.workflows.scoring_marks import ImageSizes
+    from medreview.workflows.models.scoring import Analysis
+    from medreview.workflows.models.scoring_marks import ImageSizes
 
 REPORT_CASES = "report cases"  # A setting: sample uids, in the order in which they were picked.
 
@@ -139,7 +139,7 @@ class ReplyLook(SecondLook):
 
     @cached_property
     def _sizes(self) -> "ImageSizes":
-        from medreview.workflows.scoring_marks import ImageSizes
+        from medreview.workflows.models.scoring_marks import ImageSizes
 
         return ImageSizes()
 

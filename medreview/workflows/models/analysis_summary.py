@@ -9,8 +9,8 @@ from medreview.scoring.cube import shortcuts, task_pairs
 from medreview.scoring.figures import Cell, Grid
 from medreview.scoring.overview import headline, task_mean
 from medreview.scoring.results import Status
-from medreview.workflows.analysis import Analysis
-from medreview.workflows.analysis_files import sample_record
+from medreview.workflows.models.analysis import Analysis
+from medreview.workflows.models.analysis_files import sample_record
 
 
 def summary_of(analysis: Analysis) -> dict[str, Any]:

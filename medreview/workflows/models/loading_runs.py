@@ -17,7 +17,7 @@ from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
-from medreview.workflows.managing_runs import usual_frame_name
+from medreview.workflows.models.managing_runs import usual_frame_name
 
 _LISTED = 200
 

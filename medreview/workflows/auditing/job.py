@@ -19,9 +19,9 @@ from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import reload_synonyms
 from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample
-from medreview.workflows.auditing_masks import readers_flags
-from medreview.workflows.auditing_scans import ScanChecks
-from medreview.workflows.auditing_splits import Splits
+from medreview.workflows.auditing.masks import readers_flags
+from medreview.workflows.auditing.scans import ScanChecks
+from medreview.workflows.auditing.splits import Splits
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.scan_workers import ScanWorkers
 

@@ -75,7 +75,7 @@ class FlagsInView:
     def _own_flags(self, marked: Iterable[int]) -> dict[int, Flag]:
         if not (numbers := sorted(marked)):
             return {}
-        from medreview.workflows.auditing_masks import flags_from
+        from medreview.workflows.auditing.masks import flags_from
 
         samples = self._work.project.samples
         flags = {

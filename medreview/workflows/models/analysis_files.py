@@ -16,9 +16,9 @@ from medreview.resource_files import RESOURCES
 from medreview.scoring.figures import Figure, Grid
 from medreview.scoring.plots import plot_of
 from medreview.scoring.results import Item, Result, Status
-from medreview.workflows.analysis import Analysis
-from medreview.workflows.analysis_cases import cases_of
 from medreview.workflows.export_folder import check_place
+from medreview.workflows.models.analysis import Analysis
+from medreview.workflows.models.analysis_cases import cases_of
 
 _GRID_COLUMNS = ("row", "column", "value", "low", "high", "text", "samples")
 _POINT_COLUMNS = ("run", "id", "true", "predicted")

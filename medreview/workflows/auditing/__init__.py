@@ -1,0 +1,1 @@
+"""Runs the audit's checks over a project, and tells what they found."""

@@ -1,0 +1,1 @@
+"""Runs the generators over a source, and stores their samples."""
