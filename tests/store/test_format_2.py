@@ -18,7 +18,7 @@ def test_a_project_opens_whole(tmp_path):
             ("wrong side", 0)
         ]
         assert [each.check for each in project.flags.findings(1)] == ["key position"]
-        assert [each.label for each in project.slice_labels.of(1)] == [{"shape": "round"}]
+        assert [each.label["structured_signs"]["shape"] for each in project.slice_labels.of(1)] == ["round"]
         assert (len(project.decisions.log()), project.releases.names()) == (8, ["v1"])
     with api.Project(path) as project:
         assert project.scores("tiny").status.tolist() == ["right", "wrong", "wrong", "missing"]
