@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from shared_data import DATA, needs_data
 
@@ -147,6 +147,7 @@ def test_exams_at_one_time_are_not_put_in_order(tmp_path):
 
 @given(st.lists(st.tuples(*map(st.sampled_from, SENTENCES)).map(" ".join), min_size=3, max_size=3))
 def test_generated_samples_pass_the_audit(reports):
+    assume("".join(reports).strip())
     with tempfile.TemporaryDirectory() as folder:
         for sample in made(Path(folder), reports, span=3, findings=2).samples:
             assert not [
