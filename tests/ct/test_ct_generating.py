@@ -250,3 +250,10 @@ def test_questions_on_real_scans_pass_the_audit(name):
     samples = generated(DATA / "deeptumorvqa" / "ct" / name).samples
     assert len(samples) > 10
     assert labels_given(samples) == ["consistent"] * len(samples)
+
+
+def test_a_liver_with_steatosis_is_not_also_keyed_as_not_fatty(tmp_path):
+    masks = only("liver", spleen=[(ABDOMEN["spleen"][0][0], 40)])  # The liver has 45 HU: a ratio above 1.
+    result = generated(write_scan(tmp_path, masks), phase="unenhanced")
+    assert answers(result, "hepatic steatosis grading") == ["Moderate steatosis"]
+    assert answers(result, "fatty liver") == [] and "attenuation is low" in why(result, "fatty liver")

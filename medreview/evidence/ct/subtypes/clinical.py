@@ -52,6 +52,9 @@ def fatty_liver(work: Working) -> Answer:
     rule, (ratio, finding) = work.rule("fatty_liver"), ratio_of(work, LIVER, SPLEEN)
     liver = work.present(work.rest_of(LIVER)).measures.mean or 0
     grade = 0 if work.above(ratio, rule["ratio"]) else 1 if work.above(liver, rule["marked_hu"]) else 2
+    if not grade and liver < work.scan.rules["steatosis_grade"]["normal"]:
+        # One scan must not be keyed both "no fatty liver" and "steatosis".
+        work.objections.append("the liver's ratio to the spleen is normal, but its attenuation is low")
     question = "Is there fatty liver, and of what degree?"
     return Answer(question, list(_FATTY)[grade], finding, rule["said"], choices=_FATTY)
 
