@@ -1,6 +1,7 @@
 """Copies of a project, in the user's own folder: many recent ones, and few old ones."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from tempfile import TemporaryDirectory
 
 from medreview.domain.progress import Progress, no_progress
 from medreview.resource_files import home_folder
-from medreview.store.database import Database, StoreError
+from medreview.store.database import Database, StoreError, give_name
 
 _RECENT, _DAYS, _WEEKS = 6, 7, 8
 _MOST_BYTES, _FEWEST = 2 * 1024**3, 2
 _NAME = "%Y-%m-%dT%H%M%S.%fZ.medreview"
+_ORIGIN = "copied from.txt"
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,12 @@ class Backup:
     size: int
 
     @property
-    def project_name(self) -> str:
-        return self.path.parent.name.rpartition(" ")[0]
+    def project(self) -> Path:
+        """Where it was copied from. A packet's images lie beside that."""
+        try:
+            return Path(os.fsdecode(self.path.with_name(_ORIGIN).read_bytes()))
+        except OSError:
+            return Path(self.path.parent.name.rpartition(" ")[0] + ".medreview")
 
 
 def backups_of(project: Path | None = None) -> list[Backup]:
@@ -51,6 +57,7 @@ def back_up(database: Database, progress: Progress = no_progress) -> bool:
             shutil.rmtree(unfinished, ignore_errors=True)
     with TemporaryDirectory(dir=folder, prefix=".copy") as staging:
         database.copy_to(copy := Path(staging) / "copy", progress)
+        (folder / _ORIGIN).write_bytes(bytes(database.path.resolve()))
         copy.replace(folder / started.strftime(_NAME))
     backups = backups_of(database.path)
     for backup in set(backups).difference(worth_keeping(backups)):
@@ -78,7 +85,7 @@ def restore(backup: Backup, target: Path) -> None:
         raise StoreError(f"{target.name} is already there. Choose another name, so that nothing is lost.")
     with TemporaryDirectory(dir=target.parent, prefix=".restore") as staging:
         shutil.copyfile(backup.path, copy := Path(staging) / "copy")
-        copy.rename(target)
+        give_name(copy, target)
 
 
 def _root() -> Path:

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import psutil
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
@@ -46,6 +47,9 @@ _ADVICE = {
 }
 
 
+_OPEN: "WeakKeyDictionary[Database, os.stat_result]" = WeakKeyDictionary()
+
+
 class StoreError(MedReviewError):
     pass
 
@@ -62,8 +66,10 @@ class Database:
     def open(cls, path: Path, leave_as_it_is: bool = False) -> "Database":
         """An older format is upgraded. If the file must stay as it is, an upgraded copy is read instead."""
         # The header is read as plain bytes, because SQLite may write to a file just by opening it.
-        _check_version(path, _version_in_header(path))
+        if not is_open_here(path):
+            _check_version(path, _version_in_header(path))
         database = cls(path)
+        _OPEN[database] = path.stat()
         try:
             with database.reading() as connection:
                 # We make no view, and one in a stranger's file could stand in for a table and never end.
@@ -80,6 +86,7 @@ class Database:
                 database._migrate()
         except BaseException:
             database._engine.dispose()
+            del _OPEN[database]
             raise
         return database
 
@@ -95,7 +102,7 @@ class Database:
         try:
             database._migrate()
             database.close()
-            unfinished.rename(path)
+            give_name(unfinished, path)
         finally:
             unfinished.unlink(missing_ok=True)
         return cls.open(path)
@@ -142,7 +149,9 @@ class Database:
                 copy, pages=2000, progress=lambda _, left, pages: progress("Copying", pages - left, pages)
             )
             copy.execute("PRAGMA journal_mode = DELETE")
-            if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            # A file cut to nothing is a sound database too, but an empty one.
+            is_ours = copy.execute("PRAGMA application_id").fetchone() == (APPLICATION_ID,)
+            if not is_ours or copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise StoreError(_DAMAGED.format(name=self.path.name))
 
     def close(self) -> None:
@@ -155,6 +164,7 @@ class Database:
                 connection.exec_driver_sql("PRAGMA busy_timeout = 0")
                 connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
             self._engine.dispose()
+        _OPEN.pop(self, None)
 
     def _read_an_upgraded_copy(self) -> None:
         self._stand_in = TemporaryDirectory()
@@ -185,6 +195,20 @@ class Database:
             code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
             advice = _ADVICE.get(code, "{name} could not be used: {cause}.")
             raise StoreError(advice.format(name=self.path.name, cause=cause)) from error
+
+
+def is_open_here(path: Path) -> bool:
+    """Then only SQLite may open it. Closing any other handle drops this process's POSIX locks, and the next
+    program to leave the project would delete the log that we go on writing verdicts to."""
+    return path.is_file() and any(os.path.samestat(path.stat(), each) for each in _OPEN.copy().values())
+
+
+def give_name(file: Path, path: Path) -> None:
+    """SQLite would play into it the log that a crash left of an earlier project of that name."""
+    for log in (Path(f"{path}-wal"), Path(f"{path}-journal")):
+        with suppress(FileNotFoundError):
+            log.replace(f"{log}.old")
+    file.rename(path)
 
 
 def is_on_network(path: Path) -> bool:
@@ -224,7 +248,7 @@ def _version_in_header(path: Path) -> int:
         header = file.read(72).ljust(72, b"\0")
     magic, version, application = struct.unpack(">16s44xi4xi", header)
     if magic != b"SQLite format 3\0" or application != APPLICATION_ID:
-        raise StoreError(f"{path.name} is not a MedReview project. It was left as it is.")
+        raise StoreError(f"{path.name} is not a MedReview project, or is damaged. It was left as it is.")
     return version
 
 

@@ -25,6 +25,7 @@ class BackupCommands(QObject):
     def __init__(self, projects: "ProjectCommands") -> None:
         super().__init__(projects.window)
         self._projects, self._window = projects, projects.window
+        self.wanted: Path | None = None  # The project last asked for, whether or not it opened.
         self._told: set[str] = set()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.back_up)
@@ -41,22 +42,23 @@ class BackupCommands(QObject):
 
     def back_up(self) -> None:
         if project := self._projects.project:
-            self._window.services.jobs.start(project.back_up, lambda _: self._wait(project), self._failed)
+            size = 0
+            with suppress(OSError):  # Its drive may come back.
+                size = project.path.stat().st_size
+            self._timer.start(max(_EVERY_MS, size // _BYTES_PER_MS))
+            self._window.services.jobs.start(project.back_up, lambda _: None, self._failed)
 
     def choose(self) -> None:
         if not (backups := backups_of()):
             tell(self._window, "No backups yet", "A project is backed up while it is open, and as it closes.")
             return
-        dialog = RestoreDialog(self._window, backups)
+        own = backups_of(self.wanted) if self.wanted else []
+        dialog = RestoreDialog(self._window, own + [each for each in backups if each not in own])
         dialog.accepted.connect(lambda: self._restore(dialog.chosen))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _wait(self, project: Project) -> None:
-        self._timer.start(max(_EVERY_MS, project.path.stat().st_size // _BYTES_PER_MS))
-
     def _failed(self, error: Exception) -> None:
-        self._timer.start(_EVERY_MS)
         if not isinstance(error, MedReviewError | OSError):
             raise error
         if not isinstance(error, Cancelled) and str(error) not in self._told:
@@ -65,12 +67,12 @@ class BackupCommands(QObject):
 
     def _restore(self, backup: Backup) -> None:
         when = backup.made_at.astimezone().strftime("%Y-%m-%d %H.%M")
-        last = Path(self._window.services.preferences.get("last_project", "")).parent
-        folder = last if last.is_absolute() and last.is_dir() else Path.home()
+        beside = backup.project.parent
+        folder = beside if beside.is_absolute() and beside.is_dir() else Path.home()
         name, _ = QFileDialog.getSaveFileName(
             self._window,
             "Save the restored project beside the old one",
-            str(folder / f"{backup.project_name} of {when}.medreview"),
+            str(folder / f"{backup.project.stem} of {when}.medreview"),
             options=QFileDialog.Option.DontConfirmOverwrite,
         )
         if name:
@@ -83,9 +85,9 @@ class RestoreDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Restore a backup")
         self._backups, self.rows = backups, QListWidget()
-        self.rows.addItems(
-            [f"{each.project_name}   {each.made_at.astimezone():%a %d %b %Y, %H:%M}" for each in backups]
-        )
+        for each in backups:
+            project, when = each.project, f"{each.made_at.astimezone():%a %d %b %Y, %H:%M}"
+            self.rows.addItem(f"{project.stem}   {when}   in {project.parent}")
         self.rows.setCurrentRow(0)
         self.rows.itemDoubleClicked.connect(self.accept)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -94,7 +96,7 @@ class RestoreDialog(QDialog):
         buttons.rejected.connect(self.reject)
         purpose = label("A backup is restored as a new file. The project itself is left as it is.", wrap=True)
         self.setLayout(column(purpose, self.rows, buttons, margin=12, spacing=8))
-        self.resize(480, 340)
+        self.resize(640, 340)
 
     @property
     def chosen(self) -> Backup:

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.resource_files import home_folder
 from medreview.store.project import Project
 from medreview.ui.backup_commands import BackupCommands
 from medreview.ui.widgets import tell
 from medreview.workflows.answer_first import review_of
+from medreview.workflows.error_log import log_error
 from medreview.workflows.image_cache import requests_for
 from medreview.workflows.packet_work import briefing_of
 from medreview.workflows.review import Review
@@ -105,6 +107,14 @@ class ProjectCommands:
             return
 
         def load(_: Progress) -> Review | None:
+            try:
+                return read()
+            except (MedReviewError, OSError):
+                raise
+            except Exception as error:  # Damage can look like anything, and the open project must come back.
+                raise MedReviewError(f"{path.name} could not be opened. {log_error(error)}") from error
+
+        def read() -> Review | None:
             if prepare:
                 prepare(path)
             project = Project.open(path)
@@ -126,6 +136,7 @@ class ProjectCommands:
             else:
                 self._show(review)
 
+        self.backups.wanted = path
         if self.page:  # What is read now must not be outdated by a verdict given meanwhile.
             self.page.set_review(None)
         self.window.job_status.run(f"Opening {path.name}", load, loaded, self._not_opened)

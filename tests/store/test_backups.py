@@ -63,6 +63,26 @@ def test_a_damaged_project_is_not_backed_up(path):
     assert backups_of(path) == []
 
 
+def test_a_project_cut_to_nothing_is_not_backed_up(path):
+    with Project.open(path) as project, pytest.raises(StoreError, match="damaged"):
+        path.write_bytes(b"")
+        project.back_up()
+    assert backups_of(path) == []
+
+
+def test_the_log_that_a_crash_left_under_the_same_name_is_kept_out_of_a_restored_project(path):
+    with Project.open(path) as project:
+        project.back_up()
+        judge(project, 1)
+        left = Path(f"{path}-wal").read_bytes()
+    path.unlink()
+    Path(f"{path}-wal").write_bytes(left)
+    restore(backups_of(path)[0], path)
+    with Project.open(path) as restored:
+        assert restored.decisions.log() == []
+    assert Path(f"{path}-wal.old").read_bytes() == left
+
+
 def every_six_hours(count, size=1):
     sunday = datetime(2026, 3, 1, 23, tzinfo=UTC)
     return [Backup(Path(str(n)), sunday - timedelta(hours=6 * n), size) for n in range(count)]

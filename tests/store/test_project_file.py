@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -82,3 +84,17 @@ def test_a_network_share_uses_the_rollback_journal(path, monkeypatch, file_syste
         project.save_setting("key", 1)
         assert execute(path, "PRAGMA journal_mode") == [(journal,)]
     assert sorted(file.name for file in path.parent.iterdir()) == ["p.medreview", "q.jsonl"]
+
+
+def test_opening_a_project_twice_lets_no_other_program_take_its_log_away(path):
+    def count_elsewhere():
+        program = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); "
+        program += "print(*c.execute('SELECT count(*) FROM decision').fetchone()); c.close()"
+        return int(subprocess.check_output([sys.executable, "-c", program, path]))
+
+    with Project.open(path) as project:
+        for count, name in enumerate(("Ben", "Cy"), 2):
+            reader = project.decisions.reader_named(name)
+            project.decisions.append(Decision(project.samples.get(1).uid, reader.id, Verdict.CONSISTENT))
+            Project.open(path).close()
+            assert count_elsewhere() == count
