@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QTimer
@@ -12,6 +13,7 @@ from window_driver import wait_until
 from medreview.domain.decision import latest
 from medreview.resource_files import home_folder
 from medreview.store.backups import backups_of
+from medreview.store.database import StoreError
 from medreview.ui.backup_commands import RestoreDialog
 from medreview.ui.error_notices import catch_errors
 
@@ -83,3 +85,58 @@ def test_an_unexpected_error_is_told_once_and_review_goes_on(open_window, projec
     assert "ValueError" in notice and "Doe" not in notice + (home_folder() / "errors.log").read_text()
     assert len(app.log()) == 1
     assert not any(box.isVisible() for box in app.window.findChildren(QMessageBox))
+
+
+@pytest.mark.qt_no_exception_capture
+def test_damage_that_every_paint_meets_is_told_once(open_window, project, monkeypatch):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    app = open_window(project)
+    catch_errors(app.window)
+    for told in (1, 0):
+        for _ in range(3):
+            sys.excepthook(StoreError, StoreError("It is damaged."), None)
+        assert sum(box.isVisible() for box in app.window.findChildren(QMessageBox)) == told
+        if told:
+            assert app.dismiss_message() == "It is damaged."
+
+
+def test_review_goes_on_after_an_unexpected_error_in_opening_another_project(open_window, project):
+    app = open_window(project)
+    app.window.commands.open(project.with_name("other.medreview"), lambda _: int("Doe^Jane"))
+    notice = app.dismiss_message()
+    assert "other.medreview could not be opened" in notice and "Doe" not in notice
+    app.press("Y")
+    assert len(app.log()) == 1
+
+
+def test_the_backup_offered_is_the_damaged_projects_and_goes_beside_it(open_window, project, monkeypatch):
+    (elsewhere := project.parent / "elsewhere").mkdir()
+    for each in (project, write_project(elsewhere, picture_records(elsewhere))):
+        open_window(each).close()
+    project.write_bytes(bytes(100) + project.read_bytes()[100:])
+
+    app, offered = open_window(), []
+    app.window.commands.open(project)
+    wait_until(app.window.welcome.restore.isVisible)
+    assert "damaged" in app.window.welcome.problem.text()
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *given, **_: offered.append(given[2]) or ("", "")
+    )
+    app.click(app.window.welcome.restore)
+    dialog = app.window.findChild(RestoreDialog)
+    assert dialog.chosen == backups_of(project)[0]
+    dialog.accept()
+    assert Path(offered[0]).parent == project.resolve().parent
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="An open file cannot be moved there.")
+def test_backups_go_on_after_the_drive_was_away(open_window, project):
+    app = open_window(project)
+    timer = app.window.commands.backups.findChild(QTimer)
+    timer.stop()
+    away = project.rename(project.with_name("away"))
+    app.window.commands.backups.back_up()
+    away.rename(project)
+    assert timer.isActive()
+    wait_until(lambda: backups_of(project) or app.window.findChild(QMessageBox))
