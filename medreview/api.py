@@ -89,6 +89,8 @@ class Project:
         dataset: str | None = None,
     ) -> dict[str, Any]:
         """Returns what `medreview export --json` prints."""
+        if rule not in list(Rule):
+            raise MedReviewError(f"There is no rule {rule!r}. Choose from: {', '.join(Rule)}.")
         return asdict(export_test_set(self._project, Path(folder), Rule(rule), dataset, format=format))
 
     def close(self) -> None:

@@ -38,5 +38,7 @@ def test_scores_come_as_a_table(project, tmp_path):
 def test_a_refusal_is_the_public_error(project):
     with pytest.raises(MedReviewError, match="no project"):
         Project("absent.medreview")
+    with pytest.raises(MedReviewError, match="no rule"):
+        project.export("out", rule="most")
     with pytest.raises(MedReviewError, match="no dataset"):
         project.decisions(dataset="other")
