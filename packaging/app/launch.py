@@ -14,6 +14,8 @@ else:
     if sys.platform == "linux":
         # The app's libraries are found by now. The desktop's own programs must not load them.
         os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG", "")
+        # So a worker must find them anew, which it does only if it starts as an app of its own.
+        os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
     from medreview.__main__ import main
 
     sys.exit(main())
