@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from medreview.imaging.series_folder import may_be_a_slice
 from medreview.store.project import Project
 from medreview.store.samples import images_of
 
@@ -61,7 +62,7 @@ class Footprint:
 def _parts(file: str) -> list[Path]:
     """A DICOM series is a folder."""
     path = Path(file)
-    return [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
+    return list(filter(may_be_a_slice, path.rglob("*"))) if path.is_dir() else [path]
 
 
 def _size(file: str) -> int | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from medreview.imaging.image import ImageError
 from medreview.imaging.readers import reader_name
+from medreview.imaging.series_folder import may_be_a_slice
 
 _ENDINGS = {"nifti": ".nii.gz", "itk": ".nrrd", "picture": ".png", "dicom": ".dcm"}
 _DATA_ELSEWHERE = re.compile(rb"(?im)^[ \t]*(?:element)?data ?file[ \t]*[=:][ \t]*(?:LIST|[^\n]*[/\\])")
@@ -51,7 +52,7 @@ def _dicom(source: Path, target: Path, salt: str) -> None:
             uids = element.value if element.VM > 1 else [element.value]
             element.value = [stripped_uid(uid, salt) for uid in uids]
 
-    files = sorted(each for each in source.rglob("*") if each.is_file()) if source.is_dir() else [source]
+    files = sorted(filter(may_be_a_slice, source.rglob("*"))) if source.is_dir() else [source]
     for number, file in enumerate(files):
         dataset = pydicom.dcmread(file, force=True)
         if "Rows" not in dataset:  # A report or an index, which is all text.

@@ -1,7 +1,7 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -10,10 +10,13 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from medreview.domain.decision import Decision
+from medreview.domain.errors import MedReviewError
 from medreview.domain.verdict import Verdict
+from medreview.imaging.readers import read_image
 from medreview.store.database import FORMAT_VERSION, Database, StoreError
 from medreview.store.project import Project
 from medreview.workflows.importing import import_files
+from medreview.workflows.merging import merge_packets
 
 
 @pytest.fixture
@@ -86,7 +89,16 @@ def test_a_network_share_uses_the_rollback_journal(path, monkeypatch, file_syste
     assert sorted(file.name for file in path.parent.iterdir()) == ["p.medreview", "q.jsonl"]
 
 
-def test_opening_a_project_twice_lets_no_other_program_take_its_log_away(path):
+SECOND_USES = {
+    "opened": lambda project: Project.open(project.path).close(),
+    "merged": lambda project: merge_packets(project, [project.path]),
+    "imported": lambda project: import_files(project, [project.path]),
+    "among slices": lambda project: read_image(project.path.parent),
+}
+
+
+@pytest.mark.parametrize("use", SECOND_USES)
+def test_a_second_use_of_an_open_project_lets_no_other_program_take_its_log_away(path, use):
     def count_elsewhere():
         program = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); "
         program += "print(*c.execute('SELECT count(*) FROM decision').fetchone()); c.close()"
@@ -96,5 +108,6 @@ def test_opening_a_project_twice_lets_no_other_program_take_its_log_away(path):
         for count, name in enumerate(("Ben", "Cy"), 2):
             reader = project.decisions.reader_named(name)
             project.decisions.append(Decision(project.samples.get(1).uid, reader.id, Verdict.CONSISTENT))
-            Project.open(path).close()
+            with suppress(MedReviewError):
+                SECOND_USES[use](project)
             assert count_elsewhere() == count

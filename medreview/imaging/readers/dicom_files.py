@@ -13,6 +13,7 @@ from pydicom.tag import BaseTag, Tag
 from pydicom.uid import UID, ImplicitVRLittleEndian
 
 from medreview.imaging.image import ImageError
+from medreview.imaging.series_folder import may_be_a_slice
 
 MAX_FILES = 20_000
 _CONTEXT_FREE = ("CS", "DS", "IS", "UI", "US")  # Read alike in every character set.
@@ -89,7 +90,7 @@ def free_text(value: Any, dataset: pydicom.Dataset) -> str:
 def _files(folder: Path) -> list[Path]:
     files = []
     for file in folder.rglob("[!.]*"):
-        files += [file] if file.is_file() else []
+        files += [file] if may_be_a_slice(file) else []
         if len(files) > MAX_FILES:
             raise ImageError(f"it holds more than {MAX_FILES:,} files. Name the folder of one series")
     return sorted(files)

@@ -1,0 +1,6 @@
+from pathlib import Path
+
+
+def may_be_a_slice(file: Path) -> bool:
+    """A project may lie among a series' files. Reading it behind SQLite's back would drop its locks."""
+    return file.is_file() and not file.suffix.startswith(".medreview")
