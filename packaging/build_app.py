@@ -62,7 +62,7 @@ def _licences() -> Iterator[str]:
             yield f"# Python\n\n{file.read_text(encoding='utf-8')}"
     for each in sorted(needed_distributions(["medreview"]), key=lambda each: each.name.casefold()):
         yield f"# {each.name} {each.version}"
-        yield each.metadata.get("License-Expression") or each.metadata.get("License") or ""
+        yield from each.metadata.get_all("License-Expression") or each.metadata.get_all("License") or ()
         for name in each.files or []:
             if name.name.casefold().startswith(_LICENCE_FILES) and name.suffix not in (".py", ".pyc"):
                 yield Path(name.locate()).read_text(encoding="utf-8", errors="replace")
