@@ -9,7 +9,11 @@ class Declare(Protocol):
         """Adds a command with `--json`, and these paths as its first arguments."""
 
 
-def key_and_field(text: str) -> tuple[str, str]:
+def add_map_flag(command: ArgumentParser, does: str) -> None:
+    command.add_argument("--map", type=_pair, action="append", default=[], metavar="KEY=FIELD", help=does)
+
+
+def _pair(text: str) -> tuple[str, str]:
     key, equals, field = text.partition("=")
     if not key or not equals:
         raise ArgumentTypeError(f"{text!r} is not KEY=FIELD")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from medreview.cli.commands import FEATURES
-from medreview.cli.declaring import key_and_field
+from medreview.cli.declaring import add_map_flag
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -38,13 +38,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         "--images", type=Path, metavar="DIR", help="where image paths start (default: beside PATH)"
     )
     importing.add_argument("--format", metavar="NAME", help="default: recognised from the first record")
-    importing.add_argument(
-        "--map",
-        type=key_and_field,
-        action="append",
-        default=[],
-        metavar="KEY=FIELD",
-        help="read our KEY from the file's FIELD, or from several joined by commas; KEY= reads it from none",
+    add_map_flag(
+        importing,
+        "read our KEY from the file's FIELD, or from several joined by commas; KEY= reads it from none",
     )
     importing.add_argument("--dataset", metavar="NAME", help="default: the file's name")
     importing.add_argument("--skip-bad", action="store_true", help="leave out bad records, and list them")

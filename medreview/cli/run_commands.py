@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Callable
 
-from medreview.cli.declaring import Declare, key_and_field
+from medreview.cli.declaring import Declare, add_map_flag
 from medreview.cli.output import print_report, progress_line, warn
 from medreview.domain.errors import MedReviewError
 
@@ -17,13 +17,9 @@ _FRAME_HELP = (
 def declare(command: Declare) -> None:
     adding = command("predictions", "add a file of a model's replies as a run", "project", "file")
     adding.add_argument("--model", required=True, metavar="NAME", help="the run's name")
-    adding.add_argument(
-        "--map",
-        type=key_and_field,
-        action="append",
-        default=[],
-        metavar="KEY=FIELD",
-        help="the field that holds id, response, question, reference or another key",
+    add_map_flag(
+        adding,
+        "the field that holds id, response, question, reference or another key",
     )
     adding.add_argument("--dataset", metavar="NAME", help="needed only if the file fits several")
     adding.add_argument("--boxes", metavar="FRAME", help=_FRAME_HELP)

@@ -118,7 +118,7 @@ class Reading:
 
     def samples(self) -> Iterator[tuple[Sample, NewSample] | BadRecord]:
         # Each step over many questions, not each question through all steps: its code stays in the
-        # processor's caches, which saves over a third of the time.
+        # processor's caches, which saves about a quarter of the time.
         while found := self._next_questions():
             questions = [each for each in found if isinstance(each, _Question)]
             for step in (self._convert, self._identify, self._check, self._make_row):

@@ -15,6 +15,7 @@ from medreview.store.project import Project
 from medreview.store.staging import Batch, NewSample
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.namesakes import Arrival, check_namesakes, follow_images
+from medreview.workflows.target_project import target_project
 
 __all__ = ["ImportOptions", "ImportReport", "import_files", "question_files"]
 
@@ -68,7 +69,8 @@ def import_files(
     with taking_brief_turns(), closing(_all_batches(paths, options, reports, arrivals, progress)) as batches:
         # Most imports are read whole by now, so that a fault in them leaves the project byte for byte.
         first = list(islice(batches, _BATCHES_CHECKED_FIRST))
-        counts = _store(project, chain(first, batches), arrivals, progress)
+        with target_project(project, removed_on=BaseException) as opened:
+            counts = _add(opened, chain(first, batches), arrivals, progress)
     return [
         replace(report, added=added, already_present=report.added - added)
         for report, added in zip(reports, counts, strict=True)
@@ -82,22 +84,6 @@ def question_files(path: Path) -> list[tuple[Path, str | None]]:
     if not (files := sorted(path.glob("*/test.json")) or sorted(path.glob("*/*/test.json"))):
         raise MedReviewError(f"{path} is a folder with no <dataset>/test.json. Give the file of questions.")
     return [(file, file.relative_to(path).as_posix()) for file in files]
-
-
-def _store(
-    project: Project | Path, batches: Iterable[Batch], arrivals: list[Arrival], progress: Progress
-) -> list[int]:
-    if isinstance(project, Project):
-        return _add(project, batches, arrivals, progress)
-    is_new = not project.exists()
-    opened = Project.create(project) if is_new else Project.open(project)
-    try:
-        with opened:
-            return _add(opened, batches, arrivals, progress)
-    except BaseException:
-        if is_new:
-            project.unlink()
-        raise
 
 
 def _add(

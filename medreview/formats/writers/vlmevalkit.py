@@ -2,6 +2,7 @@
 
 import base64
 import csv
+from functools import cache
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -24,6 +25,7 @@ def write(curated: CuratedSet) -> None:
         "category",
         "split",
     ]
+    why_not_embedded = cache(_why_not_embedded)  # Many questions share a picture.
     first_with: dict[tuple[str, ...], int] = {}
     with (curated.staging / "test.tsv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns, delimiter="\t", lineterminator="\n")
@@ -41,7 +43,7 @@ def write(curated: CuratedSet) -> None:
                 "split": sample.split or "test",
             }
             files = tuple(each.stored.dataset.locate(image.path) for image in sample.images)
-            if problem := next(filter(None, map(_why_not_embedded, files)), None):
+            if problem := next(filter(None, map(why_not_embedded, files)), None):
                 curated.not_held[f"{problem} (their paths are in image_path)"] += 1
                 row["image_path"] = _cell([image.path for image in curated.rebased(each).images])
             elif files and (first := first_with.setdefault(files, index)) != index:

@@ -20,6 +20,7 @@ from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.generating.report import GenerateReport, Tally
 from medreview.workflows.generating.storing import add_samples, name_for, new_dataset
 from medreview.workflows.generating.units import UnitRunner
+from medreview.workflows.target_project import target_project
 
 # A generator cannot read tables, which belong to `formats`.
 _LISTS_UNITS = {
@@ -45,16 +46,8 @@ def generate_samples(
     request = replace(request, source=request.source.resolve())
     progress(f"Looking through {request.source.name}", 0, 0)
     units = _units(request)
-    if isinstance(project, Project):
-        return _generate(project, request, units, progress)
-    is_new = not project.exists()
-    try:
-        with Project.create(project) if is_new else Project.open(project) as opened:
-            return _generate(opened, request, units, progress)
-    except _NothingToAsk:
-        if is_new:
-            project.unlink()
-        raise
+    with target_project(project, removed_on=_NothingToAsk) as opened:
+        return _generate(opened, request, units, progress)
 
 
 def add_traps(

@@ -51,12 +51,11 @@ def answers_of(project: Project, against: str) -> Answers:
 
 def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
     """Models' runs, then each reader's first answers. Runs of one name on several datasets score as one."""
-    ids = {each.id for each in project.samples.datasets() if dataset in (None, each.name)}
+    ids = {each.id for each in project.samples.datasets_named(dataset)}
     return [run for run in (*project.runs.all(), *_readers_runs(project)) if run.dataset_id in ids]
 
 
 def runs_named(project: Project, dataset: str | None, names: Sequence[str] | None) -> list[Run]:
-    project.samples.datasets_named(dataset)  # It refuses one that is not there.
     runs = runs_of(project, dataset)
     known = list(dict.fromkeys(run.name for run in runs))
     if unknown := [name for name in names or () if name not in known]:
