@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -76,15 +77,20 @@ def write_questions(path: Path, count: int) -> Path:
 
 
 def run(*arguments: object) -> tuple[float, float, float]:
-    """Seconds on the clock and on the processor, and the peak of memory in MB."""
-    start, peak, processor = time.perf_counter(), 0, 0.0
+    """Seconds on the clock and on the processor, and the peak of memory in MB. Child processes count."""
+    start, peak = time.perf_counter(), 0
+    processor: dict[int, float] = {}
     with psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            peak, processor = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
-            time.sleep(0.02)
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                processor |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
     if process.returncode:
         raise SystemExit(process.returncode)
-    return time.perf_counter() - start, processor, peak / 1e6
+    return time.perf_counter() - start, sum(processor.values()), peak / 1e6
 
 
 def milliseconds(action: Callable[[], object]) -> float:

@@ -9,7 +9,8 @@ from medreview.curation.manifest import Manifest, unpacked
 from medreview.domain.correction import corrected
 from medreview.domain.progress import Progress
 from medreview.store.dataset import Dataset
-from medreview.store.samples import SampleStore, images_json, images_of
+from medreview.store.sample_json import images_json, images_of
+from medreview.store.samples import SampleStore
 
 STATUS_FIELD = "review_status"
 

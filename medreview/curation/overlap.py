@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from medreview.imaging.series_folder import may_be_a_slice
 from medreview.store.project import Project
-from medreview.store.samples import images_of
+from medreview.store.sample_json import images_of
 
 
 class Shown(NamedTuple):

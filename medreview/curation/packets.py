@@ -14,9 +14,10 @@ from medreview.domain.round import Assignment, Packet, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
 from medreview.store.dataset import EMBEDDED, Dataset
 from medreview.store.project import Project
-from medreview.store.samples import StoredSample, images_json
+from medreview.store.sample_json import images_json
+from medreview.store.samples import StoredSample
 from medreview.store.search import search_texts
-from medreview.store.staging import Batch, NewSample, NewScan
+from medreview.store.staging import Batch, NewSample
 
 # Gives an image's stripped copy, with paths from the packet's folder.
 CopyImage = Callable[[Dataset, ImageRef], ImageRef]
@@ -80,10 +81,10 @@ def _as_found(dataset: Dataset, image: ImageRef) -> ImageRef:
 
 def _row(stored: StoredSample, position: int, images: list[ImageRef]) -> NewSample:
     sample = stored.sample
-    content = to_json(sample.replace(images=()).to_record()).decode()
-    scan = NewScan(sample.patient, images[0].path if images else None, images_json(images))
+    content = to_json(sample.replace(images=()).to_record())
+    scan = (sample.patient, images[0].path if images else None, images_json(images))
     topic = (sample.task, sample.stage, sample.modality, sample.anatomy)
-    return NewSample(stored.uid, sample.id, position, scan, topic, *search_texts(sample), content, "{}")
+    return stored.uid, sample.id, position, scan, topic, *search_texts(vars(sample)), content, b"{}"
 
 
 def _copy_flags(project: Project, packet: Project, given: Assignment) -> None:

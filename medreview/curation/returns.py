@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer, Packet
-from medreview.store.database import is_open_here
+from medreview.store.open_projects import is_open_here
 from medreview.store.project import Project
 
 RETURN_SUFFIX = ".medreturn"

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
@@ -130,10 +130,7 @@ class Sample(Record):
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:
-        if not self.question.strip():
-            raise ValueError("the question is empty")
-        if self.key is not None and self.key not in self.options:
-            raise ValueError(f"the key {self.key!r} is not one of the options")
+        check_question(self.question, self.key, self.options)
         if not self.regions and not self.trace:
             return self
         names = [region.id for region in self.regions if region.id is not None]
@@ -158,6 +155,13 @@ class Sample(Record):
         return None if region_id is None else next(found, None)
 
 
-def sample_uid(dataset: str, sample_id: str, content: str) -> str:
+def check_question(question: str, key: str | None, options: Container[str]) -> None:
+    if not question.strip():
+        raise ValueError("the question is empty")
+    if key is not None and key not in options:
+        raise ValueError(f"the key {key!r} is not one of the options")
+
+
+def sample_uid(dataset: str, sample_id: str, content: bytes) -> str:
     """The same in every copy of a project. Stored decisions hang on it, so it must never change."""
-    return hashlib.sha256(f"{dataset}\0{sample_id}\0{content}".encode()).hexdigest()[:32]
+    return hashlib.sha256(f"{dataset}\0{sample_id}\0".encode() + content).hexdigest()[:32]

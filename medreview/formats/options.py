@@ -37,9 +37,11 @@ def split_options(text: str) -> OptionText:
     for style, mark in _STYLES.items():
         pieces = mark.split(f" {text}")
         letters = "".join(pieces[1::2])
-        if "B" not in letters or (start := letters.rfind("A", 0, letters.rfind("B"))) < 0:
+        if "B" not in letters:
             continue
         if not ascii_uppercase.startswith(letters):
+            if (start := letters.rfind("A", 0, letters.rfind("B"))) < 0:
+                continue
             letters, pieces = _one_run_of_letters(f" {text}", list(mark.finditer(f" {text}"))[start:])
         options = dict(zip(letters, map(str.strip, pieces[2::2]), strict=True))
         if "\n" not in text or f"\n{style.format('B').strip()}" not in text:

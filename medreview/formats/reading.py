@@ -1,25 +1,23 @@
-"""One question file on its way in: recognised, converted and checked, a few records at a time."""
+"""One question file on its way in: recognised and converted, a portion at a time."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path, PureWindowsPath
-from typing import Any, NamedTuple
+from pathlib import Path
 
-from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.sample import ImageRef, Sample, sample_uid
 from medreview.formats.converter import Setting
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
-from medreview.formats.image_finder import ImageFinder
 from medreview.formats.layout import fields_for, names_in
 from medreview.formats.lomevqa import task_in_name
 from medreview.formats.mapping import field_names, widened, with_choices
+from medreview.formats.portion import Converted, Portion
+from medreview.formats.problems import problem_with
 from medreview.formats.registry import (
     ANY_TABLE,
     NATIVE,
@@ -30,18 +28,13 @@ from medreview.formats.registry import (
     mapping_of,
 )
 from medreview.store.dataset import Dataset
-from medreview.store.samples import images_json
-from medreview.store.search import search_texts
-from medreview.store.staging import NewSample, NewScan
 
 _RECORDS_LOOKED_AT = 50
-_AT_ONCE, _IMAGE_BYTES_AT_ONCE = 200, 4 * 1024**2
-_SCANS_REMEMBERED = 20_000
-_OTHER_IDS = "Map id to another field, or to none (--map id=) to number the records"
-_FRACTIONS = (
-    "Some boxes have no number above 1, and may be fractions of the image's size. "
-    "They were read as pixels: if they are fractions, convert them and import the file again."
-)
+_AT_ONCE = 16
+_IMAGE_BYTES_IN_A_PORTION = 8 * 1024**2
+
+# A record that holds one question, what its id gains, the record's position and its place in the file.
+_Question = tuple[Fields, str, int, int]
 
 
 @dataclass(frozen=True)
@@ -51,31 +44,6 @@ class ImportOptions:
     dataset: str | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)  # Our key: the file's field, or "" for none.
     skip_bad: bool = False
-
-
-class _Scan(NamedTuple):
-    """What is worked out once for all the questions on the same images."""
-
-    images: tuple[ImageRef, ...]
-    stored: str
-    identity: str
-    regions: list[Fields]
-
-
-@dataclass(slots=True)
-class _Question:
-    """One on its way through the steps, each of which fills in more."""
-
-    part: Fields
-    suffix: str
-    position: int
-    place: int
-    result: tuple[Sample, NewSample] | BadRecord | None = None
-    fields: Fields = field(init=False)
-    scan: _Scan = field(init=False)
-    content: str = field(init=False)
-    identity: str = field(init=False)
-    sample: Sample = field(init=False)
 
 
 class Reading:
@@ -106,103 +74,67 @@ class Reading:
         name = options.dataset or own_name.strip() or (path.parent.name if file_name else path.stem)
         self._dataset = Dataset(name, self.layout.name, str(path.absolute()), root, header)
         folders = self.layout.image_folders
-        self.images = ImageFinder(self._dataset, [".", *folders] if options.images else folders)
-        self._scans: dict[str, _Scan] = {}
-        self._place_of_id: dict[str, int] = {}
+        self._image_folders = [".", *folders] if options.images else folders
 
     @property
     def dataset(self) -> Dataset:
         """As far as the file has been read."""
         header = self._dataset.header | {"shape": dict(self.source.shape)}
-        return replace(self._dataset, image_root=self.images.root, header=header)
+        return replace(self._dataset, header=header)
 
-    def samples(self) -> Iterator[tuple[Sample, NewSample] | BadRecord]:
-        # Each step over many questions, not each question through all steps: its code stays in the
-        # processor's caches, which saves about a quarter of the time.
-        while found := self._next_questions():
-            questions = [each for each in found if isinstance(each, _Question)]
-            for step in (self._convert, self._identify, self._check, self._make_row):
-                for question in questions:
-                    try:
-                        step(question)
-                    except (ValueError, PydanticSerializationError) as error:
-                        which = f"question {question.suffix[1:]}: " if question.suffix else ""
-                        question.result = self.source.fault(question.place, which + _explain(error))
-                questions = [each for each in questions if each.result is None]
-            yield from filter(None, (each if isinstance(each, BadRecord) else each.result for each in found))
+    def portions(self, size: int) -> Iterator[Portion]:
+        """Each has about that many questions, or fewer if they bring images along. The last may have none."""
+        source, is_last = self.source, False
+        while not is_last:
+            questions: list[Converted | BadRecord] = []
+            while not is_last and len(questions) < size and not self._holds_enough_images():
+                # A few are parsed, then converted: each step's code stays in the processor's caches.
+                found = self._next_questions(min(_AT_ONCE, size - len(questions)))
+                questions += map(self._converted, found)
+                is_last = not found
+            yield Portion(
+                file=source.path,
+                unit=source.unit,
+                layout=self.layout,
+                image_folders=self._image_folders,
+                questions=questions,
+                embedded=source.embedded.take(),
+                is_last=is_last,
+                dataset=self.dataset,
+                notes=tuple(source.notes),
+                share_read=source.share_read,
+            )
 
-    def _next_questions(self) -> list[_Question | BadRecord]:
+    def _holds_enough_images(self) -> bool:
+        return self.source.embedded.waiting_bytes > _IMAGE_BYTES_IN_A_PORTION
+
+    def _next_questions(self, count: int) -> list[_Question | BadRecord]:
         found: list[_Question | BadRecord] = []
-        embedded, held = self.source.embedded, self.source.embedded.waiting_bytes
         for position, (place, record) in self._records:
             if isinstance(record, BadRecord):
                 found.append(record)
             else:
                 try:
                     for suffix, part in self._converter.parts(record):
-                        found.append(_Question(part, suffix, position, place))
+                        found.append((part, suffix, position, place))
                 except ValueError as error:
-                    found.append(self.source.fault(place, _explain(error)))
-            if len(found) >= _AT_ONCE or (found and embedded.waiting_bytes - held > _IMAGE_BYTES_AT_ONCE):
+                    found.append(self.source.fault(place, problem_with(error)))
+            if len(found) >= count or (found and self._holds_enough_images()):
                 break
         return found
 
-    def _convert(self, question: _Question) -> None:
-        fields = question.fields = self._converter.convert(question.part)
-        if question.suffix or "id" not in fields:
-            fields["id"] = f"{fields.get('id', question.position)}{question.suffix}"
-
-    def _identify(self, question: _Question) -> None:
-        fields = question.fields
-        scan = question.scan = self._scan(fields.pop("images", []))
-        question.content = to_json({name: fields[name] for name in sorted(fields)}).decode()
-        question.identity = scan.identity + question.content
-        if scan.regions and "regions" not in fields:  # Found on this machine, so no part of the identity.
-            fields["regions"] = scan.regions
-            question.content = to_json(fields).decode()
-        fields["images"] = scan.images
-
-    def _check(self, question: _Question) -> None:
-        sample = question.sample = Sample.model_validate(question.fields)
-        if sample.regions and max(sample.regions[0].box) <= 1 and _FRACTIONS not in self.source.notes:
-            self.source.notes.append(_FRACTIONS)
-
-    def _make_row(self, question: _Question) -> None:
-        sample, scan = question.sample, question.scan
-        if (name := sample.id) in self._place_of_id:
-            earlier = f"{self.source.unit} {self._place_of_id[name]}"
-            raise ValueError(f"the id {name!r} is already used on {earlier}. {_OTHER_IDS}")
-        row = NewSample(
-            sample_uid(self._dataset.name, name, question.identity),
-            name,
-            question.position,
-            NewScan(sample.patient, scan.images[0].path if scan.images else None, scan.stored),
-            (sample.task, sample.stage, sample.modality, sample.anatomy),
-            *search_texts(sample),
-            question.content,
-            to_json(question.part).decode(),
-        )
-        self._place_of_id[name] = question.place
-        question.result = sample, row
-
-    def _scan(self, given: Any) -> _Scan:
-        key = repr(given)
-        if (scan := self._scans.get(key)) is None:
-            if len(self._scans) == _SCANS_REMEMBERED:
-                self._scans.clear()
-            images = Sample.model_validate({"id": "", "question": "?", "images": given}).images
-            portable = [image.with_paths(_portable).to_record() for image in images]
-            found = [self._with_what_is_beside(image) for image in images]
-            images = tuple(image for image, _ in found)
-            regions = [each | {"image": index} for index, (_, some) in enumerate(found) for each in some]
-            scan = _Scan(images, images_json(images), json.dumps(portable, sort_keys=True), regions)
-            self._scans[key] = scan
-        return scan
-
-    def _with_what_is_beside(self, image: ImageRef) -> tuple[ImageRef, list[Fields]]:
-        file = self.images.file_of(image.path)
-        beside = self._converter.beside(image.path, file) if file else {}
-        return with_masks(image, beside), beside.get("regions", [])
+    def _converted(self, question: _Question | BadRecord) -> Converted | BadRecord:
+        if isinstance(question, BadRecord):
+            return question
+        part, suffix, position, place = question
+        try:
+            fields = self._converter.convert(part)
+            if suffix or "id" not in fields:
+                fields["id"] = f"{fields.get('id', position)}{suffix}"
+            images = to_json(fields.pop("images", []))
+            return position, place, suffix, images, to_json(_in_order(tuple(fields)) | fields), to_json(part)
+        except (ValueError, PydanticSerializationError) as error:
+            return self.source.fault(place, problem_with(error, suffix))
 
 
 @contextmanager
@@ -216,26 +148,14 @@ def reading_of(path: Path, options: ImportOptions, file_name: str | None = None)
         yield Reading(source, options, file_name)
 
 
-def with_masks(image: ImageRef, beside: Fields) -> ImageRef:
-    if image.masks or not beside.get("masks"):
-        return image
-    return ImageRef.model_validate(image.to_record() | {"masks": beside["masks"]})
+def portions_of(
+    path: Path, options: ImportOptions, file_name: str | None, size: int
+) -> Generator[Portion, None, None]:
+    with reading_of(path, options, file_name) as reading:
+        yield from reading.portions(size)
 
 
-def _portable(path: str) -> str:
-    """What of a path counts towards a sample's identity: never where one machine keeps its images."""
-    parsed = PureWindowsPath(path)  # It understands both kinds of slash.
-    return "/".join(parsed.parts[-2:]) if parsed.anchor else parsed.as_posix()
-
-
-def _explain(error: Exception) -> str:
-    if "surrogate" in str(error):
-        return "some text holds half of a \\u escape pair, which is no character"
-    if not isinstance(error, ValidationError):
-        return str(error)
-    first = error.errors()[0]
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
-    if first["type"] == "missing":
-        return f"{place} is missing"
-    message = first["msg"].removeprefix("Value error, ").replace("tuple", "list")
-    return f"{place}: {message}" if place else message
+@lru_cache(256)
+def _in_order(names: tuple[str, ...]) -> Fields:
+    """A uid covers the fields in this order."""
+    return dict.fromkeys(sorted(names))

@@ -9,11 +9,17 @@ import pickle
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, BinaryIO
 
 from medreview.domain.errors import MedReviewError
+
+_MOST_AHEAD = 10
+_Reply = tuple[str | None, Any]  # A problem, or a result.
 
 
 class WorkerDied(MedReviewError):
@@ -31,18 +37,13 @@ class WorkerProcess:
 
     def call(self, function: str, *arguments: Any) -> Any:
         """`function` is "module:name", so that the caller need not import it."""
-        process = self._running()
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump((function, arguments), process.stdin, protocol=5)
-            process.stdin.flush()
-            problem, result = pickle.load(process.stdout)
-        except (OSError, ValueError, EOFError, pickle.UnpicklingError) as error:
-            self._stop()
-            raise WorkerDied("The work stopped without a result.") from error
-        if problem is not None:
-            raise MedReviewError(problem)
-        return result
+        return self._reply(self._ask(function, arguments, is_stream=False))
+
+    def stream(self, function: str, *arguments: Any) -> Iterator[Any]:
+        """What a generator yields (never None) as it works ahead. Read to its end, or close the worker."""
+        process = self._ask(function, arguments, is_stream=True)
+        while (item := self._reply(process)) is not None:
+            yield item
 
     def preload(self, *modules: str) -> None:
         self.call(f"{__name__}:_import", modules)
@@ -50,6 +51,30 @@ class WorkerProcess:
     def close(self) -> None:
         self._closed = True
         self._stop()
+
+    def _ask(self, function: str, arguments: tuple[Any, ...], is_stream: bool) -> subprocess.Popen[bytes]:
+        process = self._running()
+        assert process.stdin
+        with self._noticing_its_death():
+            pickle.dump((function, arguments, is_stream), process.stdin, protocol=5)
+            process.stdin.flush()
+        return process
+
+    def _reply(self, process: subprocess.Popen[bytes]) -> Any:
+        assert process.stdout
+        with self._noticing_its_death():
+            problem, result = pickle.load(process.stdout)
+        if problem is not None:
+            raise MedReviewError(problem)
+        return result
+
+    @contextmanager
+    def _noticing_its_death(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError) as error:
+            self._stop()
+            raise WorkerDied("The work stopped without a result.") from error
 
     def _running(self) -> subprocess.Popen[bytes]:
         with self._starting:
@@ -83,9 +108,27 @@ def _serve(niceness: int) -> None:
     os.dup2(2, 1)  # Whatever a library prints must not land among the replies.
     with suppress(EOFError):
         while True:
-            function, arguments = pickle.load(sys.stdin.buffer)
-            pickle.dump(_attempt(function, arguments), replies, protocol=5)
-            replies.flush()
+            function, arguments, is_stream = pickle.load(sys.stdin.buffer)
+            if is_stream:
+                _send_ahead(_attempt_each(function, arguments), replies)
+            else:
+                pickle.dump(_attempt(function, arguments), replies, protocol=5)
+                replies.flush()
+
+
+def _send_ahead(items: Iterator[_Reply], replies: BinaryIO) -> None:
+    """A pipe holds little. Without a queue, each side would wait out the other's every pause."""
+
+    def send(data: bytes) -> None:
+        replies.write(data)
+        replies.flush()
+
+    waiting: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(1) as sender:
+        for item in items:
+            waiting.append(sender.submit(send, pickle.dumps(item, protocol=5)))
+            if len(waiting) > _MOST_AHEAD:
+                waiting.popleft().result()
 
 
 def _import(modules: tuple[str, ...]) -> None:
@@ -93,11 +136,24 @@ def _import(modules: tuple[str, ...]) -> None:
         resolve_name(module)
 
 
-def _attempt(function: str, arguments: tuple[Any, ...]) -> tuple[str | None, Any]:
+def _attempt(function: str, arguments: tuple[Any, ...]) -> _Reply:
     try:
         return None, resolve_name(function)(*arguments)
     except Exception as error:
-        return str(error) if isinstance(error, MedReviewError) else f"{type(error).__name__}: {error}", None
+        return _problem(error), None
+
+
+def _attempt_each(function: str, arguments: tuple[Any, ...]) -> Iterator[_Reply]:
+    try:
+        for item in resolve_name(function)(*arguments):
+            yield None, item
+        yield None, None
+    except Exception as error:
+        yield _problem(error), None
+
+
+def _problem(error: Exception) -> str:
+    return str(error) if isinstance(error, MedReviewError) else f"{type(error).__name__}: {error}"
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ EMBEDDED = re.compile(r"embedded:([0-9a-f]{32}\.[a-z]{3,4})")
 WEB = ("http://", "https://")  # Never fetched.
 
 
+def _nothing(name: str) -> None:
+    """Unlike a lambda, it can be sent to another process."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     name: str
@@ -25,7 +29,7 @@ class Dataset:
     header: dict[str, Any] = field(default_factory=dict)
     moved: dict[str, str] = field(default_factory=dict)  # A sample's path: its new one, from the image root.
     id: int = 0
-    embedded: Callable[[str], bytes | None] = field(default=lambda name: None, compare=False, repr=False)
+    embedded: Callable[[str], bytes | None] = field(default=_nothing, compare=False, repr=False)
 
     def locate(self, path: str) -> str:
         """The file that a sample's path stands for. It may not be there."""

@@ -4,30 +4,29 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter
 from sqlalchemy import select, update
 from sqlmodel import col
 
 from medreview.domain.progress import Progress, no_progress
-from medreview.domain.sample import ImageRef, Sample
+from medreview.domain.sample import Sample
 from medreview.store.catalogue import Catalogue, Facet, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
+from medreview.store.sample_json import sample_of
 from medreview.store.search import word_queries
 from medreview.store.settings import QUEUE_ORDER, read_packet, read_setting, save_setting
 from medreview.store.staging import Batch, add_datasets
 from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow
 
-__all__ = ["Dataset", "SampleStore", "StoredSample", "images_json", "images_of"]
+__all__ = ["Dataset", "SampleStore", "StoredSample"]
 
 _BATCH = 500
-_IMAGES = TypeAdapter(tuple[ImageRef, ...])
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
 
@@ -54,15 +53,6 @@ class SamplePlace(NamedTuple):
     scan: int
     patient: str | None
     first_path: str | None
-
-
-@lru_cache(256)
-def images_of(text: str) -> tuple[ImageRef, ...]:
-    return _IMAGES.validate_json(text)
-
-
-def images_json(images: Iterable[ImageRef]) -> str:
-    return _IMAGES.dump_json(tuple(images), exclude_defaults=True).decode()
 
 
 class SampleStore:
@@ -140,8 +130,7 @@ class SampleStore:
         for number, uid, dataset_id, content, images in self._rows(
             "uid, dataset_id, content, images", numbers
         ):
-            sample = Sample.model_validate(json.loads(content) | {"images": images_of(images)})
-            yield StoredSample(number, uid, self._dataset(dataset_id), sample)
+            yield StoredSample(number, uid, self._dataset(dataset_id), sample_of(content, images))
 
     def names(self, numbers: Sequence[int]) -> Iterator[SampleName]:
         """At a fraction of the cost of `each`."""

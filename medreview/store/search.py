@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-
-from medreview.domain.sample import Sample
+from collections.abc import Mapping
+from typing import Any
 
 # Chinese and Japanese put no space between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff])")
@@ -12,12 +12,13 @@ _SHORTEST_PREFIX = 3
 _MOST_WORDS = 32
 
 
-def search_texts(sample: Sample) -> tuple[str, str]:
-    """What the sample may share with thousands of others, which is indexed once; and what is its own."""
-    own = [sample.id, sample.context or "", sample.answer, *sample.options.values()]
-    for step in sample.trace:
+def search_texts(outline: Mapping[str, Any]) -> tuple[str, str]:
+    """What a sample may share with thousands of others, which is indexed once; and what is its own."""
+    get = outline.get
+    own = [outline["id"], get("context") or "", get("answer", ""), *get("options", {}).values()]
+    for step in get("trace") or ():
         own.append(step.text)
-    return f"{sample.task or ''} {sample.anatomy or ''} {sample.question}", indexed(" ".join(own))
+    return f"{get('task') or ''} {get('anatomy') or ''} {outline['question']}", indexed(" ".join(own))
 
 
 def indexed(text: str) -> str:

@@ -2,44 +2,38 @@
 
 import json
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, func, insert, select, update
 from sqlmodel import col
 
 from medreview.domain.progress import Cancelled, Progress
+from medreview.domain.sample import Sample
+from medreview.store.bulk_insert import insert_rows, insert_values
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
+from medreview.store.sample_json import images_of, sample_of
 from medreview.store.search import indexed
 from medreview.store.tables import DatasetRow, SampleRow
 
-_MOST_PARAMETERS = 32_000  # SQLite takes 32,766 in one statement.
+_INDEXED_AT_ONCE = 10_000
 _DISCARDED_AT_ONCE = 2000
 _MOST_DISCARDED_ON_CANCEL = 20_000
+_SAMPLE_MARKS = "?, " * 9 + "CAST(? AS TEXT), CAST(? AS TEXT)"  # Its JSON comes as UTF-8.
 
-
-class NewScan(NamedTuple):
-    patient: str | None
-    first_path: str | None
-    images: str
-
-
-class NewSample(NamedTuple):
-    uid: str
-    id: str
-    position: int
-    scan: NewScan
-    topic: tuple[str | None, ...]  # Task, stage, modality, anatomy.
-    phrase: str
-    search_text: str
-    content: str
-    source: str
+NewScan = tuple[str | None, str | None, str]  # The patient, the first image's path, and the images as JSON.
+NewTopic = tuple[str | None, ...]  # Task, stage, modality, anatomy.
+# The uid, id, position, scan and topic; the two texts of `search_texts`; the content and source as JSON.
+# Plain, because making named tuples would add a second to a large import.
+NewSample = tuple[str, str, int, NewScan, NewTopic, str, str, bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -49,14 +43,25 @@ class Batch:
     embedded: dict[str, bytes]
     is_last: bool
 
+    def image_paths(self) -> set[tuple[str | None, tuple[str, ...]]]:
+        """Each scan's patient, and the paths of its images."""
+        scans = {scan for _, _, _, scan, *_ in self.samples}
+        return {(patient, tuple(image.path for image in images_of(images))) for patient, _, images in scans}
+
+    def as_they_would_open(self) -> list[Sample]:
+        return [sample_of(content, images) for _, _, _, (_, _, images), *_, content, _ in self.samples]
+
 
 @dataclass
 class _Staged:
     id: int
     added: int = 0
     scans: dict[NewScan, int] = field(default_factory=dict)
-    topics: dict[tuple[str | None, ...], int] = field(default_factory=dict)
+    topics: dict[NewTopic, int] = field(default_factory=dict)
     phrases: dict[str, int] = field(default_factory=dict)
+    # One array for each batch. As Python's objects they would take five times the memory.
+    uids: list[NDArray[np.bytes_]] = field(default_factory=list)
+    numbers: list[NDArray[np.int64]] = field(default_factory=list)
 
 
 def add_datasets(database: Database, batches: Iterable[Batch], progress: Progress) -> list[int]:
@@ -65,15 +70,17 @@ def add_datasets(database: Database, batches: Iterable[Batch], progress: Progres
         progress("Clearing an unfinished import", 0, 0)
     staging, is_left = _Staging(database), False
     try:
-        # SQLite works without Python's lock, so one batch is stored while the next is read.
-        with ThreadPoolExecutor(1, "staging") as writer:
-            writing: Future[None] | None = None
+        # A commit waits for the disk, so the next batch is made meanwhile. Rows are inserted here,
+        # because another thread would find none of them in its processor's cache.
+        with ExitStack() as transaction, ThreadPoolExecutor(1, "staging") as committer:
+            committing: Future[None] | None = None
             for batch in batches:
-                if writing:
-                    writing.result()
-                writing = writer.submit(staging.add, batch)
-            if writing:
-                writing.result()
+                if committing:
+                    committing.result()
+                staging.add(transaction.enter_context(database.writing()), batch)
+                committing = committer.submit(transaction.close)
+            if committing:
+                committing.result()
         return staging.finish(progress)
     except (Cancelled, KeyboardInterrupt):
         # Whoever cancels should not wait. What is left stays hidden until the next import clears it.
@@ -91,36 +98,27 @@ class _Staging:
         self._database = database
         self._datasets: list[_Staged] = []
         self._current: _Staged | None = None
-        # By a uid's first two characters, so that no one sort is long.
-        self._numbers: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        self._indexed: list[list[str]] = []
+        self._earlier_uids: set[str] = set()  # Of the datasets before this one. Within one, none repeats.
+        self._indexed: list[NDArray[np.bytes_]] = []
 
-    def add(self, batch: Batch) -> None:
-        samples = self._new_among(batch.samples)
-        with self._database.writing() as connection:
-            if self._current is None:
-                row = self._row(batch.dataset) | {"complete": False, "moved": {}}
-                self._current = _Staged(connection.execute(insert(DatasetRow), row).lastrowid)
-                self._datasets.append(self._current)
-            staged = self._current
-            self._insert_samples(connection, staged, samples)
-            images = [(staged.id, name, data) for name, data in batch.embedded.items()]
-            _insert(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
-            if batch.is_last:
-                connection.execute(update(DatasetRow).filter_by(id=staged.id), self._row(batch.dataset))
-                self._current = None
+    def add(self, connection: Connection, batch: Batch) -> None:
+        if self._current is None:
+            row = self._row(batch.dataset) | {"complete": False, "moved": {}}
+            self._current = _Staged(connection.execute(insert(DatasetRow), row).lastrowid)
+            for uids in self._datasets[-1].uids if self._datasets else ():
+                self._earlier_uids.update(_texts(uids))
+            self._datasets.append(self._current)
+        staged = self._current
+        self._insert_samples(connection, staged, self._new_among(connection, batch.samples))
+        images = [(staged.id, name, data) for name, data in batch.embedded.items()]
+        insert_rows(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
+        if batch.is_last:
+            connection.execute(update(DatasetRow).filter_by(id=staged.id), self._row(batch.dataset))
+            self._current = None
 
     def finish(self, progress: Progress) -> list[int]:
-        waiting: list[tuple[str, int]] = []
-        prefixes = sorted(self._numbers)
-        for done, prefix in enumerate(prefixes):
-            waiting += sorted(self._numbers.pop(prefix).items())
-            if len(waiting) >= 10_000 or prefix == prefixes[-1]:
-                progress("Indexing", done, len(prefixes))
-                with self._database.writing() as connection:
-                    _insert(connection, "INTO identity (uid, number)", waiting)
-                self._indexed.append([uid for uid, _ in waiting])
-                waiting = []
+        if self._datasets:
+            self._index(progress)
         self._indexed.clear()  # An interruption from here on may come after the samples show.
         with self._database.writing() as connection:
             for staged in self._datasets:
@@ -129,6 +127,19 @@ class _Staging:
                     raise StoreError("Another import into this project ran at the same time. Try again.")
                 connection.execute(update(DatasetRow).filter_by(id=staged.id), {"complete": held > 0})
         return [staged.added for staged in self._datasets]
+
+    def _index(self, progress: Progress) -> None:
+        """Last and in order, so that each page of the index is written once."""
+        uids = np.concatenate([some for staged in self._datasets for some in staged.uids])
+        numbers = np.concatenate([some for staged in self._datasets for some in staged.numbers])
+        order = uids.argsort()
+        for start in range(0, len(order), _INDEXED_AT_ONCE):
+            progress("Indexing", start, len(order))
+            some = order[start : start + _INDEXED_AT_ONCE]
+            values = list(chain.from_iterable(zip(_texts(uids[some]), numbers[some].tolist(), strict=True)))
+            with self._database.writing() as connection:
+                insert_values(connection, "INTO identity (uid, number)", "?, ?", values)
+            self._indexed.append(uids[some])
 
     @property
     def added(self) -> int:
@@ -139,7 +150,7 @@ class _Staging:
         statement = "DELETE FROM identity WHERE uid IN (SELECT value FROM json_each(?))"
         for uids in self._indexed:
             with self._database.writing() as connection:
-                connection.exec_driver_sql(statement, (json.dumps(uids),))
+                connection.exec_driver_sql(statement, (json.dumps(_texts(uids)),))
 
     def _row(self, dataset: Dataset) -> dict[str, Any]:
         return root_columns(dataset.image_root, self._database.path) | {
@@ -150,16 +161,19 @@ class _Staging:
             "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
         }
 
-    def _new_among(self, samples: list[NewSample]) -> list[NewSample]:
+    def _new_among(self, connection: Connection, samples: list[NewSample]) -> list[NewSample]:
+        has_stored = connection.exec_driver_sql("SELECT 1 FROM identity LIMIT 1").first()
+        if not has_stored and not self._earlier_uids:
+            return samples
         query = "SELECT group_concat(uid) FROM identity WHERE uid IN (SELECT value FROM json_each(?))"
-        with self._database.reading() as connection:
-            found = connection.exec_driver_sql(query, (json.dumps([each.uid for each in samples]),)).scalar()
-        stored, staged = set((found or "").split(",")), self._numbers
-        return [each for each in samples if each.uid not in stored and each.uid not in staged[each.uid[:2]]]
+        found = connection.exec_driver_sql(query, (json.dumps([uid for uid, *_ in samples]),)).scalar()
+        stored = set((found or "").split(","))
+        return [each for each in samples if each[0] not in stored and each[0] not in self._earlier_uids]
 
     def _insert_samples(self, connection: Connection, staged: _Staged, samples: list[NewSample]) -> None:
         first, first_phrase = _next_number(connection, "sample"), _next_number(connection, "phrase")
-        scans, topics, rows = [], [], []
+        scans, topics = [], []
+        values: list[object] = []
         phrases: list[tuple[int, int, str]] = []
 
         def new_phrase(text: str) -> int:
@@ -171,39 +185,33 @@ class _Staging:
             uid, name, position, new_scan, new_topic, text, words, content, source = sample
             if (scan := staged.scans.get(new_scan)) is None:
                 scan = staged.scans[new_scan] = len(staged.scans)
-                scans.append((staged.id, scan, new_phrase(new_scan.patient or ""), *new_scan))
+                scans.append((staged.id, scan, new_phrase(new_scan[0] or ""), *new_scan))
             if (topic := staged.topics.get(new_topic)) is None:
                 topic = staged.topics[new_topic] = len(staged.topics)
                 topics.append((staged.id, topic, *new_topic))
             phrase = staged.phrases.get(text) or new_phrase(text)
-            rows.append((number, staged.id, scan, topic, phrase, position, uid, name, words, content, source))
-            self._numbers[uid[:2]][uid] = number
-        _insert(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
-        _insert(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
-        _insert(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
+            values += (number, staged.id, scan, topic, phrase, position, uid, name, words, content, source)
+        staged.uids.append(np.array([each[0] for each in samples], np.bytes_))
+        staged.numbers.append(np.arange(first, first + len(samples)))
+        insert_rows(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
+        insert_rows(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
+        insert_rows(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
         columns = "number, dataset_id, scan, topic, phrase, position, uid, id, search_text, content, source"
-        _insert(connection, f"INTO sample ({columns})", rows)
+        insert_values(connection, f"INTO sample ({columns})", _SAMPLE_MARKS, values)
         for table, start in (("sample", first), ("phrase", first_phrase)):
             new_rows = f"SELECT number, search_text FROM {table} WHERE number >= ?"
             connection.exec_driver_sql(
                 f"INSERT INTO {table}_search (rowid, search_text) {new_rows}", (start,)
             )
-        staged.added += len(rows)
+        staged.added += len(samples)
+
+
+def _texts(uids: NDArray[np.bytes_]) -> list[str]:
+    return list(map(bytes.decode, uids.tolist()))
 
 
 def _next_number(connection: Connection, table: str) -> int:
     return connection.exec_driver_sql(f"SELECT coalesce(max(number), 0) + 1 FROM {table}").scalar_one()
-
-
-def _insert(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Many rows to a statement: `executemany` would wait for Python's lock after each one."""
-    if not rows:
-        return
-    marks, at_once = f"({','.join('?' * len(rows[0]))})", _MOST_PARAMETERS // len(rows[0])
-    for start in range(0, len(rows), at_once):
-        some = rows[start : start + at_once]
-        statement = f"INSERT {target} VALUES {','.join([marks] * len(some))}"
-        connection.exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
 def _discard_unfinished(database: Database) -> None:

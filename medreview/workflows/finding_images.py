@@ -11,11 +11,11 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef
 from medreview.formats.converter import Setting
 from medreview.formats.path_matching import Ending, Wanted, endings, matches, parts_of
-from medreview.formats.reading import with_masks
 from medreview.formats.registry import converter_for, layout_named
+from medreview.formats.scans import with_masks
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.project import Project
-from medreview.store.samples import images_json, images_of
+from medreview.store.sample_json import images_json, images_of
 
 
 @dataclass(frozen=True)

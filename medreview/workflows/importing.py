@@ -8,19 +8,19 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
-from medreview.formats.files.source import BadRecord
-from medreview.formats.reading import ImportOptions, Reading, reading_of
+from medreview.formats.checking import Checked, checked
+from medreview.formats.reading import ImportOptions
 from medreview.store.dataset import EMBEDDED, with_way_from
 from medreview.store.project import Project
-from medreview.store.staging import Batch, NewSample
+from medreview.store.staging import Batch
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.namesakes import Arrival, check_namesakes, follow_images
+from medreview.workflows.reading_apart import portions_apart
 from medreview.workflows.target_project import target_project
 
 __all__ = ["ImportOptions", "ImportReport", "import_files", "question_files"]
 
 _BATCH_SAMPLES = 2000
-_BATCH_IMAGE_BYTES = 8 * 1024**2
 _BATCHES_CHECKED_FIRST = 10
 _SKIPPED_SHOWN = 5
 
@@ -68,7 +68,7 @@ def import_files(
     arrivals: list[Arrival] = []
     with taking_brief_turns(), closing(_all_batches(paths, options, reports, arrivals, progress)) as batches:
         # Most imports are read whole by now, so that a fault in them leaves the project byte for byte.
-        first = list(islice(batches, _BATCHES_CHECKED_FIRST))
+        first = iter(list(islice(batches, _BATCHES_CHECKED_FIRST)))
         with target_project(project, removed_on=BaseException) as opened:
             counts = _add(opened, chain(first, batches), arrivals, progress)
     return [
@@ -91,13 +91,13 @@ def _add(
 ) -> list[int]:
     """A file's arrival is listed once it has been read."""
 
-    def checked() -> Iterator[Batch]:
+    def placed() -> Iterator[Batch]:
         for batch in batches:
             yield replace(batch, dataset=with_way_from(project.path, batch.dataset))
         check_namesakes(project, arrivals)
 
     earlier = project.samples.datasets()
-    counts = project.samples.add(checked(), progress)
+    counts = project.samples.add(placed(), progress)
     follow_images(project, earlier, arrivals)
     return counts
 
@@ -114,40 +114,44 @@ def _all_batches(
         images = options.images
         if images and name_in_tree and (images / name_in_tree).parent.is_dir():
             images = (images / name_in_tree).parent
-        with reading_of(path, replace(options, images=images), name_in_tree) as reading:
-            reports.append((yield from _batches(reading, options.skip_bad, progress)))
-            found = [name for name, is_found in reading.images.found.items() if is_found]
-            on_disk = [name for name in found if not EMBEDDED.fullmatch(name)]
-            arrivals.append(Arrival(reading.dataset, on_disk, bool(options.dataset), images is not None))
+        portions = portions_apart(path, replace(options, images=images), name_in_tree, _BATCH_SAMPLES)
+        with closing(portions):
+            report, last = yield from _batches(path, checked(portions), options.skip_bad, progress)
+        reports.append(report)
+        found = [name for name, is_found in last.images_found.items() if is_found]
+        on_disk = [name for name in found if not EMBEDDED.fullmatch(name)]
+        arrivals.append(Arrival(last.batch.dataset, on_disk, bool(options.dataset), images is not None))
 
 
-def _batches(reading: Reading, skip_bad: bool, progress: Progress) -> Generator[Batch, None, ImportReport]:
-    """Returns the file's report, as if every sample were new."""
-    path = reading.source.path
-    embedded = reading.source.embedded
-    rows: list[NewSample] = []
+def _batches(
+    path: Path, portions: Iterable[Checked], skip_bad: bool, progress: Progress
+) -> Generator[Batch, None, tuple[ImportReport, Checked]]:
+    """Returns the file's report, as if every sample were new, and its last portion."""
     skipped: list[str] = []
-    count = without_images = 0
-    for each in reading.samples():
-        if isinstance(each, BadRecord):
-            if not skip_bad:
-                raise each
-            skipped.append(str(each))
-        else:
-            rows.append(each[1])
-            count += 1
-            without_images += not each[0].images
-        if (count + len(skipped)) % _BATCH_SAMPLES == 0 or embedded.waiting_bytes > _BATCH_IMAGE_BYTES:
-            progress(f"Reading {path.name}", round(100 * reading.source.share_read), 100)
-            yield Batch(reading.dataset, rows, embedded.take(), is_last=False)
-            rows = []
-    if not count:
-        raise MedReviewError(
-            f"No record could be read. {skipped[0]}" if skipped else f"{path} holds no questions."
-        )
-    dataset, found = reading.dataset, sum(reading.images.found.values())
-    missing, notes = len(reading.images.found) - found, tuple(reading.source.notes)
-    yield Batch(dataset, rows, embedded.take(), is_last=True)
-    return ImportReport(
-        dataset.name, dataset.format, count, 0, found, missing, without_images, tuple(skipped), notes
+    count = 0
+    for each in portions:
+        if each.bad and not skip_bad:
+            raise each.bad[0]
+        skipped += map(str, each.bad)
+        count += len(each.batch.samples)
+        if not each.batch.is_last:
+            progress(f"Reading {path.name}", round(100 * each.share_read), 100)
+        elif not count:
+            raise MedReviewError(
+                f"No record could be read. {skipped[0]}" if skipped else f"{path} holds no questions."
+            )
+        yield each.batch
+    dataset, found = each.batch.dataset, sum(each.images_found.values())
+    missing = len(each.images_found) - found
+    report = ImportReport(
+        dataset.name,
+        dataset.format,
+        count,
+        0,
+        found,
+        missing,
+        each.without_images,
+        tuple(skipped),
+        each.notes,
     )
+    return report, each

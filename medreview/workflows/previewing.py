@@ -1,11 +1,11 @@
 """What importing a file would give, from its first records. Nothing is stored."""
 
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
+from medreview.formats.checking import checked
 from medreview.formats.files import ENDINGS
 from medreview.formats.layout import fields_for
 from medreview.formats.mapping import MAPPING_KEYS
@@ -41,13 +41,20 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
             mapping = {key: _as_in_the_file(spec, names) for key, spec in reading.mapping.items()}
             present = {key: spec for key, spec in mapping.items() if spec}
             preview = Preview(layout.name, layout.label, reading.dataset.name, names, present)
-            first = list(islice(reading.samples(), count))
+            samples: list[Sample] = []
+            bad: list[str] = []
+            embedded: dict[str, bytes] = {}
+            for each in checked(reading.portions(count)):
+                samples += each.batch.as_they_would_open()
+                bad += map(str, each.bad)
+                embedded |= each.batch.embedded
+                if len(samples) + len(bad) >= count:
+                    break
     except (MedReviewError, OSError) as error:
         return replace(preview, problem=str(error))
-    dataset = replace(reading.dataset, embedded=reading.source.embedded.waiting.get)
-    samples = [each[0].with_paths(dataset.locate) for each in first if isinstance(each, tuple)]
-    problem = next((str(each) for each in first if isinstance(each, MedReviewError)), "")
-    return replace(preview, samples=samples, problem=problem)
+    dataset = replace(each.batch.dataset, embedded=embedded.get)
+    samples = [sample.with_paths(dataset.locate) for sample in samples[:count]]
+    return replace(preview, samples=samples, problem=bad[0] if bad else "")
 
 
 def _as_in_the_file(spec: str, names: list[str]) -> str:

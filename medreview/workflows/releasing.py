@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -19,8 +20,8 @@ from medreview.curation.splitting import split
 from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
-from medreview.formats.files.source import BadRecord
-from medreview.formats.reading import ImportOptions, reading_of
+from medreview.formats.checking import checked
+from medreview.formats.reading import ImportOptions, portions_of
 from medreview.formats.writers import write_curated_set
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.store.dataset import EMBEDDED
@@ -130,17 +131,16 @@ def _freeze(
 def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
     """Images that come inside the file are unpacked into the scratch folder, to be compared."""
     for file, name_in_tree in question_files(path):
-        with reading_of(file, ImportOptions(), name_in_tree) as reading:
-            seen = set()
-            for done, each in enumerate(reading.samples()):
-                if isinstance(each, BadRecord):
-                    raise each
-                if done % 1000 == 0:
-                    progress(f"Reading {file.name}", round(100 * reading.source.share_read), 100)
-                for name, data in reading.source.embedded.take().items():
+        seen = set()
+        with closing(portions_of(file, ImportOptions(), name_in_tree, 1000)) as portions:
+            for each in checked(portions):
+                if each.bad:
+                    raise each.bad[0]
+                progress(f"Reading {file.name}", round(100 * each.share_read), 100)
+                for name, data in each.batch.embedded.items():
                     (scratch / name).write_bytes(data)
-                seen.add((each[0].patient, tuple(image.path for image in each[0].images)))
-            dataset = reading.dataset
+                seen |= each.batch.image_paths()
+        dataset = each.batch.dataset
         for patient, paths in seen:
             places = ((one, EMBEDDED.fullmatch(one)) for one in paths)
             yield Shown(

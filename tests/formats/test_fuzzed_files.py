@@ -15,7 +15,8 @@ from test_boxes_and_tasks import PAIR
 from test_conversations import TALK
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.reading import ImportOptions, reading_of
+from medreview.formats.checking import checked
+from medreview.formats.reading import ImportOptions, portions_of
 from medreview.store.project import Project
 from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
 from medreview.workflows.importing import import_files
@@ -100,8 +101,7 @@ def test_a_file_with_spoilt_bytes_is_read_or_refused_by_name(ending, changes):
             data[(at := int(place * len(data))) : at + length] = new
         file.write_bytes(data)
         try:
-            with reading_of(file, ImportOptions(), None) as reading:
-                assert changes or len(list(reading.samples())) == 3
-                list(reading.samples())
+            portions = list(checked(portions_of(file, ImportOptions(), None, 2)))
+            assert changes or sum(len(each.batch.samples) for each in portions) == 3
         except MedReviewError as error:
             assert changes and file.name in str(error)

@@ -40,6 +40,7 @@ def test_what_a_late_cancel_leaves_is_hidden_and_cleared_by_the_next_import(tmp_
 
     monkeypatch.setattr(json_text, "_PIECE", 256)
     monkeypatch.setattr(importing, "_BATCHES_CHECKED_FIRST", 1)
+    monkeypatch.setattr(staging, "_INDEXED_AT_ONCE", 1000)
     monkeypatch.setattr(staging, "_MOST_DISCARDED_ON_CANCEL", 10)
     with Project.create(tmp_path / "p.medreview") as project:
         with pytest.raises(Cancelled):
@@ -60,3 +61,12 @@ def test_records_that_the_pieces_of_a_file_cut_keep_their_lines(bench, tmp_path,
     (report,) = import_files(bench.project, [file], ImportOptions(skip_bad=True))
     assert report.added == 40
     assert [each.split(", line ")[1][:2] for each in report.skipped] == ["42", "43", "44"]
+
+
+def test_a_file_given_twice_with_another_between_is_added_once(bench, tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "_BATCH_SAMPLES", 4)
+    first, other = write(tmp_path / "a.json", questions(10)), write(tmp_path / "b.json", questions(3))
+    reports = import_files(bench.project, [first, other, first])
+    assert [(each.added, each.already_present) for each in reports] == [(10, 0), (3, 0), (0, 10)]
+    stored = rows(bench.project.path)
+    assert dict(stored["identity"]) == {row[6]: row[0] for row in stored["sample"]}

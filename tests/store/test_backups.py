@@ -54,10 +54,11 @@ def test_a_verdict_is_saved_in_the_middle_of_a_backup(path):
 
 def test_a_damaged_project_is_not_backed_up(path):
     with closing(sqlite3.connect(path)) as connection:
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
         (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'sample'").fetchone()
     with path.open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
     with Project.open(path) as project, pytest.raises(StoreError, match=r"damaged.*Restore a backup"):
         project.back_up()
     assert backups_of(path) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files.source import Fields, SourceFile
-from medreview.store.database import is_open_here
+from medreview.store.open_projects import is_open_here
 
 _KINDS = {".csv": "delimited", ".tsv": "delimited", ".xlsx": "workbook", ".parquet": "parquet"}
 _JSON_STARTS = (b"[", b"{")

@@ -20,6 +20,10 @@ TOO_LARGE = "this record is larger than the limit of 32 MB, or never ends"
 class BadRecord(MedReviewError):
     def __init__(self, path: Path, place: str, problem: str) -> None:
         super().__init__(f"{path}, {place}: {problem.rstrip('.')}.")
+        self._parts = path, place, problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BadRecord, self._parts
 
 
 # A record comes after its line or row number. A fault that spoils one record comes in its place;

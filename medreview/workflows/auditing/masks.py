@@ -10,7 +10,8 @@ from medreview.domain.flag import UNBLINDING, Flag
 from medreview.domain.sample import ImageRef
 from medreview.domain.verdict import Reason
 from medreview.store.project import Project
-from medreview.store.samples import Dataset, StoredSample, images_of
+from medreview.store.sample_json import images_of
+from medreview.store.samples import Dataset, StoredSample
 
 
 def readers_flags(project: Project, dataset: Dataset) -> Iterator[Flag]:

@@ -4,7 +4,7 @@ import filecmp
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,11 +12,11 @@ from typing import Any
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
-from medreview.formats.files.source import BadRecord
+from medreview.formats.checking import checked
 from medreview.formats.reading import ImportOptions, reading_of
 from medreview.store.dataset import EMBEDDED, Dataset, is_there, with_way_from
 from medreview.store.project import Project
-from medreview.store.samples import images_of
+from medreview.store.sample_json import images_of
 from medreview.store.staging import Batch
 
 _BATCH_SAMPLES = 200  # Each may bring an embedded image.
@@ -78,17 +78,14 @@ def _batches(
     if not file.stat().st_size:
         return
     with reading_of(file, ImportOptions(format=dataset.format, dataset=dataset.name)) as reading:
-        rows = reading.samples()
-        while some := list(islice(rows, _BATCH_SAMPLES)):
-            progress("Adding the samples", round(100 * reading.source.share_read), 100)
-            good = [each for each in some if not isinstance(each, BadRecord)]
-            if len(good) < len(some):
-                problem = next(str(each) for each in some if isinstance(each, BadRecord))
-                raise MedReviewError(f"A sample could not be stored: {problem.partition(': ')[2]}")
-            paths = {image.path for sample, _ in good for image in sample.images}
+        for each in checked(reading.portions(_BATCH_SAMPLES)):
+            progress("Adding the samples", round(100 * each.share_read), 100)
+            if each.bad:
+                raise MedReviewError(f"A sample could not be stored: {str(each.bad[0]).partition(': ')[2]}")
+            paths = {path for _, some in each.batch.image_paths() for path in some}
             names = [found[1] for found in map(EMBEDDED.fullmatch, paths) if found]
             embedded = {name: data for name in names if (data := dataset.embedded(name))}
-            yield Batch(dataset, [row for _, row in good], embedded, is_last=False)
+            yield Batch(dataset, each.batch.samples, embedded, is_last=False)
         yield Batch(replace(dataset, header=reading.dataset.header | dataset.header), [], {}, is_last=True)
 
 

@@ -13,7 +13,7 @@ from medreview.llm.completion import Message, NoReply, Unusable, object_in, user
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.store.project import Project
-from medreview.store.samples import images_of
+from medreview.store.sample_json import images_of
 from medreview.store.slice_labels import SliceLabel
 from medreview.workflows.served.choosing import Scope
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted

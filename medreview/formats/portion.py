@@ -1,0 +1,30 @@
+"""Some of a file's questions, converted but not yet checked. It is plain data, to pass between processes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from medreview.formats.files.source import BadRecord
+from medreview.formats.layout import Layout
+from medreview.store.dataset import Dataset
+
+# The record's position, its place in the file and what the id gains.
+# Then, as JSON: the sample's images, the rest of the sample, and the record.
+Converted = tuple[int, int, str, bytes, bytes, bytes]
+
+
+@dataclass(frozen=True)
+class Portion:
+    file: Path
+    unit: str  # What a place counts: lines or rows.
+    layout: Layout
+    image_folders: list[str]  # Where to look, from the dataset's image root.
+    questions: list[Converted | BadRecord]
+    embedded: dict[str, bytes]
+    is_last: bool
+    # As far as the file has been read:
+    dataset: Dataset
+    notes: tuple[str, ...]
+    share_read: float
+
+    def fault(self, place: int, problem: str) -> BadRecord:
+        return BadRecord(self.file, f"{self.unit} {place}", problem)
