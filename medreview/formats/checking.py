@@ -14,7 +14,7 @@ from medreview.formats.outline import outline_of
 from medreview.formats.portion import Converted, Portion
 from medreview.formats.problems import problem_with
 from medreview.formats.registry import converter_for
-from medreview.formats.scans import Scans
+from medreview.formats.scans import ScanCache
 from medreview.store.search import search_texts
 from medreview.store.staging import Batch, NewSample
 
@@ -47,7 +47,7 @@ class _Checker:
     def __init__(self, first: Portion) -> None:
         self._finder = ImageFinder(first.dataset, first.image_folders)
         setting = Setting(first.layout, first.dataset.header["mapping"], first.file)
-        self._scans = Scans(self._finder, converter_for(setting))
+        self._scans = ScanCache(self._finder, converter_for(setting))
         self._place_of_id: dict[str, int] = {}
         self._notes: tuple[str, ...] = ()
         self._without_images = 0

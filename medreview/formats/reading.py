@@ -31,7 +31,7 @@ from medreview.store.dataset import Dataset
 
 _RECORDS_LOOKED_AT = 50
 _AT_ONCE = 16
-_IMAGE_BYTES_IN_A_PORTION = 8 * 1024**2
+_BYTES_IN_A_PORTION = 8 * 1024**2
 
 # A record that holds one question, what its id gains, the record's position and its place in the file.
 _Question = tuple[Fields, str, int, int]
@@ -51,6 +51,8 @@ class Reading:
         self.source, path = source, source.path
         head = list(islice(self.source.records, _RECORDS_LOOKED_AT))
         self._records = enumerate(chain(head, self.source.records), 1)
+        self._text_bytes = 0  # In the portion that is being made.
+        self._fatal: MedReviewError | None = None
         if not (first := [record for _, record in head if isinstance(record, dict)]):
             raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records.")
         self.field_names = field_names(first)
@@ -83,11 +85,12 @@ class Reading:
         return replace(self._dataset, header=header)
 
     def portions(self, size: int) -> Iterator[Portion]:
-        """Each has about that many questions, or fewer if they bring images along. The last may have none."""
+        """Each has about that many questions, or fewer if they are large. The last may have none."""
         source, is_last = self.source, False
         while not is_last:
             questions: list[Converted | BadRecord] = []
-            while not is_last and len(questions) < size and not self._holds_enough_images():
+            self._text_bytes = 0
+            while not is_last and len(questions) < size and not self._is_full():
                 # A few are parsed, then converted: each step's code stays in the processor's caches.
                 found = self._next_questions(min(_AT_ONCE, size - len(questions)))
                 questions += map(self._converted, found)
@@ -99,28 +102,33 @@ class Reading:
                 image_folders=self._image_folders,
                 questions=questions,
                 embedded=source.embedded.take(),
-                is_last=is_last,
+                is_last=is_last and not self._fatal,
                 dataset=self.dataset,
                 notes=tuple(source.notes),
                 share_read=source.share_read,
             )
+        if self._fatal:  # Only now, so that an earlier record's fault is the first to be told.
+            raise self._fatal
 
-    def _holds_enough_images(self) -> bool:
-        return self.source.embedded.waiting_bytes > _IMAGE_BYTES_IN_A_PORTION
+    def _is_full(self) -> bool:
+        return self._text_bytes + self.source.embedded.waiting_bytes > _BYTES_IN_A_PORTION
 
     def _next_questions(self, count: int) -> list[_Question | BadRecord]:
         found: list[_Question | BadRecord] = []
-        for position, (place, record) in self._records:
-            if isinstance(record, BadRecord):
-                found.append(record)
-            else:
-                try:
-                    for suffix, part in self._converter.parts(record):
-                        found.append((part, suffix, position, place))
-                except ValueError as error:
-                    found.append(self.source.fault(place, problem_with(error)))
-            if len(found) >= count or (found and self._holds_enough_images()):
-                break
+        try:
+            for position, (place, record) in self._records:
+                if isinstance(record, BadRecord):
+                    found.append(record)
+                else:
+                    try:
+                        for suffix, part in self._converter.parts(record):
+                            found.append((part, suffix, position, place))
+                    except ValueError as error:
+                        found.append(self.source.fault(place, problem_with(error)))
+                if len(found) >= count or (found and self._is_full()):
+                    break
+        except MedReviewError as error:
+            self._fatal, self._records = error, enumerate(())
         return found
 
     def _converted(self, question: _Question | BadRecord) -> Converted | BadRecord:
@@ -132,7 +140,9 @@ class Reading:
             if suffix or "id" not in fields:
                 fields["id"] = f"{fields.get('id', position)}{suffix}"
             images = to_json(fields.pop("images", []))
-            return position, place, suffix, images, to_json(_in_order(tuple(fields)) | fields), to_json(part)
+            content, record = to_json(_in_order(tuple(fields)) | fields), to_json(part)
+            self._text_bytes += len(content) + len(record)
+            return position, place, suffix, images, content, record
         except (ValueError, PydanticSerializationError) as error:
             return self.source.fault(place, problem_with(error, suffix))
 

@@ -12,16 +12,16 @@ from medreview.store.sample_json import images_json
 _MOST_REMEMBERED = 20_000
 
 # The first image's path, the images as stored, their part of a uid, and the regions that lie beside them.
-Scan = tuple[str | None, str, bytes, list[Fields]]
+_Known = tuple[str | None, str, bytes, list[Fields]]
 
 
-class Scans(dict[bytes, Scan]):
+class ScanCache(dict[bytes, _Known]):
     """By the images as a question gives them, in JSON. Raises ValueError for those that make no sense."""
 
     def __init__(self, finder: ImageFinder, converter: Converter) -> None:
         self._finder, self._converter = finder, converter
 
-    def __missing__(self, given: bytes) -> Scan:
+    def __missing__(self, given: bytes) -> _Known:
         if len(self) == _MOST_REMEMBERED:
             self.clear()
         images = Sample.model_validate({"id": "", "question": "?", "images": json.loads(given)}).images

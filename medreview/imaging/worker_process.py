@@ -1,7 +1,8 @@
 """Runs functions in a process of their own.
 
 Decoders and OpenGL hold Python's lock for hundreds of milliseconds, and crash outright on a damaged file
-or a missing driver. In another process, neither reaches the window.
+or a missing driver. In another process, neither reaches the window. It also gives long work in Python a
+second core.
 """
 
 import os

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,8 @@ NewTopic = tuple[str | None, ...]  # Task, stage, modality, anatomy.
 # The uid, id, position, scan and topic; the two texts of `search_texts`; the content and source as JSON.
 # Plain, because making named tuples would add a second to a large import.
 NewSample = tuple[str, str, int, NewScan, NewTopic, str, str, bytes, bytes]
+_SCAN: Final = 3
+_CONTENT: Final = 7
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,11 @@ class Batch:
 
     def image_paths(self) -> set[tuple[str | None, tuple[str, ...]]]:
         """Each scan's patient, and the paths of its images."""
-        scans = {scan for _, _, _, scan, *_ in self.samples}
+        scans = {sample[_SCAN] for sample in self.samples}
         return {(patient, tuple(image.path for image in images_of(images))) for patient, _, images in scans}
 
     def as_they_would_open(self) -> list[Sample]:
-        return [sample_of(content, images) for _, _, _, (_, _, images), *_, content, _ in self.samples]
+        return [sample_of(sample[_CONTENT], sample[_SCAN][-1]) for sample in self.samples]
 
 
 @dataclass

@@ -124,12 +124,12 @@ def _all_batches(
 
 
 def _batches(
-    path: Path, portions: Iterable[Checked], skip_bad: bool, progress: Progress
+    path: Path, results: Iterable[Checked], skip_bad: bool, progress: Progress
 ) -> Generator[Batch, None, tuple[ImportReport, Checked]]:
-    """Returns the file's report, as if every sample were new, and its last portion."""
+    """Returns the file's report, as if every sample were new, and what came last."""
     skipped: list[str] = []
     count = 0
-    for each in portions:
+    for each in results:
         if each.bad and not skip_bad:
             raise each.bad[0]
         skipped += map(str, each.bad)

@@ -15,6 +15,8 @@ from medreview.workflows.importing import question_files
 
 __all__ = ["ENDINGS", "MAPPING_KEYS", "Preview", "import_formats", "preview_file"]
 
+_READ_AHEAD = 200  # A record's image may come with a later one.
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -44,7 +46,9 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
             samples: list[Sample] = []
             bad: list[str] = []
             embedded: dict[str, bytes] = {}
-            for each in checked(reading.portions(count)):
+            starts = (replace(p, questions=p.questions[:count]) for p in reading.portions(_READ_AHEAD))
+            for each in checked(starts):
+                dataset = replace(each.batch.dataset, embedded=embedded.get)
                 samples += each.batch.as_they_would_open()
                 bad += map(str, each.bad)
                 embedded |= each.batch.embedded
@@ -52,7 +56,6 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
                     break
     except (MedReviewError, OSError) as error:
         return replace(preview, problem=str(error))
-    dataset = replace(each.batch.dataset, embedded=embedded.get)
     samples = [sample.with_paths(dataset.locate) for sample in samples[:count]]
     return replace(preview, samples=samples, problem=bad[0] if bad else "")
 

@@ -272,3 +272,13 @@ def test_medpix_goes_out_with_the_corrected_captions_of_its_cases(bench):
     assert bench.exported("Case_topic.json") == cases[:1]
     corrected = {"image": "a_1", "Description": {"Caption": "Coronal.", "Age": "4"}}
     assert bench.exported("Descriptions.json") == [corrected]
+
+
+def test_a_questions_own_boxes_win_over_those_beside_its_image(bench):
+    write(bench.folder / "imgs/a/source.png", png())
+    write(bench.folder / "imgs/a/detection.json", [{"Liver": [2, 3, 10, 20]}])
+    record = {"img_name": "a/source.png", "q_lang": "en", "question": "Q?"}
+    records = [record | {"qid": 1, "marks": [{"box": [5, 6, 7, 8]}]}, record | {"qid": 2}]
+    bench.add("test.json", records, mapping={"regions": "marks"})
+    boxes = [[tuple(region.box) for region in each.regions] for each in bench.samples]
+    assert boxes == [[(5, 6, 7, 8)], [(2, 3, 12, 23)]]

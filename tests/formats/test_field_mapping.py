@@ -124,3 +124,12 @@ def test_options_in_a_question_are_split_and_joined_without_loss(texts, style, g
 def test_a_row_of_words_that_are_field_names_is_not_the_header(bench):
     bench.add("q.csv", "Frage,Antwort,Art\nWas?,text,image\n", mapping={"question": "Frage"})
     assert bench.samples[0].question == "Was?"
+
+
+def test_the_preview_shows_an_image_that_comes_with_a_later_row(bench):
+    cells = ["30", *[""] * 29, base64.b64encode(png()).decode()]
+    rows = [{"index": n, "image": cell, "question": "Q?"} for n, cell in enumerate(cells)]
+    rows[10]["question"] = ""
+    preview = preview_file(write(bench.folder / "kit.tsv", rows))
+    assert (len(preview.samples), preview.problem) == (5, "")
+    assert (bench.folder / preview.samples[0].images[0].path).read_bytes() == png()

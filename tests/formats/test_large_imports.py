@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 from question_files import write
 
+from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
+from medreview.formats import reading
 from medreview.formats.files import json_text
 from medreview.store import staging
 from medreview.store.project import Project
@@ -70,3 +72,22 @@ def test_a_file_given_twice_with_another_between_is_added_once(bench, tmp_path, 
     assert [(each.added, each.already_present) for each in reports] == [(10, 0), (3, 0), (0, 10)]
     stored = rows(bench.project.path)
     assert dict(stored["identity"]) == {row[6]: row[0] for row in stored["sample"]}
+
+
+def test_long_records_come_in_small_portions(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "_BYTES_IN_A_PORTION", 300_000)
+    file = write(tmp_path / "q.jsonl", [each | {"context": "x" * 5000} for each in questions(100)])
+    sizes = [len(each.questions) for each in reading.portions_of(file, ImportOptions(), None, 2000)]
+    # 16 are read at once, and each holds its text twice: 320,000 bytes after two such steps.
+    assert sizes == [32, 32, 32, 4]
+
+
+@pytest.mark.parametrize(
+    ("skip_bad", "message"), [(False, "line 62: .*question"), (True, "line 64: .*cut short")]
+)
+def test_of_two_faults_the_first_that_stops_the_import_is_told(bench, skip_bad, message):
+    records = [*questions(60), {"id": "empty", "question": ""}, {"id": "good", "question": "Q?"}]
+    text = "[\n" + "".join(f"{json.dumps(each)},\n" for each in records) + '{"id": "x", "quest'
+    with pytest.raises(MedReviewError, match=message):
+        bench.add("q.json", text, skip_bad=skip_bad)
+    assert not any(rows(bench.project.path).values())
