@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from medreview.domain.sample import Box
+from medreview.domain.sample import Box, Sample
+from medreview.formats.files.source import Fields
 from medreview.formats.options import structured, written_like
 
 _ONLY_NUMBERS = re.compile(r"\s*[(\[][\d\s.,()\[\]-]+")
@@ -18,6 +19,18 @@ def boxes_in(value: Any) -> list[list[Any]]:
     """Reads one box or several, in either kind of bracket, or as in [{"bbox_2d": …}]."""
     boxes = [_box_of(item) for item in _items(_parsed(value))]
     return boxes if all(boxes) else []
+
+
+def place_boxes(sample: Fields, boxes: list[list[Any]], role: str = "evidence") -> None:
+    """They become its regions, on the latest image, which is where a change is marked."""
+    if boxes:
+        place = {"image": max(0, len(sample["images"]) - 1), "role": role}
+        sample["regions"] = [{"box": box} | place for box in boxes]
+
+
+def boxes_on_latest(sample: Sample) -> list[Box]:
+    """Written bare, a box from another image would be read as being on this one."""
+    return [each.box for each in sample.regions if each.image_index == len(sample.images) - 1]
 
 
 def boxes_like(original: Any, boxes: Sequence[Box]) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 
 from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.formats.answers import complete_answer
+from medreview.formats.bare_boxes import boxes_in, place_boxes
 from medreview.formats.embedded import Embedded
 from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.layout import Layout, fields_for, names_in
@@ -53,6 +54,7 @@ class Converter:
     """All that a layout needs when it is only a mapping. One that is more overrides a step."""
 
     is_case = False  # Its records hold no question, and ask for the diagnosis.
+    fits_tasks = False  # Then it places bare boxes itself, because their role depends on the task.
 
     def __init__(self, setting: Setting) -> None:
         self.setting, self.layout, self.mapping = setting, setting.layout, setting.mapping
@@ -106,6 +108,8 @@ class Converter:
             sample["trace"] = trace
         if "regions" in plan.names and (regions := structured(record[plan.names["regions"][0]])):
             sample["regions"] = regions
+            if not self.fits_tasks:
+                place_boxes(sample, boxes_in(regions))
         if self.is_case:
             sample.setdefault("question", DIAGNOSIS_QUESTION)
         return sample

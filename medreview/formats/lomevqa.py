@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from medreview.domain.sample import Box, Sample
-from medreview.formats.bare_boxes import boxes_in
+from medreview.formats.bare_boxes import boxes_in, place_boxes
 from medreview.formats.files.source import Fields
 
 ROLE_OF_BOXES = {"DRG": "answer", "DRD": "prompt"}
@@ -37,12 +36,4 @@ def fit_to_task(sample: Fields, named_task: str | None) -> None:
     ):
         boxes = said
         del sample["answer"]
-    if boxes:
-        # A change is marked on the latest image.
-        place = {"image": max(0, len(sample["images"]) - 1), "role": ROLE_OF_BOXES.get(task, "evidence")}
-        sample["regions"] = [{"box": box} | place for box in boxes]
-
-
-def boxes_on_latest(sample: Sample) -> list[Box]:
-    """Written bare, a box from another image would be read as being on this one."""
-    return [each.box for each in sample.regions if each.image_index == len(sample.images) - 1]
+    place_boxes(sample, boxes, ROLE_OF_BOXES.get(task, "evidence"))

@@ -6,8 +6,9 @@ from typing import Any
 
 from medreview.domain.sample import Sample
 from medreview.formats.answers import letter_in
+from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Plan
-from medreview.formats.files.source import Fields
+from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.mapping import NESTED
 from medreview.formats.options import options_in, options_like, structured, written_like
 
@@ -43,7 +44,11 @@ class Restorer:
         if new.trace != old.trace:
             changes |= self._trace_changes(record, plan, old, new)
         if (name := plan.first("regions")) and new.regions != old.regions:
-            changes[name] = written_like(record[name], [region.to_record() for region in new.regions])
+            given = record[name]
+            if boxes_in(given) or (not structured(given) and plain_name(name) != "regions"):
+                changes[name] = boxes_like(given, boxes_on_latest(new))
+            else:
+                changes[name] = written_like(given, [region.to_record() for region in new.regions])
         return changes
 
     def standalone(self, record: Fields, sample: Sample, exported: Collection[str]) -> Fields:

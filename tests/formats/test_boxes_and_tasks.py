@@ -71,3 +71,19 @@ def test_a_box_lands_on_the_later_visit_whatever_the_order_of_keys(bench, names)
 def test_boxes_that_look_like_fractions_are_noted(bench):
     assert "fractions" in str(bench.add("a.jsonl", [PAIR | {"bbox": [0.1, 0.2, 0.5, 0.6]}]))
     assert bench.add("b.jsonl", [PAIR | {"bbox": [1, 2, 5, 6]}]).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("layout", "record"),
+    [
+        ("vlmevalkit", {"index": 1, "image_path": "a.png", "question": "Q?"}),
+        ("slake", {"qid": 1, "img_name": "a.png", "q_lang": "en", "question": "Q?"}),
+        ("mapped", {"id": 1, "image": "a.png", "question": "Q?"}),
+    ],
+)
+def test_bare_boxes_can_be_mapped_in_any_layout(bench, layout, record):
+    bench.add("q.json", [record | {"lesion": [1, 2, 5, 6]}], format=layout, mapping={"regions": "lesion"})
+    assert boxes(bench.samples[0]) == [(0, (1, 2, 5, 6), "evidence")]
+    bench.correct(0, moved)
+    assert bench.export().not_held == {}
+    assert bench.exported("q.json") == [record | {"lesion": [3, 4, 8, 9]}]

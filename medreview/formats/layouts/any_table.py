@@ -4,10 +4,10 @@ from codecs import BOM_UTF8
 from functools import cached_property
 
 from medreview.domain.sample import Sample
-from medreview.formats.bare_boxes import boxes_in, boxes_like
+from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Plan
-from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.lomevqa import boxes_on_latest, fit_to_task, task_in_name
+from medreview.formats.files.source import Fields
+from medreview.formats.lomevqa import fit_to_task, task_in_name
 from medreview.formats.options import structured
 from medreview.formats.positions import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.restorer import Restorer
@@ -15,6 +15,8 @@ from medreview.formats.spreadsheet import unguarded
 
 
 class AnyTable(Converter):
+    fits_tasks = True
+
     def convert(self, part: Fields) -> Fields:
         if self._may_be_our_csv:
             part = unguarded(part)
@@ -53,13 +55,7 @@ class AnyTableRestorer(Restorer):
             if (name := plan.first(key)) and new.key:
                 position = list(new.options).index(new.key) + first
                 changes[name] = str(position) if isinstance(record[name], str) else position
-        if new.regions == old.regions:
-            return changes
-        if name := plan.first("regions"):
-            is_bare = not structured(record[name]) and plain_name(name) != "regions"
-            if is_bare or boxes_in(record[name]):
-                changes[name] = boxes_like(record[name], boxes_on_latest(new))
-        if name := plan.first("answer"):
+        if new.regions != old.regions and (name := plan.first("answer")):
             given = [tuple(box) for box in boxes_in(record[name])]
             is_empty = new.task == "DRG" and not structured(record[name]) and "regions" not in plan.names
             if is_empty or (given and given == boxes_on_latest(old)):

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.sample import Sample
-from medreview.formats.bare_boxes import boxes_in, boxes_like
+from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Part, Plan, split_question
 from medreview.formats.files.source import Fields
 from medreview.formats.layout import fields_for
 from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
-from medreview.formats.lomevqa import boxes_on_latest, fit_to_task, task_in_name
+from medreview.formats.lomevqa import fit_to_task, task_in_name
 from medreview.formats.messages import (
     MARK,
     image_parts,
@@ -37,6 +37,8 @@ _PLACE = {"type": "image"}
 
 
 class ShareGpt(Converter):
+    fits_tasks = True
+
     def reads(self, name: str) -> bool:
         return name == _EARLIER or bool(fields_for(_TURNS, [name]))
 
