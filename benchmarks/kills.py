@@ -27,7 +27,8 @@ from medreview.store.project import Project
 from medreview.workflows.importing import import_files
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-SAMPLES, MORE = 2000, 6000
+SAMPLES = 2000
+MORE = 40_000  # Enough to be read in a second process, and stored as they come.
 JOBS = {
     "import": ["import", "study.medreview", "../more.json"],
     "merge": ["merge", "study.medreview", "../A.medreview", "../B.medreview"],
