@@ -62,7 +62,7 @@ class _Checker:
                 rows.append(self._row(question, portion))
             except ValueError as error:
                 _, place, suffix, *_ = question
-                bad.append(portion.fault(place, problem_with(error, suffix)))
+                bad.append(BadRecord(portion.file, portion.unit, place, problem_with(error, suffix)))
         dataset = replace(portion.dataset, image_root=self._finder.root)
         return Checked(
             batch=Batch(dataset, rows, portion.embedded, portion.is_last),

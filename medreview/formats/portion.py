@@ -25,6 +25,3 @@ class Portion:
     dataset: Dataset
     notes: tuple[str, ...]
     share_read: float
-
-    def fault(self, place: int, problem: str) -> BadRecord:
-        return BadRecord(self.file, f"{self.unit} {place}", problem)

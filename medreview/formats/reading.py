@@ -117,19 +117,22 @@ class Reading:
         found: list[_Question | BadRecord] = []
         try:
             for position, (place, record) in self._records:
-                if isinstance(record, BadRecord):
-                    found.append(record)
-                else:
-                    try:
-                        for suffix, part in self._converter.parts(record):
-                            found.append((part, suffix, position, place))
-                    except ValueError as error:
-                        found.append(self.source.fault(place, problem_with(error)))
+                found += self._questions_in(record, position, place)
                 if len(found) >= count or (found and self._is_full()):
                     break
         except MedReviewError as error:
             self._fatal, self._records = error, enumerate(())
         return found
+
+    def _questions_in(
+        self, record: Fields | BadRecord, position: int, place: int
+    ) -> list[_Question | BadRecord]:
+        if isinstance(record, BadRecord):
+            return [record]
+        try:
+            return [(part, suffix, position, place) for suffix, part in self._converter.parts(record)]
+        except ValueError as error:
+            return [self.source.fault(place, problem_with(error))]
 
     def _converted(self, question: _Question | BadRecord) -> Converted | BadRecord:
         if isinstance(question, BadRecord):

@@ -7,7 +7,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import chain
 from typing import Any, Final
 
 import numpy as np
@@ -57,13 +56,16 @@ class Batch:
 @dataclass
 class _Staged:
     id: int
-    added: int = 0
     scans: dict[NewScan, int] = field(default_factory=dict)
     topics: dict[NewTopic, int] = field(default_factory=dict)
     phrases: dict[str, int] = field(default_factory=dict)
     # One array for each batch. As Python's objects they would take five times the memory.
     uids: list[NDArray[np.bytes_]] = field(default_factory=list)
     numbers: list[NDArray[np.int64]] = field(default_factory=list)
+
+    @property
+    def added(self) -> int:
+        return sum(map(len, self.numbers))
 
 
 def add_datasets(database: Database, batches: Iterable[Batch], progress: Progress) -> list[int]:
@@ -138,9 +140,9 @@ class _Staging:
         for start in range(0, len(order), _INDEXED_AT_ONCE):
             progress("Indexing", start, len(order))
             some = order[start : start + _INDEXED_AT_ONCE]
-            values = list(chain.from_iterable(zip(_texts(uids[some]), numbers[some].tolist(), strict=True)))
+            rows = list(zip(_texts(uids[some]), numbers[some].tolist(), strict=True))
             with self._database.writing() as connection:
-                insert_values(connection, "INTO identity (uid, number)", "?, ?", values)
+                insert_rows(connection, "INTO identity (uid, number)", rows)
             self._indexed.append(uids[some])
 
     @property
@@ -193,8 +195,6 @@ class _Staging:
                 topics.append((staged.id, topic, *new_topic))
             phrase = staged.phrases.get(text) or new_phrase(text)
             values += (number, staged.id, scan, topic, phrase, position, uid, name, words, content, source)
-        staged.uids.append(np.array([each[0] for each in samples], np.bytes_))
-        staged.numbers.append(np.arange(first, first + len(samples)))
         insert_rows(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
         insert_rows(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
         insert_rows(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
@@ -205,7 +205,8 @@ class _Staging:
             connection.exec_driver_sql(
                 f"INSERT INTO {table}_search (rowid, search_text) {new_rows}", (start,)
             )
-        staged.added += len(samples)
+        staged.uids.append(np.array([each[0] for each in samples], np.bytes_))
+        staged.numbers.append(np.arange(first, first + len(samples)))
 
 
 def _texts(uids: NDArray[np.bytes_]) -> list[str]:

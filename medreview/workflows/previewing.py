@@ -48,7 +48,6 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
             embedded: dict[str, bytes] = {}
             starts = (replace(p, questions=p.questions[:count]) for p in reading.portions(_READ_AHEAD))
             for each in checked(starts):
-                dataset = replace(each.batch.dataset, embedded=embedded.get)
                 samples += each.batch.as_they_would_open()
                 bad += map(str, each.bad)
                 embedded |= each.batch.embedded
@@ -56,6 +55,7 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
                     break
     except (MedReviewError, OSError) as error:
         return replace(preview, problem=str(error))
+    dataset = replace(each.batch.dataset, embedded=embedded.get)
     samples = [sample.with_paths(dataset.locate) for sample in samples[:count]]
     return replace(preview, samples=samples, problem=bad[0] if bad else "")
 

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import openpyxl
@@ -54,6 +56,13 @@ def read(path: Path):
         return [dict(zip(header, row, strict=True)) for row in rows]
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
+
+
+def stored_rows(path: Path):
+    """What imports have put in a project's file, hidden or not."""
+    tables = ("sample", "scan", "topic", "phrase", "identity", "embedded")
+    with closing(sqlite3.connect(path)) as connection:
+        return {table: connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
 
 
 def png(size=(40, 30), grey=0) -> bytes:

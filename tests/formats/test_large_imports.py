@@ -1,11 +1,9 @@
 """A large file is read in pieces, and cancelling it leaves the clearing to the next import."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
-from question_files import write
+from question_files import stored_rows, write
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
@@ -16,22 +14,15 @@ from medreview.store.project import Project
 from medreview.workflows import importing
 from medreview.workflows.importing import ImportOptions, import_files
 
-TABLES = ("sample", "scan", "topic", "phrase", "identity", "embedded")
-
 
 def questions(count):
     return [{"id": f"q{n}", "question": "Größe?", "image": f"{n % 7}.png"} for n in range(count)]
 
 
-def rows(path):
-    with closing(sqlite3.connect(path)) as connection:
-        return {table: connection.execute(f"SELECT * FROM {table}").fetchall() for table in TABLES}
-
-
 def imported(project, files):
     calls = []
     reports = import_files(project, files, ImportOptions(skip_bad=True), lambda *call: calls.append(call))
-    return reports, calls, rows(project)
+    return reports, calls, stored_rows(project)
 
 
 @pytest.mark.parametrize("stage", ["Reading", "Indexing"])
@@ -47,7 +38,7 @@ def test_what_a_late_cancel_leaves_is_hidden_and_cleared_by_the_next_import(tmp_
     with Project.create(tmp_path / "p.medreview") as project:
         with pytest.raises(Cancelled):
             import_files(project, [write(tmp_path / "q.json", questions(12_000))], progress=cancel)
-        left = rows(project.path)
+        left = stored_rows(project.path)
         assert left["sample"]
         assert (left["identity"], project.samples.datasets(), project.samples.numbers()) == ([], [], [])
     reports, calls, stored = imported(project.path, [write(tmp_path / "q.json", questions(5))])
@@ -70,7 +61,7 @@ def test_a_file_given_twice_with_another_between_is_added_once(bench, tmp_path, 
     first, other = write(tmp_path / "a.json", questions(10)), write(tmp_path / "b.json", questions(3))
     reports = import_files(bench.project, [first, other, first])
     assert [(each.added, each.already_present) for each in reports] == [(10, 0), (3, 0), (0, 10)]
-    stored = rows(bench.project.path)
+    stored = stored_rows(bench.project.path)
     assert dict(stored["identity"]) == {row[6]: row[0] for row in stored["sample"]}
 
 
@@ -90,4 +81,4 @@ def test_of_two_faults_the_first_that_stops_the_import_is_told(bench, skip_bad, 
     text = "[\n" + "".join(f"{json.dumps(each)},\n" for each in records) + '{"id": "x", "quest'
     with pytest.raises(MedReviewError, match=message):
         bench.add("q.json", text, skip_bad=skip_bad)
-    assert not any(rows(bench.project.path).values())
+    assert not any(stored_rows(bench.project.path).values())

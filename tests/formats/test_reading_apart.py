@@ -1,19 +1,15 @@
 """A large file is read by a second process, and nothing else about its import differs."""
 
 import base64
-import sqlite3
-from contextlib import closing
 
 import psutil
 import pytest
-from question_files import png, write
+from question_files import png, stored_rows, write
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
 from medreview.workflows import importing, reading_apart
 from medreview.workflows.importing import ImportOptions, import_files
-
-TABLES = ("sample", "scan", "topic", "phrase", "identity", "embedded")
 
 
 @pytest.fixture
@@ -27,11 +23,6 @@ def apart(monkeypatch):
 
 def questions(count):
     return [{"id": f"q{n}", "question": f"Größe {n}?", "image": f"{n % 7}.png"} for n in range(count)]
-
-
-def stored(path):
-    with closing(sqlite3.connect(path)) as connection:
-        return {table: connection.execute(f"SELECT * FROM {table}").fetchall() for table in TABLES}
 
 
 @pytest.mark.parametrize("ending", ["json", "csv", "parquet"])
@@ -49,7 +40,7 @@ def test_it_stores_and_reports_what_one_process_does(tmp_path, monkeypatch, apar
 
     monkeypatch.setattr(reading_apart, "_LARGE_FILE_BYTES", 10**9)
     assert import_files(tmp_path / "b.medreview", [file], options) == [report]
-    assert stored(tmp_path / "a.medreview") == stored(tmp_path / "b.medreview")
+    assert stored_rows(tmp_path / "a.medreview") == stored_rows(tmp_path / "b.medreview")
 
 
 def test_each_question_keeps_its_own_image(bench, tmp_path, apart):
@@ -71,7 +62,7 @@ def test_a_late_fault_is_named_and_nothing_is_left(bench, tmp_path, apart, end, 
     good = "".join(f'{{"id": "{n}", "question": "Q?"}},\n' for n in range(60))
     with pytest.raises(MedReviewError, match=message):
         import_files(bench.project, [write(tmp_path / "q.json", f"[\n{good}{end}")])
-    assert not any(stored(bench.project.path).values())
+    assert not any(stored_rows(bench.project.path).values())
     assert not apart()
 
 
@@ -94,7 +85,7 @@ def test_a_second_process_that_dies_is_not_taken_for_the_end_of_the_file(bench, 
     records = [each | {"context": "x" * 20_000} for each in questions(200)]
     with pytest.raises(MedReviewError, match=r"q\.jsonl stopped before its end"):
         import_files(bench.project, [write(tmp_path / "q.jsonl", records)], progress=kill)
-    assert not any(stored(bench.project.path).values())
+    assert not any(stored_rows(bench.project.path).values())
 
 
 def test_an_open_project_is_refused_as_questions(bench, apart):

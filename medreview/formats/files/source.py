@@ -18,9 +18,9 @@ TOO_LARGE = "this record is larger than the limit of 32 MB, or never ends"
 
 
 class BadRecord(MedReviewError):
-    def __init__(self, path: Path, place: str, problem: str) -> None:
-        super().__init__(f"{path}, {place}: {problem.rstrip('.')}.")
-        self._parts = path, place, problem
+    def __init__(self, path: Path, unit: str, number: int, problem: str) -> None:
+        super().__init__(f"{path}, {unit} {number}: {problem.rstrip('.')}.")
+        self._parts = path, unit, number, problem
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BadRecord, self._parts
@@ -54,7 +54,7 @@ class SourceFile:
         self._share_read = share
 
     def fault(self, number: int, problem: str) -> BadRecord:
-        return BadRecord(self.path, f"{self.unit} {number}", problem)
+        return BadRecord(self.path, self.unit, number, problem)
 
     @contextmanager
     def text(self, newline: str | None = None) -> Iterator[TextIO]:

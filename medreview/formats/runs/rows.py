@@ -120,7 +120,7 @@ class RunFile:
         steps = structured(value)
         if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
             problem = "the trajectory is not a list of steps. Map trajectory to another field, or to none"
-            raise BadRecord(self.path, f"{self.unit} {line}", problem)
+            raise BadRecord(self.path, self.unit, line, problem)
         text = _storable(json.dumps(steps, ensure_ascii=False, default=str, skipkeys=True))
         return tuple(json.loads(text, parse_constant=str))
 
