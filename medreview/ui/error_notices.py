@@ -30,7 +30,7 @@ def catch_errors(window: "MainWindow") -> None:
 
         if math.inf not in quiet_until.values() and time.monotonic() > quiet_until.get(problem, 0):
             quiet_until[problem] = math.inf  # While its notice shows.
-            tell(window, "MedReview", problem).finished.connect(rest)
+            tell(window, "MedReview", problem, then=rest)
 
     def report(error: BaseException | None) -> None:
         if error is None:

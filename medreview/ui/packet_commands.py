@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.sample_filter import SampleFilter
-from medreview.ui.widgets import offer_to_open, tell
+from medreview.ui.widgets import ask, offer_to_open, tell
 from medreview.workflows.merging import RETURN_SUFFIX
 from medreview.workflows.packet_work import briefing_of, finish, loose_ends
 from medreview.workflows.queue import TO_DO
@@ -54,16 +54,14 @@ class PacketCommands:
         if not lines:
             self._write()
             return
-        box = tell(
-            self._window, "Finish", "\n\n".join([*lines, "These will not count. You can finish again later."])
+        unfinished = SampleFilter(state=TO_DO if ends.unread else "draft")
+        ask(
+            self._window,
+            "Finish",
+            "\n\n".join([*lines, "These will not count. You can finish again later."]),
+            {"Show them": lambda: self._review.set_filter(unfinished), "Finish anyway": self._write},
+            default="Show them",
         )
-        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
-        show = box.addButton("Show them", QMessageBox.ButtonRole.ActionRole)
-        show.clicked.connect(
-            lambda: self._review.set_filter(SampleFilter(state=TO_DO if ends.unread else "draft"))
-        )
-        box.addButton("Finish anyway", QMessageBox.ButtonRole.AcceptRole).clicked.connect(self._write)
-        box.setDefaultButton(show)
 
     def _write(self) -> None:
         title, suggestion = "Save the file to send back", str(self._packet.path.with_suffix(RETURN_SUFFIX))
@@ -79,8 +77,8 @@ class PacketCommands:
             )
 
     def _written(self, path: Path) -> None:
-        box = tell(self._window, "Finished", f"Send this file to the study lead:\n\n{path}")
-        offer_to_open(box, "Open its folder", path.parent)
+        text = f"Send this file to the study lead:\n\n{path}"
+        offer_to_open(self._window, "Finished", text, "Open its folder", path.parent)
 
     def _ids(self, numbers: list[int]) -> str:
         ids = [self._review.work.sample(number).sample.id for number in numbers[:_IDS_LISTED]]

@@ -1,7 +1,7 @@
 """Small builders. Labels are plain text, so markup in a user's words is shown and never obeyed."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -100,23 +100,63 @@ def plain_caption(text: str) -> str:
     return " ".join(text.split()).replace("&", "&&")
 
 
-def tell(parent: QWidget, title: str, text: str, details: str = "") -> QMessageBox:
+def ask(
+    parent: QWidget,
+    title: str,
+    text: str,
+    choices: Mapping[str, Callable[[], object]],
+    *,
+    default: str = "",
+    dismiss: str = "Cancel",
+    dismissed: Callable[[], object] | None = None,
+    details: str = "",
+) -> None:
+    """A message with a button for each choice, whose function runs once the box has closed.
+
+    Esc and the close box press `dismiss`, and so does Enter unless `default` names a choice. The box is not
+    handed out: Qt notes which button Esc presses as a box opens, and crashes if that one is later replaced.
+    """
     box = QMessageBox(parent)
     box.setWindowTitle(title)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     box.setDetailedText(details)
-    box.setStandardButtons(QMessageBox.StandardButton.Ok)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = {
+        name: box.addButton(plain_caption(name), QMessageBox.ButtonRole.ActionRole) for name in choices
+    }
+    buttons[dismiss] = box.addButton(plain_caption(dismiss), QMessageBox.ButtonRole.RejectRole)
+    box.setEscapeButton(buttons[dismiss])
+    box.setDefaultButton(buttons[default or dismiss])
+
+    def closed() -> None:
+        for name, chosen in choices.items():
+            if box.clickedButton() is buttons[name]:
+                chosen()
+                return
+        if dismissed:
+            dismissed()
+
+    box.finished.connect(closed)
     box.open()
-    return box
 
 
-def offer_to_open(box: QMessageBox, text: str, path: Path) -> None:
-    """Adds a button that hands a file or folder to the desktop."""
-    button = box.addButton(text, QMessageBox.ButtonRole.ActionRole)
-    button.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
+def tell(
+    parent: QWidget, title: str, text: str, details: str = "", then: Callable[[], object] | None = None
+) -> None:
+    ask(parent, title, text, {}, dismiss="OK", dismissed=then, details=details)
+
+
+def offer_to_open(parent: QWidget, title: str, text: str, button: str, path: Path) -> None:
+    """A message with a button that hands a file or folder to the desktop."""
+    ask(
+        parent,
+        title,
+        text,
+        {button: lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))},
+        dismiss="OK",
+    )
 
 
 def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> None:

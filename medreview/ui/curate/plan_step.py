@@ -158,7 +158,7 @@ class PlanStep(Step):
 
         def written(result: AssignReport) -> None:
             images = [] if with_images else [_NO_IMAGES]
-            box = tell(self, "Packets", "\n\n".join([str(result), *result.warnings[:8], *images]))
-            offer_to_open(box, "Open the folder", folder)
+            text = "\n\n".join([str(result), *result.warnings[:8], *images])
+            offer_to_open(self, "Packets", text, "Open the folder", folder)
 
         self.run("Writing packets", write, written)

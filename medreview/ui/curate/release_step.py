@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 from medreview.domain.outcome import Rule
 from medreview.ui.curate.step import RULES, Step
 from medreview.ui.form_widgets import choice, number, offer, side_by_side
-from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tell, tool_button
+from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tool_button
 from medreview.workflows.exporting import EXPORT_FORMATS
 from medreview.workflows.releasing import ReleaseReport, ReleaseSettings, compare_releases, release
 
@@ -100,10 +100,8 @@ class ReleaseStep(Step):
 
         def written(report: ReleaseReport) -> None:
             self.refresh()
-            box = tell(
-                self, "Released", "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
-            )
-            offer_to_open(box, "Open the report", folder / "report.html")
+            text = "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
+            offer_to_open(self, "Released", text, "Open the report", folder / "report.html")
 
         self.run(
             "Releasing",

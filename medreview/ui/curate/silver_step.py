@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table, choice, offer, side_by_side
 from medreview.ui.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, column, label, menu_button, push_button, row, tell
+from medreview.ui.widgets import STRETCH, ask, column, label, menu_button, push_button, row, tell
 from medreview.workflows.served.choosing import Scope
 from medreview.workflows.served.silver_asking import describe_errand, verify_errand
 from medreview.workflows.served.silver_files import export_labels, import_labels
@@ -117,8 +117,11 @@ class SilverStep(Step):
     def _forget(self, step: str) -> None:
         project, dataset = self.project, self.dataset.currentData()
         question = f"Remove the {step} opinion on every slice, to make room for another model’s?"
-        if QMessageBox.question(self, "Silver labels", question) == QMessageBox.StandardButton.Yes:
+
+        def forget() -> None:
             self.run("Forgetting", lambda _: forget_opinion(project, dataset, step), lambda _: self._count())
+
+        ask(self, "Silver labels", question, {"Remove": forget})
 
     def _choose_files(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.projects.folder), _FILES)[0]:

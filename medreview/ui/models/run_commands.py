@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.progress import Progress
 from medreview.domain.run import Run
-from medreview.ui.widgets import offer_to_open, tell
+from medreview.ui.widgets import ask, offer_to_open, tell
 from medreview.workflows.models.managing_runs import remove_runs
 
 if TYPE_CHECKING:
@@ -50,16 +50,15 @@ class RunCommands:
         replies, marked = map(sum, zip(*(project.runs.counts(run.id) for run in runs), strict=True))
         loss = f" Reviewers marked {marked:,} of them, and those marks go too." * bool(marked)
         question = f"Remove “{runs[0].name}” and its {replies:,} replies?{loss}"
-        box = tell(self._page, "Remove the run", question)
-        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.addButton("Remove", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
-            lambda: self._run(
+
+        def remove() -> None:
+            self._run(
                 "Removing the run",
                 lambda _: remove_runs(project, runs, discard_marks=bool(marked)),
                 lambda _: self._page.runs_changed(),
-            ),
-        )
+            )
+
+        ask(self._page, "Remove the run", question, {"Remove": remove})
 
     def export_tables(self) -> None:
         from medreview.workflows.models.analysis_files import write_tables
@@ -85,9 +84,7 @@ class RunCommands:
             self._run(
                 "Writing the report",
                 lambda progress: write_report(analysis, file, cases, progress),
-                lambda _: offer_to_open(
-                    tell(self._page, "Exported", f"The report is {file}."), "Open it", file
-                ),
+                lambda _: offer_to_open(self._page, "Exported", f"The report is {file}.", "Open it", file),
             )
 
     def _selected(self) -> list[Run]:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QInputDialog,
     QLineEdit,
-    QMessageBox,
     QSpinBox,
     QWidget,
 )
@@ -18,7 +17,7 @@ from medreview.llm.endpoint import Endpoint, save_key
 from medreview.llm.server import Server
 from medreview.store.project import Project
 from medreview.ui.form_widgets import number
-from medreview.ui.widgets import STRETCH, label, row, tell, tool_button
+from medreview.ui.widgets import STRETCH, ask, label, row, tell, tool_button
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
@@ -87,12 +86,7 @@ class ServerForm(QWidget):
             if (question := errand.consent_question) is None:
                 start(errand, False)
                 return
-            box = tell(window, "Send data to another computer?", question)
-            box.setStandardButtons(QMessageBox.StandardButton.Cancel)
-            box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-            box.addButton("Send", QMessageBox.ButtonRole.AcceptRole).clicked.connect(
-                lambda: start(errand, True)
-            )
+            ask(window, "Send data to another computer?", question, {"Send": lambda: start(errand, True)})
 
         try:
             endpoint = Endpoint.named(self.endpoint.text())
