@@ -108,7 +108,8 @@ def _check_seconds(seconds: float) -> None:
 
 
 def _essence(each: Decision) -> tuple[object, ...]:
-    return each.sample_uid, each.reader_id, each.verdict, each.reasons, each.correction, each.note
+    judged = each.verdict, each.reasons, each.correction, each.note, each.masks, each.trace_kept
+    return each.sample_uid, each.reader_id, each.saw_images, *judged
 
 
 def _refusal(name: str, cause: str) -> MedReviewError:

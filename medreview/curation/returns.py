@@ -23,7 +23,7 @@ _LARGEST_UNPACKED = 256 * 1024**2
 
 @dataclass(frozen=True)
 class Work:
-    format: Literal[1]
+    format: Literal[1, 2]  # 2 has what project format 3 adds, which an older MedReview would drop unseen.
     packet: Packet
     fingerprint: str
     finished: bool
@@ -36,7 +36,7 @@ def work_in(packet: Project) -> Work:
         raise MedReviewError(f"{packet.path.name} is a project, not a reader's packet.")
     finished, fingerprint = bool(packet.setting(FINISHED)), packet.samples.fingerprint()
     return Work(
-        1, packet.packet, fingerprint, finished, packet.decisions.log(), packet.rounds.first_answers()
+        2, packet.packet, fingerprint, finished, packet.decisions.log(), packet.rounds.first_answers()
     )
 
 

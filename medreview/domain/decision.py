@@ -9,6 +9,8 @@ from uuid import uuid4
 from medreview.domain.correction import Correction
 from medreview.domain.verdict import Reason, Verdict
 
+MaskName = tuple[int, str]  # An image's index in its sample, and the name of one of its masks.
+
 
 class Kind(StrEnum):
     INDEPENDENT = "independent"
@@ -45,6 +47,9 @@ class Decision:
     settles: tuple[str, ...] = ()
     id: str = field(default_factory=lambda: str(uuid4()))
     made_at: str = field(default_factory=now)
+    masks: tuple[MaskName, ...] = ()  # With the reason "wrong mask": which. If none is named, it may be any.
+    trace_kept: bool = False  # The reader said that the trace holds for their new answer too.
+    saw_images: bool | None = None  # False if one was missing or broken. None if that was not recorded.
 
 
 @dataclass(frozen=True)

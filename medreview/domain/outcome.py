@@ -42,6 +42,8 @@ IDENTIFIED = Outcome(Status.REJECTED, "an identifier is visible")
 NOT_REVIEWED = Outcome(Status.UNRESOLVED, "not reviewed")
 AWAITING_READS = Outcome(Status.UNRESOLVED, "fewer reads than planned")
 LAPSED = Outcome(Status.UNRESOLVED, "a new decision since the adjudication")
+OBJECTED = Outcome(Status.UNRESOLVED, "an unblinded objection")
+UNSEEN = Outcome(Status.UNRESOLVED, "corrected while an image was missing")
 
 
 def outcome_of(
@@ -64,12 +66,14 @@ def outcome_of(
     outcome = _by_vote(reads, rule) if reads else NOT_REVIEWED
     if any(_by_vote([ruling], rule) != outcome for ruling in last_rulings(standing)):
         return LAPSED  # The vote must not quietly undo a ruling.
+    unblinded = [_alone(each) for each in standing if each.kind is Kind.UNBLINDED]
     if not reads:
-        return NOT_REVIEWED
+        is_objected_to = any(each.status is not Status.ACCEPTED for each in unblinded)
+        return OBJECTED if is_objected_to else NOT_REVIEWED
     if not has_its_reads(reads, planned_reads, assigned):
         return AWAITING_READS
-    if any(each.kind is Kind.UNBLINDED and _by_vote([each], rule) != outcome for each in standing):
-        return _unresolved("an unblinded objection")
+    if any(each != outcome for each in unblinded):
+        return OBJECTED
     return outcome
 
 
@@ -159,6 +163,8 @@ def _alone(read: Decision) -> Outcome:
         return _unresolved("uncertain")
     if defect:
         return _unresolved(f"not corrected: {defect}")
+    if read.saw_images is False:
+        return UNSEEN
     if read.correction:
         return Outcome(Status.CORRECTED, correction=read.correction)
     return Outcome(Status.ACCEPTED)

@@ -18,7 +18,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.store.open_projects import OPEN, is_open_here
 from medreview.store.write_turns import turns_for
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = 0x4D524556  # "MREV"
 LOCK_WAIT_SECONDS = 3.0
 

@@ -165,6 +165,9 @@ class DecisionRow(SQLModel, table=True):
     settles: list[str] = Field(sa_type=JSON)
     made_at: str
     seconds: float
+    masks: list[Any] = Field(sa_type=JSON)
+    trace_kept: bool
+    saw_images: bool | None
 
 
 class DraftRow(SQLModel, table=True):

@@ -295,6 +295,7 @@ class Review:
             form.note.strip(),
             correction,
             seconds=round(time.monotonic() - self._shown_at, 2),
+            saw_images=self.images is Images.SHOWN,
         )
 
         def saved() -> None:
@@ -318,6 +319,9 @@ class Review:
             earlier.note,
             earlier.correction,
             earlier.seconds,
+            masks=earlier.masks,
+            trace_kept=earlier.trace_kept,
+            saw_images=earlier.saw_images,
         )
         # What the reader wrote for the undone verdict comes back as a draft, unless they have a newer one.
         written = Draft(undone.correction, undone.verdict, undone.reasons, undone.note)
