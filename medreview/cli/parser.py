@@ -116,6 +116,12 @@ def _add_release_flags(export: argparse.ArgumentParser) -> None:
     add("--per-patient", type=int, metavar="N", help="at most so many samples of one patient")
     add("--seed", type=int, metavar="N")
     add("--training", type=Path, action="append", metavar="FILE", help="questions whose patients to avoid")
+    add(
+        "--without-source-training",
+        action="store_true",
+        default=None,
+        help="keep samples of the source's own training split out of the test set",
+    )
     add("--real-names", action="store_true", default=None, help="name the readers in the report")
     add("--compare", metavar="NAME", help="say what changed since that release")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from medreview.cli.output import print_report, progress_line, warn
 from medreview.domain.errors import MedReviewError
 
-_RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "real_names")
+_RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_training", "real_names")
 
 
 def decisions(options: Namespace) -> None:

@@ -21,6 +21,7 @@ class ReleaseSettings:
     per_patient: int | None = None
     training: tuple[str, ...] = ()  # Question files, whose patients and images the test set must not share.
     real_names: bool = False
+    without_source_training: bool = False  # Leaves out what the source itself marks as for training.
 
 
 @dataclass(frozen=True)

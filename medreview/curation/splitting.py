@@ -1,7 +1,7 @@
 """Divides a project into a test set, a development split, and what is left out of both."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,6 +10,7 @@ from medreview.curation.identifiers import SHOWS_IDENTIFIER, identifier_check
 from medreview.curation.ledger import Ledger, patient_or_scan
 from medreview.curation.manifest import ReleaseSettings
 from medreview.curation.overlap import Footprint, ImageFiles, Shown, shown_by_number
+from medreview.curation.source_splits import SOURCE_TRAINING, in_source_training
 from medreview.domain.correction import corrected
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Status, is_rejected_so_far
 from medreview.domain.progress import Progress
@@ -47,14 +48,21 @@ def split(ledger: Ledger, settings: ReleaseSettings, training: Sequence[Shown], 
         steps.append(Step(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common())))
         return kept
 
-    def barred(number: int) -> str | None:
-        if shows_identifier(shown[number]):
-            return SHOWS_IDENTIFIER
-        return "its patient or image is in the training set" if is_trained_on(shown[number]) else None
+    def without(name: str, numbers: list[int], why: str, is_out: Callable[[int], bool]) -> list[int]:
+        """A step is named after what was checked, and is listed only if it was."""
+        return step(name, {number: why if is_out(number) else None for number in numbers})
 
     steps.append(Step("Reviewed", len(outcomes), _counts({"not reviewed": len(shown) - len(outcomes)})))
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
-    eligible = step("Clear of identifiers and training data", {number: barred(number) for number in passed})
+    eligible = without(
+        "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: shows_identifier(shown[n])
+    )
+    if settings.training:
+        name, why = "Apart from the named training set", "its patient or image is in the training set"
+        eligible = without(name, eligible, why, lambda n: is_trained_on(shown[n]))
+    if settings.without_source_training:
+        marked = in_source_training(ledger.project, eligible)
+        eligible = without("Not marked for training", eligible, SOURCE_TRAINING, marked.__contains__)
     test = balanced(
         _candidates(ledger, eligible, outcomes), settings.size, settings.per_patient, settings.seed
     )

@@ -1,6 +1,5 @@
 """Patients and identical images that two splits share, within a dataset or between datasets."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
@@ -8,17 +7,11 @@ from typing import NamedTuple
 
 from medreview.curation.drawing import grouped
 from medreview.curation.overlap import Footprint, ImageFiles, Shown
+from medreview.curation.source_splits import USUAL, SourceSplits
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.progress import Progress
-from medreview.evidence.rules import load_rules
 from medreview.store.samples import Dataset, StoredSample
 
-# In the order in which they are held out: a finding is about the later of two.
-_USUAL = {
-    "train": "train(?:ing)?",
-    "validation": "val|valid(?:ate|ation)?|dev(?:elopment)?",
-    "test": "test(?:ing)?",
-}
 _MOST_SPLITS = 12  # A field with more values than this holds something else.
 _BETWEEN_REPORTS = 20
 
@@ -31,8 +24,7 @@ class _Scan(NamedTuple):
 
 class Splits:
     def __init__(self) -> None:
-        self._marking_fields = load_rules("audit")["splits"]["test_marking_fields"]
-        self._names: dict[tuple[str | None, str], str | None] = {}
+        self._splits = SourceSplits()
         self._scans: dict[str, dict[tuple[int, int], _Scan]] = defaultdict(dict)  # By split.
 
     def __bool__(self) -> bool:
@@ -40,7 +32,7 @@ class Splits:
 
     def add(self, stored: StoredSample, scan: int) -> None:
         dataset, sample = stored.dataset, stored.sample
-        if split := self._split_of(stored):
+        if split := self._splits.of(sample.split, sample.model_extra or {}, dataset.name):
             scans = self._scans[split]
             if (dataset.id, scan) not in scans:
                 files = tuple(dataset.locate(image.path) for image in sample.images)
@@ -49,7 +41,7 @@ class Splits:
 
     def findings(self, about: Collection[int], progress: Progress) -> Iterator[tuple[int, Finding]]:
         """Each with the id of the dataset, among those asked about, that holds its later split."""
-        ranks = {name: rank for rank, name in enumerate(_USUAL)}
+        ranks = {name: rank for rank, name in enumerate(USUAL)}
         names = sorted(self._scans, key=lambda name: (ranks.get(name, len(ranks)), name))
         files = ImageFiles()
         for seen, held_out in combinations(names if len(names) <= _MOST_SPLITS else (), 2):
@@ -63,23 +55,6 @@ class Splits:
 
     def _by_dataset(self, split: str) -> list[list[_Scan]]:
         return grouped(self._scans[split].values(), lambda scan: scan.dataset.id)
-
-    def _split_of(self, stored: StoredSample) -> str | None:
-        """Where the samples name no split, their file's name may, as in train.json."""
-        split, others = stored.sample.split, stored.sample.model_extra or {}
-        for field in () if split else self._marking_fields:
-            if isinstance(mark := others.get(field), str):
-                split = "test" if mark.startswith("test") else "train"
-        if (key := (split, stored.dataset.name)) not in self._names:
-            self._names[key] = _usual_name(split or stored.dataset.name) or split
-        return self._names[key]
-
-
-def _usual_name(text: str) -> str | None:
-    found = [
-        name for name, words in _USUAL.items() if re.search(f"(?<![a-z])(?:{words})(?![a-z])", text.lower())
-    ]
-    return found[0] if len(found) == 1 else None
 
 
 def _shared(
