@@ -41,11 +41,74 @@ FAULTS = {
     "empty": completion(""),
     "null": completion(None),
     "only thoughts": completion("<think>It is A"),
-    "cut off": completion("A, or rather", "length"),
+    "aborted": completion("A, or rather", "abort"),
     "half a body": Raw(body=completion("A").body[:30]),
     "a web page": Raw(body="<html>A</html>", headers={"Content-Type": "text/html"}),
     "no choices": Raw(body='{"choices": []}'),
 }
+
+
+def refused(message, param=None, code=None):
+    error = {"message": message, "type": "invalid_request_error", "param": param, "code": code}
+    return Raw(400, json.dumps({"error": error}))
+
+
+def _as_raw(reply):
+    if isinstance(reply, Raw):
+        return reply
+    return completion(reply if isinstance(reply, str) else json.dumps(reply))
+
+
+def counted(reply, prompt_tokens, completion_tokens=1, **more):
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
+    return Raw(body=json.dumps(json.loads(_as_raw(reply).body) | {"usage": usage} | more))
+
+
+def like_a_reasoning_model(answer):
+    """OpenAI's name one refused setting at a time."""
+
+    def respond(request):
+        if "max_tokens" in request.body:
+            words = "Unsupported parameter: 'max_tokens' is not supported with this model."
+            return refused(
+                f"{words} Use 'max_completion_tokens' instead.", "max_tokens", "unsupported_parameter"
+            )
+        if request.body.get("temperature", 1) != 1:
+            words = "Unsupported value: 'temperature' does not support 0 with this model."
+            return refused(
+                f"{words} Only the default (1) value is supported.", "temperature", "unsupported_value"
+            )
+        return answer(request)
+
+    return respond
+
+
+def like_ollama(answer, window, halving=False, fingerprint="fp_ollama"):
+    """Each part of a turn is a message. The earliest are dropped until the rest fit, but never the last or a
+    system message. What is still too long is cut to the window or, in newer versions, to half of it.
+
+    Here a word is one token, and a picture 768.
+    """
+
+    def respond(request):
+        kept, sizes = 0, []
+        for turn in request.body["messages"]:
+            parts = turn["content"]
+            for part in [{"text": parts}] if isinstance(parts, str) else parts:
+                size = len(part["text"].split()) if "text" in part else 768
+                if turn["role"] == "system":
+                    kept += size
+                else:
+                    sizes.append(size)
+        while len(sizes) > 1 and kept + sum(sizes) > window:
+            del sizes[0]
+        tokens = kept + sum(sizes)
+        if tokens > window:
+            tokens = window // 2 + 2 if halving else window
+        reply = completion("I", "length") if request.body.get("max_tokens") == 1 else answer(request)
+        return counted(reply, tokens, system_fingerprint=fingerprint)
+
+    return respond
 
 
 @dataclass(frozen=True)
@@ -80,9 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.requests.append(request)
-        reply = self.server.answer(request)
-        if not isinstance(reply, Raw):
-            reply = completion(reply if isinstance(reply, str) else json.dumps(reply))
+        reply = _as_raw(self.server.answer(request))
         if self.server.closing.wait(reply.seconds) or not reply.status:
             self.close_connection = True
             return

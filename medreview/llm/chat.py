@@ -12,14 +12,27 @@ from typing import Any, Protocol, TypeVar
 import openai
 
 from medreview.domain.errors import MedReviewError
-from medreview.llm.completion import Message, NoReply, Turn, Unusable, message_in
+from medreview.llm.completion import (
+    Completion,
+    Message,
+    NoReply,
+    Turn,
+    Unusable,
+    completion_in,
+    cut_off,
+    message_in,
+    shortened,
+)
 from medreview.llm.endpoint import SHORTEST_REAL_KEY, Credentials
 from medreview.llm.server import Server
+from medreview.llm.settings import Settings, changes_after, to_send
+from medreview.llm.truncation import PROMPT_CUT, may_be_cut, probe_for, was_cut
 
 T = TypeVar("T")
 
 FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
+_LIMIT_REACHED = "model output limit was reached"  # OpenAI's error when reasoning took every token.
 _OWN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
@@ -38,6 +51,8 @@ class Chat:
         self._credentials = Credentials(server.endpoint)
         self.address, url = self._credentials.address, server.endpoint.origin + server.endpoint.path
         self.sent = self.reused = 0
+        self.changes: dict[str, Settings] = {}  # By `about`: how its settings differed from those requested.
+        self._needed: Settings = {}  # The changes that this server has called for so far.
         # Left to itself, the package follows redirects and takes a proxy from the environment.
         http = openai.DefaultAsyncHttpxClient(
             trust_env=False,
@@ -60,13 +75,13 @@ class Chat:
         if (kept := self._memory.get(self._job, key)) is not None:
             with suppress(Unusable):
                 result = read(Message.model_validate(kept))
-                self.reused += 1
+                self.count_reused(about, kept.get("changed_settings", {}))
                 return result
         for attempt in range(self.server.retries + 1):
             pause, message = FIRST_PAUSE * 2**attempt * random.uniform(0.75, 1), None
             problem: MedReviewError
             try:
-                message = await self._send(request)
+                message = await self._send_as_accepted(about, request)
                 result = read(message)
             except Unusable as error:
                 problem = NoReply(str(error))
@@ -77,7 +92,7 @@ class Chat:
             except TimeoutError:
                 problem = NoReply(f"no reply came in {self.server.timeout:g} s")
             except openai.APIStatusError as error:
-                problem = self._refusal(error)
+                problem = self._problem(error)
                 with suppress(ValueError):
                     pause = max(pause, float(error.response.headers.get("retry-after", "")))
             except openai.APIError as error:
@@ -85,22 +100,47 @@ class Chat:
                 if type(error.__cause__).__name__ == "ConnectError":
                     problem = ServerUnusable(f"No server answers at {self.address}, or it cannot be trusted.")
             else:
-                self._memory.keep(self._job, key, message.model_dump(exclude_defaults=True))
+                kept = message.model_dump(exclude_defaults=True) | {"changed_settings": self.changes[about]}
+                self._memory.keep(self._job, key, kept)
                 return result
             if attempt < self.server.retries:
                 await asyncio.sleep(min(pause, _LONGEST_PAUSE))
         raise problem
 
+    def count_reused(self, about: str, changes: Settings) -> None:
+        """Of a reply from an earlier pass, which has the settings of that pass."""
+        self.reused += 1
+        self.changes[about] = changes
+
     async def ask_for_json(self, about: str, turn: Turn, read: Callable[[Message], T]) -> T:
         """Some servers ignore the format, so the prompt asks for it too, and `read` checks it."""
         return await self.ask(about, [turn], read, response_format={"type": "json_object"})
 
+    async def _send_as_accepted(self, about: str, requested: dict[str, Any]) -> Message:
+        """Mending a refused setting is no retry. Each is mended once, so the loop ends."""
+        while True:
+            self.changes[about] = self._needed
+            request = to_send(requested | self._needed)
+            try:
+                return await self._send(request)
+            except openai.BadRequestError as error:
+                changes = changes_after(error.body, request)
+                if not changes:
+                    raise
+                self._needed = self._needed | changes
+
     async def _send(self, request: dict[str, Any]) -> Message:
+        completion = await self._post(request)
+        if may_be_cut(request, completion) and was_cut(completion, await self._post(probe_for(request))):
+            raise NoReply(PROMPT_CUT)
+        return message_in(completion, self.server.max_tokens, "tools" in request)
+
+    async def _post(self, request: dict[str, Any]) -> Completion:
         self.sent += 1
         async with asyncio.timeout(self.server.timeout):  # For the whole reply, however slowly it drips.
             # As text, because the package's own types take a malformed reply without a word.
             body = await self._client.post("/chat/completions", body=request, cast_to=str)
-        return message_in(self._credentials.removed_from(body or "", SHORTEST_REAL_KEY), "tools" in request)
+        return completion_in(self._credentials.removed_from(body or "", SHORTEST_REAL_KEY))
 
     async def _sign(self, request: Any) -> None:
         """OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like were meant for another server."""
@@ -112,7 +152,7 @@ class Chat:
         if self.server.endpoint.query:
             request.url = request.url.copy_with(params=self.server.endpoint.query)
 
-    def _refusal(self, error: openai.APIStatusError) -> NoReply:
+    def _problem(self, error: openai.APIStatusError) -> NoReply:
         """Raises what another try would not mend."""
         status = error.status_code
         if status in (401, 403):  # Such a message often quotes a part of the key.
@@ -123,7 +163,9 @@ class Chat:
             raise ServerUnusable(
                 f"{self.address} redirects elsewhere, and is not followed. Name the final address."
             ) from None
-        words = " ".join(self._credentials.removed_from(error.response.text).split())[:200]
+        if status == 400 and _LIMIT_REACHED in error.response.text:
+            raise cut_off(self.server.max_tokens) from None
+        words = shortened(self._credentials.removed_from(error.response.text))
         if status in (404, 405):
             raise ServerUnusable(f"{self.address} serves no model {self.server.model!r}: {words}") from None
         problem = NoReply(f"the server said {status}: {words}".rstrip(": "))

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -39,9 +39,10 @@ class ToolCall(BaseModel):
 class Message(BaseModel):
     content: str = ""
     thinking: str = Field("", validation_alias=AliasChoices("thinking", "reasoning_content", "reasoning"))
+    refusal: str = ""
     tool_calls: list[ToolCall] | None = None
 
-    @field_validator("content", "thinking", mode="before")
+    @field_validator("content", "thinking", "refusal", mode="before")
     @classmethod
     def _as_text(cls, value: Any) -> Any:
         if isinstance(value, list):
@@ -59,8 +60,24 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Completion(BaseModel):
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage = _Usage()
+    system_fingerprint: object = None
+
+    @field_validator("usage", mode="wrap")
+    @classmethod
+    def _if_readable(cls, value: Any, read: Callable[[Any], _Usage]) -> _Usage:
+        """A reply is as good without its counts."""
+        try:
+            return read(value)
+        except ValidationError:
+            return _Usage()
 
 
 def user_turn(*parts: str | bytes) -> Turn:
@@ -76,14 +93,40 @@ def user_turn(*parts: str | bytes) -> Turn:
     return {"role": "user", "content": content}
 
 
-def message_in(body: str, may_call_tools: bool) -> Message:
+def completion_in(body: str) -> Completion:
     try:
-        choice = _Completion.model_validate_json(body).choices[0]
+        return Completion.model_validate_json(body)
     except ValidationError:
         raise Unusable("the server's reply was not a chat completion") from None
+
+
+def cut_off(limit: int) -> NoReply:
+    return NoReply(
+        f"the reply was cut off at the limit of {limit:,} tokens, which a model's reasoning also uses up. "
+        "Allow more tokens (--max-tokens)"
+    )
+
+
+def shortened(words: str) -> str:
+    return " ".join(words.split())[:200]
+
+
+def message_in(completion: Completion, limit: int, may_call_tools: bool) -> Message:
+    """Raises `NoReply` where the same request would end the same way, and be paid for again."""
+    choice = completion.choices[0]
+    if choice.message.refusal.strip():
+        raise NoReply(f'the model refused: "{shortened(choice.message.refusal)}"')
+    if choice.finish_reason == "content_filter":
+        raise NoReply("the server's content filter withheld the reply")
     if choice.finish_reason == "length":
-        raise Unusable("the reply was cut off at the limit on tokens")
-    if choice.finish_reason in ("content_filter", "abort", "error"):
+        written = completion.usage.completion_tokens
+        if written and written < 0.9 * limit:  # Servers differ by a few tokens in what they count.
+            raise NoReply(
+                f"the server cut the reply off before the limit of {limit:,} tokens. "
+                "The model's context window may be too small"
+            )
+        raise cut_off(limit)
+    if choice.finish_reason in ("abort", "error"):
         raise Unusable(f"the server cut the reply off ({choice.finish_reason})")
     if not choice.message.said and not (may_call_tools and choice.message.tool_calls):
         raise Unusable("the reply was empty")

@@ -34,5 +34,5 @@ class Server:
 
     @property
     def sampling(self) -> dict[str, Any]:
-        """The settings that shape a reply."""
+        """The settings that shape a reply, as requested. `settings.as_used` gives those to record."""
         return {"model": self.model, "temperature": self.temperature, "max_tokens": self.max_tokens}

@@ -11,12 +11,15 @@ from medreview.llm.completion import NoReply
 from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
+from medreview.llm.settings import as_requested, as_used
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 from medreview.workflows.served.agent import act, reply_of
 from medreview.workflows.served.choosing import Scope, choose
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 from medreview.workflows.served.posing import Posing, question_turn
+
+_CHANGED = "changed_settings"  # In a reply's details.
 
 
 def ask_errand(
@@ -35,12 +38,15 @@ def ask_errand(
         replies: dict[int, list[Reply]] = defaultdict(list)
         own, stored_as = (run for run in earlier if run.name == run_name), run_name
         answered = {
-            each.sample_uid for run in own for each in project.runs.replies(run.id) if not each.failure
+            each.sample_uid: each.details.get(_CHANGED, {})
+            for run in own
+            for each in project.runs.replies(run.id)
+            if not each.failure
         }
 
         async def ask(stored: StoredSample) -> None:
             if stored.uid in answered:
-                session.chat.reused += 1
+                session.chat.count_reused(stored.uid, answered[stored.uid])
                 return
             uid, sample = stored.uid, stored.sample.with_paths(stored.dataset.locate)
             try:
@@ -54,6 +60,8 @@ def ask_errand(
                 reply = Reply(uid, failure=str(problem))
             if correction := chosen.corrections.get(stored.number):
                 reply = replace(reply, details=reply.details | {"asked": correction})
+            if changes := session.chat.changes.get(uid):
+                reply = replace(reply, details=reply.details | {_CHANGED: changes})
             replies[stored.dataset.id].append(reply)
 
         await session.each(f"Asking {server.model}", chosen, len(chosen.numbers), ask)
@@ -74,7 +82,7 @@ def _name_for(earlier: list[Run], address: str, settings: dict[str, Any], wanted
     taken = {
         run.name
         for run in earlier
-        if run.origin != address or any(run.settings.get(key) != settings[key] for key in same)
+        if run.origin != address or any(as_requested(run.settings).get(key) != settings[key] for key in same)
     }
     if wanted in taken:
         raise MedReviewError(
@@ -89,13 +97,18 @@ def _free_name(name: str, taken: set[str]) -> str:
     return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)
 
 
+def _with_settings_used(run: Run, replies: list[Reply]) -> Run:
+    changes = (reply.details.get(_CHANGED, {}) for reply in replies)
+    return replace(run, settings=as_used(run.settings, changes))
+
+
 def _store(project: Project, run: Run, replies: list[Reply]) -> str:
     """Completes the run of that name, whose answers stand. Returns the name that holds the result."""
     namesakes = (
         each for each in project.runs.all() if (each.name, each.dataset_id) == (run.name, run.dataset_id)
     )
     if (earlier := next(namesakes, None)) is None:
-        return project.runs.add(run, replies).name
+        return project.runs.add(_with_settings_used(run, replies), replies).name
     had = {reply.sample_uid: reply for reply in project.runs.replies(earlier.id)}
     answered = {uid: reply for uid, reply in had.items() if not reply.failure}
     if (whole := had | {reply.sample_uid: reply for reply in replies} | answered) == had:
@@ -103,7 +116,8 @@ def _store(project: Project, run: Run, replies: list[Reply]) -> str:
     if project.runs.marks(earlier.id):  # A run that reviewers have marked is never replaced.
         return _store(project, replace(run, name=f"{run.name} (completed)"), list(whole.values()))
     grades = project.runs.grades(earlier.id)
-    run = project.runs.add(earlier, list(whole.values()), replacing=True)
+    replies = list(whole.values())
+    run = project.runs.add(_with_settings_used(earlier, replies), replies, replacing=True)
     for grade in grades:
         project.runs.save_grade(replace(grade, run_id=run.id))
     return run.name

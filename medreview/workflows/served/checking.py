@@ -42,7 +42,7 @@ def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outco
         raise MedReviewError("No sample has both an answer and a report to check it against.")
 
     async def work(session: Session) -> Outcome:
-        made_by, failures = session.made_by(prompt), []
+        failures = []
         flags: dict[int, list[Flag]] = defaultdict(list)
 
         async def check(stored: StoredSample) -> None:
@@ -60,9 +60,11 @@ def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outco
             except NoReply as problem:
                 failures.append(str(problem))
                 words = f"{server.model} could not check it: {problem}."
+                made_by = session.made_by(prompt, stored.uid)
                 flag = Flag(stored.uid, FAILED, Severity.NOTE, words, Evidence(made_by=made_by))
             else:
                 severity, meaning = _MEANINGS[label]
+                made_by = session.made_by(prompt, stored.uid)
                 evidence = Evidence(image, sentence=sentence, label=label, made_by=made_by)
                 flag = Flag(
                     stored.uid, CHECK, severity, f"{server.model} {meaning} (model-labelled).", evidence

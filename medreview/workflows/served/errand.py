@@ -14,6 +14,7 @@ from medreview.llm.completion import NoReply
 from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
+from medreview.llm.settings import Settings, as_used, notes_on
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
 
@@ -36,12 +37,16 @@ class Session:
         self.chat = Chat(server, project.kept, job)
         self.progress = progress
         self._project = project
+        self._kept_prompts: set[str] = set()
         self._worker, self._turns = WorkerProcess(niceness=5), ThreadPoolExecutor(1, "pixels")
 
-    def made_by(self, prompt: Prompt) -> dict[str, Any]:
-        """The prompt's text is kept once, under its version."""
-        self._project.kept.keep("prompt", prompt.version, prompt.text)
-        return self.chat.server.sampling | {"endpoint": self.chat.address, "prompt": prompt.version}
+    def made_by(self, prompt: Prompt, about: str) -> dict[str, Any]:
+        """To be called once `about` has been asked: only then is it known which settings the server took."""
+        if prompt.version not in self._kept_prompts:
+            self._project.kept.keep("prompt", prompt.version, prompt.text)
+            self._kept_prompts.add(prompt.version)
+        used = as_used(self.chat.server.sampling, [self.chat.changes.get(about, {})])
+        return used | {"endpoint": self.chat.address, "prompt": prompt.version}
 
     async def in_worker(self, function: str, *arguments: Any) -> Any:
         """Images are read in another process. One that cannot be read fails its own sample alone."""
@@ -134,21 +139,29 @@ class Outcome:
     requests: int
     reused: int  # Replies that an earlier pass had paid for.
     figures: dict[str, Any]
+    settings: Settings  # As they were used.
+    notes: list[str]  # Where those differ from the ones requested.
 
     @classmethod
     def of(
         cls, session: Session, summary: str, done: int, failures: Sequence[str], **figures: Any
     ) -> "Outcome":
         causes = dict(Counter(failures).most_common())
-        return cls(summary, done, len(failures), causes, session.chat.sent, session.chat.reused, figures)
+        chat, changes = session.chat, list(session.chat.changes.values())
+        used, notes = as_used(chat.server.sampling, changes), notes_on(chat.server.sampling, changes)
+        return cls(summary, done, len(failures), causes, chat.sent, chat.reused, figures, used, notes)
 
     def __str__(self) -> str:
-        lines = [self.summary]
+        lines = [self.summary, *self.notes]
         if self.reused:
             lines.append(f"Replies kept from before, and not asked for again: {self.reused:,}.")
         if self.failed:
             lines.append(f"Failed: {self.failed:,}. They are tried again the next time.")
-            lines += [f"  {count:,} × {cause}" for cause, count in list(self.failures.items())[:5]]
+            commonest = list(self.failures.items())[:5]
+            lines += [f"  {count:,} × {cause}" for cause, count in commonest]
+            others = self.failed - sum(count for _, count in commonest)
+            if others:
+                lines.append(f"  {others:,} × another cause")
         return "\n".join(lines)
 
 

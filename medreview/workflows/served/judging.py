@@ -40,7 +40,7 @@ def judge_errand(
         raise MedReviewError(f"{name!r} has no open answer or reasoning for a judge to grade.")
 
     async def work(session: Session) -> Outcome:
-        made_by, grades = session.made_by(prompt), []
+        grades = []
 
         async def judge(case: _Case) -> None:
             run, sample, reply, steps = case
@@ -53,13 +53,14 @@ def judge_errand(
                 reply=without_thinking(reply.text)[0],
                 steps=steps,
             )
-            grade = Grade(run.id, reply.sample_uid, server.model, None, made_by=made_by)
+            grade = Grade(run.id, reply.sample_uid, server.model, None)
             try:
                 grade = await session.chat.ask_for_json(
                     reply.sample_uid, user_turn(text), lambda message: _graded(grade, message, len(steps))
                 )
             except NoReply as problem:
                 grade = replace(grade, reason=str(problem))
+            grade = replace(grade, made_by=session.made_by(prompt, reply.sample_uid))
             project.runs.save_grade(grade)
             grades.append(grade)
 

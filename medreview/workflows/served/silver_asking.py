@@ -79,7 +79,10 @@ def _errand(
     doing, did = ("Verifying", "verified") if step == VERIFIED else ("Describing", "described")
 
     async def work(session: Session) -> Outcome:
-        made_by, failures = session.made_by(prompt) | {"pixels": _PIXELS}, []
+        failures = []
+
+        def made_by(name: str) -> dict[str, Any]:
+            return session.made_by(prompt, name) | {"pixels": _PIXELS}
 
         async def label(name: str) -> None:
             text, read = questions[name]
@@ -91,10 +94,15 @@ def _errand(
             except NoReply as problem:
                 failures.append(str(problem))
                 row = SliceLabel(
-                    dataset.id, name, f"{step} failed", server.model, {}, made_by | {"why": str(problem)}
+                    dataset.id,
+                    name,
+                    f"{step} failed",
+                    server.model,
+                    {},
+                    made_by(name) | {"why": str(problem)},
                 )
             else:
-                row = SliceLabel(dataset.id, name, step, server.model, said.to_record(), made_by)
+                row = SliceLabel(dataset.id, name, step, server.model, said.to_record(), made_by(name))
             project.slice_labels.save([row])
 
         await session.each(doing, names, len(names), label)

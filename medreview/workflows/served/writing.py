@@ -17,6 +17,7 @@ from medreview.generate.longitudinal_window import Window, exam_from
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
+from medreview.llm.settings import as_requested, as_used
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
 from medreview.workflows.generating import report_tables
@@ -24,6 +25,7 @@ from medreview.workflows.generating.storing import add_samples, name_for, new_da
 from medreview.workflows.served.choosing import Scope, visit_names
 from medreview.workflows.served.errand import Errand, Outcome, Session, counted
 
+_USUAL_NAME = "written-longitudinal"
 _OPTIONS = {"A": "improved", "B": "stable", "C": "worsened"}
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 
@@ -80,11 +82,10 @@ def write_errand(
         raise MedReviewError(f"In {source}, no finding can be followed from one exam to the next.")
     root = source if source.is_dir() else source.parent
     recipe = server.sampling | {"kind": "written", "span": options.span, "prompt": prompt.version}
-    name = name_for(project, scope.dataset, "written-longitudinal", recipe, root)
+    _check_name(project, scope.dataset, recipe, root)
 
     async def work(session: Session) -> Outcome:
-        made_by, failures = session.made_by(prompt), []
-        del made_by["endpoint"]  # Samples are exported, and an address is the site's own affair.
+        failures = []
         written: dict[str, list[Sample]] = {topic.blank.id: [] for topic in topics}
 
         async def write(topic: _Topic) -> None:
@@ -100,12 +101,17 @@ def write_errand(
                 failures.append(str(problem))
 
         await session.each("Writing questions", topics, len(topics), write)
-        samples = [
-            sample.with_paths(partial(relative_path, start=root)).replace(model_labelled=made_by)
-            for some in written.values()
-            for sample in some
-        ]
-        parts = [(new_dataset(name, root, recipe), samples)]
+        samples = []
+        for about, some in written.items():
+            made_by = session.made_by(prompt, about)
+            del made_by["endpoint"]  # Samples are exported, and an address is the site's own affair.
+            for sample in some:
+                samples.append(
+                    sample.with_paths(partial(relative_path, start=root)).replace(model_labelled=made_by)
+                )
+        used = as_used(recipe, session.chat.changes.values())
+        name = name_for(project, scope.dataset, _USUAL_NAME, used, root)
+        parts = [(new_dataset(name, root, used), samples)]
         added = add_samples(project, parts, session.progress) if samples else 0
         summary = f"{name}: {counted(added, 'model-labelled question')} added."
         return Outcome.of(session, summary, len(topics) - len(failures), failures, dataset=name, added=added)
@@ -114,6 +120,15 @@ def write_errand(
         f"the findings, and the reports' sentences on them, from {counted(len(topics), 'window')} of exams"
     )
     return Errand(project, server, "write", sends, work)
+
+
+def _check_name(project: Project, wanted: str | None, recipe: dict[str, Any], root: Path) -> None:
+    """Refuses a taken name before anything is sent, when it is not yet known what the server will refuse."""
+    for dataset in project.samples.datasets():
+        earlier = dataset.header.get("generated") or {}
+        if dataset.name == (wanted or "").strip() and as_requested(earlier) == recipe:
+            recipe = earlier
+    name_for(project, wanted, _USUAL_NAME, recipe, root)
 
 
 def _topics(source: Path, options: GenerateOptions) -> Iterator[_Topic]:
