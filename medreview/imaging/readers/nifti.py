@@ -21,11 +21,8 @@ _PIECE = 1 << 18
 
 
 def read(path: Path) -> Image:
-    with path.open("rb") as plain:
-        compressed = plain.read(2) == b"\x1f\x8b"  # Datasets misname both kinds.
-    with igzip.open(path, "rb") if compressed else path.open("rb") as file:
-        start = file.read(Nifti2Header.sizeof_hdr + 4)
-        header = _header(start)
+    with open_nifti(path) as file:
+        header = read_header(file)
         shape = tuple(int(length) for length in header.get_data_shape())
         check_size(shape)
         stored = _voxels(file, header, shape)
@@ -43,7 +40,14 @@ def read(path: Path) -> Image:
     return Image(pixels, grid, shape, calibrated, oriented=placed, located=placed, warnings=warnings)
 
 
-def _header(start: bytes) -> Any:
+def open_nifti(path: Path) -> BufferedIOBase:
+    with path.open("rb") as plain:
+        compressed = plain.read(2) == b"\x1f\x8b"  # Datasets misname both kinds.
+    return igzip.open(path, "rb") if compressed else path.open("rb")
+
+
+def read_header(file: BufferedIOBase) -> Any:
+    start = file.read(Nifti2Header.sizeof_hdr + 4)
     for kind in (Nifti1Header, Nifti2Header):
         if kind.may_contain_header(start):
             # Unchecked, because nibabel's check quietly turns a spacing of 0 into 1.

@@ -18,7 +18,7 @@ _DEEP_GREY = ("I", "F", "I;16", "I;16B", "I;16L")
 
 def read(path: Path, palette_indices: bool = False) -> Image:
     # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is stored on its side.
-    with path.open("rb") as file, _opened(file) as opened:
+    with path.open("rb") as file, open_picture(file) as opened:
         check_size(opened.size)
         if opened.width * opened.height > _MOST_PIXELS:
             raise ImageError(f"it is {opened.width} × {opened.height}, over the limit of 250 million pixels")
@@ -33,13 +33,13 @@ def read(path: Path, palette_indices: bool = False) -> Image:
 def is_picture(path: Path) -> bool:
     """By its content, whatever its name says."""
     try:
-        with path.open("rb") as file, _opened(file):
+        with path.open("rb") as file, open_picture(file):
             return True
     except (OSError, ImageError):
         return False
 
 
-def _opened(file: BinaryIO) -> PIL.Image.Image:
+def open_picture(file: BinaryIO) -> PIL.Image.Image:
     try:
         return PIL.Image.open(file, formats=_FORMATS)
     except PIL.UnidentifiedImageError as error:

@@ -1,0 +1,61 @@
+"""The one door through which an image leaves the machine.
+
+A copy is built from a list of what to keep, so whatever nobody thought of stays behind. It shows the same
+pixels, geometry, window and masks as its source. Each kind's module is imported when first needed.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from medreview.imaging.readers import explained, reader_name
+
+
+@dataclass(frozen=True)
+class Copy:
+    path: Path
+    series: str | None = None  # What a sample calls its series in the copy, where that still needs saying.
+    other_series: int = 0  # How many of the source's series or views were left behind.
+
+
+def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -> Copy:
+    """Writes at `stem`, with the ending of its kind. With one `salt`, DICOM copies still refer to each other.
+
+    Raises ImageError if the source is no image.
+    """
+    from medreview.imaging.outgoing import dicom, itk, nifti, picture
+
+    kind = reader_name(source)
+    with explained(source):
+        if kind == "dicom":
+            target = stem if source.is_dir() else stem.with_suffix(".dcm")
+            return Copy(target, *dicom.write(source, target, salt, series))
+        writer = {"nifti": nifti, "itk": itk, "picture": picture}[kind]
+        return Copy(writer.write(source, stem))
+
+
+def copy_of_bytes(data: bytes) -> bytes | None:
+    """For a picture or DICOM file that goes inside another file. None if it is neither, or is damaged."""
+    from medreview.imaging.image import ImageError
+    from medreview.imaging.outgoing import picture
+
+    try:
+        if not _is_dicom(data):
+            return picture.copy_of(data)
+        with TemporaryDirectory(prefix="medreview-") as folder:
+            source = Path(folder) / "source.dcm"
+            source.write_bytes(data)
+            # No salt, so that a release comes out the same each time.
+            return write_copy(source, Path(folder) / "copy", salt="").path.read_bytes()
+    except ImageError:
+        return None
+
+
+def looks_like_an_image(data: bytes) -> bool:
+    """By its first bytes, so a damaged one does too."""
+    starts = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
+    return data.startswith(starts) or data[8:12] == b"WEBP" or _is_dicom(data)
+
+
+def _is_dicom(data: bytes) -> bool:
+    return data[128:132] == b"DICM"

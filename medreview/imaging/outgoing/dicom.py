@@ -1,0 +1,138 @@
+"""The DICOM files of the one series that a sample shows, each built anew from the listed attributes."""
+
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom import uid
+from pydicom.datadict import dictionary_VR
+from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.encaps import encapsulate, generate_frames
+from pydicom.pixels.utils import get_expected_length
+
+from medreview.imaging.image import ImageError
+from medreview.imaging.outgoing import jpeg, jpeg_2000
+from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
+from medreview.imaging.readers.dicom_files import free_text, read_datasets
+from medreview.imaging.readers.dicom_frames import frames_of
+from medreview.imaging.readers.dicom_stacks import Stack, choose, stacks_of
+
+_NUMBER_VRS = {"US", "SS", "UL", "SL", "FL", "FD", "DS", "IS"}
+_NUMBER = re.compile(r"[-+.\deE ]*")
+
+
+def write(source: Path, target: Path, salt: str, series: str | None) -> tuple[str | None, int]:
+    """Returns the series' name in the copy, if it needs one, and how many others were left behind."""
+    datasets, _ = read_datasets(source)
+    stacks = _stacks(datasets)
+    shown = choose(stacks, series).frames
+    in_stack = {id(frame.dataset) for frame in shown}
+    datasets = [each for each in datasets if id(each) in in_stack]
+    for number, dataset in enumerate(datasets):
+        file = target / f"{number:05}.dcm" if source.is_dir() else target
+        file.parent.mkdir(exist_ok=True)
+        # Read again, so that the pixels of one file at a time are in memory.
+        whole = pydicom.dcmread(str(dataset.filename), force=True)
+        _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt).save_as(file)
+    copied = _stacks(datasets)
+    if len(copied) == 1:
+        return None, len(stacks) - 1
+    # One file holds several views, and they cannot be parted.
+    first = (id(shown[0].dataset), shown[0].index)
+    key = next(each.key for each in copied if (id(each.frames[0].dataset), each.frames[0].index) == first)
+    series_uid, _, view = key.rpartition("#")
+    return f"{_new_uid(series_uid, salt)}#{view}", len(stacks) - len(copied)
+
+
+def _stacks(datasets: list[Dataset]) -> list[Stack]:
+    return stacks_of([frame for dataset in datasets for frame in frames_of(dataset)])
+
+
+def _copy_of(source: Dataset, syntax: uid.UID, salt: str) -> Dataset:
+    copy = _listed(source, source, salt)
+    copy.SpecificCharacterSet = "ISO_IR 192"
+    for keyword in EMPTIED:
+        setattr(copy, keyword, "")
+    _add_pixels(copy, source, syntax)
+    copy.preamble, copy.file_meta = bytes(128), FileMetaDataset()
+    copy.file_meta.FileMetaInformationGroupLength = 0  # Counted as it is written.
+    copy.file_meta.FileMetaInformationVersion = b"\0\1"
+    copy.file_meta.MediaStorageSOPClassUID = copy.get("SOPClassUID", "")
+    copy.file_meta.MediaStorageSOPInstanceUID = copy.get("SOPInstanceUID", "")
+    copy.file_meta.TransferSyntaxUID = syntax
+    copy.file_meta.ImplementationClassUID = uid.PYDICOM_IMPLEMENTATION_UID
+    return copy
+
+
+def _listed(item: Dataset, file: Dataset, salt: str) -> Dataset:
+    copy = Dataset()
+    for keyword in item.dir():
+        if keyword in KEPT and item[keyword].VR == "SQ":
+            setattr(copy, keyword, [_listed(each, file, salt) for each in item[keyword].value])
+        elif keyword in KEPT and _holds_numbers(item[keyword]):
+            copy.add(item[keyword])
+        elif keyword in TERMS:
+            terms = [term if term in TERMS[keyword] else "" for term in _texts(item[keyword])]
+            setattr(copy, keyword, terms)
+        elif keyword in NEW_UIDS:
+            setattr(copy, keyword, _new_uid(str(item[keyword].value or ""), salt))
+        elif keyword in STANDARD_UIDS and uid.UID(str(item[keyword].value)).keyword:
+            setattr(copy, keyword, str(item[keyword].value))
+        elif keyword == "PatientOrientation":  # The main direction of each edge, which is what is shown.
+            copy.PatientOrientation = [text[:1] for text in _texts(item[keyword])]
+        elif keyword == "SegmentLabel":  # As the lead sees it. The copy has no name by which to hide one.
+            copy.SegmentLabel = free_text(item.SegmentLabel, file)
+    return copy
+
+
+def _texts(element: Any) -> list[str]:
+    if element.is_empty:
+        return []
+    values = element.value if element.VM > 1 else [element.value]
+    return ["" if value is None else str(value) for value in values]
+
+
+def _holds_numbers(element: Any) -> bool:
+    """A file may put text under any tag."""
+    if element.VR in _NUMBER_VRS and "SQ" not in dictionary_VR(element.tag):
+        return all(map(_NUMBER.fullmatch, _texts(element)))
+    return element.VR in dictionary_VR(element.tag)
+
+
+def _new_uid(old: str, salt: str) -> str:
+    return str(uid.generate_uid(entropy_srcs=[salt, old])) if old else ""
+
+
+def _add_pixels(copy: Dataset, source: Dataset, syntax: uid.UID) -> None:
+    if syntax.is_encapsulated:
+        count = int(source.get("NumberOfFrames") or 1)
+        frames = islice(generate_frames(source.PixelData, number_of_frames=count), count)
+        copy.add_new("PixelData", "OB", encapsulate([_bare_frame(frame, syntax) for frame in frames]))
+        copy["PixelData"].is_undefined_length = True
+        return
+    name = next(name for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData") if name in source)
+    data = source[name].value[: _length(source)]
+    if source.BitsAllocated == 16 and source.BitsStored < 16:  # Old files keep overlays in the spare bits.
+        order, kind = "<" if syntax.is_little_endian else ">", "i" if source.PixelRepresentation else "u"
+        values, spare = np.frombuffer(data, f"{order}{kind}2"), 16 - source.BitsStored
+        data = ((values << spare) >> spare).astype(values.dtype).tobytes()
+    copy.add_new(name, source[name].VR, data)
+
+
+def _length(source: Dataset) -> int:
+    """In bytes, and even. Whatever follows is no pixel."""
+    length = get_expected_length(source)
+    return length + length % 2
+
+
+def _bare_frame(frame: bytes, syntax: uid.UID) -> bytes:
+    if syntax in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
+        return jpeg.listed_segments(frame)
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        return jpeg_2000.listed_segments(frame)
+    if syntax == uid.RLELossless:  # It has no place for anything but pixels.
+        return frame
+    raise ImageError("its pixels are encoded in a way that is not supported")
