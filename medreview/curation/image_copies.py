@@ -1,52 +1,76 @@
-"""The images that go with a round's packets: one stripped copy of each, under a name that tells nothing."""
+"""The images that go with a round's packets: one copy of each, under a name that tells nothing."""
 
 import hashlib
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from medreview.curation.stripping import ending_of_copy, strip, stripped_uid
-from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.sample import ImageRef
-from medreview.imaging.readers import explained
+from medreview.imaging.image import ImageError
+from medreview.imaging.outgoing import Copy, write_copy
 from medreview.store.dataset import Dataset, is_there
+
+FOLDER = "images"
 
 
 class ImageCopies:
     def __init__(self, folder: Path, salt: str, progress: Progress) -> None:
-        self._folder, self._salt, self._progress = folder, salt, progress
-        self._names: dict[str, str] = {}
+        self._folder, self._salt, self._progress = folder / FOLDER, salt, progress
+        self._copies: dict[tuple[str, str | None], Copy] = {}
         self._failures: list[str] = []
+        self._unnamed_series: list[str] = []
 
     def __call__(self, dataset: Dataset, image: ImageRef) -> ImageRef:
-        copy = image.with_paths(lambda path: self._copy(dataset.locate(path)))
-        return copy.replace(series=stripped_uid(image.series, self._salt)) if image.series else copy
+        """With paths from the packets' folder."""
+        own = self._copy(dataset.locate(image.path), image.series)
+
+        def new_path(path: str) -> str:
+            copy = own if path == image.path else self._copy(dataset.locate(path), None)
+            return f"{FOLDER}/{copy.path.name}"
+
+        return image.with_paths(new_path).replace(series=own.series)
 
     @property
     def problems(self) -> list[str]:
-        if not self._failures:
-            return []
-        return [f"Images that could not be copied: {len(self._failures)}. The first: {self._failures[0]}"]
+        problems = []
+        if self._failures:
+            problems.append(
+                f"Images that could not be copied: {len(self._failures)}. The first: {self._failures[0]}"
+            )
+        if self._unnamed_series:
+            problems.append(
+                "Readers get only the series that a sample opens on. Folders whose other series or views "
+                f"were left out: {len(self._unnamed_series)}. The first: {self._unnamed_series[0]}"
+            )
+        return problems
 
-    def _copy(self, file: str) -> str:
-        if file not in self._names:
-            self._progress("Copying images", len(self._names), 0)
-            stem, source = hashlib.sha256(f"{self._salt}{file}".encode()).hexdigest()[:16], Path(file)
-            self._names[file] = f"images/{stem}{ending_of_copy(source) if is_there(file) else ''}"
-            target = self._folder / self._names[file]
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if not is_there(file):
-                self._failures.append(f"{file} was not found.")
-            elif not target.exists():
-                self._write(source, target)
-        return self._names[file]
+    def _copy(self, file: str, series: str | None) -> Copy:
+        if (file, series) not in self._copies:
+            self._progress("Copying images", len(self._copies), 0)
+            self._copies[file, series] = self._write(file, series)
+        return self._copies[file, series]
 
-    def _write(self, source: Path, target: Path) -> None:
-        with TemporaryDirectory(dir=target.parent, prefix=".") as staging:
-            try:
-                with explained(source):
-                    strip(source, Path(staging) / target.name, self._salt)
-            except MedReviewError as error:
-                self._failures.append(str(error))
-            else:
-                (Path(staging) / target.name).rename(target)
+    def _write(self, file: str, series: str | None) -> Copy:
+        stem = self._folder / hashlib.sha256(f"{self._salt}\0{file}\0{series}".encode()).hexdigest()[:16]
+        self._folder.mkdir(exist_ok=True)
+        if not is_there(file):
+            self._failures.append(f"{file} was not found.")
+            return Copy(stem)
+        try:
+            copy = write_copy(Path(file), stem, self._salt, series)
+        except ImageError as error:
+            self._failures.append(str(error))
+            return Copy(stem)
+        if copy.other_series and series is None:
+            self._unnamed_series.append(file)
+        return copy
+
+
+def move_copies(written_in: Path, folder: Path) -> None:
+    """An earlier round's copies stay, but for those of the same images."""
+    for copy in list((written_in / FOLDER).glob("*")):
+        target = folder / FOLDER / copy.name
+        target.parent.mkdir(exist_ok=True)
+        if target.is_dir():
+            shutil.rmtree(target)
+        copy.replace(target)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from medreview.curation.packet_records import listed_correction
+from medreview.curation.packets import fingerprint_today
 from medreview.curation.returns import Work
 from medreview.domain.correction import CORRECTABLE_FIELDS, corrected
 from medreview.domain.decision import Decision, Kind
@@ -32,7 +34,7 @@ class Merge:
             raise _refusal(name, "it comes from another project")
         if given is None:
             raise _refusal(name, "its round was planned in another copy of this project")
-        if work.fingerprint != given.fingerprint:
+        if work.fingerprint != given.fingerprint and work.fingerprint != fingerprint_today(self._project, given):
             raise _refusal(name, "its samples differ from those that were handed out")
         entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.entries}
         try:
@@ -108,7 +110,8 @@ def _check_seconds(seconds: float) -> None:
 
 
 def _essence(each: Decision) -> tuple[object, ...]:
-    judged = each.verdict, each.reasons, each.correction, each.note, each.masks, each.trace_kept
+    correction = listed_correction(each.correction)  # As a packet holds it.
+    judged = each.verdict, each.reasons, correction, each.note, each.masks, each.trace_kept
     return each.sample_uid, each.reader_id, each.saw_images, *judged
 
 

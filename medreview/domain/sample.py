@@ -82,6 +82,11 @@ class ImageRef(Record):
     simulated: bool = False
     masks: dict[str, str | MaskRef] = Field(default={})
 
+    @property
+    def paths(self) -> list[str]:
+        """Its own, and its masks'."""
+        return [self.path, *(mask if isinstance(mask, str) else mask.path for mask in self.masks.values())]
+
     def with_paths(self, change: Callable[[str], str]) -> "ImageRef":
         masks = {
             name: change(mask) if isinstance(mask, str) else mask.replace(path=change(mask.path))

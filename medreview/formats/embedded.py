@@ -3,15 +3,11 @@
 import base64
 import hashlib
 import io
-import re
 from collections.abc import Callable
 from typing import Any
 
+from medreview.domain.base64_pictures import ENCODED_PICTURE
 from medreview.store.dataset import EMBEDDED
-
-# How PNG, JPEG, GIF, BMP, WebP and TIFF files start, in base64.
-_BASE64_PICTURE = re.compile(r"(?:iVBOR|/9j/|R0lGOD|Qk|UklGR|SUkq|TU0A)[A-Za-z0-9+/\r\n]{60,}={0,2}")
-_ENCODED = re.compile(r"""(?:^|(?<=base64,)|(?<=["']))""" + _BASE64_PICTURE.pattern + r"""(?=\s*$|["'])""")
 
 
 class Embedded:
@@ -37,7 +33,7 @@ class Embedded:
         if not isinstance(value, str) or len(value) <= 64:
             return value
         try:
-            return _ENCODED.sub(lambda found: self.add(_whole(base64.b64decode(found[0]))), value)
+            return ENCODED_PICTURE.sub(lambda found: self.add(_whole(base64.b64decode(found[0]))), value)
         except ValueError as error:
             raise ValueError("the image's base64 text is damaged or cut short") from error
 

@@ -30,6 +30,7 @@ class Dataset:
     moved: dict[str, str] = field(default_factory=dict)  # A sample's path: its new one, from the image root.
     id: int = 0
     embedded: Callable[[str], bytes | None] = field(default=_nothing, compare=False, repr=False)
+    root_from_project: str | None = None  # For a project that is written in one folder, to lie in another.
 
     def locate(self, path: str) -> str:
         """The file that a sample's path stands for. It may not be there."""

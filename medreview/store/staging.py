@@ -157,7 +157,10 @@ class _Staging:
                 connection.exec_driver_sql(statement, (json.dumps(_texts(uids)),))
 
     def _row(self, dataset: Dataset) -> dict[str, Any]:
-        return root_columns(dataset.image_root, self._database.path) | {
+        roots = root_columns(dataset.image_root, self._database.path)
+        if dataset.root_from_project is not None:
+            roots["image_root_from_project"] = dataset.root_from_project
+        return roots | {
             "name": dataset.name,
             "format": dataset.format,
             "origin": dataset.origin,

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
 from medreview.curation.intervals import samples_needed, wilson
-from medreview.curation.packets import write_packet
 from medreview.curation.planning import Panellist, Plan, packet_name, plan_round
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.exporting import sample_numbers_by_id
+from medreview.workflows.unfinished_folder import unfinished_folder
 
 __all__ = ["IMAGE_WARNING", "AssignReport", "Panellist", "Plan", "assign", "practice_cases", "samples_needed"]
 
@@ -50,7 +49,8 @@ def practice_cases(project: Project, ids: list[str], dataset: str | None = None)
 def assign(
     project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
 ) -> AssignReport:
-    from medreview.curation.image_copies import ImageCopies
+    from medreview.curation.image_copies import ImageCopies, move_copies
+    from medreview.curation.packets import PacketImages, write_packet
 
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Plan rounds in the lead's project.")
@@ -61,23 +61,23 @@ def assign(
         raise MedReviewError(
             f"{taken[0]} is already there, and may hold a reader's work. Choose another folder."
         )
-    copies = ImageCopies(folder, project.id, progress) if with_images else None
-    unfinished = [folder / f".{uuid4().hex}.medreview" for _ in files]
-    try:
-        assignments = []
+    with unfinished_folder(folder) as unfinished:
+        copies = ImageCopies(unfinished, project.id, progress) if with_images else None
+        images, assignments = PacketImages(folder, copies), []
         with taking_brief_turns():
             for done, (reader, given) in enumerate(zip(planned.readers, planned.assignments, strict=True)):
                 progress(f"Writing the packet of {reader.name}", done, len(files))
-                assignments.append(
-                    write_packet(project, unfinished[done], planned.round, reader, given, copies)
-                )
+                path = unfinished / files[done].name
+                assignments.append(write_packet(project, path, planned.round, reader, given, images))
+        move_copies(unfinished, folder)
         project.rounds.add(planned.round, planned.readers, assignments)
-        for written, file in zip(unfinished, files, strict=True):
-            written.rename(file)
-    finally:
-        for written in unfinished:
-            written.unlink(missing_ok=True)
-    unaudited = plan.show_flags and not project.flags.audited()
+        for file in files:
+            (unfinished / file.name).rename(file)
+    warnings = images.folder_names.warnings("The packets")
+    if copies:
+        warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
+    if plan.show_flags and not project.flags.audited():
+        warnings.append(_NOT_AUDITED)
     count = planned.round.design["samples"]
     return AssignReport(
         planned.round.name,
@@ -85,5 +85,5 @@ def assign(
         planned.round.reads_per_sample,
         {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
         wilson(0, count).high if planned.round.representative else None,
-        (*((IMAGE_WARNING, _SEND_IMAGES, *copies.problems) if copies else ()), *[_NOT_AUDITED] * unaudited),
+        tuple(warnings),
     )

@@ -1,13 +1,17 @@
-"""What every writer is given."""
+"""What every writer is given. Images and paths reach a writer only through it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from medreview.domain.base64_pictures import PICTURE_START
+from medreview.domain.folder_names import FolderNames
 from medreview.domain.sample import ImageRef, Sample
+from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image
+from medreview.imaging.outgoing.inline import with_copied_pictures
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.samples import SampleStore, StoredSample
 
@@ -27,12 +31,36 @@ class CuratedSet:
     numbers: Sequence[int]  # In the order of the sources.
     fetch: Callable[[Sequence[int]], Iterator[Exported]]
     not_held: Counter[str] = field(default_factory=Counter)  # What the format lacks, and in how many samples.
+    # Only for a release frozen in format 1 or 2, whose files must come out again byte for byte.
+    images_as_they_came: bool = False
 
     def __post_init__(self) -> None:
         self._relative = lru_cache(50_000)(partial(relative_path, start=self.folder))
+        self._folder_names = FolderNames()
+        self._unreadable: set[str] = set()
+        self._has_old_images = False
 
     def exported(self) -> Iterator[Exported]:
-        return self.fetch(self.numbers)
+        for each in self.fetch(self.numbers):
+            if PICTURE_START.search(each.sample.model_dump_json()):
+                record = each.sample.to_record()
+                if (copy := self.with_copied_pictures(record)) != record:
+                    each = each._replace(sample=Sample.model_validate(copy))
+            yield each
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = self._folder_names.warnings("These files")
+        if self._unreadable:
+            warnings.append(
+                f"Images inside the question file that cannot be read, and were left out: {len(self._unreadable)}."
+            )
+        if self._has_old_images:
+            warnings.append(
+                "An earlier version of MedReview froze this release, so its images keep their metadata, "
+                "which may name a patient. Make a new release to leave that out."
+            )
+        return warnings
 
     def rebased(self, each: Exported) -> Sample:
         """With paths that start at the export's folder."""
@@ -59,14 +87,46 @@ class CuratedSet:
         }
         self.not_held.update(name for name in has if has[name] and any(part in name for part in parts))
 
+    def note_paths(self, sample: Sample) -> None:
+        """For a writer that keeps the sample's paths as they came."""
+        for image in sample.images:
+            for path in image.paths:
+                self._folder_names.add(path)
+
     def path_of(self, dataset: Dataset, path: str) -> str:
         if not (found := EMBEDDED.fullmatch(path)):
             file_name = dataset.locate(path)
-            return path if path.startswith(WEB) and not is_there(file_name) else self._relative(file_name)
-        if not (file := self.staging / "images" / found[1]).exists():
+            if not path.startswith(WEB) or is_there(file_name):
+                path = self._relative(file_name)
+            self._folder_names.add(path)
+            return path
+        file = self.staging / "images" / found[1]
+        if not file.exists() and (data := self.embedded(dataset, found[1])) is not None:
             file.parent.mkdir(exist_ok=True)
-            file.write_bytes(dataset.embedded(found[1]) or b"")
+            file.write_bytes(data)
         return f"images/{found[1]}"
+
+    def embedded(self, dataset: Dataset, name: str, is_image: bool = True) -> bytes | None:
+        """Unless `is_image`, the bytes may be any other field of the source, and then stay as they are."""
+        data = dataset.embedded(name) or b""
+        copy = self._copy_of(data)
+        if copy is None and not is_image and not looks_like_an_image(data):
+            return data
+        if copy is None:
+            self._unreadable.add(name)
+        return copy
+
+    def picture_in(self, file: str) -> bytes | None:
+        return self._copy_of(Path(file).read_bytes())
+
+    def with_copied_pictures(self, record: Any) -> Any:
+        return record if self.images_as_they_came else with_copied_pictures(record)
+
+    def _copy_of(self, data: bytes) -> bytes | None:
+        if self.images_as_they_came:
+            self._has_old_images = True
+            return data
+        return copy_of_bytes(data)
 
 
 def why_not_a_picture(file: str) -> str | None:

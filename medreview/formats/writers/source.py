@@ -17,6 +17,7 @@ from medreview.formats.registry import converter_for, layout_named, restorer_for
 from medreview.formats.restorer import Restorer
 from medreview.formats.writers.curated_set import CuratedSet
 from medreview.formats.writers.source_files import OutputFile, output_files
+from medreview.store.dataset import Dataset
 
 _OUR_FILES = ("outcomes.csv", "summary.json")
 
@@ -78,8 +79,17 @@ def _records(
                 beside[name] += some
             parts.append(part)
             samples.append(old)
+            curated.note_paths(old)
         record = restorer.standalone(restorer.joined(parts), samples[0], exported_ids)
-        yield with_images_back(record, names[0].dataset.embedded)
+        yield _with_images(curated, record, samples, names[0].dataset)
+
+
+def _with_images(curated: CuratedSet, record: Fields, samples: list[Sample], dataset: Dataset) -> Fields:
+    paths = {image.path for sample in samples for image in sample.images}
+    return with_images_back(
+        curated.with_copied_pictures(record),
+        lambda name: curated.embedded(dataset, name, is_image=f"embedded:{name}" in paths),
+    )
 
 
 def _lost(restorer: Restorer, part: Fields, old: Sample, wanted: Sample, changed: list[str]) -> list[str]:

@@ -1,57 +1,88 @@
-"""VLMEvalKit's TSV. A program reads it, so its cells are not guarded against running as formulas."""
+"""VLMEvalKit's TSV. A program reads it, so its cells are not guarded against running as formulas.
+
+VLMEvalKit skips a row whose `image` is empty. It unpacks every other row's pictures under the names in
+`image_path`, which must be filled, and trusts a file that is already there under that name.
+"""
 
 import base64
 import csv
+import hashlib
 from functools import cache
 from pathlib import Path
 from string import ascii_uppercase
 
-from medreview.formats.writers.curated_set import CuratedSet, why_not_a_picture
+from medreview.domain.errors import MedReviewError
+from medreview.formats.files.source import Fields
+from medreview.formats.writers.curated_set import CuratedSet, Exported, why_not_a_picture
 from medreview.imaging.readers.picture import is_picture
+
+# pandas, which reads the file for VLMEvalKit, takes these cells for empty ones.
+_READ_AS_EMPTY = {"None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A", "#NA", "<NA>"}
 
 
 def write(curated: CuratedSet) -> None:
-    most = max((len(each.sample.options) for each in curated.exported()), default=0)
+    most, has_images = 0, False
+    for each in curated.exported():
+        most = max(most, len(each.sample.options))
+        has_images = has_images or bool(each.sample.images)
+    if most > len(ascii_uppercase) and not curated.images_as_they_came:
+        raise MedReviewError(f"A question has {most} options, and VLMEvalKit takes 26. Choose another format.")
     letters = ascii_uppercase[:most]
-    columns = [
-        "index",
-        "id",
-        "image",
-        "image_path",
-        "hint",
-        "question",
-        *letters,
-        "answer",
-        "category",
-        "split",
-    ]
-    why_not_embedded = cache(_why_not_embedded)  # Many questions share a picture.
-    first_with: dict[tuple[str, ...], int] = {}
+    image_columns = ["image", "image_path"] if has_images or curated.images_as_they_came else []
+    columns = ["index", "id", *image_columns, "hint", "question", *letters, "answer", "category", "split"]
+    pictures = _Pictures(curated)
     with (curated.staging / "test.tsv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns, delimiter="\t", lineterminator="\n")
         writer.writeheader()
         for index, each in enumerate(curated.exported(), 1):
             sample = each.sample
             relettered = dict(zip(sample.options, letters, strict=False))
-            row = {letter: sample.options[old] for old, letter in relettered.items()} | {
+            texts = {letter: sample.options[old] for old, letter in relettered.items()}
+            texts["answer"] = relettered.get(sample.key or "", sample.answer)
+            if not curated.images_as_they_came:
+                texts |= {name: f"{text} " for name, text in texts.items() if text in _READ_AS_EMPTY}
+            row: Fields = {
                 "index": index,
                 "id": sample.id,
                 "hint": sample.context,
                 "question": sample.question,
-                "answer": relettered.get(sample.key or "", sample.answer),
                 "category": sample.task,
                 "split": sample.split or "test",
             }
-            files = tuple(each.stored.dataset.locate(image.path) for image in sample.images)
-            if problem := next(filter(None, map(why_not_embedded, files)), None):
-                curated.not_held[f"{problem} (their paths are in image_path)"] += 1
-                row["image_path"] = _cell([image.path for image in curated.rebased(each).images])
-            elif files and (first := first_with.setdefault(files, index)) != index:
-                row["image"] = first
-            else:
-                row["image"] = _cell([base64.b64encode(Path(each).read_bytes()).decode() for each in files])
+            if has_images:
+                row |= pictures.cells(each, index)
             curated.note(sample, "traces", "boxes", "masks", "captions", "other fields", "labels", "wording")
-            writer.writerow(row)
+            writer.writerow(row | texts)
+
+
+class _Pictures:
+    def __init__(self, curated: CuratedSet) -> None:
+        self._curated = curated
+        self._why_not_embedded = cache(_why_not_embedded)  # Many questions share a picture.
+        self._cells_of_repeat: dict[tuple[str, ...], Fields] = {}
+
+    def cells(self, each: Exported, index: int) -> Fields:
+        files = tuple(each.stored.dataset.locate(image.path) for image in each.sample.images)
+        if not files:
+            self._curated.not_held["questions with no image beside others (VLMEvalKit skips them)"] += 1
+            return {}
+        if files in self._cells_of_repeat:
+            return self._cells_of_repeat[files]
+        if problem := next(filter(None, map(self._why_not_embedded, files)), None):
+            return self._paths_alone(each, problem)
+        pictures = list(filter(None, map(self._curated.picture_in, files)))
+        if len(pictures) < len(files):
+            return self._paths_alone(each, "damaged pictures")
+        # Named by content, or a later export would be asked about an earlier one's pictures.
+        names = _cell([f"{hashlib.sha256(data).hexdigest()[:32]}.png" for data in pictures])
+        cells = {} if self._curated.images_as_they_came else {"image_path": names}
+        self._cells_of_repeat[files] = cells | {"image": index}
+        return cells | {"image": _cell([base64.b64encode(data).decode() for data in pictures])}
+
+    def _paths_alone(self, each: Exported, problem: str) -> Fields:
+        self._curated.not_held[f"{problem} (their paths are in image_path, and VLMEvalKit skips them)"] += 1
+        dataset = each.stored.dataset
+        return {"image_path": _cell([self._curated.path_of(dataset, one.path) for one in each.sample.images])}
 
 
 def _why_not_embedded(file: str) -> str | None:

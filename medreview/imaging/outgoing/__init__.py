@@ -5,9 +5,11 @@ pixels, geometry, window and masks as its source. Each kind's module is imported
 """
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from medreview.imaging.image import ImageError
 from medreview.imaging.readers import explained, reader_name
 
 
@@ -23,20 +25,20 @@ def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -
 
     Raises ImageError if the source is no image.
     """
-    from medreview.imaging.outgoing import dicom, itk, nifti, picture
-
     kind = reader_name(source)
-    with explained(source):
+    writer = import_module(f"{__name__}.{kind}")
+    # Half a series must not pass for a whole one.
+    with TemporaryDirectory(dir=stem.parent) as folder, explained(source):
+        unfinished = Path(folder) / stem.name
         if kind == "dicom":
-            target = stem if source.is_dir() else stem.with_suffix(".dcm")
-            return Copy(target, *dicom.write(source, target, salt, series))
-        writer = {"nifti": nifti, "itk": itk, "picture": picture}[kind]
-        return Copy(writer.write(source, stem))
+            written, new_series, other_series = writer.write(source, unfinished, salt, series)
+        else:
+            written, new_series, other_series = writer.write(source, unfinished), None, 0
+        return Copy(written.rename(stem.parent / written.name), new_series, other_series)
 
 
 def copy_of_bytes(data: bytes) -> bytes | None:
     """For a picture or DICOM file that goes inside another file. None if it is neither, or is damaged."""
-    from medreview.imaging.image import ImageError
     from medreview.imaging.outgoing import picture
 
     try:

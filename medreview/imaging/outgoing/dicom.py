@@ -24,8 +24,9 @@ _NUMBER_VRS = {"US", "SS", "UL", "SL", "FL", "FD", "DS", "IS"}
 _NUMBER = re.compile(r"[-+.\deE ]*")
 
 
-def write(source: Path, target: Path, salt: str, series: str | None) -> tuple[str | None, int]:
-    """Returns the series' name in the copy, if it needs one, and how many others were left behind."""
+def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path, str | None, int]:
+    """Returns the copy, the series' name in it, if it needs one, and how many others were left behind."""
+    target = stem if source.is_dir() else stem.with_suffix(".dcm")
     datasets, _ = read_datasets(source)
     stacks = _stacks(datasets)
     shown = choose(stacks, series).frames
@@ -39,12 +40,12 @@ def write(source: Path, target: Path, salt: str, series: str | None) -> tuple[st
         _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt).save_as(file)
     copied = _stacks(datasets)
     if len(copied) == 1:
-        return None, len(stacks) - 1
+        return target, None, len(stacks) - 1
     # One file holds several views, and they cannot be parted.
     first = (id(shown[0].dataset), shown[0].index)
     key = next(each.key for each in copied if (id(each.frames[0].dataset), each.frames[0].index) == first)
     series_uid, _, view = key.rpartition("#")
-    return f"{_new_uid(series_uid, salt)}#{view}", len(stacks) - len(copied)
+    return target, f"{_new_uid(series_uid, salt)}#{view}", len(stacks) - len(copied)
 
 
 def _stacks(datasets: list[Dataset]) -> list[Stack]:

@@ -9,14 +9,15 @@ import PIL.ImageOps
 
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg
-from medreview.imaging.readers.picture import open_picture
+from medreview.imaging.readers.picture import check_picture_size, open_picture
 
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
 
 
 def write(source: Path, stem: Path) -> Path:
-    data = copy_of(source.read_bytes())
+    with source.open("rb") as file, open_picture(file):  # Before a file of any size is read whole.
+        data = copy_of(source.read_bytes())
     if source.suffix.lower() in (".jpg", ".jpeg"):  # By this ending, a mask is known to be lossy.
         target = stem.with_suffix(".jpg")
     elif data.startswith((b"II", b"MM")):
@@ -31,6 +32,7 @@ def copy_of(data: bytes) -> bytes:
     """Upright, since the orientation goes with the rest of the EXIF. Only the first page is kept."""
     try:
         with open_picture(io.BytesIO(data)) as picture:
+            check_picture_size(picture)
             is_upright = picture.getexif().get(PIL.ExifTags.Base.Orientation, 1) == 1
             if is_upright and picture.format == "PNG":
                 return _listed_chunks(data)

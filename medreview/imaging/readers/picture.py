@@ -19,15 +19,19 @@ _DEEP_GREY = ("I", "F", "I;16", "I;16B", "I;16L")
 def read(path: Path, palette_indices: bool = False) -> Image:
     # Given a path, Pillow maps a plain TIFF into memory, and scrambles one that is stored on its side.
     with path.open("rb") as file, open_picture(file) as opened:
-        check_size(opened.size)
-        if opened.width * opened.height > _MOST_PIXELS:
-            raise ImageError(f"it is {opened.width} × {opened.height}, over the limit of 250 million pixels")
+        check_picture_size(opened)
         pages = getattr(opened, "n_frames", 1) if opened.format != "MPO" else 1
         PIL.ImageOps.exif_transpose(opened, in_place=True)
         pixels = np.array(opened) if palette_indices and opened.mode == "P" else _pixels(opened)
     size = pixels.shape[1::-1]
     warnings = [f"Only the first of its {pages} pages is shown."] if pages > 1 else []
     return Image(pixels[None, None], Grid.unplaced((*size, 1)), size, warnings=warnings)
+
+
+def check_picture_size(picture: PIL.Image.Image) -> None:
+    check_size(picture.size)
+    if picture.width * picture.height > _MOST_PIXELS:
+        raise ImageError(f"it is {picture.width} × {picture.height}, over the limit of 250 million pixels")
 
 
 def is_picture(path: Path) -> bool:

@@ -1,0 +1,26 @@
+"""Where a job's files wait until all are written."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+_NAME = "unfinished-do-not-send"
+_LEFT_BEHIND = re.compile(rf"{_NAME}-(\d{{1,9}})-\w+")
+
+
+@contextmanager
+def unfinished_folder(parent: Path) -> Iterator[Path]:
+    """In plain sight, so that what a killed job leaves is not sent on unseen. The next job removes it."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for folder in list(parent.iterdir()):
+        left_behind = _LEFT_BEHIND.fullmatch(folder.name)
+        if left_behind and not psutil.pid_exists(int(left_behind[1])):
+            shutil.rmtree(folder, ignore_errors=True)
+    with TemporaryDirectory(dir=parent, prefix=f"{_NAME}-{os.getpid()}-") as name:
+        yield Path(name)
