@@ -64,6 +64,7 @@ def _export(options: Namespace) -> None:
     with Project.open(options.project) as project, progress_line() as progress:
         report = export_test_set(project, options.dir, rule, options.dataset, progress, **how)
     print_report(options, report)
+    warn(*report.warnings)
 
 
 def _find_images(options: Namespace) -> None:

@@ -6,8 +6,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from medreview.curation.manifest import Manifest, unpacked
+from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.correction import corrected
 from medreview.domain.progress import Progress
+from medreview.imaging.outgoing.inline import with_copied_pictures
 from medreview.store.dataset import Dataset
 from medreview.store.sample_json import images_json, images_of
 from medreview.store.samples import SampleStore
@@ -54,4 +56,6 @@ def write_development(
                 )
                 record.pop(STATUS_FIELD, None)
                 content = json.dumps(record, ensure_ascii=False)
+            if not manifest.images_as_they_came and PICTURE_START.search(content):
+                content = json.dumps(with_copied_pictures(json.loads(content)), ensure_ascii=False)
             file.write(f'{content[:-1]},"images":{images(dataset, scan)},"{STATUS_FIELD}":"{status}"}}\n')

@@ -40,6 +40,7 @@ class Manifest:
     reviewed: dict[int, tuple[Status, Correction]]  # Those of the development split that were read.
     summary: dict[str, Any]
     report: str  # As HTML, so that a later template does not change it.
+    images_as_they_came: bool = True  # Releases frozen in formats 1 and 2 kept their images' metadata.
 
 
 @dataclass(frozen=True)

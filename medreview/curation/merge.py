@@ -34,7 +34,8 @@ class Merge:
             raise _refusal(name, "it comes from another project")
         if given is None:
             raise _refusal(name, "its round was planned in another copy of this project")
-        if work.fingerprint != given.fingerprint and work.fingerprint != fingerprint_today(self._project, given):
+        is_as_given = work.fingerprint == given.fingerprint
+        if not is_as_given and work.fingerprint != fingerprint_today(self._project, given):
             raise _refusal(name, "its samples differ from those that were handed out")
         entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.entries}
         try:

@@ -10,7 +10,7 @@ from medreview.domain.outcome import Rule
 from medreview.ui.export_dialog import ExportDialog
 from medreview.ui.import_dialog import ImportDialog
 from medreview.ui.widgets import tell
-from medreview.workflows.exporting import export_test_set
+from medreview.workflows.exporting import ExportReport, export_test_set
 from medreview.workflows.finding_images import FindReport, find_images
 from medreview.workflows.importing import ImportOptions, ImportReport, import_files
 from medreview.workflows.previewing import ENDINGS
@@ -61,11 +61,15 @@ class DataCommands:
         dialog.open()
 
     def export_to(self, folder: Path, **options: Any) -> None:
+        def exported(report: ExportReport) -> None:
+            text = "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
+            tell(self._window, "Exported", text)
+
         if project := self._projects.project:
             self._window.job_status.run(
                 "Exporting",
                 lambda progress: export_test_set(project, folder, progress=progress, **options),
-                lambda report: tell(self._window, "Exported", f"{report}\n\nThe files are in {folder}."),
+                exported,
                 lambda problem: tell(self._window, "Nothing was exported", problem),
             )
 

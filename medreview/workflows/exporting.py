@@ -46,6 +46,7 @@ class ExportReport:
     not_held: dict[str, int] = field(default_factory=dict)  # What the format lacks, and in how many samples.
     files: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()  # Files of the folder's last export, which this one does not write.
+    warnings: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         unreviewed = self.exported - self.accepted - self.corrected
@@ -106,6 +107,7 @@ def export_test_set(
             dict(curated.not_held.most_common()),
             tuple(file for file in files if not file.startswith("images/")),
             tuple(stale_files(project, folder, files, kind)),
+            warnings=tuple(curated.warnings),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
         (staging / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")

@@ -125,7 +125,9 @@ def _freeze(
     progress("Writing the report", 0, 0)
     summary, report = summary_and_report(name, ledger, settings, chosen)
     summary["box_frame"] = BOX_FRAME
-    return Manifest(name, settings, test, packed(chosen.development), reviewed, summary, report)
+    return Manifest(
+        name, settings, test, packed(chosen.development), reviewed, summary, report, images_as_they_came=False
+    )
 
 
 def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
@@ -152,7 +154,7 @@ def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
 def _write(
     project: Project, manifest: Manifest, folder: Path, staging: Path, format: str, progress: Progress
 ) -> list[str]:
-    """Returns what the format could not hold."""
+    """Returns warnings, such as what the format could not hold."""
     entries = {each.number: each for each in manifest.test}
 
     def fetch(numbers: Sequence[int]) -> Iterator[Exported]:
@@ -164,6 +166,7 @@ def _write(
         (staging / name).write_text(text, encoding="utf-8", newline="\n")
 
     curated = CuratedSet(folder, staging, project.samples, list(entries), fetch)
+    curated.images_as_they_came = manifest.images_as_they_came
     if format != "medreview":
         write_curated_set(format, curated)
     if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
@@ -176,7 +179,8 @@ def _write(
     write_text("croissant.json", json.dumps(croissant(manifest, sha256), indent=2, ensure_ascii=False) + "\n")
     sha256["croissant.json"] = _sha256(staging / "croissant.json")
     write_text("SHA256SUMS", "".join(f"{sha256[file]}  {file}\n" for file in sorted(sha256)))
-    return [f"The format {format} cannot hold {what}: {n} affected." for what, n in curated.not_held.items()]
+    lost = [f"The format {format} cannot hold {what}: {n} affected." for what, n in curated.not_held.items()]
+    return lost + curated.warnings
 
 
 def _sha256(path: Path) -> str:

@@ -52,9 +52,8 @@ class CuratedSet:
     def warnings(self) -> list[str]:
         warnings = self._folder_names.warnings("These files")
         if self._unreadable:
-            warnings.append(
-                f"Images inside the question file that cannot be read, and were left out: {len(self._unreadable)}."
-            )
+            count = len(self._unreadable)
+            warnings.append(f"Images inside the question file were left out as unreadable: {count}.")
         if self._has_old_images:
             warnings.append(
                 "An earlier version of MedReview froze this release, so its images keep their metadata, "

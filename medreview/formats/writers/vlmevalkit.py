@@ -26,7 +26,9 @@ def write(curated: CuratedSet) -> None:
         most = max(most, len(each.sample.options))
         has_images = has_images or bool(each.sample.images)
     if most > len(ascii_uppercase) and not curated.images_as_they_came:
-        raise MedReviewError(f"A question has {most} options, and VLMEvalKit takes 26. Choose another format.")
+        raise MedReviewError(
+            f"A question has {most} options, and VLMEvalKit takes 26. Choose another format."
+        )
     letters = ascii_uppercase[:most]
     image_columns = ["image", "image_path"] if has_images or curated.images_as_they_came else []
     columns = ["index", "id", *image_columns, "hint", "question", *letters, "answer", "category", "split"]

@@ -1,7 +1,12 @@
 """The DICOM attributes that a copy keeps, at any depth. A test holds them against PS3.15 table E.1-1."""
 
+
+def _keywords(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # As they are: numbers, tables of numbers, and sequences, whose items are sifted in their turn.
-KEPT = frozenset(
+KEPT = _keywords(
     """
     Rows Columns NumberOfFrames SamplesPerPixel PlanarConfiguration BitsAllocated BitsStored HighBit
     PixelRepresentation PixelPaddingValue PixelPaddingRangeLimit
@@ -28,7 +33,7 @@ KEPT = frozenset(
 
     SegmentSequence SegmentNumber MaximumFractionalValue SegmentIdentificationSequence ReferencedSegmentNumber
     DerivationImageSequence SourceImageSequence ReferencedFrameNumber
-    """.split()
+    """
 )
 
 # Codes are text, and scanners and people put their own words in them. Only these terms are kept.
@@ -55,8 +60,8 @@ TERMS = {
 }
 
 # The same UID always gives the same new one, so that series and segmentations still hold together.
-NEW_UIDS = frozenset(
-    "StudyInstanceUID SeriesInstanceUID SOPInstanceUID FrameOfReferenceUID ReferencedSOPInstanceUID".split()
+NEW_UIDS = _keywords(
+    "StudyInstanceUID SeriesInstanceUID SOPInstanceUID FrameOfReferenceUID ReferencedSOPInstanceUID"
 )
 STANDARD_UIDS = frozenset({"SOPClassUID", "ReferencedSOPClassUID"})  # Kept if the standard defines them.
 

@@ -10,7 +10,7 @@ from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image
 
 
 def with_copied_pictures(value: Any) -> Any:
-    """`value` is plain JSON data. A damaged picture is left out, since it cannot be told from its metadata."""
+    """`value` is plain JSON data. A damaged picture is left out, since its metadata may be anywhere."""
     if isinstance(value, list):
         return [with_copied_pictures(item) for item in value]
     if isinstance(value, dict):

@@ -58,10 +58,9 @@ def _listed_chunks(data: bytes) -> bytes:
 
 def _encoded_again(picture: PIL.Image.Image) -> bytes:
     PIL.ImageOps.exif_transpose(picture, in_place=True)
-    if picture.mode in ("CMYK", "YCbCr", "LAB"):
-        bare = picture.convert("RGB")
-    else:
-        bare = picture.copy()
+    bare = picture.copy()
+    if bare.mode in ("CMYK", "YCbCr", "LAB"):
+        bare = bare.convert("RGB")
     bare.info = {key: value for key, value in bare.info.items() if key == "transparency"}
     file = io.BytesIO()
     bare.save(file, "TIFF" if bare.mode in ("I", "F") else "PNG")  # PNG holds no more than 16 bits.
