@@ -1,7 +1,7 @@
 """How far the readers agree, from their independent reads. Each figure keeps the samples behind it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -22,6 +22,9 @@ _UNREAD = -1
 class Figure(Estimate):
     samples: list[int] = field(default_factory=list)  # Their numbers.
 
+    def with_n(self, style: str = ".2f") -> str:
+        return f"{self.text(style)}, n = {len(self.samples):,}"
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -41,6 +44,23 @@ class Agreement:
     box_iou: Figure
     disagreements: list[int]
     patients: int  # Or scans, behind the samples that were read twice or more.
+    resampled: int  # Patients or scans behind every sample that was read, which the bootstrap draws from.
+    unit: str  # Which of the two they are.
+    read_once: int  # Samples.
+
+    @property
+    def lone_reads_note(self) -> str:
+        """Two coefficients rest on more samples than their n says."""
+        if not (self.read_once and self.observed.samples):
+            return ""
+        note = (
+            "Fleiss’ kappa and Gwet’s AC1 take their chance agreement from all "
+            f"{self.read_once + len(self.observed.samples):,} samples that were read, "
+            f"including {self.read_once:,} with only one read."
+        )
+        if self.read_once > len(self.observed.samples):
+            note += " So many can distort both, even below −1. Krippendorff’s alpha ignores them."
+        return note
 
     @property
     def overall(self) -> dict[str, Figure]:
@@ -63,12 +83,19 @@ def agreement_of(ledger: Ledger) -> Agreement:
     resampled = Resampled(terms(counts.astype(float)), ratings.patients)
     paired = ratings.numbers[reads > 1].tolist()
 
+    patients = len(set(ratings.patients[reads > 1].tolist()))
+
+    def estimate(statistic: Callable[[Floats], Floats]) -> Estimate:
+        """Patients whose samples were read once must not lend an interval to a single patient's pairs."""
+        found = resampled.estimate(statistic)
+        return found if patients > 1 else Estimate(found.value)
+
     def overall(name: str) -> Figure:
-        return figure(resampled.estimate(lambda sums: getattr(Sums(sums), name)()), paired)
+        return figure(estimate(lambda sums: getattr(Sums(sums), name)()), paired)
 
     def specific(code: int) -> Figure:
         chosen = ratings.numbers[(reads > 1) & (counts[:, code] > 0)]
-        return figure(resampled.estimate(lambda sums: Sums(sums).specific(code)), chosen.tolist())
+        return figure(estimate(lambda sums: Sums(sums).specific(code)), chosen.tolist())
 
     pairs = (ratings.pair(*each) for each in combinations(range(len(ratings.names)), 2))
     return Agreement(
@@ -80,8 +107,19 @@ def agreement_of(ledger: Ledger) -> Agreement:
         [pair for pair in pairs if pair],
         _box_iou(ledger),
         ratings.numbers[counts.max(axis=1) < reads].tolist(),
-        len(set(ratings.patients[reads > 1].tolist())),
+        patients,
+        len(set(ratings.patients.tolist())),
+        unit_of(ledger, ledger.reads),
+        int((reads == 1).sum()),
     )
+
+
+def unit_of(ledger: Ledger, numbers: Iterable[int]) -> str:
+    """A scan that stands in for an unknown patient must not be counted as a patient in a paper."""
+    known = {bool(ledger.places[number].patient) for number in numbers}
+    if False not in known:
+        return "patient"
+    return "patient or scan" if True in known else "scan"
 
 
 class _Ratings:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from medreview.curation.agreement import Figure, figure
+from medreview.curation.conduct import Conduct
 from medreview.curation.intervals import wilson
 from medreview.curation.ledger import Ledger
 from medreview.domain.verdict import Verdict
@@ -19,12 +20,10 @@ class ErrorRate:
     undecided: list[int]  # Read, but uncertain, split or waiting for reads.
 
 
-def error_rates(ledger: Ledger) -> list[ErrorRate]:
+def error_rates(ledger: Ledger, conduct: Conduct) -> list[ErrorRate]:
     """All tasks together, then each."""
-    rounds, samples = ledger.project.rounds, ledger.project.samples
-    fair = {each.id for each in rounds.all() if each.representative}
-    drawn = {uid for each in rounds.assignments() if each.round_id in fair for uid in each.uids()}
-    verdicts = {n: ledger.final_verdict(n) for n, place in ledger.places.items() if place.uid in drawn}
+    samples = ledger.project.samples
+    verdicts = {n: ledger.final_verdict(n) for n in sorted(_drawn(conduct)) if ledger.standing(n)}
     if not verdicts:
         return []
     task_of = {
@@ -42,3 +41,30 @@ def error_rates(ledger: Ledger) -> list[ErrorRate]:
 
     each_task = [rate(task, by_task[task]) for task in sorted(by_task)] if len(by_task) > 1 else []
     return [rate(ALL_TASKS, list(verdicts)), *each_task]
+
+
+def basis_of(rates: list[ErrorRate], conduct: Conduct) -> str:
+    """Which samples the overall rate was computed on, and which it leaves out."""
+    if not rates:
+        return ""
+    drawn, decided, undecided = len(_drawn(conduct)), len(rates[0].rate.samples), len(rates[0].undecided)
+    fair = [each for each in conduct.draws if each.representative]
+    ways = {"drawn at random" if each.size < each.pool else "assigned with no sampling" for each in fair}
+    count = "all" if decided == drawn else f"{decided:,} of the"
+    sentences = [f"The error rate rests on {count} {drawn:,} samples that were {' or '.join(sorted(ways))}."]
+    missing = {
+        "undecided (uncertain, split or short of reads)": undecided,
+        "not read": drawn - decided - undecided,
+    }
+    if decided < drawn:
+        parts = " and ".join(f"{count:,} {why}" for why, count in missing.items() if count)
+        sentences.append(f"It leaves out {parts}, which may differ from the rest.")
+    if len(fair) > 1:
+        sentences.append(
+            f"The {len(fair)} sets are pooled without weights, and a sample in several counts once."
+        )
+    return " ".join(sentences)
+
+
+def _drawn(conduct: Conduct) -> set[int]:
+    return {number for draw in conduct.draws if draw.representative for number in draw.samples}

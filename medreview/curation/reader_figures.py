@@ -29,6 +29,7 @@ class ReaderFigures:
     reader: Reader
     verdicts: dict[Verdict, list[int]]
     median_seconds: float | None
+    timed: int  # The reads behind that median.
     repeats: Figure  # The share of hidden repeats with the same verdict as the first time.
     against_check: Figure  # The share of samples on which the reader objects just when the check does.
     objections: dict[str, list[int]]  # Those samples, by who objects.
@@ -57,6 +58,7 @@ def reader_figures(ledger: Ledger, flagged: Collection[int] | None = None) -> li
                 reader,
                 {each: [n for n, read in reads.items() if read.verdict is each] for each in Verdict},
                 median(seconds) if seconds else None,
+                len(seconds),
                 _share(again),
                 _share({n: objects == doubts for n, (objects, doubts) in checked.items()}),
                 {name: [n for n in checked if checked[n] == cell] for name, cell in _CELLS.items()},

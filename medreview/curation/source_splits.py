@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from medreview.curation.overlap import Footprint, ImageFiles, shown_by_number
 from medreview.evidence.rules import load_rules
 from medreview.store.project import Project
 
@@ -41,6 +43,37 @@ def in_source_training(project: Project, numbers: Sequence[int]) -> set[int]:
         if splits.of(record.get("split"), record, names[dataset_id]) == TRAIN:
             found.add(number)
     return found
+
+
+@dataclass(frozen=True)
+class TrainingOverlap:
+    marked: int  # Test samples that are in the source's training split.
+    sharing: int  # Other test samples, whose patient or image is in it.
+
+    def warnings(self, test: int) -> list[str]:
+        warnings = []
+        if self.marked:
+            warnings.append(
+                f"The source's own training split holds {self.marked:,} of the {test:,} test samples, "
+                "so a model trained on that source may have seen their answers."
+            )
+        if self.sharing:
+            warnings.append(
+                f"For {self.sharing:,} of the {test:,} test samples, the question is outside the source's "
+                "training split, but the patient or the image is in it."
+            )
+        return warnings
+
+
+def training_overlap(project: Project, test: Sequence[int]) -> TrainingOverlap:
+    """With every dataset of the project: a source's splits are often imported as files of their own."""
+    marked = in_source_training(project, test)
+    shown, images = shown_by_number(project, None), ImageFiles()
+    others = [shown[number] for number in test if number not in marked]
+    is_near = cache(Footprint(others, images).touches)
+    trained = in_source_training(project, [number for number, each in shown.items() if is_near(each)])
+    training = Footprint((shown[number] for number in trained), images)
+    return TrainingOverlap(len(marked), sum(map(training.touches, others)))
 
 
 @cache

@@ -16,9 +16,11 @@ from medreview.curation.development import unique_id, write_development
 from medreview.curation.ledger import Ledger
 from medreview.curation.manifest import Comparison, Entry, Manifest, ReleaseSettings, compare, packed
 from medreview.curation.overlap import Shown
+from medreview.curation.source_splits import in_source_training
 from medreview.curation.splitting import split
 from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
+from medreview.domain.outcome import Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.checking import checked
 from medreview.formats.reading import ImportOptions, portions_of
@@ -39,6 +41,10 @@ from medreview.workflows.importing import question_files
 __all__ = ["Comparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
 
 _MANIFEST = TypeAdapter(Manifest)
+_OFFER = (
+    "To keep the source's training split out of the test set, freeze another release with “Leave them out” "
+    "ticked, or with --without-source-training."
+)
 
 
 @dataclass(frozen=True)
@@ -82,9 +88,19 @@ def release(
                 project.releases.add(name, _MANIFEST.dump_python(manifest, mode="json"))
             put_in_place(Path(staging), folder, files)
     summary, listed = manifest.summary, [file for file in files if not file.startswith("images/")]
-    return ReleaseReport(
-        name, is_new, summary["test"], summary["development"], listed, summary["warnings"] + not_held
-    )
+    warnings = summary["warnings"] + not_held
+    if is_new and summary["source_training"]["in_test"]:
+        warnings.append(_OFFER)
+    return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings)
+
+
+def source_training_count(project: Project, dataset: str | None, rule: Rule) -> tuple[int, int]:
+    """How many accepted or corrected samples their source marks for training, and out of how many."""
+    with taking_brief_turns():
+        ledger = Ledger(project, project.samples.numbers_as_imported(dataset) if dataset else None)
+        outcomes = ledger.outcomes(rule)
+        kept = [n for n, each in outcomes.items() if each.status in (Status.ACCEPTED, Status.CORRECTED)]
+        return len(in_source_training(project, kept)), len(kept)
 
 
 def frozen(project: Project, name: str) -> Manifest:

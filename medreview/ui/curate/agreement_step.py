@@ -10,7 +10,7 @@ from medreview.curation.reader_figures import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
 from medreview.ui.curate.step import Step
 from medreview.ui.form_widgets import Table, choice, offer
-from medreview.ui.widgets import STRETCH, column, label, row, tool_button
+from medreview.ui.widgets import STRETCH, column, label, row, show_text, tool_button
 from medreview.workflows.measuring_agreement import Figures, measure_agreement
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ class AgreementStep(Step):
         self.readers = Table(*_COLUMNS)
         self._behind: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
-        self._errors_heading = label("WRONG ANSWERS, FROM RANDOM DRAWS", "heading")
-        self._errors_basis = label(
-            "By the adjudicator’s verdict, or until then by that of most readers.", "quiet", wrap=True
-        )
+        self._errors_heading = label("WRONG ANSWERS", "heading")
+        self._errors_basis, self._lone_reads = label("", "quiet", wrap=True), label("", "quiet", wrap=True)
         errors = (self._errors_heading, self._errors_basis, self.errors)
-        left = column(label("AGREEMENT", "heading"), self.overall, *errors, STRETCH, spacing=8)
+        left = column(
+            label("AGREEMENT", "heading"), self.overall, self._lone_reads, *errors, STRETCH, spacing=8
+        )
         right = column(
             label("VERDICTS", "heading"),
             self.bars,
@@ -59,7 +59,7 @@ class AgreementStep(Step):
         top.setStretch(0, 1)
         self.lay_out(
             "From independent reads only. Intervals are 95%; those of agreement are resampled by patient. "
-            "Click a figure to see its samples.",
+            "n counts the samples behind a figure. Click a figure to see them.",
             top,
             self._figures,
         )
@@ -75,10 +75,7 @@ class AgreementStep(Step):
         agreement = figures.agreement
         self._pairs, self._disagreements = agreement.pairs, agreement.disagreements
         self.summary.setText(
-            f"Samples with two or more reads: {len(agreement.observed.samples):,}. Patients or scans: "
-            f"{agreement.patients:,}."
-            if figures.readers
-            else "There are no reads yet. Merge the readers’ files first."
+            figures.summary if figures.readers else "There are no reads yet. Merge the readers’ files first."
         )
         self._figures.setVisible(bool(figures.readers))
         self.disagreements.setText(f"See the {len(agreement.disagreements):,} with differing verdicts")
@@ -89,6 +86,10 @@ class AgreementStep(Step):
         named |= {f"Cohen’s κ, {' and '.join(pair.readers)}": pair.kappa for pair in agreement.pairs}
         named["IoU of readers’ boxes"] = agreement.box_iou
         self.overall.show_rows([_interval(name, each, ".2f", each.samples) for name, each in named.items()])
+        show_text(self._lone_reads, agreement.lone_reads_note)
+        self._errors_basis.setText(
+            f"By the adjudicator’s verdict, or until then by that of most readers. {figures.error_basis}"
+        )
         self.errors.show_rows(
             [_interval(each.task, each.rate, ".1%", each.wrong) for each in figures.error_rates]
         )
@@ -100,10 +101,12 @@ class AgreementStep(Step):
             (
                 each.reader.name,
                 each.reads,
-                "undefined" if each.median_seconds is None else f"{each.median_seconds:.1f} s",
-                each.repeats.text(".0%"),
-                each.first_answers.text(".0%"),
-                each.against_check.text(".0%") if each.against_check.samples else "undefined: not audited",
+                "undefined"
+                if each.median_seconds is None
+                else f"{each.median_seconds:.1f} s, n = {each.timed:,}",
+                each.repeats.with_n(".0%"),
+                each.first_answers.with_n(".0%"),
+                each.against_check.with_n(".0%") if each.against_check.samples else "undefined: not audited",
             )
             for each in figures.readers
         )
@@ -149,4 +152,4 @@ def _behind_cells(figures: ReaderFigures) -> list[tuple[str, list[int]]]:
 
 
 def _interval(name: str, figure: Figure, style: str, samples: Sequence[int]) -> Interval:
-    return Interval(name, figure.text(style), figure.value, figure.low, figure.high, samples)
+    return Interval(name, figure.with_n(style), figure.value, figure.low, figure.high, samples)

@@ -1,5 +1,6 @@
 """Freezes a test set, writes a frozen one again, and compares two."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,9 +9,24 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 from medreview.domain.outcome import Rule
 from medreview.ui.curate.step import RULES, Step
 from medreview.ui.form_widgets import choice, number, offer, side_by_side
-from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tool_button
+from medreview.ui.widgets import (
+    STRETCH,
+    column,
+    label,
+    offer_to_open,
+    push_button,
+    row,
+    show_text,
+    tool_button,
+)
 from medreview.workflows.exporting import EXPORT_FORMATS
-from medreview.workflows.releasing import ReleaseReport, ReleaseSettings, compare_releases, release
+from medreview.workflows.releasing import (
+    ReleaseReport,
+    ReleaseSettings,
+    compare_releases,
+    release,
+    source_training_count,
+)
 
 if TYPE_CHECKING:
     from medreview.ui.project_commands import ProjectCommands
@@ -28,6 +44,12 @@ class ReleaseStep(Step):
         self.seed = number(10**9)
         self.training = QLineEdit(placeholderText="A file of questions whose patients stay out")
         self.named = QCheckBox("Name the readers in the report")
+        self.source_training = label("", "strong", wrap=True)
+        self.without_source_training = QCheckBox("Leave them out of the test set")
+        self._asked = 0
+        self._show_source_training(self._asked, (0, 0))
+        for each in (self.dataset, self.rule):
+            each.activated.connect(self._count_source_training)
         form = QFormLayout()
         rows = {
             "Name": self.name,
@@ -49,7 +71,13 @@ class ReleaseStep(Step):
             push_button("Compare with", self._compare),
         )
         left = column(
-            label("NEW RELEASE", "heading"), form, row(self.release_button, STRETCH), STRETCH, spacing=8
+            label("NEW RELEASE", "heading"),
+            form,
+            self.source_training,
+            self.without_source_training,
+            row(self.release_button, STRETCH),
+            STRETCH,
+            spacing=8,
         )
         right = column(
             label("FROZEN RELEASES", "heading"),
@@ -72,6 +100,29 @@ class ReleaseStep(Step):
         offer(self.earlier, {name: name for name in names})
         self.again_button.setEnabled(bool(names))
         self.compare_button.setEnabled(len(names) > 1)
+        self._count_source_training()
+
+    def _count_source_training(self) -> None:
+        project, dataset, rule = self.project, self.dataset.currentData(), Rule(self.rule.currentData())
+        self._asked += 1
+        self.projects.window.services.jobs.start(
+            lambda _: source_training_count(project, dataset, rule),
+            partial(self._show_source_training, self._asked),
+            lambda error: show_text(self.source_training, str(error)),
+        )
+
+    def _show_source_training(self, asked: int, counts: tuple[int, int]) -> None:
+        if asked != self._asked:  # A later request is under way.
+            return
+        marked, kept = counts
+        self.source_training.setText(
+            f"The source's own training split holds {marked:,} of the {kept:,} accepted or corrected "
+            "samples. A model trained on that source may have seen their answers."
+        )
+        for widget in (self.source_training, self.without_source_training):
+            widget.setVisible(marked > 0)
+        if not marked:
+            self.without_source_training.setChecked(False)
 
     def _choose_training(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self, "Training set", str(self.projects.folder))
@@ -87,6 +138,7 @@ class ReleaseStep(Step):
             seed=self.seed.value(),
             training=(str(Path(training).expanduser().resolve()),) if training else (),
             real_names=self.named.isChecked(),
+            without_source_training=self.without_source_training.isChecked(),
         )
         self._write(self.name.text(), settings)
 
