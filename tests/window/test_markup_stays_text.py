@@ -66,10 +66,12 @@ def project(tmp_path):
         samples = list(project.samples.each(project.samples.numbers()))
         readers = [Panellist(marked("reader"), marked("role")), Panellist("Other")]
         assign(project, Plan(readers, instructions=marked("instructions")), tmp_path / "packets")
+        (round_,) = project.rounds.all()
         for name, last in ((marked("reader"), Verdict.CONTRADICTORY), ("Other", Verdict.CONSISTENT)):
             reader = project.decisions.reader_named(name)
             for sample, verdict in zip(samples, [*[Verdict.CONSISTENT] * 3, last], strict=True):
-                project.decisions.append(Decision(sample.uid, reader.id, verdict, note=marked("note")))
+                read = Decision(sample.uid, reader.id, verdict, note=marked("note"), round_id=round_.id)
+                project.decisions.append(read)
         for name in (marked("model"), "plain"):
             replies = [Reply(sample.uid, f"B. {marked('reply')}") for sample in samples]
             project.runs.add(Run(name, samples[0].dataset.id, marked("origin"), {}), replies)
