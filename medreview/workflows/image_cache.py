@@ -124,6 +124,9 @@ class ImageCache:
             process.close()
         for thread in self._threads:
             thread.join()
+        # A closed window may never be collected, since start-up freezes the objects of its day.
+        with self._changed:
+            self._held.clear()
 
     def _work(self, process: WorkerProcess, prefetch: bool) -> None:
         if prefetch:

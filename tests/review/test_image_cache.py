@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import psutil
 import pytest
@@ -35,6 +36,15 @@ def test_the_next_image_is_prefetched_and_memory_stays_under_the_limit(cache, re
         assert [cache.get(each).image.pixels.max() for each in requests[n : n + 2]] == [n, n + 1]
         assert cache.held_bytes <= 5 * PICTURE_BYTES
     assert cache.get(requests[0]) is None
+
+
+def test_closing_lets_go_of_the_images(cache, requests):
+    cache.want(requests[:1])
+    cache.finish()
+    image = weakref.ref(cache.get(requests[0]).image)
+    assert image() is not None
+    cache.close()
+    assert image() is None
 
 
 def test_a_crashed_loader_is_replaced(cache, requests):
