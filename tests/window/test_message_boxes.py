@@ -1,8 +1,12 @@
+import re
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from medreview import ui
 from medreview.ui.widgets import ask
 
 
@@ -28,3 +32,9 @@ def test_each_way_out_of_a_box_does_one_thing_once_it_has_closed(qtbot, answer, 
     box = parent.findChild(QMessageBox)
     answer(box)
     assert done == [(expected, False)]
+
+
+def test_only_the_helper_builds_a_box():
+    sources = {path.name: path.read_text(encoding="utf-8") for path in Path(ui.__file__).parent.rglob("*.py")}
+    builders = [name for name, text in sources.items() if re.search(r"QMessageBox\(", text)]
+    assert builders == ["widgets.py"]

@@ -1,0 +1,44 @@
+"""Faults to plant in the app, to show that the walk's checks can fail."""
+
+import faulthandler
+from dataclasses import replace
+
+from medreview.store.decisions import DecisionStore
+from medreview.workflows.image_cache import ImageCache
+from medreview.workflows.reader_work import ReaderWork
+from medreview.workflows.review import Review
+
+
+def segfault():
+    Review.accept = Review.begin = lambda *_: faulthandler._sigsegv()
+
+
+def error():
+    Review.accept = Review.begin = lambda *_: 1 / 0
+
+
+def wrong_sample():
+    """The verdict goes to the project's first or second sample."""
+    signed = ReaderWork.signed
+
+    def misplaced(work, number, decision):
+        other = next(each for each in work.project.samples.numbers() if each != number)
+        return replace(signed(work, number, decision), sample_uid=work.sample(other).uid)
+
+    ReaderWork.signed = misplaced
+
+
+def wrong_pixels():
+    """Every image is mirrored, so that its size and its greys give nothing away."""
+    keep = ImageCache._keep
+
+    def mirrored(cache, piece, result):
+        if hasattr(result, "halvings"):
+            result = replace(result, pixels=result.pixels[:, :, :, ::-1].copy(), voi_pixels=None, halvings=[])
+        keep(cache, piece, result)
+
+    ImageCache._keep = mirrored
+
+
+def lost_verdict():
+    DecisionStore.append = lambda *_, **__: None
