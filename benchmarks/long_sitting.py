@@ -16,7 +16,7 @@ from window_driver import Driver, wait_until
 STRETCH = 250
 CT_EVERY = 25
 # The keys for ten samples in turn: a changed answer, a doubt, and eight that stand.
-VERDICTS = [("Shift+B", "N", "A", "Return"), ("U", "Return"), *[("Y",)] * 8]
+VERDICTS = [("Shift+B", "N", "A", "Return", "K"), ("U", "Return"), *[("Y",)] * 8]
 
 
 def records(data: Path, count: int, folder: Path) -> list[dict[str, Any]]:

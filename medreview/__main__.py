@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from medreview.cli.commands import COMMANDS
 from medreview.cli.parser import parse
-from medreview.domain.errors import MedReviewError
+from medreview.domain.errors import MedReviewError, in_plain_words
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # As in `medreview samples P | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (MedReviewError, OSError) as error:
-        print(f"medreview: {error}", file=sys.stderr)
+        print(f"medreview: {in_plain_words(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

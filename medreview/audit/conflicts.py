@@ -11,6 +11,7 @@ from medreview.domain.sample import Sample
 from medreview.evidence.rules import Rules
 from medreview.evidence.synonyms import canonical, spelling, words_of
 
+CONFLICT = "conflicting answers"
 _MOST_OTHERS = 10
 _YES_OR_NO = {"yes", "no"}
 
@@ -65,7 +66,7 @@ class Conflicts:
                 "where the same question is asked of the same images."
             )
             severity = Severity.ERROR if closed else Severity.WARNING
-            yield Flag(own.uid, "conflicting answers", severity, message, Evidence(others=others))
+            yield Flag(own.uid, CONFLICT, severity, message, Evidence(others=others))
 
     def _differ(self, one: _Answered, other: _Answered) -> bool:
         """Both are short, and neither is the other with more detail."""

@@ -1,13 +1,15 @@
 """Which of a sample's masks its answer rests on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from medreview.domain.flag import Flag
 from medreview.domain.sample import Sample
 from medreview.imaging.colours import is_lesion
 
 _SIDES = frozenset({"left", "right"})
+_FAT = frozenset({"fat", "fatty", "steatosi"})  # It is judged against the spleen's attenuation.
 _NOUNS = {
     "hepat": "liver",
     "renal": "kidney",
@@ -22,7 +24,10 @@ _NOUNS = {
 def masks_named(sample: Sample) -> Iterator[tuple[int, str]]:
     """Each mask that the question or a tool call names, with its image's index."""
     targets = (str(step.tool.get("arguments", "")) for step in sample.trace if step.tool)
-    asked = subjects_of(" ".join([sample.question, *targets]))
+    return _masks_about(sample, subjects_of(" ".join([sample.question, *targets])))
+
+
+def _masks_about(sample: Sample, asked: frozenset[str]) -> Iterator[tuple[int, str]]:
     if asked.isdisjoint(_SIDES):
         asked |= _SIDES
     for index, image in enumerate(sample.images):
@@ -34,6 +39,29 @@ def masks_rested_on(sample: Sample) -> list[tuple[int, str]]:
     every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
     lesions = [each for each in every if is_lesion(each[1])]
     return list(masks_named(sample)) or lesions or (every if len({name for _, name in every}) == 1 else [])
+
+
+def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, str]]:
+    """Every mask whose fault could spoil the sample, the likeliest first. If nothing tells, that is all.
+
+    Besides those that it rests on, these are the ones that the audit measured its answer from, and the
+    ones that its answer, trace or boxes speak of.
+    """
+    every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
+    measured = [(flag.evidence.image or 0, name) for flag in flags for name in flag.evidence.structures]
+    found = [each for each in measured if each in every] + masks_rested_on(sample)
+    texts = [sample.answer, *(step.text for step in sample.trace), *(each.label for each in sample.regions)]
+    if not any(masks_named(sample)):  # As in "Which organ is the largest?"
+        texts += sample.options.values()
+    if not _FAT.isdisjoint(subjects_of(sample.question)):
+        texts.append("spleen")
+    sides = _SIDES & subjects_of(
+        sample.question
+    )  # "The kidney", in a trace, is the one that was asked about.
+    spoken_of = [mask for text in texts for mask in _masks_about(sample, subjects_of(text) | sides)]
+    if not found:
+        spoken_of += every
+    return list(dict.fromkeys(found + spoken_of))
 
 
 @lru_cache(4096)

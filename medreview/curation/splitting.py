@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from functools import cache
 
 from medreview.curation.balancing import Candidate, balanced
-from medreview.curation.identifiers import SHOWS_IDENTIFIER, identifier_check
+from medreview.curation.clearance import Clearance
+from medreview.curation.identifiers import SHOWS_IDENTIFIER
 from medreview.curation.ledger import Ledger, patient_or_scan
 from medreview.curation.manifest import ReleaseSettings
 from medreview.curation.overlap import Footprint, ImageFiles, Shown, shown_by_number
 from medreview.curation.source_splits import SOURCE_TRAINING, in_source_training
 from medreview.domain.correction import corrected
-from medreview.domain.outcome import NOT_REVIEWED, Outcome, Status, is_rejected_so_far
+from medreview.domain.outcome import Outcome, Status
 from medreview.domain.progress import Progress
 
-_SHARED = "its patient or image is in the test set"
+SHARED = "its patient or image is in the test set"
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,18 @@ class Split:
     warnings: list[str]
 
 
-def split(ledger: Ledger, settings: ReleaseSettings, training: Sequence[Shown], progress: Progress) -> Split:
+def split(
+    ledger: Ledger,
+    clearance: Clearance,
+    settings: ReleaseSettings,
+    training: Sequence[Shown],
+    progress: Progress,
+) -> Split:
     progress("Choosing the samples", 0, 0)
     shown, images = shown_by_number(ledger.project, settings.dataset), ImageFiles()
-    outcomes = {n: each for n, each in ledger.outcomes(settings.rule).items() if each != NOT_REVIEWED}
-    shows_identifier = identifier_check(ledger.project, ledger.identified, images)
+    # A verdict given since the ledger was read is not part of this release.
+    outcomes = {number: each for number, each in clearance.outcomes.items() if number in ledger.places}
+    held = clearance.held
     is_trained_on = cache(Footprint(training, images).touches)
     steps = [Step("In the project", len(shown), {})]
 
@@ -55,8 +63,10 @@ def split(ledger: Ledger, settings: ReleaseSettings, training: Sequence[Shown], 
     steps.append(Step("Reviewed", len(outcomes), _counts({"not reviewed": len(shown) - len(outcomes)})))
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
     eligible = without(
-        "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: shows_identifier(shown[n])
+        "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: held.get(n) == SHOWS_IDENTIFIER
     )
+    if not held.keys().isdisjoint(eligible):
+        eligible = step("Not held back", {number: held.get(number) for number in eligible})
     if settings.training:
         name, why = "Apart from the named training set", "its patient or image is in the training set"
         eligible = without(name, eligible, why, lambda n: is_trained_on(shown[n]))
@@ -75,22 +85,18 @@ def split(ledger: Ledger, settings: ReleaseSettings, training: Sequence[Shown], 
     is_tested = cache(Footprint((shown[number] for number in in_test), images).touches)
     development, kept_out = [], Counter[str]()
     for number in sorted(shown.keys() - in_test):
-        status = outcomes[number].status if number in outcomes else None
-        if status is Status.REJECTED:
-            kept_out["rejected"] += 1
-        elif status is Status.UNRESOLVED and is_rejected_so_far(ledger.standing(number), settings.rule):
-            kept_out["rejected so far, and not yet settled"] += 1
+        if number in held:
+            kept_out[held[number]] += 1
         elif is_tested(shown[number]):
-            kept_out[_SHARED] += 1
-        elif shows_identifier(shown[number]):
-            kept_out[SHOWS_IDENTIFIER] += 1
+            kept_out[SHARED] += 1
         else:
             development.append(number)
     warnings = _warnings(
         [shown[number] for number in in_test], set(shown.values()), training, images, settings
     )
-    if kept_out[_SHARED] and not development:
+    if kept_out[SHARED] and not development:
         warnings.append("The development split is empty: its patients are all in the test set.")
+    warnings += clearance.remarks([*in_test, *development])
     return Split(test, development, outcomes, steps, dict(kept_out.most_common()), warnings)
 
 

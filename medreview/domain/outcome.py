@@ -1,7 +1,7 @@
 """What the decisions on one sample add up to."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -93,6 +93,44 @@ def is_rejected_so_far(standing: Sequence[Decision], rule: Rule) -> bool:
     return any(_by_vote(each, rule).status is Status.REJECTED for each in votes if each)
 
 
+def is_found_so_far(standing: Sequence[Decision], rule: Rule, finds: Callable[[Decision], bool]) -> bool:
+    """By the ruling, or else by enough of the reads that are in. With no read, an objection counts."""
+    if ruling := current_adjudication(standing):
+        return finds(ruling)
+    reads = [each for each in standing if each.kind is Kind.INDEPENDENT]
+    if not reads:
+        return any(finds(each) for each in standing if each.kind is not Kind.REPEAT)
+    return sum(map(finds, reads)) >= _votes_needed(reads, rule) or any(map(finds, last_rulings(standing)))
+
+
+def refutes(decision: Decision) -> bool:
+    return decision.verdict is Verdict.CONTRADICTORY or Reason.WRONG_ANSWER in decision.reasons
+
+
+def finds_a_fault(decision: Decision) -> bool:
+    """Being uncertain is not finding one."""
+    is_corrected = bool(decision.correction) and decision.saw_images is not False
+    return refutes(decision) or is_corrected or _names_a_defect(decision)
+
+
+def correctors(standing: Sequence[Decision], correction: Correction) -> list[Decision]:
+    """The decisions that made this correction the outcome."""
+    if ruling := current_adjudication(standing):
+        return [ruling]
+    return [each for each in standing if each.kind is Kind.INDEPENDENT and each.correction == correction]
+
+
+def marks_of_wrong_masks(standing: Sequence[Decision]) -> list[Decision]:
+    """No vote overrules one. A ruling does, if it finds the sample consistent or says which mask it is."""
+    marks = [each for each in standing if Reason.WRONG_MASK in each.reasons]
+    ruling = current_adjudication(standing)
+    if ruling and ruling.masks:
+        return [ruling]
+    if ruling and ruling not in marks and ruling.verdict is Verdict.CONSISTENT:
+        return []
+    return marks
+
+
 def last_rulings(standing: Sequence[Decision]) -> list[Decision]:
     """Current or lapsed, but not overruled by another adjudicator."""
     rulings = [decision for decision in standing if decision.kind is Kind.ADJUDICATION]
@@ -133,13 +171,17 @@ def current_adjudication(standing: Sequence[Decision]) -> Decision | None:
 
 def _by_vote(reads: Sequence[Decision], rule: Rule) -> Outcome:
     votes = [_alone(read) for read in reads]
-    needed = len(votes) if rule is Rule.UNANIMOUS else len(votes) // 2 + 1
+    needed = _votes_needed(reads, rule)
     for vote in votes:
         if votes.count(vote) >= needed:
             return _unless_outvoting_a_finding(vote, reads)
     if all(vote.status is Status.CORRECTED for vote in votes):
         return _unresolved("the corrections differ")
     return _unresolved("the readers disagree")
+
+
+def _votes_needed(reads: Sequence[Decision], rule: Rule) -> int:
+    return len(reads) if rule is Rule.UNANIMOUS else len(reads) // 2 + 1
 
 
 def _unless_outvoting_a_finding(vote: Outcome, reads: Sequence[Decision]) -> Outcome:

@@ -144,6 +144,9 @@ class SampleStore:
         """Each sample's number, id, dataset id and scan, and its JSON without the scan's images."""
         return self._rows("id, dataset_id, scan, content", numbers)
 
+    def questions(self, numbers: Sequence[int]) -> Iterator[str]:
+        return (question for _, question in self._rows("json_extract(content, '$.question')", numbers))
+
     def scan_keys(self, dataset: Dataset) -> tuple[list[int], list[int], dict[int, str | None]]:
         """The dataset's numbers, the scan of each, and each scan's patient."""
         columns = "json_group_array(number), json_group_array(scan)"

@@ -30,6 +30,9 @@ class Actions(QObject):
         super().__init__(window)
         self._preferences = preferences
         self._handlers: dict[str, Handler] = {}
+        self._window = window
+        self._lent: dict[str, Handler] = {}
+        self._stand_ins: dict[str, QAction] = {}  # By the key that each was made for.
         self._actions = {spec.id: self._action(window, spec) for spec in SPECS.values()}
         self._apply_keys()
         for title, specs in MENUS.items():
@@ -72,6 +75,20 @@ class Actions(QObject):
         self._apply_keys()
         self.keys_changed.emit()
 
+    def lend_keys(self, handlers: Mapping[str, Handler]) -> None:
+        """Until the next call, these keys answer a question instead of running their actions."""
+        self._lent = dict(handlers)
+        for key in handlers.keys() - self._stand_ins.keys():
+            self._stand_ins[key] = action = QAction(self._window)
+            action.setShortcut(QKeySequence(key))
+            action.setAutoRepeat(False)
+            action.triggered.connect(partial(self._run_lent, key))
+            self._window.addAction(action)
+        for key, action in self._stand_ins.items():
+            action.setEnabled(key in handlers)
+        self._apply_keys()
+        self.keys_changed.emit()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Accepting this event makes Qt give the key to the text box, and to no action."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -101,9 +118,14 @@ class Actions(QObject):
             focus.clearFocus()
         self._handlers[action_id]()
 
+    def _run_lent(self, key: str, checked: bool = False) -> None:
+        self._lent[key]()
+
     def _apply_keys(self) -> None:
         for action_id, action in self._actions.items():
             key = self._preferences.get(f"keys/{action_id}", SPECS[action_id].key)
+            if key in self._lent:
+                key = ""
             action.setShortcuts(
                 [QKeySequence(each) for each in ([key, "Enter"] if key == "Return" else [key])]
             )

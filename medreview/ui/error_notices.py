@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
-from medreview.domain.errors import MedReviewError
+from medreview.domain.errors import MedReviewError, in_plain_words
 from medreview.ui.widgets import tell
 from medreview.workflows.error_log import log_error
 
@@ -38,7 +38,7 @@ def catch_errors(window: "MainWindow") -> None:
         if isinstance(error, KeyboardInterrupt):
             window.close()
         elif isinstance(error, MedReviewError | OSError):
-            explain(str(error))
+            explain(str(in_plain_words(error)))
         else:
             place = (type(error), "".join(traceback.format_tb(error.__traceback__)))
             if place not in seen:

@@ -9,6 +9,7 @@ from medreview.domain.decision import Kind
 from medreview.domain.verdict import Verdict
 from medreview.ui.action_table import OPTION_LETTERS, REASON_KEYS
 from medreview.ui.actions import Handler
+from medreview.ui.panel.follow_up_bar import FollowUpBar
 from medreview.ui.panel.reply_section_bar import ObjectionBar
 from medreview.ui.panel.sample_panel import SamplePanel
 from medreview.ui.panel.verdict_bar import VerdictBar
@@ -44,6 +45,8 @@ class ReviewPage(QWidget):
         self.sample_panel = SamplePanel(services, self.viewer)
         self.verdict_bar = VerdictBar(services.actions, self.viewer)
         self.objection_bar = ObjectionBar(services.actions)
+        self.follow_up_bar = FollowUpBar(services.actions)
+        self.follow_up_bar.step_to_edit.connect(self._edit_step)
         self.hint = self._hint()
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
         self._purpose = label(wrap=True)
@@ -51,7 +54,8 @@ class ReviewPage(QWidget):
         self._banner.setProperty("role", "hint")
         self._banner.setLayout(row(self._purpose, self.back, margin=4))
         side = QWidget()
-        side.setLayout(stack := column(self.sample_panel, self.verdict_bar, self.objection_bar, spacing=0))
+        bars = (self.verdict_bar, self.objection_bar, self.follow_up_bar)
+        side.setLayout(stack := column(self.sample_panel, *bars, spacing=0))
         stack.setStretch(0, 1)
         self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
@@ -82,6 +86,7 @@ class ReviewPage(QWidget):
         self.sample_panel.set_review(review)
         self.verdict_bar.review = self.queue_panel.review = review
         if review is None:
+            self.follow_up_bar.refresh(None)
             self._services.actions.enable(dict.fromkeys(self._bound, False))
             return
         self._bound = self._handlers(review)
@@ -140,11 +145,18 @@ class ReviewPage(QWidget):
         """Beside replies, the key for consistent would be pressed to say that a model is right."""
         beside_replies = isinstance(review.work, ReplyLook)
         brief = beside_replies and review.form is None
-        self.verdict_bar.setHidden(brief)
-        self.objection_bar.setVisible(brief)
+        if review.follow_up and self.follow_up_bar.isHidden():
+            self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.
+        self.verdict_bar.setHidden(brief or review.follow_up is not None)
+        self.objection_bar.setVisible(brief and review.follow_up is None)
+        self.follow_up_bar.refresh(review)
         if beside_replies:
             self.objection_bar.refresh(review)
             self._services.actions.enable({"consistent": review.form})
+
+    def _edit_step(self, index: int) -> None:
+        self.sample_panel.trace.choose(index)
+        self._services.actions["step.edit"].trigger()
 
     def _prefetch_images(self) -> None:
         """After the paint, so that looking ahead never delays what is on screen."""

@@ -3,19 +3,19 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from medreview.curation.clearance import Clearance
 from medreview.curation.development import unique_id
-from medreview.curation.identifiers import SHOWS_IDENTIFIER, identifier_check
-from medreview.curation.ledger import UNPLANNED, planned_reads
-from medreview.curation.overlap import ImageFiles, shown_by_number
+from medreview.curation.identifiers import SHOWS_IDENTIFIER
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, latest
-from medreview.domain.errors import MedReviewError
-from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status, outcome_of, reports_an_identifier
+from medreview.domain.errors import MedReviewError, disk_errors_explained
+from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
 from medreview.formats.spreadsheet import write_csv
@@ -24,6 +24,7 @@ from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.store.project import Project
 from medreview.workflows.brief_turns import taking_brief_turns
 from medreview.workflows.export_folder import check_not_a_moved_source, check_place, stale_files
+from medreview.workflows.holding_back import clear_for_export
 
 __all__ = ["EXPORT_FORMATS", "ExportReport", "check_place", "export_test_set", "samples_as_they_came"]
 
@@ -47,12 +48,15 @@ class ExportReport:
     files: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()  # Files of the folder's last export, which this one does not write.
     warnings: tuple[str, ...] = ()
+    held_back: dict[str, int] = field(default_factory=dict)  # Those of `left_out` that would else have gone.
 
     def __str__(self) -> str:
         unreviewed = self.exported - self.accepted - self.corrected
         more = f", {unreviewed} not reviewed" if unreviewed else ""
         lines = [f"Exported {self.exported}: {self.accepted} accepted, {self.corrected} corrected{more}."]
-        lines += [f"Left out {count}: {why}." for why, count in self.left_out.items()]
+        lines += [f"Held back {count}: {why}." for why, count in self.held_back.items()]
+        others = Counter(self.left_out) - Counter(self.held_back)
+        lines += [f"Left out {count}: {why}." for why, count in others.items()]
         lines += [
             f"This format cannot hold {what}: {count} affected." for what, count in self.not_held.items()
         ]
@@ -90,10 +94,10 @@ def export_test_set(
     format_name = format_named(format)
     numbers = project.samples.numbers_as_imported(dataset)
     folder = folder.resolve()
-    folder.mkdir(parents=True, exist_ok=True)
     # Files take their place only when all are written, so a full disk spoils no earlier export.
-    with taking_brief_turns(), TemporaryDirectory(dir=folder, prefix=".export-") as name:
-        staging, choice = Path(name), _Choice(project, rule, unreviewed, progress)
+    with taking_brief_turns(), staging_in(folder) as staging:
+        clearance = clear_for_export(project, rule, dataset, progress, passed_only=not unreviewed)
+        choice = _Choice(project, clearance, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, choice.accounts(numbers))
         curated = CuratedSet(folder, staging, project.samples, choice.kept, choice.fetch)
         write_curated_set(format_name, curated)
@@ -107,7 +111,8 @@ def export_test_set(
             dict(curated.not_held.most_common()),
             tuple(file for file in files if not file.startswith("images/")),
             tuple(stale_files(project, folder, files, kind)),
-            warnings=tuple(curated.warnings),
+            warnings=(*curated.warnings, *clearance.remarks(choice.kept)),
+            held_back=dict(choice.held_back.most_common()),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
         (staging / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
@@ -123,24 +128,18 @@ def export_test_set(
 class _Choice:
     """Which samples are exported, under which ids, by the decisions that stood when it began."""
 
-    def __init__(self, project: Project, rule: Rule, unreviewed: bool, progress: Progress) -> None:
-        self._samples, self._rule, self._unreviewed, self._progress = (
-            project.samples,
-            rule,
-            unreviewed,
-            progress,
-        )
-        self._plans = planned_reads(project)
+    def __init__(self, project: Project, clearance: Clearance, unreviewed: bool, progress: Progress) -> None:
+        self._samples, self._clearance = project.samples, clearance
+        self._unreviewed, self._progress = unreviewed, progress
         by_uid = defaultdict(list)
         for decision in project.decisions.log():
             by_uid[decision.sample_uid].append(decision)
         self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
-        self._barred = _on_identified_images(project, self._decisions)
-        self._outcomes: dict[int, Outcome] = {}
         self._new_ids: dict[int, str] = {}
         self.kept: list[int] = []
         self.statuses: Counter[Status] = Counter()
         self.left_out: Counter[str] = Counter()
+        self.held_back: Counter[str] = Counter()
 
     def accounts(self, numbers: Sequence[int]) -> Iterator[dict[str, Any]]:
         """Makes the choice, and yields a row about each sample."""
@@ -148,23 +147,28 @@ class _Choice:
         for done, (number, dataset, sample_id, _) in enumerate(self._samples.names(numbers)):
             if done % 1000 == 0:
                 self._progress("Choosing the samples", done, len(numbers))
-            account, outcome = {"dataset": dataset.name, "id": sample_id}, NOT_REVIEWED
+            account = {"dataset": dataset.name, "id": sample_id}
+            outcome = self._clearance.outcomes.get(number, NOT_REVIEWED)
             if decisions := self._decisions.get(number):
-                planned = self._plans.get(decisions[0].sample_uid, UNPLANNED)
-                outcome = self._outcomes[number] = outcome_of(decisions, self._rule, *planned)
                 account |= _judgement(outcome, decisions)
-            if number in self._barred and outcome.status is not Status.REJECTED:
-                outcome = Outcome(Status.REJECTED, SHOWS_IDENTIFIER)
-            self.statuses[outcome.status] += 1
-            if outcome.status in (Status.ACCEPTED, Status.CORRECTED) or (
+            is_wanted = outcome.status in (Status.ACCEPTED, Status.CORRECTED) or (
                 self._unreviewed and outcome == NOT_REVIEWED
-            ):
+            )
+            why = self._clearance.held.get(number)
+            if why == SHOWS_IDENTIFIER:
+                outcome = Outcome(Status.REJECTED, why)
+            elif why and is_wanted:
+                outcome = Outcome(Status.UNRESOLVED, why)
+            self.statuses[outcome.status] += 1
+            if is_wanted and not why:
                 self.kept.append(number)
                 account["exported_as"] = unique_id(dataset.name, sample_id, number, taken)
                 if account["exported_as"] != sample_id:
                     self._new_ids[number] = account["exported_as"]
             else:
                 self.left_out[outcome.why] += 1
+                if is_wanted:
+                    self.held_back[outcome.why] += 1
             yield account | {"outcome": outcome.status, "why": outcome.why}
 
     def fetch(self, numbers: Sequence[int]) -> Iterator[Exported]:
@@ -172,19 +176,11 @@ class _Choice:
             if done % 100 == 0:
                 self._progress("Exporting", done, len(numbers))
             sample = stored.sample
-            if outcome := self._outcomes.get(stored.number):
+            if outcome := self._clearance.outcomes.get(stored.number):
                 sample = corrected(sample, outcome.correction)
             if new_id := self._new_ids.get(stored.number):
                 sample = sample.replace(id=new_id)
             yield Exported(stored, sample)
-
-
-def _on_identified_images(project: Project, decisions: dict[int, list[Decision]]) -> set[int]:
-    identified = [n for n, each in decisions.items() if any(map(reports_an_identifier, latest(each)))]
-    if not identified:
-        return set()
-    shows_identifier = identifier_check(project, identified, ImageFiles())
-    return {number for number, shown in shown_by_number(project, None).items() if shows_identifier(shown)}
 
 
 def _judgement(outcome: Outcome, decisions: list[Decision]) -> dict[str, str]:
@@ -207,6 +203,14 @@ def format_named(format: str) -> str:
     if name not in EXPORT_FORMATS:
         raise MedReviewError(f"There is no format {format!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
     return name
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    with disk_errors_explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".export-") as name:
+            yield Path(name)
 
 
 def files_in(staging: Path) -> list[str]:

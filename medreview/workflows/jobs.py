@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+from medreview.domain.errors import in_plain_words
 from medreview.domain.progress import Cancelled, Progress, no_progress
 
 Dispatch = Callable[[Callable[[], object]], None]  # Calls its argument on the main thread, soon.
@@ -69,6 +70,6 @@ class JobRunner:
         try:
             result = work()
         except Exception as error:
-            self.dispatch(partial(failed, error))
+            self.dispatch(partial(failed, in_plain_words(error)))
         else:
             self.dispatch(partial(done, result))

@@ -17,7 +17,7 @@ from medreview.curation.ledger import Ledger
 from medreview.curation.manifest import Comparison, Entry, Manifest, ReleaseSettings, compare, packed
 from medreview.curation.overlap import Shown
 from medreview.curation.source_splits import in_source_training
-from medreview.curation.splitting import split
+from medreview.curation.splitting import SHARED, split
 from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule, Status
@@ -35,7 +35,9 @@ from medreview.workflows.exporting import (
     files_in,
     format_named,
     put_in_place,
+    staging_in,
 )
+from medreview.workflows.holding_back import clear_for_export, held_since_freezing
 from medreview.workflows.importing import question_files
 
 __all__ = ["Comparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
@@ -55,11 +57,13 @@ class ReleaseReport:
     development: int
     files: list[str]
     warnings: list[str]
+    held_back: dict[str, int]  # From both splits, as rejected or unsound, by the reason why.
 
     def __str__(self) -> str:
         done = "Froze" if self.is_new else "Wrote again, as it was frozen,"
         sizes = f"Test set: {self.exported}. Development split: {self.development}."
-        return f"{done} release {self.release}. {sizes}"
+        held = [f"Held back {count}: {why}." for why, count in self.held_back.items()]
+        return "\n".join([f"{done} release {self.release}. {sizes}", *held])
 
 
 def release(
@@ -79,19 +83,21 @@ def release(
             manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
         elif settings not in (None, (manifest := frozen(project, name)).settings):
             raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".export-") as staging:
-            not_held = _write(project, manifest, folder, Path(staging), format, progress)
-            files = files_in(Path(staging))
+        with staging_in(folder) as staging:
+            not_held = _write(project, manifest, folder, staging, format, progress)
+            files = files_in(staging)
             check_place(project, folder, files, manifest.settings.training)
             if is_new:
                 project.releases.add(name, _MANIFEST.dump_python(manifest, mode="json"))
-            put_in_place(Path(staging), folder, files)
+            put_in_place(staging, folder, files)
     summary, listed = manifest.summary, [file for file in files if not file.startswith("images/")]
     warnings = summary["warnings"] + not_held
     if is_new and summary["source_training"]["in_test"]:
         warnings.append(_OFFER)
-    return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings)
+    if not is_new:
+        warnings += held_since_freezing(project, manifest, progress)
+    held = {why: count for why, count in summary["kept_from_development"].items() if why != SHARED}
+    return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings, held)
 
 
 def source_training_count(project: Project, dataset: str | None, rule: Rule) -> tuple[int, int]:
@@ -125,7 +131,8 @@ def _freeze(
         project, project.samples.numbers_as_imported(settings.dataset) if settings.dataset else None
     )
     training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
-    chosen = split(ledger, settings, training, progress)
+    clearance = clear_for_export(project, settings.rule, settings.dataset, progress)
+    chosen = split(ledger, clearance, settings, training, progress)
     if not chosen.test:
         causes = "; ".join(f"{n} {why}" for step in chosen.steps for why, n in step.left_out.items())
         raise MedReviewError(

@@ -7,13 +7,15 @@ from enum import Enum, auto
 
 from medreview.domain import edits
 from medreview.domain.correction import corrected, correction_between
-from medreview.domain.decision import Decision, Draft, Kind
+from medreview.domain.decision import Decision, Draft, Kind, MaskName
 from medreview.domain.outcome import uncorrected_defect
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Reason, Verdict
 from medreview.store.samples import StoredSample
+from medreview.workflows.follow_ups import AboutTrace, FollowUp, WhichMask, masks_to_offer
 from medreview.workflows.queue import Queue
 from medreview.workflows.reader_work import ReaderWork
 
@@ -60,6 +62,10 @@ class Review:
         self.current: StoredSample | None = None
         self.edited: Sample | None = None
         self.form: Form | None = None
+        self.follow_up: FollowUp | None = None
+        self._waiting: Form | None = None  # The verdict that raised it.
+        self._masks: tuple[MaskName, ...] | None = None  # The reader's answers to follow-ups, so far.
+        self._trace_kept = False
         self.images = Images.LOADING
         self.saving = False
         self.message, self.is_warning = "", False
@@ -200,7 +206,10 @@ class Review:
             self._set_form(replace(self.form, note=note))
 
     def cancel(self) -> None:
-        if self.form and not self.saving:
+        if self.follow_up:
+            self.follow_up = None
+            self.say("")
+        elif self.form and not self.saving:
             self._cancelled = self.form
             self.say("")
             self._set_form(None)
@@ -219,7 +228,26 @@ class Review:
         """Saves another reader's verdict and correction as one's own."""
         if read.verdict and (current := self.current) and self._may_judge(read.verdict):
             self.edit(lambda _: corrected(current.sample, read.correction))
+            self._masks, self._trace_kept = read.masks or None, read.trace_kept
             self._save(Form(read.verdict, read.reasons))
+
+    # Answering a follow-up
+
+    def name_masks(self, masks: tuple[MaskName, ...]) -> None:
+        """With none, the mark may mean any of the sample's masks."""
+        if isinstance(self.follow_up, WhichMask):
+            self._masks = masks
+            self._resume_saving()
+
+    def keep_trace(self) -> None:
+        if isinstance(self.follow_up, AboutTrace):
+            self._trace_kept = True
+            self._resume_saving()
+
+    def drop_trace(self) -> None:
+        if isinstance(self.follow_up, AboutTrace):
+            self.edit(lambda sample: sample.replace(trace=()))
+            self._resume_saving()
 
     # Undoing
 
@@ -227,7 +255,9 @@ class Review:
         if self.saving:
             return
         last = self._undo[-1] if self._undo else None
-        if self.form and not (isinstance(last, _Edited) and last.number == self.queue.current):
+        if self.follow_up or (
+            self.form and not (isinstance(last, _Edited) and last.number == self.queue.current)
+        ):
             self.cancel()
         elif last is None:
             self.say("Nothing to undo.")
@@ -285,6 +315,9 @@ class Review:
         if "answer" in correction and not (correction["answer"] or "").strip():
             self.say("The answer is empty. Write one, or undo the edit.", warning=True)
             return
+        if follow_up := self._follow_up_to(form):
+            self._ask(follow_up, form)
+            return
         before = self.work.standing(current.number)
         is_new = before is None
         decision = Decision(
@@ -295,6 +328,8 @@ class Review:
             form.note.strip(),
             correction,
             seconds=round(time.monotonic() - self._shown_at, 2),
+            masks=self._wrong_masks(form) or (),
+            trace_kept=self._trace_kept,
             saw_images=self.images is Images.SHOWN,
         )
 
@@ -307,6 +342,39 @@ class Review:
             self._move_on(f"Saved {current.sample.id}: {_summary(decision)}.{remark}")
 
         self._commit(current.number, decision, None, saved)
+
+    def _follow_up_to(self, form: Form) -> FollowUp | None:
+        assert self.current and self.edited
+        # Without the images nobody can say what the trace should be, and the correction is not exported.
+        if self.images is Images.SHOWN and not self._trace_kept:
+            written = edits.without_blanks(self.edited, self.current.sample)
+            step = stale_step(self.current.sample, written, form.verdict)
+            if step is not None:
+                return AboutTrace(self.edited.trace.index(written.trace[step]))
+        if self._wrong_masks(form) is None:
+            return WhichMask(masks_to_offer(self.current.sample, self.work.flags.about(self.current)))
+        return None
+
+    def _wrong_masks(self, form: Form) -> tuple[MaskName, ...] | None:
+        """None if the reader has still to be asked."""
+        assert self.current
+        if Reason.WRONG_MASK not in form.reasons:
+            return ()
+        masks = masks_to_offer(self.current.sample, ())
+        return masks if len(masks) < 2 else self._masks
+
+    def _ask(self, follow_up: FollowUp, form: Form) -> None:
+        """The verdict stays open meanwhile, as a draft. Plain consistent has nothing to keep."""
+        if form != self.form and (form.reasons or form.verdict is not Verdict.CONSISTENT):
+            self._set_form(form)
+        self.follow_up, self._waiting = follow_up, form
+        self.say("")
+
+    def _resume_saving(self) -> None:
+        assert self._waiting
+        self.follow_up = None
+        if self._may_judge(self._waiting.verdict):
+            self._save(self._waiting)
 
     def _withdraw(self, entry: _Decided) -> None:
         undone = self.work.newest[entry.number]
@@ -385,9 +453,12 @@ class Review:
         number = self.queue.current
         same = self.current is not None and self.current.number == number
         self.current = self.edited = self.form = self._cancelled = None
-        self.save_failed = self._may_overrule = False
+        self.follow_up = self._masks = None
+        self.save_failed = self._may_overrule = self._trace_kept = False
         if number is not None:
             self.current, self.edited = self._presented(number)
+            if standing := self.work.standing(number):
+                self._trace_kept = standing.trace_kept and standing.correction == self.work.correction(number)
             if (draft := self.work.drafts.get(number)) and draft.verdict:
                 self.form = Form(draft.verdict, draft.reasons, draft.note)
             self.work.keep_place({"sample": self.current.uid, "filter": asdict(self.queue.filter)})
@@ -400,12 +471,13 @@ class Review:
         return stored, corrected(stored.sample, self.work.correction(number))
 
     def _set_edited(self, sample: Sample) -> None:
-        self.edited = sample
+        self.edited, self.follow_up, self._trace_kept = sample, None, False
         self._keep_draft()
         self._notify(Change.EDIT)
 
     def _set_form(self, form: Form | None) -> None:
         self.form, self._may_overrule = form, False
+        self.follow_up = self._masks = None
         self._keep_draft()
         self._notify(Change.STATUS)
 
@@ -425,6 +497,8 @@ class Review:
 def _summary(decision: Decision) -> str:
     if not decision.correction:
         return f"{decision.verdict}"
+    if decision.saw_images is False:
+        return f"{decision.verdict}; an image is missing, so your correction is kept but cannot be exported"
     if defect := uncorrected_defect(decision):
         return f"{decision.verdict}; still to correct before it can be exported: {defect}"
     return f"{decision.verdict}, corrected"

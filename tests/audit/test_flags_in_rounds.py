@@ -23,9 +23,9 @@ def project(tmp_path):
         yield opened
 
 
-def decide(project, number, verdict, *reasons):
+def decide(project, number, verdict, *reasons, **more):
     reader = project.decisions.reader_named("A")
-    project.decisions.append(Decision(project.samples.get(number).uid, reader.id, verdict, reasons))
+    project.decisions.append(Decision(project.samples.get(number).uid, reader.id, verdict, reasons, **more))
 
 
 def flags_in(path):
@@ -36,7 +36,7 @@ def flags_in(path):
 
 
 def test_a_wrong_mask_flags_the_other_questions_on_it_and_decides_nothing(project):
-    decide(project, 2, Verdict.UNCERTAIN, Reason.WRONG_MASK)
+    decide(project, 2, Verdict.UNCERTAIN, Reason.WRONG_MASK, masks=((0, "liver_tumor"),))
     audit(project)
     found = [
         (each["sample"], each["others"])

@@ -55,7 +55,7 @@ def test_a_readers_own_wrong_mask_flags_the_next_question_until_it_is_undone(tmp
     app = open_window(write_project(tmp_path, masked_records(tmp_path)))
     app.review.begin(Verdict.UNCERTAIN)
     app.review.toggle_reason(Reason.WRONG_MASK)
-    app.press("Return")
+    app.press("Return", "1")
     wait_until(lambda: shown(app))
     assert (app.sample_id, app.review.work.flags.numbers()) == ("round", {2})
     assert shown(app)[0].startswith("You marked the mask “liver_tumor” wrong")

@@ -56,8 +56,9 @@ def test_the_development_split_has_corrections_and_unique_ids_and_imports(tmp_pa
     import_files(path, [tmp_path / "samples.jsonl"], ImportOptions(dataset="second"))
     command(capsys, "export", path, tmp_path / "out", "--size", 1)
     development = lines(tmp_path / "out/development.jsonl")
-    assert sorted(each["answer"] for each in development.values()) == ["no", "yes", "yes", "yes"]
-    assert import_files(tmp_path / "new.medreview", [tmp_path / "out/development.jsonl"])[0].added == 4
+    # The second import's copy of the corrected question still has the wrong answer, and is held back.
+    assert sorted(each["answer"] for each in development.values()) == ["no", "yes", "yes"]
+    assert import_files(tmp_path / "new.medreview", [tmp_path / "out/development.jsonl"])[0].added == 3
 
 
 def test_a_release_is_frozen_checksummed_and_comparable(tmp_path, capsys):

@@ -81,7 +81,7 @@ def test_another_option_changes_answer_and_key_and_is_not_consistent(open_window
     ]
     app.press("Y")
     assert app.log() == []
-    app.press("Return")
+    app.press("Return", "K")
     assert app.log()[0].verdict is Verdict.CONTRADICTORY
     record = exported(app)["s1"]
     assert (record["key"], record["answer"]) == ("B", "right")

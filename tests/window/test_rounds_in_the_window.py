@@ -59,7 +59,7 @@ def test_plan_read_merge_adjudicate_release(open_window, project, tmp_path, monk
     Preferences().set("reader", "")
     moved = shutil.move(tmp_path / "packets", tmp_path / "elsewhere")
     reads = {
-        "A": {"s2": ["Shift+B", "N", "S", "Return"]},
+        "A": {"s2": ["Shift+B", "N", "S", "Return", "K"]},
         "B": {"s3": ["U", "Return"], "s4": ["N", "Return"]},
     }
     reads["A"]["s4"] = ["N", "Return"]

@@ -163,7 +163,7 @@ def test_a_held_lock_keeps_the_window_live_and_the_input(open_window, project, m
     app.press("N", "S", "Shift+B")
     other = sqlite3.connect(project, isolation_level=None)
     other.execute("BEGIN IMMEDIATE")
-    app.press("Return", "Shift+I", settle=False)
+    app.press("Return", "K", "Shift+I", settle=False)
     assert app.review.saving
     assert grey_on_screen(app) == 255 - 40
     wait_until(lambda: not app.review.saving)

@@ -33,8 +33,14 @@ class KeyButton(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(lambda: actions[action_id].trigger())
+        self.clicked.connect(self.run)
         actions.keys_changed.connect(self.update)
+
+    def key(self) -> str:
+        return self._actions.key(self._id)
+
+    def run(self) -> None:
+        self._actions[self._id].trigger()
 
     def set_chosen(self, chosen: bool) -> None:
         if chosen != self.is_chosen:
@@ -50,7 +56,7 @@ class KeyButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            metrics, key, line = self.fontMetrics(), self._actions.key(self._id), self.fontMetrics().height()
+            metrics, key, line = self.fontMetrics(), self.key(), self.fontMetrics().height()
             if self.is_chosen or self.underMouse():
                 painter.setPen(QColor(theme.ACCENT) if self.is_chosen else Qt.PenStyle.NoPen)
                 painter.setBrush(QColor("#24405f" if self.is_chosen else "#2c323b"))

@@ -135,4 +135,4 @@ class ViewCommands:
             self._viewer, "Save a picture", str(Path.home() / "images.png"), "PNG (*.png)"
         )
         if name and not picture.save(name if name.lower().endswith(".png") else f"{name}.png"):
-            raise MedReviewError(f"The picture could not be saved as {name}.")
+            raise MedReviewError(f"The picture could not be saved as {name}. Is the disk full, or read-only?")

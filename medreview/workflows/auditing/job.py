@@ -19,6 +19,7 @@ from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import reload_synonyms
 from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample
+from medreview.workflows.auditing.between_scans import conflicts_between_scans
 from medreview.workflows.auditing.masks import readers_flags
 from medreview.workflows.auditing.scans import ScanChecks
 from medreview.workflows.auditing.splits import Splits
@@ -41,6 +42,9 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         }
         for each in audits.values():
             each.run(walk.through(each.dataset, "Auditing"))
+        known = [flag for each in audits.values() for flag in each.flags]
+        for dataset_id, flag in conflicts_between_scans(project, audits, known, progress):
+            audits[dataset_id].flags.append(flag)
         for other in project.samples.datasets():
             if splits and other.id not in audits:  # It may hold the training split.
                 for scan, stored in walk.through(other, "Reading the splits of"):

@@ -51,9 +51,13 @@ class FlagsInView:
 
     def follow_decision(self, number: int) -> None:
         """The search for a mask's other questions runs apart, so that it holds up no verdict."""
-        if self._is_marked(number) == (number in self._marked):
+        if self._is_marked(number):  # If it was before, it may name another mask now.
+            marked = self._marked | {number}
+        elif number in self._marked:
+            marked = self._marked - {number}
+        else:
             return
-        self._marked = marked = self._marked ^ {number}
+        self._marked = marked
 
         def found(flags: dict[int, Flag]) -> None:
             if marked is self._marked:
@@ -73,12 +77,10 @@ class FlagsInView:
         return self._follows_own_marks and bool(decision.verdict) and Reason.WRONG_MASK in decision.reasons
 
     def _own_flags(self, marked: Iterable[int]) -> dict[int, Flag]:
-        if not (numbers := sorted(marked)):
+        if not (marks := [self._work.newest[number] for number in sorted(marked)]):
             return {}
         from medreview.workflows.auditing.masks import flags_from
 
         samples = self._work.project.samples
-        flags = {
-            each.sample_uid: each for each in flags_from(self._work.project, samples.each(numbers), "You")
-        }
+        flags = {each.sample_uid: each for each in flags_from(self._work.project, marks, "You")}
         return {number: flags[uid] for uid, number in samples.numbers_by_uid(flags).items()}
