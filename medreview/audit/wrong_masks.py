@@ -11,7 +11,7 @@ def masks_blamed(mark: Decision, sample: Sample) -> tuple[list[MaskName], bool]:
     every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
     if mark.masks and set(mark.masks) <= set(every):
         return list(mark.masks), True
-    return every, len(every) == 1
+    return every, len({name for _, name in every}) == 1
 
 
 def flag(uid: str, mask: MaskName, is_named: bool, marked_uid: str, reader: str) -> Flag:

@@ -29,4 +29,7 @@ def masks_to_offer(sample: Sample, flags: Iterable[Flag]) -> tuple[MaskName, ...
     """A question on a liver's lesion names the liver too, but it is more often the lesion that is wrong."""
     every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
     likely = sorted(masks_relied_on(sample, flags), key=lambda mask: not is_lesion(mask[1]))
-    return tuple(dict.fromkeys([*likely, *every]))
+    distinct: dict[str, MaskName] = {}  # The sequences of one MRI share their mask's file.
+    for index, name in (*likely, *every):
+        distinct.setdefault(repr(sample.images[index].masks[name]), (index, name))
+    return tuple(distinct.values())

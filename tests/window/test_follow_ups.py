@@ -74,6 +74,14 @@ def test_the_only_mask_needs_no_question(tmp_path, open_window):
     assert [each.masks for each in driver.log()] == [((0, "spleen"),)]
 
 
+def test_nor_does_one_mask_that_several_images_share(tmp_path, open_window):
+    (record,) = picture_records(tmp_path, 1)
+    record["images"] = [record["images"][0] | {"masks": {"tumour": "1.png"}}] * 2
+    driver = open_window(write_project(tmp_path, [record]))
+    driver.press("N", "K", "Return")
+    assert [each.masks for each in driver.log()] == [((0, "tumour"),)]
+
+
 def test_an_option_chosen_without_the_image_is_not_exported_even_once_it_is_found(tmp_path, open_window):
     path = write_project(tmp_path, picture_records(tmp_path))
     (tmp_path / "1.png").rename(tmp_path / "away.png")

@@ -70,7 +70,9 @@ class FollowUpBar(QFrame):
     ) -> None:
         choices: list[Choice] = []
         for key, (index, name) in enumerate(masks[first : first + _MASKS_AT_ONCE], 1):
-            words = f"{name}, {image_name(sample, index)}" if len(sample.images) > 1 else name
+            words = name.replace("_", " ")  # As the list of masks has it.
+            if len({each for each, _ in masks}) > 1:
+                words += f", {image_name(sample, index)}"
             choices.append((str(key), words, partial(review.name_masks, ((index, name),))))
         if len(masks) > _MASKS_AT_ONCE:
             following = first + _MASKS_AT_ONCE if first + _MASKS_AT_ONCE < len(masks) else 0

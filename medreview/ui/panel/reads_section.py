@@ -98,7 +98,12 @@ def _heading(name: str, colour: str, decision: Decision) -> str:
 
 
 def _changes(original: Sample, version: Sample, decision: Decision) -> str:
-    remarks = " · ".join(filter(None, (", ".join(decision.reasons), decision.note)))
+    said = [", ".join(decision.reasons), *(f"mask “{name}”" for _, name in decision.masks)]
+    if decision.trace_kept:
+        said.append("kept the trace")
+    if decision.saw_images is False:
+        said.append("an image was missing")
+    remarks = " · ".join(filter(None, (*said, decision.note)))
     lines = [as_paragraph(f"<span style='color:{theme.QUIET}'>{escape(remarks)}</span>")] if remarks else []
     for (name, before), (_, after) in zip(_texts(original), _texts(version), strict=True):
         if before != after:

@@ -1,0 +1,38 @@
+"""The files in format_3/ were written by that format's own code. Every later version must open them.
+
+A and B gave the same five verdicts. A's return is merged into the project, and B's packet is not.
+"""
+
+import shutil
+from pathlib import Path
+
+from small_projects import read_export
+
+from medreview.store.project import Project
+from medreview.workflows.exporting import export_test_set
+from medreview.workflows.merging import merge_packets
+
+
+def test_its_project_packet_and_return_keep_all_that_the_readers_said(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("format_3"), tmp_path / "study")
+    with Project.open(folder / "study.medreview") as project:
+        assert merge_packets(project, [folder / "A.medreturn", folder / "B.medreview"]).added == 5
+        names = {each.uid: each.sample.id for each in project.samples.each(project.samples.numbers())}
+        log = project.decisions.log()
+        assert {(names[each.sample_uid], each.masks, each.trace_kept, each.saw_images) for each in log} == {
+            ("marked", ((0, "liver"),), False, True),
+            ("liver", (), False, True),
+            ("spleen", (), False, True),
+            ("kept", (), True, True),
+            ("unseen", (), False, False),
+        }
+        export_test_set(project, folder / "out")
+    rows = read_export(folder / "out")
+    assert {name: len(row.get("trace", ())) for name, row in rows.items()} == {"spleen": 0, "kept": 2}
+
+
+def test_an_older_decision_says_nothing_of_masks_trace_or_images(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format_2") / "study.medreview", tmp_path))
+    with Project.open(path) as project:
+        said = [(each.masks, each.trace_kept, each.saw_images) for each in project.decisions.log()]
+    assert said == [((), False, None)] * 8
