@@ -53,14 +53,12 @@ class Agreement:
         """Two coefficients rest on more samples than their n says."""
         if not (self.read_once and self.observed.samples):
             return ""
-        note = (
+        return (
             "Fleiss’ kappa and Gwet’s AC1 take their chance agreement from all "
             f"{self.read_once + len(self.observed.samples):,} samples that were read, "
-            f"including {self.read_once:,} with only one read."
+            f"including {self.read_once:,} with only one read. That can distort both. "
+            "Krippendorff’s alpha ignores such samples."
         )
-        if self.read_once > len(self.observed.samples):
-            note += " So many can distort both, even below −1. Krippendorff’s alpha ignores them."
-        return note
 
     @property
     def overall(self) -> dict[str, Figure]:

@@ -44,8 +44,8 @@ __all__ = ["Comparison", "ReleaseReport", "ReleaseSettings", "compare_releases",
 
 _MANIFEST = TypeAdapter(Manifest)
 _OFFER = (
-    "To keep the source's training split out of the test set, freeze another release with “Leave them out” "
-    "ticked, or with --without-source-training."
+    "To keep the source's training split out of the test set, freeze another release. Tick “Leave them out "
+    "of the test set” on the Release tab, or add --without-source-training."
 )
 
 

@@ -198,3 +198,17 @@ def test_finish_lists_what_is_left(open_window, project):
     text = next(box for box in app.window.findChildren(QMessageBox) if box.isVisible()).text()
     assert f"Skipped (1): {skipped}" in text
     assert f"no verdict has saved (1): {drafted}" in text
+
+
+def test_the_release_tab_offers_to_leave_out_the_sources_training_split(open_window, tmp_path, monkeypatch):
+    first, *others = picture_records(tmp_path)
+    lead = open_window(write_project(tmp_path, [first | {"split": "train"}, *others]))
+    lead.press("Y", "Y", "Y")
+    step = curate(lead, "release")
+    wait_until(step.without_source_training.isVisible)
+    assert "holds 1 of the 3 accepted or corrected" in step.source_training.text()
+    lead.click(step.without_source_training, (8, step.without_source_training.height() // 2))
+    answer_folder_dialogs(monkeypatch, tmp_path / "release")
+    lead.click(step.release_button)
+    assert "Test set: 2" in lead.dismiss_message()
+    assert sorted(read_export(tmp_path / "release")) == ["s2", "s3"]
