@@ -47,17 +47,19 @@ class Agreement:
     resampled: int  # Patients or scans behind every sample that was read, which the bootstrap draws from.
     unit: str  # Which of the two they are.
     read_once: int  # Samples.
+    without_lone_reads: tuple[Estimate, Estimate]  # Fleiss' kappa and Gwet's AC1.
 
     @property
     def lone_reads_note(self) -> str:
         """Two coefficients rest on more samples than their n says."""
         if not (self.read_once and self.observed.samples):
             return ""
+        kappa, ac1 = self.without_lone_reads
         return (
             "Fleiss’ kappa and Gwet’s AC1 take their chance agreement from all "
             f"{self.read_once + len(self.observed.samples):,} samples that were read, "
-            f"including {self.read_once:,} with only one read. That can distort both. "
-            "Krippendorff’s alpha ignores such samples."
+            f"including {self.read_once:,} with only one read. On the {len(self.observed.samples):,} others alone, "
+            f"kappa is {kappa.text()} and AC1 {ac1.text()}."
         )
 
     @property
@@ -95,6 +97,7 @@ def agreement_of(ledger: Ledger) -> Agreement:
         chosen = ratings.numbers[(reads > 1) & (counts[:, code] > 0)]
         return figure(estimate(lambda sums: Sums(sums).specific(code)), chosen.tolist())
 
+    of_paired = Resampled(terms(counts[reads > 1].astype(float)), ratings.patients[reads > 1])
     pairs = (ratings.pair(*each) for each in combinations(range(len(ratings.names)), 2))
     return Agreement(
         overall("observed"),
@@ -109,6 +112,10 @@ def agreement_of(ledger: Ledger) -> Agreement:
         len(set(ratings.patients.tolist())),
         unit_of(ledger, ledger.reads),
         int((reads == 1).sum()),
+        (
+            of_paired.estimate(lambda sums: Sums(sums).fleiss_kappa()),
+            of_paired.estimate(lambda sums: Sums(sums).gwet_ac1()),
+        ),
     )
 
 

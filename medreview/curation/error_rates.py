@@ -59,6 +59,9 @@ def basis_of(rates: list[ErrorRate], conduct: Conduct) -> str:
     if decided < drawn:
         parts = " and ".join(f"{count:,} {why}" for why, count in missing.items() if count)
         sentences.append(f"It leaves out {parts}, which may differ from the rest.")
+    if undecided:  # Readers split most where an answer is doubtful.
+        worst, read = len(rates[0].wrong) + undecided, decided + undecided
+        sentences.append(f"If every undecided answer were wrong, it would be {worst:,} of {read:,}.")
     if len(fair) > 1:
         sentences.append(
             f"The {len(fair)} sets are pooled without weights, and a sample in several counts once."

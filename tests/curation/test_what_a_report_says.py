@@ -79,6 +79,7 @@ def test_the_error_rate_names_what_it_leaves_out_and_only_repeats_that_were_read
     assert "wrong in 1 of 2 decided samples" in methods
     assert "rests on 2 of the 9 samples that were drawn at random. It leaves out 1 undecided" in methods
     assert ("and 6 not read" in methods, "3 of these were read" in methods) == (True, True)
+    assert "were wrong, it would be 2 of 3" in methods
     assert "repeat" not in methods
     assert (summary["figures"][0]["value"], summary["figures"][0]["samples"]) == (0.5, 2)
 
@@ -124,6 +125,8 @@ def test_every_figure_in_the_commands_text_has_its_n(tmp_path, capsys):
     assert "A: 12 reads; median 2.0 s, n = 12" in text
     assert "chance agreement from all 12 samples that were read, including 10 with only one read" in text
     assert "Krippendorff’s alpha: -0.50 (interval undefined), n = 2" in text  # Both are on one patient.
+    # Chance is 1/2 for kappa and 1/4 for AC1, so they are (0 - 1/2) / (1/2) and (0 - 1/4) / (3/4).
+    assert "kappa is -1.00 (interval undefined) and AC1 -0.33" in text
     assert "bootstrap intervals over 6 patients" in released(capsys, path)[0]
 
 
