@@ -8,7 +8,8 @@ from medreview.domain.verdict import Verdict
 
 # Sources of flags. What comes from readers or from models' replies would unblind an independent read.
 AUDIT, READERS, MODELS = "audit", "readers", "models"
-UNBLINDING = (READERS, MODELS)
+CORRECTIONS = "corrections"  # How the audit's flags change once readers' corrections are applied.
+UNBLINDING = (READERS, MODELS, CORRECTIONS)
 WRONG_MASK = "wrong mask"
 
 

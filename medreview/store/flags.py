@@ -9,7 +9,7 @@ from pydantic_core import to_json, to_jsonable_python
 from sqlalchemy import insert, update
 
 from medreview.domain.decision import now
-from medreview.domain.flag import AUDIT, Finding, Flag, Severity
+from medreview.domain.flag import AUDIT, CORRECTIONS, Finding, Flag, Severity
 from medreview.store.database import Database
 from medreview.store.records import parse_records
 from medreview.store.tables import FlagSetRow
@@ -21,6 +21,9 @@ _AS_JSON = """json_object('sample_uid', sample_uid, 'check', "check", 'severity'
 _INSERT = """INSERT INTO flag (set_id, sample_uid, "check", severity, message, evidence)
     VALUES (?, ?, ?, ?, ?, ?)"""
 _DOUBTS = "severity != 'note'"
+# Leaves out a flag of the audit where its check has had more to say of the sample as corrected.
+_AS_CORRECTED = f"""NOT (source = '{AUDIT}' AND (sample_uid, "check") IN
+    (SELECT sample_uid, "check" FROM {_SHOWN} WHERE source = '{CORRECTIONS}'))"""
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _NUMBERED = f"{_SHOWN} JOIN identity ON uid = sample_uid"
 
@@ -75,7 +78,8 @@ class FlagStore:
         return self._flags(f"sample_uid = ? AND source NOT {_CHOSEN}", (sample_uid, json.dumps(without)))
 
     def doubts(self, dataset_id: int) -> list[Flag]:
-        return self._flags(f"dataset_id = ? AND {_DOUBTS}", (dataset_id,))
+        """About the samples as corrected."""
+        return self._flags(f"dataset_id = ? AND {_DOUBTS} AND {_AS_CORRECTED}", (dataset_id,))
 
     def doubted(self, without: Sequence[str] = ()) -> dict[str, dict[int, Severity]]:
         """By check, then by sample number."""
@@ -84,8 +88,10 @@ class FlagStore:
             found.setdefault(tally.check, {}).update(dict.fromkeys(tally.numbers, tally.severity))
         return found
 
-    def tallies(self, dataset_id: int) -> list[Tally]:
-        """Errors first."""
+    def tallies(self, dataset_id: int, as_corrected: bool = False) -> list[Tally]:
+        """Errors first. With `as_corrected`, the faults that readers have mended are left out."""
+        if as_corrected:
+            return self._tallies(f"dataset_id = ? AND {_AS_CORRECTED}", dataset_id)
         return self._tallies("dataset_id = ?", dataset_id)
 
     def audited(self) -> set[int]:

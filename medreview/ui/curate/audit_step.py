@@ -103,7 +103,9 @@ class AuditStep(Step):
         if asked != self._asked:  # A later request is under way.
             return
         flagged = len({number for _, tally in found.tallies for number in tally.numbers})
-        parts = [f"Flagged samples: {flagged:,}."] if found.tallies or found.findings else []
+        parts = (
+            [f"Flagged samples: {flagged:,} of {found.samples:,}."] if found.tallies or found.findings else []
+        )
         if found.unaudited:
             parts.append(f"Not audited yet: {', '.join(found.unaudited)}.")
         self.summary.setText(" ".join(parts))

@@ -1,17 +1,17 @@
 """Audits a project's datasets in one pass, scan by scan, and stores the flags and findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
-from medreview.audit.checks import ITEM_CHECKS, SCAN_CHECKS, scan_check
-from medreview.audit.conflicts import Conflicts
+from medreview.audit.checks import ITEM_CHECKS, SCAN_CHECKS, UNCHECKED, scan_check
+from medreview.audit.conflicts import CONFLICT, Conflicts
 from medreview.audit.guessing import Guesser
 from medreview.audit.missing_images import MissingImages
 from medreview.audit.wording import quoted
 from medreview.domain.errors import MedReviewError
-from medreview.domain.flag import AUDIT, READERS, Evidence, Finding, Flag, Severity
+from medreview.domain.flag import AUDIT, CORRECTIONS, READERS, Evidence, Finding, Flag, Severity
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.visits import visits_of
@@ -20,6 +20,7 @@ from medreview.evidence.synonyms import reload_synonyms
 from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample
 from medreview.workflows.auditing.between_scans import conflicts_between_scans
+from medreview.workflows.auditing.corrections import Corrections, account, changes
 from medreview.workflows.auditing.masks import readers_flags
 from medreview.workflows.auditing.scans import ScanChecks
 from medreview.workflows.auditing.splits import Splits
@@ -37,8 +38,10 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
     walk, splits = _Walk(project, progress), Splits()
     with taking_brief_turns(), ScanWorkers(walk.report) as workers:
         scans = ScanChecks(project, workers)
+        corrections = Corrections(project)
         audits = {
-            each.id: _DatasetAudit(each, scans, splits) for each in project.samples.datasets_named(dataset)
+            each.id: _DatasetAudit(each, scans, splits, corrections)
+            for each in project.samples.datasets_named(dataset)
         }
         for each in audits.values():
             each.run(walk.through(each.dataset, "Auditing"))
@@ -51,8 +54,11 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
                     splits.add(stored, scan)
         for dataset_id, finding in splits.findings(audits, progress):
             audits[dataset_id].findings.append(finding)
+        conflicts = corrections.conflicts(progress)
+        changed = {each.dataset.id: each.as_corrected(project, conflicts) for each in audits.values()}
         for dataset_id, each in audits.items():
             project.flags.replace(AUDIT, dataset_id, each.flags, each.findings)
+            project.flags.replace(CORRECTIONS, dataset_id, *changed[dataset_id])
             project.flags.replace(READERS, dataset_id, readers_flags(project, each.dataset))
         scans.forget()
 
@@ -79,9 +85,14 @@ class _Walk:
 
 
 class _DatasetAudit:
-    def __init__(self, dataset: Dataset, scans: ScanChecks, splits: Splits) -> None:
+    def __init__(self, dataset: Dataset, scans: ScanChecks, splits: Splits, corrections: Corrections) -> None:
         self.dataset, self._scans, self._splits = dataset, scans, splits
-        self.flags: list[Flag] = []
+        self._corrections = corrections
+        self._corrected: list[tuple[tuple[ImageRef, ...], list[StoredSample]]] = []  # By scan.
+        self.flags: list[Flag] = []  # On the samples as they came.
+        self._own: list[
+            Flag
+        ] = []  # Those of them that a sample earns by itself, and a correction may change.
         self.findings: list[Finding] = []
         self._rules = load_rules("audit")
         self._guesser, self._missing = Guesser(self._rules), MissingImages(self._rules)
@@ -93,29 +104,67 @@ class _DatasetAudit:
             images = tuple(image.with_paths(self.dataset.locate) for image in first.sample.images)
             self._check_scan(scan, images, chain([first], on_scan))
         flags, findings = self._missing.results()
-        self.flags += (*self._scans.collect(), *flags)
+        self._own += self._scans.collect()
+        self.flags = [*self._own, *self.flags, *flags]
         self.findings += (*findings, *self._guesser.findings())
 
+    def as_corrected(
+        self, project: Project, conflicts: Mapping[str, list[Flag]]
+    ) -> tuple[list[Flag], list[Finding]]:
+        """What changes once corrections are applied. `conflicts` holds those judged again, by uid."""
+        after: list[Flag] = []
+        for images, samples in self._corrected:
+            edited = {each.uid: self._corrections.applied(each) for each in samples}
+            after += self._check_each(
+                edited, images, [self._corrections.by_number[each.number] for each in samples]
+            )
+        after += self._scans.collect()
+        uids = {each.uid for _, samples in self._corrected for each in samples}
+        # A check that could not run again has not found the fault gone.
+        judged = uids - {flag.sample_uid for flag in after if flag.check == UNCHECKED}
+        again = {(flag.sample_uid, flag.check) for flag in after}
+        before = [
+            flag for flag in self._own if flag.sample_uid in judged or (flag.sample_uid, flag.check) in again
+        ]
+        before += (flag for flag in self.flags if flag.check == CONFLICT and flag.sample_uid in conflicts)
+        for place in project.samples.places(list(project.samples.numbers_by_uid(conflicts).values())):
+            if place.dataset_id == self.dataset.id:
+                after += conflicts[place.uid]
+        changed = list(changes(before, after))
+        return changed, list(account(len(uids), changed))
+
     def _check_scan(self, scan: int, images: tuple[ImageRef, ...], samples: Iterable[StoredSample]) -> None:
+        conflicts, by_uid, with_corrections = Conflicts(self._rules), {}, []
+        for stored in samples:
+            by_uid[stored.uid] = stored.sample
+            conflicts.add(stored.uid, stored.sample)
+            self._guesser.add(self._corrections.applied(stored))
+            self._splits.add(stored, scan)
+            if stored.number in self._corrections.by_number:
+                with_corrections.append(stored)
+        if with_corrections:
+            self._corrected.append((images, with_corrections))
+        self._own += self._check_each(by_uid, images)
+        self.flags += (*conflicts.flags(), *_visits_out_of_order(list(by_uid), images))
+        self._missing.add(list(by_uid), images)
+
+    def _check_each(
+        self, samples: Mapping[str, Sample], images: tuple[ImageRef, ...], corrections: object = None
+    ) -> list[Flag]:
+        """Returns the flags from their text, and starts the checks that read their scan."""
         are_there = self._missing.are_there(images)
         checks = {name: scan_check(name) for name, reads in SCAN_CHECKS.items() if are_there or not reads}
         work: dict[str, dict[str, Sample]] = defaultdict(dict)
-        conflicts, uids = Conflicts(self._rules), []
-        for stored in samples:
-            uid, sample = stored.uid, stored.sample
-            uids.append(uid)
+        flags: list[Flag] = []
+        for uid, sample in samples.items():
             for item_check in ITEM_CHECKS:
-                self.flags += item_check(uid, sample, self._rules)
-            conflicts.add(uid, sample)
-            self._guesser.add(sample)
-            self._splits.add(stored, scan)
+                flags += item_check(uid, sample, self._rules)
             for name, check in checks.items():
                 if check.applies(sample):
                     work[name][uid] = sample.replace(images=images)
-        self.flags += (*conflicts.flags(), *_visits_out_of_order(uids, images))
-        self._missing.add(uids, images)
         if work:
-            self._scans.start(dict(work))
+            self._scans.start(dict(work), corrections)
+        return flags
 
 
 def _visits_out_of_order(uids: Sequence[str], images: Sequence[ImageRef]) -> Iterator[Flag]:

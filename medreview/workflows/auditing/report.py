@@ -18,15 +18,21 @@ class Overview:
     tallies: list[tuple[str, Tally]]
     findings: list[tuple[str, Finding]]
     unaudited: list[str]
+    samples: int = 0  # In the datasets asked about.
 
 
 def overview(project: Project, dataset: str | None = None) -> Overview:
     datasets, audited = project.samples.datasets_named(dataset), project.flags.audited()
     findings = [(each.name, finding) for each in datasets for finding in project.flags.findings(each.id)]
     return Overview(
-        [(each.name, tally) for each in datasets for tally in project.flags.tallies(each.id)],
+        [
+            (each.name, tally)
+            for each in datasets
+            for tally in project.flags.tallies(each.id, as_corrected=True)
+        ],
         sorted(findings, key=lambda each: list(Severity).index(each[1].severity)),
         list(dict.fromkeys(each.name for each in datasets if each.id not in audited)),
+        len(project.samples.numbers(dataset=dataset or "")),
     )
 
 
@@ -51,12 +57,14 @@ def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]
             "model_labelled": bool(flag.evidence.made_by),
         }
 
+    found = overview(project, dataset)
     return {
+        "samples": found.samples,
         "flags": [record(flag) for flag in sorted(flags, key=lambda flag: numbers[flag.sample_uid])],
         "findings": [
             {"check": each.check, "severity": each.severity, "message": each.message}
             | {"dataset": name, "figures": each.figures}
-            for name, each in overview(project, dataset).findings
+            for name, each in found.findings
         ],
     }
 
@@ -68,7 +76,8 @@ def audit_text(record: dict[str, Any]) -> str:
         group = by_check.setdefault((flag["dataset"], flag["severity"], flag["check"]), [])
         group.append(f"  {flag['sample']}: {flag['message']}{' (model-labelled)' * flag['model_labelled']}")
     counts = Counter(flag["severity"] for flag in record["flags"])
-    lines = [f"Errors: {counts[Severity.ERROR]:,}. Warnings: {counts[Severity.WARNING]:,}."]
+    totals = f"Errors: {counts[Severity.ERROR]:,}. Warnings: {counts[Severity.WARNING]:,}."
+    lines = [f"{totals} Samples audited: {record['samples']:,}."]
     for (dataset, severity, check), group in sorted(by_check.items()):
         lines += [f"{dataset}, {severity}, {check}: {len(group):,}", *group[:_EXAMPLES]]
         if len(group) > _EXAMPLES:

@@ -27,8 +27,9 @@ class ScanChecks:
         self._flags: list[Flag] = []
         self._kept_keys: list[str] = []
 
-    def start(self, work: Work) -> None:
-        self._workers.start(partial(self._collect_from, work))
+    def start(self, work: Work, corrections: object = None) -> None:
+        """A uid stands for a sample as it came, so results are kept under any `corrections` too."""
+        self._workers.start(partial(self._collect_from, work, corrections))
 
     def collect(self) -> list[Flag]:
         self._workers.wait()
@@ -40,11 +41,12 @@ class ScanChecks:
         for key in self._kept_keys:
             self._kept.forget(_JOB, key)
 
-    def _collect_from(self, work: Work) -> None:
-        self._flags.extend(self._check(work))
+    def _collect_from(self, work: Work, corrections: object) -> None:
+        self._flags.extend(self._check(work, corrections))
 
-    def _check(self, work: Work) -> list[Flag]:
-        key = self._stamps.of({name: list(samples) for name, samples in work.items()}, _files(work))
+    def _check(self, work: Work, corrections: object) -> list[Flag]:
+        uids = {name: list(samples) for name, samples in work.items()}
+        key = self._stamps.of((uids, corrections), _files(work))
         if (kept := self._kept.get(_JOB, key)) is not None:
             self._kept_keys.append(key)
             return _FLAGS.validate_python(kept)
