@@ -58,7 +58,8 @@ class Agreement:
         return (
             "Fleiss’ kappa and Gwet’s AC1 take their chance agreement from all "
             f"{self.read_once + len(self.observed.samples):,} samples that were read, "
-            f"including {self.read_once:,} with only one read. On the {len(self.observed.samples):,} others alone, "
+            f"including {self.read_once:,} with only one read. "
+            f"On the {len(self.observed.samples):,} others alone, "
             f"kappa is {kappa.text()} and AC1 {ac1.text()}."
         )
 

@@ -101,9 +101,9 @@ def conduct_of(ledger: Ledger, among: Collection[int] | None = None) -> Conduct:
     return Conduct(
         draws,
         [
-            Workload(reader, len(uids), sum((reader.id, uid) in reads for uid in uids))
+            Workload(reader, len(own), sum((reader.id, uid) in reads for uid in own))
             for reader in ledger.readers.values()
-            if (uids := given[reader.id])
+            if (own := given[reader.id])
         ],
         reads=len(reads),
         in_packets=len(in_packets),
@@ -122,7 +122,7 @@ def conduct_of(ledger: Ledger, among: Collection[int] | None = None) -> Conduct:
 
 
 def _by_draw(assignments: Sequence[Assignment]) -> dict[frozenset[str], list[Assignment]]:
-    found = defaultdict(list)
+    found: dict[frozenset[str], list[Assignment]] = defaultdict(list)
     for of_round in grouped(assignments, lambda each: each.round_id):
         found[frozenset(uid for each in of_round for uid in each.uids())] += of_round
     return found

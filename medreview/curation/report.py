@@ -107,6 +107,7 @@ def _counts_from_the_log(ledger: Ledger, conduct: Conduct, shown_as: Mapping[str
         "drawn_twice": drawn.total() > len(drawn),
         "read_undrawn": len(ledger.reads.keys() - drawn.keys()),
         "verdicts": {each.value: sum(read.verdict is each for read in reads) for each in Verdict},
+        "without_images": sum(read.saw_images is False for read in reads),
         "corrections": sum(bool(read.correction) for read in reads),
         "reasons": Counter(reason.value for read in reads for reason in read.reasons).most_common(),
         "adjudicated": len(rulings),

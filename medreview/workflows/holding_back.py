@@ -16,7 +16,7 @@ from medreview.curation.overlap import ImageFiles, shown_by_number
 from medreview.curation.twins import repeated_questions, twin_key
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
-from medreview.domain.flag import AUDIT, Severity
+from medreview.domain.flag import AUDIT, CORRECTIONS, Severity
 from medreview.domain.outcome import (
     NOT_REVIEWED,
     UNSEEN,
@@ -65,7 +65,7 @@ def clear_for_export(
         {number: outcome for number, outcome in known.outcomes.items() if number in numbers},
         known.held,
         known.without_trace,
-        known.audit_errors & known.passed,
+        _with_errors(project, as_corrected=True) & known.passed,
     )
 
 
@@ -100,14 +100,7 @@ class _Knowledge:
             for number, each in self.outcomes.items()
             if each.status in (Status.ACCEPTED, Status.CORRECTED)
         }
-        # Conflicts are found afresh below, since a reader may have settled one since the audit.
-        self.audit_errors = {
-            number
-            for dataset in project.samples.datasets()
-            for tally in project.flags.tallies(dataset.id)
-            if tally.source == AUDIT and tally.severity is Severity.ERROR and tally.check != CONFLICT
-            for number in tally.numbers
-        }
+        self.audit_errors = _with_errors(project, as_corrected=False)
 
     def doubts(self, wanted: set[int], progress: Progress) -> Doubts:
         """The first reason that a sample is given stands. Later ones see what is `held` so far."""
@@ -196,6 +189,18 @@ class _Knowledge:
 
     def _as_exported(self, stored: StoredSample) -> Sample:
         return corrected(stored.sample, self.outcomes.get(stored.number, NOT_REVIEWED).correction)
+
+
+def _with_errors(project: Project, as_corrected: bool) -> set[int]:
+    """By the last audit. Conflicts are found afresh instead, since a reader may have settled one since."""
+    sources = (AUDIT, CORRECTIONS) if as_corrected else (AUDIT,)
+    return {
+        number
+        for dataset in project.samples.datasets()
+        for tally in project.flags.tallies(dataset.id, as_corrected)
+        if tally.source in sources and tally.severity is Severity.ERROR and tally.check != CONFLICT
+        for number in tally.numbers
+    }
 
 
 def _with_evidence(sample: Sample) -> object:

@@ -12,6 +12,7 @@ from medreview.workflows.auditing.job import audit
 from medreview.workflows.auditing.report import audit_record, overview
 from medreview.workflows.auditing.view import FlagsInView
 from medreview.workflows.measuring_agreement import measure_agreement
+from medreview.workflows.releasing import release
 
 OTHER_OPTIONS = {"options": {"A": "cyst", "B": "mass"}}
 AS_THEY_CAME = [
@@ -70,6 +71,14 @@ def test_a_fault_that_a_correction_leaves_or_brings_counts_once(project):
     decide(project, 4, {"regions": [{"box": [150, 100, 400, 400]}]})
     decide(project, 5, {"options": {"A": "cyst", "B": "CYST"}})
     assert found(project) == sorted([*AS_THEY_CAME, ("sound", "repeated option", "error")])
+
+
+def test_a_release_tells_only_of_the_errors_that_are_left(project, tmp_path):
+    mend_all(project)
+    decide(project, 5, {"options": {"A": "cyst", "B": "CYST"}})
+    audit(project)
+    (remark,) = [each for each in release(project, tmp_path / "v1").warnings if "audit" in each]
+    assert remark.endswith(": 1.")
 
 
 def test_a_disputed_correction_mends_nothing_and_a_rejected_answer_contradicts_nothing(project):

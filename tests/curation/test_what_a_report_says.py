@@ -143,7 +143,7 @@ def test_the_sources_training_split_is_told_and_can_be_left_out(tmp_path, capsys
         "sharing": 1,
         "left_out": 3,
     }  # s3 is on the scan of s2.
-    assert "training split: 3 samples" in methods
+    assert "3 were left out of the test set (it is in its source's own training split)" in methods
 
 
 @pytest.mark.skipif(not VQA_RAD.exists(), reason="needs ../shared/data")
