@@ -62,7 +62,7 @@ def test_an_answer_is_given_away_unless_it_is_one_of_several_named(tmp_path):
 
 
 def test_one_question_on_one_image_with_two_answers(tmp_path):
-    one, other = ([write_body(tmp_path / name)] for name in ("1.png", "2.png"))
+    one, other = [write_body(tmp_path / "1.png")], [write_body(tmp_path / "2.png", columns=(40, 160))]
     answers = [
         ("yes", one, "Is it big?", "Yes"),
         ("no", one, "is it big", "no"),
