@@ -46,6 +46,7 @@ UNNAMED_MASK = "a reader marked one of its masks wrong, and did not say which"
 REFUTED_TWIN = "a reader found the same question and answer wrong in another sample"
 FAULTY_TWIN = "a reader found a fault in an identical sample"
 CONFLICTING = "the same question on the same images has a different answer in another sample"
+REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
 
 Doubts = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
@@ -176,9 +177,15 @@ class _Knowledge:
     def _conflicting(self, group: list[StoredSample]) -> Doubts:
         """An answer that readers passed stands against one that they did not."""
         left = [each for each in group if each.number not in self.held]
-        passed = [each for each in left if each.number in self.passed]
-        for number in (self._in_conflict(left) - self.passed) | self._in_conflict(passed):
-            yield number, CONFLICTING
+        unpassed = self._in_conflict(left) - self.passed
+        # A row that its author mended and imported again stands against the row as it was.
+        newest = {_row(each): each.dataset.id for each in sorted(left, key=lambda each: each.dataset.id)}
+        replaced = {each.number for each in left if newest[_row(each)] != each.dataset.id} & unpassed
+        if replaced:
+            unpassed = self._in_conflict([each for each in left if each.number not in replaced]) - self.passed
+        passed = self._in_conflict([each for each in left if each.number in self.passed])
+        yield from ((number, REPLACED) for number in replaced)
+        yield from ((number, CONFLICTING) for number in unpassed | passed)
 
     def _in_conflict(self, samples: list[StoredSample]) -> set[int]:
         conflicts = Conflicts(self._audit_rules)
@@ -201,6 +208,10 @@ def _with_errors(project: Project, as_corrected: bool) -> set[int]:
         if tally.source in sources and tally.severity is Severity.ERROR and tally.check != CONFLICT
         for number in tally.numbers
     }
+
+
+def _row(stored: StoredSample) -> tuple[str, str]:
+    return stored.dataset.origin, stored.sample.id
 
 
 def _with_evidence(sample: Sample) -> object:

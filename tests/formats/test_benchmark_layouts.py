@@ -215,7 +215,8 @@ def test_base64_images_stay_in_the_project_and_go_back_into_the_table(bench):
     first, second = (base64.b64encode(png(grey=grey)).decode() for grey in (10, 200))
     cells = ["2", first, repr([first, second])]
     rows = [
-        {"index": str(n), "image": cell, "question": "Q?", "answer": "x"} for n, cell in enumerate(cells, 1)
+        {"index": str(n), "image": cell, "question": f"Q{n}?", "answer": "x"}
+        for n, cell in enumerate(cells, 1)
     ]
     assert bench.add("kit.tsv", rows).images_found == 2
     (bench.folder / "kit.tsv").unlink()

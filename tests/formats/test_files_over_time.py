@@ -55,8 +55,16 @@ def test_a_mended_row_takes_the_place_of_the_earlier_one(bench):
     mended = [ROWS[0], ROWS[1] | {"answer": "no"}, ROWS[2]]
     bench.add("q.csv", ROWS)
     bench.add("q.csv", mended)
+    assert "Held back 1: a later import of the same file gives it a different answer." in str(bench.export())
+    assert bench.exported("q.csv") == mended
+
+
+def test_a_reworded_row_leaves_the_earlier_one_in_a_file_of_its_own(bench):
+    reworded = [ROWS[0], ROWS[1] | {"question": "In other words?"}, ROWS[2]]
+    bench.add("q.csv", ROWS)
+    bench.add("q.csv", reworded)
     assert "earlier/q.csv" in str(bench.export())
-    assert (bench.exported("q.csv"), bench.exported("earlier/q.csv")) == (mended, [ROWS[1]])
+    assert (bench.exported("q.csv"), bench.exported("earlier/q.csv")) == (reworded, [ROWS[1]])
 
 
 def test_a_row_keeps_the_header_that_it_came_with(bench):
