@@ -115,6 +115,7 @@ def export_test_set(
             held_back=dict(choice.held_back.most_common()),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
+        del summary["warnings"]  # They name folders, for the sender alone.
         (staging / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
         files.append("summary.json")
         check_place(project, folder, files)

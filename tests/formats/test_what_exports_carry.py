@@ -97,6 +97,7 @@ def test_the_command_warns_when_a_folders_name_goes_out(bench, capsys, format, p
     assert main(["export", str(bench.project.path), str(out), "--format", format, "--unreviewed"]) == 0
     goes_out = "/" in path and format != "vlmevalkit"
     assert (b"Doe Jane" in everything_in(out), "Doe Jane" in capsys.readouterr().err) == (goes_out, goes_out)
+    assert b"Doe Jane" not in (out / "summary.json").read_bytes()
 
 
 def test_vlmevalkit_finds_a_name_for_every_picture_and_every_option(bench):

@@ -72,7 +72,20 @@ def test_nrrd_and_metaimage_gain_no_geometry(tmp_path, name, fields, absent):
 @pytest.mark.parametrize("orientation", [1, 2, 6])
 @pytest.mark.parametrize(
     "kind",
-    "jpg/L jpg/RGB jpg/CMYK png/P png/RGBA png/I;16 tif/RGB tif/F tif/I;16 webp/RGB gif/P bmp/RGB".split(),
+    [
+        "jpg/L",
+        "jpg/RGB",
+        "jpg/CMYK",
+        "png/P",
+        "png/RGBA",
+        "png/I;16",
+        "tif/RGB",
+        "tif/F",
+        "tif/I;16",
+        "webp/RGB",
+        "gif/P",
+        "bmp/RGB",
+    ],
 )
 def test_pictures(tmp_path, kind, orientation):
     ending, mode = kind.split("/")
