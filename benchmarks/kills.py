@@ -1,17 +1,17 @@
 """Kills MedReview at random moments, and checks what is left: python benchmarks/kills.py [--kills N]
 
-A quarter of the kills fall in each of review, import, merge and release. The review is the real window,
-judging as fast as it can, and it prints each decision once it shows as saved. Each other job is timed
-once, and then killed at a random moment within that time.
+Seven in ten kills fall in review. That is the real window, judging as fast as it can between the mishaps of
+`review_mishaps.py`, while other processes run commands on its project. The rest are shared by import, merge
+and release. Each of those is timed once, and then killed at a random moment within that time.
 """
 
 import argparse
 import hashlib
+import multiprocessing
 import os
 import random
 import shutil
 import sqlite3
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -20,13 +20,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from curation import read_all
+from review_mishaps import PROJECTS, review_through_mishaps
 from scale import write_questions
 
 from medreview.__main__ import main as command
 from medreview.store.project import Project
 from medreview.workflows.importing import import_files
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+PROCESSES = multiprocessing.get_context("forkserver")  # Its children start with the libraries loaded.
+PROCESSES.set_forkserver_preload(["kills", "medreview.ui.pages", "medreview.workflows.releasing"])
 SAMPLES = 2000
 MORE = 40_000  # Enough to be read in a second process, and stored as they come.
 JOBS = {
@@ -42,47 +44,66 @@ WHOLE_OR_NOTHING = {
 }
 
 
-def be_killed(job: str) -> None:
-    if job != "review":
-        import medreview.workflows.merging
-        import medreview.workflows.releasing  # noqa: F401
-
-        print("ready", flush=True)
-        sys.exit(command(JOBS[job]))
-    from PySide6.QtWidgets import QApplication
-    from window_driver import Driver
-
-    _application, app = QApplication([]), Driver(Path("study.medreview"))
-    print("ready", flush=True)
-    while True:
-        number = app.review.current.number
-        app.press("U", "Return")
-        print(app.review.work.standing(number).id, flush=True)
+def run_quietly(arguments: list[str]) -> None:
+    sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+    sys.exit(command(arguments))
 
 
-def run_for(job: str, seconds: float | None) -> tuple[float, list[str], bool]:
-    """The time taken, what it printed, and whether the kill came before the end."""
-    arguments = [sys.executable, __file__, "--be-killed", job]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        assert process.stdout and process.stdout.readline() == "ready\n"
-        start = time.perf_counter()
-        try:
-            assert process.wait(seconds) == 0
-        except subprocess.TimeoutExpired:
-            process.kill()
-        return time.perf_counter() - start, process.stdout.read().split(), process.wait() != 0
+def run_for(job: str, seconds: float | None) -> tuple[float, bool]:
+    """The time taken, and whether the kill came before the end."""
+    process = PROCESSES.Process(target=run_quietly, args=(JOBS[job],))
+    process.start()
+    start = time.perf_counter()
+    process.join(seconds)
+    assert not process.exitcode
+    process.kill()
+    process.join()
+    return time.perf_counter() - start, process.exitcode != 0
 
 
-def check(job: str, printed: list[str], earlier: set[str]) -> str:
-    with Project.open(Path("study.medreview")) as project:
+def kill_in_review(chance: random.Random, tally: Counter[str]) -> set[str]:
+    """The decisions that had shown as saved."""
+    news, sender = PROCESSES.Pipe(duplex=False)
+    may_kill = PROCESSES.Lock()
+    window = PROCESSES.Process(target=review_through_mishaps, args=(chance.random(), sender, may_kill))
+    window.start()
+    assert news.poll(120) and news.recv() == ("ready", "")
+    end = time.monotonic() + chance.uniform(0, 1.5)
+    commands = []
+    while time.monotonic() < end:
+        time.sleep(chance.uniform(0, 0.2))
+        for path in list(Path().glob(PROJECTS))[:1]:
+            if not any(each.is_alive() for each in commands):
+                commands.append(PROCESSES.Process(target=run_quietly, args=(["samples", str(path)],)))
+                commands[-1].start()
+    assert may_kill.acquire(timeout=120) and window.is_alive(), "The window failed by itself."
+    window.kill()
+    for process in (window, *commands):
+        process.join()
+    tally["commands"] += sum(each.exitcode == 0 for each in commands)
+    saved = set()
+    while news.poll():
+        event, decision = news.recv()
+        tally[event] += 1
+        saved.add(decision)
+    return saved - {""}
+
+
+def state_left() -> tuple[set[str], int, int]:
+    """The decisions, and how many samples and releases there are."""
+    (path,) = Path().glob(PROJECTS)
+    with Project.open(path) as project:
         decisions = {each.id for each in project.decisions.log()}
-        state = (len(project.samples.numbers()), len(decisions - earlier), len(project.releases.names()))
-    with closing(sqlite3.connect("study.medreview")) as connection:
+        samples, releases = len(project.samples.numbers()), len(project.releases.names())
+    with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return decisions, samples, releases
+
+
+def check(job: str, earlier: set[str]) -> str:
+    decisions, samples, releases = state_left()
     assert earlier <= decisions
-    if job == "review":
-        assert set(printed) <= decisions, "A decision that showed as saved is gone."
-        return "every saved decision is there"
+    state = (samples, len(decisions - earlier), releases)
     assert state in WHOLE_OR_NOTHING[job], state
     if (sums := Path("out/SHA256SUMS")).exists():
         for digest, name in map(str.split, sums.read_text().splitlines()):
@@ -114,32 +135,44 @@ def start_afresh(folder: Path, job: str) -> set[str]:
         return {each.id for each in project.decisions.log()}
 
 
+def kill_reviews(folder: Path, kills: int, chance: random.Random) -> None:
+    tally: Counter[str] = Counter()
+    for _ in range(kills):
+        earlier = start_afresh(folder, "review")
+        saved = kill_in_review(chance, tally)
+        assert earlier | saved <= state_left()[0], "A decision that showed as saved is gone."
+    print(f"review: {kills} kills, and every saved decision is there: {dict(tally)}", flush=True)
+
+
+def kill_jobs(folder: Path, job: str, kills: int, chance: random.Random) -> None:
+    start_afresh(folder, job)
+    longest, _ = run_for(job, None)
+    ends: Counter[str] = Counter()
+    while ends.total() < kills:
+        earlier = start_afresh(folder, job)
+        _, was_killed = run_for(job, chance.uniform(0, longest))
+        ends[check(job, earlier)] += was_killed
+        if chance.random() < 0.2:  # The job can be done again afterwards.
+            run_for(job, None)
+            assert check(job, earlier) == "done whole"
+    print(f"{job}: {dict(ends)}", flush=True)
+
+
 def main(kills: int) -> None:
     chance = random.Random(0)
     with TemporaryDirectory() as name:
         folder = Path(name)
-        os.environ |= {"MEDREVIEW_HOME": name, "QT_QPA_PLATFORM": "offscreen"}
+        os.environ |= {"MEDREVIEW_HOME": name, "QT_QPA_PLATFORM": "offscreen", "TMPDIR": name}
+        # Before Python 3.12, the fork server is not told where this script's neighbours are.
+        os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
         prepare(folder)
-        for job in ("review", *JOBS):
-            start_afresh(folder, job)
-            longest = 1.5 if job == "review" else run_for(job, None)[0]
-            ends: Counter[str] = Counter()
-            saved = 0
-            while ends.total() < kills // 4:
-                earlier = start_afresh(folder, job)
-                _, printed, was_killed = run_for(job, chance.uniform(0, longest))
-                ends[check(job, printed, earlier)] += was_killed
-                saved += len(printed)
-                if job != "review" and chance.random() < 0.2:  # The job can be done again afterwards.
-                    run_for(job, None)
-                    assert check(job, [], earlier) == "done whole"
-            print(f"{job}: {dict(ends)}", f"({saved} decisions)" if job == "review" else "", flush=True)
+        kill_reviews(folder, kills - len(JOBS) * (kills // 10), chance)
+        for job in JOBS:
+            kill_jobs(folder, job, kills // 10, chance)
         os.chdir(folder.parent)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--be-killed", metavar="JOB", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    be_killed(options.be_killed) if options.be_killed else main(options.kills)
+    parser.add_argument("--kills", type=int, default=1000)
+    main(parser.parse_args().kills)

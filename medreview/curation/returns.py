@@ -13,7 +13,6 @@ from pydantic_core import to_json
 from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer, Packet
-from medreview.store.open_projects import is_open_here
 from medreview.store.project import Project
 
 RETURN_SUFFIX = ".medreturn"
@@ -51,10 +50,8 @@ def read_work(path: Path) -> Work:
     """Told apart by their first bytes, since mail programs rename files."""
     if not path.is_file():
         raise MedReviewError(f"There is no packet at {path}.")
-    is_small_file = False
-    if not is_open_here(path):
-        with path.open("rb") as file:
-            is_small_file = file.read(2) == b"\x1f\x8b"
+    with path.open("rb") as file:
+        is_small_file = file.read(2) == b"\x1f\x8b"
     if not is_small_file:
         with Project.open(path, leave_as_it_is=True) as packet:
             return work_in(packet)

@@ -1,7 +1,7 @@
 """Decisions, which are only ever appended, and drafts, which are work not yet decided."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from uuid import uuid4
@@ -50,6 +50,14 @@ class Decision:
     masks: tuple[MaskName, ...] = ()  # With the reason "wrong mask": which. If none is named, it may be any.
     trace_kept: bool = False  # The reader said that the trace holds for their new answer too.
     saw_images: bool | None = None  # False if one was missing or broken. None if that was not recorded.
+
+    def again(self) -> "Decision":
+        """The same judgement, as a new entry for the log."""
+        return replace(self, id=str(uuid4()), made_at=now(), replaces=None, settles=())
+
+    def says_the_same_as(self, other: "Decision") -> bool:
+        entry = {"id": "", "made_at": "", "replaces": None, "settles": ()}
+        return vars(self) | entry == vars(other) | entry
 
 
 @dataclass(frozen=True)

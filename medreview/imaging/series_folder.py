@@ -2,5 +2,5 @@ from pathlib import Path
 
 
 def may_be_a_slice(file: Path) -> bool:
-    """A project may lie among a series' files. Reading it behind SQLite's back would drop its locks."""
+    """A project may lie among a series' files, and is no part of the series."""
     return file.is_file() and not file.suffix.startswith(".medreview")

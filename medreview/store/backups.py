@@ -1,6 +1,5 @@
 """Copies of a project, in the user's own folder: many recent ones, and few old ones."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Sequence
@@ -10,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from medreview.domain.progress import Progress, no_progress
-from medreview.resource_files import home_folder
-from medreview.store.database import Database, StoreError, give_name
+from medreview.store.database import Database, StoreError
+from medreview.store.places import backup_folder, backups_root, give_name
 
 _RECENT, _DAYS, _WEEKS = 6, 7, 8
 _MOST_BYTES, _FEWEST = 2 * 1024**3, 2
@@ -36,7 +35,7 @@ class Backup:
 
 def backups_of(project: Path | None = None) -> list[Backup]:
     """The newest first. With no project, those of all."""
-    files = _folder(project).glob("*Z.medreview") if project else _root().glob("*/*Z.medreview")
+    files = backup_folder(project).glob("*Z.medreview") if project else backups_root().glob("*/*Z.medreview")
     found = (
         Backup(file, datetime.strptime(file.name, _NAME).replace(tzinfo=UTC), file.stat().st_size)
         for file in files
@@ -48,9 +47,9 @@ def backups_of(project: Path | None = None) -> list[Backup]:
 def back_up(database: Database, progress: Progress = no_progress) -> bool:
     """Returns whether there was anything new. A damaged project is refused, and pushes out no sound copy."""
     started, earlier = datetime.now(UTC), backups_of(database.path)
-    if earlier and database.changed_at < earlier[0].made_at.timestamp():
+    if earlier and database.file.changed_at < earlier[0].made_at.timestamp():
         return False
-    folder = _folder(database.path)
+    folder = backup_folder(database.path)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for unfinished in folder.glob(".copy*"):
         if unfinished.stat().st_mtime < (started - timedelta(hours=1)).timestamp():
@@ -86,13 +85,3 @@ def restore(backup: Backup, target: Path) -> None:
     with TemporaryDirectory(dir=target.parent, prefix=".restore") as staging:
         shutil.copyfile(backup.path, copy := Path(staging) / "copy")
         give_name(copy, target)
-
-
-def _root() -> Path:
-    return home_folder() / "backups"
-
-
-def _folder(project: Path) -> Path:
-    """By its path, because a damaged project cannot give its id."""
-    place = hashlib.sha256(bytes(project.resolve())).hexdigest()[:10]
-    return _root() / f"{project.stem[:60]} {place}"

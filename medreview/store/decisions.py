@@ -1,12 +1,12 @@
 """Readers, their log of decisions, and their drafts."""
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, insert, select
 
-from medreview.domain.decision import Decision, Draft, Kind, Reader
+from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.verdict import Reason, Verdict
 from medreview.store.database import Database, StoreError
 from medreview.store.records import read_records
@@ -14,10 +14,24 @@ from medreview.store.settings import read_packet
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
 
+class Appended(NamedTuple):
+    stored: Decision
+    replaced: Decision | None
+
+
+class DecidedElsewhere(StoreError):
+    """The decision to be undone has been replaced since, by `standing`."""
+
+    def __init__(self, standing: Decision | None) -> None:
+        super().__init__("Its verdict has since been changed in another window.")
+        self.standing = standing
+
+
 class DecisionStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.packet = read_packet(database)
+        self._last_id: str | None = None
 
     def readers(self) -> list[Reader]:
         with self._database.reading() as connection:
@@ -44,6 +58,31 @@ class DecisionStore:
         with self._database.writing() as connection:
             connection.execute(insert(DecisionRow), asdict(decision))
             _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
+
+    def append_over_own(
+        self, decision: Decision, draft: Draft | None, within: Kind, undoing: Decision | None = None
+    ) -> Appended:
+        """As `append`, replacing what its reader last decided on that sample, in whichever window."""
+        if self.packet:
+            decision = replace(decision, round_id=self.packet.round_id)
+        with self._database.writing() as connection:
+            if self._last_id and not read_records(connection, "decision", Decision, id=self._last_id):
+                raise StoreError(
+                    f"{self._database.path.name} was overwritten with an earlier copy while it was open. "
+                    "Open it again, or choose File > Restore a backup."
+                )
+            log = read_records(connection, "decision", Decision, sample_uid=decision.sample_uid)
+            own = (decision.reader_id, decision.kind)
+            standing = [each for each in latest(log) if (each.reader_id, each.kind) == own]
+            replaced = standing[-1] if standing else None
+            if undoing and not (replaced and replaced.says_the_same_as(undoing)):
+                raise DecidedElsewhere(replaced)
+            decision = replace(decision, replaces=replaced.id if replaced else None)
+            connection.execute(insert(DecisionRow), asdict(decision))
+            _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
+            (stored,) = read_records(connection, "decision", Decision, id=decision.id)
+        self._last_id = stored.id
+        return Appended(stored, replaced)
 
     def log(self, reader_id: str | None = None) -> list[Decision]:
         equal = {} if reader_id is None else {"reader_id": reader_id}

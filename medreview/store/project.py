@@ -10,6 +10,7 @@ from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
 from medreview.store.flags import FlagStore
 from medreview.store.kept_results import KeptResults
+from medreview.store.project_file import ProjectFile
 from medreview.store.releases import ReleaseStore
 from medreview.store.rounds import RoundStore
 from medreview.store.runs import RunStore
@@ -22,7 +23,6 @@ class Project:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.path = database.path
         self.samples = SampleStore(database)
         self.decisions = DecisionStore(database)
         self.rounds = RoundStore(database)
@@ -39,6 +39,15 @@ class Project:
     @classmethod
     def create(cls, path: Path) -> Self:
         return cls(Database.create(path))
+
+    @property
+    def path(self) -> Path:
+        """It follows the file when that is renamed or moved."""
+        return self._database.path
+
+    @property
+    def file(self) -> ProjectFile:
+        return self._database.file
 
     @property
     def id(self) -> str:

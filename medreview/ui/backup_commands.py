@@ -37,14 +37,14 @@ class BackupCommands(QObject):
         """A large project would keep the user waiting, and is copied soon after it opens again."""
         self._timer.stop()
         with suppress(MedReviewError, OSError):
-            if project.path.stat().st_size < _SMALL_BYTES:
+            if project.file.handle.stat().st_size < _SMALL_BYTES:
                 project.back_up()
 
     def back_up(self) -> None:
         if project := self._projects.project:
             size = 0
             with suppress(OSError):  # Its drive may come back.
-                size = project.path.stat().st_size
+                size = project.file.handle.stat().st_size
             self._timer.start(max(_EVERY_MS, size // _BYTES_PER_MS))
             self._window.services.jobs.start(project.back_up, lambda _: None, self._failed)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
 
 from medreview.ui import theme
 from medreview.ui.actions import Actions
@@ -18,7 +18,7 @@ from medreview.ui.main_thread import MainThread
 from medreview.ui.preferences import Preferences
 from medreview.ui.services import Services
 from medreview.ui.start_pages import NOT_A_DEVICE, ReaderPage, WelcomePage
-from medreview.ui.widgets import plain_caption, tell
+from medreview.ui.widgets import column, plain_caption, tell
 from medreview.workflows.image_cache import ImageCache
 from medreview.workflows.jobs import JobRunner
 
@@ -44,7 +44,10 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.reader_page)
-        self.setCentralWidget(self.pages)
+        self.column = column(spacing=0)
+        self.column.addWidget(self.pages, stretch=1)
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(self.column)
         self.job_status = JobStatus(self.services.jobs)
         self.setStatusBar(self.job_status)
         self.job_status.hide()
@@ -84,7 +87,7 @@ class MainWindow(QMainWindow):
         self.services.main_thread.post(lambda: self.when_ready(lambda commands: commands.take_files(paths)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.commands and not self.commands.may_leave():
+        if self.commands and not self.commands.may_close():
             event.ignore()
             return
         self.services.preferences.set("geometry", self.saveGeometry())

@@ -15,8 +15,10 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.resource_files import home_folder
+from medreview.store.places import has_backup
 from medreview.store.project import Project
 from medreview.ui.backup_commands import BackupCommands
+from medreview.ui.file_watch import FileWatch
 from medreview.ui.widgets import tell
 from medreview.workflows.answer_first import review_of
 from medreview.workflows.error_log import log_error
@@ -39,6 +41,10 @@ class ProjectCommands:
         self.project: Project | None = None
         self.pages: Pages | None = None
         self.backups = BackupCommands(self)
+        self.file_watch = FileWatch(self._services.jobs)
+        window.column.insertWidget(0, self.file_watch)
+        self.file_watch.moved.connect(self._file_moved)
+        self.file_watch.gone.connect(lambda: self._say(""))
         self.reader_name = self._services.preferences.get("reader", "")
         self._once_named: Callable[[], object] = lambda: None
         window.reader_page.named.connect(self._named)
@@ -100,7 +106,7 @@ class ProjectCommands:
         self.open(_demo_path(), lambda path: import_module("medreview.workflows.demo").write_demo(path))
 
     def open(self, path: Path, prepare: Callable[[Path], object] | None = None) -> None:
-        if not self.may_leave():
+        if not self.may_close():
             return
         if self.window.job_status.is_busy:
             tell(self.window, "Not opened", "Wait for the running job to finish, or cancel it.")
@@ -141,6 +147,9 @@ class ProjectCommands:
             self.page.set_review(None)
         self.window.job_status.run(f"Opening {path.name}", load, loaded, self._not_opened)
 
+    def may_close(self) -> bool:
+        return self.file_watch.may_close() and self.may_leave()
+
     def may_leave(self) -> bool:
         """Waits for the reader's writes, and asks before giving up any that failed."""
         if self.page is None or self.page.review is None:
@@ -160,6 +169,7 @@ class ProjectCommands:
         )
 
     def stop(self) -> None:
+        self.file_watch.watch(None)
         if self.pages:
             self.pages.stop()
 
@@ -170,8 +180,9 @@ class ProjectCommands:
     def _show(self, review: Review) -> None:
         from medreview.ui.pages import Pages
 
-        window, previous, work = self.window, self.project, review.work
+        previous, work = self.project, review.work
         self.project = work.project
+        self.file_watch.watch(work.project)
         self._services.actions.bind(
             {
                 "export": lambda: self.data.choose_export(),
@@ -187,9 +198,24 @@ class ProjectCommands:
             if previous:
                 self.close_project(previous)
             self.backups.project_opened()
+        self._name_project()
+
+    def _file_moved(self, path: Path) -> None:
+        self._name_project()
+        self._say(f"This project is now {path}. Your work is saved there.")
+        if self.page and self.page.review:
+            self.page.review.work.flush()
+
+    def _say(self, message: str) -> None:
+        if self.page and self.page.review:
+            self.page.review.say(message)
+
+    def _name_project(self) -> None:
+        assert self.pages and self.pages.own_review
+        work = self.pages.own_review.work
         briefing = briefing_of(work.project)
         name = briefing.round.name if briefing else work.project.path.stem
-        window.setWindowTitle(f"{name}, read by {work.reader.name} – MedReview")
+        self.window.setWindowTitle(f"{name}, read by {work.reader.name} – MedReview")
         self._services.preferences.set("last_project", str(work.project.path.resolve()))
 
     def _not_opened(self, problem: str) -> None:
@@ -197,7 +223,8 @@ class ProjectCommands:
             self.pages.resume()
             tell(self.window, "Not opened", problem)
         else:
-            self.window.welcome.set_problem(problem)
+            wanted = self.backups.wanted
+            self.window.welcome.set_problem(problem, wanted is not None and has_backup(wanted))
             self.window.pages.setCurrentWidget(self.window.welcome)
 
     def _change_reader(self) -> None:

@@ -44,9 +44,9 @@ class WelcomePage(QWidget):
             actions.button("register", "Let projects and packets open by double-click", "link"),
         )
 
-    def set_problem(self, text: str) -> None:
+    def set_problem(self, text: str, has_backup: bool = False) -> None:
         show_text(self.problem, text)
-        self.restore.setVisible(bool(text))
+        self.restore.setVisible(has_backup)
 
 
 class ReaderPage(QWidget):

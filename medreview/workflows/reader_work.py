@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
+from medreview.store.decisions import Appended, DecidedElsewhere
 from medreview.store.project import Project
 from medreview.workflows.auditing.view import FlagsInView
 from medreview.workflows.jobs import Failed, JobRunner
@@ -82,37 +83,42 @@ class ReaderWork:
             self.flush()
 
     def append(
-        self, number: int, decision: Decision, draft: Draft | None, done: Callable[[], object], failed: Failed
+        self,
+        number: int,
+        decision: Decision,
+        draft: Draft | None,
+        done: Callable[[Decision | None], object],
+        failed: Failed,
+        undoing: Decision | None = None,
     ) -> None:
-        """Memory changes, and `done` is called, only after the commit."""
+        """Memory changes only after the commit. `done` then gets the verdict that stood before, if any."""
 
-        def committed(stored: Decision) -> None:
+        def committed(appended: Appended) -> None:
             self._appending = False
+            known = self.newest.get(number)
+            if appended.replaced and not (known and known.id == appended.replaced.id):
+                self.newest[number] = appended.replaced  # It was made in another window.
+            before = self.standing(number)
             self._unwritten.discard(number)
-            self.newest[number] = stored
+            self.newest[number] = appended.stored
             self.drafts.pop(number, None)
             if draft is not None:
                 self.drafts[number] = draft
             self.flags.follow_decision(number)
-            done()
+            done(before)
             self.flush()
 
         def refused(error: Exception) -> None:
             self._appending = False
+            if isinstance(error, DecidedElsewhere) and error.standing:
+                self.newest[number] = error.standing
             failed(error)
             self.flush()
 
         # No flush starts meanwhile, or a draft could be written after the decision that ends it.
         self._appending = True
-        self.jobs.write(lambda: self._store(decision, draft), committed, refused)
-
-    def _store(self, decision: Decision, draft: Draft | None) -> Decision:
-        """It replaces what the file holds, which another window may have changed since it was read."""
-        log = latest(self.project.decisions.about(decision.sample_uid))
-        own = [each.id for each in log if (each.reader_id, each.kind) == (self.reader.id, decision.kind)]
-        stored = replace(decision, replaces=own[-1] if own else None)
-        self.project.decisions.append(stored, draft, self.kind)
-        return stored
+        store = partial(self.project.decisions.append_over_own, decision, draft, self.kind, undoing)
+        self.jobs.write(store, committed, refused)
 
     def flush(self) -> None:
         """One write is under way at a time, so fast typing cannot queue up ahead of a verdict."""

@@ -9,7 +9,6 @@ from medreview.domain.errors import MedReviewError
 from medreview.formats.portion import Portion
 from medreview.formats.reading import ImportOptions, portions_of
 from medreview.imaging.worker_process import WorkerDied, WorkerProcess
-from medreview.store.open_projects import is_open_here
 from medreview.workflows.brief_turns import taking_brief_turns
 
 _LARGE_FILE_BYTES = 8 * 1024**2  # A smaller one is read in about the time that a process takes to start.
@@ -31,8 +30,7 @@ def portions_apart(
 
 
 def _is_large_and_readable(path: Path) -> bool:
-    """Why a file cannot be read at all is told by this process, which knows its open projects."""
-    is_readable = path.is_file() and os.access(path, os.R_OK) and not is_open_here(path)
+    is_readable = path.is_file() and os.access(path, os.R_OK)
     return is_readable and path.stat().st_size >= _LARGE_FILE_BYTES
 
 

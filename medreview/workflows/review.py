@@ -14,6 +14,8 @@ from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Reason, Verdict
+from medreview.store.decisions import DecidedElsewhere
+from medreview.store.errors import FileGone
 from medreview.store.samples import StoredSample
 from medreview.workflows.follow_ups import AboutTrace, FollowUp, WhichMask, masks_to_offer
 from medreview.workflows.queue import Queue
@@ -52,6 +54,7 @@ class _Edited:
 @dataclass(frozen=True)
 class _Decided:
     number: int
+    decision: Decision
     before: Decision | None
 
 
@@ -318,8 +321,6 @@ class Review:
         if follow_up := self._follow_up_to(form):
             self._ask(follow_up, form)
             return
-        before = self.work.standing(current.number)
-        is_new = before is None
         decision = Decision(
             current.uid,
             self.work.reader.id,
@@ -333,15 +334,14 @@ class Review:
             saw_images=self.images is Images.SHOWN,
         )
 
-        def saved() -> None:
-            self.queue.decided += is_new
-            self._undo.append(_Decided(current.number, before))
+        def saved(before: Decision | None) -> None:
+            self._undo.append(_Decided(current.number, self.work.newest[current.number], before))
             self._redo.clear()
             unblinded = self.work.newest[current.number].kind is Kind.UNBLINDED
             remark = " It is no vote: you have seen other reads of it." * unblinded
             self._move_on(f"Saved {current.sample.id}: {_summary(decision)}.{remark}")
 
-        self._commit(current.number, decision, None, saved)
+        self._commit(current.number, self.work.signed(current.number, decision), None, saved)
 
     def _follow_up_to(self, form: Form) -> FollowUp | None:
         assert self.current and self.edited
@@ -377,46 +377,55 @@ class Review:
             self._save(self._waiting)
 
     def _withdraw(self, entry: _Decided) -> None:
-        undone = self.work.newest[entry.number]
+        undone = entry.decision
         earlier = entry.before or Decision(undone.sample_uid, undone.reader_id, None)
-        decision = Decision(
-            undone.sample_uid,
-            undone.reader_id,
-            earlier.verdict,
-            earlier.reasons,
-            earlier.note,
-            earlier.correction,
-            earlier.seconds,
-            masks=earlier.masks,
-            trace_kept=earlier.trace_kept,
-            saw_images=earlier.saw_images,
-        )
+        decision = replace(self.work.signed(entry.number, earlier.again()), kind=undone.kind)
         # What the reader wrote for the undone verdict comes back as a draft, unless they have a newer one.
         written = Draft(undone.correction, undone.verdict, undone.reasons, undone.note)
         draft = written if undone.reasons or undone.note else Draft(undone.correction)
         needed = draft.goes_beyond(earlier)
 
-        def withdrawn() -> None:
+        def withdrawn(_: Decision | None) -> None:
             self._undo.pop()
-            self.queue.decided -= earlier.verdict is None
             self._visit(entry.number)
             self.say(f"Undid the verdict on {self.work.sample(entry.number).sample.id}.")
 
-        self._commit(
-            entry.number, decision, self.work.drafts.get(entry.number, draft if needed else None), withdrawn
-        )
+        kept = self.work.drafts.get(entry.number, draft if needed else None)
+        self._commit(entry.number, decision, kept, withdrawn, undoing=undone)
 
-    def _commit(self, number: int, decision: Decision, draft: Draft | None, done: Callable[[], None]) -> None:
-        def committed() -> None:
+    def _commit(
+        self,
+        number: int,
+        decision: Decision,
+        draft: Draft | None,
+        done: Callable[[Decision | None], None],
+        undoing: Decision | None = None,
+    ) -> None:
+        was_decided = self.work.standing(number) is not None
+
+        def ended() -> None:
             self.saving = False
-            done()
+            self.queue.decided += (self.work.standing(number) is not None) - was_decided
+
+        def committed(before: Decision | None) -> None:
+            ended()
+            done(before)
 
         def failed(error: Exception) -> None:
-            self.saving, self.save_failed = False, True
-            self.say(f"Not saved. {error} Your input is kept: press the key again to retry.", warning=True)
+            ended()
+            if isinstance(error, DecidedElsewhere):
+                self._undo.pop()
+                self._visit(number)
+                self.say(f"Nothing was undone on {self.work.sample(number).sample.id}. {error}", warning=True)
+                return
+            self.save_failed = True
+            advice = "Your input is kept: press the key again to retry."
+            if isinstance(error, FileGone):
+                advice = "Save it elsewhere, then press the key again."
+            self.say(f"Not saved. {error} {advice}", warning=True)
 
         self.saving = True
-        self.work.append(number, self.work.signed(number, decision), draft, committed, failed)
+        self.work.append(number, decision, draft, committed, failed, undoing)
         self.say("Saving…")
 
     def _restore(self, entry: _Edited) -> _Edited:

@@ -89,5 +89,5 @@ def test_a_second_process_that_dies_is_not_taken_for_the_end_of_the_file(bench, 
 
 
 def test_an_open_project_is_refused_as_questions(bench, apart):
-    with pytest.raises(MedReviewError, match="is the project itself"):
+    with pytest.raises(MedReviewError, match="is a project, not a file of questions"):
         import_files(bench.project, [bench.project.path])

@@ -67,7 +67,7 @@ def test_a_full_disk_keeps_the_input_for_a_retry(project):
     pages = sqlite3.connect(project.path).execute("PRAGMA page_count").fetchone()[0]
     limit = [pages]
     event.listen(
-        project._database._engine,
+        project.file._engine,
         "checkout",
         lambda db, *_: db.execute(f"PRAGMA max_page_count = {limit[0]}"),
     )

@@ -59,7 +59,7 @@ def test_a_damaged_project_is_not_backed_up(path):
     with path.open("r+b") as file:
         file.seek((page - 1) * size)
         file.write(b"\xff" * size)
-    with Project.open(path) as project, pytest.raises(StoreError, match=r"damaged.*Restore a backup"):
+    with Project.open(path) as project, pytest.raises(StoreError, match=r"damaged.*no backup"):
         project.back_up()
     assert backups_of(path) == []
 

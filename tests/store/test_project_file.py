@@ -1,7 +1,5 @@
 import sqlite3
-import subprocess
-import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -10,13 +8,10 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from medreview.domain.decision import Decision
-from medreview.domain.errors import MedReviewError
 from medreview.domain.verdict import Verdict
-from medreview.imaging.readers import read_image
 from medreview.store.database import FORMAT_VERSION, Database, StoreError
 from medreview.store.project import Project
 from medreview.workflows.importing import import_files
-from medreview.workflows.merging import merge_packets
 
 
 @pytest.fixture
@@ -87,27 +82,3 @@ def test_a_network_share_uses_the_rollback_journal(path, monkeypatch, file_syste
         project.save_setting("key", 1)
         assert execute(path, "PRAGMA journal_mode") == [(journal,)]
     assert sorted(file.name for file in path.parent.iterdir()) == ["p.medreview", "q.jsonl"]
-
-
-SECOND_USES = {
-    "opened": lambda project: Project.open(project.path).close(),
-    "merged": lambda project: merge_packets(project, [project.path]),
-    "imported": lambda project: import_files(project, [project.path]),
-    "among slices": lambda project: read_image(project.path.parent),
-}
-
-
-@pytest.mark.parametrize("use", SECOND_USES)
-def test_a_second_use_of_an_open_project_lets_no_other_program_take_its_log_away(path, use):
-    def count_elsewhere():
-        program = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); "
-        program += "print(*c.execute('SELECT count(*) FROM decision').fetchone()); c.close()"
-        return int(subprocess.check_output([sys.executable, "-c", program, path]))
-
-    with Project.open(path) as project:
-        for count, name in enumerate(("Ben", "Cy"), 2):
-            reader = project.decisions.reader_named(name)
-            project.decisions.append(Decision(project.samples.get(1).uid, reader.id, Verdict.CONSISTENT))
-            with suppress(MedReviewError):
-                SECOND_USES[use](project)
-            assert count_elsewhere() == count

@@ -60,6 +60,60 @@ def test_two_windows_on_one_project_keep_both_verdicts_and_fork_nothing(open_win
     assert [each.verdict for each in latest(first.log())] == ["uncertain"]
 
 
+def turn_to(app):
+    app.window.activateWindow()
+    wait_until(app.window.isActiveWindow)
+    return app
+
+
+def test_undo_in_a_stale_window_restores_the_other_windows_verdict(open_window, project):
+    first, second = open_window(project), open_window(project)
+    second.press("Y")
+    turn_to(first).press("U", "Return", "Ctrl+Z")
+    assert [each.verdict for each in latest(first.log())] == ["consistent"]
+    assert first.review.work.standing(1).verdict == "consistent" and first.review.queue.decided == 1
+
+
+def test_undo_leaves_a_verdict_that_another_window_gave_since(open_window, project):
+    first, second = open_window(project), open_window(project)
+    turn_to(first).press("U", "Return")
+    turn_to(second).press("Y")
+    turn_to(first).press("Ctrl+Z")
+    assert [each.verdict for each in latest(first.log())] == ["consistent"]
+    assert "another window" in first.message and first.review.work.standing(1).verdict == "consistent"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="An open file cannot be moved there.")
+def test_the_window_follows_a_renamed_project(open_window, project):
+    app = open_window(project)
+    app.press("Y")
+    app.path = project.rename(project.with_name("mine.medreview"))
+    wait_until(lambda: app.window.windowTitle().startswith("mine"))
+    app.press("Y")
+    app.close()
+    assert len(app.log()) == 2 and not project.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="An open file cannot be deleted there.")
+def test_a_deleted_project_says_not_saved_and_is_saved_elsewhere(open_window, project, monkeypatch):
+    app = open_window(project)
+    watch = app.window.commands.file_watch
+    app.press("Y")
+    project.unlink()
+    wait_until(watch.isVisible)
+    assert watch.notice.text().startswith("Not saved") and "Saved" not in app.message
+    app.press("Y")
+    assert "Not saved" in app.message and app.sample_id == "s2"
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Cancel)
+    assert not app.window.close()
+
+    app.path = project.with_name("rescued.medreview")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(app.path), ""))
+    app.click(watch.save_button)
+    app.press("Y")
+    assert len(app.log()) == 2 and not watch.isVisible()
+
+
 def test_a_vanished_image_is_named_and_cannot_be_called_consistent(open_window, project):
     for picture in project.parent.glob("*.png"):
         picture.unlink()

@@ -12,7 +12,7 @@ from window_driver import LEFT, at
 
 from medreview.domain.decision import latest
 from medreview.domain.verdict import Reason, Verdict
-from medreview.store import database
+from medreview.store import project_file
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_two_windows_do_not_fork_a_readers_history(open_window, project):
 
 
 def test_while_a_save_waits_no_box_takes_text_and_quitting_asks(open_window, project, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.3)
+    monkeypatch.setattr(project_file, "LOCK_WAIT_SECONDS", 0.3)
     asked = []
     monkeypatch.setattr(
         QMessageBox, "question", lambda *args: asked.append(args[2]) or QMessageBox.StandardButton.Cancel

@@ -9,7 +9,7 @@ from window_driver import at, pixels_of, wait_until
 
 from medreview.domain.decision import latest
 from medreview.domain.verdict import Reason, Verdict
-from medreview.store import database
+from medreview.store import project_file
 from medreview.ui.action_table import REASON_KEYS, SPECS
 
 
@@ -158,7 +158,7 @@ def test_the_name_is_asked_once(open_window, project):
 
 
 def test_a_held_lock_keeps_the_window_live_and_the_input(open_window, project, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.5)
+    monkeypatch.setattr(project_file, "LOCK_WAIT_SECONDS", 0.5)
     app = open_window(project)
     app.press("N", "S", "Shift+B")
     other = sqlite3.connect(project, isolation_level=None)

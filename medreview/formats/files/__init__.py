@@ -6,7 +6,6 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files.source import Fields, SourceFile
-from medreview.store.open_projects import is_open_here
 
 _KINDS = {".csv": "delimited", ".tsv": "delimited", ".xlsx": "workbook", ".parquet": "parquet"}
 _JSON_STARTS = (b"[", b"{")
@@ -17,8 +16,8 @@ def open_source(path: Path, known_names: frozenset[str]) -> SourceFile:
     """The known names, in `plain_name` form, tell a header from a title and records from their wrapping."""
     if not path.is_file():
         raise MedReviewError(f"There is no file at {path}.")
-    if is_open_here(path):
-        raise MedReviewError(f"{path} is the project itself. Choose another file.")
+    if path.suffix.lower() == ".medreview":
+        raise MedReviewError(f"{path} is a project, not a file of questions or replies. Choose another file.")
     if path.suffix.lower() in (".xls", ".ods", ".numbers", ".zip", ".gz"):
         raise MedReviewError(f"{path} cannot be read as it is. Unpack it, or save it as XLSX or CSV.")
     source = SourceFile(path, known_names)

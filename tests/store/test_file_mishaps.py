@@ -1,0 +1,186 @@
+"""What people and libraries do to a project's file while it is open."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from small_projects import picture_records, write_project
+
+from medreview.domain.decision import Decision, Kind
+from medreview.domain.verdict import Verdict
+from medreview.store import project_file
+from medreview.store.errors import FileGone, StoreError
+from medreview.store.project import Project
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="An open file cannot be moved or deleted there.")
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.open(write_project(tmp_path, picture_records(tmp_path))) as project:
+        yield project
+
+
+def judge(project, times=1):
+    reader = project.decisions.reader_named("A")
+    for _ in range(times):
+        decision = Decision(project.samples.get(1).uid, reader.id, Verdict.CONSISTENT)
+        project.decisions.append_over_own(decision, None, Kind.INDEPENDENT)
+
+
+def elsewhere(program, *arguments):
+    return subprocess.check_output([sys.executable, "-c", program, *arguments], text=True).strip()
+
+
+def count_elsewhere(path):
+    program = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); "
+    return int(
+        elsewhere(program + "print(*c.execute('SELECT count(*) FROM decision').fetchone()); c.close()", path)
+    )
+
+
+def count_in_the_one_file(path):
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        return connection.execute("SELECT count(*) FROM decision").fetchone()[0]
+
+
+def read_every_file(folder):
+    """As a file dialog does."""
+    for file in folder.iterdir():
+        file.open("rb").close()
+
+
+def test_reading_the_file_behind_sqlites_back_lets_nobody_remove_the_log(project):
+    for count in (1, 2, 3):
+        judge(project)
+        read_every_file(project.path.parent)
+        assert count_elsewhere(project.path) == count
+        assert project.path.with_name("study.medreview-wal").exists()
+
+
+@pytest.mark.parametrize("on_a_share", [False, True])
+def test_reading_the_file_in_mid_write_lets_no_second_writer_in(tmp_path, monkeypatch, on_a_share):
+    monkeypatch.setattr(project_file, "is_on_network", lambda _: on_a_share)
+    program = f"""
+import sys, pathlib
+from medreview.store import errors, project, project_file
+project_file.LOCK_WAIT_SECONDS, project_file.is_on_network = 0.1, lambda _: {on_a_share}
+try:
+    project.Project.open(pathlib.Path(sys.argv[1])).save_setting("key", 1)
+except errors.StoreError as error:
+    print(error)
+"""
+    path = write_project(tmp_path, picture_records(tmp_path))
+    with Project.open(path) as project, project.file.writing() as connection:
+        connection.exec_driver_sql("DELETE FROM draft")
+        read_every_file(tmp_path)
+        assert elsewhere(program, path) == "Another program is writing to study.medreview."
+
+
+def test_a_copy_made_after_a_save_holds_it_and_opens(project, tmp_path):
+    judge(project, 3)
+    with Project.open(shutil.copy(project.path, tmp_path / "sent.medreview")) as copy:
+        assert len(copy.decisions.log()) == 3
+
+
+def test_a_save_that_a_reader_held_up_reaches_the_file_at_the_next_rest(project):
+    judge(project)
+    with project.file.reading() as connection:
+        connection.exec_driver_sql("SELECT count(*) FROM decision").scalar()
+        judge(project)
+        assert count_in_the_one_file(project.path) == 1
+    project.file.rest()
+    assert count_in_the_one_file(project.path) == 2
+    assert [file.name for file in project.path.parent.glob("study*")] == ["study.medreview"]
+
+
+@posix
+@pytest.mark.parametrize("rests", [False, True])
+@pytest.mark.parametrize("name", ["new name.medreview", "elsewhere/study.medreview"])
+def test_a_moved_project_is_followed(project, tmp_path, name, rests):
+    (tmp_path / "elsewhere").mkdir()
+    judge(project, 2)
+    if rests:
+        project.file.rest()
+    moved = project.path.rename(tmp_path / name)
+    assert count_elsewhere(moved) == 2
+    judge(project)
+    assert project.path == moved and count_elsewhere(moved) == 3
+    project.close()
+    assert list(tmp_path.rglob("*.medreview*")) == [moved] and count_in_the_one_file(moved) == 3
+
+
+def delete(path):
+    path.unlink()
+
+
+def trash(path):
+    (bin_ := path.parent / "Trash" / "files").mkdir(parents=True)
+    return path.rename(bin_ / path.name)
+
+
+def replace_as_a_sync_program_does(path):
+    shutil.copy(path, path.with_name("download")).replace(path)
+
+
+@posix
+@pytest.mark.parametrize("mishap", [delete, trash, replace_as_a_sync_program_does])
+def test_a_project_that_is_gone_takes_no_verdict_until_it_is_saved_elsewhere(project, tmp_path, mishap):
+    judge(project, 2)
+    mishap(project.path)
+    with pytest.raises(FileGone, match=r"study\.medreview was deleted"):
+        judge(project)
+    assert len(project.decisions.log()) == 2
+    with pytest.raises(StoreError, match="already there"):
+        project.file.save_as(shutil.copy(tmp_path / "1.png", tmp_path / "taken.medreview"))
+    project.file.save_as(saved := tmp_path / "saved.medreview")
+    judge(project)
+    assert project.path == saved and count_in_the_one_file(saved) == 3
+
+
+@posix
+def test_a_project_that_comes_back_from_the_trash_goes_on(project):
+    judge(project)
+    thrown = trash(path := project.path)
+    project.file.rest()
+    assert project.file.is_gone
+    thrown.rename(path)
+    judge(project)
+    assert count_in_the_one_file(path) == 2
+
+
+def test_a_project_overwritten_with_an_earlier_copy_says_so(project):
+    judge(project)
+    earlier = project.path.read_bytes()
+    judge(project)
+    project.file.rest()
+    project.path.write_bytes(earlier)
+    with pytest.raises(StoreError, match="overwritten with an earlier copy"):
+        judge(project)
+
+
+def test_a_failed_commit_leaves_the_store_usable(project):
+    judge(project)
+    with pytest.raises(StoreError, match="FOREIGN KEY"), project.file.writing() as connection:
+        connection.exec_driver_sql("PRAGMA defer_foreign_keys = ON")  # So that it is the COMMIT that fails.
+        columns = "reader_id, sample_uid, kind, correction, reasons, note, skipped"
+        connection.exec_driver_sql(
+            f"INSERT INTO draft ({columns}) VALUES ('x', 'x', 'x', '{{}}', '[]', '', 0)"
+        )
+    judge(project, 6)
+    assert count_in_the_one_file(project.path) == 7
+
+
+def test_a_cut_file_advises_a_backup_only_where_there_is_one(project, tmp_path):
+    project.back_up()
+    project.close()
+    project.path.write_bytes(cut := project.path.read_bytes()[:20_000])
+    with pytest.raises(StoreError, match="Restore a backup"):
+        Project.open(project.path)
+    (tmp_path / "packet.medreview").write_bytes(cut)
+    with pytest.raises(StoreError, match=r"cut short.* no backup.* ask for it again\.$"):
+        Project.open(tmp_path / "packet.medreview")
