@@ -73,7 +73,7 @@ class Moves:
     def __init__(self, window, random, folder: Path, server_url: str):
         self._window, self._random, self._folder, self._url = window, random, folder, server_url
         self._actions = list(actions_in(window.menuBar()))
-        self._tried = Counter()
+        self._tried, self._offered = Counter(), Counter()
 
     def choose(self):
         """A move's name, and its inputs."""
@@ -97,7 +97,11 @@ class Moves:
         if not offers:
             return "Esc", press("Esc")
         alike = Counter(name for name, _ in offers)
-        weights = [alike[name] ** -0.5 / (1 + self._tried[name]) ** 2 for name, _ in offers]
+        self._offered.update(alike.keys())
+        # What is seldom on offer, such as a reply's grades, must be taken while it is.
+        weights = [
+            (alike[name] * self._offered[name]) ** -0.5 / (1 + self._tried[name]) ** 2 for name, _ in offers
+        ]
         name, inputs = random.choices(offers, weights)[0]
         self._tried[name] += 1
         return name, inputs()

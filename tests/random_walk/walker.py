@@ -73,7 +73,9 @@ class Walker:
                     yield from self._open_samples(place)
                     yield from self._wander(stretch)
         yield from self._go_to(project, "review")
+        yield from self._close_dialogs()
         yield "quit", [self._window.services.actions["quit"].trigger]
+        raise AssertionError(f"Stuck: it does not quit, and shows {hands.front()}.")
 
     def _open_samples(self, place):
         pages = self._window.commands.pages
@@ -91,17 +93,27 @@ class Walker:
     def _go_to(self, path, page):
         self._is_patient = True
         yield "wait", []
-        while hands.front() is not self._window:
-            yield "Esc", hands.press("Esc")
+        yield from self._close_dialogs()
         self._witness.check()
         commands = self._window.commands
         is_asked_for_name = self._window.pages.currentWidget() is self._window.reader_page
         if is_asked_for_name or commands.project is None or commands.project.path != path:
             yield f"open {path.name}", [partial(commands.open, path)]
         if page:
-            while hands.front() is not self._window:
-                yield "Esc", hands.press("Esc")
+            yield from self._close_dialogs()
             yield f"go to {page}", [self._window.services.actions[f"page.{page}"].trigger]
+
+    def _close_dialogs(self):
+        """Esc is not always enough: in Change keys it is a key like any other."""
+        for attempt in range(40):
+            front = hands.front()
+            if front is self._window:
+                return
+            if attempt % 3 < 2:
+                yield "Esc", hands.press("Esc")
+            else:
+                yield "close box", [front.close]
+        raise AssertionError(f"Stuck: nothing closes {hands.front()}.")
 
     def _wander(self, moves):
         for _ in range(moves):
@@ -138,7 +150,7 @@ class Walker:
         if isinstance(top, QFileDialog) and top is not self._file_dialog:
             self._inputs.clear()
         if not self._inputs:
-            name, inputs = next(self._script, ("Esc", hands.press("Esc")))
+            name, inputs = next(self._script)
             if name is None:
                 return
             note("move", name)
