@@ -15,10 +15,11 @@ import sqlite3
 import sys
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from curation import read_all
 from review_mishaps import PROJECTS, review_through_mishaps
 from scale import write_questions
@@ -77,7 +78,11 @@ def kill_in_review(chance: random.Random, tally: Counter[str]) -> set[str]:
                 commands.append(PROCESSES.Process(target=run_quietly, args=(["samples", str(path)],)))
                 commands[-1].start()
     assert may_kill.acquire(timeout=120) and window.is_alive(), "The window failed by itself."
+    workers = psutil.Process(window.pid).children()
     window.kill()
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
     for process in (window, *commands):
         process.join()
     tally["commands"] += sum(each.exitcode == 0 for each in commands)
@@ -113,7 +118,11 @@ def check(job: str, earlier: set[str]) -> str:
 
 
 def prepare(folder: Path) -> None:
-    """Two starting points: a project with a round planned, and the same with its reads merged."""
+    """A starting point for each job. The review's questions name no image, so that it starts at once."""
+    (folder / "plain.csv").write_text(
+        "question,answer\n" + "".join(f"Is it {n}?,yes\n" for n in range(SAMPLES))
+    )
+    import_files(folder / "plain.medreview", [folder / "plain.csv"])
     write_questions(folder / "more.json", MORE)
     planned, merged = folder / "planned.medreview", folder / "merged.medreview"
     import_files(planned, [write_questions(folder / "first.json", SAMPLES)])
@@ -130,7 +139,8 @@ def start_afresh(folder: Path, job: str) -> set[str]:
     shutil.rmtree("trial", ignore_errors=True)
     Path("trial").mkdir()
     os.chdir("trial")
-    shutil.copy(folder / ("planned.medreview" if job == "merge" else "merged.medreview"), "study.medreview")
+    start = {"review": "plain", "merge": "planned"}.get(job, "merged")
+    shutil.copy(folder / f"{start}.medreview", "study.medreview")
     with Project.open(Path("study.medreview")) as project:
         return {each.id for each in project.decisions.log()}
 
