@@ -5,6 +5,7 @@ import queue
 
 import pytest
 from round_helpers import command, judge, study
+from small_projects import picture_records, write_project
 
 from medreview import api
 from medreview.workflows.jobs import JobRunner
@@ -22,6 +23,13 @@ def test_in_a_command(tmp_path, capsys, monkeypatch, job):
     monkeypatch.setattr("tempfile._os.mkdir", full)
     message = command(capsys, job[0], path, *job[1:], tmp_path / "out")
     assert ("is full. Free some space" in message, "Errno" in message) == (True, False)
+
+
+def test_an_image_whose_copy_finds_no_room_is_not_called_unreadable(tmp_path, capsys, monkeypatch):
+    path = write_project(tmp_path, picture_records(tmp_path))
+    monkeypatch.setattr("pathlib.Path.write_bytes", full)
+    message = command(capsys, "assign", path, "--readers", "A", "--with-images", "--out", tmp_path / "out")
+    assert ("is full. Free some space" in message, "cannot be read" in message) == (True, False)
 
 
 def test_in_the_api_it_is_still_an_os_error(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """One reader per kind of file. Each is imported when first needed, because their libraries load slowly."""
 
+import errno
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,6 +50,8 @@ def explained(path: Path) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise  # Its copy found no room, which is no fault of the image.
         raise ImageError(f"{path.name} cannot be read: {_reason(error)}.") from error
 
 
