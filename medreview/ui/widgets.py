@@ -4,9 +4,10 @@ import html
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QMouseEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QHBoxLayout,
     QLabel,
@@ -82,6 +83,16 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.setProperty("role", role)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+
+
+def cancel_clicks(within: QWidget) -> None:
+    """Lets go of a button that is held down, as if the pointer had been released outside it."""
+    outside, keys = QPointF(-1, -1), Qt.KeyboardModifier.NoModifier
+    left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    for button in within.findChildren(QAbstractButton):
+        if button.isDown():
+            release = QMouseEvent(QEvent.Type.MouseButtonRelease, outside, outside, left, none, keys)
+            QCoreApplication.sendEvent(button, release)
 
 
 def show_text(widget: QLabel, text: str | None) -> None:

@@ -130,3 +130,14 @@ def test_an_enlarged_pane_does_not_block_the_verdict(open_window, tmp_path):
     app.review.go_to(app.review.queue.numbers.index(max(app.review.queue.numbers)))
     app.press("Z", "Y")
     assert len(app.log()) == 1
+
+
+def test_a_click_that_began_on_the_sample_before_changes_nothing(open_window, project):
+    app = open_window(project)
+    before, button = app.sample_id, app.panel.boxes.regions.shown[0].delete_button
+    app.mouse(button, QEvent.Type.MouseButtonPress, (4, 4), LEFT, LEFT)
+    app.press("Y")
+    app.mouse(button, QEvent.Type.MouseMove, (5, 5), held=LEFT)
+    app.mouse(button, QEvent.Type.MouseButtonRelease, (5, 5), LEFT)
+    assert app.sample_id != before
+    assert app.review.edited == app.review.current.sample

@@ -19,7 +19,7 @@ from medreview.ui.panel.trace_section import TraceSection
 from medreview.ui.queue_panel import state_of
 from medreview.ui.services import Services
 from medreview.ui.viewer.viewer import Viewer
-from medreview.ui.widgets import STRETCH, column, label, show_text
+from medreview.ui.widgets import STRETCH, cancel_clicks, column, label, show_text
 from medreview.workflows.review import Review
 
 
@@ -98,6 +98,7 @@ class SamplePanel(QScrollArea):
         # An open text box belongs to the sample before, and must not write into this one.
         for text in self.findChildren(EditableText):
             text.stop(quietly=True)
+        cancel_clicks(self)  # Nor may a click that began there: the rows are used again.
         self.trace.chosen = None
         self.refresh()
         self.verticalScrollBar().setValue(0)
