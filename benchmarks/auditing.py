@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from scale import milliseconds, run, verdict_times, write_questions
 
+from medreview.audit.job import audit
 from medreview.store.project import Project
-from medreview.workflows.auditing.job import audit
 
 
 def main(folder: Path, count: int) -> None:

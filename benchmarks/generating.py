@@ -11,9 +11,9 @@ from pathlib import Path
 
 import SimpleITK as sitk
 
-from medreview.generate import ct
+from medreview.generate.ct import questions as ct
 from medreview.generate.generator import GenerateOptions
-from medreview.workflows.generating.job import Request, generate_samples
+from medreview.generate.job import Request, generate_samples
 
 SCANS = Path(__file__).resolve().parents[2] / "shared" / "data" / "deeptumorvqa" / "ct"
 OPTIONS = GenerateOptions(phase="unenhanced")  # The phase in which most rules apply.

@@ -25,11 +25,11 @@ from review_mishaps import PROJECTS, review_through_mishaps
 from scale import write_questions
 
 from medreview.__main__ import main as command
+from medreview.importing.job import import_files
 from medreview.store.project import Project
-from medreview.workflows.importing import import_files
 
 PROCESSES = multiprocessing.get_context("forkserver")  # Its children start with the libraries loaded.
-PROCESSES.set_forkserver_preload(["kills", "medreview.ui.pages", "medreview.workflows.releasing"])
+PROCESSES.set_forkserver_preload(["kills", "medreview.ui.shell.pages", "medreview.release.freezing"])
 SAMPLES = 2000
 MORE = 40_000  # Enough to be read in a second process, and stored as they come.
 JOBS = {

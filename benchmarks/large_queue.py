@@ -12,8 +12,8 @@ from scale import write_questions
 from window_driver import Driver
 
 from medreview.domain.sample_filter import SampleFilter
-from medreview.workflows.brief_turns import share_the_interpreter
-from medreview.workflows.importing import import_files
+from medreview.importing.job import import_files
+from medreview.runtime.thread_tuning import share_the_interpreter
 
 FILTERS = {
     "Filter by stage": SampleFilter(facets={"stage": "measurement"}),

@@ -19,7 +19,7 @@ sys.path.insert(0, str(REPOSITORY / "tests"))
 from small_projects import write_project  # noqa: E402
 from window_driver import Driver, wait_until  # noqa: E402
 
-from medreview.workflows.brief_turns import share_the_interpreter  # noqa: E402
+from medreview.runtime.thread_tuning import share_the_interpreter  # noqa: E402
 
 DATA = REPOSITORY.parent / "shared" / "data"
 SCANS = ("IRCADb-17", "LIDC-IDRI-0001")  # 512 × 512, with 3 and 12 masks.

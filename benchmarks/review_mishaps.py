@@ -33,7 +33,7 @@ class Reader:
     def verdict(self) -> str:
         number = self.app.review.current.number
         self.app.press("U", "Return")
-        assert self.app.message.startswith("Saved"), self.app.message
+        assert self.app.review.current.number != number, self.app.message
         self.last_saved = self.app.review.work.standing(number).id
         return self.last_saved
 
@@ -67,7 +67,7 @@ class Reader:
         with self.may_kill:  # Until it is saved elsewhere, only the window holds a deleted project.
             self.app.path.unlink()
             self.app.press("U", "Return")
-            assert "Not saved" in self.app.message, self.app.message
+            assert self.app.review.save_failed, self.app.message
             self.app.path = self._new_name()
             QFileDialog.getSaveFileName = lambda *_, **__: (str(self.app.path), "")
             assert self.app.window.commands.file_watch.save_elsewhere()

@@ -25,9 +25,9 @@ import psutil
 from medreview.domain.decision import Decision
 from medreview.domain.progress import Cancelled
 from medreview.domain.verdict import Verdict
+from medreview.importing.job import import_files
+from medreview.release.exporting import export_test_set
 from medreview.store.project import Project
-from medreview.workflows.exporting import export_test_set
-from medreview.workflows.importing import import_files
 
 QUESTIONS_PER_SCAN = 476_000 / 9262
 ORGANS = ("liver", "spleen", "pancreas", "left kidney", "right kidney", "colon")

@@ -16,10 +16,10 @@ from typing import Any
 
 import PIL.Image
 
+from medreview.importing.job import import_files
+from medreview.scoring.job import analyse, write_report, write_tables
+from medreview.scoring.runs.loading import LoadOptions, RunLoader
 from medreview.store.project import Project
-from medreview.workflows.importing import import_files
-from medreview.workflows.models.loading_runs import LoadOptions, RunLoader
-from medreview.workflows.models.scoring import analyse, write_report, write_tables
 
 ORGANS = ("liver", "spleen", "pancreas", "left kidney")
 STAGES = ("recognition", "measurement", "visual reasoning", "medical reasoning")

@@ -13,10 +13,10 @@ from small_projects import write_picture, write_project
 
 from medreview.llm.endpoint import Endpoint
 from medreview.llm.server import Server
+from medreview.served.asking import ask_errand
+from medreview.served.prompting import Posing
+from medreview.served.selection import Scope
 from medreview.store.project import Project
-from medreview.workflows.served.asking import ask_errand
-from medreview.workflows.served.choosing import Scope
-from medreview.workflows.served.posing import Posing
 
 SECONDS_A_REPLY = 0.2
 AT_A_TIME, TARGET = 16, 12

@@ -9,8 +9,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from medreview.__main__ import main
-from medreview.ui.main_window import MainWindow
-from medreview.ui.preferences import Preferences
+from medreview.ui.shell.main_window import MainWindow
+from medreview.ui.widgets.preferences import Preferences
 
 moments: list[float] = []
 run_events = QApplication.exec

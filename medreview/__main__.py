@@ -22,11 +22,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
             print(version("medreview"))
         elif options.command == "open" or (options.command == "demo" and options.to is None):
-            from medreview.ui.application import run
+            from medreview.ui.shell.application import run
 
             return run(getattr(options, "project", None), demo=options.command == "demo")
         elif options.command == "self-check":
-            from medreview.ui.application import self_check
+            from medreview.ui.shell.application import self_check
 
             self_check(options.json, not options.without_3d)
         else:
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _apologise(kind: object, error: BaseException, trace: object) -> None:
-    from medreview.workflows.error_log import log_error
+    from medreview.runtime.error_log import log_error
 
     print(f"medreview: {log_error(error)}", file=sys.stderr)
 

@@ -12,12 +12,12 @@ from pydantic_core import to_jsonable_python
 from medreview.domain.decision import latest
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
+from medreview.importing.job import ImportOptions, import_files
+from medreview.release.exporting import export_test_set
+from medreview.scoring.job import analyse
+from medreview.scoring.report.summary import summary_of
+from medreview.scoring.runs.loading import LoadOptions, load_run
 from medreview.store import project as store
-from medreview.workflows.exporting import export_test_set
-from medreview.workflows.importing import ImportOptions, import_files
-from medreview.workflows.models.analysis_summary import summary_of
-from medreview.workflows.models.loading_runs import LoadOptions, load_run
-from medreview.workflows.models.scoring import analyse
 
 __all__ = ["MedReviewError", "Project"]
 

@@ -34,3 +34,14 @@ def open_window(qtbot):
         driver.close()
     assert set(threading.enumerate()) <= threads
     assert set(psutil.Process().children()) <= children
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    """A project, with ways to import files into it and read them back."""
+    from question_files import Bench
+
+    monkeypatch.setattr("medreview.store.dataset.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    made = Bench(tmp_path / "Müller 肺 (1)")
+    yield made
+    made.project.close()

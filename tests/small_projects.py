@@ -6,7 +6,7 @@ import numpy as np
 import phantom
 import PIL.Image
 
-from medreview.workflows.importing import import_files
+from medreview.importing.job import import_files
 
 
 def write_project(folder, records):

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from medreview.store.project import Project
-from medreview.ui.main_window import MainWindow
-from medreview.ui.preferences import Preferences
-from medreview.ui.theme import apply_theme
+from medreview.ui.shell.main_window import MainWindow
+from medreview.ui.widgets.preferences import Preferences
+from medreview.ui.widgets.theme import apply_theme
 
 LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier

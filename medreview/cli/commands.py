@@ -5,27 +5,25 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 
-from medreview.cli import (
-    audit_commands,
-    generate_commands,
-    installation_commands,
-    round_commands,
-    run_commands,
-    score_commands,
-    served_commands,
-)
+from medreview.cli import audit as audit_commands
+from medreview.cli import generate as generate_commands
+from medreview.cli import installation as installation_commands
+from medreview.cli import rounds as round_commands
+from medreview.cli import runs as run_commands
+from medreview.cli import score as score_commands
+from medreview.cli import served as served_commands
 from medreview.cli.output import print_report, progress_line, warn
 
 
 def _demo(options: Namespace) -> None:
-    from medreview.workflows.demo import write_demo
+    from medreview.demo.project import write_demo
 
     report = write_demo(options.to)
     print_report(options, report)
 
 
 def _import(options: Namespace) -> None:
-    from medreview.workflows.importing import ImportOptions, import_files
+    from medreview.importing.job import ImportOptions, import_files
 
     how = ImportOptions(options.images, options.format, options.dataset, dict(options.map), options.skip_bad)
     with progress_line() as progress:
@@ -43,8 +41,8 @@ def _import(options: Namespace) -> None:
 
 
 def _samples(options: Namespace) -> None:
+    from medreview.release.exporting import samples_as_they_came
     from medreview.store.project import Project
-    from medreview.workflows.exporting import samples_as_they_came
 
     with Project.open(options.project) as project:
         for sample in samples_as_they_came(project, options.dataset):
@@ -53,8 +51,8 @@ def _samples(options: Namespace) -> None:
 
 def _export(options: Namespace) -> None:
     from medreview.domain.outcome import Rule
+    from medreview.release.exporting import export_test_set
     from medreview.store.project import Project
-    from medreview.workflows.exporting import export_test_set
 
     if round_commands.asks_for_a_release(options):
         round_commands.release(options)
@@ -68,8 +66,8 @@ def _export(options: Namespace) -> None:
 
 
 def _find_images(options: Namespace) -> None:
+    from medreview.importing.finding_images import find_images
     from medreview.store.project import Project
-    from medreview.workflows.finding_images import find_images
 
     with Project.open(options.project) as project, progress_line() as progress:
         report = find_images(project, options.dir, progress)
@@ -77,7 +75,7 @@ def _find_images(options: Namespace) -> None:
 
 
 def _inspect(options: Namespace) -> None:
-    from medreview.workflows.inspection import inspect_image
+    from medreview.viewing.inspection import inspect_image
 
     facts = inspect_image(options.image, options.mask, options.series)
     print(json.dumps(facts, indent=None if options.json else 2, ensure_ascii=False))
@@ -85,7 +83,7 @@ def _inspect(options: Namespace) -> None:
 
 
 def _snapshot(options: Namespace) -> None:
-    from medreview.workflows.inspection import save_snapshot
+    from medreview.viewing.inspection import save_snapshot
 
     warnings = save_snapshot(
         options.image, options.out, options.mask, options.plane, options.at, options.series

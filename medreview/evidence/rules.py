@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
-from medreview.resource_files import RESOURCES, home_folder
+from medreview.runtime.resource_files import RESOURCES, home_folder
 
 Rules = dict[str, Any]
 

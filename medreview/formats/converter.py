@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.sample import STRAY_KEY, Sample
-from medreview.formats.answers import complete_answer
-from medreview.formats.bare_boxes import boxes_in, place_boxes
-from medreview.formats.embedded import Embedded
-from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.layout import Layout, fields_for, names_in
-from medreview.formats.mapping import NESTED, TEXT_KEYS
-from medreview.formats.options import (
+from medreview.formats.fields.answers import complete_answer
+from medreview.formats.fields.bare_boxes import boxes_in, place_boxes
+from medreview.formats.fields.options import (
     lettered,
     options_in,
     split_options,
     structured,
     trimmed,
 )
-from medreview.formats.visit_order import in_order_of_time
+from medreview.formats.fields.visit_order import in_order_of_time
+from medreview.formats.files.source import Fields, plain_name
+from medreview.formats.images.embedded import Embedded
+from medreview.formats.layout import Layout, fields_for, names_in
+from medreview.formats.mapping import NESTED, TEXT_KEYS
 from medreview.store.dataset import WEB
 
 DIAGNOSIS_QUESTION = "What is the most likely diagnosis?"

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from medreview.formats.files.source import plain_name
-from medreview.resource_files import RESOURCES
+from medreview.runtime.resource_files import RESOURCES
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from medreview.formats.bare_boxes import boxes_in, place_boxes
+from medreview.formats.fields.bare_boxes import boxes_in, place_boxes
 from medreview.formats.files.source import Fields
 
 ROLE_OF_BOXES = {"DRG": "answer", "DRD": "prompt"}

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.bare_boxes import boxes_in
 from medreview.formats.converter import Converter, Setting
+from medreview.formats.fields.bare_boxes import boxes_in
+from medreview.formats.fields.options import split_options
 from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.layout import Layout, fields_for, format_data, names_in
 from medreview.formats.layouts.any_table import AnyTable, AnyTableRestorer
@@ -20,7 +21,6 @@ from medreview.formats.layouts.slake import Slake
 from medreview.formats.layouts.vlmevalkit import VlmEvalKit, VlmEvalKitRestorer
 from medreview.formats.lomevqa import change_in
 from medreview.formats.mapping import MAPPING_KEYS, NESTED, field_names, proposed_mapping
-from medreview.formats.options import split_options
 from medreview.formats.restorer import Restorer
 
 NATIVE = Layout("medreview", "MedReview samples")

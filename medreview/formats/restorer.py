@@ -5,12 +5,12 @@ from copy import deepcopy
 from typing import Any
 
 from medreview.domain.sample import Sample
-from medreview.formats.answers import letter_in
-from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Plan
+from medreview.formats.fields.answers import letter_in
+from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
+from medreview.formats.fields.options import options_in, options_like, structured, written_like
 from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.mapping import NESTED
-from medreview.formats.options import options_in, options_like, structured, written_like
 
 
 class Restorer:

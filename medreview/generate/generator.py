@@ -2,7 +2,7 @@
 
 A generator is a module with `units(source, options)` and `generate(unit, options)`. The second runs in a
 worker process, once per unit. It puts the key anywhere: the keys are spread evenly over the set afterwards.
-Where the source is a table, `units` is in `workflows`, which may read one.
+Where the source is a table, `units` is in the module that reads it.
 """
 
 from dataclasses import dataclass, field

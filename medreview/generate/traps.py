@@ -5,7 +5,7 @@ from functools import lru_cache
 from random import Random
 
 from medreview.domain.sample import Sample, Step
-from medreview.evidence.mri_names import may_both_hold, words_of
+from medreview.evidence.mri.names import may_both_hold, words_of
 from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import canonical, reload_synonyms
 from medreview.generate.choices import NONE_OF_THE_ABOVE, ends_with_none, with_options

@@ -9,7 +9,7 @@ from jinja2 import StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from medreview.domain.errors import MedReviewError
-from medreview.resource_files import RESOURCES, home_folder
+from medreview.runtime.resource_files import RESOURCES, home_folder
 
 _JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 

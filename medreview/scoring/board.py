@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medreview.domain.run import Run
-from medreview.scoring.figures import Cell, Grid
+from medreview.scoring.figures.figure import Cell, Grid
 from medreview.scoring.results import NOT_RIGHT, Item, Result, Status
 
 Places = NDArray[np.intp]  # Indexes into the board's items.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from medreview.resource_files import home_folder
+from medreview.runtime.resource_files import home_folder
 
 _NETWORK_FILE_SYSTEMS = (
     "nfs",

@@ -113,6 +113,13 @@ class SampleStore:
             values |= {dataset.name} if facet == "dataset" else self._catalogue(dataset).values_of(facet)
         return sorted(values, key=str.casefold)
 
+    def numbers_by_id(self, dataset: str | None) -> dict[str, list[int]]:
+        """Ids repeat between datasets, so one may stand for several samples."""
+        numbers: dict[str, list[int]] = {}
+        for name in self.names(self.numbers_as_imported(dataset)):
+            numbers.setdefault(name.id, []).append(name.number)
+        return numbers
+
     def numbers_by_uid(self, uids: Iterable[str]) -> dict[str, int]:
         query = f"SELECT json_group_object(uid, number) FROM identity WHERE uid {_CHOSEN}"
         found: dict[str, int] = {}

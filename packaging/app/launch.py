@@ -4,7 +4,7 @@ import os
 import runpy
 import sys
 
-WORKER = ["-P", "-m", "medreview.imaging.worker_process"]
+WORKER = ["-P", "-m", "medreview.runtime.worker_process"]
 
 # The app is its own Python, so it is also what a worker process starts as.
 if sys.argv[1:4] == WORKER:

@@ -4,15 +4,15 @@ import pytest
 from audit_helpers import closed, flagged, write_body
 from small_projects import write_project
 
+from medreview.audit.job import audit
+from medreview.audit.report import audit_record, overview
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.verdict import Verdict
+from medreview.release.freezing import release
+from medreview.review.flags import FlagsInView
+from medreview.rounds.agreement.job import measure_agreement
+from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.store.project import Project
-from medreview.workflows.assigning import Panellist, Plan, assign
-from medreview.workflows.auditing.job import audit
-from medreview.workflows.auditing.report import audit_record, overview
-from medreview.workflows.auditing.view import FlagsInView
-from medreview.workflows.measuring_agreement import measure_agreement
-from medreview.workflows.releasing import release
 
 OTHER_OPTIONS = {"options": {"A": "cyst", "B": "mass"}}
 AS_THEY_CAME = [

@@ -4,15 +4,15 @@ import pytest
 from audit_helpers import closed, masked_records
 from small_projects import write_project
 
+from medreview.audit.job import audit
+from medreview.audit.report import audit_record
 from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import MODELS, Flag, Severity
 from medreview.domain.verdict import Reason, Verdict
+from medreview.rounds.agreement.job import measure_agreement
+from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.store.project import Project
-from medreview.workflows.assigning import Panellist, Plan, assign
-from medreview.workflows.auditing.job import audit
-from medreview.workflows.auditing.report import audit_record
-from medreview.workflows.measuring_agreement import measure_agreement
 
 
 @pytest.fixture

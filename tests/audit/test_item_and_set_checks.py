@@ -5,10 +5,10 @@ import pytest
 from audit_helpers import audited, closed, flagged, write_body
 from small_projects import write_project
 
+from medreview.audit.job import audit
+from medreview.audit.report import audit_record
+from medreview.importing.job import import_files
 from medreview.store.project import Project
-from medreview.workflows.auditing.job import audit
-from medreview.workflows.auditing.report import audit_record
-from medreview.workflows.importing import import_files
 
 NONE = "None of the above"
 

@@ -4,7 +4,7 @@ import sys
 
 from shared_data import DATA, needs_data
 
-from medreview.workflows.importing import import_files
+from medreview.importing.job import import_files
 
 pytestmark = needs_data
 

@@ -3,11 +3,11 @@ import pytest
 from audit_helpers import audited, flagged, write_body
 from small_projects import write_project
 
+from medreview.audit import job as auditing
+from medreview.audit import scan_runner as auditing_scans
 from medreview.domain.progress import Cancelled
-from medreview.imaging.worker_process import WorkerProcess
+from medreview.runtime.worker_process import WorkerProcess
 from medreview.store.project import Project
-from medreview.workflows.auditing import job as auditing
-from medreview.workflows.auditing import scans as auditing_scans
 
 
 def boxed(sample_id, image, box, answer, question="Where is the opacity?", label="", **more):

@@ -1,6 +1,6 @@
 import pytest
 
-from medreview.audit import key
+from medreview.audit.checks import key
 from medreview.domain import edits
 from medreview.domain.errors import MedReviewError
 

@@ -9,7 +9,7 @@ from question_files import png, read, write
 
 from medreview.domain import edits
 from medreview.domain.errors import MedReviewError
-from medreview.workflows.importing import import_files
+from medreview.importing.job import import_files
 
 TUMOR_V2 = {
     "qid": "q1",

@@ -9,7 +9,7 @@ from question_files import Bench, png, read, write
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
-from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
+from medreview.release.exporting import EXPORT_FORMATS, export_test_set
 
 PAIR = {
     "id": "pair",

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from question_files import png, write
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.options import split_options
-from medreview.workflows.importing import ImportOptions
-from medreview.workflows.previewing import preview_file
+from medreview.formats.fields.options import split_options
+from medreview.importing.job import ImportOptions
+from medreview.importing.preview import preview_file
 
 SIDES = {"A": "Left", "B": "Right"}
 FORMS = [

@@ -15,11 +15,11 @@ from test_boxes_and_tasks import PAIR
 from test_conversations import TALK
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.checking import checked
-from medreview.formats.reading import ImportOptions, portions_of
+from medreview.formats.questions.checking import checked
+from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.importing.job import import_files
+from medreview.release.exporting import EXPORT_FORMATS, export_test_set
 from medreview.store.project import Project
-from medreview.workflows.exporting import EXPORT_FORMATS, export_test_set
-from medreview.workflows.importing import import_files
 
 BOXED = PAIR | {"task": "DRG", "answer": "[[1, 2, 30, 40]]"}
 NATIVE = {

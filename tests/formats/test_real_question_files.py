@@ -8,8 +8,8 @@ from shared_data import DATA, needs_data
 
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
-from medreview.workflows.importing import ImportOptions
-from medreview.workflows.previewing import preview_file
+from medreview.importing.job import ImportOptions
+from medreview.importing.preview import preview_file
 
 pytestmark = needs_data
 

@@ -1,6 +1,6 @@
 import openpyxl
 
-from medreview.workflows.importing import import_files
+from medreview.importing.job import import_files
 
 
 def saved(bench, rows, merged=(), more=None):

@@ -12,19 +12,19 @@ from shared_data import DATA, needs_data
 from window_driver import wait_until
 
 from medreview.__main__ import main
-from medreview.audit import mri_attributes
+from medreview.audit.checks import mri_attributes
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
 from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import canonical
 from medreview.generate.generator import GenerateOptions
-from medreview.generate.mri import generate, units
-from medreview.generate.mri_cases import cases_in
+from medreview.generate.job import Request, add_traps, generate_samples
+from medreview.generate.mri.cases import cases_in
+from medreview.generate.mri.questions import generate, units
+from medreview.importing.finding_images import find_images
+from medreview.importing.job import import_files
+from medreview.release.exporting import export_test_set
 from medreview.store.project import Project
-from medreview.workflows.exporting import export_test_set
-from medreview.workflows.finding_images import find_images
-from medreview.workflows.generating.job import Request, add_traps, generate_samples
-from medreview.workflows.importing import import_files
 
 PER_SLICE = 9  # Sequence, diagnosis, four attributes and three open questions.
 

@@ -13,7 +13,7 @@ from pytest import approx
 
 from medreview.imaging.plane import Plane
 from medreview.imaging.readers import read_image
-from medreview.workflows.inspection import inspect_image
+from medreview.viewing.inspection import inspect_image
 
 RAMP = np.arange(4096, dtype=np.uint16).reshape(64, 64)
 

@@ -10,7 +10,7 @@ from shared_data import DATA, needs_data
 from medreview.evidence.measure import largest_diameter, measure_structure
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
-from medreview.workflows.inspection import inspect_image
+from medreview.viewing.inspection import inspect_image
 
 pytestmark = needs_data
 IMAGING, SCANS = DATA / "imaging", DATA / "deeptumorvqa"

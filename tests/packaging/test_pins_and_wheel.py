@@ -50,8 +50,8 @@ def test_the_wheel_is_tried_with_indirect_dependencies_and_without_test_tools():
 
 
 def test_a_forgotten_module_resource_or_licence_is_named():
-    tracked = ["medreview/audit/checks.py", "resources/icon.svg", "tests/phantom.py"]
-    shipped = ["medreview/audit/checks.py", "medreview/resources/icon.svg"]
+    tracked = ["medreview/audit/registry.py", "resources/icon.svg", "tests/phantom.py"]
+    shipped = ["medreview/audit/registry.py", "medreview/resources/icon.svg"]
     assert missing_from_wheel(tracked, [*ESSENTIAL]) == [*shipped, "LICENSE"]
     assert missing_from_wheel(tracked, [*ESSENTIAL, *shipped, "m.dist-info/licenses/LICENSE"]) == []
 

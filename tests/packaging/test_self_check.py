@@ -5,7 +5,7 @@ import sys
 _WITH_A_FAULT = """
 import sys
 from medreview.__main__ import main
-from medreview.ui.main_window import MainWindow
+from medreview.ui.shell.main_window import MainWindow
 
 show = MainWindow.show
 MainWindow.show = lambda window: (show(window), window.services.main_thread.post(lambda: 1 / 0))

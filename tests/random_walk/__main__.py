@@ -10,9 +10,9 @@ from loopback_server import LoopbackServer
 from window_driver import wait_until
 
 from medreview.domain.errors import MedReviewError
-from medreview.resource_files import home_folder
-from medreview.ui.application import _open_window
-from medreview.ui.preferences import Preferences
+from medreview.runtime.resource_files import home_folder
+from medreview.ui.shell.application import _open_window
+from medreview.ui.widgets.preferences import Preferences
 from random_walk import faults, note
 from random_walk.confinement import confine
 from random_walk.scene import write_scene

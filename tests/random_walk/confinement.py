@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QDesktopServices
 
-from medreview.workflows import desktop_entry
+from medreview.runtime import desktop_entry
 from random_walk import note
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT

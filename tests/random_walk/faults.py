@@ -3,10 +3,10 @@
 import faulthandler
 from dataclasses import replace
 
+from medreview.review.loop import Review
+from medreview.review.reader_work import ReaderWork
 from medreview.store.decisions import DecisionStore
-from medreview.workflows.image_cache import ImageCache
-from medreview.workflows.reader_work import ReaderWork
-from medreview.workflows.review import Review
+from medreview.viewing.image_cache import ImageCache
 
 
 def segfault():

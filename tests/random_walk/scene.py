@@ -8,12 +8,12 @@ import nibabel
 import numpy as np
 import phantom
 
-from medreview.resource_files import RESOURCES
+from medreview.demo.round import add_simulated_round
+from medreview.demo.runs import add_simulated_runs
+from medreview.importing.job import ImportOptions, import_files
+from medreview.rounds.assigning import Panellist, Plan, assign
+from medreview.runtime.resource_files import RESOURCES
 from medreview.store.project import Project
-from medreview.workflows.assigning import Panellist, Plan, assign
-from medreview.workflows.demo_round import add_simulated_round
-from medreview.workflows.demo_runs import add_simulated_runs
-from medreview.workflows.importing import ImportOptions, import_files
 
 TABLE_READER = "From a table"
 

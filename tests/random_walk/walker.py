@@ -10,8 +10,8 @@ from functools import partial
 from PySide6.QtCore import QThread, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QTabWidget
 
+from medreview.review.loop import Images
 from medreview.ui.models.grid_view import GridView
-from medreview.workflows.review import Images
 from random_walk import hands, note
 from random_walk.moves import Moves, actions_in
 from random_walk.witness import Witness

@@ -13,11 +13,11 @@ from medreview.domain.verdict import Verdict
 from medreview.imaging.plane import ScreenMap
 from medreview.imaging.readers import read_image
 from medreview.imaging.rendering import PaneRenderer
+from medreview.review.answer_first import AnswerFirstReview
+from medreview.review.loop import Review
+from medreview.review.reader_work import ReaderWork
+from medreview.rounds.packets.reading import first_answers
 from medreview.store.project import Project
-from medreview.workflows.answer_first import AnswerFirstReview
-from medreview.workflows.packet_work import first_answers
-from medreview.workflows.reader_work import ReaderWork
-from medreview.workflows.review import Review
 from random_walk import note
 from random_walk.scene import TABLE_READER
 

@@ -12,9 +12,9 @@ from medreview.domain import edits
 from medreview.domain.decision import latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
+from medreview.review.loop import Images, Review
+from medreview.review.reader_work import ReaderWork
 from medreview.store.project import Project
-from medreview.workflows.reader_work import ReaderWork
-from medreview.workflows.review import Images, Review
 
 
 class SteppedWrites:

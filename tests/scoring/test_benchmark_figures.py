@@ -6,10 +6,10 @@ import pytest
 from scored_projects import add_run, cell, choice, figure, opened, project_of, uids
 
 from medreview.domain.run import ErrorTag, ReplyMark
-from medreview.scoring.open_answers import bleu, rouge_l
-from medreview.workflows.importing import import_files
-from medreview.workflows.models.analysis_summary import summary_of
-from medreview.workflows.models.scoring import analyse
+from medreview.importing.job import import_files
+from medreview.scoring.figures.open_answers import bleu, rouge_l
+from medreview.scoring.job import analyse
+from medreview.scoring.report.summary import summary_of
 
 
 def on(name):

@@ -8,12 +8,12 @@ from scored_projects import add_run, choice, decide, project_of
 from small_projects import write_picture
 
 from medreview.__main__ import main
+from medreview.demo.project import write_demo
 from medreview.domain.verdict import Reason, Verdict
-from medreview.resource_files import RESOURCES
+from medreview.importing.job import ImportOptions, import_files
+from medreview.runtime.resource_files import RESOURCES
+from medreview.scoring.job import analyse, write_report
 from medreview.store.project import Project
-from medreview.workflows.demo import write_demo
-from medreview.workflows.importing import ImportOptions, import_files
-from medreview.workflows.models.scoring import analyse, write_report
 
 
 def test_users_text_stays_text_in_the_tables_and_the_report(tmp_path, capsys):

@@ -13,10 +13,10 @@ from medreview.domain.round import FirstAnswer, Round
 from medreview.domain.run import Grade, ReplyMark
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Verdict
-from medreview.scoring.comparison import mcnemar
-from medreview.workflows.models.analysis_summary import summary_of
-from medreview.workflows.models.scoring import analyse, flag_agreements
-from medreview.workflows.releasing import release
+from medreview.release.freezing import release
+from medreview.scoring.figures.comparison import mcnemar
+from medreview.scoring.job import analyse, flag_agreements
+from medreview.scoring.report.summary import summary_of
 
 PROSE = "The effusion on the left has become much smaller."
 

@@ -9,8 +9,8 @@ from small_projects import write_project
 from medreview.domain.flag import Severity
 from medreview.domain.run import Reply, ReplyMark, Run
 from medreview.llm.completion import Unusable, object_in
+from medreview.served.checking import quoted_sentence
 from medreview.store.project import Project
-from medreview.workflows.served.checking import quoted_sentence
 
 REPORTS = ["Small left effusion.", "A 1.5 cm nodule. No left\n  effusion. Heart size is normal."]
 

@@ -12,10 +12,10 @@ from medreview.domain.run import Grade, ReplyMark
 from medreview.llm.endpoint import Endpoint
 from medreview.llm.prompts import prompts_folder
 from medreview.llm.server import Server
+from medreview.served.asking import ask_errand
+from medreview.served.prompting import Posing
+from medreview.served.selection import Scope
 from medreview.store.project import Project
-from medreview.workflows.served.asking import ask_errand
-from medreview.workflows.served.choosing import Scope
-from medreview.workflows.served.posing import Posing
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -14,9 +14,9 @@ from small_projects import phantom_record, write_picture, write_project
 from medreview.domain.decision import Decision
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.release.freezing import release
+from medreview.served.pictures import pictures_of
 from medreview.store.project import Project
-from medreview.workflows.releasing import release
-from medreview.workflows.served.pictures import pictures_of
 
 
 def is_grey(picture):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from medreview.__main__ import main
+from medreview.rounds.merging import merge_packets
 from medreview.store.database import StoreError
 from medreview.store.project import Project
-from medreview.workflows.merging import merge_packets
 
 
 @pytest.fixture

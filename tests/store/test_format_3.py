@@ -8,9 +8,9 @@ from pathlib import Path
 
 from small_projects import read_export
 
+from medreview.release.exporting import export_test_set
+from medreview.rounds.merging import merge_packets
 from medreview.store.project import Project
-from medreview.workflows.exporting import export_test_set
-from medreview.workflows.merging import merge_packets
 
 
 def test_its_project_packet_and_return_keep_all_that_the_readers_said(tmp_path):

@@ -9,9 +9,9 @@ from sqlmodel import SQLModel
 
 from medreview.domain.decision import Decision
 from medreview.domain.verdict import Verdict
+from medreview.importing.job import import_files
 from medreview.store.database import FORMAT_VERSION, Database, StoreError
 from medreview.store.project import Project
-from medreview.workflows.importing import import_files
 
 
 @pytest.fixture

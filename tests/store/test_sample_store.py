@@ -7,9 +7,9 @@ import pytest
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
+from medreview.importing import job as importing
 from medreview.store import staging
 from medreview.store.project import Project
-from medreview.workflows import importing
 
 RECORDS = [
     {"id": "a", "images": ["1.png"], "patient": "P-77", "task": "size", "question": "Is the liver large?"},

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.embedded import Embedded
+from medreview.formats.images.embedded import Embedded
 
 Fields = dict[str, Any]
 

@@ -4,14 +4,14 @@ from codecs import BOM_UTF8
 from functools import cached_property
 
 from medreview.domain.sample import Sample
-from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Plan
+from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
+from medreview.formats.fields.options import structured
+from medreview.formats.fields.positions import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.files.source import Fields
+from medreview.formats.files.spreadsheet import unguarded
 from medreview.formats.lomevqa import fit_to_task, task_in_name
-from medreview.formats.options import structured
-from medreview.formats.positions import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.restorer import Restorer
-from medreview.formats.spreadsheet import unguarded
 
 
 class AnyTable(Converter):

@@ -3,10 +3,10 @@
 import re
 
 from medreview.domain.sample import Sample
-from medreview.formats.answers import complete_answer
 from medreview.formats.converter import Converter, Plan
+from medreview.formats.fields.answers import complete_answer
+from medreview.formats.fields.options import lettered
 from medreview.formats.files.source import Fields
-from medreview.formats.options import lettered
 from medreview.formats.restorer import Restorer
 
 _HISTORY, _FINDINGS = "Clinical History:", "Imaging Findings:"

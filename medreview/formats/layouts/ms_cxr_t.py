@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from medreview.domain.sample import Sample
-from medreview.formats.answers import complete_answer
 from medreview.formats.converter import Converter, Part, Plan
+from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
 from medreview.formats.restorer import Restorer
 

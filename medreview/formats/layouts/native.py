@@ -4,8 +4,8 @@ import json
 
 from medreview.domain.correction import correction_between
 from medreview.domain.sample import Sample
-from medreview.formats.answers import complete_answer
 from medreview.formats.converter import DIAGNOSIS_QUESTION, Converter, Part
+from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
 from medreview.formats.restorer import Restorer
 

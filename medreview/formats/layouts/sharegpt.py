@@ -8,13 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.sample import Sample
-from medreview.formats.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.converter import Converter, Part, Plan, split_question
-from medreview.formats.files.source import Fields
-from medreview.formats.layout import fields_for
-from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
-from medreview.formats.lomevqa import fit_to_task, task_in_name
-from medreview.formats.messages import (
+from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
+from medreview.formats.fields.messages import (
     MARK,
     image_parts,
     marks_in,
@@ -25,9 +21,13 @@ from medreview.formats.messages import (
     with_images_first,
     write_turn,
 )
-from medreview.formats.options import split_options
+from medreview.formats.fields.options import split_options
+from medreview.formats.fields.turns import Turn, reply_turns, thought_and_rest, trace_and_answer
+from medreview.formats.files.source import Fields
+from medreview.formats.layout import fields_for
+from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
+from medreview.formats.lomevqa import fit_to_task, task_in_name
 from medreview.formats.restorer import Restorer
-from medreview.formats.turns import Turn, reply_turns, thought_and_rest, trace_and_answer
 
 _TURNS = "conversations|messages"
 _EARLIER = "medreview_earlier_images"  # In a stored question: the image parts of the turns before it.

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from medreview.domain.sample import Sample
 from medreview.formats.converter import Converter, Plan, Setting
-from medreview.formats.embedded import Embedded
 from medreview.formats.files import open_source
 from medreview.formats.files.source import Fields
+from medreview.formats.images.embedded import Embedded
 from medreview.formats.layout import fields_for
 from medreview.formats.restorer import Restorer
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, plain_name
 from medreview.formats.layout import fields_for, format_data, names_in
-from medreview.formats.options import structured
 
 _LAYOUTS = format_data("run_layouts")
 KEYS = tuple(_LAYOUTS["table"]["fields"])

@@ -3,7 +3,7 @@
 import json
 
 from medreview.domain.sample import Sample
-from medreview.formats.spreadsheet import write_csv
+from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers.curated_set import CuratedSet
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 
 from medreview.domain.sample import Role, Sample, Step
+from medreview.formats.fields.turns import reply_turns
 from medreview.formats.files import write_records
 from medreview.formats.files.source import Fields
-from medreview.formats.turns import reply_turns
 from medreview.formats.writers.curated_set import CuratedSet, why_not_a_picture
 
 _COLUMNS = {"messages": "conversations", "images": "images", "tools": "tools"}

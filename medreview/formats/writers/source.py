@@ -9,9 +9,9 @@ from medreview.domain.correction import ANSWER_FIELDS, CORRECTABLE_FIELDS
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
 from medreview.formats.converter import Setting
-from medreview.formats.embedded import with_images_back
 from medreview.formats.files import write_records
 from medreview.formats.files.source import Fields
+from medreview.formats.images.embedded import with_images_back
 from medreview.formats.lomevqa import ROLE_OF_BOXES
 from medreview.formats.registry import converter_for, layout_named, restorer_for
 from medreview.formats.restorer import Restorer

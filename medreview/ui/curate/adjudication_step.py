@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QCheckBox
 
 from medreview.domain.decision import Kind
 from medreview.domain.outcome import Rule
+from medreview.rounds.adjudicating import Case, cases_to_adjudicate
 from medreview.ui.curate.step import RULES, Step
-from medreview.ui.form_widgets import Table, choice
-from medreview.ui.widgets import STRETCH, label, push_button, row
-from medreview.workflows.adjudicating import Case, cases_to_adjudicate
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row
+from medreview.ui.widgets.forms import Table, choice
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class AdjudicationStep(Step):

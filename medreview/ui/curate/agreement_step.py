@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from medreview.curation.agreement import Figure, Pair
-from medreview.curation.reader_figures import ReaderFigures
+from medreview.rounds.agreement.job import Figures, measure_agreement
+from medreview.rounds.agreement.pairs import Figure, Pair
+from medreview.rounds.agreement.readers import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer
-from medreview.ui.widgets import STRETCH, column, label, row, show_text, tool_button
-from medreview.workflows.measuring_agreement import Figures, measure_agreement
+from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
+from medreview.ui.widgets.forms import Table, choice, offer
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _COLUMNS = ("Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit")
 

@@ -8,18 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView
 
+from medreview.audit.job import audit
+from medreview.audit.report import Overview, overview
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import Tally
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer
-from medreview.ui.queue_panel import FLAG_MARKS
-from medreview.ui.widgets import STRETCH, label, push_button, row
-from medreview.workflows.auditing.job import audit
-from medreview.workflows.auditing.report import Overview, overview
+from medreview.ui.review.queue_panel import FLAG_MARKS
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row
+from medreview.ui.widgets.forms import Table, choice, offer
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _Row = tuple[Severity, list[str], Callable[[], object]]
 

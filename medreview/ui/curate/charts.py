@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from medreview.domain.verdict import Verdict
-from medreview.ui import theme
-from medreview.ui.widgets import plain_tip
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import plain_tip
 
 OpenSamples = Callable[[str, Sequence[int]], object]  # Gets a title, and sample numbers.
 _LEFT, _CENTRE = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignCenter

@@ -18,7 +18,7 @@ from medreview.ui.curate.silver_step import SilverStep
 from medreview.ui.curate.step import Step
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class CuratePage(QTabWidget):

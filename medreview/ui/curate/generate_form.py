@@ -11,8 +11,8 @@ from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import choice, number, offer
-from medreview.ui.widgets import STRETCH, label, row, tool_button
+from medreview.ui.widgets.basic import STRETCH, label, row, tool_button
+from medreview.ui.widgets.forms import choice, number, offer
 
 _KINDS = {
     "ct": "CT with masks",

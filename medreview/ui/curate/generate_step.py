@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.sample_filter import SampleFilter
+from medreview.generate.job import Request, add_traps, generate_samples
+from medreview.generate.report import GenerateReport
 from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm, path_in
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, side_by_side
-from medreview.ui.widgets import STRETCH, column, label, plain_tip, push_button, row, tell
-from medreview.workflows.generating.job import Request, add_traps, generate_samples
-from medreview.workflows.generating.report import GenerateReport
+from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, push_button, row, tell
+from medreview.ui.widgets.forms import Table, side_by_side
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class GenerateStep(Step):

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from medreview.rounds.merging import RETURN_SUFFIX, merge_packets
+from medreview.rounds.progress import ReaderProgress, round_progress
+from medreview.rounds.verdict_tables import import_verdicts
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table
-from medreview.ui.widgets import STRETCH, label, push_button, row
-from medreview.workflows.merging import RETURN_SUFFIX, merge_packets
-from medreview.workflows.round_progress import ReaderProgress, round_progress
-from medreview.workflows.verdict_tables import import_verdicts
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row
+from medreview.ui.widgets.forms import Table
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class MergeStep(Step):

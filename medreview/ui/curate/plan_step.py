@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit,
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
-from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, number, offer
-from medreview.ui.widgets import STRETCH, column, label, offer_to_open, push_button, row, tell, tool_button
-from medreview.workflows.assigning import (
+from medreview.rounds.assigning import (
     IMAGE_WARNING,
     AssignReport,
     Panellist,
@@ -19,9 +16,21 @@ from medreview.workflows.assigning import (
     practice_cases,
     samples_needed,
 )
+from medreview.ui.curate.step import Step
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    label,
+    offer_to_open,
+    push_button,
+    row,
+    tell,
+    tool_button,
+)
+from medreview.ui.widgets.forms import Table, choice, number, offer
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _QUEUE = "\0queue"  # No dataset can have this name.
 _NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."

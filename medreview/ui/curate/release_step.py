@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 
 from medreview.domain.outcome import Rule
+from medreview.release.exporting import EXPORT_FORMATS
+from medreview.release.freezing import (
+    ReleaseReport,
+    ReleaseSettings,
+    compare_releases,
+    release,
+    source_training_count,
+)
 from medreview.ui.curate.step import RULES, Step
-from medreview.ui.form_widgets import choice, number, offer, side_by_side
-from medreview.ui.widgets import (
+from medreview.ui.widgets.basic import (
     STRETCH,
     column,
     label,
@@ -19,17 +26,10 @@ from medreview.ui.widgets import (
     show_text,
     tool_button,
 )
-from medreview.workflows.exporting import EXPORT_FORMATS
-from medreview.workflows.releasing import (
-    ReleaseReport,
-    ReleaseSettings,
-    compare_releases,
-    release,
-    source_training_count,
-)
+from medreview.ui.widgets.forms import choice, number, offer, side_by_side
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class ReleaseStep(Step):

@@ -10,18 +10,18 @@ from PySide6.QtWidgets import QFileDialog, QSpinBox
 from medreview.domain.run import Run
 from medreview.generate.generator import GenerateOptions
 from medreview.llm.prompts import copy_prompts
+from medreview.served.checking import check_errand
+from medreview.served.judge_agreement import HEADINGS, NO_PAIRS, judge_agreement
+from medreview.served.selection import Scope
 from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer, side_by_side
 from medreview.ui.served.ask_form import AskForm, dataset_choices
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, tool_button
-from medreview.workflows.served.checking import check_errand
-from medreview.workflows.served.choosing import Scope
-from medreview.workflows.served.judge_agreement import HEADINGS, NO_PAIRS, judge_agreement
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tool_button
+from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class ServedStep(Step):
@@ -85,7 +85,7 @@ class ServedStep(Step):
         self._show_agreement()
 
     def write_questions(self, reports: Path) -> None:
-        from medreview.workflows.served.writing import write_errand
+        from medreview.served.writing import write_errand
 
         options, scope = GenerateOptions(span=self.span.value()), Scope(limit=self.server.most)
         self.server.send(

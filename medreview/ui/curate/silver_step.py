@@ -7,15 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMenu
 
-from medreview.ui.curate.step import Step
-from medreview.ui.form_widgets import Table, choice, offer, side_by_side
-from medreview.ui.panel.silver_section import VERIFYING
-from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, ask, column, label, menu_button, push_button, row, tell
-from medreview.workflows.served.choosing import Scope
-from medreview.workflows.served.silver_asking import describe_errand, verify_errand
-from medreview.workflows.served.silver_files import export_labels, import_labels
-from medreview.workflows.served.silver_labels import (
+from medreview.served.selection import Scope
+from medreview.served.silver.asking import describe_errand, verify_errand
+from medreview.served.silver.files import export_labels, import_labels
+from medreview.served.silver.labels import (
     HEADINGS,
     OPINIONS,
     StepFigures,
@@ -23,10 +18,15 @@ from medreview.workflows.served.silver_labels import (
     slices_to_verify,
     step_figures,
 )
-from medreview.workflows.served.silver_traces import TraceReport, add_signs_to_traces
+from medreview.served.silver.traces import TraceReport, add_signs_to_traces
+from medreview.ui.curate.step import Step
+from medreview.ui.review.panel.silver_section import VERIFYING
+from medreview.ui.served.server_form import ServerForm
+from medreview.ui.widgets.basic import STRETCH, ask, column, label, menu_button, push_button, row, tell
+from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _FILES = "Label files (*.json *.jsonl)"
 

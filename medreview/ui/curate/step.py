@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
 from medreview.domain.outcome import Rule
 from medreview.domain.progress import Progress
 from medreview.store.project import Project
-from medreview.ui.widgets import STRETCH, column, label, tell
+from medreview.ui.widgets.basic import STRETCH, column, label, tell
 
 if TYPE_CHECKING:
-    from medreview.ui.pages import Pages
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.pages import Pages
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 RULES = {Rule.UNANIMOUS.value: "All readers agree", Rule.MAJORITY.value: "More than half agree"}
 

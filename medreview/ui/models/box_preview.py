@@ -11,12 +11,12 @@ from medreview.domain.sample import Box
 from medreview.evidence.replies.boxes import FRAMES, RESIZED
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, ScreenMap, Viewport
-from medreview.ui import theme
-from medreview.ui.services import Services
+from medreview.scoring.runs.preview import Example
 from medreview.ui.viewer.thumbnail import thumbnail_of
-from medreview.ui.widgets import STRETCH, column, label, row, show_text, tool_button
-from medreview.workflows.image_cache import ImageCache
-from medreview.workflows.models.loading_runs_preview import Example
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache
 
 _SIDE = 380
 

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget
 from medreview.domain.run import Run
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
+from medreview.scoring.job import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
-from medreview.ui.form_widgets import offer
-from medreview.ui.queue_panel import FACETS
-from medreview.ui.widgets import STRETCH, column, label, plain_tip, row, tool_button
-from medreview.workflows.models.scoring import CORRECTED, ORIGINAL, against_choices, runs_of
+from medreview.ui.review.queue_panel import FACETS
+from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button
+from medreview.ui.widgets.forms import offer
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _ANSWERS = {ORIGINAL: "The original answers", CORRECTED: "The corrected answers"}

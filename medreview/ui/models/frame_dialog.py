@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QDialog, QWidget
 
 from medreview.domain.run import Run
+from medreview.scoring.runs.managing import with_frame
+from medreview.scoring.runs.preview import Example, box_examples
 from medreview.ui.models.box_preview import BoxPreview
-from medreview.ui.services import Services
-from medreview.ui.widgets import STRETCH, column, push_button, row, tell
-from medreview.workflows.models.loading_runs_preview import Example, box_examples
-from medreview.workflows.models.managing_runs import with_frame
+from medreview.ui.widgets.basic import STRETCH, column, push_button, row, tell
+from medreview.ui.widgets.services import Services
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 def choose_frame(projects: "ProjectCommands", runs: Sequence[Run], done: Callable[[], object]) -> None:

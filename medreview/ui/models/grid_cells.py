@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QLineF, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from medreview.scoring.figures import Cell, Grid
-from medreview.ui import theme
-from medreview.ui.widgets import plain_tip
+from medreview.scoring.figures.figure import Cell, Grid
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag

@@ -6,9 +6,9 @@ from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from medreview.scoring.figures import Grid
+from medreview.scoring.figures.figure import Grid
 from medreview.ui.models.grid_cells import CellPainter, Cells, ColumnHeadings, breakable, briefly
-from medreview.ui.widgets import label
+from medreview.ui.widgets.basic import label
 
 OpenSamples = Callable[[str, Sequence[int], str | None], object]  # Gets a title, sample numbers and a run.
 _Align = Qt.AlignmentFlag

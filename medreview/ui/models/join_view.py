@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
 
+from medreview.scoring.runs.loading import LoadReport
+from medreview.scoring.runs.preview import Example, RunPreview
 from medreview.ui.models.box_preview import BoxPreview
-from medreview.ui.services import Services
-from medreview.ui.widgets import column, label, plain_tip, show_text
-from medreview.workflows.models.loading_runs import LoadReport
-from medreview.workflows.models.loading_runs_preview import Example, RunPreview
+from medreview.ui.widgets.basic import column, label, plain_tip, show_text
+from medreview.ui.widgets.services import Services
 
 _COLUMNS = ("Sample", "Its question", "Its answer", "Reply", "Read as")
 _JOINED_BY = {"text": "question text"}

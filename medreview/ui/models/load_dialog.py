@@ -19,17 +19,17 @@ from PySide6.QtWidgets import (
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files import ENDINGS
 from medreview.formats.runs.rows import KEYS
+from medreview.runtime.jobs import Job
+from medreview.scoring.runs.loading import LoadOptions, RunLoader, checked_options
+from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
-from medreview.ui.field_boxes import FieldBoxes, narrow_box, scrolling
 from medreview.ui.models.join_view import JoinView
-from medreview.ui.services import Services
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, show_text, tell, tool_button
-from medreview.workflows.jobs import Job
-from medreview.workflows.models.loading_runs import LoadOptions, RunLoader, checked_options
-from medreview.workflows.models.loading_runs_preview import RunPreview, RunPreviewer
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
+from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box, scrolling
+from medreview.ui.widgets.services import Services
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _USUAL_KEYS = {"response": "Reply", "id": "Sample’s id", "question": "Question", "reference": "True answer"}
 _JOINS = {"": "Find out", "id": "Id", "position": "Position", "text": "Question text"}

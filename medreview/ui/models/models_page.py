@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.sample_filter import SampleFilter
+from medreview.review.loop import Review
+from medreview.scoring.inspection import ReplyLook
+from medreview.scoring.job import Analysis, analyse
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
-from medreview.ui.widgets import STRETCH, column, label, push_button, row, set_role, tool_button
-from medreview.workflows.models.inspecting_replies import ReplyLook
-from medreview.workflows.models.scoring import Analysis, analyse
-from medreview.workflows.review import Review
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, set_role, tool_button
 
 if TYPE_CHECKING:
-    from medreview.ui.pages import Pages
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.pages import Pages
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 _PAUSE_MS = 250  # Several runs can be ticked before scoring starts.
 _INTRODUCTION = (

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.progress import Progress
 from medreview.domain.run import Run
-from medreview.ui.widgets import ask, offer_to_open, tell
-from medreview.workflows.models.managing_runs import remove_runs
+from medreview.scoring.runs.managing import remove_runs
+from medreview.ui.widgets.basic import ask, offer_to_open, tell
 
 if TYPE_CHECKING:
     from medreview.ui.models.models_page import ModelsPage
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 
 class RunCommands:
@@ -61,7 +61,7 @@ class RunCommands:
         ask(self._page, "Remove the run", question, {"Remove": remove})
 
     def export_tables(self) -> None:
-        from medreview.workflows.models.analysis_files import write_tables
+        from medreview.scoring.report.files import write_tables
 
         name = QFileDialog.getExistingDirectory(
             self._page, "Folder for the tables", str(self._projects.folder)
@@ -74,7 +74,7 @@ class RunCommands:
             )
 
     def export_report(self) -> None:
-        from medreview.workflows.models.analysis_files import write_report
+        from medreview.scoring.report.files import write_report
 
         start = str(self._projects.folder / "analysis.html")
         name, _ = QFileDialog.getSaveFileName(self._page, "Export the report", start, "Web pages (*.html)")

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
-from medreview.scoring.figures import Scatter
-from medreview.ui import theme
+from medreview.scoring.figures.figure import Scatter
 from medreview.ui.models.grid_view import OpenSamples
-from medreview.ui.widgets import plain_tip
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import plain_tip
 
 _SIGNS = "●▲■◆✚"
 _REACH = 6  # Pixels from a point at which a click still means it.

@@ -6,11 +6,11 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
-from medreview.scoring.figures import Figure, Grid, Scatter, Topic
-from medreview.ui.form_widgets import choice
+from medreview.scoring.figures.figure import Figure, Grid, Scatter, Topic
 from medreview.ui.models.grid_view import GridView, OpenSamples
 from medreview.ui.models.scatter_view import ScatterView, run_marks
-from medreview.ui.widgets import STRETCH, column, label, plain_caption, row
+from medreview.ui.widgets.basic import STRETCH, column, label, plain_caption, row
+from medreview.ui.widgets.forms import choice
 
 _PLOTS_ACROSS = 3
 

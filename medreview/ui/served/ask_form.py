@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from medreview.llm.server import Server
+from medreview.served.asking import ask_errand
+from medreview.served.model_job import Errand, Outcome
+from medreview.served.prompting import HINTS, Posing
+from medreview.served.selection import Scope
 from medreview.store.project import Project
-from medreview.ui.form_widgets import choice, offer
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, row
-from medreview.workflows.served.asking import ask_errand
-from medreview.workflows.served.choosing import Scope
-from medreview.workflows.served.errand import Errand, Outcome
-from medreview.workflows.served.posing import HINTS, Posing
+from medreview.ui.widgets.basic import STRETCH, row
+from medreview.ui.widgets.forms import choice, offer
 
 
 class AskForm(QWidget):

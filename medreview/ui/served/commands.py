@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from medreview.domain.run import Run
+from medreview.served.judging import judge_errand
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets import STRETCH, column, label, push_button, row
-from medreview.workflows.served.judging import judge_errand
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 JUDGING = "A model grades open answers, and each step of a case’s reasoning, against the reference."
 

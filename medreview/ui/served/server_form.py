@@ -16,12 +16,12 @@ from medreview.domain.errors import MedReviewError
 from medreview.llm.endpoint import Endpoint, save_key
 from medreview.llm.server import Server
 from medreview.store.project import Project
-from medreview.ui.form_widgets import number
-from medreview.ui.widgets import STRETCH, ask, label, row, tell, tool_button
+from medreview.ui.widgets.basic import STRETCH, ask, label, row, tell, tool_button
+from medreview.ui.widgets.forms import number
 
 if TYPE_CHECKING:
-    from medreview.ui.project_commands import ProjectCommands
-    from medreview.workflows.served.errand import Errand, Outcome
+    from medreview.served.model_job import Errand, Outcome
+    from medreview.ui.shell.project_commands import ProjectCommands
 
 Plan = Callable[[Project, Server], "Errand[Outcome]"]
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import QTimer
 
 from medreview.domain.progress import Progress
 from medreview.imaging.alignment import Alignment
-from medreview.imaging.worker_process import WorkerProcess
-from medreview.ui.actions import Handler
-from medreview.workflows.comparison import Mode
-from medreview.workflows.jobs import Job
-from medreview.workflows.viewing import Link, Viewing
+from medreview.runtime.jobs import Job
+from medreview.runtime.worker_process import WorkerProcess
+from medreview.ui.widgets.actions import Handler
+from medreview.viewing.comparison import Mode
+from medreview.viewing.panes import Link, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -10,8 +10,8 @@ from medreview.domain.sample import Box, Sample
 from medreview.evidence.calipers import Caliper, Shape, perpendicular_end
 from medreview.imaging.grid import Array
 from medreview.ui.viewer.pane_marks import handles_of
-from medreview.workflows.pane_content import BoxOutline
-from medreview.workflows.viewing import Link
+from medreview.viewing.pane_content import BoxOutline
+from medreview.viewing.panes import Link
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane

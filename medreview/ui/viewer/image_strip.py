@@ -9,10 +9,19 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy,
 
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.viewer.trajectory_strip import TrajectoryStrip
-from medreview.ui.widgets import STRETCH, column, label, plain_caption, plain_tip, row, set_role, tool_button
-from medreview.workflows.image_view import ImageView
-from medreview.workflows.pane_content import title_of
-from medreview.workflows.viewing import PaneSpec, Viewing
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    label,
+    plain_caption,
+    plain_tip,
+    row,
+    set_role,
+    tool_button,
+)
+from medreview.viewing.image_view import ImageView
+from medreview.viewing.pane_content import title_of
+from medreview.viewing.panes import PaneSpec, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -11,9 +11,9 @@ from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, ScreenMap
 from medreview.ui.viewer import gestures, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
-from medreview.ui.widgets import plain_tip
-from medreview.workflows.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
-from medreview.workflows.viewing import Link, PaneSpec
+from medreview.ui.widgets.basic import plain_tip
+from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
+from medreview.viewing.panes import Link, PaneSpec
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from medreview.ui import theme
 from medreview.ui.viewer.pane import Pane
 from medreview.ui.viewer.volume_pane import VolumePane
-from medreview.workflows.viewing import PaneSpec
+from medreview.ui.widgets import theme
+from medreview.viewing.panes import PaneSpec
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from medreview.evidence.calipers import Caliper, Shape
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
-from medreview.ui import theme
 from medreview.ui.viewer.pane_text import draw_label, label_size
-from medreview.workflows.pane_content import BoxOutline, PaneContent
-from medreview.workflows.viewing import MODEL, OTHER_MODEL, REFERENCE, Viewing
+from medreview.ui.widgets import theme
+from medreview.viewing.pane_content import BoxOutline, PaneContent
+from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane

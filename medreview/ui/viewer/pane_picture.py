@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.rendering import Look, PaneRenderer
-from medreview.workflows.pane_content import PaneContent
+from medreview.viewing.pane_content import PaneContent
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
-from medreview.ui import theme
-from medreview.workflows.pane_content import PaneContent
-from medreview.workflows.viewing import Viewing
+from medreview.ui.widgets import theme
+from medreview.viewing.pane_content import PaneContent
+from medreview.viewing.panes import Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.pane import Pane

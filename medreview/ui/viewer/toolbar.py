@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
 from medreview.imaging.windowing import PRESETS
 from medreview.ui.viewer.view_commands import SLABS_MM
-from medreview.ui.widgets import STRETCH, column, menu_button, plain_caption, row
-from medreview.workflows.viewing import Link
+from medreview.ui.widgets.basic import STRETCH, column, menu_button, plain_caption, row
+from medreview.viewing.panes import Link
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

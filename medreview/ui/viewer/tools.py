@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
 from medreview.evidence.calipers import Caliper, Reading, Shape, read_caliper
-from medreview.ui.actions import Handler
+from medreview.ui.widgets.actions import Handler
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

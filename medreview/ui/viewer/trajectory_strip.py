@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from medreview.evidence.reports import Change, State, Trajectory
-from medreview.ui import theme
-from medreview.ui.widgets import plain_tip
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import plain_tip
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFileDialog
 from medreview.domain.errors import MedReviewError
 from medreview.imaging.plane import PlaneName
 from medreview.imaging.windowing import PRESETS, Window
-from medreview.ui.actions import Handler
-from medreview.workflows.image_view import ImageView
-from medreview.workflows.viewing import PaneSpec, Viewing
+from medreview.ui.widgets.actions import Handler
+from medreview.viewing.image_view import ImageView
+from medreview.viewing.panes import PaneSpec, Viewing
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

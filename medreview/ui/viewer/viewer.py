@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QWidget
 
 from medreview.domain.sample import Step
 from medreview.imaging.grid import Array
-from medreview.ui.services import Services
+from medreview.review.loop import Images, Review
 from medreview.ui.viewer.compare_commands import CompareCommands
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.pane_grid import PaneGrid
 from medreview.ui.viewer.toolbar import Toolbar
 from medreview.ui.viewer.tools import Tools
 from medreview.ui.viewer.view_commands import ViewCommands
-from medreview.ui.widgets import column
-from medreview.workflows.image_cache import ImageCache, ImageRequest
-from medreview.workflows.pane_content import Display
-from medreview.workflows.reported_findings import Reported, reported_in
-from medreview.workflows.review import Images, Review
-from medreview.workflows.viewing import PaneSpec, Viewing
+from medreview.ui.widgets.basic import column
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache, ImageRequest
+from medreview.viewing.pane_content import Display
+from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.reported_findings import Reported, reported_in
 
 
 class Viewer(QWidget):

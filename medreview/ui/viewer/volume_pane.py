@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 from medreview.imaging.colours import is_lesion
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.scene import VIEWS, Shot, box_edges, presets_for, rotated
-from medreview.ui import theme
 from medreview.ui.viewer.pane_text import draw_label
-from medreview.ui.widgets import STRETCH, column, menu_button, row, tool_button
-from medreview.workflows.image_view import ImageView
-from medreview.workflows.scene_renderer import SceneRenderer, SceneRequest
-from medreview.workflows.viewing import PaneSpec
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import STRETCH, column, menu_button, row, tool_button
+from medreview.viewing.image_view import ImageView
+from medreview.viewing.panes import PaneSpec
+from medreview.viewing.scene_renderer import SceneRenderer, SceneRequest
 
 if TYPE_CHECKING:
     from medreview.ui.viewer.viewer import Viewer

@@ -1,0 +1,1 @@
+"""The checks, one to a module. `audit/registry.py` lists them."""

@@ -1,0 +1,49 @@
+"""The answer stands in the question or the history."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from medreview.domain.flag import Flag, Severity
+from medreview.domain.sample import Sample
+from medreview.domain.wording import quoted
+from medreview.evidence.rules import Rules
+from medreview.evidence.synonyms import words_of
+
+# "Is it left or right?" names its answer, and gives nothing away.
+_CHOICE = re.compile(r"\b(?:or|vs|versus|between|either|than)\b|[^\W\d]/[^\W\d]|还是|或", re.IGNORECASE)
+# Nor does "Is the heart enlarged?"
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|has|have|does|do|did)\b[^?]*\??$", re.IGNORECASE)
+_STATED_KEY = re.compile(r"(?i:\banswer(?: is|:)) \(?([A-Z])(?:[.)]|$)")
+_TELLS_NOTHING = {"yes", "no", "none", "not", "both", "all", "one", "much", "many", "normal", "true", "false"}
+_DENIAL = {"no", "not", "without", "non", "denies", "denied"}
+
+
+def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
+    answer = sample.answer if sample.key is None else sample.options[sample.key]
+    if sample.key is not None and sample.key == _stated_key(sample.question):
+        yield Flag(uid, "answer given away", Severity.WARNING, f"The question states the key, {sample.key}.")
+        return
+    for place, text in (("question", sample.question), ("history", sample.context)):
+        if text and _names(text, answer):
+            is_one_of_several = sum(_names(text, option) for option in sample.options.values()) > 1
+            is_open = place == "question" and (_CHOICE.search(text) or _YES_OR_NO.match(text))
+            if not is_one_of_several and not is_open:
+                message = f"The {place} already holds the answer, {quoted(answer)}."
+                yield Flag(uid, "answer given away", Severity.WARNING, message)
+                return
+
+
+@lru_cache(4096)
+def _stated_key(question: str) -> str | None:
+    return found[1] if (found := _STATED_KEY.search(question)) else None
+
+
+def _names(text: str, answer: str) -> bool:
+    words, wanted = words_of(text), words_of(answer)
+    if wanted[0] not in words:
+        return False
+    if len(wanted) == 1 and (wanted[0] in _TELLS_NOTHING or len(wanted[0]) < 2 or wanted[0].isdigit()):
+        return False
+    before, found, _ = f" {' '.join(words)} ".partition(f" {' '.join(wanted)} ")
+    return bool(found) and _DENIAL.isdisjoint(before.split()[-2:])

@@ -1,0 +1,145 @@
+"""The side that a text names, against the patient's side on which its box or mask lies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from medreview.audit.opened_scan import OpenedScan
+from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.sample import Sample
+from medreview.domain.verdict import Verdict
+from medreview.domain.wording import quoted
+from medreview.evidence.resting_masks import masks_named, subjects_of
+from medreview.evidence.rules import Rules
+from medreview.evidence.sides import Side, side_of_box, side_of_structure
+from medreview.imaging.colours import is_lesion
+
+_SIDES = {"left", "right"}
+_LOBES = {"rul": "right", "rml": "right", "rll": "right", "lul": "left", "lll": "left"}
+_PICTURE = r"(?:image|picture|slice|frame|screen|film|viewer)"
+# The picture's left and right, a cell of a grid over it, and a "right" that is no side.
+_NOT_THE_PATIENTS = re.compile(
+    rf"\b(?:(?:left|right)(?: \w+){{0,2}} of (?:the|this) {_PICTURE}|{_PICTURE}(?: s)? (?:left|right)"
+    r"|(?:upper|lower|top|bottom|center|centre|middle) (?:left|right)"
+    r"(?= (?:region|corner|cell|part|area|and|of)\b|$)"
+    r"|right (?:answer|option|choice|angle|above|below|next))\b"
+)
+_NO_SINGLE_CLAIM = {
+    "both",
+    "bilateral",
+    "bilaterally",
+    "contralateral",
+    "opposite",
+    "other",
+    "than",
+    "compared",
+}
+_DENIALS = {"no", "not", "without", "absent", "missing", "neither", "none", "false", "normal", "clear"}
+_SIDEWAYS_VIEWS = {"lat", "lateral", "ll", "rl", "sagittal"}
+
+
+def may_rest_on_a_mask(sample: Sample) -> bool:
+    has_masks = any(image.masks for image in sample.images)
+    return has_masks and not _SIDES.isdisjoint(_words(sample.question) | _words(sample.answer))
+
+
+def check(uid: str, sample: Sample, scan: OpenedScan, rules: Rules) -> Iterator[Flag]:
+    """One flag at most: a wrong side tends to run through the answer, the trace and the labels alike."""
+    if _words(sample.modality or "").isdisjoint(rules["sides"]["own_sides"]):
+        yield from islice(_Claims(uid, sample, scan, rules).refuted(), 1)
+
+
+class _Claims:
+    def __init__(self, uid: str, sample: Sample, scan: OpenedScan, rules: Rules) -> None:
+        self._uid, self._sample, self._scan = uid, sample, scan
+        self._own_sides = frozenset(rules["sides"]["own_sides"])
+        self._organs = subjects_of(" ".join(rules["sides"]["organs"]))
+
+    def refuted(self) -> Iterator[Flag]:
+        sample = self._sample
+        masks = list(masks_named(sample))
+        who, side = self._main_claim()
+        if side and (boxes := self._boxes_meant()):
+            yield from self._against_boxes(who, side, boxes)
+        elif side:
+            yield from self._against_masks(who, side, [each for each in masks if is_lesion(each[1])])
+        for at, region in enumerate(sample.regions):
+            if side := self._side_in(region.label):
+                yield from self._against_boxes(f"The label {quoted(region.label)}", side, [at])
+        for number, step in enumerate(sample.trace, 1):
+            if (box := sample.region_index(step.region)) is not None and (side := self._side_in(step.text)):
+                yield from self._against_boxes(f"Step {number} of the trace", side, [box])
+        for index, name in masks:
+            if side := self._side_in(name):
+                yield from self._against_masks("The mask’s name", side, [(index, name)])
+
+    def _boxes_meant(self) -> list[int]:
+        """Those that are asked about or given as the answer; else the evidence, except on other organs."""
+        sample = self._sample
+        organs = subjects_of(f"{sample.question} {sample.answer}") & self._organs
+        on_organs = [subjects_of(each.label) & self._organs for each in sample.regions]
+        return [at for at, each in enumerate(sample.regions) if each.role != "evidence"] or [
+            at for at, its in enumerate(on_organs) if not (organs and its and organs.isdisjoint(its))
+        ]
+
+    def _main_claim(self) -> tuple[str, str | None]:
+        question, answer = _words(self._sample.question), _words(self._sample.answer)
+        if not self._own_sides.isdisjoint(question | answer) or not _DENIALS.isdisjoint(question):
+            return "", None
+        if not _SIDES.isdisjoint(answer):
+            means_picture = len(answer) <= 2 and re.search(
+                rf"side of (?:the|this) {_PICTURE}", self._sample.question
+            )
+            return "The answer", None if means_picture else self._side_in(self._sample.answer)
+        # "Is it in the left lung? No" and "How many are in the left kidney? 0" place nothing on the left.
+        is_affirmed = "yes" in answer or (bool(self._sample.regions) and _DENIALS.isdisjoint(answer))
+        return "The question", self._side_in(self._sample.question) if is_affirmed else None
+
+    def _side_in(self, text: str) -> str | None:
+        words = _words(text)
+        is_plain = words.isdisjoint(_NO_SINGLE_CLAIM | _DENIALS | self._own_sides)
+        return next(iter(sides)) if is_plain and len(sides := words & _SIDES) == 1 else None
+
+    def _against_boxes(self, who: str, named: str, boxes: Sequence[int]) -> Iterator[Flag]:
+        regions = [self._sample.regions[at] for at in boxes]
+        found = {
+            side_of_box(each.box, self._scan.image(at), self._scan.midline(at))
+            if self._is_frontal(at)
+            else None
+            for each in regions
+            for at in [each.image_index]
+        }
+        evidence = Evidence(regions[0].image_index, boxes[0], label=Verdict.CONTRADICTORY)
+        yield from self._flag(
+            who, named, found, "the box lies" if len(boxes) == 1 else "every box lies", evidence
+        )
+
+    def _against_masks(self, who: str, named: str, masks: Sequence[tuple[int, str]]) -> Iterator[Flag]:
+        first = {name: index for index, name in reversed(masks) if self._is_frontal(index)}
+        sides = {
+            (index, name, side_of_structure(each, self._scan.image(index), self._scan.midline(index)))
+            for name, index in first.items()
+            for each in self._scan.structures(index, name)
+        }
+        if sides:
+            index, name = min(each[:2] for each in sides)
+            evidence = Evidence(index, structures=(name,), label=Verdict.CONTRADICTORY)
+            found = {side for _, _, side in sides}
+            yield from self._flag(who, named, found, f"the mask {quoted(name)} lies", evidence)
+
+    def _is_frontal(self, index: int) -> bool:
+        return _SIDEWAYS_VIEWS.isdisjoint(_words(self._sample.images[index].view or ""))
+
+    def _flag(
+        self, who: str, named: str, found: set[Side | None], what: str, evidence: Evidence
+    ) -> Iterator[Flag]:
+        if found == (other := _SIDES - {named}):
+            message = f"{who} says {named}, but {what} on the patient’s {other.pop()}."
+            yield Flag(self._uid, "wrong side", Severity.ERROR, message, evidence)
+
+
+@lru_cache(4096)
+def _words(text: str) -> frozenset[str]:
+    plain = " ".join(re.findall(r"[^\W_]+", text.lower())).replace("lateral ventricle", "lateral horn")
+    return frozenset(_LOBES.get(word, word) for word in _NOT_THE_PATIENTS.sub("", plain).split())

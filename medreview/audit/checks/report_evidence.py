@@ -1,0 +1,72 @@
+"""The findings and changes that an answer states, against the reports of its images."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.sample import ImageRef, Sample
+from medreview.domain.verdict import Verdict
+from medreview.domain.visits import visits_of
+from medreview.evidence.reports import State, Vocabulary, load_vocabulary, mentions_of, trajectories
+from medreview.evidence.reports.claim_support import WORST_FIRST, Bearing, bearing_on
+from medreview.evidence.reports.claims import Claim, claims_of
+
+CHECK = "reports"
+_SEVERITIES = {
+    Verdict.CONTRADICTORY: Severity.ERROR,
+    Verdict.UNCERTAIN: Severity.WARNING,
+    Verdict.CONSISTENT: Severity.NOTE,
+}
+
+
+def applies(sample: Sample) -> bool:
+    return any(image.report for image in sample.images)
+
+
+def check(samples: Mapping[str, Sample]) -> list[Flag]:
+    if not samples:
+        return []
+    vocabulary, images = load_vocabulary(), next(iter(samples.values())).images
+    visits = visits_of([_in_a_visit(image) for image in images])
+    times, starts = [visit.label for visit in visits], [visit.images[0] for visit in visits]
+    by_image = [mentions_of(image, vocabulary) for image in images]
+    mentions = [[each for index in visit.images for each in by_image[index]] for visit in visits]
+    courses = trajectories(mentions, vocabulary)
+    flags = []
+    for uid, sample in samples.items():
+        judged = [
+            (claim, bearing_on(claim, courses, mentions, vocabulary.findings[claim.mention.finding].like))
+            for claim in claims_of(sample, times, vocabulary)
+        ]
+        if not judged:
+            continue
+        # The worst; and of those, a change tells more than a mere presence.
+        claim, bearing = min(
+            judged, key=lambda each: (WORST_FIRST.index(each[1].label), each[0].mention.change is None)
+        )
+        message = _message(claim, bearing, times, vocabulary)
+        # With the visits out of order, "the first image" may not be the first visit.
+        if bearing.label is Verdict.CONTRADICTORY and not (claim.is_sure and starts == sorted(starts)):
+            bearing = replace(bearing, label=Verdict.UNCERTAIN)
+            message = message.replace("The answer has", "The answer seems to have", 1)
+        holders = (at for at, found in enumerate(by_image) if any(each is bearing.mention for each in found))
+        sentence = bearing.mention.sentence if bearing.mention else None
+        evidence = Evidence(next(holders, None), sentence=sentence, label=bearing.label)
+        flags.append(Flag(uid, CHECK, _SEVERITIES[bearing.label], message, evidence))
+    return flags
+
+
+def _in_a_visit(image: ImageRef) -> ImageRef:
+    """With nothing else to go by, each report is a visit."""
+    return image if image.exam or image.time or image.day is not None else image.replace(exam=image.report)
+
+
+def _message(claim: Claim, bearing: Bearing, times: list[str], vocabulary: Vocabulary) -> str:
+    said, rule = claim.mention, vocabulary.findings[claim.mention.finding]
+    name = rule.organ if rule.organ and said.state is State.UNKNOWN else rule.name
+    when = f" on {times[claim.visit]}" if claim.visit is not None and times[claim.visit] else ""
+    finding = f"{said.side} {name}" if said.side else name
+    stated = f"{finding} as {'not ' * claim.is_denied}{said.change or said.state}{when}"
+    if bearing.label is Verdict.CONSISTENT:
+        return f"The reports agree with the answer, which has {stated}."
+    return f"The answer has {stated}, but the reports {bearing.found or 'do not settle that'}."

@@ -1,1 +1,0 @@
-"""Rounds, agreement and releases: from several readers' decisions to a test set."""

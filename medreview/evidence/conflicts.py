@@ -1,0 +1,75 @@
+"""The same question on the same images, with different answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.sample import Sample
+from medreview.domain.wording import quoted
+from medreview.evidence.none_of_the_above import is_none_of_the_above, true_answer
+from medreview.evidence.rules import Rules
+from medreview.evidence.synonyms import canonical, spelling, words_of
+
+CONFLICT = "conflicting answers"
+_MOST_OTHERS = 10
+_YES_OR_NO = {"yes", "no"}
+
+
+class _Answered(NamedTuple):
+    uid: str
+    answer: str
+    offered: tuple[str, ...]
+
+
+class Conflicts:
+    """Among the samples that show one list of images."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        # By what is asked, then by what the answer means.
+        self._asked: dict[object, dict[str, list[_Answered]]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, uid: str, sample: Sample) -> None:
+        if not (answer := true_answer(sample, self._rules)):
+            return
+        offered = tuple(sample.options.values())
+        marked = tuple((each.image_index, each.box) for each in sample.regions if each.role == "prompt")
+        # With no image, the options are all that tells "Which is true?" from the next.
+        subject = marked if sample.images else frozenset(offered)
+        asked = (spelling(sample.question), sample.context, subject)
+        self._asked[asked][canonical(answer)].append(_Answered(uid, answer, offered))
+
+    def flags(self) -> Iterator[Flag]:
+        for answers in self._asked.values():
+            if len(answers) > 1:
+                # "None of the above" may be refuted, but says nothing of another question's options.
+                telling = {each: alike for each, alike in answers.items() if not is_none_of_the_above(each)}
+                for meaning, alike in answers.items():
+                    for each in alike:
+                        yield from self._flag(each, meaning, telling)
+
+    def _flag(self, own: _Answered, meaning: str, answers: dict[str, list[_Answered]]) -> Iterator[Flag]:
+        """Among options, another answer conflicts only if it is offered here too, and called wrong."""
+        closed = list(map(canonical, own.offered)) or (_YES_OR_NO if meaning in _YES_OR_NO else ())
+        if closed:
+            rivals = [answers[each] for each in closed if each != meaning and each in answers]
+        else:
+            rivals = [alike for _, alike in zip(range(_MOST_OTHERS), answers.values(), strict=False)]
+            rivals = [
+                each for each in rivals if each is not answers.get(meaning) and self._differ(own, each[0])
+            ]
+        if rivals:
+            others = tuple(each.uid for alike in rivals for each in alike[:_MOST_OTHERS])[:_MOST_OTHERS]
+            message = (
+                f"The answer is {quoted(own.answer)} here, but {quoted(rivals[0][0].answer)} "
+                "where the same question is asked of the same images."
+            )
+            severity = Severity.ERROR if closed else Severity.WARNING
+            yield Flag(own.uid, CONFLICT, severity, message, Evidence(others=others))
+
+    def _differ(self, one: _Answered, other: _Answered) -> bool:
+        """Both are short, and neither is the other with more detail."""
+        first, second = set(words_of(one.answer)), set(words_of(other.answer))
+        is_short = max(len(first), len(second)) <= self._rules["conflicts"]["short_answer_words"]
+        return is_short and not (first <= second or second <= first)

@@ -1,0 +1,1 @@
+"""What a brain MRI and its lesion's mask show."""

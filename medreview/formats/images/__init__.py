@@ -1,0 +1,1 @@
+"""The images that a question file names or holds."""

@@ -1,0 +1,53 @@
+"""What an import works out once for all the questions on the same images."""
+
+import json
+from pathlib import PureWindowsPath
+
+from medreview.domain.sample import ImageRef, Sample
+from medreview.formats.converter import Converter
+from medreview.formats.files.source import Fields
+from medreview.formats.images.finder import ImageFinder
+from medreview.store.sample_json import images_json
+
+_MOST_REMEMBERED = 20_000
+
+# The first image's path, the images as stored, their part of a uid, and the regions that lie beside them.
+_Known = tuple[str | None, str, bytes, list[Fields]]
+
+
+class ScanCache(dict[bytes, _Known]):
+    """By the images as a question gives them, in JSON. Raises ValueError for those that make no sense."""
+
+    def __init__(self, finder: ImageFinder, converter: Converter) -> None:
+        self._finder, self._converter = finder, converter
+
+    def __missing__(self, given: bytes) -> _Known:
+        if len(self) == _MOST_REMEMBERED:
+            self.clear()
+        images = Sample.model_validate({"id": "", "question": "?", "images": json.loads(given)}).images
+        portable = [image.with_paths(_portable).to_record() for image in images]
+        found = [self._with_what_is_beside(image) for image in images]
+        scan = self[given] = (
+            images[0].path if images else None,
+            images_json(image for image, _ in found),
+            json.dumps(portable, sort_keys=True).encode(),
+            [each | {"image": index} for index, (_, some) in enumerate(found) for each in some],
+        )
+        return scan
+
+    def _with_what_is_beside(self, image: ImageRef) -> tuple[ImageRef, list[Fields]]:
+        file = self._finder.file_of(image.path)
+        beside = self._converter.beside(image.path, file) if file else {}
+        return with_masks(image, beside), beside.get("regions", [])
+
+
+def with_masks(image: ImageRef, beside: Fields) -> ImageRef:
+    if image.masks or not beside.get("masks"):
+        return image
+    return ImageRef.model_validate(image.to_record() | {"masks": beside["masks"]})
+
+
+def _portable(path: str) -> str:
+    """What of a path counts towards a sample's identity: never where one machine keeps its images."""
+    parsed = PureWindowsPath(path)  # It understands both kinds of slash.
+    return "/".join(parsed.parts[-2:]) if parsed.anchor else parsed.as_posix()

@@ -1,0 +1,1 @@
+"""A question file on its way in: read, converted and checked in batches."""

@@ -1,0 +1,95 @@
+"""Checks one file's converted questions, finds their images, and makes the rows that are stored."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from pydantic_core import to_json
+
+from medreview.domain.sample import sample_uid
+from medreview.formats.converter import Setting
+from medreview.formats.files.source import BadRecord
+from medreview.formats.images.finder import ImageFinder
+from medreview.formats.images.scans import ScanCache
+from medreview.formats.questions.batch import Converted, Portion
+from medreview.formats.questions.problems import problem_with
+from medreview.formats.questions.quick_check import outline_of
+from medreview.formats.registry import converter_for
+from medreview.store.search import search_texts
+from medreview.store.staging import Batch, NewSample
+
+_OTHER_IDS = "Map id to another field, or to none (--map id=) to number the records"
+_FRACTIONS = (
+    "Some boxes have no number above 1, and may be fractions of the image's size. "
+    "They were read as pixels: if they are fractions, convert them and import the file again."
+)
+
+
+@dataclass(frozen=True)
+class Checked:
+    batch: Batch
+    bad: list[BadRecord]
+    # As far as the file has been read:
+    share_read: float
+    notes: tuple[str, ...]
+    images_found: dict[str, bool]
+    without_images: int
+
+
+def checked(portions: Iterable[Portion]) -> Iterator[Checked]:
+    checker = None
+    for portion in portions:
+        checker = checker or _Checker(portion)
+        yield checker.check(portion)
+
+
+class _Checker:
+    def __init__(self, first: Portion) -> None:
+        self._finder = ImageFinder(first.dataset, first.image_folders)
+        setting = Setting(first.layout, first.dataset.header["mapping"], first.file)
+        self._scans = ScanCache(self._finder, converter_for(setting))
+        self._place_of_id: dict[str, int] = {}
+        self._notes: tuple[str, ...] = ()
+        self._without_images = 0
+
+    def check(self, portion: Portion) -> Checked:
+        rows, bad = [], []
+        for question in portion.questions:
+            if isinstance(question, BadRecord):
+                bad.append(question)
+                continue
+            try:
+                rows.append(self._row(question, portion))
+            except ValueError as error:
+                _, place, suffix, *_ = question
+                bad.append(BadRecord(portion.file, portion.unit, place, problem_with(error, suffix)))
+        dataset = replace(portion.dataset, image_root=self._finder.root)
+        return Checked(
+            batch=Batch(dataset, rows, portion.embedded, portion.is_last),
+            bad=bad,
+            share_read=portion.share_read,
+            notes=portion.notes + self._notes,
+            images_found=self._finder.found,
+            without_images=self._without_images,
+        )
+
+    def _row(self, question: Converted, portion: Portion) -> NewSample:
+        position, place, _, given_images, content, source = question
+        first_path, images, scan_identity, beside = self._scans[given_images]
+        identity = scan_identity + content
+        if beside:  # Found on this machine, so no part of the identity. The question's own regions win.
+            content = to_json({"regions": beside} | json.loads(content))
+        outline = outline_of(content, images)
+        field = outline.get
+        if (regions := field("regions")) and max(regions[0].box) <= 1:
+            self._notes = (_FRACTIONS,)
+        if (name := outline["id"]) in self._place_of_id:
+            earlier = f"{portion.unit} {self._place_of_id[name]}"
+            raise ValueError(f"the id {name!r} is already used on {earlier}. {_OTHER_IDS}")
+        self._place_of_id[name] = place
+        self._without_images += first_path is None
+        uid = sample_uid(portion.dataset.name, name, identity)
+        scan = (field("patient"), first_path, images)
+        topic = (field("task"), field("stage"), field("modality"), field("anatomy"))
+        phrase, own_words = search_texts(outline)
+        return uid, name, position, scan, topic, phrase, own_words, content, source

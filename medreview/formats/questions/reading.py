@@ -1,0 +1,174 @@
+"""One question file on its way in: recognised and converted, a portion at a time."""
+
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from medreview.domain.errors import MedReviewError
+from medreview.formats.converter import Setting
+from medreview.formats.files import open_source
+from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
+from medreview.formats.layout import fields_for, names_in
+from medreview.formats.lomevqa import task_in_name
+from medreview.formats.mapping import field_names, widened, with_choices
+from medreview.formats.questions.batch import Converted, Portion
+from medreview.formats.questions.problems import problem_with
+from medreview.formats.registry import (
+    ANY_TABLE,
+    NATIVE,
+    converter_for,
+    known_names,
+    layout_named,
+    layout_of,
+    mapping_of,
+)
+from medreview.store.dataset import Dataset
+
+_RECORDS_LOOKED_AT = 50
+_AT_ONCE = 16
+_BYTES_IN_A_PORTION = 8 * 1024**2
+
+# A record that holds one question, what its id gains, the record's position and its place in the file.
+_Question = tuple[Fields, str, int, int]
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    images: Path | None = None
+    format: str | None = None
+    dataset: str | None = None
+    mapping: Mapping[str, str] = field(default_factory=dict)  # Our key: the file's field, or "" for none.
+    skip_bad: bool = False
+
+
+class Reading:
+    def __init__(self, source: SourceFile, options: ImportOptions, file_name: str | None) -> None:
+        self.source, path = source, source.path
+        head = list(islice(self.source.records, _RECORDS_LOOKED_AT))
+        self._records = enumerate(chain(head, self.source.records), 1)
+        self._text_bytes = 0  # In the portion that is being made.
+        self._fatal: MedReviewError | None = None
+        if not (first := [record for _, record in head if isinstance(record, dict)]):
+            raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records.")
+        self.field_names = field_names(first)
+
+        is_json = self.source.shape["kind"] == "json_text"
+        layout = (
+            layout_named(options.format) if options.format else layout_of(first, is_json, task_in_name(path))
+        )
+        proposed = mapping_of(layout, first)
+        try:
+            self.mapping = with_choices(proposed, options.mapping, self.field_names)
+        except MedReviewError as error:
+            raise MedReviewError(f"{path}: {error}") from error
+        self.layout = ANY_TABLE if layout is NATIVE and (self.mapping != proposed or not is_json) else layout
+        mapping = widened(self.mapping, self.field_names)
+        self._converter = converter_for(Setting(self.layout, mapping, path, source.embedded, source.notes))
+
+        own_name = next((str(first[0][name] or "") for name in fields_for(layout.dataset, first[0])), "")
+        root = (options.images or path.absolute().parent).resolve()
+        header = {"file": file_name or path.name, "mapping": mapping}
+        name = options.dataset or own_name.strip() or (path.parent.name if file_name else path.stem)
+        self._dataset = Dataset(name, self.layout.name, str(path.absolute()), root, header)
+        folders = self.layout.image_folders
+        self._image_folders = [".", *folders] if options.images else folders
+
+    @property
+    def dataset(self) -> Dataset:
+        """As far as the file has been read."""
+        header = self._dataset.header | {"shape": dict(self.source.shape)}
+        return replace(self._dataset, header=header)
+
+    def portions(self, size: int) -> Iterator[Portion]:
+        """Each has about that many questions, or fewer if they are large. The last may have none."""
+        source, is_last = self.source, False
+        while not is_last:
+            questions: list[Converted | BadRecord] = []
+            self._text_bytes = 0
+            while not is_last and len(questions) < size and not self._is_full():
+                # A few are parsed, then converted: each step's code stays in the processor's caches.
+                found = self._next_questions(min(_AT_ONCE, size - len(questions)))
+                questions += map(self._converted, found)
+                is_last = not found
+            yield Portion(
+                file=source.path,
+                unit=source.unit,
+                layout=self.layout,
+                image_folders=self._image_folders,
+                questions=questions,
+                embedded=source.embedded.take(),
+                is_last=is_last and not self._fatal,
+                dataset=self.dataset,
+                notes=tuple(source.notes),
+                share_read=source.share_read,
+            )
+        if self._fatal:  # Only now, so that an earlier record's fault is the first to be told.
+            raise self._fatal
+
+    def _is_full(self) -> bool:
+        return self._text_bytes + self.source.embedded.waiting_bytes > _BYTES_IN_A_PORTION
+
+    def _next_questions(self, count: int) -> list[_Question | BadRecord]:
+        found: list[_Question | BadRecord] = []
+        try:
+            for position, (place, record) in self._records:
+                found += self._questions_in(record, position, place)
+                if len(found) >= count or (found and self._is_full()):
+                    break
+        except MedReviewError as error:
+            self._fatal, self._records = error, enumerate(())
+        return found
+
+    def _questions_in(
+        self, record: Fields | BadRecord, position: int, place: int
+    ) -> list[_Question | BadRecord]:
+        if isinstance(record, BadRecord):
+            return [record]
+        try:
+            return [(part, suffix, position, place) for suffix, part in self._converter.parts(record)]
+        except ValueError as error:
+            return [self.source.fault(place, problem_with(error))]
+
+    def _converted(self, question: _Question | BadRecord) -> Converted | BadRecord:
+        if isinstance(question, BadRecord):
+            return question
+        part, suffix, position, place = question
+        try:
+            fields = self._converter.convert(part)
+            if suffix or "id" not in fields:
+                fields["id"] = f"{fields.get('id', position)}{suffix}"
+            images = to_json(fields.pop("images", []))
+            content, record = to_json(_in_order(tuple(fields)) | fields), to_json(part)
+            self._text_bytes += len(content) + len(record)
+            return position, place, suffix, images, content, record
+        except (ValueError, PydanticSerializationError) as error:
+            return self.source.fault(place, problem_with(error, suffix))
+
+
+@contextmanager
+def reading_of(path: Path, options: ImportOptions, file_name: str | None = None) -> Iterator[Reading]:
+    """The file name is the one that an export in the source's layout gives it."""
+    if options.images is not None and not options.images.is_dir():
+        raise MedReviewError(f"There is no image folder at {options.images}.")
+    chosen = {plain_name(name) for spec in options.mapping.values() for name in names_in(spec)}
+    source = open_source(path, known_names() | chosen)
+    with closing(source.records):  # On Windows, the user could not mend a file that is still open.
+        yield Reading(source, options, file_name)
+
+
+def portions_of(
+    path: Path, options: ImportOptions, file_name: str | None, size: int
+) -> Generator[Portion, None, None]:
+    with reading_of(path, options, file_name) as reading:
+        yield from reading.portions(size)
+
+
+@lru_cache(256)
+def _in_order(names: tuple[str, ...]) -> Fields:
+    """A uid covers the fields in this order."""
+    return dict.fromkeys(sorted(names))

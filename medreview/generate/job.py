@@ -1,0 +1,154 @@
+"""Generates a dataset from scans or reports, or from another dataset by adding traps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, partial
+from importlib import import_module
+from itertools import chain, groupby
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Progress, no_progress
+from medreview.domain.sample import Sample
+from medreview.generate.choices import KeySpreader, but_for_order, ends_with_none
+from medreview.generate.generator import GenerateOptions, Unit
+from medreview.generate.report import GenerateReport, Tally
+from medreview.generate.traps import Traps
+from medreview.generate.unit_runner import UnitRunner
+from medreview.importing.generated import add_samples, name_for, new_dataset
+from medreview.importing.target_project import target_project
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.store.dataset import Dataset, relative_path
+from medreview.store.project import Project
+
+# A generator cannot read tables, which belong to `formats`.
+_LISTS_UNITS = {
+    "ct": "medreview.generate.ct.questions",
+    "mri": "medreview.generate.mri.label_table",
+    "longitudinal": "medreview.generate.longitudinal.report_table",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str  # A module of `medreview.generate`: ct, mri or longitudinal.
+    source: Path
+    options: GenerateOptions = field(default_factory=GenerateOptions)
+    dataset: str | None = None
+    workers: int | None = None
+
+
+def generate_samples(
+    project: Project | Path, request: Request, progress: Progress = no_progress
+) -> GenerateReport:
+    """A project given by path is created if need be. A stopped job leaves it, to resume from."""
+    request = replace(request, source=request.source.resolve())
+    progress(f"Looking through {request.source.name}", 0, 0)
+    units = _units(request)
+    with target_project(project, removed_on=_NothingToAsk) as opened:
+        return _generate(opened, request, units, progress)
+
+
+def add_traps(
+    project: Project,
+    source: str,
+    share: float,
+    seed: int = 0,
+    name: str | None = None,
+    progress: Progress = no_progress,
+) -> GenerateReport:
+    """Copies a dataset's samples as they came. They keep their ids, so that runs on the two can be paired."""
+    if not source:
+        raise MedReviewError("Name the dataset to copy.")
+    numbers = project.samples.numbers_as_imported(source)
+    recipe = {"kind": "traps", "source": source, "traps": share, "seed": seed}
+    name = name_for(project, name, f"{source}-{'traps' if share else 'none-of-the-above'}", recipe, None)
+    traps, tally = Traps(share, seed), Tally()
+
+    def copy_of(sample: Sample) -> Sample:
+        if tally.samples % 200 == 0:
+            progress("Changing the options", tally.samples, len(numbers))
+        new = traps.laid_in(sample)
+        if not ends_with_none(new):
+            why = "it has under three options, no key, or options that refer to each other"
+            tally.skip("None of the above", why, sample.id)
+        tally.count(new)
+        return new.replace(meta_source_dataset=source)
+
+    def parts() -> Iterator[tuple[Dataset, Iterator[Sample]]]:
+        for _, stored in groupby(project.samples.each(numbers), key=lambda each: each.dataset.id):
+            old = (first := next(stored)).dataset
+            dataset = replace(
+                new_dataset(name, old.image_root, recipe), moved=old.moved, embedded=old.embedded
+            )
+            yield dataset, (copy_of(each.sample) for each in chain([first], stored))
+        if not tally.with_none:
+            raise MedReviewError(f"{source} has no question with a key and three or more options.")
+
+    with taking_brief_turns():
+        return tally.report(name, add_samples(project, parts(), progress))
+
+
+class _NothingToAsk(MedReviewError):
+    pass
+
+
+def _units(request: Request) -> list[Unit]:
+    if not (source := request.source).exists():
+        raise MedReviewError(f"There is nothing at {source}.")
+    units: list[Unit] = import_module(_LISTS_UNITS[request.kind]).units(source, request.options)
+    if twice := [name for name, count in Counter(unit.name for unit in units).items() if count > 1]:
+        raise MedReviewError(f"{source} has two cases named {twice[0]!r}. Rename one.")
+    return units
+
+
+def _generate(
+    project: Project, request: Request, units: Sequence[Unit], progress: Progress
+) -> GenerateReport:
+    if project.packet:
+        raise MedReviewError(f"{project.path.name} is a reader's packet. Generate into another project.")
+    options, source = request.options, request.source
+    root = source if source.is_dir() else source.parent
+    recipe = asdict(options) | {"kind": request.kind, "radgraph": options.radgraph and options.radgraph.name}
+    name = name_for(project, request.dataset, f"generated-{request.kind}", recipe, root)
+    runner, tally = UnitRunner(project, f"medreview.generate.{request.kind}.questions", options), Tally()
+    runner.run(units, request.workers, progress)
+    traps = Traps(options.traps, options.seed) if options.traps or options.none_of_the_above else None
+
+    def made() -> Iterator[Sample]:
+        for done, unit in enumerate(units):
+            progress("Spreading the keys", done, len(units))
+            result = runner.result_of(unit)
+            for skipped in result.skipped:
+                tally.skip(skipped.what, skipped.why, unit.name)
+            relative = cache(partial(relative_path, start=root))
+            for sample in result.samples:
+                sample = sample.with_paths(relative)
+                tally.count(sample := traps.laid_in(sample) if traps else sample)
+                yield sample
+
+    with taking_brief_turns():
+        new = _new_with_keys_spread(project, name, made(), options.seed)
+        added = add_samples(project, [(new_dataset(name, root, recipe), new)], progress)
+    report = tally.report(name, added, runner.failed, runner.resumed)
+    if not tally.samples:
+        raise _NothingToAsk("\n".join([f"No question could be made from {source}.", *report.warnings[:10]]))
+    if not runner.failed:  # Otherwise the next run need only do the scans that were mended.
+        runner.forget(units)
+    return report
+
+
+def _new_with_keys_spread(
+    project: Project, dataset: str, samples: Iterator[Sample], seed: int
+) -> Iterator[Sample]:
+    """A question that is there already keeps its key, though scans were added to its folder since."""
+    spreader, stored = KeySpreader(seed), defaultdict(list)
+    for each in project.samples.each(sorted(project.samples.numbers(dataset=dataset))):
+        stored[each.sample.id].append(each.number)
+        spreader.count(each.sample)
+    for sample in samples:
+        earlier = project.samples.each(stored.get(sample.id, ()))
+        if not any(but_for_order(each.sample) == but_for_order(sample) for each in earlier):
+            spreader.count(sample := spreader.spread(sample))
+            yield sample

@@ -1,0 +1,206 @@
+"""LoMeVQA's five tasks, from one patient's serial reports. A workflow reads their table into units."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TypeVar
+
+from medreview.domain.sample import Region, Sample, Step
+from medreview.evidence.reports import Change, State, Trajectory, load_vocabulary
+from medreview.evidence.reports.given import FIELD
+from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
+from medreview.generate.choices import with_choices
+from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
+from medreview.generate.longitudinal.visits import Window, exam_from
+from medreview.generate.longitudinal.wording import SIDE_NAMES, dated, listed, places_of, sentence_at
+
+Item = TypeVar("Item")
+
+_CLASSES = (Change.IMPROVED, Change.STABLE, Change.WORSENED)
+_VERDICTS = {
+    Change.NEW: "is new, which counts as worsened",
+    Change.WORSENED: "has worsened",
+    Change.STABLE: "is stable",
+    Change.IMPROVED: "has improved",
+    Change.RESOLVED: "has resolved, which counts as improved",
+}
+
+
+@dataclass(frozen=True)
+class _Question:
+    courses: Sequence[Trajectory]
+    text: str
+    answer: str
+    conclusion: str = ""
+    marked: Sequence[Region] = ()  # The answer's or the prompt's boxes.
+
+
+def generate(unit: Unit, options: GenerateOptions) -> Generated:
+    vocabulary = load_vocabulary()
+    exams = [exam_from(each, vocabulary) for each in unit.facts["exams"]]
+    if len(exams) < 2:
+        return Generated([], [Skipped("all tasks", "the patient has only one exam")])
+    days = [exam.images[0].day for exam in exams]
+    tied = {earlier for earlier, later in pairwise(days) if earlier == later}
+    samples: list[Sample] = []
+    for size in range(2, min(options.span, len(exams)) + 1):
+        for first in range(len(exams) - size + 1):
+            if tied.isdisjoint(days[first : first + size]):
+                name = f"{unit.name}-{first + 1}-{first + size}"
+                samples += _samples(name, Window(exams[first : first + size], vocabulary), unit, options)
+    unboxed = any(
+        each.task == "DRG" and all(box.role != "answer" for box in each.regions) for each in samples
+    )
+    reasons = {
+        ("some exams", "two have the same time, so their order is unknown"): tied,
+        ("boxes for DRG and DRD", "the table gives none, so they are left for the reader to draw"): unboxed,
+        ("some boxes", "their labels do not name one finding"): any(exam.unplaced_boxes for exam in exams),
+        ("RadGraph", "it lacks some reports, which the built-in reader read"): options.radgraph
+        and any(FIELD not in each["images"][0] for each in unit.facts["exams"]),
+    }
+    missing = [task for task in _TASKS if all(each.task != task for each in samples)]
+    skipped = [Skipped(task, "the reports settle no change that it could ask about") for task in missing]
+    return Generated(samples, skipped + [Skipped(*reason) for reason, holds in reasons.items() if holds])
+
+
+def _samples(name: str, window: Window, unit: Unit, options: GenerateOptions) -> Iterator[Sample]:
+    shared = window.shared
+    options.random_for(name).shuffle(shared)
+    for task, ask in _TASKS.items():
+        for number, question in enumerate(ask(window, shared, options.findings), 1):
+            trace, regions = _trace(window, question)
+            sample = Sample.model_validate(
+                {
+                    "id": f"{name}-{task}-{number}",
+                    "patient": unit.name,
+                    "modality": "X-ray",
+                    "anatomy": "chest",
+                    "task": task,
+                    "split": unit.facts.get("split"),
+                    "images": window.images,
+                    "question": question.text,
+                    "answer": question.answer,
+                    "trace": trace,
+                    "regions": regions,
+                    "span": len(window.exams),
+                    "finding_count": len(question.courses),
+                }
+            )
+            yield with_choices(sample, sample.answer, map(str, _CLASSES)) if task == "PC" else sample
+
+
+def _trace(window: Window, question: _Question) -> tuple[list[Step], list[Region]]:
+    regions = {region.id: region for region in question.marked}
+    steps = []
+    for course in question.courses:
+        for visit, time in enumerate(window.times):
+            if text := dated(course, visit, time):
+                boxes = [regions.setdefault(each.id, each) for each in window.regions(course, visit)]
+                image, region = (boxes[0].image, boxes[0].id) if boxes else (window.image_of(visit), None)
+                steps.append(Step(text=text, image=image, region=region))
+    return steps + [Step(text=question.conclusion)] * bool(question.conclusion), list(regions.values())
+
+
+def _classification(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+    for course in shared:
+        if change := course.change_between(0, window.last):
+            span = f"between {window.times[0]} and {window.times[-1]}"
+            text = f"How {'have' if course.is_plural else 'has'} the {course.name} changed {span}?"
+            yield _Question(
+                [course], text, change.direction.value, f"So {span} the finding {_VERDICTS[change]}."
+            )
+
+
+def _description(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+    for group in _groups(shared, most):
+        names = listed([f"the {course.name}" for course in group])
+        text = f"Describe the course of {names} from {window.times[0]} to {window.times[-1]}."
+        yield _Question(group, text, _story(window, group))
+
+
+def _report(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+    courses = [each for each in window.courses if each.is_notable]
+    visits = [
+        [f"{text[0].upper()}{text[1:]}." for each in courses if (text := sentence_at(each, visit))]
+        for visit in range(len(window.times))
+    ]
+    if shared and all(visits):
+        parts = (
+            f"{time.capitalize()}: {' '.join(texts)}"
+            for time, texts in zip(window.times, visits, strict=True)
+        )
+        text = f"Write a progress report on the radiographs of {listed(window.times)}."
+        yield _Question(courses, text, "\n".join(parts))
+
+
+def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+    changed = [each for each in shared if each.change_between(0, window.last) not in (None, Change.STABLE)]
+    changed = [each for each in changed if all(each.finding != other.finding for other in window.unsettled)]
+    # Where is the answer, so the question names no side, and takes in both.
+    for findings in _groups(list(dict.fromkeys(each.finding for each in changed if each.side)), most):
+        group = [each for each in changed if each.finding in findings]
+        boxes = [window.regions(each, window.last, "answer") for each in group]
+        names = listed(list(dict.fromkeys(each.rule.name for each in group)), "or")
+        text = (
+            f"On the radiograph of {window.times[-1]}, mark where there has been a change in {names} "
+            f"since {window.times[0]}."
+        )
+        places = places_of(group)
+        is_whole = all(boxes) and all(window.boxed_side(each, window.last) == each.side for each in group)
+        marked = [box for each in boxes for box in each] if is_whole else []
+        yield _Question(
+            group, text, f"{places[0].upper()}{places[1:]}.", f"So the change lies in {places}.", marked
+        )
+
+
+def _region_description(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+    span = f"between {window.times[0]} and {window.times[-1]}"
+    unboxed = set()
+    for course in shared:
+        visit = window.last if window.regions(course, window.last) else 0
+        if boxes := window.regions(course, visit, "prompt"):
+            inside = [replace(course, side=window.boxed_side(course, visit))]
+            text = f"What, if anything, has changed inside the marked region{'s' * (len(boxes) > 1)} {span}?"
+            yield _Question(inside, text, _story(window, inside), marked=boxes)
+        elif course.side:
+            unboxed.add(course.side)
+    # With no box the region is named, so that the question stands until a reader draws one.
+    for side in sorted(unboxed):
+        group = [
+            each for each in shared if each.side and (side == BILATERAL or each.side in (side, BILATERAL))
+        ]
+        group = [each if side == BILATERAL else replace(each, side=side) for each in group]
+        sides = (LEFT, RIGHT, BILATERAL, None) if side == BILATERAL else (side, BILATERAL, None)
+        others = [each for each in (*window.unsettled, *shared) if each.rule.sided and each.side in sides]
+        is_whole = not any(_may_have_changed(each) for each in others if each not in shared or not each.side)
+        if len(group) <= most and is_whole:
+            text = f"What, if anything, has changed in {SIDE_NAMES[side]} {span}?"
+            yield _Question(group, text, _story(window, group))
+
+
+def _may_have_changed(course: Trajectory) -> bool:
+    """It is said to have, or it turns up in a later report."""
+    is_unheralded = course.points[0].state is not State.PRESENT
+    return any(
+        point.change is not Change.STABLE
+        and (point.change or (is_unheralded and point.state is State.PRESENT))
+        for point in course.points[1:]
+    )
+
+
+def _story(window: Window, courses: Sequence[Trajectory]) -> str:
+    sentences = (dated(each, visit, time) for each in courses for visit, time in enumerate(window.times))
+    return " ".join(filter(None, sentences))
+
+
+def _groups(items: list[Item], most: int) -> list[list[Item]]:
+    return [items[start : start + most] for start in range(0, len(items), most)]
+
+
+_TASKS: dict[str, Callable[[Window, list[Trajectory], int], Iterator[_Question]]] = {
+    "PC": _classification,
+    "PD": _description,
+    "PRG": _report,
+    "DRG": _grounding,
+    "DRD": _region_description,
+}

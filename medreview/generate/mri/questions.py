@@ -1,0 +1,115 @@
+"""Questions on a brain MRI and its lesion's mask, as MM-NeuroOnco asks them."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import ImageRef, MaskRef
+from medreview.evidence.mri.attributes import attributes_of, measure_lesion
+from medreview.evidence.mri.names import is_lesion, pathology_in, sequence_in, words_of
+from medreview.evidence.mri.slice import fullest_slice
+from medreview.evidence.rules import Rules, load_rules
+from medreview.evidence.sides import side_of_box
+from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
+from medreview.generate.mri.cases import Labels, cases_in
+from medreview.generate.mri.wording import Lesion, Scan, questions_on
+from medreview.imaging.masks import read_mask
+from medreview.imaging.readers import read_image
+
+
+def units(source: Path, options: GenerateOptions, labels: Labels | None = None) -> list[Unit]:
+    if not source.is_dir():
+        raise MedReviewError(f"{source} is not a folder. Give the folder that holds the images and masks.")
+    rules = load_rules("mri")
+    if options.sequence and not sequence_in(options.sequence, rules):
+        known = ", ".join(rules["sequences"])
+        raise MedReviewError(f"There is no sequence {options.sequence!r}. Choose from: {known}.")
+    return cases_in(source, labels or {}, rules)
+
+
+def generate(unit: Unit, options: GenerateOptions) -> Generated:
+    """Every sequence gets the questions on what it is. Only one gets those on the mask, which they share."""
+    if why := unit.facts.get("unpaired"):
+        return Generated([], [Skipped("all questions", why)])
+    rules = load_rules("mri")
+    order = [*rules["sequences"], None]
+    scans = [_scan(unit, each, options, rules) for each in unit.facts["images"]]
+    scans.sort(key=lambda scan: order.index(scan.sequence if scan.sequence in order else None))
+    results = [questions_on(scan, scan is scans[0], options.random_for(scan.name), rules) for scan in scans]
+    return Generated(
+        [sample for each in results for sample in each.samples],
+        list(dict.fromkeys(skipped for each in results for skipped in each.skipped)),
+    )
+
+
+def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Rules) -> Scan:
+    path, mask_path, given, read = (
+        Path(facts["path"]),
+        Path(unit.facts["mask"]),
+        facts["given"],
+        facts["read"],
+    )
+    image = read_image(path)
+    if image.in_hounsfield_units or image.modality not in (None, "MR", "OT"):
+        raise MedReviewError(f"{path.name} is not an MRI.")
+    if image.frames > 1:
+        raise MedReviewError(f"{path.name} holds {image.frames} volumes. Save each sequence as its own file.")
+    mask = read_mask(mask_path, image.grid, image.located)
+    if mask.lies_outside:
+        raise MedReviewError(f"{mask_path.name} does not fit {path.name}: some of it lies outside the image.")
+    structures = mask.structures
+    masks: dict[str, str | MaskRef] = {"lesion": str(mask_path)}
+    legend = _legend(unit.facts["legend"])
+    if structures and all(str(each.label) in legend for each in structures):
+        structures = [replace(each, name=legend[str(each.label)]) for each in structures]
+    if any(each.name for each in structures):
+        structures = [each for each in structures if is_lesion(each.name, rules)]
+        names = [each.name for each in structures]
+        masks = {
+            each.name + f" {each.label}" * (names.count(each.name) > 1): MaskRef(
+                path=str(mask_path), label=each.label
+            )
+            for each in structures
+        }
+    lesion = None
+    if section := fullest_slice(structures, image):
+        measures = measure_lesion(section)
+        if measures.share > rules["limits"]["largest_lesion"]:
+            raise MedReviewError(
+                f"{mask_path.name} covers {measures.share:.0%} of a slice, so it is no lesion."
+            )
+        has_oedema = any(word in rules["names"]["oedema"] for name in masks for word in words_of(name))
+        side = side_of_box(section.box, image) if image.is_volume else None
+        lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema, side)
+
+    stated = given.get("sequence")
+    sequence = (sequence_in(stated, rules) or stated) if stated else read["sequence"]
+    pathology = given.get("pathology") or read["pathology"] or options.pathology
+    if pathology and len(words_of(pathology)) == 1:
+        pathology = pathology_in(pathology, rules) or pathology
+    # Sequences of one exam must stay on one side of a split, even where nobody names the patient.
+    shared = len(unit.facts["images"]) > 1
+    patient = f"case-{hashlib.sha256(mask_path.read_bytes()).hexdigest()[:10]}" if shared else None
+    return Scan(
+        name=facts["name"],
+        reference=ImageRef(path=str(path), masks=masks),
+        patient=given.get("patient", patient),
+        sequence=sequence or sequence_in(options.sequence or "", rules),
+        pathology=pathology and pathology[0].upper() + pathology[1:],
+        is_volume=image.is_volume,
+        is_oriented=image.oriented,
+        lesion=lesion,
+    )
+
+
+def _legend(path: str | None) -> dict[str, str]:
+    """A label map's names, by number."""
+    try:
+        names = json.loads(Path(path).read_bytes()) if path else {}
+        pairs = ((str(a).strip(), str(b).strip()) for a, b in names.items())
+        return dict((a, b) if a.isdecimal() else (b, a) for a, b in pairs)
+    except (ValueError, AttributeError) as error:
+        raise MedReviewError(f'{path} must be JSON such as {{"1": "tumour", "2": "oedema"}}.') from error

@@ -1,0 +1,187 @@
+"""The wording of the brain MRI questions, and of their trace."""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+from medreview.domain.sample import ImageRef, Region, Sample, Step
+from medreview.evidence.mri.attributes import CELLS, LesionMeasures, grounds_for
+from medreview.evidence.mri.names import may_both_hold, words_of
+from medreview.evidence.mri.slice import LesionSlice
+from medreview.evidence.rules import Rules
+from medreview.evidence.sides import Side
+from medreview.generate.choices import with_choices
+from medreview.generate.generator import Generated, Skipped
+
+_STAGES = ("modality", "location", "morphology", "pathology")
+_SEQUENCES_OFFERED = 5  # The first in the rules. The rest are too rare to be plausible.
+_ASKS = {
+    "location": "where in the image is the centroid of {lesion}, on a 3 × 3 grid?",
+    "size": "how much of the image does {lesion} cover?",
+    "shape": "what is the predominant shape of {lesion}?",
+    "spread": "what is the pattern of spread of {lesion}?",
+}
+_OPTIONS = {
+    "location": {cell: f"{cell.capitalize()} of the image" for cell in CELLS},
+    "size": {
+        "small": "Small: under {small}%",
+        "medium": "Medium: {small}% to {medium}%",
+        "large": "Large: {medium}% or more",
+    },
+    "shape": {"round": "Round or oval", "lobulated": "Lobulated", "irregular": "Irregular"},
+    "spread": {
+        "solitary": "Solitary lesion",
+        "satellites": "Dominant core with satellites",
+        "scattered": "Scattered or multifocal",
+    },
+}
+_ADJECTIVES = {"medium": "medium-sized", "satellites": "a dominant core with satellites"}
+
+
+@dataclass(frozen=True)
+class Lesion:
+    section: LesionSlice
+    measures: LesionMeasures
+    classes: dict[str, str]
+    has_oedema: bool
+    side: Side | None  # The patient's. A picture does not say which way round it is.
+
+
+@dataclass(frozen=True)
+class Scan:
+    name: str
+    reference: ImageRef
+    patient: str | None
+    sequence: str | None
+    pathology: str | None
+    is_volume: bool
+    is_oriented: bool
+    lesion: Lesion | None
+
+
+def questions_on(scan: Scan, with_attributes: bool, random: Random, rules: Rules) -> Generated:
+    samples, skipped = [], []
+    if scan.sequence:
+        others = [each for each in list(rules["sequences"])[:_SEQUENCES_OFFERED] if each != scan.sequence]
+        sample = _sample(scan, "modality", "which MRI sequence is shown?", "modality")
+        if scan.sequence in rules["sequences"]:
+            samples.append(with_choices(sample, scan.sequence, random.sample(others, len(others))))
+        else:
+            skipped.append(Skipped("modality", "its sequence is not one of those in the rules"))
+    else:
+        skipped.append(Skipped("modality", "no label or file name gives the sequence"))
+    if (lesion := scan.lesion) is None:
+        why = "the mask holds no lesion on this image, which does not show that the brain is healthy"
+        return Generated(samples, [*skipped, Skipped("questions on the lesion", why)])
+    if scan.is_volume and not scan.is_oriented:
+        why = "the volume has no orientation, so its axial slices are unknown"
+        return Generated(samples, [*skipped, Skipped("questions on the lesion", why)])
+    if with_attributes:
+        samples += [_closed(scan, lesion, each, random, rules) for each in _ASKS if each in lesion.classes]
+        samples += _open(scan, lesion)
+        if "shape" not in lesion.classes:
+            skipped.append(Skipped("shape", "the lesion has too few pixels"))
+    if diagnosis := scan.pathology:
+        others = random.sample(list(rules["pathologies"]), len(rules["pathologies"]))
+        alike = {each for group in rules["differentials"].values() if diagnosis in group for each in group}
+        others.sort(key=lambda each: each not in alike)
+        chosen = [diagnosis]
+        for each in others:  # Two that overlap would rule each other out.
+            chosen += [] if any(may_both_hold(each, other, rules) for other in chosen) else [each]
+        sample = _sample(scan, "diagnosis", "what is the most likely diagnosis?", "pathology")
+        samples.append(with_choices(sample, diagnosis, chosen[1:]))
+    else:
+        skipped.append(Skipped("diagnosis", "no label or file name gives the pathology"))
+    return Generated(samples, skipped)
+
+
+def _closed(scan: Scan, lesion: Lesion, attribute: str, random: Random, rules: Rules) -> Sample:
+    limits = {name: f"{100 * rules['size'][f'{name}_below']:g}" for name in ("small", "medium")}
+    texts = {name: text.format(**limits) for name, text in _OPTIONS[attribute].items()}
+    others = random.sample(list(texts), len(texts))
+    if attribute == "location":  # A cell that holds much of the lesion would be half right.
+        rows, columns = (3 * (np.argwhere(lesion.section.mask) + 0.5) // lesion.section.mask.shape).T
+        held = np.bincount((3 * rows + columns).astype(int), minlength=len(CELLS))
+        others.sort(key=lambda cell: held[CELLS.index(cell)])
+    stage = "location" if attribute == "location" else "morphology"
+    sample = _sample(scan, attribute, _on_slice(scan, lesion, _ASKS[attribute]), stage)
+    return with_choices(sample, texts[lesion.classes[attribute]], [texts[each] for each in others])
+
+
+def _open(scan: Scan, lesion: Lesion) -> list[Sample]:
+    place = f"in the {lesion.classes['location']} of the image"
+    looks = [lesion.classes[each] for each in ("size", "shape", "spread") if each in lesion.classes]
+    *first, last = (_ADJECTIVES.get(each, each) for each in looks)
+    form = f"{', '.join(first)} and {last}"
+    if looks[-1] == "satellites":
+        form = f"{' and '.join(first)}, and has {last}"
+    asked = [
+        ("open location", _ASKS["location"], f"Its centroid lies {place}.", "location"),
+        (
+            "open description",
+            "describe the size, shape and spread of {lesion}." if len(looks) == 3 else "describe {lesion}.",
+            f"The lesion is {form}.",
+            "morphology",
+        ),
+    ]
+    keywords = [words_of(lesion.classes["location"]), looks]
+    if scan.pathology:
+        answer = f"The lesion is {form}. Its centroid lies {place}. Diagnosis: {scan.pathology}."
+        asked.append(("open reasoning", "describe {lesion}, and give a diagnosis.", answer, "pathology"))
+        keywords.append([*looks, scan.pathology.casefold()])
+    return [
+        _sample(scan, task, _on_slice(scan, lesion, question), stage).replace(
+            answer=answer, eval_keywords=words
+        )
+        for (task, question, answer, stage), words in zip(asked, keywords, strict=True)
+    ]
+
+
+def _on_slice(scan: Scan, lesion: Lesion, question: str) -> str:
+    question = question.format(lesion="the lesion (with its oedema)" if lesion.has_oedema else "the lesion")
+    return f"on the axial slice where the lesion is largest, {question}" if scan.is_volume else question
+
+
+def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
+    """Its trace goes as far as the question's own stage."""
+    lesion = scan.lesion if stage != "modality" else None
+    label = "largest slice" if scan.is_volume else "lesion"
+    reached = _STAGES[: _STAGES.index(stage) + 1]
+    return Sample(
+        id=f"{scan.name}-{task.replace(' ', '-')}",
+        patient=scan.patient,
+        modality="MRI",
+        anatomy="brain",
+        task=task,
+        stage=stage,
+        images=(scan.reference,),
+        question=question[0].upper() + question[1:],
+        trace=tuple(step for step in _trace(scan, lesion) if step.stage in reached),
+        regions=(Region(id="lesion", image=0, box=lesion.section.box, label=label),) if lesion else (),
+    )
+
+
+def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
+    """Only what a mask or label shows: it claims no sign that nobody has looked for."""
+    kind = f"The sequence is {scan.sequence}." if scan.sequence else "Its sequence is not recorded."
+    if lesion and scan.is_volume:
+        kind += " On its axial slices, the left of the image is the patient’s right."
+    steps = [Step(stage="modality", text=f"This is an MRI of the brain. {kind}", image=0)]
+    if lesion is None:
+        return steps
+
+    def grounds(attribute: str) -> str:
+        return grounds_for(attribute, lesion.measures)
+
+    start = "On the axial slice where it is largest, the" if scan.is_volume else "The"
+    place = f"{start} lesion falls in the {lesion.classes['location']} of the image, on a 3 × 3 grid"
+    texts = [("location", f"{place}: {grounds('location')}.")]
+    if lesion.side:
+        texts.append(("location", f"It lies on the patient’s {lesion.side}."))
+    for attribute in ("size", "shape", "spread"):
+        if name := lesion.classes.get(attribute):
+            texts.append(("morphology", f"It is {_ADJECTIVES.get(name, name)}: {grounds(attribute)}."))
+    if scan.pathology:
+        texts.append(("pathology", f"The diagnosis recorded for this lesion: {scan.pathology}."))
+    return steps + [Step(stage=stage, text=text, image=0, region="lesion") for stage, text in texts]

@@ -1,0 +1,1 @@
+"""Bringing samples into a project, and finding their images."""

@@ -1,0 +1,39 @@
+"""Reads a large question file in a second process, while this one checks and stores what has come."""
+
+import os
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.formats.questions.batch import Portion
+from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.worker_process import WorkerDied, WorkerProcess
+
+_LARGE_FILE_BYTES = 8 * 1024**2  # A smaller one is read in about the time that a process takes to start.
+
+
+def portions_apart(
+    path: Path, options: ImportOptions, file_name: str | None, size: int
+) -> Generator[Portion, None, None]:
+    if not _is_large_and_readable(path):
+        yield from portions_of(path, options, file_name, size)
+        return
+    with closing(WorkerProcess()) as worker:
+        try:
+            yield from worker.stream(f"{__name__}:_read", path, options, file_name, size)
+        except WorkerDied as error:
+            raise MedReviewError(
+                f"Reading {path} stopped before its end. Memory may have run out."
+            ) from error
+
+
+def _is_large_and_readable(path: Path) -> bool:
+    is_readable = path.is_file() and os.access(path, os.R_OK)
+    return is_readable and path.stat().st_size >= _LARGE_FILE_BYTES
+
+
+def _read(path: Path, options: ImportOptions, file_name: str | None, size: int) -> Iterator[Portion]:
+    with taking_brief_turns():
+        yield from portions_of(path, options, file_name, size)

@@ -1,0 +1,64 @@
+"""What importing a file would give, from its first records. Nothing is stored."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import Sample
+from medreview.formats.files import ENDINGS
+from medreview.formats.layout import fields_for
+from medreview.formats.mapping import MAPPING_KEYS
+from medreview.formats.questions.checking import checked
+from medreview.formats.questions.reading import ImportOptions, reading_of
+from medreview.formats.registry import layouts
+from medreview.importing.job import question_files
+
+__all__ = ["ENDINGS", "MAPPING_KEYS", "Preview", "import_formats", "preview_file"]
+
+_READ_AHEAD = 200  # A record's image may come with a later one.
+
+
+@dataclass(frozen=True)
+class Preview:
+    format: str = ""
+    label: str = ""
+    dataset: str = ""
+    field_names: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)  # Our key: a field, or several joined by commas.
+    samples: list[Sample] = field(default_factory=list)  # Their paths are whole, and may lead to no file.
+    problem: str = ""  # The first one met. There may be samples too.
+
+
+def import_formats() -> dict[str, str]:
+    """Each format's name, and its label."""
+    return {name: layout.label for name, layout in layouts().items()}
+
+
+def preview_file(path: Path, options: ImportOptions | None = None, count: int = 5) -> Preview:
+    preview = Preview()
+    try:
+        file, name_in_tree = question_files(path)[0]
+        with reading_of(file, options or ImportOptions(), name_in_tree) as reading:
+            names, layout = reading.field_names, reading.layout
+            mapping = {key: _as_in_the_file(spec, names) for key, spec in reading.mapping.items()}
+            present = {key: spec for key, spec in mapping.items() if spec}
+            preview = Preview(layout.name, layout.label, reading.dataset.name, names, present)
+            samples: list[Sample] = []
+            bad: list[str] = []
+            embedded: dict[str, bytes] = {}
+            starts = (replace(p, questions=p.questions[:count]) for p in reading.portions(_READ_AHEAD))
+            for each in checked(starts):
+                samples += each.batch.as_they_would_open()
+                bad += map(str, each.bad)
+                embedded |= each.batch.embedded
+                if len(samples) + len(bad) >= count:
+                    break
+    except (MedReviewError, OSError) as error:
+        return replace(preview, problem=str(error))
+    dataset = replace(each.batch.dataset, embedded=embedded.get)
+    samples = [sample.with_paths(dataset.locate) for sample in samples[:count]]
+    return replace(preview, samples=samples, problem=bad[0] if bad else "")
+
+
+def _as_in_the_file(spec: str, names: list[str]) -> str:
+    return ",".join(fields_for(spec, names))

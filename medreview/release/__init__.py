@@ -1,0 +1,1 @@
+"""What leaves a project: exports, splits, the frozen test set and its report."""

@@ -1,0 +1,61 @@
+"""Writes the development split. It may hold half a million samples, so stored JSON is reused as it is."""
+
+import json
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from medreview.domain.base64_pictures import PICTURE_START
+from medreview.domain.correction import corrected
+from medreview.domain.progress import Progress
+from medreview.imaging.outgoing.inline import with_copied_pictures
+from medreview.release.manifest import Manifest, unpacked
+from medreview.store.dataset import Dataset
+from medreview.store.sample_json import images_json, images_of
+from medreview.store.samples import SampleStore
+
+STATUS_FIELD = "review_status"
+
+
+def unique_id(dataset: str, sample_id: str, number: int, taken: set[str]) -> str:
+    """Ids repeat between datasets, and must not in one file."""
+    name = sample_id
+    if name in taken:
+        name = f"{dataset}/{sample_id}"
+    if name in taken:
+        name = f"{name}/{number}"
+    taken.add(name)
+    return name
+
+
+def write_development(
+    path: Path,
+    store: SampleStore,
+    manifest: Manifest,
+    rebase: Callable[[Dataset, str], str],
+    progress: Progress,
+) -> None:
+    datasets = {each.id: each for each in store.datasets()}
+    scans = {each.id: store.scans(each) for each in datasets.values()}
+
+    @cache
+    def images(dataset: int, scan: int) -> str:
+        new_path = partial(rebase, datasets[dataset])
+        return images_json(image.with_paths(new_path) for image in images_of(scans[dataset][scan]))
+
+    numbers, taken = unpacked(manifest.development), {each.id for each in manifest.test}
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for done, (number, sample_id, dataset, scan, content) in enumerate(store.contents(numbers)):
+            if done % 5000 == 0:
+                progress("Writing the development split", done, len(numbers))
+            status, correction = manifest.reviewed.get(number, ("unreviewed", {}))
+            new_id = unique_id(datasets[dataset].name, sample_id, number, taken)
+            if correction or new_id != sample_id or STATUS_FIELD in content:
+                record = (
+                    corrected(store.get(number).sample, correction).replace(id=new_id, images=()).to_record()
+                )
+                record.pop(STATUS_FIELD, None)
+                content = json.dumps(record, ensure_ascii=False)
+            if not manifest.images_as_they_came and PICTURE_START.search(content):
+                content = json.dumps(with_copied_pictures(json.loads(content)), ensure_ascii=False)
+            file.write(f'{content[:-1]},"images":{images(dataset, scan)},"{STATUS_FIELD}":"{status}"}}\n')

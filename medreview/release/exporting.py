@@ -1,0 +1,216 @@
+"""Writes the test set: the accepted and corrected samples, and an account of the rest."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from medreview.domain.correction import corrected
+from medreview.domain.decision import Decision, latest
+from medreview.domain.errors import MedReviewError, disk_errors_explained
+from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
+from medreview.domain.progress import Progress, no_progress
+from medreview.domain.sample import Sample
+from medreview.formats.files.spreadsheet import write_csv
+from medreview.formats.writers import EXPORT_FORMATS, write_curated_set
+from medreview.formats.writers.curated_set import CuratedSet, Exported
+from medreview.release.clearance import Clearance
+from medreview.release.development import unique_id
+from medreview.release.export_folder import check_not_a_moved_source, check_place, stale_files
+from medreview.release.holding_back import clear_for_export
+from medreview.release.identifiers import SHOWS_IDENTIFIER
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.store.project import Project
+
+__all__ = ["EXPORT_FORMATS", "ExportReport", "check_place", "export_test_set", "samples_as_they_came"]
+
+BOX_FRAME = (
+    "Boxes are [x0, y0, x1, y1] on the upright picture (after its EXIF orientation is applied), or "
+    "[i0, j0, k0, i1, j1, k1] on the volume's own voxel axes (DICOM slices sorted along their normal). "
+    "0 is the outer edge of the first pixel."
+)
+_OUTCOME_COLUMNS = ("dataset", "id", "exported_as", "outcome", "why", "changed", "reasons", "notes")
+_OTHER_NAMES = {"jsonl": "medreview", "csv": "medreview"}
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    exported: int
+    accepted: int
+    corrected: int
+    left_out: dict[str, int]  # By the reason why.
+    drafts: int  # Edits that no verdict has saved yet, and so are not in the export.
+    not_held: dict[str, int] = field(default_factory=dict)  # What the format lacks, and in how many samples.
+    files: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()  # Files of the folder's last export, which this one does not write.
+    warnings: tuple[str, ...] = ()
+    held_back: dict[str, int] = field(default_factory=dict)  # Those of `left_out` that would else have gone.
+
+    def __str__(self) -> str:
+        unreviewed = self.exported - self.accepted - self.corrected
+        more = f", {unreviewed} not reviewed" if unreviewed else ""
+        lines = [f"Exported {self.exported}: {self.accepted} accepted, {self.corrected} corrected{more}."]
+        lines += [f"Held back {count}: {why}." for why, count in self.held_back.items()]
+        others = Counter(self.left_out) - Counter(self.held_back)
+        lines += [f"Left out {count}: {why}." for why, count in others.items()]
+        lines += [
+            f"This format cannot hold {what}: {count} affected." for what, count in self.not_held.items()
+        ]
+        if self.removed:
+            lines.append(f"Removed from the earlier export: {', '.join(self.removed)}.")
+        if self.drafts:
+            lines.append(f"Drafts that wait for a verdict, and were not applied: {self.drafts}.")
+        return "\n".join(lines)
+
+
+def samples_as_they_came(project: Project, dataset: str | None = None) -> Iterator[Sample]:
+    for stored in project.samples.each(project.samples.numbers_as_imported(dataset)):
+        yield stored.sample.with_paths(stored.dataset.locate)
+
+
+def export_test_set(
+    project: Project,
+    folder: Path,
+    rule: Rule = Rule.UNANIMOUS,
+    dataset: str | None = None,
+    progress: Progress = no_progress,
+    *,
+    format: str = "medreview",
+    unreviewed: bool = False,
+) -> ExportReport:
+    """With `unreviewed`, samples that nobody has judged are written too, as they came."""
+    format_name = format_named(format)
+    numbers = project.samples.numbers_as_imported(dataset)
+    folder = folder.resolve()
+    # Files take their place only when all are written, so a full disk spoils no earlier export.
+    with taking_brief_turns(), staging_in(folder) as staging:
+        clearance = clear_for_export(project, rule, dataset, progress, passed_only=not unreviewed)
+        choice = _Choice(project, clearance, unreviewed, progress)
+        write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, choice.accounts(numbers))
+        curated = CuratedSet(folder, staging, project.samples, choice.kept, choice.fetch)
+        write_curated_set(format_name, curated)
+        files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
+        report = ExportReport(
+            len(choice.kept),
+            choice.statuses[Status.ACCEPTED],
+            choice.statuses[Status.CORRECTED],
+            dict(choice.left_out.most_common()),
+            _waiting_drafts(project, numbers),
+            dict(curated.not_held.most_common()),
+            tuple(file for file in files if not file.startswith("images/")),
+            tuple(stale_files(project, folder, files, kind)),
+            warnings=(*curated.warnings, *clearance.remarks(choice.kept)),
+            held_back=dict(choice.held_back.most_common()),
+        )
+        summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
+        del summary["warnings"]  # They name folders, for the sender alone.
+        (staging / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+        files.append("summary.json")
+        check_place(project, folder, files)
+        check_not_a_moved_source(project, folder, files)
+        for file in report.removed:
+            (folder / file).unlink()
+        put_in_place(staging, folder, files)
+    return report
+
+
+class _Choice:
+    """Which samples are exported, under which ids, by the decisions that stood when it began."""
+
+    def __init__(self, project: Project, clearance: Clearance, unreviewed: bool, progress: Progress) -> None:
+        self._samples, self._clearance = project.samples, clearance
+        self._unreviewed, self._progress = unreviewed, progress
+        by_uid = defaultdict(list)
+        for decision in project.decisions.log():
+            by_uid[decision.sample_uid].append(decision)
+        self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
+        self._new_ids: dict[int, str] = {}
+        self.kept: list[int] = []
+        self.statuses: Counter[Status] = Counter()
+        self.left_out: Counter[str] = Counter()
+        self.held_back: Counter[str] = Counter()
+
+    def accounts(self, numbers: Sequence[int]) -> Iterator[dict[str, Any]]:
+        """Makes the choice, and yields a row about each sample."""
+        taken: set[str] = set()
+        for done, (number, dataset, sample_id, _) in enumerate(self._samples.names(numbers)):
+            if done % 1000 == 0:
+                self._progress("Choosing the samples", done, len(numbers))
+            account = {"dataset": dataset.name, "id": sample_id}
+            outcome = self._clearance.outcomes.get(number, NOT_REVIEWED)
+            if decisions := self._decisions.get(number):
+                account |= _judgement(outcome, decisions)
+            is_wanted = outcome.status in (Status.ACCEPTED, Status.CORRECTED) or (
+                self._unreviewed and outcome == NOT_REVIEWED
+            )
+            why = self._clearance.held.get(number)
+            if why == SHOWS_IDENTIFIER:
+                outcome = Outcome(Status.REJECTED, why)
+            elif why and is_wanted:
+                outcome = Outcome(Status.UNRESOLVED, why)
+            self.statuses[outcome.status] += 1
+            if is_wanted and not why:
+                self.kept.append(number)
+                account["exported_as"] = unique_id(dataset.name, sample_id, number, taken)
+                if account["exported_as"] != sample_id:
+                    self._new_ids[number] = account["exported_as"]
+            else:
+                self.left_out[outcome.why] += 1
+                if is_wanted:
+                    self.held_back[outcome.why] += 1
+            yield account | {"outcome": outcome.status, "why": outcome.why}
+
+    def fetch(self, numbers: Sequence[int]) -> Iterator[Exported]:
+        for done, stored in enumerate(self._samples.each(numbers)):
+            if done % 100 == 0:
+                self._progress("Exporting", done, len(numbers))
+            sample = stored.sample
+            if outcome := self._clearance.outcomes.get(stored.number):
+                sample = corrected(sample, outcome.correction)
+            if new_id := self._new_ids.get(stored.number):
+                sample = sample.replace(id=new_id)
+            yield Exported(stored, sample)
+
+
+def _judgement(outcome: Outcome, decisions: list[Decision]) -> dict[str, str]:
+    standing = latest(decisions)
+    return {
+        "changed": "; ".join(outcome.correction),
+        "reasons": "; ".join(sorted({reason for decision in standing for reason in decision.reasons})),
+        "notes": " | ".join(decision.note for decision in standing if decision.note),
+    }
+
+
+def _waiting_drafts(project: Project, numbers: list[int]) -> int:
+    drafts = (project.decisions.drafts(reader.id) for reader in project.decisions.readers())
+    uids = {uid for each in drafts for uid, draft in each.items() if draft.correction or draft.verdict}
+    return len(set(project.samples.numbers_by_uid(uids).values()).intersection(numbers))
+
+
+def format_named(format: str) -> str:
+    name = _OTHER_NAMES.get(format.casefold(), format.casefold())
+    if name not in EXPORT_FORMATS:
+        raise MedReviewError(f"There is no format {format!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
+    return name
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    with disk_errors_explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".export-") as name:
+            yield Path(name)
+
+
+def files_in(staging: Path) -> list[str]:
+    return sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
+
+
+def put_in_place(staging: Path, folder: Path, files: list[str]) -> None:
+    for file in files:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (staging / file).replace(folder / file)

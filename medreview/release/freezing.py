@@ -1,0 +1,211 @@
+"""Freezes a test set with its development split and report, and writes a frozen one again."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import TypeAdapter
+
+from medreview.domain.correction import corrected
+from medreview.domain.errors import MedReviewError
+from medreview.domain.outcome import Rule, Status
+from medreview.domain.progress import Progress, no_progress
+from medreview.formats.questions.checking import checked
+from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.formats.writers import write_curated_set
+from medreview.formats.writers.curated_set import CuratedSet, Exported
+from medreview.importing.job import question_files
+from medreview.release.croissant import croissant
+from medreview.release.development import unique_id, write_development
+from medreview.release.exporting import (
+    BOX_FRAME,
+    check_place,
+    files_in,
+    format_named,
+    put_in_place,
+    staging_in,
+)
+from medreview.release.holding_back import clear_for_export, held_since_freezing
+from medreview.release.manifest import Comparison, Entry, Manifest, ReleaseSettings, compare, packed
+from medreview.release.overlap import Shown
+from medreview.release.source_splits import in_source_training
+from medreview.release.splitting import SHARED, split
+from medreview.rounds.ledger import Ledger
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.store.dataset import EMBEDDED
+from medreview.store.project import Project
+
+__all__ = ["Comparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
+
+_MANIFEST = TypeAdapter(Manifest)
+_OFFER = (
+    "To keep the source's training split out of the test set, freeze another release. Tick “Leave them out "
+    "of the test set” on the Release tab, or add --without-source-training."
+)
+
+
+@dataclass(frozen=True)
+class ReleaseReport:
+    release: str
+    is_new: bool
+    exported: int
+    development: int
+    files: list[str]
+    warnings: list[str]
+    held_back: dict[str, int]  # From both splits, as rejected or unsound, by the reason why.
+
+    def __str__(self) -> str:
+        done = "Froze" if self.is_new else "Wrote again, as it was frozen,"
+        sizes = f"Test set: {self.exported}. Development split: {self.development}."
+        held = [f"Held back {count}: {why}." for why, count in self.held_back.items()]
+        return "\n".join([f"{done} release {self.release}. {sizes}", *held])
+
+
+def release(
+    project: Project,
+    folder: Path,
+    name: str | None = None,
+    settings: ReleaseSettings | None = None,
+    progress: Progress = no_progress,
+    format: str = "medreview",
+) -> ReleaseReport:
+    """A name that is taken is written again as it was. With no name, the next of v1, v2… is used."""
+    format, names, folder = format_named(format), project.releases.names(), folder.resolve()
+    name = (name or "").strip() or next(f"v{n}" for n in count(1) if f"v{n}" not in names)
+    is_new = name not in names
+    with taking_brief_turns(), TemporaryDirectory(prefix="medreview-") as scratch:
+        if is_new:
+            manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
+        elif settings not in (None, (manifest := frozen(project, name)).settings):
+            raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
+        with staging_in(folder) as staging:
+            not_held = _write(project, manifest, folder, staging, format, progress)
+            files = files_in(staging)
+            check_place(project, folder, files, manifest.settings.training)
+            if is_new:
+                project.releases.add(name, _MANIFEST.dump_python(manifest, mode="json"))
+            put_in_place(staging, folder, files)
+    summary, listed = manifest.summary, [file for file in files if not file.startswith("images/")]
+    warnings = summary["warnings"] + not_held
+    if is_new and summary["source_training"]["in_test"]:
+        warnings.append(_OFFER)
+    if not is_new:
+        warnings += held_since_freezing(project, manifest, progress)
+    held = {why: count for why, count in summary["kept_from_development"].items() if why != SHARED}
+    return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings, held)
+
+
+def source_training_count(project: Project, dataset: str | None, rule: Rule) -> tuple[int, int]:
+    """How many accepted or corrected samples their source marks for training, and out of how many."""
+    with taking_brief_turns():
+        ledger = Ledger(project, project.samples.numbers_as_imported(dataset) if dataset else None)
+        outcomes = ledger.outcomes(rule)
+        kept = [n for n, each in outcomes.items() if each.status in (Status.ACCEPTED, Status.CORRECTED)]
+        return len(in_source_training(project, kept)), len(kept)
+
+
+def frozen(project: Project, name: str) -> Manifest:
+    if (stored := project.releases.manifest(name)) is None:
+        known = ", ".join(project.releases.names()) or "none"
+        raise MedReviewError(f"There is no release {name!r}. This project has: {known}.")
+    return _MANIFEST.validate_python(stored)
+
+
+def compare_releases(project: Project, earlier: str, later: str) -> Comparison:
+    return compare(frozen(project, earlier), frozen(project, later))
+
+
+def _freeze(
+    project: Project, name: str, settings: ReleaseSettings, scratch: Path, progress: Progress
+) -> Manifest:
+    from medreview.release.report import summary_and_report
+
+    if any(limit is not None and limit < 1 for limit in (settings.size, settings.per_patient)):
+        raise MedReviewError("The size and the cap per patient must be 1 or more.")
+    ledger = Ledger(
+        project, project.samples.numbers_as_imported(settings.dataset) if settings.dataset else None
+    )
+    training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
+    clearance = clear_for_export(project, settings.rule, settings.dataset, progress)
+    chosen = split(ledger, clearance, settings, training, progress)
+    if not chosen.test:
+        causes = "; ".join(f"{n} {why}" for step in chosen.steps for why, n in step.left_out.items())
+        raise MedReviewError(
+            f"No sample can enter the test set, so nothing was released. Left out: {causes}."
+        )
+    taken: set[str] = set()
+    test = [
+        Entry(number, unique_id(dataset.name, sample_id, number, taken), chosen.outcomes[number].correction)
+        for number, dataset, sample_id, _ in project.samples.names([each.number for each in chosen.test])
+    ]
+    read = ((number, chosen.outcomes[number]) for number in chosen.development if number in chosen.outcomes)
+    reviewed = {number: (outcome.status, outcome.correction) for number, outcome in read}
+    progress("Writing the report", 0, 0)
+    summary, report = summary_and_report(name, ledger, settings, chosen)
+    summary["box_frame"] = BOX_FRAME
+    return Manifest(
+        name, settings, test, packed(chosen.development), reviewed, summary, report, images_as_they_came=False
+    )
+
+
+def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
+    """Images that come inside the file are unpacked into the scratch folder, to be compared."""
+    for file, name_in_tree in question_files(path):
+        seen = set()
+        with closing(portions_of(file, ImportOptions(), name_in_tree, 1000)) as portions:
+            for each in checked(portions):
+                if each.bad:
+                    raise each.bad[0]
+                progress(f"Reading {file.name}", round(100 * each.share_read), 100)
+                for name, data in each.batch.embedded.items():
+                    (scratch / name).write_bytes(data)
+                seen |= each.batch.image_paths()
+        dataset = each.batch.dataset
+        for patient, paths in seen:
+            places = ((one, EMBEDDED.fullmatch(one)) for one in paths)
+            yield Shown(
+                patient,
+                tuple(str(scratch / held[1]) if held else dataset.locate(one) for one, held in places),
+            )
+
+
+def _write(
+    project: Project, manifest: Manifest, folder: Path, staging: Path, format: str, progress: Progress
+) -> list[str]:
+    """Returns warnings, such as what the format could not hold."""
+    entries = {each.number: each for each in manifest.test}
+
+    def fetch(numbers: Sequence[int]) -> Iterator[Exported]:
+        for stored in project.samples.each(numbers):
+            entry = entries[stored.number]
+            yield Exported(stored, corrected(stored.sample, entry.correction).replace(id=entry.id))
+
+    def write_text(name: str, text: str) -> None:
+        (staging / name).write_text(text, encoding="utf-8", newline="\n")
+
+    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch)
+    curated.images_as_they_came = manifest.images_as_they_came
+    if format != "medreview":
+        write_curated_set(format, curated)
+    if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
+        raise MedReviewError(f"In the format {format!r}, a file would take a name that the release needs.")
+    write_curated_set("medreview", curated)
+    write_development(staging / "development.jsonl", project.samples, manifest, curated.path_of, progress)
+    write_text("report.html", manifest.report)
+    write_text("release.json", json.dumps(manifest.summary, indent=2, ensure_ascii=False) + "\n")
+    sha256 = {file: _sha256(staging / file) for file in files_in(staging)}
+    write_text("croissant.json", json.dumps(croissant(manifest, sha256), indent=2, ensure_ascii=False) + "\n")
+    sha256["croissant.json"] = _sha256(staging / "croissant.json")
+    write_text("SHA256SUMS", "".join(f"{sha256[file]}  {file}\n" for file in sorted(sha256)))
+    lost = [f"The format {format} cannot hold {what}: {n} affected." for what, n in curated.not_held.items()]
+    return lost + curated.warnings
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

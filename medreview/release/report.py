@@ -1,0 +1,132 @@
+"""A release's summary, and the page that a referee reads. Both come from the templates' one set of facts."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import PurePath
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from medreview.domain.decision import Kind, now
+from medreview.domain.outcome import Status, current_adjudication
+from medreview.domain.verdict import Verdict
+from medreview.release.manifest import ReleaseSettings
+from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
+from medreview.release.splitting import Split
+from medreview.rounds.agreement.error_rates import basis_of, error_rates
+from medreview.rounds.agreement.pairs import Figure, agreement_of, unit_of
+from medreview.rounds.agreement.readers import reader_figures
+from medreview.rounds.history import Conduct, Workload, conduct_of
+from medreview.rounds.ledger import Ledger
+from medreview.runtime.resource_files import RESOURCES
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(RESOURCES / "report"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def _counted(count: int, nouns: str) -> str:
+    return f"{count:,} " + " or ".join(noun + "s" * (count != 1) for noun in nouns.split(" or "))
+
+
+def _were(count: int) -> str:
+    return "was" if count == 1 else "were"
+
+
+def _sort_by_name(workloads: Iterable[Workload], shown_as: Mapping[str, str]) -> list[Workload]:
+    """By the name that is shown: the order of the real names would give them away."""
+    return sorted(workloads, key=lambda each: shown_as[each.reader.name])
+
+
+_TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, sort_by_name=_sort_by_name)
+
+
+def summary_and_report(
+    name: str, ledger: Ledger, settings: ReleaseSettings, split: Split
+) -> tuple[dict[str, Any], str]:
+    project, test = ledger.project, [each.number for each in split.test]
+    conduct = conduct_of(ledger, project.samples.numbers_as_imported(settings.dataset))
+    agreement, rates = agreement_of(ledger), error_rates(ledger, conduct)
+    shown_as = _names_to_show(ledger, conduct, settings.real_names)
+    left_out = sum(step.left_out.get(SOURCE_TRAINING, 0) for step in split.steps)
+    overlap = training_overlap(project, test)
+    training = tuple(PurePath(path).name for path in settings.training)  # Folders would name the lead.
+    figures = agreement.overall | {f"Error rate, {each.task}": each.rate for each in rates}
+    summary = {
+        "name": name,
+        "project": project.path.stem,
+        "made_at": now(),
+        "settings": asdict(replace(settings, training=training)),
+        "test": len(test),
+        "corrected": sum(split.outcomes[number].status is Status.CORRECTED for number in test),
+        "patients": len({each.patient for each in split.test}),
+        "unit": unit_of(ledger, test),
+        "development": len(split.development),
+        "steps": list(map(asdict, split.steps)),
+        "kept_from_development": split.kept_from_development,
+        "source_training": {"in_test": overlap.marked, "sharing": overlap.sharing, "left_out": left_out},
+        "figures": [_record(label, each) for label, each in figures.items() if each.samples],
+        "warnings": [*overlap.warnings(len(test)), *split.warnings],
+    }
+    readers = sorted(reader_figures(ledger), key=lambda each: shown_as[each.reader.name])
+    facts = summary | _counts_from_the_log(ledger, conduct, shown_as)
+    facts |= {
+        "conduct": conduct,
+        "readers": readers,
+        "workloads": {each.reader.id: each for each in conduct.workloads},
+        "shown_as": shown_as,
+        "repeats": sum(len(each.repeats.samples) for each in readers),
+        "agreement": agreement,
+        "error_rates": rates,
+        "error_basis": basis_of(rates, conduct),
+        "has_patient_ids": any(ledger.places[number].patient for number in test),
+        "test_read_once": sum(len(ledger.reads.get(number, ())) == 1 for number in test),
+        "composition": {
+            level: Counter(getattr(each, level) or "not given" for each in split.test).most_common()
+            for level in ("task", "modality", "answer")
+        },
+    }
+    summary["methods"] = " ".join(_TEMPLATES.get_template("methods.txt").render(facts).split())
+    return summary, _TEMPLATES.get_template("report.html").render(facts, methods=summary["methods"])
+
+
+def _counts_from_the_log(ledger: Ledger, conduct: Conduct, shown_as: Mapping[str, str]) -> dict[str, Any]:
+    reads = [read for each in ledger.reads.values() for read in each.values()]
+    rulings = {n: ruling for n in ledger.places if (ruling := current_adjudication(ledger.standing(n)))}
+    drawn = Counter(number for draw in conduct.draws for number in draw.samples)
+    return {
+        "samples_read": len(ledger.reads),
+        "reads_per_sample": sorted({len(each) for each in ledger.reads.values()}),
+        "drawn": len(drawn),
+        "drawn_twice": drawn.total() > len(drawn),
+        "read_undrawn": len(ledger.reads.keys() - drawn.keys()),
+        "verdicts": {each.value: sum(read.verdict is each for read in reads) for each in Verdict},
+        "without_images": sum(read.saw_images is False for read in reads),
+        "corrections": sum(bool(read.correction) for read in reads),
+        "reasons": Counter(reason.value for read in reads for reason in read.reasons).most_common(),
+        "adjudicated": len(rulings),
+        "self_adjudicated": sum(each.reader_id in ledger.reads.get(n, ()) for n, each in rulings.items()),
+        "adjudicators": sorted({shown_as[ledger.readers[each.reader_id].name] for each in rulings.values()}),
+        "unblinded": len(ledger.by_reader(Kind.UNBLINDED)),
+    }
+
+
+def _names_to_show(ledger: Ledger, conduct: Conduct, real_names: bool) -> dict[str, str]:
+    """By real name. Readers who decided nothing are numbered after the others."""
+    if real_names:
+        return {reader.name: reader.name for reader in ledger.readers.values()}
+    aliases = dict(ledger.aliases)
+    for reader_id in sorted(each.reader.id for each in conduct.dropouts):
+        aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
+    return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}
+
+
+def _record(name: str, figure: Figure) -> dict[str, Any]:
+    estimate = {"value": figure.value, "low": figure.low, "high": figure.high}
+    return {"name": name, **estimate, "samples": len(figure.samples)}

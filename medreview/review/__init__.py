@@ -1,0 +1,1 @@
+"""The review loop, its queue, and what this reader may see."""

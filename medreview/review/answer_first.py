@@ -1,0 +1,143 @@
+"""The review loop for a round in which the reader answers before seeing the sample's own answer."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+
+from medreview.domain.correction import corrected
+from medreview.domain.decision import Draft
+from medreview.domain.round import FirstAnswer
+from medreview.domain.sample import Sample
+from medreview.domain.verdict import Verdict
+from medreview.review.loop import Images, Review
+from medreview.review.reader_work import ReaderWork
+from medreview.rounds.packets.reading import before_answering, briefing_of, first_answers, give_first_answer
+from medreview.runtime.jobs import JobRunner
+from medreview.store.project import Project
+from medreview.store.samples import StoredSample
+
+
+class AnswerFirstReview(Review):
+    """One answer can give away the next, so a scan's questions stay blinded until all are answered."""
+
+    def __init__(self, work: ReaderWork) -> None:
+        self._answers = first_answers(work.project)
+        self._order = list(work.project.samples.numbers())
+        self._is_blind = False
+        super().__init__(work)
+
+    @property
+    def is_blind(self) -> bool:
+        return self.current is not None and self._is_blind
+
+    @property
+    def first_answer(self) -> FirstAnswer | None:
+        return self._answers.get(self.current.uid) if self.current else None
+
+    def edit(self, change: Callable[[Sample], Sample], typing_in: object = None) -> None:
+        if not self.is_blind:
+            super().edit(change, typing_in)
+        elif self.current and self.edited and not self.saving and self.first_answer is None:
+            after, given = change(self.edited), self.current.sample
+            drawn = (each.replace(role="answer") for each in after.regions if each.role != "prompt")
+            answer = given.options.get(after.key or "", after.answer)
+            key = after.key if after.key in given.options else None
+            self._set_edited(given.replace(answer=answer, key=key, regions=(*given.regions, *drawn)))
+
+    def undo(self) -> None:
+        if self.current and self.is_blind and self.edited != self.current.sample:
+            self.revert()
+        else:
+            super().undo()
+
+    def save(self) -> None:
+        if not self.is_blind:
+            super().save()
+        elif self.current and self.edited and not self.saving:
+            if self.first_answer:
+                self._go_on(self.current.number)
+            elif self.images is Images.SHOWN:
+                self._store(self.current, self.edited)
+            elif self.images is Images.BROKEN:
+                self.say("Not stored: an image is missing. Find it, or skip this.", warning=True)
+            else:
+                self.say("Not stored: the images were not on screen yet.", warning=True)
+
+    def _store(self, current: StoredSample, edited: Sample) -> None:
+        boxes = tuple((each.image_index, each.box) for each in edited.regions if each.role != "prompt")
+        seconds = round(time.monotonic() - self._shown_at, 2)
+        answer = FirstAnswer(
+            current.uid, self.work.reader.id, edited.key or edited.answer.strip(), boxes, seconds
+        )
+
+        def stored(_: None) -> None:
+            self._answers[current.uid] = answer
+            self.saving = False
+            self.work.keep_draft(current.number, Draft())  # It held this answer, which is no correction.
+            self._go_on(current.number)
+
+        def failed(error: Exception) -> None:
+            self.saving = False
+            self.say(f"Not saved. {error}", warning=True)
+
+        self.saving = True
+        self.work.jobs.write(lambda: give_first_answer(self.work.project, answer), stored, failed)
+
+    def _go_on(self, number: int) -> None:
+        scan = self._on_the_same_scan(number)
+        waiting = [each for each in scan if self._awaits_answer(each)]
+        to_judge = (each for each in scan if self._is_answered(each) and not self.work.standing(each))
+        self.message = (
+            "Stored. Now another question on this scan." if waiting else "Stored. Now judge the given answer."
+        )
+        self.current, self.is_warning = None, False  # So that even the same sample opens afresh.
+        self._visit(waiting[0] if waiting else next(to_judge, number))
+
+    def _on_the_same_scan(self, number: int) -> list[int]:
+        """A packet keeps them together. A hidden repeat comes later, by itself."""
+
+        def paths(each: int) -> set[str]:
+            return {image.path for image in self.work.sample(each).sample.images}
+
+        at, own = self._order.index(number), paths(number)
+        before, after = (
+            list(takewhile(lambda each: paths(each) & own, side))
+            for side in (self._order[:at][::-1], self._order[at + 1 :])
+        )
+        return [*reversed(before), number, *after]
+
+    def _is_answered(self, number: int) -> bool:
+        return self.work.sample(number).uid in self._answers
+
+    def _awaits_answer(self, number: int) -> bool:
+        return not self._is_answered(number) and not self.work.is_skipped(number)
+
+    def _may_judge(self, verdict: Verdict) -> bool:
+        if self.is_blind:
+            self.say("First answer this scan’s questions yourself, or skip them.", warning=True)
+        return not self.is_blind and super()._may_judge(verdict)
+
+    def _presented(self, number: int) -> tuple[StoredSample, Sample]:
+        is_answered, stored = self._is_answered(number), self.work.sample(number)
+        self._is_blind = not is_answered or any(map(self._awaits_answer, self._on_the_same_scan(number)))
+        if not self._is_blind:
+            return super()._presented(number)
+        # These labels are often the very thing that is asked.
+        blinded = before_answering(stored.sample).replace(modality=None, anatomy=None, task=None)
+        return replace(stored, sample=blinded), corrected(
+            blinded, {} if is_answered else self.work.correction(number)
+        )
+
+    def _keep_draft(self, skipped: bool = False) -> None:
+        if not (self.is_blind and self.first_answer):
+            super()._keep_draft(skipped)
+
+
+def review_of(project: Project, reader_name: str, jobs: JobRunner) -> Review:
+    """A reader's independent reads, answer first if the project is a packet whose round says so."""
+    work, briefing = (
+        ReaderWork(project, project.decisions.reader_named(reader_name), jobs),
+        briefing_of(project),
+    )
+    return AnswerFirstReview(work) if briefing and briefing.round.answer_first else Review(work)

@@ -1,0 +1,164 @@
+"""One reader's decisions, drafts and place, held in memory and kept in step with the project file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from medreview.domain.correction import Correction
+from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
+from medreview.domain.sample_filter import SampleFilter
+from medreview.review.flags import FlagsInView
+from medreview.runtime.jobs import Failed, JobRunner
+from medreview.store.decisions import Appended, DecidedElsewhere
+from medreview.store.project import Project
+
+
+class ReaderWork:
+    """Samples go by their number. Making it reads the project, which any thread may do."""
+
+    def __init__(
+        self, project: Project, reader: Reader, jobs: JobRunner, kind: Kind = Kind.INDEPENDENT
+    ) -> None:
+        self.project, self.reader, self.jobs, self.kind = project, reader, jobs, kind
+        self.sample = lru_cache(maxsize=512)(project.samples.get)
+        newest = latest(project.decisions.log(reader.id))
+        # On their own page, what a reader decided after seeing the others shows over their first read.
+        kinds = (kind, Kind.UNBLINDED) if kind is Kind.INDEPENDENT else (kind,)
+        own = [each for shown in kinds for each in newest if each.kind is shown]
+        self._seen: set[str] = set(project.setting(self._seen_key) or ())  # With others' reads in view.
+        drafts = project.decisions.drafts(reader.id, kind)
+        numbers = project.samples.numbers_by_uid({*drafts, *(decision.sample_uid for decision in own)})
+        self.newest = {numbers[decision.sample_uid]: decision for decision in own}  # Withdrawals too.
+        self.drafts = {numbers[uid]: draft for uid, draft in drafts.items()}
+        self.place: dict[str, Any] = project.setting(self._place_key) or {}
+        self.problem: str | None = None  # Why the drafts could not be written.
+        self.on_problem: Callable[[], object] = lambda: None
+        self._unwritten: set[int] = set()
+        self._place_unwritten = False
+        self._flushing = self._appending = False
+        self.flags = FlagsInView(self)
+
+    def numbers(self, wanted: SampleFilter) -> Sequence[int]:
+        return self.project.samples.numbers(wanted.text, **wanted.facets)
+
+    def signed(self, number: int, decision: Decision) -> Decision:
+        unblinded = self.kind is Kind.INDEPENDENT and decision.sample_uid in self._seen
+        return replace(decision, kind=Kind.UNBLINDED if unblinded else self.kind)
+
+    def standing(self, number: int) -> Decision | None:
+        decision = self.newest.get(number)
+        return decision if decision and decision.verdict else None
+
+    def correction(self, number: int) -> Correction:
+        work = self.drafts.get(number) or self.standing(number)
+        return work.correction if work else {}
+
+    def has_draft(self, number: int) -> bool:
+        """Whether there is work on it that no verdict has saved."""
+        draft = self.drafts.get(number)
+        return draft is not None and draft.goes_beyond(self.standing(number))
+
+    def is_skipped(self, number: int) -> bool:
+        return self.drafts.get(number, Draft()).skipped
+
+    @property
+    def all_written(self) -> bool:
+        return not (self._unwritten or self.is_writing)
+
+    @property
+    def is_writing(self) -> bool:
+        return self._flushing or self._appending
+
+    def keep_draft(self, number: int, draft: Draft) -> None:
+        self.drafts[number] = draft
+        if not (self.has_draft(number) or draft.skipped):
+            del self.drafts[number]
+        self._unwritten.add(number)
+        self.flush()
+
+    def keep_place(self, place: dict[str, Any]) -> None:
+        if place != self.place:
+            self.place, self._place_unwritten = place, True
+            self.flush()
+
+    def append(
+        self,
+        number: int,
+        decision: Decision,
+        draft: Draft | None,
+        done: Callable[[Decision | None], object],
+        failed: Failed,
+        undoing: Decision | None = None,
+    ) -> None:
+        """Memory changes only after the commit. `done` then gets the verdict that stood before, if any."""
+
+        def committed(appended: Appended) -> None:
+            self._appending = False
+            known = self.newest.get(number)
+            if appended.replaced and not (known and known.id == appended.replaced.id):
+                self.newest[number] = appended.replaced  # It was made in another window.
+            before = self.standing(number)
+            self._unwritten.discard(number)
+            self.newest[number] = appended.stored
+            self.drafts.pop(number, None)
+            if draft is not None:
+                self.drafts[number] = draft
+            self.flags.follow_decision(number)
+            done(before)
+            self.flush()
+
+        def refused(error: Exception) -> None:
+            self._appending = False
+            if isinstance(error, DecidedElsewhere) and error.standing:
+                self.newest[number] = error.standing
+            failed(error)
+            self.flush()
+
+        # No flush starts meanwhile, or a draft could be written after the decision that ends it.
+        self._appending = True
+        store = partial(self.project.decisions.append_over_own, decision, draft, self.kind, undoing)
+        self.jobs.write(store, committed, refused)
+
+    def flush(self) -> None:
+        """One write is under way at a time, so fast typing cannot queue up ahead of a verdict."""
+        if self.is_writing or not (self._unwritten or self._place_unwritten):
+            return
+        numbers, self._unwritten = self._unwritten, set()
+        drafts = {self.sample(number).uid: self.drafts.get(number) for number in numbers}
+        place = self.place if self._place_unwritten else None
+        seen = sorted(self._seen) if place and self.kind is not Kind.INDEPENDENT else None
+        self._flushing, self._place_unwritten = True, False
+
+        def write() -> None:
+            for uid, draft in drafts.items():
+                self.project.decisions.save_draft(self.reader.id, uid, draft, self.kind)
+            if seen is not None:
+                self.project.save_setting(self._seen_key, seen)
+            if place is not None:
+                self.project.save_setting(self._place_key, place)
+
+        def written(_: None) -> None:
+            self._end_flush(None)
+            self.flush()
+
+        def failed(error: Exception) -> None:
+            self._unwritten |= numbers
+            self._place_unwritten = True
+            self._end_flush(str(error))
+
+        self.jobs.write(write, written, failed)
+
+    def _end_flush(self, problem: str | None) -> None:
+        self._flushing = False
+        if problem != self.problem:
+            self.problem = problem
+            self.on_problem()
+
+    @property
+    def _seen_key(self) -> str:
+        return f"seen:{self.reader.id}"
+
+    @property
+    def _place_key(self) -> str:
+        return f"place:{self.reader.id}:{self.kind}"

@@ -1,0 +1,56 @@
+"""Work on samples with the readers' decisions in view: adjudication, or a look behind a figure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from medreview.domain.decision import Decision, Kind, Reader
+from medreview.domain.sample_filter import SampleFilter
+from medreview.review.reader_work import ReaderWork
+from medreview.rounds.adjudicating import Case, Read
+from medreview.runtime.jobs import JobRunner
+from medreview.store.project import Project
+
+Cases = Sequence[Case] | Mapping[int, Case]
+
+
+class SecondLook(ReaderWork):
+    """Its decisions are rulings, or are marked unblinded. Neither kind votes or counts towards agreement."""
+
+    def __init__(
+        self, project: Project, reader: Reader, jobs: JobRunner, cases: Cases, kind: Kind, title: str
+    ) -> None:
+        self.cases = cases if isinstance(cases, Mapping) else {case.number: case for case in cases}
+        self.title = title
+        super().__init__(project, reader, jobs, kind)
+        self.place = {}  # Each look starts at its own first sample, with no filter.
+
+    def numbers(self, wanted: SampleFilter) -> Sequence[int]:
+        return list(filter(set(self.cases).__contains__, super().numbers(wanted)))
+
+    def keep_place(self, place: dict[str, Any]) -> None:
+        """No look is resumed, so only a sample that is seen for the first time needs a write."""
+        if place["sample"] not in self._seen:
+            self._seen.add(place["sample"])
+            super().keep_place(place)
+
+    def reads(self, number: int) -> list[Read]:
+        own = (self.reader.id, self.kind)
+        return [read for read in self.cases[number].reads if (read.reader.id, read.decision.kind) != own]
+
+    def standing(self, number: int) -> Decision | None:
+        """A ruling lapses when a read arrives that it did not see."""
+        decision = super().standing(number)
+        if decision and self.kind is Kind.ADJUDICATION and number in self.cases:
+            return (
+                decision
+                if {read.decision.id for read in self.reads(number)} <= set(decision.settles)
+                else None
+            )
+        return decision
+
+    def signed(self, number: int, decision: Decision) -> Decision:
+        seen = tuple(read.decision.id for read in self.cases[number].reads)
+        return replace(
+            super().signed(number, decision), settles=seen if self.kind is Kind.ADJUDICATION else ()
+        )

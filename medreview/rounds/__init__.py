@@ -1,0 +1,1 @@
+"""Several readers: planning a round, its packets, merging their work, agreement and adjudication."""

@@ -1,0 +1,87 @@
+"""The samples that the readers left open, each with its reads."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from medreview.domain.decision import Decision, Kind, Reader, latest
+from medreview.domain.outcome import (
+    AWAITING_READS,
+    NOT_REVIEWED,
+    Rule,
+    Status,
+    current_adjudication,
+)
+from medreview.rounds.ledger import Ledger
+from medreview.store.project import Project
+
+Aliases = Callable[[], Mapping[str, str]]  # By reader id.
+
+
+@dataclass(frozen=True)
+class Read:
+    reader: Reader
+    decision: Decision
+    aliases: Aliases = field(compare=False)
+
+    @property
+    def alias(self) -> str:
+        """Such as "Reader 2", for when names are hidden."""
+        return self.aliases()[self.reader.id]
+
+
+@dataclass(frozen=True)
+class Case:
+    number: int
+    uid: str
+    why: str
+    reads: list[Read]  # Every standing decision but the repeats, earlier rulings too.
+
+
+def cases_to_adjudicate(
+    project: Project, rule: Rule = Rule.UNANIMOUS, settled_too: bool = False
+) -> list[Case]:
+    """In the queue's order. A sample that still waits for a reader is not among them."""
+    ledger = Ledger(project)
+    cases = {}
+    for number, outcome in ledger.outcomes(rule).items():
+        standing = [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
+        is_open = outcome.status is Status.UNRESOLVED and outcome not in (AWAITING_READS, NOT_REVIEWED)
+        if settled_too if current_adjudication(standing) else is_open:
+            reads = _reads(standing, ledger.readers, lambda: ledger.aliases)
+            cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)
+    return [cases[number] for number in project.samples.numbers() if number in cases]
+
+
+class CasesOnDemand(Mapping[int, Case]):
+    """By number, in the order given. Each is read when it is opened, so a long list costs nothing."""
+
+    def __init__(self, project: Project, numbers: Sequence[int]) -> None:
+        self._project = project
+        self._cases: dict[int, Case | None] = dict.fromkeys(numbers)
+        # They depend on the whole log, which is read only if names are hidden.
+        self._aliases = cache(lambda: Ledger(project).aliases)
+
+    def __getitem__(self, number: int) -> Case:
+        if (case := self._cases[number]) is None:
+            decisions, uid = self._project.decisions, next(self._project.samples.places([number])).uid
+            standing = [each for each in latest(decisions.about(uid)) if each.verdict]
+            readers = {reader.id: reader for reader in decisions.readers()} if standing else {}
+            case = self._cases[number] = Case(number, uid, "", _reads(standing, readers, self._aliases))
+        return case
+
+    def __contains__(self, number: object) -> bool:
+        return number in self._cases
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._cases)
+
+    def __len__(self) -> int:
+        return len(self._cases)
+
+
+def _reads(standing: Sequence[Decision], readers: Mapping[str, Reader], aliases: Aliases) -> list[Read]:
+    reads = [
+        Read(readers[each.reader_id], each, aliases) for each in standing if each.kind is not Kind.REPEAT
+    ]
+    return sorted(reads, key=lambda read: (read.decision.kind is Kind.ADJUDICATION, read.reader.id))

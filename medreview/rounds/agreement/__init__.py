@@ -1,0 +1,1 @@
+"""How far the readers agree, and how often the answers were wrong."""

@@ -1,0 +1,73 @@
+"""How often the answers as they came were wrong. Only a random draw, or a reading of all, can say."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from medreview.domain.verdict import Verdict
+from medreview.rounds.agreement.pairs import Figure, figure
+from medreview.rounds.history import Conduct
+from medreview.rounds.ledger import Ledger
+from medreview.stats.intervals import wilson
+
+ALL_TASKS, NO_TASK = "All tasks", "No task given"
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    task: str
+    rate: Figure  # Its samples are those judged consistent or contradictory in the end.
+    wrong: list[int]
+    undecided: list[int]  # Read, but uncertain, split or waiting for reads.
+
+
+def error_rates(ledger: Ledger, conduct: Conduct) -> list[ErrorRate]:
+    """All tasks together, then each."""
+    samples = ledger.project.samples
+    verdicts = {n: ledger.final_verdict(n) for n in sorted(_drawn(conduct)) if ledger.standing(n)}
+    if not verdicts:
+        return []
+    task_of = {
+        n: task for task in samples.values_of("task") for n in verdicts.keys() & samples.numbers(task=task)
+    }
+    by_task = defaultdict(list)
+    for number in verdicts:
+        by_task[task_of.get(number, NO_TASK)].append(number)
+
+    def rate(task: str, numbers: list[int]) -> ErrorRate:
+        wrong = [n for n in numbers if verdicts[n] is Verdict.CONTRADICTORY]
+        decided = [n for n in numbers if verdicts[n] in (Verdict.CONSISTENT, Verdict.CONTRADICTORY)]
+        undecided = sorted(set(numbers).difference(decided))
+        return ErrorRate(task, figure(wilson(len(wrong), len(decided)), decided), wrong, undecided)
+
+    each_task = [rate(task, by_task[task]) for task in sorted(by_task)] if len(by_task) > 1 else []
+    return [rate(ALL_TASKS, list(verdicts)), *each_task]
+
+
+def basis_of(rates: list[ErrorRate], conduct: Conduct) -> str:
+    """Which samples the overall rate was computed on, and which it leaves out."""
+    if not rates:
+        return ""
+    drawn, decided, undecided = len(_drawn(conduct)), len(rates[0].rate.samples), len(rates[0].undecided)
+    fair = [each for each in conduct.draws if each.representative]
+    ways = {"drawn at random" if each.size < each.pool else "assigned with no sampling" for each in fair}
+    count = "all" if decided == drawn else f"{decided:,} of the"
+    sentences = [f"The error rate rests on {count} {drawn:,} samples that were {' or '.join(sorted(ways))}."]
+    missing = {
+        "undecided (uncertain, split or short of reads)": undecided,
+        "not read": drawn - decided - undecided,
+    }
+    if decided < drawn:
+        parts = " and ".join(f"{count:,} {why}" for why, count in missing.items() if count)
+        sentences.append(f"It leaves out {parts}, which may differ from the rest.")
+    if undecided:  # Readers split most where an answer is doubtful.
+        worst, read = len(rates[0].wrong) + undecided, decided + undecided
+        sentences.append(f"If every undecided answer were wrong, it would be {worst:,} of {read:,}.")
+    if len(fair) > 1:
+        sentences.append(
+            f"The {len(fair)} sets are pooled without weights, and a sample in several counts once."
+        )
+    return " ".join(sentences)
+
+
+def _drawn(conduct: Conduct) -> set[int]:
+    return {number for draw in conduct.draws if draw.representative for number in draw.samples}

@@ -1,0 +1,114 @@
+"""Every figure about a project's readers, as data with the samples behind it, as JSON and as text."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
+from medreview.rounds.agreement.pairs import Agreement, Figure, agreement_of
+from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
+from medreview.rounds.history import Workload, conduct_of
+from medreview.rounds.ledger import Ledger
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.store.project import Project
+
+
+@dataclass(frozen=True)
+class Figures:
+    agreement: Agreement
+    readers: list[ReaderFigures]
+    error_rates: list[ErrorRate]
+    error_basis: str
+    workloads: list[Workload]
+
+    @property
+    def summary(self) -> str:
+        """What the figures of agreement rest on, and whose reads they lack."""
+        agreement = self.agreement
+        units = agreement.unit.replace(" or ", "s or ").capitalize() + "s"
+        sentences = [
+            f"Samples with two or more reads: {len(agreement.observed.samples):,}.",
+            f"{units}: {agreement.patients:,}.",
+        ]
+        sentences += [
+            f"{each.reader.name} has returned {each.returned:,} of {each.given:,}."
+            for each in self.workloads
+            if each.returned < each.given
+        ]
+        return " ".join(sentences)
+
+    def to_record(self) -> dict[str, Any]:
+        agreement = self.agreement
+        names = ("observed", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "box_iou")
+        return {name: _record(getattr(agreement, name)) for name in names} | {
+            "patients": agreement.patients,
+            "unit": agreement.unit,
+            "read_once": agreement.read_once,
+            "assigned": [
+                {"name": each.reader.name, "given": each.given, "returned": each.returned}
+                for each in self.workloads
+            ],
+            "disagreements": len(agreement.disagreements),
+            "per_verdict": {verdict: _record(each) for verdict, each in agreement.per_verdict.items()},
+            "cohen_kappa": [{"readers": pair.readers, **_record(pair.kappa)} for pair in agreement.pairs],
+            "readers": [
+                {
+                    "name": each.reader.name,
+                    "simulated": each.reader.simulated,
+                    "verdicts": {verdict: len(numbers) for verdict, numbers in each.verdicts.items()},
+                    "median_seconds": each.median_seconds,
+                    "timed": each.timed,
+                    "repeats": _record(each.repeats),
+                    "against_check": _record(each.against_check)
+                    | {who: len(numbers) for who, numbers in each.objections.items()},
+                    "first_answers": _record(each.first_answers),
+                }
+                for each in self.readers
+            ],
+            "error_rates": [{"task": each.task, **_record(each.rate)} for each in self.error_rates],
+        }
+
+    def __str__(self) -> str:
+        agreement = self.agreement
+        lines = [f"{self.summary} Disagreements: {len(agreement.disagreements):,}."]
+        lines.append("In brackets: 95% intervals. n counts the samples behind a figure.")
+        shown = agreement.overall | {
+            f"Agreement on {name}": each for name, each in agreement.per_verdict.items()
+        }
+        shown |= {f"Cohen’s kappa, {' and '.join(pair.readers)}": pair.kappa for pair in agreement.pairs}
+        shown["IoU of readers’ boxes"] = agreement.box_iou
+        lines += [f"{name}: {each.with_n()}" for name, each in shown.items()]
+        lines.append(agreement.lone_reads_note)
+        lines += [f"Error rate, {each.task}: {each.rate.with_n('.1%')}" for each in self.error_rates]
+        lines.append(self.error_basis)
+        for each in self.readers:
+            parts = [f"{each.reads} reads"]
+            if each.median_seconds is not None:
+                parts.append(f"median {each.median_seconds:.1f} s, n = {each.timed:,}")
+            shares = {"repeats alike": each.repeats, "first answers right": each.first_answers}
+            shares["agrees with the automatic check"] = each.against_check
+            parts += [f"{name} {share.with_n('.0%')}" for name, share in shares.items() if share.samples]
+            lines.append(f"{each.reader.name}: {'; '.join(parts)}")
+        if any(each.first_answers.samples for each in self.readers):
+            lines.append("First answers right leaves out rejected and unresolved samples.")
+        return "\n".join(filter(None, lines))
+
+
+def measure_agreement(
+    project: Project,
+    dataset: str | None = None,
+    among: list[int] | None = None,
+    flagged: Collection[int] | None = None,
+) -> Figures:
+    """`among` and `flagged` are sample numbers: those of a filter, and any in place of the stored flags."""
+    with taking_brief_turns():
+        chosen = project.samples.numbers_as_imported(dataset) if dataset and among is None else among
+        ledger = Ledger(project, chosen)
+        conduct = conduct_of(ledger, chosen)
+        rates = error_rates(ledger, conduct) if among is None else []  # A filter undoes a random draw.
+        readers = reader_figures(ledger, flagged)
+        return Figures(agreement_of(ledger), readers, rates, basis_of(rates, conduct), conduct.workloads)
+
+
+def _record(figure: Figure) -> dict[str, Any]:
+    return {"value": figure.value, "low": figure.low, "high": figure.high, "samples": len(figure.samples)}

@@ -1,0 +1,88 @@
+"""Plans a round and writes its packets, all of them or none."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Progress, no_progress
+from medreview.rounds.planning import Panellist, Plan, packet_name, plan_round
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.unfinished_folder import unfinished_folder
+from medreview.stats.intervals import samples_needed, wilson
+from medreview.store.project import Project
+
+__all__ = ["IMAGE_WARNING", "AssignReport", "Panellist", "Plan", "assign", "practice_cases", "samples_needed"]
+
+IMAGE_WARNING = (
+    "The images' headers were stripped. Text burnt into the pixels, faces in head scans, and the samples' "
+    "own text and patient ids were not. Check them, and that the data-use terms let you pass the images on."
+)
+_SEND_IMAGES = "Send the folder “images” with each packet, and keep the two side by side."
+_NOT_AUDITED = "Flags were allowed, but the project has not been audited."
+
+
+@dataclass(frozen=True)
+class AssignReport:
+    round: str
+    samples: int
+    reads_per_sample: int
+    packets: dict[str, str]  # Each reader's file.
+    error_bound: float | None  # The upper 95% limit of the error rate, if the round finds no error.
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"{self.round}: {self.samples} samples. Reads of each: {self.reads_per_sample}."]
+        if self.error_bound is not None:
+            lines.append(f"If no error is found, the error rate is below {self.error_bound:.1%} (95% limit).")
+        return "\n".join([*lines, *self.packets.values()])
+
+
+def practice_cases(project: Project, ids: list[str], dataset: str | None = None) -> list[int]:
+    known = project.samples.numbers_by_id(dataset)
+    for each in ids:
+        if len(known.get(each, ())) != 1:
+            raise MedReviewError(f"The practice case {each!r} is not the id of exactly one sample.")
+    return [known[each][0] for each in dict.fromkeys(ids)]
+
+
+def assign(
+    project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
+) -> AssignReport:
+    from medreview.rounds.packets.images import ImageCopies, move_copies
+    from medreview.rounds.packets.writing import PacketImages, write_packet
+
+    if project.packet:
+        raise MedReviewError(f"{project.path.name} is a reader's packet. Plan rounds in the lead's project.")
+    pool = project.samples.numbers_as_imported(plan.dataset) if plan.among is None else plan.among
+    planned = plan_round(project, plan, pool)
+    files = [folder / f"{packet_name(reader.name)}.medreview" for reader in planned.readers]
+    if taken := [file for file in files if file.exists()]:
+        raise MedReviewError(
+            f"{taken[0]} is already there, and may hold a reader's work. Choose another folder."
+        )
+    with unfinished_folder(folder) as unfinished:
+        copies = ImageCopies(unfinished, project.id, progress) if with_images else None
+        images, assignments = PacketImages(folder, copies), []
+        with taking_brief_turns():
+            for done, (reader, given) in enumerate(zip(planned.readers, planned.assignments, strict=True)):
+                progress(f"Writing the packet of {reader.name}", done, len(files))
+                path = unfinished / files[done].name
+                assignments.append(write_packet(project, path, planned.round, reader, given, images))
+        move_copies(unfinished, folder)
+        project.rounds.add(planned.round, planned.readers, assignments)
+        for file in files:
+            (unfinished / file.name).rename(file)
+    warnings = images.folder_names.warnings("The packets")
+    if copies:
+        warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
+    if plan.show_flags and not project.flags.audited():
+        warnings.append(_NOT_AUDITED)
+    count = planned.round.design["samples"]
+    return AssignReport(
+        planned.round.name,
+        count,
+        planned.round.reads_per_sample,
+        {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
+        wilson(0, count).high if planned.round.representative else None,
+        tuple(warnings),
+    )

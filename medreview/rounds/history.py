@@ -1,0 +1,159 @@
+"""How the reading went, by the log. Reports take their facts from here, and never from a round's plan."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from medreview.domain.decision import Decision, Reader
+from medreview.domain.round import Assignment, Round
+from medreview.rounds.ledger import Ledger
+from medreview.stats.sampling import grouped
+
+_FROM_CONTENT = 5  # The version of a UUID that is a hash.
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A set of samples that readers took up, however many rounds handed it out."""
+
+    samples: frozenset[int]  # Those among the samples that are reported on.
+    size: int
+    pool: int
+    seed: int
+    stratify: str | None
+    representative: bool  # A random draw from, or all of, a project or a dataset.
+    read: int  # Of `samples`, by anybody.
+
+
+@dataclass(frozen=True)
+class Workload:
+    reader: Reader
+    given: int  # Distinct samples, in the draws.
+    returned: int  # Of those.
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """Every count of reads is of standing independent reads."""
+
+    draws: list[Draw]
+    workloads: list[Workload]
+    reads: int
+    in_packets: int
+    from_tables: int
+    answered_first: int
+    flags_allowed: int  # Reads in packets that could show the automatic checks' flags.
+    instructions: list[str]  # Of the packets in which reads were made.
+    unopened_rounds: int  # Whose draw nobody took up.
+
+    @property
+    def in_project(self) -> int:
+        return self.reads - self.in_packets - self.from_tables
+
+    @property
+    def dropouts(self) -> list[Workload]:
+        return [each for each in self.workloads if not each.returned]
+
+    @property
+    def unfinished(self) -> list[Workload]:
+        return [each for each in self.workloads if 0 < each.returned < each.given]
+
+
+def conduct_of(ledger: Ledger, among: Collection[int] | None = None) -> Conduct:
+    """`among` holds the numbers of the samples that the ledger was made for."""
+    store = ledger.project.rounds
+    rounds, assignments = {each.id: each for each in store.all()}, store.assignments()
+    reads = {
+        (read.reader_id, read.sample_uid): read for each in ledger.reads.values() for read in each.values()
+    }
+    in_packets = [read for read in reads.values() if read.round_id in rounds and not _is_from_a_table(read)]
+    opened = Counter(read.round_id for read in in_packets)
+    number_of = ledger.project.samples.numbers_by_uid({uid for each in assignments for uid in each.uids()})
+    if among is not None:
+        chosen = set(among)
+        number_of = {uid: number for uid, number in number_of.items() if number in chosen}
+
+    draws, unopened = [], 0
+    given: dict[str, set[str]] = defaultdict(set)
+    for uids, its_assignments in _by_draw(assignments).items():
+        its_rounds = [
+            each for each in rounds.values() if each.id in {one.round_id for one in its_assignments}
+        ]
+        samples = frozenset(number_of[uid] for uid in uids if uid in number_of)
+        if not samples:
+            continue
+        taken_up = {
+            each.round_id for each in its_assignments if _was_read(each, rounds[each.round_id], reads)
+        }
+        used = [each for each in its_rounds if each.id in opened or each.id in taken_up]
+        if not used:
+            unopened += len(its_rounds)
+            continue
+        # A lead may hand a random draw out again through a filter, and it stays the draw that it was.
+        origin = next((each for each in its_rounds if each.representative), used[0])
+        draws.append(_draw(origin, samples, len(samples & ledger.reads.keys())))
+        for each in its_assignments:
+            given[each.reader_id].update(uid for uid in each.uids() if uid in number_of)
+
+    answered = {(each.round_id, each.reader_id, each.sample_uid) for each in store.first_answers()}
+    return Conduct(
+        draws,
+        [
+            Workload(reader, len(own), sum((reader.id, uid) in reads for uid in own))
+            for reader in ledger.readers.values()
+            if (own := given[reader.id])
+        ],
+        reads=len(reads),
+        in_packets=len(in_packets),
+        from_tables=sum(map(_is_from_a_table, reads.values())),
+        answered_first=sum(
+            (each.round_id, each.reader_id, each.sample_uid) in answered for each in in_packets
+        ),
+        flags_allowed=sum(opened[each.id] for each in rounds.values() if each.show_flags),
+        instructions=list(
+            dict.fromkeys(
+                each.instructions for each in rounds.values() if each.instructions and opened[each.id]
+            )
+        ),
+        unopened_rounds=unopened,
+    )
+
+
+def _by_draw(assignments: Sequence[Assignment]) -> dict[frozenset[str], list[Assignment]]:
+    found: dict[frozenset[str], list[Assignment]] = defaultdict(list)
+    for of_round in grouped(assignments, lambda each: each.round_id):
+        found[frozenset(uid for each in of_round for uid in each.uids())] += of_round
+    return found
+
+
+def _was_read(given: Assignment, round_: Round, reads: dict[tuple[str, str], Decision]) -> bool:
+    """With or without its packet. A few reads that happen to fall in a draw are no reading of it."""
+    made = [reads.get((given.reader_id, uid)) for uid in given.uids()]
+    since = [
+        read
+        for read in made
+        if read and read.round_id in (None, round_.id) and read.made_at >= round_.made_at
+    ]
+    return 2 * len(since) > len(made)
+
+
+def _draw(round_: Round, samples: frozenset[int], read: int) -> Draw:
+    design = round_.design
+    return Draw(
+        samples,
+        design["samples"],
+        design["pool"],
+        design["seed"],
+        design["stratify"],
+        round_.representative,
+        read,
+    )
+
+
+def _is_from_a_table(read: Decision) -> bool:
+    """A table's verdict may name a round too. Its id, made from its content, tells it apart."""
+    with suppress(ValueError):
+        return UUID(read.id).version == _FROM_CONTENT
+    return False

@@ -1,0 +1,86 @@
+"""What a reader's window needs from a packet: its briefing, first answers, and Finish."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from medreview.domain.decision import Reader, latest
+from medreview.domain.errors import MedReviewError
+from medreview.domain.round import FirstAnswer, Round
+from medreview.domain.sample import Sample
+from medreview.rounds.packets.returns import FINISHED, RETURN_SUFFIX, work_in, write_return
+from medreview.store.project import Project
+
+
+@dataclass(frozen=True)
+class Briefing:
+    reader: Reader
+    round: Round  # With the instructions, `answer_first` and `show_flags`.
+    practice: list[int]  # The numbers of the practice cases.
+
+
+@dataclass(frozen=True)
+class LooseEnds:
+    """Sample numbers, in the queue's order."""
+
+    skipped: list[int]
+    drafts: list[int]
+    unread: list[int]  # Every sample with no verdict, the skipped too.
+
+
+def briefing_of(project: Project) -> Briefing | None:
+    """None unless the project is a packet."""
+    if (packet := project.packet) is None:
+        return None
+    if not (rounds := [each for each in project.rounds.all() if each.id == packet.round_id]):
+        raise MedReviewError(f"{project.path.name} is damaged.")
+    practice = project.samples.numbers()[: packet.practice]
+    return Briefing(project.decisions.reader_named(""), rounds[0], practice)
+
+
+def before_answering(sample: Sample) -> Sample:
+    """All that a reader may see until their first answer is stored."""
+    images = tuple(image.replace(caption=None, report=None, masks={}) for image in sample.images)
+    prompts = tuple(region for region in sample.regions if region.role == "prompt")
+    return sample.replace(answer="", key=None, trace=(), images=images, regions=prompts)
+
+
+def first_answers(packet: Project) -> dict[str, FirstAnswer]:
+    """By sample uid."""
+    return {each.sample_uid: each for each in packet.rounds.first_answers()}
+
+
+def give_first_answer(packet: Project, answer: FirstAnswer) -> None:
+    if packet.packet is None:
+        raise MedReviewError("First answers are given in a packet.")
+    if not answer.answer.strip() and not answer.boxes:
+        raise MedReviewError("Give an answer, or draw a box.")
+    _, added = packet.rounds.take_in(first_answers=[replace(answer, round_id=packet.packet.round_id)])
+    if not added:
+        raise MedReviewError("This sample has its first answer, which cannot be changed.")
+
+
+def loose_ends(packet: Project) -> LooseEnds:
+    reader = packet.decisions.reader_named("") if packet.packet else None
+    if reader is None:
+        raise MedReviewError("Only a packet can be finished.")
+    decided = {each.sample_uid: each for each in latest(packet.decisions.log(reader.id)) if each.verdict}
+    drafts, ends = packet.decisions.drafts(reader.id), LooseEnds([], [], [])
+    for place in packet.samples.places(packet.samples.numbers()):
+        decision, draft = decided.get(place.uid), drafts.get(place.uid)
+        if decision is None:
+            ends.unread.append(place.number)
+        if draft and draft.skipped and decision is None:
+            ends.skipped.append(place.number)
+        if draft and draft.goes_beyond(decision):
+            ends.drafts.append(place.number)
+    return ends
+
+
+def finish(packet: Project, to: Path | None = None) -> Path:
+    """Writes the file to send back, by default beside the packet. The reader may go on, and finish again."""
+    path = to or packet.path
+    if path.suffix != RETURN_SUFFIX:
+        path = path.with_name(path.name.removesuffix(".medreview") + RETURN_SUFFIX)
+    write_return(path, replace(work_in(packet), finished=True))
+    packet.save_setting(FINISHED, True)
+    return path

@@ -1,0 +1,1 @@
+"""What any job needs to run: threads, worker processes, the error log, and this machine's folders."""

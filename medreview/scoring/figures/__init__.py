@@ -1,0 +1,1 @@
+"""The tables and charts of an analysis, one topic to a module."""

@@ -1,0 +1,73 @@
+"""LoMeVQA: the direction of change, and boxes round it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from medreview.domain.run import AnswerKind
+from medreview.scoring.board import RESAMPLED, Board, Places, Sheet, as_counts
+from medreview.scoring.figures.figure import Cell, Figure, Grid
+from medreview.scoring.marking import LEAST_IOU
+from medreview.scoring.results import Item
+
+_CHANGES = ("improved", "stable", "worsened")
+_NO_ANSWER = "no answer"
+_IOU_BANDS = ("0", "up to 0.25", "0.25 to 0.5", "0.5 to 0.75", "0.75 or more")
+
+
+def change_figures(board: Board) -> list[Figure]:
+    found = board.groups(lambda item: _change(item, item.reference.value) if _asks_for_change(item) else None)
+    if not (groups := {name: found[name] for name in _CHANGES if name in found}):
+        return []
+    by_direction = {"all": np.concatenate(list(groups.values()))} | groups
+    matrices = [_confusion(board, sheet, groups) for sheet in board.sheets]
+    return [board.accuracy_by("Direction of change", "True", by_direction), *matrices]
+
+
+def box_figures(board: Board) -> list[Figure]:
+    grounded = board.where(lambda item: item.kind is AnswerKind.BOXES)
+
+    def ious(sheet: Sheet) -> tuple[Places, np.ndarray]:
+        places = sheet.answered(grounded)
+        return places, np.array([sheet.results[place].iou or 0.0 for place in places], float)
+
+    def scores(sheet: Sheet) -> dict[str, Cell]:
+        places, values = ious(sheet)
+        hits = board.share(sheet, places, values >= LEAST_IOU)
+        return {"Mean IoU": board.mean(sheet, places, values), f"IoU of {LEAST_IOU} or more": hits}
+
+    def spread(sheet: Sheet) -> dict[str, Cell]:
+        places, values = ious(sheet)
+        bands = np.digitize(values, (1e-12, 0.25, 0.5, 0.75))
+        return {name: board.count(sheet, places[bands == band]) for band, name in enumerate(_IOU_BANDS)}
+
+    note = "Each box, true or predicted, scores its best IoU with one of the other kind. No box scores 0. "
+    note += RESAMPLED
+    return [
+        *(replace(table, style="bars") for table in board.table("Overlap with the true boxes", scores, note)),
+        *(as_counts(table, "heat") for table in board.table("Replies by IoU", spread)),
+    ]
+
+
+def _asks_for_change(item: Item) -> bool:
+    options = item.sample.options
+    return item.kind is AnswerKind.CHANGE or (bool(options) and all(_change(item, key) for key in options))
+
+
+def _change(item: Item, value: object) -> str | None:
+    word = item.sample.options.get(str(value), str(value)).lower().rstrip(".")
+    word = {"improving": "improved", "worsening": "worsened", "unchanged": "stable"}.get(word, word)
+    return word if word in _CHANGES else None
+
+
+def _confusion(board: Board, sheet: Sheet, groups: dict[str, Places]) -> Grid:
+    columns, cells = [*_CHANGES, _NO_ANSWER], []
+    for places in map(sheet.answered, groups.values()):
+        said = [
+            _change(board.items[at], sheet.results[at].parsed.value) or _NO_ANSWER for at in places.tolist()
+        ]
+        cells.append([board.count(sheet, places[np.array(said, str) == column]) for column in columns])
+    note = "Rows are the true change, columns the predicted one."
+    return as_counts(
+        Grid(f"{sheet.name}: confusion", "heat", list(groups), columns, cells, "True", note), "heat"
+    )

@@ -1,0 +1,69 @@
+"""EuroRadQA's cases, and what reviewers say of any reply: its steps, and the kind of error."""
+
+from bisect import bisect_left
+from statistics import fmean
+
+import numpy as np
+
+from medreview.domain.run import ErrorTag
+from medreview.scoring.board import Board, Sheet, as_counts, transposed
+from medreview.scoring.figures.figure import Cell, Figure
+
+_IMAGE_BANDS = {"none": 0, "1": 1, "2": 2, "3": 3, "4": 4, "5 to 6": 6, "7 to 10": 10, "11 or more": np.inf}
+_STEPS_APART = 8  # Later steps are counted together.
+
+
+def case_figures(board: Board) -> list[Figure]:
+    names, limits = list(_IMAGE_BANDS), list(_IMAGE_BANDS.values())
+    cases = board.where(lambda item: (item.sample.task or "").lower() == "diagnosis")
+    found: list[Figure] = []
+    if len(cases) == len(board.items):
+        found.append(board.accuracy_by("Final diagnosis", "", {"all cases": cases}))
+    groups = board.groups(lambda item: names[bisect_left(limits, len(item.sample.images))])
+    if len(groups) > 1:
+        ordered = {name: groups[name] for name in names if name in groups}
+        found.append(board.accuracy_by("By number of images", "Images", ordered))
+    return found
+
+
+def error_figures(board: Board) -> list[Figure]:
+    def tags(sheet: Sheet) -> dict[str, Cell]:
+        given = {at: {tag for mark in result.marks for tag in mark.tags} for at, result in sheet.reviewed}
+        return {tag.value: board.count(sheet, [at for at in given if tag in given[at]]) for tag in ErrorTag}
+
+    def steps(sheet: Sheet) -> dict[str, Cell]:
+        marked = [(at, result.steps) for at, result in sheet.reviewed if result.steps]
+        places = np.array([at for at, _ in marked], np.intp)
+        is_sound = np.array([all(own.values()) for _, own in marked], bool)
+        right = sheet.right[places]
+        return {
+            "Marked steps that are right": board.mean(
+                sheet, places, [fmean(own.values()) for _, own in marked]
+            ),
+            "Replies with no wrong step": board.share(sheet, places, is_sound),
+            "Right answer, wrong step": board.share(sheet, places[right], ~is_sound[right], bad=True),
+        }
+
+    def first_wrong(sheet: Sheet) -> dict[str, Cell]:
+        wrong = {
+            at: [step for step, is_right in result.steps.items() if not is_right]
+            for at, result in sheet.reviewed
+        }
+        first = {at: min(*own, _STEPS_APART) for at, own in wrong.items() if own}
+        return {
+            f"step {step + 1}" + " or later" * (step == _STEPS_APART): board.count(
+                sheet, [at for at in first if first[at] == step]
+            )
+            for step in range(max(first.values(), default=-1) + 1)
+        }
+
+    tagged = board.table("Error tags", tags, "Replies that a reviewer has tagged. One can have several tags.")
+    note = "By reviewers, and by judges (model-labelled) where no reviewer has marked the step."
+    return [
+        *(as_counts(transposed(table, "Error"), "bars") for table in tagged),
+        *board.table("Steps of the reasoning", steps, note),
+        *(
+            as_counts(transposed(each, "Step"), "bars")
+            for each in board.table("The first wrong step", first_wrong)
+        ),
+    ]

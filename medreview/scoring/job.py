@@ -1,0 +1,142 @@
+"""Scores a project's runs."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from medreview.domain.progress import Progress, no_progress
+from medreview.domain.run import Run
+from medreview.domain.sample_filter import SampleFilter
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.scoring import consensus
+from medreview.scoring.analysis import Analysis
+from medreview.scoring.board import Board
+from medreview.scoring.figures import traps
+from medreview.scoring.report.files import write_report, write_tables
+from medreview.scoring.results import Status
+from medreview.scoring.sources import (
+    CORRECTED,
+    ORIGINAL,
+    Answers,
+    against_choices,
+    answers_of,
+    runs_named,
+    runs_of,
+)
+from medreview.store.database import StoreError
+from medreview.store.project import Project
+
+__all__ = [
+    "CORRECTED",
+    "ORIGINAL",
+    "Analysis",
+    "against_choices",
+    "analyse",
+    "flag_agreements",
+    "runs_of",
+    "write_report",
+    "write_tables",
+]
+
+FLAG_SOURCE = "models"
+
+
+@taking_brief_turns()
+def analyse(
+    project: Project,
+    dataset: str | None = None,
+    run_names: Sequence[str] | None = None,
+    against: str = ORIGINAL,
+    sample_filter: SampleFilter | None = None,
+    progress: Progress = no_progress,
+) -> Analysis:
+    """`against` is one of `against_choices`. With no dataset, or no names, it takes all.
+
+    An analysis of every sample and model also renews the flags of `flag_agreements`.
+    """
+    analysis = _scored(project, dataset, run_names, against, sample_filter or SampleFilter(), progress)
+    for name in against_choices(project):
+        if name != against and ((answers := answers_of(project, name)) != Answers() or name == ORIGINAL):
+            analysis.score(name, answers, progress)
+    if dataset is not None and any(map(traps.rejection_key, analysis.items.values())):
+        analysis.twins = _twins(analysis, dataset, progress)
+    analysis.draw(progress)
+    analysis.warnings = _warnings(analysis)
+    voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
+    if not analysis.filtered_by and voters and all(run.name in analysis.results for run in voters):
+        _store_flags(analysis, dataset, voters)
+    return analysis
+
+
+@taking_brief_turns()
+def flag_agreements(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
+    """Flags the samples on which the models agree against the original key, if the runs have changed."""
+    voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
+    names = list({run.name for run in voters})
+    flagged_by = project.kept.get(FLAG_SOURCE, dataset or "")
+    if (flagged_by or len(names) > 1) and flagged_by != [run.id for run in voters]:
+        _store_flags(_scored(project, dataset, names, ORIGINAL, SampleFilter(), progress), dataset, voters)
+
+
+def _store_flags(analysis: Analysis, dataset: str | None, voters: Sequence[Run]) -> None:
+    project, flags = analysis.project, consensus.flags(analysis.board_against(ORIGINAL))
+    with suppress(StoreError):  # A project that cannot be written can still be scored.
+        for each in project.samples.datasets():
+            own = [flag for number, flag in flags.items() if analysis.stored(number).dataset.id == each.id]
+            if dataset in (None, each.name) and own != project.flags.of(each.id, FLAG_SOURCE):
+                project.flags.replace(FLAG_SOURCE, each.id, own)
+        if project.kept.get(FLAG_SOURCE, dataset or "") != (ids := [run.id for run in voters]):
+            project.kept.keep(FLAG_SOURCE, dataset or "", ids)
+
+
+def _scored(
+    project: Project,
+    dataset: str | None,
+    run_names: Sequence[str] | None,
+    against: str,
+    wanted: SampleFilter,
+    progress: Progress,
+) -> Analysis:
+    runs, answers = runs_named(project, dataset, run_names), answers_of(project, against)
+    facets = wanted.facets | ({"dataset": dataset} if dataset else {})
+    among = sorted(project.samples.numbers(wanted.text, **facets))
+    analysis = Analysis(project, runs, against)
+    terms = (wanted.text, *(value and f"{facet} {value}" for facet, value in wanted.facets.items()))
+    analysis.filtered_by = ", ".join(filter(None, terms))
+    analysis.fetch(runs, among, progress)
+    analysis.score(against, answers, progress)
+    theirs = {n for name in analysis.datasets for n in project.samples.numbers_as_imported(name)}
+    analysis.unanswered = [n for n in among if n in theirs and n not in analysis.items and answers.holds(n)]
+    return analysis
+
+
+def _twins(analysis: Analysis, dataset: str, progress: Progress) -> list[Board]:
+    """The same models on other datasets, which may hold the same questions without the option."""
+    project, boards = analysis.project, []
+    for other in project.samples.values_of("dataset"):
+        names = [run.name for run in runs_of(project, other) if run.name in analysis.results]
+        if names and other != dataset:
+            twin = _scored(project, other, names, ORIGINAL, SampleFilter(), progress)
+            boards.append(twin.board_against(ORIGINAL))
+    return boards
+
+
+def _warnings(analysis: Analysis) -> list[str]:
+    total, found = len(analysis.items) + len(analysis.unanswered), []
+    if analysis.runs and not analysis.items:
+        return ["None of the chosen samples has a reply."]
+    if len(analysis.datasets) > 1:
+        found.append(f"These figures span {len(analysis.datasets)} datasets.")
+    fewer: dict[int, list[str]] = {}
+    for sheet in analysis.board.sheets:
+        fewer.setdefault(int((~sheet.having(Status.NOT_ASKED)).sum()), []).append(sheet.name)
+    for asked, names in fewer.items():
+        if asked < total:
+            who = names[0] if len(names) == 1 else f"Each of {len(names)} runs"
+            found.append(
+                f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
+            )
+    if any(sheet.having(Status.UNMATCHED).any() for sheet in analysis.board.sheets):
+        found.append("Short open answers in other words count against accuracy until they are graded.")
+    if simulated := [run.name for run in analysis.runs if run.settings.get("simulated")]:
+        found.append(f"Simulated, and no evidence about any model: {', '.join(simulated)}.")
+    return found

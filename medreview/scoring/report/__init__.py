@@ -1,0 +1,1 @@
+"""An analysis as files and as a command's output."""

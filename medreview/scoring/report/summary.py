@@ -1,0 +1,82 @@
+"""What the `score` command prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+from medreview.scoring.analysis import Analysis
+from medreview.scoring.board import Sheet
+from medreview.scoring.figures.comparison import discordant, mcnemar
+from medreview.scoring.figures.cube import shortcuts, task_pairs
+from medreview.scoring.figures.figure import Cell, Grid
+from medreview.scoring.figures.overview import headline, task_mean
+from medreview.scoring.report.files import sample_record
+from medreview.scoring.results import Status
+
+
+def summary_of(analysis: Analysis) -> dict[str, Any]:
+    """Of its first run, which is compared with each of the others."""
+    board, (sheet, *others) = analysis.board, analysis.board.sheets
+    accuracy, pairs = headline(board, sheet), shortcuts(board, sheet, task_pairs(board))
+    counts = {status.name.lower(): int(sheet.having(status).sum()) for status in Status}
+    counts["not_asked"] += len(analysis.unanswered)
+    records = {
+        item.number: sample_record(item, result)
+        for item, result in zip(board.items, sheet.results, strict=True)
+    }
+    blank = dict.fromkeys(next(iter(records.values()), ())) | {"status": Status.NOT_ASKED.value}
+    for name in analysis.project.samples.names(analysis.unanswered):
+        records[name.number] = blank | {"id": name.id, "dataset": name.dataset.name}
+    return {
+        "model": sheet.name,
+        "against": analysis.against,
+        "accuracy": accuracy.value,
+        "low": accuracy.low,
+        "high": accuracy.high,
+        "scored": len(accuracy.samples),
+        "counts": counts,
+        "task_mean": task_mean(board, sheet),
+        "tasks": {task: sheet.accuracy(places) for task, places in board.tasks.items()},
+        "luck_rate": pairs.luck_rate.value,
+        "shortcut_probability": pairs.shortcut_probability.value,
+        "comparisons": [_comparison(sheet, other) for other in others],
+        "figures": {grid.title: _values(grid) for grid in _grids(analysis)},
+        "warnings": analysis.warnings,
+        "samples": [records[number] for number in sorted(records)],
+    }
+
+
+def summary_text(analysis: Analysis) -> str:
+    blocks, names = [], set(analysis.results)
+    for grid in _grids(analysis):
+        if grid.style == "heat" and not names.issuperset(grid.columns):  # A map is for the report.
+            continue
+        rows = [[grid.row_heading, *grid.columns]]
+        rows += [[name, *map(_text, cells)] for name, cells in zip(grid.rows, grid.cells, strict=True)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        blocks.append("\n  ".join([grid.title, *lines]))
+    return "\n\n".join(blocks)
+
+
+def _grids(analysis: Analysis) -> list[Grid]:
+    return [figure for topic in analysis.topics for figure in topic.figures if isinstance(figure, Grid)]
+
+
+def _values(grid: Grid) -> dict[str, dict[str, float | None]]:
+    return {
+        row: {column: cell.value for column, cell in zip(grid.columns, cells, strict=True)}
+        for row, cells in zip(grid.rows, grid.cells, strict=True)
+    }
+
+
+def _text(cell: Cell) -> str:
+    return (
+        cell.text
+        if cell.low is None or cell.high is None
+        else f"{cell.text} [{cell.low:.0%}, {cell.high:.0%}]"
+    )
+
+
+def _comparison(sheet: Sheet, other: Sheet) -> dict[str, Any]:
+    shared, gained, lost = discordant(sheet, other)
+    return {"model": other.name, "shared": shared, **asdict(mcnemar(len(gained), len(lost)))}

@@ -1,0 +1,194 @@
+"""Adds a file of a model's replies to a project as a run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Progress, no_progress
+from medreview.domain.run import Reply, Run
+from medreview.evidence.replies.boxes import needs_a_frame
+from medreview.evidence.replies.wording import is_failure
+from medreview.formats.runs.join import Join, NoFit, join
+from medreview.formats.runs.questions import Question, Questions
+from medreview.formats.runs.rows import Row, RunFile, read_run_file
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.scoring.runs.managing import usual_frame_name
+from medreview.store.dataset import Dataset
+from medreview.store.project import Project
+
+_LISTED = 200
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    model: str
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    dataset: str | None = None
+    boxes: str | None = None
+    text_only: bool = False
+    join: str | None = None  # "id", "position" or "text".
+    replace: bool = False
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    model: str
+    dataset: str
+    layout: str
+    joined_by: str
+    rows: int
+    matched: int
+    missing: int  # Samples with no row.
+    extra: int
+    ambiguous: int
+    mismatched: int
+    empty: int  # Of the matched rows.
+    left_out: list[str]
+    warnings: list[str]
+
+    def __str__(self) -> str:
+        return (
+            f"{self.model} on {self.dataset}: {self.matched} of {self.rows} rows matched, "
+            f"by {self.joined_by}. Samples missing: {self.missing}. Rows extra: {self.extra}, "
+            f"ambiguous: {self.ambiguous}, mismatched: {self.mismatched}. "
+            f"Empty or failed replies: {self.empty}."
+        )
+
+
+@dataclass(frozen=True)
+class JoinedFile:
+    """A file's rows beside their samples. Nothing is stored yet."""
+
+    file: RunFile
+    joins: list[tuple[Questions, Join]]
+
+    @cached_property
+    def with_boxes(self) -> list[tuple[Row, Question]]:
+        """The replies whose boxes mean nothing until the run's frame is named."""
+        return [
+            (row, question)
+            for _, found in self.joins
+            for row, question in found.matched
+            if any(region.get("role") == "answer" for region in question.content.get("regions", ()))
+            and needs_a_frame(row.text)
+        ]
+
+    def report(self, options: LoadOptions) -> LoadReport:
+        joins = [found for _, found in self.joins]
+        matched = [row for found in joins for row, _ in found.matched]
+        differing = [each for found in joins for each in found.differing]
+        ambiguous = [(row, "is one of several, or fits several") for f in joins for row in f.ambiguous]
+        extra = [(row, "has no sample of its own") for found in joins for row in found.extra]
+        cut = sum("possibly_cut" in row.details for row in matched)
+        warnings = {
+            "The file has no question or answer that tells its samples apart, so the join could not be "
+            "checked.": not all(found.is_checked for found in joins),
+            "The file's ids are row numbers, so they were not used as ids.": any(
+                found.by != "id" and found.counts_rows for found in joins
+            ),
+            "The replies hold boxes, which stay unparsed until their frame is named.": not options.boxes
+            and self.with_boxes,
+            f"Replies that fill a spreadsheet's cell, and may have been cut: {cut}.": cut,
+        }
+        return LoadReport(
+            options.model,
+            ", ".join(questions.dataset.name for questions, _ in self.joins),
+            self.file.layout,
+            ", ".join(dict.fromkeys(found.by for found in joins)),
+            len(self.file.records),
+            len(matched),
+            sum(len(questions.all) for questions, _ in self.joins) - len(matched),
+            len(extra),
+            len(ambiguous),
+            len(differing),
+            sum(is_failure(row.text.strip()) for row in matched),
+            [
+                f"{self.file.unit.capitalize()} {row.line} {why}."
+                for row, why in (*differing, *ambiguous, *extra)[:_LISTED]
+            ],
+            [*self.file.notes, *(text for text, applies in warnings.items() if applies)],
+        )
+
+
+class RunLoader:
+    """Reads each dataset once, however many files are joined to it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._questions: dict[int, Questions] = {}
+
+    def load(self, path: Path, options: LoadOptions, progress: Progress = no_progress) -> LoadReport:
+        checked_options(options)
+        with taking_brief_turns():
+            return self.store(self.join(read_run_file(path, progress), options, progress), options, progress)
+
+    def join(self, file: RunFile, options: LoadOptions, progress: Progress = no_progress) -> JoinedFile:
+        rows = file.rows(file.mapping(options.mapping, options.model))
+        if not (datasets := self._project.samples.datasets_named(options.dataset)):
+            raise MedReviewError(f"{self._project.path.name} has no samples. Import the questions first.")
+        named = defaultdict(list)
+        for row in rows:
+            named[row.dataset].append(row)
+        if not (own := [dataset for dataset in datasets if dataset.name in named]):
+            return JoinedFile(file, self._fits(file, rows, datasets, options.join, progress))
+        # Rows that name their datasets, as MedRCube's do, make a run on each.
+        joins = [self._fits(file, named.pop(each.name), [each], options.join, progress)[0] for each in own]
+        joins[0][1].extra += [row for others in named.values() for row in others]
+        return JoinedFile(file, joins)
+
+    def store(self, joined: JoinedFile, options: LoadOptions, progress: Progress = no_progress) -> LoadReport:
+        options, runs = checked_options(options), self._project.runs
+        settings = {"boxes": options.boxes, "text_only": options.text_only}
+        for questions, _ in joined.joins:
+            runs.check_name(options.model, questions.dataset.id, options.replace)
+        for questions, found in joined.joins:
+            run = Run(options.model, questions.dataset.id, joined.file.path.name, settings)
+            runs.add(run, [reply_of(*pair) for pair in found.matched], progress, options.replace)
+            progress = no_progress  # Once a part is stored, cancelling would leave half a file.
+        return joined.report(options)
+
+    def _fits(
+        self, file: RunFile, rows: Sequence[Row], datasets: list[Dataset], by: str | None, progress: Progress
+    ) -> list[tuple[Questions, Join]]:
+        """Several, only if no row could belong to two."""
+        fits, refusals = [], {}
+        for dataset in datasets:
+            if dataset.id not in self._questions:
+                self._questions[dataset.id] = Questions(self._project, dataset, progress)
+            progress(f"Joining to {dataset.name}", 0, 0)
+            try:
+                fits.append((self._questions[dataset.id], join(rows, self._questions[dataset.id], by)))
+            except NoFit as refusal:
+                refusals[dataset.name] = refusal
+        claims = Counter(id(row) for _, found in fits for row in found.claimed)
+        if any(count > 1 for count in claims.values()):
+            counts = ", ".join(f"{each.dataset.name} ({len(found.matched)} rows)" for each, found in fits)
+            raise MedReviewError(f"{file.path} fits several datasets: {counts}. Name the dataset.")
+        if not fits:
+            name = max(refusals, key=lambda name: refusals[name].closeness)
+            which = name if len(refusals) == 1 else f"any dataset. The nearest is {name}"
+            raise MedReviewError(f"{file.path} does not match {which}: {refusals[name]}.")
+        for _, found in fits:  # A row of no dataset is counted once.
+            found.extra = [row for row in found.extra if id(row) not in claims]
+            claims.update(map(id, found.extra))
+        return fits
+
+
+def load_run(
+    project: Project, path: Path, options: LoadOptions, progress: Progress = no_progress
+) -> LoadReport:
+    return RunLoader(project).load(path, options, progress)
+
+
+def checked_options(options: LoadOptions) -> LoadOptions:
+    if not (model := " ".join(options.model.split())):
+        raise MedReviewError("Give the model a name.")
+    return replace(options, model=model, boxes=options.boxes and usual_frame_name(options.boxes))
+
+
+def reply_of(row: Row, question: Question) -> Reply:
+    details = row.details | {"asked": question.correction} if question.correction else row.details
+    return Reply(question.uid, row.text, row.failure, row.trajectory, details)

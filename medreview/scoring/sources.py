@@ -1,0 +1,95 @@
+"""What there is to score in a project, and which answers it can be scored against."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from medreview.domain.correction import Correction
+from medreview.domain.errors import MedReviewError
+from medreview.domain.outcome import Rule, Status
+from medreview.domain.run import Grade, Reply, ReplyMark, Run
+from medreview.release.freezing import frozen
+from medreview.rounds.ledger import Ledger
+from medreview.store.project import Project
+
+ORIGINAL, CORRECTED = "original", "corrected"
+_RELEASE = "release:"
+
+View = TypeVar("View", bound=ReplyMark | Grade)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """By sample number."""
+
+    corrections: dict[int, Correction] = field(default_factory=dict)
+    rejected: frozenset[int] = frozenset()
+    is_release: bool = False  # It holds only the samples of `corrections`.
+
+    def holds(self, number: int) -> bool:
+        return number in self.corrections if self.is_release else number not in self.rejected
+
+
+def against_choices(project: Project) -> list[str]:
+    own = (ORIGINAL, CORRECTED)
+    return [*own, *(_RELEASE + name if name in own else name for name in project.releases.names())]
+
+
+def answers_of(project: Project, against: str) -> Answers:
+    if against == ORIGINAL:
+        return Answers()
+    if against == CORRECTED:
+        outcomes = Ledger(project).outcomes(Rule.UNANIMOUS).items()
+        return Answers(
+            {number: outcome.correction for number, outcome in outcomes if outcome.correction},
+            frozenset(number for number, outcome in outcomes if outcome.status is Status.REJECTED),
+        )
+    name = against if against in project.releases.names() else against.removeprefix(_RELEASE)
+    return Answers({each.number: each.correction for each in frozen(project, name).test}, is_release=True)
+
+
+def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
+    """Models' runs, then each reader's first answers. Runs of one name on several datasets score as one."""
+    ids = {each.id for each in project.samples.datasets_named(dataset)}
+    return [run for run in (*project.runs.all(), *_readers_runs(project)) if run.dataset_id in ids]
+
+
+def runs_named(project: Project, dataset: str | None, names: Sequence[str] | None) -> list[Run]:
+    runs = runs_of(project, dataset)
+    known = list(dict.fromkeys(run.name for run in runs))
+    if unknown := [name for name in names or () if name not in known]:
+        where = f"The dataset {dataset!r}" if dataset else "This project"
+        raise MedReviewError(f"There is no run {unknown[0]!r}. {where} has: {', '.join(known) or 'none'}.")
+    return [
+        run for name in dict.fromkeys(known if names is None else names) for run in runs if run.name == name
+    ]
+
+
+def replies_of(project: Project, run: Run) -> list[Reply]:
+    if run.id > 0:
+        return project.runs.replies(run.id)
+    own = [each for each in project.rounds.first_answers() if each.reader_id == run.settings["reader"]]
+    return [Reply(each.sample_uid, each.answer, details={"drawn": each.boxes}) for each in own]
+
+
+def by_sample(views: Iterable[View]) -> dict[str, tuple[View, ...]]:
+    found: dict[str, tuple[View, ...]] = {}
+    for view in views:
+        found[view.sample_uid] = (*found.get(view.sample_uid, ()), view)
+    return found
+
+
+def _readers_runs(project: Project) -> list[Run]:
+    answers = project.rounds.first_answers()
+    numbers = project.samples.numbers_by_uid({each.sample_uid for each in answers})
+    dataset_of = {place.uid: place.dataset_id for place in project.samples.places(list(numbers.values()))}
+    datasets: dict[str, set[int]] = defaultdict(set)
+    for each in answers:
+        if each.sample_uid in dataset_of:
+            datasets[each.reader_id].add(dataset_of[each.sample_uid])
+    return [
+        Run(f"{reader.name} (reader)", dataset_id, "first answers", {"reader": reader.id}, id=-1)
+        for reader in project.decisions.readers()
+        for dataset_id in sorted(datasets[reader.id])
+    ]

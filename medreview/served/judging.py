@@ -1,0 +1,106 @@
+"""A model grades open answers, and each step of a case's reasoning, against the reference."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import islice
+
+from pydantic import BaseModel
+
+from medreview.domain.correction import corrected
+from medreview.domain.errors import MedReviewError
+from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
+from medreview.domain.sample import Sample
+from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
+from medreview.evidence.replies.wording import without_thinking
+from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
+from medreview.llm.prompts import Prompt
+from medreview.llm.server import Server
+from medreview.served.judge_agreement import judge_agreement
+from medreview.served.model_job import Errand, Outcome, Session, counted
+from medreview.served.selection import full_answer
+from medreview.store.project import Project
+
+_LONGEST_STEP = 2000  # A tool's result may hold a whole picture.
+_Case = tuple[Run, Sample, Reply, list[str]]  # With the reply's steps that are to be graded.
+
+
+class _Grading(BaseModel):
+    correct: bool
+    reason: str = ""
+    steps: list[bool] | None = None
+
+
+def judge_errand(
+    project: Project, server: Server, runs: Sequence[Run], limit: int | None = None
+) -> Errand[Outcome]:
+    """`runs` are one model's, on one dataset each."""
+    prompt, name = Prompt("judge"), runs[0].name
+    if not (cases := list(islice((case for run in runs for case in _cases(project, run)), limit))):
+        raise MedReviewError(f"{name!r} has no open answer or reasoning for a judge to grade.")
+
+    async def work(session: Session) -> Outcome:
+        grades = []
+
+        async def judge(case: _Case) -> None:
+            run, sample, reply, steps = case
+            text = prompt.filled(
+                context=sample.context,
+                question=sample.question,
+                options=sample.options,
+                answer=full_answer(sample),
+                reference_steps=[step.text for step in sample.trace if step.text and not step.wrong],
+                reply=without_thinking(reply.text)[0],
+                steps=steps,
+            )
+            grade = Grade(run.id, reply.sample_uid, server.model, None)
+            try:
+                grade = await session.chat.ask_for_json(
+                    reply.sample_uid, user_turn(text), lambda message: _graded(grade, message, len(steps))
+                )
+            except NoReply as problem:
+                grade = replace(grade, reason=str(problem))
+            grade = replace(grade, made_by=session.made_by(prompt, reply.sample_uid))
+            project.runs.save_grade(grade)
+            grades.append(grade)
+
+        await session.each(f"Judging {name}", cases, len(cases), judge)
+        failures = [grade.reason for grade in grades if grade.correct is None]
+        done, correct = len(grades) - len(failures), sum(bool(grade.correct) for grade in grades)
+        steps = [is_right for grade in grades for is_right in grade.steps.values()]
+        summary = f"Model-labelled: {correct:,} of {counted(done, 'graded answer')} correct"
+        summary += f", and {sum(steps):,} of {counted(len(steps), 'step')} right." if steps else "."
+        agreement = [each for each in judge_agreement(project, runs) if each.judge == server.model]
+        figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
+        summary = "\n".join([summary, *map(str, agreement)])
+        return Outcome.of(session, summary, done, failures, **figures, agreement=list(map(asdict, agreement)))
+
+    things = "questions, clinical histories, reference answers and reasoning, and the replies"
+    return Errand(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)
+
+
+def _cases(project: Project, run: Run) -> Iterator[_Case]:
+    """A closed answer needs a judge only for its steps. A missing one is never sent, nor graded wrong."""
+    by_uid = {reply.sample_uid: reply for reply in project.runs.replies(run.id)}
+    for stored in project.samples.each(sorted(project.samples.numbers_by_uid(by_uid).values())):
+        reply = by_uid[stored.uid]
+        sample = corrected(stored.sample, reply.details.get("asked") or {})
+        steps = _steps_of(reply) if sample.trace or sample.context else []
+        needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
+        if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:
+            yield run, sample, reply, steps
+
+
+def _steps_of(reply: Reply) -> list[str]:
+    """Those that a clinician is shown and grades, so that the two can be paired."""
+    if reply.trajectory:
+        return [json.dumps(step, ensure_ascii=False)[:_LONGEST_STEP] for step in reply.trajectory]
+    return steps if len(steps := reasoning_steps(reply)) > 1 else []
+
+
+def _graded(grade: Grade, message: Message, steps: int) -> Grade:
+    grading = object_in(message.said, _Grading)
+    given = (grading.steps or []) if steps else []
+    if len(given) != steps:
+        raise Unusable(f"it graded {len(given)} steps of {steps}")
+    return replace(grade, correct=grading.correct, steps=dict(enumerate(given)), reason=grading.reason)

@@ -1,0 +1,169 @@
+"""A job for a served model: what it will send, the consent that it needs, and its requests side by side."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Cancelled, Progress, no_progress
+from medreview.llm.completion import NoReply
+from medreview.llm.endpoint import Credentials
+from medreview.llm.prompts import Prompt
+from medreview.llm.server import Server
+from medreview.llm.settings import Settings, as_used, notes_on
+from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.worker_process import WorkerProcess
+from medreview.store.project import Project
+
+Item = TypeVar("Item")
+Report = TypeVar("Report")
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Stopped(Cancelled):
+    def __str__(self) -> str:
+        return "Stopped. The replies so far are kept: start it again to go on from there."
+
+
+class Session:
+    """What the work of one errand has to hand."""
+
+    def __init__(self, project: Project, server: Server, job: str, progress: Progress) -> None:
+        from medreview.llm.chat import Chat  # The openai package loads slowly, so not with the Curate page.
+
+        self.chat = Chat(server, project.kept, job)
+        self.progress = progress
+        self._project = project
+        self._kept_prompts: set[str] = set()
+        self._worker, self._turns = WorkerProcess(niceness=5), ThreadPoolExecutor(1, "pixels")
+
+    def made_by(self, prompt: Prompt, about: str) -> dict[str, Any]:
+        """To be called once `about` has been asked: only then is it known which settings the server took."""
+        if prompt.version not in self._kept_prompts:
+            self._project.kept.keep("prompt", prompt.version, prompt.text)
+            self._kept_prompts.add(prompt.version)
+        used = as_used(self.chat.server.sampling, [self.chat.changes.get(about, {})])
+        return used | {"endpoint": self.chat.address, "prompt": prompt.version}
+
+    async def in_worker(self, function: str, *arguments: Any) -> Any:
+        """Images are read in another process. One that cannot be read fails its own sample alone."""
+        try:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._turns, self._worker.call, function, *arguments)
+        except MedReviewError as error:
+            raise NoReply(str(error)) from error
+
+    async def each(
+        self, doing: str, items: Iterable[Item], count: int, work: Callable[[Item], Awaitable[object]]
+    ) -> None:
+        remaining, done = iter(items), 0
+
+        async def take_turns() -> None:
+            nonlocal done
+            for item in remaining:
+                await work(item)
+                done += 1
+                await asyncio.sleep(0)  # Kept replies wait for nothing, and would leave no turn for a cancel.
+
+        self.progress(doing, 0, count)
+        tasks = [asyncio.create_task(take_turns()) for _ in range(self.chat.server.concurrency)]
+        try:
+            pending = set(tasks)
+            while pending:
+                ended, pending = await asyncio.wait(pending, timeout=_SECONDS_BETWEEN_REPORTS)
+                for task in ended:
+                    task.result()
+                self.progress(f"{doing}: {done:,} of {count:,}", done, count)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def close(self) -> None:
+        await self.chat.close()
+        self._worker.close()
+        self._turns.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Errand(Generic[Report]):
+    project: Project
+    server: Server
+    job: str  # Its kept replies go by this name.
+    sends: str
+    work: Callable[[Session], Awaitable[Report]]
+
+    def __post_init__(self) -> None:
+        if self.project.packet:
+            raise MedReviewError(f"{self.project.path.name} is a reader's packet, which no model may see.")
+
+    @property
+    def consent_question(self) -> str | None:
+        """None where nothing leaves the machine."""
+        endpoint = self.server.endpoint
+        if endpoint.is_local:
+            return None
+        in_clear = " The connection is not encrypted." if endpoint.origin.startswith("http:") else ""
+        key = " It will also get the key in OPENAI_API_KEY." * Credentials(endpoint).is_openais
+        return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{key}{in_clear}"
+
+    def run(self, progress: Progress = no_progress, consented: bool = False) -> Report:
+        if self.consent_question and not consented:
+            raise MedReviewError(f"{self.consent_question} Nothing was sent, because you have not agreed.")
+
+        async def in_session() -> Report:
+            session = Session(self.project, self.server, self.job, progress)
+            try:
+                return await self.work(session)
+            finally:
+                await session.close()
+
+        try:
+            with taking_brief_turns():
+                return asyncio.run(in_session())
+        except Cancelled:
+            raise Stopped from None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What every errand reports."""
+
+    summary: str
+    done: int
+    failed: int
+    failures: dict[str, int]  # How often each cause came up.
+    requests: int
+    reused: int  # Replies that an earlier pass had paid for.
+    figures: dict[str, Any]
+    settings: Settings  # As they were used.
+    notes: list[str]  # Where those differ from the ones requested.
+
+    @classmethod
+    def of(
+        cls, session: Session, summary: str, done: int, failures: Sequence[str], **figures: Any
+    ) -> "Outcome":
+        causes = dict(Counter(failures).most_common())
+        chat, changes = session.chat, list(session.chat.changes.values())
+        used, notes = as_used(chat.server.sampling, changes), notes_on(chat.server.sampling, changes)
+        return cls(summary, done, len(failures), causes, chat.sent, chat.reused, figures, used, notes)
+
+    def __str__(self) -> str:
+        lines = [self.summary, *self.notes]
+        if self.reused:
+            lines.append(f"Replies kept from before, and not asked for again: {self.reused:,}.")
+        if self.failed:
+            lines.append(f"Failed: {self.failed:,}. They are tried again the next time.")
+            commonest = list(self.failures.items())[:5]
+            lines += [f"  {count:,} × {cause}" for cause, count in commonest]
+            others = self.failed - sum(count for _, count in commonest)
+            if others:
+                lines.append(f"  {others:,} × another cause")
+        return "\n".join(lines)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -1,0 +1,84 @@
+"""A sample as a model gets it: with nothing that gives the answer away, unless that is a hint."""
+
+from dataclasses import dataclass
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import Region, Sample
+from medreview.evidence.replies import answer_kind
+from medreview.llm.completion import Turn, user_turn
+from medreview.llm.prompts import Prompt
+from medreview.served.model_job import Session
+from medreview.served.selection import visit_names
+
+HINTS = ("masks", "boxes", "reports", "captions")
+
+
+@dataclass(frozen=True)
+class Posing:
+    text_only: bool = False
+    hints: tuple[str, ...] = ()
+    slices: int = 8
+    pixels: int = 768  # The most along a picture's longer side.
+    reasoning: bool = False
+    agent: bool = False
+    steps: int = 8  # The most tool calls.
+
+    def __post_init__(self) -> None:
+        if self.text_only and {"masks", "boxes"} & set(self.hints):
+            raise MedReviewError("Masks and boxes are drawn on the images, which a text-only run lacks.")
+        if not (1 <= self.slices <= 256 and 32 <= self.pixels <= 4096 and 1 <= self.steps <= 100):
+            raise MedReviewError("Give 1 to 256 slices, 32 to 4,096 pixels, and 1 to 100 steps.")
+
+    @property
+    def sends(self) -> str:
+        things = ["questions, options and clinical histories"]
+        things += [] if self.text_only else ["rendered images (no headers, but any text burnt into them)"]
+        things += ["what the tools measure on the scans"] if self.agent else []
+        return "; ".join([*things, *self.hints])
+
+
+async def question_turn(session: Session, sample: Sample, posing: Posing, prompt: Prompt) -> Turn:
+    """The sample's paths, id and labels may all name the diagnosis, so none of them is sent."""
+    visits = visit_names(sample)
+    names = {n: f"Image {n + 1}{f', {visit}' if visit else ''}" for n, visit in visits.items()}
+    parts: list[str | bytes] = []
+    if not posing.text_only and sample.images:
+        shown = _to_be_drawn(sample, posing.hints)
+        pictures = await session.in_worker(
+            f"{__package__}.pictures:pictures_of", shown, posing.slices, posing.pixels
+        )
+        for index, of_image in enumerate(pictures):
+            for note, png in of_image:
+                caption = ": ".join(filter(None, (names[index] if len(pictures) > 1 else "", note)))
+                parts += [caption, png] if caption else [png]
+    hints = []
+    for index, image in enumerate(sample.images):
+        caption = ", ".join(filter(None, (image.view, image.phase, image.caption)))
+        for hint, text in (("captions", caption), ("reports", image.report)):
+            hints += [f"{names[index]}, {hint[:-1]}: {text}"] if text and hint in posing.hints else []
+    answered_on = (region.image_index + 1 for region in sample.regions if region.role == "answer")
+    text = prompt.filled(
+        question=sample.question,
+        options=sample.options,
+        context=sample.context,
+        hints=hints,
+        kind=answer_kind(sample).value,
+        box_image=next(answered_on, None) if len(sample.images) > 1 else None,
+        reasoning=posing.reasoning,
+    )
+    return user_turn(*parts, text)
+
+
+def _to_be_drawn(sample: Sample, hints: tuple[str, ...]) -> Sample:
+    """Only this reaches the renderer, so nothing else can choose a slice or a window."""
+    regions: list[Region] = []
+    for region in sample.regions:
+        if region.role == "prompt":
+            is_named = region.label.casefold() in sample.question.casefold()
+            regions.append(region.replace(label=(is_named and region.label) or "the region in question"))
+        elif region.role == "evidence" and "boxes" in hints:
+            regions.append(region)
+    images = tuple(image if "masks" in hints else image.replace(masks={}) for image in sample.images)
+    return Sample(
+        id="", question=sample.question, anatomy=sample.anatomy, images=images, regions=tuple(regions)
+    )

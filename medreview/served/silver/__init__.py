@@ -1,0 +1,1 @@
+"""MM-NeuroOnco's silver labels, from two models' descriptions of a slice."""

@@ -1,0 +1,1 @@
+"""Intervals, agreement coefficients, the overlap of boxes, and seeded draws."""

@@ -1,0 +1,120 @@
+"""Text that reads as a label and turns into a text box when asked, so that no key lands in it by chance."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from medreview.ui.review.panel.changes import marked_up
+from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import column, label
+
+_LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Tab)
+
+
+class TextBox(QPlainTextEdit):
+    """Grows with its text. Enter, Esc and Tab leave it; Shift+Enter starts a new line."""
+
+    left = Signal()
+    entered = Signal()
+
+    def __init__(self, home: QWidget) -> None:
+        super().__init__()
+        self._home = home
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setTabChangesFocus(False)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _LEAVING_KEYS and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._home.setFocus()
+            if event.key() in _LEAVING_KEYS[:2] and not event.isAutoRepeat():
+                self.entered.emit()
+        elif not (event.isAutoRepeat() and not self.document().isUndoAvailable() and event.text().isalpha()):
+            # Otherwise the key that opened the box, held a moment too long, would replace its text.
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.left.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        lines = min(max(int(self.document().size().height()), 1), 14)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 12)
+
+
+class EditableText(QWidget):
+    typed = Signal(str)
+    finished = Signal(str)
+
+    def __init__(
+        self, home: Viewer, placeholder: str, on_click: Callable[[], object] | None = None, role: str = ""
+    ) -> None:
+        """A click edits it, unless `on_click` gives a click another meaning. Then a double-click does."""
+        super().__init__()
+        self._home, self.placeholder, self._on_click = home, placeholder, on_click
+        self._text = ""
+        self.is_editing = False
+        self.label = label(role=role, wrap=True)
+        self.box: TextBox | None = None
+        self._layout = column(self.label)
+        self.setLayout(self._layout)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if on_click else Qt.CursorShape.IBeamCursor)
+
+    def show_text(self, text: str, original: str) -> None:
+        self._text = text
+        changed = text != original
+        self.label.setTextFormat(Qt.TextFormat.RichText if changed or not text else Qt.TextFormat.PlainText)
+        if changed:
+            self.label.setText(marked_up(original, text))
+        else:
+            self.label.setText(text or f"<i style='color:{theme.QUIET}'>{escape(self.placeholder)}</i>")
+
+    def edit(self, select: bool = False) -> None:
+        if self._home.review is None or self._home.review.saving:
+            return
+        if self.box is None:
+            self.box = TextBox(self._home)
+            self.box.textChanged.connect(self._typed)
+            self.box.left.connect(self.stop)
+            self._layout.addWidget(self.box)
+        if not self.is_editing:
+            self.box.setPlainText(self._text)
+            self.is_editing = True
+        self.box.show()
+        self.label.hide()
+        self.box.setFocus()
+        if select:
+            self.box.selectAll()
+        else:
+            self.box.moveCursor(self.box.textCursor().MoveOperation.End)
+
+    def stop(self, quietly: bool = False) -> None:
+        """Every keystroke has been reported already, so stopping loses nothing."""
+        if self.is_editing and self.box:
+            self.is_editing = False
+            if self.box.hasFocus():
+                self._home.setFocus()
+            self.box.hide()
+            self.label.show()
+            if not quietly:
+                self.finished.emit(self.box.toPlainText())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        (self._on_click or self.edit)()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.edit()
+
+    def _typed(self) -> None:
+        if self.is_editing and self.box:
+            self.typed.emit(self.box.toPlainText())

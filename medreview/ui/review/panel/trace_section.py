@@ -1,0 +1,219 @@
+"""The reasoning trace, step by step. Choosing a step shows its evidence."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from medreview.domain import edits
+from medreview.domain.sample import Sample, Step
+from medreview.ui.review.panel.changes import origins, removals_label, show_removals
+from medreview.ui.review.panel.editable_text import EditableText
+from medreview.ui.review.panel.section import Rows, Section
+from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.widgets.actions import Actions, Handler
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    label,
+    menu_button,
+    plain_caption,
+    row,
+    set_role,
+    show_text,
+    tool_button,
+)
+
+_LONG_STEP = 160  # Characters. A longer one has its stage as a heading, not among its details.
+
+
+class StepRow(QFrame):
+    def __init__(self, section: "TraceSection", index: int) -> None:
+        super().__init__()
+        self._choose = partial(section.choose, index)
+        self.number = label(role="quiet")
+        self.number.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.text = EditableText(section.viewer, "Write the step", self._choose)
+        self.text.typed.connect(
+            lambda text: section.edit(
+                lambda sample: edits.change_step(sample, index, text=text), ("step", index)
+            )
+        )
+        self.details, self.changes = label(role="quiet", wrap=True), label(role="warning", wrap=True)
+        self.heading = label(role="heading", wrap=True)
+        self.body = column(self.heading, self.text, self.details, self.changes, spacing=1)
+        self.setLayout(layout := row(self.number, self.body, margin=3, spacing=7))
+        layout.setStretch(1, 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._choose()
+
+
+class TraceSection(Section):
+    chosen_row = Signal(QWidget)
+
+    def __init__(self, viewer: Viewer, actions: Actions) -> None:
+        super().__init__(viewer)
+        self.chosen: int | None = None
+        self.steps = Rows(lambda index: StepRow(self, index))
+        self._deleted = removals_label()
+        self.evidence_menu = QMenu(self)
+        self.evidence_menu.aboutToShow.connect(self._offer_evidence)
+        evidence = menu_button("Evidence", self.evidence_menu, "Tie the step to an image or a box", "link")
+        texts = {"step.edit": "Edit", "step.wrong": "Wrong", "step.up": "↑", "step.down": "↓"}
+        buttons = [actions.button(action_id, text, "link") for action_id, text in texts.items()]
+        self._tools = QWidget(self)
+        delete = tool_button("Delete", self.delete_chosen, "Delete the step", "link")
+        self._tools.setLayout(row(*buttons, evidence, STRETCH, delete, spacing=0))
+        self.lay_out("TRACE", [actions.button("step.add", "+ Step", "link")], self.steps, self._deleted)
+
+    def handlers(self) -> dict[str, Handler]:
+        return {
+            "step.next": partial(self._choose_next, 1),
+            "step.previous": partial(self._choose_next, -1),
+            "step.add": self._add,
+            "step.edit": self._rewrite,
+            "step.wrong": partial(
+                self._change,
+                lambda sample, at: edits.change_step(sample, at, wrong=not sample.trace[at].wrong),
+            ),
+            "step.up": partial(self._move, -1),
+            "step.down": partial(self._move, 1),
+        }
+
+    def show_sample(self, sample: Sample, original: Sample) -> None:
+        if self.chosen is not None and self.chosen >= len(sample.trace):
+            self.chosen = None
+        sources = origins([step.text for step in original.trace], [step.text for step in sample.trace])
+        kept = [source for source in sources if source is not None]
+        for index, (step_row, step) in enumerate(
+            zip(self.steps.resized(len(sample.trace)), sample.trace, strict=True)
+        ):
+            source = sources[index]
+            before = Step() if source is None else original.trace[source]
+            moved = source is not None and sorted(kept).index(source) != kept.index(source)
+            retied = source is not None and (before.image, before.region) != (step.image, step.region)
+            notes = (
+                ["✗ Marked wrong"] * step.wrong
+                + [f"Was step {(source or 0) + 1}"] * moved
+                + ["Evidence changed"] * retied
+            )
+            step_row.number.setText(str(index + 1))
+            show_text(step_row.heading, step.stage if len(step.text) > _LONG_STEP else "")
+            step_row.text.show_text(step.text, before.text)
+            show_text(step_row.details, _details(sample, step, in_full=index == self.chosen))
+            show_text(step_row.changes, " · ".join(notes))
+            set_role(step_row, "chosen row" if index == self.chosen else "row")
+        show_removals(
+            self._deleted, (step.text for index, step in enumerate(original.trace) if index not in sources)
+        )
+        if self.chosen is not None and self._tools.parentWidget() is not self.steps.shown[self.chosen]:
+            self.steps.shown[self.chosen].body.addWidget(self._tools)
+        self._tools.setVisible(self.chosen is not None)
+
+    def choose(self, index: int | None) -> None:
+        review = self.viewer.review
+        if review and review.edited and review.current:
+            self.viewer.setFocus()
+            self.chosen = index
+            self.show_sample(review.edited, review.current.sample)
+            if index is not None:
+                self.viewer.show_step(review.edited.trace[index])
+                self.chosen_row.emit(self.steps.shown[index])
+
+    def delete_chosen(self) -> None:
+        self._change(edits.delete_step)
+        self.choose(None)
+
+    def _change(self, change: Callable[[Sample, int], Sample]) -> None:
+        if (index := self.chosen) is not None:
+            self.viewer.setFocus()  # Ends any typing first, since rows are about to change places.
+            self.edit(lambda sample: change(sample, index))
+
+    def _rewrite(self) -> None:
+        if self.chosen is not None:
+            self.steps.shown[self.chosen].text.edit()
+
+    def _tie(self, tie: Callable[[Sample, int], Sample]) -> None:
+        self._change(tie)
+        self.choose(self.chosen)
+
+    def _choose_next(self, by: int) -> None:
+        if count := len(self.steps.shown):
+            self.choose(min(by, 0) % count if self.chosen is None else (self.chosen + by) % count)
+
+    def _add(self) -> None:
+        self.viewer.setFocus()
+        position = len(self.steps.shown) if self.chosen is None else self.chosen + 1
+        count = len(self.steps.shown)
+        self.edit(lambda sample: edits.add_step(sample, position))
+        if len(self.steps.shown) > count:
+            self.choose(position)
+            self.steps.shown[position].text.edit()
+
+    def _move(self, by: int) -> None:
+        if self.chosen is not None and 0 <= (position := self.chosen + by) < len(self.steps.shown):
+            self._change(lambda sample, at: edits.move_step(sample, at, position))
+            self.choose(position)
+
+    def _offer_evidence(self) -> None:
+        self.evidence_menu.clear()
+        if (viewing := self.viewer.viewing) is None or self.chosen is None:
+            return
+        sample = viewing.sample
+        step = sample.trace[self.chosen]
+
+        def offer(text: str, current: bool, tie: Callable[[Sample, int], Sample]) -> None:
+            action = self.evidence_menu.addAction(plain_caption(text))
+            action.setCheckable(True)
+            action.setChecked(current)
+            action.triggered.connect(lambda: self._tie(tie))
+
+        offer(
+            "None",
+            step.image is None and step.region is None,
+            partial(edits.change_step, image=None, region=None),
+        )
+        for image in range(len(sample.images)):
+            offer(
+                image_name(sample, image),
+                (step.image, step.region) == (image, None),
+                partial(edits.change_step, image=image, region=None),
+            )
+            for index, region in enumerate(sample.regions):
+                if region.image_index == image:
+                    tie = partial(edits.tie_step_to_region, region_index=index)
+                    offer(
+                        f"▢ {region.label or region.id or 'box'}",
+                        sample.region_index(step.region) == index,
+                        tie,
+                    )
+
+
+def image_name(sample: Sample, index: int) -> str:
+    image = sample.images[index]
+    name = image.time or (image.caption if len(image.caption or "") < 25 else "")
+    return f"image {index + 1} ({name})" if name else f"image {index + 1}"
+
+
+def _details(sample: Sample, step: Step, in_full: bool) -> str:
+    parts = [step.stage or ""] if len(step.text) <= _LONG_STEP else []
+    region_index = sample.region_index(step.region)
+    region = None if region_index is None else sample.regions[region_index]
+    image = region.image_index if region else step.image
+    if image is not None and (len(sample.images) > 1 or region is None):
+        parts.append(image_name(sample, image))
+    if region:
+        parts.append(f"▢ {region.label or region.id}")
+    if tool := step.tool:
+        parts.append(f"⚙ {tool.get('name', 'tool')}")
+    text = " · ".join(filter(None, parts))
+    if tool and in_full:
+        arguments, result = (
+            json.dumps(tool.get(name), ensure_ascii=False)[:600] for name in ("arguments", "result")
+        )
+        text += f"\n{arguments} → {result}"
+    return text

@@ -1,0 +1,188 @@
+"""The verdict keys with their definitions, then the reasons and the note."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QWidget
+
+from medreview.domain.verdict import DEFINITIONS, Reason, Verdict
+from medreview.review.loop import Review
+from medreview.review.second_look import SecondLook
+from medreview.ui.review.panel.editable_text import TextBox
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.actions import Actions
+from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, tool_button
+
+_VERDICT_ACTIONS = {
+    Verdict.CONSISTENT: "consistent",
+    Verdict.CONTRADICTORY: "contradictory",
+    Verdict.UNCERTAIN: "uncertain",
+}
+
+
+class KeyButton(QAbstractButton):
+    """An action's key, its name and, if it has one, its definition."""
+
+    def __init__(
+        self, actions: Actions, action_id: str, text: str, definition: str = "", colour: str = theme.TEXT
+    ) -> None:
+        super().__init__()
+        self._actions, self._id, self._definition, self._colour = actions, action_id, definition, colour
+        self.is_chosen = False
+        self.setText(text)
+        self.setToolTip(definition)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self.run)
+        actions.keys_changed.connect(self.update)
+
+    def key(self) -> str:
+        return self._actions.key(self._id)
+
+    def run(self) -> None:
+        self._actions[self._id].trigger()
+
+    def set_chosen(self, chosen: bool) -> None:
+        if chosen != self.is_chosen:
+            self.is_chosen = chosen
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(
+            metrics.horizontalAdvance(self.text()) + 45, metrics.height() * (2 if self._definition else 1) + 6
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            metrics, key, line = self.fontMetrics(), self.key(), self.fontMetrics().height()
+            if self.is_chosen or self.underMouse():
+                painter.setPen(QColor(theme.ACCENT) if self.is_chosen else Qt.PenStyle.NoPen)
+                painter.setBrush(QColor("#24405f" if self.is_chosen else "#2c323b"))
+                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 4, 4)
+            side = line + (10 if self._definition else 0)
+            cap = QRect(4, (self.height() - side) // 2, max(side, metrics.horizontalAdvance(key) + 8), side)
+            painter.setPen(QColor(self._colour if self._definition else "#59616b"))
+            painter.setBrush(QColor("#15181d"))
+            painter.drawRoundedRect(cap, 3, 3)
+            painter.setPen(QColor(self._colour))
+            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, key)
+            words = QRect(cap.right() + 7, 3, self.width() - cap.right() - 8, line)
+            painter.drawText(
+                words,
+                Qt.AlignmentFlag.AlignVCenter,
+                self.text() + " ✓" * (self.is_chosen and not self._definition),
+            )
+            painter.setPen(QColor(theme.QUIET))
+            font = painter.font()
+            font.setPointSizeF(font.pointSizeF() * 0.88)
+            painter.setFont(font)
+            definition = painter.fontMetrics().elidedText(
+                self._definition, Qt.TextElideMode.ElideRight, words.width()
+            )
+            painter.drawText(words.translated(0, line), Qt.AlignmentFlag.AlignVCenter, definition)
+
+
+class VerdictBar(QFrame):
+    def __init__(self, actions: Actions, home: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self.review: Review | None = None
+        self._home = home
+        self.verdicts = {
+            verdict: KeyButton(
+                actions,
+                action_id,
+                f"{theme.VERDICT_MARKS[verdict][0]} {verdict.capitalize()}",
+                DEFINITIONS[verdict],
+                theme.VERDICT_MARKS[verdict][1],
+            )
+            for verdict, action_id in _VERDICT_ACTIONS.items()
+        }
+        self.reasons = {
+            reason: KeyButton(actions, f"reason.{reason.name.lower()}", reason.capitalize())
+            for reason in Reason
+        }
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        for index, button in enumerate(self.reasons.values()):
+            grid.addWidget(button, index % 6, index // 6)
+        self.note = TextBox(home)
+        self.note.setPlaceholderText(f"Note ({actions.key('note')})")
+        self.note.textChanged.connect(self._noted)
+        self.note.entered.connect(actions["save"].trigger)
+        self.form = QWidget()
+        ends = row(
+            KeyButton(actions, "save", "Save  ", colour=theme.ACCENT),
+            STRETCH,
+            KeyButton(actions, "cancel", "Cancel "),
+        )
+        self.form.setLayout(column(grid, self.note, ends))
+        self._others = QWidget()
+        self._defect = KeyButton(actions, "defect", "Right, with a defect      ")
+        self.skip_button = KeyButton(actions, "skip", "Skip    ")
+        self._others.setLayout(row(self._defect, self.skip_button, spacing=0))
+        self.answer_button = KeyButton(
+            actions,
+            "save",
+            "Store my answer",
+            "Choose, write or draw it. It cannot be changed.",
+            theme.ACCENT,
+        )
+        self.message = label(role="quiet", wrap=True)
+        self.next_button = tool_button("", lambda: actions[self._what_next()[0]].trigger(), role="link")
+        self.setLayout(
+            column(
+                self.answer_button,
+                *self.verdicts.values(),
+                self._others,
+                self.form,
+                self.message,
+                self.next_button,
+                margin=6,
+                spacing=1,
+            )
+        )
+        for widget in (self.form, self.answer_button, self.next_button):
+            widget.hide()  # All at once, they would push the window past a small screen's edge.
+
+    def refresh(self) -> None:
+        if (review := self.review) is None:
+            return
+        form = review.form
+        if form is None and self.note.hasFocus():
+            self._home.setFocus()
+        for verdict, button in self.verdicts.items():
+            button.set_chosen(form is not None and form.verdict is verdict)
+            button.setVisible(not review.is_blind and (form is None or form.verdict is verdict))
+        for reason, button in self.reasons.items():
+            button.set_chosen(form is not None and reason in form.reasons)
+        if self.note.toPlainText() != (note := form.note if form else ""):
+            self.note.setPlainText(note)
+        self.note.setReadOnly(review.saving)
+        self.form.setVisible(form is not None)
+        self._others.setVisible(form is None)
+        self._defect.setVisible(not review.is_blind)
+        self.answer_button.setVisible(review.is_blind)
+        self.next_button.setText(self._what_next()[1])
+        self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
+        unwritten = (
+            review.work.problem
+            and f"Edits are not on the disk yet, and will be tried again. {review.work.problem}"
+        )
+        warning = review.message if review.is_warning else unwritten
+        self.message.setText(f"⚠ {warning}" if warning else review.message or " ")
+        set_role(self.message, "warning" if warning else "quiet")
+
+    def _what_next(self) -> tuple[str, str]:
+        """Once every sample has its verdict."""
+        if self.review and self.review.work.project.packet:
+            return "finish", "Finish, and write the file to send back…"
+        if self.review and isinstance(self.review.work, SecondLook):
+            return "page.curate", "Back to Curate"
+        return "export", "Export the test set…"
+
+    def _noted(self) -> None:
+        if self.review and self.review.form and self.review.form.note != self.note.toPlainText():
+            self.review.set_note(self.note.toPlainText())

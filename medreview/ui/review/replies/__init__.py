@@ -1,0 +1,1 @@
+"""Models' replies beside the images."""

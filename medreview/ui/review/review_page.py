@@ -1,0 +1,225 @@
+"""The Review page: queue, images and sample, kept in step with the review loop."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+
+from medreview.domain.decision import Kind
+from medreview.domain.verdict import Verdict
+from medreview.review.loop import Change, Review
+from medreview.review.second_look import SecondLook
+from medreview.scoring.inspection import ReplyLook
+from medreview.ui.review.panel.follow_up_bar import FollowUpBar
+from medreview.ui.review.panel.sample_panel import SamplePanel
+from medreview.ui.review.panel.verdict_bar import VerdictBar
+from medreview.ui.review.queue_panel import QueuePanel
+from medreview.ui.review.replies.bar import ObjectionBar
+from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.widgets.action_table import OPTION_LETTERS, REASON_KEYS
+from medreview.ui.widgets.actions import Handler
+from medreview.ui.widgets.basic import column, label, row, tool_button
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache, requests_for
+
+PREFETCHED_SAMPLES = 6
+_RETRY_MS = 2000
+_ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
+_PURPOSES = {
+    Kind.ADJUDICATION: "Your verdict is the final one: take a reader’s version, or write your own.",
+    Kind.UNBLINDED: "You see the readers’ decisions, so yours is no vote. An objection reopens the sample.",
+}
+_AFTER_REPLIES = "Once you have seen its replies, your verdict on a sample is no vote."
+
+
+class ReviewPage(QWidget):
+    def __init__(self, services: Services, cache: ImageCache, width: int) -> None:
+        super().__init__()
+        self._services = services
+        self._is_narrow = width < _ROOM_FOR_THE_QUEUE
+        self.review: Review | None = None
+        self._last_look: ReplyLook | None = None
+        self._bound: dict[str, Handler] = {}
+        self.viewer = Viewer(services, cache)
+        self.queue_panel = QueuePanel(self.viewer)
+        self.sample_panel = SamplePanel(services, self.viewer)
+        self.verdict_bar = VerdictBar(services.actions, self.viewer)
+        self.objection_bar = ObjectionBar(services.actions)
+        self.follow_up_bar = FollowUpBar(services.actions)
+        self.follow_up_bar.step_to_edit.connect(self._edit_step)
+        self.hint = self._hint()
+        self.back = tool_button("", services.actions["page.back"].trigger, role="link")
+        self._purpose = label(wrap=True)
+        self._banner = QFrame(self)
+        self._banner.setProperty("role", "hint")
+        self._banner.setLayout(row(self._purpose, self.back, margin=4))
+        side = QWidget()
+        bars = (self.verdict_bar, self.objection_bar, self.follow_up_bar)
+        side.setLayout(stack := column(self.sample_panel, *bars, spacing=0))
+        stack.setStretch(0, 1)
+        self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
+        for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
+            splitter.addWidget(widget)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        self.queue_panel.setHidden(services.preferences.get("queue_hidden", self._is_narrow))
+        services.actions.check({"queue": self.queue_panel.isHidden()})
+        if not splitter.restoreState(services.preferences.get("columns", QByteArray())):
+            splitter.setSizes([190, 790, 380])
+        self.setLayout(layout := column(self.hint, self._banner, splitter, spacing=0))
+        layout.setStretch(2, 1)
+        self._retry = QTimer(self, interval=_RETRY_MS)
+        self._retry.timeout.connect(lambda: self.review and self.review.work.flush())
+        self._retry.start()
+        self._prefetch = QTimer(self, singleShot=True, interval=10)
+        self._prefetch.timeout.connect(self._prefetch_images)
+        self.viewer.images_painted.connect(self._prefetch.start)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.viewer.is_settled and self.sample_panel.structures.is_settled
+
+    def set_review(self, review: Review | None) -> None:
+        """With None the page takes no input, until it is given a review again."""
+        self.review = review
+        self.setEnabled(review is not None)
+        self.viewer.set_review(review)
+        self.sample_panel.set_review(review)
+        self.verdict_bar.review = self.queue_panel.review = review
+        if review is None:
+            self.follow_up_bar.refresh(None)
+            self._services.actions.enable(dict.fromkeys(self._bound, False))
+            return
+        self._bound = self._handlers(review)
+        self._services.actions.bind(self._bound)
+        review.listeners[:] = [self._changed]
+        self._banner.setVisible(isinstance(review.work, SecondLook))
+        self.hint.setHidden(
+            not self._banner.isHidden()
+            or review.is_blind
+            or self._services.preferences.get("hint_seen", False)
+        )
+        if isinstance(work := review.work, SecondLook):
+            purpose = _AFTER_REPLIES if isinstance(work, ReplyLook) else _PURPOSES[work.kind]
+            self._purpose.setText(f"{work.title}. {purpose}")
+        if review.work is not self._last_look:  # One figure after another shares its filters.
+            self.queue_panel.load_facets()
+        self._last_look = review.work if isinstance(review.work, ReplyLook) else None
+        self._changed(Change.QUEUE)
+        self._changed(Change.SAMPLE)
+        self.viewer.setFocus()
+
+    def samples_were_added(self) -> None:
+        if self.review:
+            self.queue_panel.load_facets()
+            self.review.set_filter(self.review.queue.filter)
+
+    def stop(self) -> None:
+        self._retry.stop()
+        self._prefetch.stop()
+        self._services.preferences.set("columns", self._splitter.saveState())
+        self.set_review(None)
+        self.viewer.stop()
+        self.sample_panel.structures.stop()
+
+    def _changed(self, change: Change) -> None:
+        if (review := self.review) is None:
+            return
+        if change is Change.QUEUE:
+            self.queue_panel.show_queue()
+            return
+        if change is Change.SAMPLE:
+            self.viewer.open_sample()
+            self.sample_panel.open_sample()
+        elif change is Change.EDIT:
+            self.viewer.show_edits()
+            self.sample_panel.refresh()
+        self.queue_panel.refresh()
+        self.verdict_bar.refresh()
+        in_form = dict.fromkeys(
+            [*(f"reason.{reason.name.lower()}" for reason in REASON_KEYS), "note", "save"], review.form
+        )
+        self._services.actions.enable(in_form | {"save": review.form or review.is_blind})
+        self._show_bar(review)
+
+    def _show_bar(self, review: Review) -> None:
+        """Beside replies, the key for consistent would be pressed to say that a model is right."""
+        beside_replies = isinstance(review.work, ReplyLook)
+        brief = beside_replies and review.form is None
+        if review.follow_up and self.follow_up_bar.isHidden():
+            self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.
+        self.verdict_bar.setHidden(brief or review.follow_up is not None)
+        self.objection_bar.setVisible(brief and review.follow_up is None)
+        self.follow_up_bar.refresh(review)
+        if beside_replies:
+            self.objection_bar.refresh(review)
+            self._services.actions.enable({"consistent": review.form})
+
+    def _edit_step(self, index: int) -> None:
+        self.sample_panel.trace.choose(index)
+        self._services.actions["step.edit"].trigger()
+
+    def _prefetch_images(self) -> None:
+        """After the paint, so that looking ahead never delays what is on screen."""
+        if review := self.review:
+            upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
+            self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
+
+    def _handlers(self, review: Review) -> dict[str, Handler]:
+        return {
+            "consistent": review.accept,
+            "save": review.save,
+            "skip": review.skip,
+            "undo": review.undo,
+            "redo": review.redo,
+            "revert": review.revert,
+            "cancel": self._cancel,
+            "note": self.verdict_bar.note.setFocus,
+            "search": self._search,
+            "queue": lambda: self._hide_queue(self.queue_panel.isVisible()),
+            "defect": partial(review.begin, Verdict.CONSISTENT),
+            "contradictory": partial(review.begin, Verdict.CONTRADICTORY),
+            "uncertain": partial(review.begin, Verdict.UNCERTAIN),
+            "next": partial(review.step, 1),
+            "previous": partial(review.step, -1),
+            **{
+                f"reason.{reason.name.lower()}": partial(review.toggle_reason, reason)
+                for reason in REASON_KEYS
+            },
+            **{f"option.{letter}": partial(review.choose_option, letter) for letter in OPTION_LETTERS},
+        }
+
+    def _search(self) -> None:
+        self._hide_queue(False)
+        self.queue_panel.search.setFocus()
+        self.queue_panel.search.selectAll()
+
+    def _hide_queue(self, hidden: bool) -> None:
+        self.queue_panel.setHidden(hidden)
+        self._services.actions.check({"queue": hidden})
+        self._services.preferences.set("queue_hidden", hidden)
+
+    def _cancel(self) -> None:
+        if not self.viewer.cancel() and self.review:
+            self.review.cancel()
+
+    def _hint(self) -> QFrame:
+        key, preferences = self._services.actions.key, self._services.preferences
+        text = (
+            f"Do the images support the answer? Press {key('consistent')} for yes, "
+            f"{key('contradictory')} for no, {key('uncertain')} if they cannot tell. "
+            "Click a trace step to see its evidence, or a text to correct it. "
+            f"{key('help')} lists every key."
+        ) + f" {key('queue')} shows the queue." * self._is_narrow
+        frame = QFrame(self)
+        frame.setProperty("role", "hint")
+
+        def dismiss() -> None:
+            frame.hide()
+            preferences.set("hint_seen", True)
+
+        frame.setLayout(
+            row(words := label(text, wrap=True), tool_button("Got it", dismiss, role="link"), margin=5)
+        )
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        frame.setHidden(preferences.get("hint_seen", False))
+        return frame

@@ -1,0 +1,181 @@
+"""Shows how a file would be read, with its first samples and their images, before anything is stored."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QWidget,
+)
+
+from medreview.domain.sample import Sample
+from medreview.importing.job import ImportOptions
+from medreview.importing.preview import MAPPING_KEYS, Preview, import_formats, preview_file
+from medreview.ui.viewer.thumbnail import thumbnail_of
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tool_button
+from medreview.ui.widgets.field_boxes import FieldBoxes, scrolling
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache, ImageRequest
+
+_THUMBNAIL = 96
+
+
+class ImportDialog(QDialog):
+    def __init__(self, window: QWidget, services: Services, paths: Sequence[Path]) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Import questions")
+        self._services, self._paths = services, paths
+        self.preview = Preview()
+        self._asked = self._answered = 0
+        self._requests: dict[int, ImageRequest] = {}
+        self._cache = ImageCache(lambda: services.main_thread.post(self._show_images))
+        self.finished.connect(self._stop)
+        self.format = QComboBox()
+        for name, text in ({"": "Recognise it"} | import_formats()).items():
+            self.format.addItem(text, name)
+        self.format.activated.connect(self._format_chosen)
+        self.dataset = QLineEdit()
+        self.dataset.setEnabled(len(paths) == 1)
+        self.images = QLineEdit(placeholderText="Beside the file")
+        self.images.editingFinished.connect(self._read)
+        self.fields = FieldBoxes(self, MAPPING_KEYS)
+        self.fields.paused.connect(self._read)
+        self.samples = self._sample_list()
+        self.skip_bad = QCheckBox("Skip bad records, and list them")
+        self.recognised, self.problem = (
+            label("Reading…", "strong", wrap=True),
+            label(role="warning", wrap=True),
+        )
+        self.import_button = push_button("Import", self.accept, "primary")
+        cancel = push_button("Cancel", self.reject)
+        for button in (self.import_button, cancel):
+            button.setAutoDefault(False)
+        self.import_button.setDefault(True)
+        body = row(self._settings(), column(self.recognised, self.problem, self.samples), spacing=14)
+        body.setStretch(1, 1)
+        self.setLayout(
+            column(body, row(self.skip_bad, STRETCH, cancel, self.import_button), margin=12, spacing=10)
+        )
+        self.resize(min(1100, window.width() - 40), min(680, window.height() - 40))
+        self._read()
+
+    @property
+    def options(self) -> ImportOptions:
+        folder = self.images.text().strip()
+        images = Path(folder).expanduser() if folder else None
+        name = self.dataset.text().strip() or None
+        return ImportOptions(
+            images,
+            self.format.currentData() or None,
+            name,
+            dict(self.fields.chosen),
+            self.skip_bad.isChecked(),
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        return self._asked == self._answered and not self.fields.pause.isActive() and not self._requests
+
+    def _settings(self) -> QScrollArea:
+        form = QFormLayout()
+        form.addRow("Format", self.format)
+        form.addRow("Dataset", self.dataset)
+        form.addRow("Images", row(self.images, tool_button("Choose…", self._choose_images, role="link")))
+        form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
+        for key, box in self.fields.boxes.items():
+            form.addRow(key.replace("_", " ").capitalize(), box)
+        form.addRow(
+            label(
+                "Join several fields with commas, as in A,B,C,D. Other fields are kept too.",
+                "quiet",
+                wrap=True,
+            )
+        )
+        return scrolling(form, 40)
+
+    def _sample_list(self) -> QListWidget:
+        samples = QListWidget()
+        samples.setWordWrap(True)
+        samples.setSpacing(5)
+        samples.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
+        samples.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        samples.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        samples.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        samples.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        return samples
+
+    def _format_chosen(self) -> None:
+        self.fields.chosen.clear()
+        self._read()
+
+    def _choose_images(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(
+            self, "Where are the images?", str(self._paths[0].parent)
+        ):
+            self.images.setText(folder)
+            self._read()
+
+    def _read(self) -> None:
+        self._asked += 1
+        options, show = self.options, partial(self._show, self._asked)
+        self._services.jobs.start(
+            lambda _: preview_file(self._paths[0], options),
+            show,
+            lambda error: show(Preview(problem=str(error))),
+        )
+
+    def _show(self, number: int, preview: Preview) -> None:
+        if number != self._asked:
+            return
+        self._answered, self.preview = number, preview
+        more = f" and {len(self._paths) - 1} more" * (len(self._paths) > 1)
+        self.recognised.setText(f"{self._paths[0].name}{more}" + f": {preview.label}" * bool(preview.label))
+        show_text(self.problem, preview.problem and f"⚠ {preview.problem}")
+        self.dataset.setPlaceholderText(preview.dataset)
+        if preview.field_names:
+            self.fields.suggest(preview.field_names, preview.mapping)
+        self.samples.clear()
+        for sample in preview.samples:
+            QListWidgetItem(_described(sample), self.samples)
+        self._requests = {
+            index: ImageRequest(sample.images[0].path, sample.images[0].series)
+            for index, sample in enumerate(preview.samples)
+            if sample.images
+        }
+        self._cache.want(list(self._requests.values()))
+        self._show_images()
+
+    def _show_images(self) -> None:
+        for index, request in list(self._requests.items()):
+            if loaded := self._cache.get(request):
+                del self._requests[index]
+                item = self.samples.item(index)
+                if loaded.image is None:
+                    item.setText(f"{item.text()}\n⚠ {loaded.problem}")
+                else:
+                    item.setIcon(QIcon(QPixmap.fromImage(thumbnail_of(loaded.image, 2 * _THUMBNAIL))))
+
+    def _stop(self) -> None:
+        self.fields.pause.stop()
+        self._asked, self._requests = -1, {}
+        self._cache.close()
+
+
+def _described(sample: Sample) -> str:
+    count = len(sample.images)
+    facts = (sample.id, sample.modality, sample.task, f"{count or 'no'} image{'s' * (count > 1)}")
+    options = "   ".join(f"{letter}: {text}" for letter, text in sample.options.items())
+    answer = f"Answer: {sample.key}, {sample.answer}" if sample.key else f"Answer: {sample.answer}"
+    lines = (" · ".join(filter(None, facts)), sample.question, options, answer)
+    return "\n".join(line[:240].replace("\n", " ") for line in lines if line)

@@ -1,0 +1,104 @@
+"""The help overlay and the dialog that changes keys. Both list the action table."""
+
+from collections import defaultdict
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QKeySequenceEdit,
+    QScrollArea,
+    QTextBrowser,
+    QWidget,
+)
+
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.action_table import MENUS, MOUSE, SPECS
+from medreview.ui.widgets.actions import Actions
+from medreview.ui.widgets.basic import column, label, show_text
+
+_HELP_COLUMNS = (
+    ("Review", "Reason", "Round"),
+    ("Correct", "Choose", "File", "Adjudicate"),
+    ("View", "Window", "Reply"),
+    ("Mouse", "Measure", "Compare", "Tag", "Help"),
+)
+
+
+class HelpOverlay(QDialog):
+    def __init__(self, window: QWidget, actions: Actions) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Keys and mouse")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.page = QTextBrowser()
+        self.page.setHtml(_help_page(actions))
+        self.setLayout(column(self.page))
+        self.resize(int(window.width() * 0.94), int(window.height() * 0.9))
+        QShortcut(actions["help"].shortcut(), self).activated.connect(self.accept)
+
+
+def _help_page(actions: Actions) -> str:
+    groups: dict[str, list[tuple[str, str]]] = defaultdict(list, Mouse=list(MOUSE.items()))
+    for title, specs in MENUS.items():
+        for spec in specs:
+            if spec and actions.key(spec.id):
+                groups[spec.submenu or title].append((actions.key(spec.id), spec.text.rstrip("…")))
+
+    def section(title: str) -> str:
+        rows = (
+            f"<tr><td style='color:{theme.ACCENT};padding-right:8px'>{escape(key)}</td>"
+            f"<td>{escape(text)}</td></tr>"
+            for key, text in groups[title]
+        )
+        return f"<tr><td colspan=2 style='padding-top:10px'><b>{title}</b></td></tr>{''.join(rows)}"
+
+    cells = (f"<td><table>{''.join(map(section, titles))}</table></td>" for titles in _HELP_COLUMNS)
+    return f"<table width='100%' cellspacing=10><tr>{''.join(cells)}</tr></table>"
+
+
+class RebindDialog(QDialog):
+    def __init__(self, window: QWidget, actions: Actions) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Change keys")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._actions = actions
+        self.editors: dict[str, QKeySequenceEdit] = {}
+        form = QFormLayout()
+        for title, specs in MENUS.items():
+            form.addRow(label(title.upper(), "heading"))
+            for spec in filter(None, specs):
+                editor = self.editors[spec.id] = QKeySequenceEdit(actions[spec.id].shortcut())
+                editor.setMaximumSequenceLength(1)
+                editor.setClearButtonEnabled(True)
+                form.addRow(label(spec.text.rstrip("…")), editor)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(content := QWidget())
+        content.setLayout(form)
+        self.problem = label("Click a key, then press the new one.", "warning", wrap=True)
+        button = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(button.Save | button.Cancel | button.RestoreDefaults)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        buttons.button(button.RestoreDefaults).clicked.connect(self._restore_defaults)
+        self.setLayout(column(scroll, self.problem, buttons, margin=12, spacing=8))
+        self.resize(520, int(window.height() * 0.85))
+
+    def accept(self) -> None:
+        keys = {action_id: editor.keySequence().toString() for action_id, editor in self.editors.items()}
+        owners: dict[str, str] = {}
+        for action_id, key in keys.items():
+            if key and owners.setdefault(key, action_id) != action_id:
+                show_text(
+                    self.problem,
+                    f"{key} is on both “{SPECS[owners[key]].text}” and “{SPECS[action_id].text}”.",
+                )
+                return
+        self._actions.rebind(keys)
+        super().accept()
+
+    def _restore_defaults(self) -> None:
+        for action_id, editor in self.editors.items():
+            editor.setKeySequence(QKeySequence(SPECS[action_id].key))

@@ -1,0 +1,163 @@
+"""Assembles the pages. It imports only Qt, so that it is on screen before the heavy libraries load."""
+
+import gc
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
+
+from medreview.runtime.jobs import JobRunner
+from medreview.ui.shell.key_dialogs import HelpOverlay, RebindDialog
+from medreview.ui.shell.start_pages import NOT_A_DEVICE, ReaderPage, WelcomePage
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.actions import Actions
+from medreview.ui.widgets.basic import column, plain_caption, tell
+from medreview.ui.widgets.job_status import JobStatus
+from medreview.ui.widgets.main_thread import MainThread
+from medreview.ui.widgets.preferences import Preferences
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache
+
+if TYPE_CHECKING:
+    from medreview.ui.shell.project_commands import ProjectCommands
+
+
+class MainWindow(QMainWindow):
+    images_loaded = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        preferences, main_thread = Preferences(), MainThread(self)
+        self.services = Services(
+            Actions(self, preferences), preferences, main_thread, JobRunner(main_thread.post)
+        )
+        self.cache = ImageCache(
+            lambda: main_thread.post(self.images_loaded.emit), preferences.cache_megabytes << 20
+        )
+        self.commands: ProjectCommands | None = None
+        self._waiting: list[Callable[[ProjectCommands], object]] = []
+        self.welcome, self.reader_page = WelcomePage(self.services.actions), ReaderPage()
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.pages.addWidget(self.reader_page)
+        self.column = column(spacing=0)
+        self.column.addWidget(self.pages, stretch=1)
+        central = QWidget()
+        central.setLayout(self.column)
+        self.setCentralWidget(central)
+        self.job_status = JobStatus(self.services.jobs)
+        self.setStatusBar(self.job_status)
+        self.job_status.hide()
+        self.setWindowTitle("MedReview")
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(preferences.get("geometry", QByteArray())):
+            self.resize(self.screen().availableSize() * 0.9)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._offer_last_project()
+        self._bind()
+        gc.disable()
+        self.job_status.run(
+            "Starting", lambda _: import_module("medreview.ui.shell.project_commands"), self._ready, print
+        )
+
+    @property
+    def is_settled(self) -> bool:
+        """Nothing that it shows is still on its way."""
+        if self.commands is None or self.job_status.is_busy:
+            return False
+        return self.commands.page is None or self.commands.page.is_settled
+
+    def when_ready(self, command: "Callable[[ProjectCommands], object]") -> None:
+        if self.commands is None:
+            self._waiting.append(command)
+        else:
+            command(self.commands)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.acceptProposedAction()
+        # Later, so that the program the files came from is not kept waiting on a dialog.
+        self.services.main_thread.post(lambda: self.when_ready(lambda commands: commands.take_files(paths)))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.commands and not self.commands.may_close():
+            event.ignore()
+            return
+        self.services.preferences.set("geometry", self.saveGeometry())
+        self.services.main_thread.close()
+        if self.commands:
+            self.commands.stop()
+        self.cache.close()
+        self.services.jobs.close()
+        if self.commands and self.commands.project:
+            self.commands.close_project(self.commands.project)
+
+    def _ready(self, _: object) -> None:
+        from medreview.ui.shell.project_commands import ProjectCommands
+
+        # The libraries' objects live for good. Walking them at each collection would stall the window.
+        gc.freeze()
+        gc.enable()
+        self.commands = ProjectCommands(self)
+        while self._waiting:
+            self._waiting.pop(0)(self.commands)
+
+    def _offer_last_project(self) -> None:
+        last = Path(self.services.preferences.get("last_project", ""))
+        self.welcome.last_project.setText(plain_caption(f"Go on with {last.stem}"))
+        self.welcome.last_project.setVisible(last.is_file())
+        self.welcome.reopen.connect(lambda: self.when_ready(lambda commands: commands.open(last)))
+
+    def _bind(self) -> None:
+        actions = self.services.actions
+        actions.bind(
+            {
+                "import": lambda: self.when_ready(lambda commands: commands.data.choose_import()),
+                "import.folder": lambda: self.when_ready(
+                    lambda commands: commands.data.choose_folder_to_import()
+                ),
+                "open": lambda: self.when_ready(lambda commands: commands.choose_project()),
+                "demo": lambda: self.when_ready(lambda commands: commands.open_demo()),
+                "restore": lambda: self.when_ready(lambda commands: commands.backups.choose()),
+                "register": self._register,
+                "memory": self._ask_memory,
+                "quit": self.close,
+                "text.larger": lambda: self._resize_text(1),
+                "text.smaller": lambda: self._resize_text(-1),
+                "help": lambda: HelpOverlay(self, actions).open(),
+                "rebind": lambda: RebindDialog(self, actions).open(),
+                "about": lambda: tell(self, "About MedReview", f"MedReview\n\n{NOT_A_DEVICE}"),
+            }
+        )
+
+    def _register(self) -> None:
+        from medreview.runtime.desktop_entry import register
+
+        def say(outcome: str) -> None:
+            tell(self, "MedReview", outcome)
+
+        self.job_status.run("Telling the desktop", lambda _: register(), say, say)
+
+    def _resize_text(self, by: int) -> None:
+        preferences, application = self.services.preferences, QApplication.instance()
+        assert isinstance(application, QApplication)
+        preferences.set("text_points", preferences.text_points + by)
+        theme.set_text_size(application, preferences.text_points)
+
+    def _ask_memory(self) -> None:
+        preferences = self.services.preferences
+        question = "Keep recent and coming images in memory, up to (MB):"
+        megabytes, chosen = QInputDialog.getInt(
+            self, "Memory", question, preferences.cache_megabytes, 128, 1 << 20, 256
+        )
+        if chosen:
+            preferences.set("cache_megabytes", megabytes)
+            self.cache.limit_bytes = megabytes << 20

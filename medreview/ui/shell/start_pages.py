@@ -1,0 +1,79 @@
+"""What the window shows before there is a sample: the welcome, and the question of who is reading."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from medreview.ui.widgets.actions import Actions
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
+
+NOT_A_DEVICE = "A research tool, not a medical device. Everything stays on this computer."
+
+
+def _centred(page: QWidget, *items: QWidget) -> None:
+    card = QWidget()
+    card.setLayout(column(*items, spacing=12))
+    card.setFixedWidth(440)
+    page.setLayout(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))
+
+
+class WelcomePage(QWidget):
+    reopen = Signal()
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.last_project = push_button("", self.reopen.emit, "primary")
+        self.problem = label(role="warning", wrap=True)
+        self.restore = actions.button("restore", "Restore a backup…", "link")
+        self.set_problem("")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or an early key would press the first button.
+        self.setFocus()
+        buttons = [
+            push_button(actions[each].text(), actions[each].trigger) for each in ("import", "open", "demo")
+        ]
+        _centred(
+            self,
+            label("MedReview", "title"),
+            label("See each benchmark question beside its images, judge it, and correct it.", wrap=True),
+            self.problem,
+            self.restore,
+            self.last_project,
+            *buttons,
+            label("Or drop a packet, a project or a file of questions here.", "quiet"),
+            label(NOT_A_DEVICE, "quiet", wrap=True),
+            actions.button("register", "Let projects and packets open by double-click", "link"),
+        )
+
+    def set_problem(self, text: str, has_backup: bool = False) -> None:
+        show_text(self.problem, text)
+        self.restore.setVisible(has_backup)
+
+
+class ReaderPage(QWidget):
+    named = Signal(str)
+    cancelled = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = QLineEdit(placeholderText="Name or initials", maxLength=80)
+        self.name.returnPressed.connect(self._confirm)
+        start = push_button("Start reviewing", self._confirm, "primary")
+        start.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        explanation = "Your decisions are stored under this name, which is remembered."
+        _centred(
+            self,
+            label("Who is reading?", "title"),
+            label(explanation, "quiet", wrap=True),
+            self.name,
+            start,
+            push_button("Cancel", self.cancelled.emit),
+        )
+        self.setFocusProxy(self.name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.cancelled.emit()
+
+    def _confirm(self) -> None:
+        if name := self.name.text().strip():
+            self.named.emit(name)

@@ -1,0 +1,35 @@
+"""What is remembered about this user, between projects."""
+
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSettings
+
+from medreview.runtime.resource_files import home_folder
+
+T = TypeVar("T")
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._settings = QSettings(str(home_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def get(self, key: str, default: T) -> T:
+        kind = type(default)
+        value: Any = (
+            self._settings.value(key, default, kind)
+            if kind in (int, bool, str)
+            else self._settings.value(key)
+        )
+        return value if isinstance(value, kind) else default
+
+    def set(self, key: str, value: object) -> None:
+        self._settings.setValue(key, value)
+        self._settings.sync()
+
+    @property
+    def text_points(self) -> int:
+        return min(max(self.get("text_points", 10), 7), 20)
+
+    @property
+    def cache_megabytes(self) -> int:
+        return self.get("cache_megabytes", 2048)

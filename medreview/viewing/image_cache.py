@@ -1,0 +1,198 @@
+"""Loads images in worker processes: those on screen first, then those that come next."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from medreview.domain.errors import MedReviewError
+from medreview.runtime.worker_process import WorkerDied, WorkerProcess
+
+if TYPE_CHECKING:  # The window makes its cache before it has imported any of these.
+    from medreview.domain.sample import ImageRef
+    from medreview.imaging.image import Image
+    from medreview.imaging.structure import Structure
+    from medreview.store.dataset import Dataset
+    from medreview.store.samples import StoredSample
+
+DEFAULT_LIMIT_BYTES = 2 * 1024**3
+
+_Piece = tuple[str, str | None, str | None]  # Image path, series, and a mask's path or None for the pixels.
+
+
+@dataclass(frozen=True)
+class ImageRequest:
+    path: str
+    series: str | None = None
+    masks: tuple[tuple[str, str, int | None], ...] = ()  # Name, path, label.
+
+    @classmethod
+    def of(cls, image: "ImageRef", dataset: "Dataset") -> "ImageRequest":
+        masks = tuple(
+            (name, dataset.locate(mask), None)
+            if isinstance(mask, str)
+            else (name, dataset.locate(mask.path), mask.label)
+            for name, mask in image.masks.items()
+        )
+        return cls(dataset.locate(image.path), image.series, masks)
+
+    @property
+    def pieces(self) -> list[_Piece]:
+        return [(self.path, self.series, mask) for mask in (None, *(path for _, path, _ in self.masks))]
+
+
+def requests_for(stored: "StoredSample") -> list[ImageRequest]:
+    return [ImageRequest.of(image, stored.dataset) for image in stored.sample.images]
+
+
+@dataclass(frozen=True)
+class LoadedImage:
+    image: "Image | None"
+    problem: str = ""
+    structures: Sequence["Structure"] = ()
+    warnings: Sequence[str] = ()
+
+
+class ImageCache:
+    def __init__(self, on_loaded: Callable[[], object], limit_bytes: int = DEFAULT_LIMIT_BYTES) -> None:
+        """`on_loaded` is called on a worker thread."""
+        self.limit_bytes = limit_bytes
+        self._on_loaded = on_loaded
+        self._changed = threading.Condition()
+        self._held: dict[
+            _Piece, Any
+        ] = {}  # An Image, a Mask or a problem's text; the least recently used first.
+        self._loading: set[_Piece] = set()
+        self._now: list[_Piece] = []
+        self._soon: list[_Piece] = []
+        self._closed = False
+        self._processes = [WorkerProcess(niceness=5), WorkerProcess(niceness=5)]
+        # The second never prefetches, so an image that is wanted now waits for no other.
+        self._threads = [
+            threading.Thread(target=self._work, args=(process, index == 0), name="load", daemon=True)
+            for index, process in enumerate(self._processes)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def want(self, now: Sequence[ImageRequest], soon: Sequence[ImageRequest] = ()) -> None:
+        with self._changed:
+            self._now = list(dict.fromkeys(piece for request in now for piece in request.pieces))
+            self._soon = list(dict.fromkeys(piece for request in soon for piece in request.pieces))
+            for piece in self._now:
+                if piece in self._held:
+                    self._held[piece] = self._held.pop(piece)
+            # A file that failed is tried again on a later visit: its drive may be back.
+            for piece in [piece for piece, held in self._held.items() if isinstance(held, str)]:
+                if piece not in self._now and piece not in self._soon:
+                    del self._held[piece]
+            self._changed.notify_all()
+
+    def get(self, request: ImageRequest) -> LoadedImage | None:
+        """None until the image and all its masks are there."""
+        with self._changed:
+            held: list[Any] = [self._held.get(piece) for piece in request.pieces]
+        image, *masks = held
+        if isinstance(image, str):
+            return LoadedImage(None, image)
+        if image is None or None in masks:
+            return None
+        structures: list[Structure] = []
+        warnings = list(image.warnings)
+        for (name, _, label), mask in zip(request.masks, masks, strict=True):
+            structures += [] if isinstance(mask, str) else mask.named(name, label)
+            warnings += [f"Mask {name}: {mask}"] if isinstance(mask, str) else mask.warnings
+        return LoadedImage(image, "", structures, list(dict.fromkeys(warnings)))
+
+    @property
+    def held_bytes(self) -> int:
+        with self._changed:
+            return sum(map(_size, self._held.values()))
+
+    @property
+    def is_idle(self) -> bool:
+        with self._changed:
+            return not self._loading and next(self._missing(prefetch=True), None) is None
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        for process in self._processes:
+            process.close()
+        for thread in self._threads:
+            thread.join()
+        # A closed window may never be collected, since start-up freezes the objects of its day.
+        with self._changed:
+            self._held.clear()
+
+    def _work(self, process: WorkerProcess, prefetch: bool) -> None:
+        if prefetch:
+            with suppress(MedReviewError):  # Its imports run while the window makes its own.
+                process.preload("medreview.imaging.masks", "medreview.imaging.readers.nifti")
+        has_started = prefetch
+        while task := self._take(prefetch, masks_too=has_started):
+            piece, call = task
+            has_started = True
+            try:
+                result = _twice_if_need_be(process, call)
+            except WorkerDied:
+                name = Path(piece[2] or piece[0]).name
+                result = f"{name} cannot be read: it is damaged, or too large for the memory."
+            except MedReviewError as error:
+                result = str(error)
+            self._keep(piece, result)
+            del result, task, call
+            self._on_loaded()
+
+    def _take(self, prefetch: bool, masks_too: bool) -> tuple[_Piece, tuple[Any, ...]] | None:
+        with self._changed:
+            while not self._closed:
+                # A mask is read sooner than a process starts.
+                if piece := next(
+                    (each for each in self._missing(prefetch) if masks_too or not each[2]), None
+                ):
+                    self._loading.add(piece)
+                    path, series, mask = piece
+                    if mask is None:
+                        return piece, ("medreview.imaging.readers:read_image", Path(path), series)
+                    image = self._held[path, series, None]
+                    return piece, ("medreview.imaging.masks:read_mask", Path(mask), image.grid, image.located)
+                self._changed.wait()
+            return None
+
+    def _missing(self, prefetch: bool) -> Iterator[_Piece]:
+        pieces = list(self._now)
+        if prefetch:
+            taken = sum(_size(self._held.get(piece)) for piece in {*self._now, *self._soon})
+            pieces += self._soon if taken < self.limit_bytes / 2 else [each for each in self._soon if each[2]]
+        for piece in pieces:
+            path, series, mask = piece
+            ready = mask is None or not isinstance(self._held.get((path, series, None), ""), str)
+            if ready and piece not in self._held and piece not in self._loading:
+                yield piece
+
+    def _keep(self, piece: _Piece, result: Any) -> None:
+        evicted = []  # Freed after the lock is, since unmapping a scan takes milliseconds.
+        with self._changed:
+            self._loading.discard(piece)
+            self._held[piece] = result
+            wanted, total = {*self._now, *self._soon}, self.held_bytes
+            for old in [old for old in self._held if old not in wanted]:
+                if total > self.limit_bytes or len(self._held) > 5000:
+                    evicted.append(self._held.pop(old))
+                    total -= _size(evicted[-1])
+            self._changed.notify_all()
+
+
+def _twice_if_need_be(process: WorkerProcess, call: tuple[Any, ...]) -> Any:
+    """The process may have died before this file, which is then not to blame."""
+    with suppress(WorkerDied):
+        return process.call(*call)
+    return process.call(*call)
+
+
+def _size(held: Any) -> int:
+    return getattr(held, "nbytes", 0)

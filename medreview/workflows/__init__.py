@@ -1,1 +1,0 @@
-"""One module per job that a user does. Nothing here needs a display."""

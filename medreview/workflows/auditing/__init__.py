@@ -1,1 +1,0 @@
-"""Runs the audit's checks over a project, and tells what they found."""

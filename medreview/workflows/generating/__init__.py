@@ -1,1 +1,0 @@
-"""Runs the generators over a source, and stores their samples."""

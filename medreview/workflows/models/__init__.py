@@ -1,1 +1,0 @@
-"""Loading, scoring and inspecting runs."""

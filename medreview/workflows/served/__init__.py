@@ -1,1 +1,0 @@
-"""Jobs that a served model does."""

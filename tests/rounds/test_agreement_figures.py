@@ -1,0 +1,109 @@
+import json
+
+import numpy as np
+import pytest
+from round_helpers import NO, UNSURE, YES, command, hand_out, judge, study
+from shared_data import DATA, needs_data
+
+from medreview.rounds.agreement.job import measure_agreement
+from medreview.stats.agreement import Sums, cohen_kappa, terms
+from medreview.stats.box_overlap import iou
+from medreview.stats.intervals import Resampled, samples_needed, wilson
+from medreview.store.project import Project
+
+OVERALL = ("observed", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
+
+
+def counts_in(data):
+    if "counts" in data:
+        return np.array(data["counts"], float)
+    if "table" in data:
+        one = np.eye(len(data["table"]))
+        return np.array([one[a] + one[b] for (a, b), n in np.ndenumerate(data["table"]) for _ in range(n)])
+    units = zip(*data["ratings"], strict=True)
+    return np.array([[unit.count(category) for category in range(1, 6)] for unit in units], float)
+
+
+@needs_data
+def test_the_published_examples():
+    checked = 0
+    for vector in json.loads((DATA / "agreement.json").read_text(encoding="utf-8"))["vectors"]:
+        data = vector["data"]
+        if vector["statistic"] == "mcnemar":
+            continue
+        if "k" in data:
+            ours = vars(wilson(data["k"], data["n"]))
+        else:
+            sums = Sums(terms(counts_in(data)).sum(axis=0))
+            kappa = cohen_kappa(np.array(data["table"], float)) if "table" in data else sums.fleiss_kappa()
+            ours = {"kappa": kappa, "observed": sums.observed(), "nominal": sums.krippendorff_alpha()}
+            ours |= {"ac1": sums.gwet_ac1(), "generalised_fleiss": sums.fleiss_kappa()}
+        for name in ours.keys() & vector["values"].keys():
+            assert ours[name] == pytest.approx(vector["values"][name]["recomputed"], abs=1e-9), vector["id"]
+            checked += 1
+    assert checked == 19
+
+
+def test_two_readers_worked_by_hand(tmp_path, capsys):
+    # Both yes on 6, both no on 2, and one disagreement each way: 14 of 20 verdicts are yes.
+    path = study(tmp_path, 10)
+    judge(path, lambda sample: NO if sample.id in ("s0", "s2", "s4") else YES, reader="A")
+    judge(path, lambda sample: NO if sample.id in ("s0", "s2", "s6") else YES, reader="B")
+    found = command(capsys, "agreement", path)
+    expected = (0.8, (0.8 - 0.58) / 0.42, 1 - 19 * 2 / (14 * 6), (0.8 - 0.21) / 0.79)
+    assert [found[name]["value"] for name in OVERALL] == pytest.approx(expected)
+    assert found["cohen_kappa"][0]["value"] == pytest.approx(expected[1])
+    assert [each["value"] for each in found["per_verdict"].values()] == pytest.approx([12 / 14, 4 / 6, None])
+    assert found["error_rates"] == []  # No random draw was planned.
+    with Project.open(path) as project:
+        figures = measure_agreement(project, flagged={1, 3, 5})
+    assert figures.agreement.disagreements == [5, 7]
+    assert figures.agreement.pairs[0].table[1] == [[5], [1, 3], []]
+    assert [each.against_check.value for each in figures.readers] == [1.0, 0.8]
+
+
+@pytest.mark.parametrize(
+    ("readers", "expected"), [("", [None] * 4), ("A", [None] * 4), ("AB", [1.0, None, None, 1.0])]
+)
+def test_what_is_undefined_says_so(tmp_path, capsys, readers, expected):
+    path = study(tmp_path, 4)
+    for reader in readers:
+        judge(path, reader=reader)
+    found = command(capsys, "agreement", path)
+    assert [found[name]["value"] for name in OVERALL] == expected
+    with Project.open(path) as project:
+        assert "Fleiss’ kappa: undefined" in str(measure_agreement(project))
+
+
+def test_intervals_widen_when_a_patients_samples_go_together():
+    rows = np.column_stack([np.arange(1000) < 500, np.ones(1000)])
+    for per_patient in (1, 10):
+        mean = Resampled(rows, np.arange(1000) // per_patient).estimate(lambda s: s[..., 0] / s[..., 1])
+        assert mean.high - mean.low == pytest.approx(2 * 1.96 * 0.5 / (1000 / per_patient) ** 0.5, rel=0.12)
+
+
+@pytest.mark.parametrize(("bound", "expected"), [(0.05, 0.0), (0.01, 0.0), (0.1, 0.05)])
+def test_the_samples_needed_are_the_fewest_that_reach_the_bound(bound, expected):
+    n = samples_needed(bound, expected)
+    assert wilson(expected * n, n).high <= bound < wilson(expected * (n - 1), n - 1).high
+
+
+def test_only_boxes_that_readers_drew_are_compared(tmp_path):
+    given = {"box": [50, 50, 60, 60]}
+    path = study(tmp_path, 2, regions=[given])
+    for reader, box in (("A", [0, 0, 10, 10]), ("B", [5, 0, 15, 10])):
+        judge(path, only={"s0"}, reader=reader, correction={"regions": [given, {"box": box}]})
+    with Project.open(path) as project:
+        figure = measure_agreement(project).agreement.box_iou
+    assert (figure.value, figure.samples) == (pytest.approx(50 / 150), [1])
+    assert iou((0, 0, 0, 2, 2, 2), (1, 1, 1, 3, 3, 3)) == 1 / 15
+
+
+@pytest.mark.parametrize("among", [None, range(1, 13)])
+def test_error_rates_come_from_unfiltered_rounds_only(tmp_path, capsys, among):
+    path = study(tmp_path)
+    for packet in hand_out(path, among=among):
+        judge(packet, lambda sample: {"s0": NO, "s2": NO, "s1": UNSURE}.get(sample.id, YES))
+        command(capsys, "merge", path, packet)
+    rates = {each["task"]: each["value"] for each in command(capsys, "agreement", path)["error_rates"]}
+    assert rates == ({} if among else {"All tasks": 2 / 11, "even": 2 / 6, "odd": 0})

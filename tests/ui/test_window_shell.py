@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import PIL.Image
+import pytest
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
+from small_projects import picture_records, write_project
+from window_driver import wait_until
+
+from medreview.ui.shell.key_dialogs import HelpOverlay, RebindDialog
+from medreview.ui.widgets.action_table import SPECS
+
+
+@pytest.fixture
+def project(tmp_path):
+    return write_project(tmp_path, picture_records(tmp_path))
+
+
+def test_no_two_actions_share_a_key():
+    keys = [QKeySequence(spec.key).toString() for spec in SPECS.values() if spec.key]
+    assert all(keys)
+    assert len(keys) == len(set(keys))
+
+
+def test_every_action_has_a_handler(open_window, project):
+    assert set(open_window(project).window.services.actions._handlers) == set(SPECS)
+
+
+def test_a_rebound_key_works_is_in_the_help_and_is_remembered(open_window, project):
+    app = open_window(project)
+    app.window.services.actions["rebind"].trigger()
+    dialog = app.window.findChild(RebindDialog)
+    dialog.editors["consistent"].setKeySequence(QKeySequence("N"))
+    dialog.accept()
+    assert "N is on both" in dialog.problem.text()
+    dialog.editors["consistent"].setKeySequence(QKeySequence("F7"))
+    dialog.accept()
+    app.close()
+    app = open_window(project)
+    app.press("Y", "F7", "F1")
+    assert len(app.log()) == 1
+    page = app.window.findChild(HelpOverlay).page.toPlainText()
+    assert "F7\nConsistent" in page
+    assert all(spec.text.rstrip("…") in page for spec in SPECS.values() if spec.key)
+
+
+def test_text_size_and_layout_are_remembered(open_window, project):
+    app = open_window(project)
+    height = app.panel.title.fontMetrics().height()
+    app.press("Ctrl+=", "Ctrl+=", "Ctrl+B")
+    assert app.panel.title.fontMetrics().height() > height
+    app.close()
+    app = open_window(project)
+    assert QApplication.font().pointSize() == 12
+    assert app.page.queue_panel.isHidden()
+
+
+def test_a_file_that_is_no_project_is_refused_and_review_goes_on(open_window, project):
+    other = project.with_name("notes.medreview")
+    other.write_text("my notes")
+    app = open_window(project)
+    app.window.commands.open(other)
+    assert "not a MedReview project" in app.dismiss_message()
+    app.settle()
+    app.press("Y")
+    assert (other.read_text(), len(app.log())) == ("my notes", 1)
+
+
+def test_every_demo_sample_opens_without_a_warning(open_window):
+    app = open_window()
+    app.window.services.actions["demo"].trigger()
+    wait_until(lambda: app.page)
+    app.settle()
+    assert app.page.hint.isVisible()
+    simulated = 0
+    for _ in range(30):
+        assert [(view.problem, view.warnings) for view in app.viewing.views] == [("", [])] * len(
+            app.viewing.views
+        )
+        simulated += any(view.ref.simulated for view in app.viewing.views)
+        app.press("Y")
+    assert app.review.queue.decided == len(app.review.queue) == 30
+    assert simulated >= 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+def test_with_no_display_the_demo_says_so_and_saves_a_picture(tmp_path):
+    environment = {
+        name: value for name, value in os.environ.items() if "DISPLAY" not in name and "QPA" not in name
+    }
+    result = subprocess.run(
+        [sys.executable, "-m", "medreview", "demo"],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stderr.strip()) == (
+        0,
+        "There is no display here, so the window cannot open.",
+    )
+    picture = np.array(PIL.Image.open(tmp_path / "medreview-window.png").convert("L"))
+    assert picture.shape == (768, 1366)
+    assert (picture[100:400, 200:580] > 200).mean() > 0.2  # The chest wall, in the lung window.

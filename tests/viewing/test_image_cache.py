@@ -1,0 +1,64 @@
+import threading
+import weakref
+
+import psutil
+import pytest
+from small_projects import write_picture
+
+from medreview.viewing.image_cache import ImageCache, ImageRequest
+
+PICTURE_BYTES = 200 * 160
+
+
+@pytest.fixture
+def cache():
+    arrived = threading.Semaphore(0)
+    cache = ImageCache(arrived.release, limit_bytes=5 * PICTURE_BYTES)
+
+    def finish():
+        while not cache.is_idle:
+            assert arrived.acquire(timeout=60)
+
+    cache.finish = finish
+    yield cache
+    cache.close()
+
+
+@pytest.fixture
+def requests(tmp_path):
+    return [ImageRequest(str(tmp_path / write_picture(tmp_path / f"{n}.png", n)["path"])) for n in range(12)]
+
+
+def test_the_next_image_is_prefetched_and_memory_stays_under_the_limit(cache, requests):
+    for n in range(11):
+        cache.want(requests[n : n + 1], requests[n + 1 :])
+        cache.finish()
+        assert [cache.get(each).image.pixels.max() for each in requests[n : n + 2]] == [n, n + 1]
+        assert cache.held_bytes <= 5 * PICTURE_BYTES
+    assert cache.get(requests[0]) is None
+
+
+def test_closing_lets_go_of_the_images(cache, requests):
+    cache.want(requests[:1])
+    cache.finish()
+    image = weakref.ref(cache.get(requests[0]).image)
+    assert image() is not None
+    cache.close()
+    assert image() is None
+
+
+def test_a_crashed_loader_is_replaced(cache, requests):
+    cache.want([], requests[:1])
+    cache.finish()
+    psutil.Process(cache._processes[0]._process.pid).kill()
+    cache.want([], requests[1:3])
+    cache.finish()
+    assert [cache.get(each).image.pixels.max() for each in requests[1:3]] == [1, 2]
+
+
+def test_a_missing_mask_leaves_the_image_with_a_warning(cache, requests):
+    request = ImageRequest(requests[3].path, masks=(("lung", "nowhere.png", None),))
+    cache.want([request])
+    cache.finish()
+    assert cache.get(request).image is not None
+    assert cache.get(request).warnings == ["Mask lung: nowhere.png was not found."]
