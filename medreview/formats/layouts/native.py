@@ -7,9 +7,11 @@ from medreview.domain.sample import Sample
 from medreview.formats.converter import DIAGNOSIS_QUESTION, Converter, Part
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
+from medreview.formats.mapping import TEXT_KEYS
 from medreview.formats.restorer import Restorer
 
 PARQUET_RECORD = "medreview_record"
+PARQUET_TEXT_COLUMNS = (*TEXT_KEYS, "key", "answer")
 _LABELS = ("id", "patient", "modality", "anatomy", "task", "stage", "split")
 
 
@@ -53,9 +55,21 @@ class NativeInParquet(Native):
 
 class NativeInParquetRestorer(Restorer):
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
-        from medreview.formats.writers.parquet import row_of
+        return part | parquet_row(new)
 
-        return part | row_of(new)
+
+def parquet_row(sample: Sample) -> Fields:
+    """A sample as a row of our Parquet export."""
+    return {name: getattr(sample, name) for name in PARQUET_TEXT_COLUMNS} | {
+        "options": [{"letter": letter, "text": text} for letter, text in sample.options.items()],
+        "images": [image.path for image in sample.images],
+        "trace": [step.text for step in sample.trace],
+        "regions": [
+            {"image": each.image_index, "box": list(each.box), "label": each.label, "role": each.role}
+            for each in sample.regions
+        ],
+        PARQUET_RECORD: json.dumps(sample.to_record(), ensure_ascii=False),
+    }
 
 
 def _known_name(name: str) -> str:
