@@ -1,31 +1,30 @@
 """The flags that one reader may see, for the queue and the sample panel."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping
 
-from medreview.domain.decision import Kind
+from medreview.domain.decision import Decision, Kind
 from medreview.domain.flag import UNBLINDING, WRONG_MASK, Flag, Severity
 from medreview.domain.sample_filter import ANY_FLAG
 from medreview.domain.verdict import Reason
+from medreview.runtime.jobs import JobRunner
+from medreview.store.project import Project
 from medreview.store.samples import StoredSample
-
-if TYPE_CHECKING:
-    from medreview.review.reader_work import ReaderWork
 
 
 class FlagsInView:
     """An independent reader sees nothing that comes from another reader or from models' replies."""
 
-    def __init__(self, work: "ReaderWork") -> None:
-        self._work, self._store = work, work.project.flags
+    def __init__(self, project: Project, kind: Kind, newest: Mapping[int, Decision]) -> None:
+        """`newest` holds the reader's own decisions by sample number, and is kept current by its owner."""
+        self._project, self._store, self._newest = project, project.flags, newest
         self.on_change: Callable[[], object] = lambda: None
-        is_independent = work.kind is Kind.INDEPENDENT
+        is_independent = kind is Kind.INDEPENDENT
         self._without = UNBLINDING if is_independent else ()
         self._follows_own_marks = is_independent and (
-            work.project.packet is None or any(each.show_flags for each in work.project.rounds.all())
+            project.packet is None or any(each.show_flags for each in project.rounds.all())
         )
         self._version, self._by_check = self._store.version, self._store.doubted(self._without)
-        self._marked = frozenset(filter(self._is_marked, work.newest))
+        self._marked = frozenset(filter(self._is_marked, newest))
         self._own = self._own_flags(self._marked)  # By number.
 
     @property
@@ -35,21 +34,26 @@ class FlagsInView:
 
     def about(self, stored: StoredSample) -> list[Flag]:
         """The gravest first."""
-        flags = [*self._store.about(stored.uid, self._without), *filter(None, [self._own.get(stored.number)])]
+        flags = list(self._store.about(stored.uid, self._without))
+        if stored.number in self._own:
+            flags.append(self._own[stored.number])
         return sorted(flags, key=lambda flag: list(Severity).index(flag.severity))
 
     def severity(self, number: int) -> Severity | None:
+        """Of the gravest doubt about that sample, if there is any."""
         found = [each[number] for each in self._doubts().values() if number in each]
-        return Severity.ERROR if Severity.ERROR in found else next(iter(found), None)
+        return min(found, key=list(Severity).index, default=None)
 
     def checks(self) -> list[str]:
+        """The names of the checks that doubt any sample."""
         return sorted(self._doubts())
 
     def numbers(self, check: str = ANY_FLAG, severity: Severity | None = None) -> set[int]:
+        """The samples that this check doubts."""
         chosen = (each for name, each in self._doubts().items() if check in (ANY_FLAG, name))
         return {number for each in chosen for number, its in each.items() if severity in (None, its)}
 
-    def follow_decision(self, number: int) -> None:
+    def follow_decision(self, number: int, jobs: JobRunner) -> None:
         """The search for a mask's other questions runs apart, so that it holds up no verdict."""
         if self._is_marked(number):  # If it was before, it may name another mask now.
             marked = self._marked | {number}
@@ -64,23 +68,24 @@ class FlagsInView:
                 self._own = flags
                 self.on_change()
 
-        self._work.jobs.start(lambda _: self._own_flags(marked), found, lambda _: found({}))
+        jobs.start(lambda _: self._own_flags(marked), found, lambda _: found({}))
 
     def _doubts(self) -> dict[str, dict[int, Severity]]:
         if self._version != self._store.version:
             self._version, self._by_check = self._store.version, self._store.doubted(self._without)
-        own = {WRONG_MASK: dict.fromkeys(self._own, Severity.WARNING)} if self._own else {}
-        return self._by_check | own
+        if not self._own:
+            return self._by_check
+        return self._by_check | {WRONG_MASK: dict.fromkeys(self._own, Severity.WARNING)}
 
     def _is_marked(self, number: int) -> bool:
-        decision = self._work.newest[number]
+        decision = self._newest[number]
         return self._follows_own_marks and bool(decision.verdict) and Reason.WRONG_MASK in decision.reasons
 
     def _own_flags(self, marked: Iterable[int]) -> dict[int, Flag]:
-        if not (marks := [self._work.newest[number] for number in sorted(marked)]):
+        marks = [self._newest[number] for number in sorted(marked)]
+        if not marks:
             return {}
         from medreview.release.reported_masks import flags_from
 
-        samples = self._work.project.samples
-        flags = {each.sample_uid: each for each in flags_from(self._work.project, marks, "You")}
-        return {number: flags[uid] for uid, number in samples.numbers_by_uid(flags).items()}
+        flags = {each.sample_uid: each for each in flags_from(self._project, marks, "You")}
+        return {number: flags[uid] for uid, number in self._project.samples.numbers_by_uid(flags).items()}

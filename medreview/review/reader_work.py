@@ -37,7 +37,7 @@ class ReaderWork:
         self._unwritten: set[int] = set()
         self._place_unwritten = False
         self._flushing = self._appending = False
-        self.flags = FlagsInView(self)
+        self.flags = FlagsInView(project, kind, self.newest)
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
         return self.project.samples.numbers(wanted.text, **wanted.facets)
@@ -104,7 +104,7 @@ class ReaderWork:
             self.drafts.pop(number, None)
             if draft is not None:
                 self.drafts[number] = draft
-            self.flags.follow_decision(number)
+            self.flags.follow_decision(number, self.jobs)
             done(before)
             self.flush()
 

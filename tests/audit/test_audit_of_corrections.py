@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 from audit_helpers import closed, flagged, write_body
 from small_projects import write_project
@@ -90,7 +88,7 @@ def test_a_disputed_correction_mends_nothing_and_a_rejected_answer_contradicts_n
 
 def test_a_blinded_reader_sees_the_same_flags_whatever_others_corrected(project, tmp_path):
     def seen(kind, name):
-        view = FlagsInView(SimpleNamespace(project=project, kind=kind, newest={}))
+        view = FlagsInView(project, kind, {})
         samples = project.samples.each(project.samples.numbers())
         (tmp_path / name).mkdir()
         packet_file = assign(project, Plan([Panellist(name)], among=[1], show_flags=True), tmp_path / name)
