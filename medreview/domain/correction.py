@@ -1,20 +1,57 @@
 """A correction holds the fields that a reader changed, whole, in the sample format."""
 
-from typing import Any
+from typing import Any, Required, TypedDict, cast
 
-from medreview.domain.sample import Sample
-
-Correction = dict[str, Any]
+from medreview.domain.sample import Role, Sample
+from medreview.domain.stored_json import kept_as_stored
 
 ANSWER_FIELDS = ("question", "options", "key", "answer")
 CORRECTABLE_FIELDS = (*ANSWER_FIELDS, "trace", "regions")
 
 
+class StepRecord(TypedDict, total=False):
+    text: str
+    stage: str
+    image: int
+    region: str
+    tool: dict[str, Any]
+    wrong: bool
+
+
+class RegionRecord(TypedDict, total=False):
+    id: str
+    image: int
+    box: Required[list[float]]
+    label: str
+    role: Role
+
+
+@kept_as_stored
+class Correction(TypedDict, total=False):
+    """A field that is absent was not changed. One that is None was emptied."""
+
+    question: str
+    options: dict[str, str] | None
+    key: str | None
+    answer: str | None
+    trace: list[StepRecord] | None
+    regions: list[RegionRecord] | None
+
+
 def correction_between(original: Sample, edited: Sample) -> Correction:
     changed = [name for name in CORRECTABLE_FIELDS if getattr(original, name) != getattr(edited, name)]
-    record = edited.to_record() if changed else {}
-    return {name: record.get(name) for name in changed}
+    if not changed:
+        return {}
+    record = edited.to_record()
+    return cast(Correction, {name: record.get(name) for name in changed})
+
+
+def answer_part(correction: Correction) -> Correction:
+    """Without its changes to the trace and the regions."""
+    return cast(Correction, {name: value for name, value in correction.items() if name in ANSWER_FIELDS})
 
 
 def corrected(original: Sample, correction: Correction) -> Sample:
-    return Sample.model_validate(original.to_record() | correction) if correction else original
+    if not correction:
+        return original
+    return Sample.model_validate({**original.to_record(), **correction})

@@ -39,7 +39,7 @@ class Decision:
     verdict: Verdict | None  # None withdraws the decision that it replaces.
     reasons: tuple[Reason, ...] = ()
     note: str = ""
-    correction: Correction = field(default_factory=dict)
+    correction: Correction = field(default_factory=Correction)
     seconds: float = 0.0
     kind: Kind = Kind.INDEPENDENT
     round_id: str | None = None
@@ -62,7 +62,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Draft:
-    correction: Correction = field(default_factory=dict)
+    correction: Correction = field(default_factory=Correction)
     verdict: Verdict | None = None  # Chosen, and waiting for its reasons.
     reasons: tuple[Reason, ...] = ()
     note: str = ""

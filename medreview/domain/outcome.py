@@ -26,7 +26,7 @@ class Rule(StrEnum):
 class Outcome:
     status: Status
     why: str = ""
-    correction: Correction = field(default_factory=dict)
+    correction: Correction = field(default_factory=Correction)
 
 
 # The fields of which at least one must change before a defect counts as corrected.

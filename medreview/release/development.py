@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from medreview.domain.base64_pictures import PICTURE_START
-from medreview.domain.correction import corrected
+from medreview.domain.correction import Correction, corrected
 from medreview.domain.progress import Progress
 from medreview.imaging.outgoing.inline import with_copied_pictures
 from medreview.release.manifest import Manifest, unpacked
@@ -48,7 +48,7 @@ def write_development(
         for done, (number, sample_id, dataset, scan, content) in enumerate(store.contents(numbers)):
             if done % 5000 == 0:
                 progress("Writing the development split", done, len(numbers))
-            status, correction = manifest.reviewed.get(number, ("unreviewed", {}))
+            status, correction = manifest.reviewed.get(number, ("unreviewed", Correction()))
             new_id = unique_id(datasets[dataset].name, sample_id, number, taken)
             if correction or new_id != sample_id or STATUS_FIELD in content:
                 record = (

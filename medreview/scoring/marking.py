@@ -46,7 +46,7 @@ class Marker:
     def result(
         self, item: Item, reply: Reply, marks: tuple[ReplyMark, ...] = (), grades: tuple[Grade, ...] = ()
     ) -> Result:
-        asked = reply.details.get("asked") or {}
+        asked = reply.details.get("asked") or Correction()
         shown = item.sample if asked == item.correction else corrected(item.original, asked)
         if shown is not item.sample and _wording(shown) != _wording(item.sample):
             return Result(Status.STALE, self._read(item, reply, shown), reply, self.run.id, marks, grades)

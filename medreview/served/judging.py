@@ -7,7 +7,7 @@ from itertools import islice
 
 from pydantic import BaseModel
 
-from medreview.domain.correction import corrected
+from medreview.domain.correction import Correction, corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
 from medreview.domain.sample import Sample
@@ -84,7 +84,7 @@ def _cases(project: Project, run: Run) -> Iterator[_Case]:
     by_uid = {reply.sample_uid: reply for reply in project.runs.replies(run.id)}
     for stored in project.samples.each(sorted(project.samples.numbers_by_uid(by_uid).values())):
         reply = by_uid[stored.uid]
-        sample = corrected(stored.sample, reply.details.get("asked") or {})
+        sample = corrected(stored.sample, reply.details.get("asked") or Correction())
         steps = _steps_of(reply) if sample.trace or sample.context else []
         needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
         if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:

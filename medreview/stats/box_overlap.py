@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from math import prod
 from statistics import fmean
-from typing import Any
 
 from medreview.domain.boxes import corners
+from medreview.domain.correction import RegionRecord
 from medreview.domain.sample import Box, Sample
 
 Drawn = tuple[int, Box]  # With the index of its image.
@@ -29,7 +29,7 @@ def overlap(first: Sequence[Drawn], second: Sequence[Drawn]) -> float:
     )
 
 
-def drawn_in(regions: Sequence[dict[str, Any]], original: Sample) -> list[Drawn]:
+def drawn_in(regions: Sequence[RegionRecord], original: Sample) -> list[Drawn]:
     """A box that came with the sample would agree with itself, and says nothing about the readers."""
     given = {(region.image_index, region.box) for region in original.regions}
     boxes = ((region.get("image") or 0, tuple(region["box"])) for region in regions)

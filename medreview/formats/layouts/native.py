@@ -38,7 +38,7 @@ class Native(Converter):
 
 class NativeRestorer(Restorer):
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
-        changes = correction_between(old, new)
+        changes: Fields = dict(correction_between(old, new))
         if "options" in changes and "answer" in part:  # It may be a letter, whose option has changed.
             changes |= {"answer": new.answer, "key": new.key}
         record = {_known_name(name): value for name, value in part.items()} | changes

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from medreview.domain.correction import ANSWER_FIELDS, Correction
+from medreview.domain.correction import ANSWER_FIELDS, Correction, answer_part
 from medreview.domain.progress import Progress
 from medreview.evidence.replies.wording import repaired, words_of
 from medreview.formats.files.source import Fields
@@ -37,7 +37,7 @@ class Question:
     id: str
     scan: int
     content: Fields
-    correction: Correction = field(default_factory=dict)
+    correction: Correction = field(default_factory=Correction)
     corrected: Sequence["Question"] = ()  # A run on a released test set saw one of these.
 
     @property
@@ -147,7 +147,7 @@ class Questions:
     def _add_corrections(self) -> None:
         corrections: dict[str, list[Correction]] = defaultdict(list)
         for decision in reversed(self._project.decisions.log()):
-            if change := {key: value for key, value in decision.correction.items() if key in ANSWER_FIELDS}:
+            if change := answer_part(decision.correction):
                 corrections[decision.sample_uid].append(change)
         for question in self.all if corrections else ():
             question.corrected = [
@@ -156,8 +156,12 @@ class Questions:
             ]
 
 
-def _filled(change: Correction) -> Correction:
-    return {key: value or ({} if key == "options" else "") for key, value in change.items()}
+def _filled(change: Correction) -> Fields:
+    """An emptied field becomes empty text, or no options."""
+    filled: Fields = {name: value or "" for name, value in change.items()}
+    if "options" in change:
+        filled["options"] = change["options"] or {}
+    return filled
 
 
 def _closeness(row: Row, question: Question) -> int:

@@ -1,7 +1,8 @@
 """What a packet holds of a sample. Any other field may hold a name, a model's reply or somebody's verdict."""
 
+from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, cast
 
 from medreview.domain.correction import Correction
 from medreview.domain.flag import Flag
@@ -26,14 +27,18 @@ _REGION = ("id", "image", "box", "label", "role")
 
 
 def listed_sample(sample: Sample) -> Sample:
-    record = listed_correction(_only(_SAMPLE, sample.to_record()))
+    record = _with_listed_parts(_only(_SAMPLE, sample.to_record()))
     record["images"] = [_image(each) for each in record.get("images", ())]
     return Sample.model_validate(record)
 
 
 def listed_correction(correction: Correction) -> Correction:
     """A correction holds the whole trace or all regions, and so their other fields too."""
-    listed = dict(correction)
+    return cast(Correction, _with_listed_parts(correction))
+
+
+def _with_listed_parts(record: Mapping[str, Any]) -> dict[str, Any]:
+    listed = dict(record)
     if listed.get("trace"):
         listed["trace"] = [_step(each) for each in listed["trace"]]
     if listed.get("regions"):
