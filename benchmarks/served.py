@@ -13,8 +13,8 @@ from small_projects import write_picture, write_project
 
 from medreview.llm.endpoint import Endpoint
 from medreview.llm.server import Server
-from medreview.served.asking import ask_errand
-from medreview.served.prompting import Posing
+from medreview.served.asking import ask_job
+from medreview.served.prompting import AskOptions
 from medreview.served.selection import Scope
 from medreview.store.project import Project
 
@@ -22,11 +22,11 @@ SECONDS_A_REPLY = 0.2
 AT_A_TIME, TARGET = 16, 12
 
 
-def rate(project: Project, url: str, concurrency: int, samples: int, posing: Posing) -> float:
+def rate(project: Project, url: str, concurrency: int, samples: int, ask_options: AskOptions) -> float:
     """Replies a second, from planning the job to storing its run."""
     server = Server(Endpoint.named(url), f"{concurrency} at a time, {samples}", concurrency=concurrency)
     start = time.perf_counter()
-    outcome = ask_errand(project, server, Scope(limit=samples), posing).run()
+    outcome = ask_job(project, server, Scope(limit=samples), ask_options).run()
     seconds = time.perf_counter() - start
     assert outcome.done == outcome.requests == samples
     return samples / seconds
@@ -42,10 +42,13 @@ def main() -> None:
         images = [write_picture(folder / f"{n}.png", n % 256, (512, 512)) for n in range(samples // 4 + 1)]
         records = [{"question": f"Question {n}?", "images": [images[n // 4]]} for n in range(samples)]
         with Project.open(write_project(folder, records)) as project:
-            rate(project, server.url, 2, 2, Posing(text_only=True))  # Loads the libraries.
-            for way, posing in (("Text only", Posing(text_only=True)), ("With a picture", Posing())):
-                serial = rate(project, server.url, 1, max(samples // AT_A_TIME, 1), posing)
-                together = rate(project, server.url, AT_A_TIME, samples, posing)
+            rate(project, server.url, 2, 2, AskOptions(text_only=True))  # Loads the libraries.
+            for way, ask_options in (
+                ("Text only", AskOptions(text_only=True)),
+                ("With a picture", AskOptions()),
+            ):
+                serial = rate(project, server.url, 1, max(samples // AT_A_TIME, 1), ask_options)
+                together = rate(project, server.url, AT_A_TIME, samples, ask_options)
                 print(
                     f"{way}: {serial:.1f} replies a second one at a time, {together:.1f} with {AT_A_TIME}: "
                     f"{together / serial:.1f}× (target {TARGET}×)"

@@ -15,10 +15,10 @@ from medreview.domain.errors import MedReviewError
 
 if TYPE_CHECKING:
     from medreview.llm.server import Server
-    from medreview.served.model_job import Errand, Outcome
+    from medreview.served.model_job import ModelJob
     from medreview.store.project import Project
 
-_Plan = Callable[["Project", "Server", Namespace], "Errand[Outcome]"]
+_Plan = Callable[["Project", "Server", Namespace], "ModelJob"]
 
 
 def declare(command: Declare) -> None:
@@ -85,11 +85,11 @@ def _send(plan: _Plan, options: Namespace) -> None:
     is_new = plan is _write and not options.project.exists()
     try:
         with (Project.create if is_new else Project.open)(options.project) as project:
-            errand = plan(project, server, options)
-            consented = _consent(errand.consent_question, options.allow_remote)
+            model_job = plan(project, server, options)
+            consented = _consent(model_job.consent_question, options.allow_remote)
             is_new = False  # From here on it holds replies, which a stopped job resumes from.
             with progress_line() as progress:
-                outcome = errand.run(progress, consented)
+                outcome = model_job.run(progress, consented)
     finally:
         if is_new:
             options.project.unlink(missing_ok=True)
@@ -119,39 +119,39 @@ def _scope(options: Namespace) -> Any:
     return _given(Scope, options)
 
 
-def _ask(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
-    from medreview.served.asking import ask_errand
-    from medreview.served.prompting import Posing
+def _ask(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
+    from medreview.served.asking import ask_job
+    from medreview.served.prompting import AskOptions
 
-    posing = _given(Posing, options, hints=tuple(options.hints or ()))
-    return ask_errand(project, server, _scope(options), posing, options.name)
-
-
-def _check(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
-    from medreview.served.checking import check_errand
-
-    return check_errand(project, server, _scope(options))
+    ask_options = _given(AskOptions, options, hints=tuple(options.hints or ()))
+    return ask_job(project, server, _scope(options), ask_options, options.name)
 
 
-def _judge(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
+def _check(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
+    from medreview.served.checking import check_job
+
+    return check_job(project, server, _scope(options))
+
+
+def _judge(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
     from medreview.scoring.runs.managing import runs_named
-    from medreview.served.judging import judge_errand
+    from medreview.served.judging import judge_job
 
     runs = runs_named(project, options.run, options.dataset)
-    return judge_errand(project, server, runs, _scope(options).limit)
+    return judge_job(project, server, runs, _scope(options).limit)
 
 
-def _write(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
+def _write(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
     from medreview.generate.generator import GenerateOptions
-    from medreview.served.writing import write_errand
+    from medreview.served.writing import write_job
 
-    return write_errand(project, server, options.source, _given(GenerateOptions, options), _scope(options))
+    return write_job(project, server, options.source, _given(GenerateOptions, options), _scope(options))
 
 
-def _label(project: "Project", server: "Server", options: Namespace) -> "Errand[Outcome]":
-    from medreview.served.silver.asking import describe_errand, verify_errand
+def _label(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
+    from medreview.served.silver.asking import describe_job, verify_job
 
-    plan = verify_errand if options.command == "silver-verify" else describe_errand
+    plan = verify_job if options.command == "silver-verify" else describe_job
     return plan(project, server, _scope(options))
 
 

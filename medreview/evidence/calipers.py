@@ -27,7 +27,7 @@ class Caliper:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     value: str  # The number that an answer would give.
     unit: str
     text: str  # In full.
@@ -39,12 +39,12 @@ class Reading:
         return self.value if named or not self.unit else f"{self.value} {self.unit}"
 
 
-def read_caliper(caliper: Caliper, image: Image) -> Reading:
+def read_caliper(caliper: Caliper, image: Image) -> Measurement:
     arguments = {"points_lps_mm" if image.located else "points": caliper.points.round(2).tolist()}
     if caliper.shape is Shape.ELLIPSE:
         values = ellipse_values(caliper, image)
         if values.size == 0:
-            return Reading("", "", "no pixels", {})
+            return Measurement("", "", "no pixels", {})
         unit = "HU" if image.in_hounsfield_units else ""
         mean, deviation = float(values.mean()), float(values.std(ddof=1)) if values.size > 1 else 0.0
         result: dict[str, Any] = {"mean": round(mean, 1), "sd": round(deviation, 1), "pixels": values.size}
@@ -57,7 +57,9 @@ def read_caliper(caliper: Caliper, image: Image) -> Reading:
         result = {f"lengths_{unit}": lengths}
         value = " × ".join(f"{length:.1f}" for length in lengths)
         text = f"{value} {unit}"
-    return Reading(value, unit, text, {"name": caliper.shape.value, "arguments": arguments, "result": result})
+    return Measurement(
+        value, unit, text, {"name": caliper.shape.value, "arguments": arguments, "result": result}
+    )
 
 
 def ellipse_values(caliper: Caliper, image: Image) -> Array:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from medreview.evidence.calipers import Reading
+from medreview.evidence.calipers import Measurement
 from medreview.evidence.measure import largest_diameter, measure_structure
 from medreview.imaging.image import Image
 from medreview.imaging.structure import Structure
@@ -10,7 +10,7 @@ from medreview.imaging.structure import Structure
 
 @dataclass(frozen=True)
 class StructureReadings:
-    columns: tuple[Reading | None, ...]  # Volume, mean, diameter.
+    columns: tuple[Measurement | None, ...]  # Volume, mean, diameter.
     cut_by_scan_edge: bool
 
 
@@ -18,12 +18,12 @@ def read_structure(structure: Structure, image: Image, frame: int = 0) -> Struct
     measures = measure_structure(structure, image, frame)
     length = "mm" if image.calibrated else "px"
 
-    def reading(what: str, kind: str, number: float | None, unit: str) -> Reading | None:
+    def reading(what: str, kind: str, number: float | None, unit: str) -> Measurement | None:
         if number is None:
             return None
         arguments = {"target": structure.name, "measurement_type": kind}
         tool = {"name": "measure", "arguments": arguments, "result": {"value": round(number, 1)}}
-        return Reading(
+        return Measurement(
             f"{number:.1f}",
             unit,
             f"{structure.name.replace('_', ' ')}, {what} {number:.1f} {unit}".strip(),

@@ -55,7 +55,7 @@ class Message(BaseModel):
         return self.content.rpartition("</think>")[2].partition("<think>")[0].strip()
 
 
-class _Choice(BaseModel):
+class _Candidate(BaseModel):
     message: Message
     finish_reason: str | None = None
 
@@ -66,7 +66,7 @@ class _Usage(BaseModel):
 
 
 class Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    choices: list[_Candidate] = Field(min_length=1)
     usage: _Usage = _Usage()
     system_fingerprint: object = None
 

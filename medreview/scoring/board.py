@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medreview.domain.run import Run
-from medreview.scoring.figures.figure import Cell, Grid
-from medreview.scoring.results import NOT_RIGHT, Item, Result, Status
+from medreview.scoring.figures.figure import Cell, CellGrid
+from medreview.scoring.results import NOT_RIGHT, Item, ReplyStatus, Result
 
 Places = NDArray[np.intp]  # Indexes into the board's items.
 Flags = NDArray[np.bool_]
@@ -22,7 +22,7 @@ MOST_ROWS = 60
 NOTHING = Cell("–")
 WILSON = "Intervals are Wilson’s, at 95%."
 RESAMPLED = "A mean’s 95% interval comes from resampling patients, and a share’s is Wilson’s."
-_CODES = {status: code for code, status in enumerate(Status)}
+_CODES = {status: code for code, status in enumerate(ReplyStatus)}
 
 
 class Intervals(Protocol):
@@ -37,13 +37,15 @@ class Sheet:
     def __init__(self, run: Run, results: Sequence[Result], is_prose: Flags) -> None:
         self.run, self.name, self.results = run, run.name, results
         self._codes = np.array([_CODES[result.status] for result in results], np.int8)
-        self.counted = self.having(Status.RIGHT, *NOT_RIGHT)
-        if self.having(Status.UNGRADED).any():  # The few that need no grade would stand for all the prose.
+        self.counted = self.having(ReplyStatus.RIGHT, *NOT_RIGHT)
+        if self.having(
+            ReplyStatus.UNGRADED
+        ).any():  # The few that need no grade would stand for all the prose.
             prose = np.flatnonzero(is_prose & self.counted)
             self.counted[[place for place in prose.tolist() if not results[place].decided_by]] = False
-        self.right = self.having(Status.RIGHT) & self.counted
+        self.right = self.having(ReplyStatus.RIGHT) & self.counted
 
-    def having(self, *statuses: Status) -> Flags:
+    def having(self, *statuses: ReplyStatus) -> Flags:
         return np.isin(self._codes, [_CODES[status] for status in statuses])
 
     def accuracy(self, places: Places | slice = slice(None)) -> float | None:
@@ -60,7 +62,7 @@ class Sheet:
 
     @cached_property
     def _is_asked(self) -> Flags:
-        return ~self.having(Status.STALE, Status.NOT_ASKED)
+        return ~self.having(ReplyStatus.STALE, ReplyStatus.NOT_ASKED)
 
 
 @dataclass
@@ -138,13 +140,13 @@ class Board:
         samples = self._opened(places[np.argsort(sheet.right[places], kind="stable")])
         return Cell(text, value, samples=samples, run=sheet.name)
 
-    def accuracy_by(self, title: str, heading: str, groups: Mapping[str, Places], note: str = "") -> Grid:
+    def accuracy_by(self, title: str, heading: str, groups: Mapping[str, Places], note: str = "") -> CellGrid:
         """One row for each group, one column for each run."""
         groups = _at_most(groups)
         cells = [[self.accuracy(sheet, places) for sheet in self.sheets] for places in groups.values()]
         names = [sheet.name for sheet in self.sheets]
         style: Literal["bars", "heat"] = "bars" if len(groups) * len(names) <= 16 else "heat"
-        return Grid(title, style, list(groups), names, cells, heading, f"{note} {WILSON}".strip())
+        return CellGrid(title, style, list(groups), names, cells, heading, f"{note} {WILSON}".strip())
 
     def table(
         self,
@@ -152,25 +154,25 @@ class Board:
         row_of: Callable[[Sheet], Mapping[str, Cell]],
         note: str = "",
         sheets: Iterable[Sheet] | None = None,
-    ) -> list[Grid]:
+    ) -> list[CellGrid]:
         """One row for each run. No table where no run has anything to show."""
         rows = {sheet.name: row_of(sheet) for sheet in (self.sheets if sheets is None else sheets)}
         rows = {name: row for name, row in rows.items() if any(cell.samples for cell in row.values())}
         columns = list(dict.fromkeys(name for row in rows.values() for name in row))
         cells = [[row.get(name, NOTHING) for name in columns] for row in rows.values()]
-        return [Grid(title, "table", list(rows), columns, cells, "Run", note)] if rows else []
+        return [CellGrid(title, "table", list(rows), columns, cells, "Run", note)] if rows else []
 
     def _opened(self, places: Places | Sequence[int]) -> list[int]:
         numbers: list[int] = self.numbers[np.asarray(places, np.intp)].tolist()
         return numbers
 
 
-def as_counts(grid: Grid, style: Literal["bars", "heat"]) -> Grid:
+def as_counts(grid: CellGrid, style: Literal["bars", "heat"]) -> CellGrid:
     largest = max((cell.value or 0 for row in grid.cells for cell in row), default=0)
     return replace(grid, style=style, maximum=max(largest, 1))
 
 
-def transposed(grid: Grid, heading: str) -> Grid:
+def transposed(grid: CellGrid, heading: str) -> CellGrid:
     cells = [list(column) for column in zip(*grid.cells, strict=True)]
     return replace(grid, rows=grid.columns, columns=grid.rows, cells=cells, row_heading=heading)
 

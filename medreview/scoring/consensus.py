@@ -7,7 +7,7 @@ import numpy as np
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.run import AnswerKind, Reading, Run
 from medreview.scoring.board import Board
-from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.results import Item, ReplyStatus, Result
 from medreview.scoring.tolerance import TOLERANCE, relative_error
 
 CHECK = "models agree"
@@ -22,8 +22,8 @@ def votes(run: Run) -> bool:
 def flags(board: Board) -> dict[int, Flag]:
     """By sample number."""
     sheets = [sheet for sheet in board.sheets if votes(sheet.run)]
-    wrong = np.sum([sheet.having(Status.WRONG) for sheet in sheets], axis=0)
-    right = np.sum([sheet.having(Status.RIGHT) for sheet in sheets], axis=0)
+    wrong = np.sum([sheet.having(ReplyStatus.WRONG) for sheet in sheets], axis=0)
+    right = np.sum([sheet.having(ReplyStatus.RIGHT) for sheet in sheets], axis=0)
     found = {}
     for place in np.flatnonzero((wrong > 1) & (wrong >= LEAST_SHARE * (wrong + right))).tolist():
         item, results = board.items[place], [sheet.results[place] for sheet in sheets]

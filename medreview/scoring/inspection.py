@@ -1,18 +1,20 @@
-"""A look at models' replies beside the images, and what the reviewer says of them."""
+"""Models' replies beside the images: how each is put to the reviewer, and what the reviewer says of it."""
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from medreview.domain.decision import Decision, Kind, Reader, now
-from medreview.domain.run import ReplyMark, Run
+from medreview.domain.run import AnswerKind, Parsed, Reading, ReplyMark, Run
 from medreview.domain.sample import Region
 from medreview.domain.sample_filter import SampleFilter
+from medreview.evidence.replies import reasoning_steps
 from medreview.review.second_look import SecondLook
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.runtime.jobs import JobRunner
-from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.results import Item, ReplyStatus, Result
 from medreview.stats.box_overlap import iou, overlap
 from medreview.store.project import Project
 
@@ -21,10 +23,11 @@ if TYPE_CHECKING:  # The Review page imports this module, and must open without 
     from medreview.scoring.scoring_marks import ImageSizes
 
 REPORT_CASES = "report cases"  # A setting: sample uids, in the order in which they were picked.
+_CLOSED_ANSWERS = {AnswerKind.YES_NO: ("yes", "no"), AnswerKind.CHANGE: ("improved", "stable", "worsened")}
 
 
 @dataclass(frozen=True)
-class Answer:
+class ShownReply:
     """One run's reply to one sample. A mark is made on this, never on whatever happens to be open."""
 
     run: Run
@@ -58,7 +61,7 @@ class Answer:
         ]
 
 
-class ReplyLook(SecondLook):
+class ReplyInspection(SecondLook):
     """Made once for a visit to the Models page, then turned to each figure, so that a click reads nothing."""
 
     analysis: "Analysis"
@@ -82,29 +85,29 @@ class ReplyLook(SecondLook):
             return list(self.cases)
         return list(filter(set(super().numbers(wanted)).__contains__, self.cases))
 
-    def answers(self, number: int) -> list[Answer]:
+    def answers(self, number: int) -> list[ShownReply]:
         found, item = [], self.analysis.items[number]
         dataset = self.analysis.stored(number).dataset
         for first in self.analysis.runs:
             run = self._runs.get((first.name, dataset.id), first)  # Runs of one name are scored as one.
             result = self.analysis.result(run.name, number)
-            if result.status is Status.NOT_ASKED:
+            if result.status is ReplyStatus.NOT_ASKED:
                 continue
             own = [mark for mark in result.marks if mark.reader_id == self.reader.id]
             mark = own[0] if own else ReplyMark(run.id, item.uid, self.reader.id)
             if (newer := self._marks.get((run.name, number), mark)) != mark:
-                mark, result = newer, self._scored_with(Answer(run, item, result, mark), newer)
-            found.append(Answer(run, item, result, mark))
+                mark, result = newer, self._scored_with(ShownReply(run, item, result, mark), newer)
+            found.append(ShownReply(run, item, result, mark))
         return found
 
     def signed(self, number: int, decision: Decision) -> Decision:
         self.changes += 1
         return super().signed(number, decision)
 
-    def would_score(self, answer: Answer, **changes: Any) -> Result:
+    def would_score(self, answer: ShownReply, **changes: Any) -> Result:
         return self._scored_with(answer, replace(answer.mark, **changes))
 
-    def mark(self, answer: Answer, **changes: Any) -> None:
+    def mark(self, answer: ShownReply, **changes: Any) -> None:
         key = (answer.run.name, answer.item.number)
         self._marks[key] = mark = replace(self._marks.get(key, answer.mark), made_at=now(), **changes)
         self.changes += 1
@@ -147,7 +150,7 @@ class ReplyLook(SecondLook):
         self._waiting[key] = write
         self.flush()
 
-    def _scored_with(self, answer: Answer, mark: ReplyMark) -> Result:
+    def _scored_with(self, answer: ShownReply, mark: ReplyMark) -> Result:
         from medreview.scoring.marking import Marker
 
         others = (each for each in answer.result.marks if each.reader_id != mark.reader_id)
@@ -159,3 +162,90 @@ class ReplyLook(SecondLook):
         return Marker(answer.run, self._sizes, overlap).result(
             answer.item, result.reply, marks, result.grades
         )
+
+
+@dataclass(frozen=True)
+class ReplyStep:
+    text: str
+    detail: str = ""  # What a tool gave back.
+    targets: tuple[str, ...] = ()  # Its arguments, any of which may name a structure.
+    fault: str = ""
+
+
+def clipped(text: str, most: int) -> str:
+    """Keeps both ends, because a reply's answer is often its last words."""
+    text = text.strip()
+    return text if len(text) <= most else f"{text[: most * 3 // 5]} […] {text[-most * 2 // 5 :]}"
+
+
+def in_words(parsed: Parsed, item: Item) -> str:
+    if parsed.reading is not Reading.PARSED:
+        return "no answer"
+    if count := len(parsed.boxes):
+        return f"{count} box{'es' * (count > 1)}"
+    if isinstance(parsed.value, int | float):
+        return f"{parsed.value:,.10g}"
+    option = item.sample.options.get(str(parsed.value))
+    return clipped(f"{parsed.value}. {option}" if option else " ".join(str(parsed.value).split()), 120)
+
+
+def reading_of(result: Result, item: Item) -> str:
+    overlap = f", IoU {result.iou:.2f}" if result.iou is not None and result.parsed.boxes else ""
+    return in_words(result.parsed, item) + overlap
+
+
+def possible_readings(item: Item) -> dict[str, str]:
+    """Each with its caption. An open question has none."""
+    options = {letter: f"{letter}. {clipped(text, 60)}" for letter, text in item.sample.options.items()}
+    return options or {word: word.capitalize() for word in _CLOSED_ANSWERS.get(item.kind, ())}
+
+
+def remarks(result: Result) -> Iterator[str]:
+    yield from result.parsed.notes
+    if result.harness_differs and result.reply:
+        said = result.reply.details.get("harness_answer")
+        reading = f", reading it as “{clipped(str(said), 60)}”" if said else ""
+        yield f"Its harness scored it {'right' if result.harness_correct else 'wrong'}{reading}."
+    for grade in result.grades:
+        verdict = {True: "right", False: "wrong", None: "no grade"}[grade.correct]
+        yield f"Judge {grade.judge} (model-labelled): {verdict}. {clipped(grade.reason, 240)}".strip()
+    yield from (
+        f"{fault.kind.capitalize()}: {fault.text}" for fault in result.faults or () if fault.step is None
+    )
+
+
+def steps_of(result: Result) -> list[ReplyStep]:
+    """An agent's trajectory, or else the reply's reasoning. A bare answer has none."""
+    if result.reply is None:
+        return []
+    if not result.reply.trajectory:
+        texts = reasoning_steps(result.reply)
+        return [ReplyStep(clipped(text, 700)) for text in texts] if len(texts) > 1 else []
+    faults = {
+        each.step: f"{each.kind.capitalize()}: {clipped(each.text, 200)}" for each in result.faults or ()
+    }
+    return [_agents_step(step, faults.get(at, "")) for at, step in enumerate(result.reply.trajectory)]
+
+
+def _agents_step(step: dict[str, Any], fault: str) -> ReplyStep:
+    if not step.get("tool"):
+        return ReplyStep(clipped(_flat(step), 400).replace("final_answer", "Answer", 1), fault=fault)
+    arguments = _decoded(step.get("arguments"))
+    named = arguments if isinstance(arguments, dict) else {"": arguments}
+    values = {name: clipped(_flat(value), 80) for name, value in named.items()}
+    call = clipped(f"{step['tool']}({', '.join(values.values())})", 200)
+    targets = tuple(value for name, value in values.items() if name != "query")
+    return ReplyStep(call, clipped(_flat(_decoded(step.get("result"))), 160), targets, fault)
+
+
+def _decoded(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {each}" for name, each in value.items())
+    return "" if value is None else str(value)

@@ -12,7 +12,7 @@ from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
 from medreview.scoring.figures import traps
 from medreview.scoring.report.files import write_report, write_tables
-from medreview.scoring.results import Status
+from medreview.scoring.results import ReplyStatus
 from medreview.scoring.sources import (
     CORRECTED,
     ORIGINAL,
@@ -128,14 +128,14 @@ def _warnings(analysis: Analysis) -> list[str]:
         found.append(f"These figures span {len(analysis.datasets)} datasets.")
     fewer: dict[int, list[str]] = {}
     for sheet in analysis.board.sheets:
-        fewer.setdefault(int((~sheet.having(Status.NOT_ASKED)).sum()), []).append(sheet.name)
+        fewer.setdefault(int((~sheet.having(ReplyStatus.NOT_ASKED)).sum()), []).append(sheet.name)
     for asked, names in fewer.items():
         if asked < total:
             who = names[0] if len(names) == 1 else f"Each of {len(names)} runs"
             found.append(
                 f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
             )
-    if any(sheet.having(Status.UNMATCHED).any() for sheet in analysis.board.sheets):
+    if any(sheet.having(ReplyStatus.UNMATCHED).any() for sheet in analysis.board.sheets):
         found.append("Short open answers in other words count against accuracy until they are graded.")
     if simulated := [run.name for run in analysis.runs if run.settings.get("simulated")]:
         found.append(f"Simulated, and no evidence about any model: {', '.join(simulated)}.")

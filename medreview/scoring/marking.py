@@ -9,7 +9,7 @@ from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, Repl
 from medreview.domain.sample import Box, Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.synonyms import canonical
-from medreview.scoring.results import LONGEST_TERM, Item, Result, Status
+from medreview.scoring.results import LONGEST_TERM, Item, ReplyStatus, Result
 from medreview.scoring.tolerance import is_close
 from medreview.scoring.tool_calls import tool_faults
 from medreview.store.samples import StoredSample
@@ -17,7 +17,7 @@ from medreview.store.samples import StoredSample
 LEAST_IOU = 0.5
 _LONGEST_MATCH = 2000  # Characters.
 _DIGIT = re.compile(r"\d")
-_NOT_READ = {Reading.UNPARSED: Status.UNPARSED, Reading.MISSING: Status.MISSING}
+_NOT_READ = {Reading.UNPARSED: ReplyStatus.UNPARSED, Reading.MISSING: ReplyStatus.MISSING}
 
 Drawn = Sequence[tuple[int, Box]]  # Each with the index of its image.
 
@@ -49,9 +49,11 @@ class Marker:
         asked = reply.details.get("asked") or Correction()
         shown = item.sample if asked == item.correction else corrected(item.original, asked)
         if shown is not item.sample and _wording(shown) != _wording(item.sample):
-            return Result(Status.STALE, self._read(item, reply, shown), reply, self.run.id, marks, grades)
+            return Result(
+                ReplyStatus.STALE, self._read(item, reply, shown), reply, self.run.id, marks, grades
+            )
         result = Result(
-            Status.UNPARSED, self._read(item, reply, item.sample), reply, self.run.id, marks, grades
+            ReplyStatus.UNPARSED, self._read(item, reply, item.sample), reply, self.run.id, marks, grades
         )
         if marks:
             self._overrule_reading(item, result)
@@ -77,12 +79,12 @@ class Marker:
             result.parsed = said if said.reading is Reading.PARSED else Parsed(Reading.UNPARSED)
             result.decided_by = "reviewer"
 
-    def _status(self, item: Item, result: Result, reply: Reply) -> Status:
+    def _status(self, item: Item, result: Result, reply: Reply) -> ReplyStatus:
         if item.true_number is not None:
             _read_number(item, result, reply)
         parsed, reference = result.parsed, item.reference
         if reference.reading is not Reading.PARSED:
-            return Status.UNGRADED
+            return ReplyStatus.UNGRADED
         if parsed.reading is not Reading.PARSED:
             if item.kind is AnswerKind.BOXES:
                 result.iou = 0.0
@@ -90,8 +92,8 @@ class Marker:
         if item.kind is AnswerKind.TEXT:
             said, true = str(parsed.value), str(reference.value)
             if _is_same_text(said, true) or (not item.is_prose and _is_same_text(announced_term(said), true)):
-                return Status.RIGHT
-            return Status.UNGRADED if item.is_prose else Status.UNMATCHED
+                return ReplyStatus.RIGHT
+            return ReplyStatus.UNGRADED if item.is_prose else ReplyStatus.UNMATCHED
         if item.kind is AnswerKind.BOXES:
             drawn = reply.details.get("drawn") or [(item.box_image, box) for box in parsed.boxes]
             result.iou = self.overlap(drawn, [(item.box_image, box) for box in reference.boxes])
@@ -100,7 +102,7 @@ class Marker:
             is_right = is_close(parsed.value, item) and not _is_nearer_a_distractor(parsed.value, item)
         else:
             is_right = parsed.value == reference.value
-        return Status.RIGHT if is_right else Status.WRONG
+        return ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG
 
 
 def _read_number(item: Item, result: Result, reply: Reply) -> None:
@@ -136,11 +138,13 @@ def _apply_grades(item: Item, result: Result, shown: Sample) -> None:
     by_judges = [grade.correct for grade in grades if grade.correct is not None]
     if by_reviewers and item.kind is not AnswerKind.CHOICE:
         is_right, result.decided_by = by_reviewers[-1], "reviewer"
-    elif result.status in (Status.UNGRADED, Status.UNMATCHED) and 2 * sum(by_judges) != len(by_judges):
+    elif result.status in (ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED) and 2 * sum(by_judges) != len(
+        by_judges
+    ):
         is_right, result.decided_by = 2 * sum(by_judges) > len(by_judges), "judge"
     else:
         return
-    result.status = Status.RIGHT if is_right else Status.WRONG
+    result.status = ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG
 
 
 def _is_same_text(said: str, reference: str) -> bool:

@@ -11,7 +11,7 @@ from medreview.domain.sample import Sample
 LONGEST_TERM = 5  # Words. A longer reference is prose, which no reply is expected to match.
 
 
-class Status(StrEnum):
+class ReplyStatus(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     UNPARSED = "unparsed"
@@ -22,7 +22,7 @@ class Status(StrEnum):
     NOT_ASKED = "not asked"  # The run has no row for the sample.
 
 
-NOT_RIGHT = (Status.WRONG, Status.UNPARSED, Status.MISSING, Status.UNMATCHED)
+NOT_RIGHT = (ReplyStatus.WRONG, ReplyStatus.UNPARSED, ReplyStatus.MISSING, ReplyStatus.UNMATCHED)
 
 
 class Fault(StrEnum):
@@ -82,7 +82,7 @@ def _reference_of(sample: Sample) -> str:
 
 @dataclass(slots=True)
 class Result:
-    status: Status
+    status: ReplyStatus
     parsed: Parsed = field(default_factory=lambda: Parsed(Reading.MISSING))
     reply: Reply | None = None
     run_id: int = 0  # Below 0 for a reader's first answers, which take no marks.
@@ -95,7 +95,7 @@ class Result:
 
     @property
     def correct(self) -> bool | None:
-        return True if self.status is Status.RIGHT else False if self.status in NOT_RIGHT else None
+        return True if self.status is ReplyStatus.RIGHT else False if self.status in NOT_RIGHT else None
 
     @property
     def harness_correct(self) -> bool | None:
@@ -113,4 +113,4 @@ class Result:
         return {step: is_right for view in views for step, is_right in view.steps.items()}
 
 
-NOT_ASKED = Result(Status.NOT_ASKED)
+NOT_ASKED = Result(ReplyStatus.NOT_ASKED)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from medreview.evidence.ct.names import SIDES, target_of
-from medreview.scoring.results import Fault, Item, Result, Status, ToolFault
+from medreview.scoring.results import Fault, Item, ReplyStatus, Result, ToolFault
 from medreview.scoring.tolerance import is_close
 
 _ORGANS = ("liver", "spleen", "pancreas", "kidney", "colon", "lung")
@@ -73,7 +73,7 @@ def tool_faults(
         else ToolFault(Fault.NEEDLESS, call.step, f"{call} is not in the reference trace.")
         for call in spare
     ]
-    if result.status is Status.WRONG:
+    if result.status is ReplyStatus.WRONG:
         used = [call for call in calls if call not in spare and not call.failed]
         faults += _ignored(item, used, is_complete=not unmet and reference[0].arguments is not None)
     return tuple(faults)

@@ -11,7 +11,7 @@ from medreview.domain.sample import Sample
 from medreview.evidence.ct.tools import TOOLS
 from medreview.llm.completion import Message, NoReply, Turn, Unusable, user_turn
 from medreview.served.model_job import Session
-from medreview.served.prompting import Posing
+from medreview.served.prompting import AskOptions
 
 _PICTURE_TOOL = "crop_organ"
 
@@ -20,15 +20,15 @@ def reply_of(uid: str, message: Message) -> Reply:
     return Reply(uid, message.content, details={"thinking": message.thinking} if message.thinking else {})
 
 
-async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], posing: Posing) -> Reply:
+async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], options: AskOptions) -> Reply:
     """A failure keeps the trajectory as far as it came."""
-    tools = [tool for tool in TOOLS if not (posing.text_only and tool.name == _PICTURE_TOOL)]
+    tools = [tool for tool in TOOLS if not (options.text_only and tool.name == _PICTURE_TOOL)]
     offered = [{"type": "function", "function": asdict(tool)} for tool in tools]
     scan = next((image for image in sample.images if image.masks), next(iter(sample.images), None))
     steps: list[dict[str, Any]] = []
     try:
         while True:
-            left = posing.steps - len(steps)
+            left = options.steps - len(steps)
             more = {"tools": offered} | ({} if left else {"tool_choice": "none"})
             message, calls = await session.chat.ask(uid, turns, partial(_with_calls, left), **more)
             if not calls:
@@ -40,7 +40,7 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], pos
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
                     result = await session.in_worker(f"{__package__}.tool_calls:call", scan, name, arguments)
-                if "masks" not in posing.hints:  # Which masks a sample has often tells its answer.
+                if "masks" not in options.hints:  # Which masks a sample has often tells its answer.
                     result.pop("available_targets", None)
                 if picture := result.pop("image_base64", None):
                     pictures += [f"The picture from {name}:", b64decode(picture)]

@@ -13,8 +13,8 @@ from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import as_requested, as_used
 from medreview.served.agent import act, reply_of
-from medreview.served.model_job import Errand, Outcome, Session, counted
-from medreview.served.prompting import Posing, question_turn
+from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.prompting import AskOptions, question_turn
 from medreview.served.selection import Scope, choose
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -22,19 +22,19 @@ from medreview.store.samples import StoredSample
 _CHANGED = "changed_settings"  # In a reply's details.
 
 
-def ask_errand(
-    project: Project, server: Server, scope: Scope, posing: Posing, name: str | None = None
-) -> Errand[Outcome]:
+def ask_job(
+    project: Project, server: Server, scope: Scope, options: AskOptions, name: str | None = None
+) -> ModelJob:
     """Asked again with the same server and settings, it completes the same run."""
     chosen = choose(project, scope)
-    prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if posing.agent else {})
-    settings = server.sampling | asdict(posing) | {key: prompt.text for key, prompt in prompts.items()}
-    settings |= {"hints": sorted(set(posing.hints)), "release": scope.release, "boxes": "thousandths"}
+    prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if options.agent else {})
+    settings = server.sampling | asdict(options) | {key: prompt.text for key, prompt in prompts.items()}
+    settings |= {"hints": sorted(set(options.hints)), "release": scope.release, "boxes": "thousandths"}
     dataset_ids = {place.dataset_id for place in project.samples.places(chosen.numbers)}
     earlier = [run for run in project.runs.all() if run.dataset_id in dataset_ids]
     run_name = _name_for(earlier, Credentials(server.endpoint).address, settings, (name or "").strip())
 
-    async def work(session: Session) -> Outcome:
+    async def work(session: Session) -> JobReport:
         replies: dict[int, list[Reply]] = defaultdict(list)
         own, stored_as = (run for run in earlier if run.name == run_name), run_name
         answered = {
@@ -50,10 +50,10 @@ def ask_errand(
                 return
             uid, sample = stored.uid, stored.sample.with_paths(stored.dataset.locate)
             try:
-                turn = await question_turn(session, sample, posing, prompts["prompt"])
-                if posing.agent:
-                    brief = {"role": "system", "content": prompts["agent_prompt"].filled(steps=posing.steps)}
-                    reply = await act(session, uid, sample, [brief, turn], posing)
+                turn = await question_turn(session, sample, options, prompts["prompt"])
+                if options.agent:
+                    brief = {"role": "system", "content": prompts["agent_prompt"].filled(steps=options.steps)}
+                    reply = await act(session, uid, sample, [brief, turn], options)
                 else:
                     reply = await session.chat.ask(uid, [turn], lambda message: reply_of(uid, message))
             except NoReply as problem:
@@ -70,10 +70,10 @@ def ask_errand(
         failures = [reply.failure for given in replies.values() for reply in given if reply.failure]
         done = len(chosen.numbers) - len(failures)
         summary = f"The run {stored_as!r} answers {done:,} of {counted(len(chosen.numbers), 'sample')}."
-        return Outcome.of(session, summary, done, failures, run=stored_as)
+        return JobReport.of(session, summary, done, failures, run=stored_as)
 
-    sends = f"{counted(len(chosen.numbers), 'sample')}: {posing.sends}"
-    return Errand(project, server, f"ask {run_name}", sends, work)
+    sends = f"{counted(len(chosen.numbers), 'sample')}: {options.sends}"
+    return ModelJob(project, server, f"ask {run_name}", sends, work)
 
 
 def _name_for(earlier: list[Run], address: str, settings: dict[str, Any], wanted: str) -> str:

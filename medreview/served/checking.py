@@ -14,7 +14,7 @@ from medreview.domain.verdict import Verdict
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
-from medreview.served.model_job import Errand, Outcome, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session, counted
 from medreview.served.selection import Chosen, Scope, choose, full_answer, visit_names
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -34,14 +34,14 @@ class _Opinion(BaseModel):
     sentence: str | list[str] | None = None
 
 
-def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outcome]:
+def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
     prompt = Prompt("check")
     every = choose(project, Scope(scope.dataset))
     numbers = [each.number for each in every if _reports(each.sample) and full_answer(each.sample)]
     if not (numbers := numbers[: scope.limit]):
         raise MedReviewError("No sample has both an answer and a report to check it against.")
 
-    async def work(session: Session) -> Outcome:
+    async def work(session: Session) -> JobReport:
         failures = []
         flags: dict[int, list[Flag]] = defaultdict(list)
 
@@ -81,10 +81,10 @@ def check_errand(project: Project, server: Server, scope: Scope) -> Errand[Outco
         labels = Counter(flag.evidence.label for each in flags.values() for flag in each)
         counts = {verdict.value: labels[verdict] for verdict in Verdict}
         summary = "Model-labelled: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."
-        return Outcome.of(session, summary, sum(counts.values()), failures, **counts)
+        return JobReport.of(session, summary, sum(counts.values()), failures, **counts)
 
     sends = f"the questions, answers and full reports of {counted(len(numbers), 'sample')}"
-    return Errand(project, server, "check", sends, work)
+    return ModelJob(project, server, "check", sends, work)
 
 
 def quoted_sentence(quote: str, reports: Mapping[int, str]) -> tuple[int, str]:

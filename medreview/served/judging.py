@@ -17,7 +17,7 @@ from medreview.llm.completion import Message, NoReply, Unusable, object_in, user
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.served.judge_agreement import judge_agreement
-from medreview.served.model_job import Errand, Outcome, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session, counted
 from medreview.served.selection import full_answer
 from medreview.store.project import Project
 
@@ -31,15 +31,13 @@ class _Grading(BaseModel):
     steps: list[bool] | None = None
 
 
-def judge_errand(
-    project: Project, server: Server, runs: Sequence[Run], limit: int | None = None
-) -> Errand[Outcome]:
+def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int | None = None) -> ModelJob:
     """`runs` are one model's, on one dataset each."""
     prompt, name = Prompt("judge"), runs[0].name
     if not (cases := list(islice((case for run in runs for case in _cases(project, run)), limit))):
         raise MedReviewError(f"{name!r} has no open answer or reasoning for a judge to grade.")
 
-    async def work(session: Session) -> Outcome:
+    async def work(session: Session) -> JobReport:
         grades = []
 
         async def judge(case: _Case) -> None:
@@ -73,10 +71,12 @@ def judge_errand(
         agreement = [each for each in judge_agreement(project, runs) if each.judge == server.model]
         figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
         summary = "\n".join([summary, *map(str, agreement)])
-        return Outcome.of(session, summary, done, failures, **figures, agreement=list(map(asdict, agreement)))
+        return JobReport.of(
+            session, summary, done, failures, **figures, agreement=list(map(asdict, agreement))
+        )
 
     things = "questions, clinical histories, reference answers and reasoning, and the replies"
-    return Errand(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)
+    return ModelJob(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)
 
 
 def _cases(project: Project, run: Run) -> Iterator[_Case]:

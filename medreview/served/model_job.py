@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, Progress, no_progress
@@ -19,7 +19,6 @@ from medreview.runtime.worker_process import WorkerProcess
 from medreview.store.project import Project
 
 Item = TypeVar("Item")
-Report = TypeVar("Report")
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -29,7 +28,7 @@ class Stopped(Cancelled):
 
 
 class Session:
-    """What the work of one errand has to hand."""
+    """What the work of one job has to hand."""
 
     def __init__(self, project: Project, server: Server, job: str, progress: Progress) -> None:
         from medreview.llm.chat import Chat  # The openai package loads slowly, so not with the Curate page.
@@ -89,48 +88,8 @@ class Session:
 
 
 @dataclass(frozen=True)
-class Errand(Generic[Report]):
-    project: Project
-    server: Server
-    job: str  # Its kept replies go by this name.
-    sends: str
-    work: Callable[[Session], Awaitable[Report]]
-
-    def __post_init__(self) -> None:
-        if self.project.packet:
-            raise MedReviewError(f"{self.project.path.name} is a reader's packet, which no model may see.")
-
-    @property
-    def consent_question(self) -> str | None:
-        """None where nothing leaves the machine."""
-        endpoint = self.server.endpoint
-        if endpoint.is_local:
-            return None
-        in_clear = " The connection is not encrypted." if endpoint.origin.startswith("http:") else ""
-        key = " It will also get the key in OPENAI_API_KEY." * Credentials(endpoint).is_openais
-        return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{key}{in_clear}"
-
-    def run(self, progress: Progress = no_progress, consented: bool = False) -> Report:
-        if self.consent_question and not consented:
-            raise MedReviewError(f"{self.consent_question} Nothing was sent, because you have not agreed.")
-
-        async def in_session() -> Report:
-            session = Session(self.project, self.server, self.job, progress)
-            try:
-                return await self.work(session)
-            finally:
-                await session.close()
-
-        try:
-            with taking_brief_turns():
-                return asyncio.run(in_session())
-        except Cancelled:
-            raise Stopped from None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What every errand reports."""
+class JobReport:
+    """What every job reports."""
 
     summary: str
     done: int
@@ -145,7 +104,7 @@ class Outcome:
     @classmethod
     def of(
         cls, session: Session, summary: str, done: int, failures: Sequence[str], **figures: Any
-    ) -> "Outcome":
+    ) -> "JobReport":
         causes = dict(Counter(failures).most_common())
         chat, changes = session.chat, list(session.chat.changes.values())
         used, notes = as_used(chat.server.sampling, changes), notes_on(chat.server.sampling, changes)
@@ -163,6 +122,46 @@ class Outcome:
             if others:
                 lines.append(f"  {others:,} × another cause")
         return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class ModelJob:
+    project: Project
+    server: Server
+    job: str  # Its kept replies go by this name.
+    sends: str
+    work: Callable[[Session], Awaitable[JobReport]]
+
+    def __post_init__(self) -> None:
+        if self.project.packet:
+            raise MedReviewError(f"{self.project.path.name} is a reader's packet, which no model may see.")
+
+    @property
+    def consent_question(self) -> str | None:
+        """None where nothing leaves the machine."""
+        endpoint = self.server.endpoint
+        if endpoint.is_local:
+            return None
+        in_clear = " The connection is not encrypted." if endpoint.origin.startswith("http:") else ""
+        key = " It will also get the key in OPENAI_API_KEY." * Credentials(endpoint).is_openais
+        return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{key}{in_clear}"
+
+    def run(self, progress: Progress = no_progress, consented: bool = False) -> JobReport:
+        if self.consent_question and not consented:
+            raise MedReviewError(f"{self.consent_question} Nothing was sent, because you have not agreed.")
+
+        async def in_session() -> JobReport:
+            session = Session(self.project, self.server, self.job, progress)
+            try:
+                return await self.work(session)
+            finally:
+                await session.close()
+
+        try:
+            with taking_brief_turns():
+                return asyncio.run(in_session())
+        except Cancelled:
+            raise Stopped from None
 
 
 def counted(count: int, thing: str) -> str:

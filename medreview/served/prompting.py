@@ -14,7 +14,7 @@ HINTS = ("masks", "boxes", "reports", "captions")
 
 
 @dataclass(frozen=True)
-class Posing:
+class AskOptions:
     text_only: bool = False
     hints: tuple[str, ...] = ()
     slices: int = 8
@@ -37,15 +37,15 @@ class Posing:
         return "; ".join([*things, *self.hints])
 
 
-async def question_turn(session: Session, sample: Sample, posing: Posing, prompt: Prompt) -> Turn:
+async def question_turn(session: Session, sample: Sample, options: AskOptions, prompt: Prompt) -> Turn:
     """The sample's paths, id and labels may all name the diagnosis, so none of them is sent."""
     visits = visit_names(sample)
     names = {n: f"Image {n + 1}{f', {visit}' if visit else ''}" for n, visit in visits.items()}
     parts: list[str | bytes] = []
-    if not posing.text_only and sample.images:
-        shown = _to_be_drawn(sample, posing.hints)
+    if not options.text_only and sample.images:
+        shown = _to_be_drawn(sample, options.hints)
         pictures = await session.in_worker(
-            f"{__package__}.pictures:pictures_of", shown, posing.slices, posing.pixels
+            f"{__package__}.pictures:pictures_of", shown, options.slices, options.pixels
         )
         for index, of_image in enumerate(pictures):
             for note, png in of_image:
@@ -55,7 +55,7 @@ async def question_turn(session: Session, sample: Sample, posing: Posing, prompt
     for index, image in enumerate(sample.images):
         caption = ", ".join(filter(None, (image.view, image.phase, image.caption)))
         for hint, text in (("captions", caption), ("reports", image.report)):
-            hints += [f"{names[index]}, {hint[:-1]}: {text}"] if text and hint in posing.hints else []
+            hints += [f"{names[index]}, {hint[:-1]}: {text}"] if text and hint in options.hints else []
     answered_on = (region.image_index + 1 for region in sample.regions if region.role == "answer")
     text = prompt.filled(
         question=sample.question,
@@ -64,7 +64,7 @@ async def question_turn(session: Session, sample: Sample, posing: Posing, prompt
         hints=hints,
         kind=answer_kind(sample).value,
         box_image=next(answered_on, None) if len(sample.images) > 1 else None,
-        reasoning=posing.reasoning,
+        reasoning=options.reasoning,
     )
     return user_turn(*parts, text)
 

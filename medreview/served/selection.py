@@ -1,4 +1,4 @@
-"""Which samples an errand is about."""
+"""Which samples a job is about."""
 
 import re
 from collections.abc import Iterator

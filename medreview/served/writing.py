@@ -20,7 +20,7 @@ from medreview.llm.completion import Message, NoReply, Unusable, object_in, user
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import as_requested, as_used
-from medreview.served.model_job import Errand, Outcome, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session, counted
 from medreview.served.selection import Scope, visit_names
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
@@ -30,15 +30,15 @@ _OPTIONS = {"A": "improved", "B": "stable", "C": "worsened"}
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 
 
-class _Question(BaseModel):
+class _WrittenQuestion(BaseModel):
     task: Literal["PC", "PD", "PRG"]
     findings: list[int] = Field(min_length=1)
     question: _Words
     answer: _Words
 
 
-class _Questions(BaseModel):
-    questions: list[_Question] = Field(min_length=1, max_length=20)
+class _WrittenQuestions(BaseModel):
+    questions: list[_WrittenQuestion] = Field(min_length=1, max_length=20)
 
 
 class _Topic:
@@ -74,9 +74,9 @@ class _Topic:
         return {"name": finding.name, "change": self.change_of(finding), "visits": visits}
 
 
-def write_errand(
+def write_job(
     project: Project, server: Server, source: Path, options: GenerateOptions, scope: Scope
-) -> Errand[Outcome]:
+) -> ModelJob:
     prompt, source = Prompt("write_questions"), source.resolve()
     if not (topics := list(islice(_topics(source, options), scope.limit))):
         raise MedReviewError(f"In {source}, no finding can be followed from one exam to the next.")
@@ -84,7 +84,7 @@ def write_errand(
     recipe = server.sampling | {"kind": "written", "span": options.span, "prompt": prompt.version}
     _check_name(project, scope.dataset, recipe, root)
 
-    async def work(session: Session) -> Outcome:
+    async def work(session: Session) -> JobReport:
         failures = []
         written: dict[str, list[Sample]] = {topic.blank.id: [] for topic in topics}
 
@@ -114,12 +114,14 @@ def write_errand(
         parts = [(new_dataset(name, root, used), samples)]
         added = add_samples(project, parts, session.progress) if samples else 0
         summary = f"{name}: {counted(added, 'model-labelled question')} added."
-        return Outcome.of(session, summary, len(topics) - len(failures), failures, dataset=name, added=added)
+        return JobReport.of(
+            session, summary, len(topics) - len(failures), failures, dataset=name, added=added
+        )
 
     sends = (
         f"the findings, and the reports' sentences on them, from {counted(len(topics), 'window')} of exams"
     )
-    return Errand(project, server, "write", sends, work)
+    return ModelJob(project, server, "write", sends, work)
 
 
 def _check_name(project: Project, wanted: str | None, recipe: dict[str, Any], root: Path) -> None:
@@ -145,7 +147,7 @@ def _topics(source: Path, options: GenerateOptions) -> Iterator[_Topic]:
 
 def _samples(topic: _Topic, message: Message) -> list[Sample]:
     samples = []
-    for place, written in enumerate(object_in(message.said, _Questions).questions, start=1):
+    for place, written in enumerate(object_in(message.said, _WrittenQuestions).questions, start=1):
         if not all(1 <= number <= len(topic.findings) for number in written.findings):
             raise Unusable("a question is about a finding that was not listed")
         findings = [topic.findings[number - 1] for number in written.findings]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from medreview.domain import boxes, edits
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.visits import differing_views, visits_of
-from medreview.evidence.calipers import Reading
+from medreview.evidence.calipers import Measurement
 
 SAMPLE = Sample(id="1", question="?", options={"A": "one", "B": "two", "C": "three"}, key="C", answer="three")
 SIZE = (40, 50, 30)
@@ -38,7 +38,7 @@ def test_a_moved_box_stops_at_the_border_and_keeps_its_size():
     ("question", "answer"), [("Size in mm?", "34.0"), ("Size in cm? Be accommodating.", "34.0 mm")]
 )
 def test_a_measurement_keeps_its_unit_unless_the_question_names_it(question, answer):
-    assert Reading("34.0", "mm", "", {}).as_answer(question) == answer
+    assert Measurement("34.0", "mm", "", {}).as_answer(question) == answer
 
 
 def test_visits_keep_their_views_together_in_time_order():

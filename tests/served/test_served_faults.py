@@ -12,8 +12,8 @@ from medreview.domain.run import Grade, ReplyMark
 from medreview.llm.endpoint import Endpoint
 from medreview.llm.prompts import prompts_folder
 from medreview.llm.server import Server
-from medreview.served.asking import ask_errand
-from medreview.served.prompting import Posing
+from medreview.served.asking import ask_job
+from medreview.served.prompting import AskOptions
 from medreview.served.selection import Scope
 from medreview.store.project import Project
 
@@ -64,7 +64,7 @@ def test_a_cancel_waits_for_no_reply_and_nothing_is_paid_twice(tmp_path, server,
             raise Cancelled
 
     with Project.open(path) as project, pytest.raises(Cancelled, match="kept"):
-        ask_errand(project, Server(Endpoint.named(server.url), "m", concurrency=1), Scope(), Posing()).run(
+        ask_job(project, Server(Endpoint.named(server.url), "m", concurrency=1), Scope(), AskOptions()).run(
             progress
         )
     assert not runs_in(path)

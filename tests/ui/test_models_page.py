@@ -16,7 +16,7 @@ from medreview.domain.run import ErrorTag, Grade, Reply, Run
 from medreview.domain.verdict import Verdict
 from medreview.importing.job import import_files
 from medreview.rounds.adjudicating import cases_to_adjudicate
-from medreview.scoring.figures.figure import Point, Scatter
+from medreview.scoring.figures.figure import Scatter, ScatterPoint
 from medreview.store.database import StoreError
 from medreview.store.project import Project
 from medreview.store.runs import RunStore
@@ -343,7 +343,7 @@ def test_a_dropped_file_is_loaded_exported_and_removed(open_window, tmp_path, mo
 
 def test_a_point_opens_its_sample_and_a_drag_all_within_it(qtbot):
     values = [(10, 10), (20, 40), (30, 30), (40, 1e12)]
-    points = [Point(x, y, sample, "run") for sample, (x, y) in enumerate(values, 1)]
+    points = [ScatterPoint(x, y, sample, "run") for sample, (x, y) in enumerate(values, 1)]
     opened = []
     view = ScatterView(
         Scatter("", "", "", points), run_marks(["run"]), lambda _, numbers, run: opened.append(numbers)

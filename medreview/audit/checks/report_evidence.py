@@ -8,7 +8,7 @@ from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.verdict import Verdict
 from medreview.domain.visits import visits_of
 from medreview.evidence.reports import State, Vocabulary, load_vocabulary, mentions_of, trajectories
-from medreview.evidence.reports.claim_support import WORST_FIRST, Bearing, bearing_on
+from medreview.evidence.reports.claim_support import WORST_FIRST, Support, support_for
 from medreview.evidence.reports.claims import Claim, claims_of
 
 CHECK = "reports"
@@ -35,24 +35,24 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
     flags = []
     for uid, sample in samples.items():
         judged = [
-            (claim, bearing_on(claim, courses, mentions, vocabulary.findings[claim.mention.finding].like))
+            (claim, support_for(claim, courses, mentions, vocabulary.findings[claim.mention.finding].like))
             for claim in claims_of(sample, times, vocabulary)
         ]
         if not judged:
             continue
         # The worst; and of those, a change tells more than a mere presence.
-        claim, bearing = min(
+        claim, support = min(
             judged, key=lambda each: (WORST_FIRST.index(each[1].label), each[0].mention.change is None)
         )
-        message = _message(claim, bearing, times, vocabulary)
+        message = _message(claim, support, times, vocabulary)
         # With the visits out of order, "the first image" may not be the first visit.
-        if bearing.label is Verdict.CONTRADICTORY and not (claim.is_sure and starts == sorted(starts)):
-            bearing = replace(bearing, label=Verdict.UNCERTAIN)
+        if support.label is Verdict.CONTRADICTORY and not (claim.is_sure and starts == sorted(starts)):
+            support = replace(support, label=Verdict.UNCERTAIN)
             message = message.replace("The answer has", "The answer seems to have", 1)
-        holders = (at for at, found in enumerate(by_image) if any(each is bearing.mention for each in found))
-        sentence = bearing.mention.sentence if bearing.mention else None
-        evidence = Evidence(next(holders, None), sentence=sentence, label=bearing.label)
-        flags.append(Flag(uid, CHECK, _SEVERITIES[bearing.label], message, evidence))
+        holders = (at for at, found in enumerate(by_image) if any(each is support.mention for each in found))
+        sentence = support.mention.sentence if support.mention else None
+        evidence = Evidence(next(holders, None), sentence=sentence, label=support.label)
+        flags.append(Flag(uid, CHECK, _SEVERITIES[support.label], message, evidence))
     return flags
 
 
@@ -61,12 +61,12 @@ def _in_a_visit(image: ImageRef) -> ImageRef:
     return image if image.exam or image.time or image.day is not None else image.replace(exam=image.report)
 
 
-def _message(claim: Claim, bearing: Bearing, times: list[str], vocabulary: Vocabulary) -> str:
+def _message(claim: Claim, support: Support, times: list[str], vocabulary: Vocabulary) -> str:
     said, rule = claim.mention, vocabulary.findings[claim.mention.finding]
     name = rule.organ if rule.organ and said.state is State.UNKNOWN else rule.name
     when = f" on {times[claim.visit]}" if claim.visit is not None and times[claim.visit] else ""
     finding = f"{said.side} {name}" if said.side else name
     stated = f"{finding} as {'not ' * claim.is_denied}{said.change or said.state}{when}"
-    if bearing.label is Verdict.CONSISTENT:
+    if support.label is Verdict.CONSISTENT:
         return f"The reports agree with the answer, which has {stated}."
-    return f"The answer has {stated}, but the reports {bearing.found or 'do not settle that'}."
+    return f"The answer has {stated}, but the reports {support.found or 'do not settle that'}."

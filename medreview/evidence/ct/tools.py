@@ -47,19 +47,21 @@ def _lesions_of(target: Target, largest: bool = False) -> Target:
 
 
 @dataclass(frozen=True)
-class Measurement:
+class MeasurementType:
     unit: str
     decimals: int
     take: Callable[[Scan, Target], float]
 
 
 MEASUREMENTS = {
-    "volume_cm3": Measurement("cm³", 2, _volume),
-    "mean_hu": Measurement("HU", 1, _mean),
-    "max_diameter_mm": Measurement("mm", 1, _diameter),
-    "lesion_count": Measurement("", 0, lambda scan, of: len(scan.lesions(_lesions_of(of)))),
-    "largest_lesion_volume_cm3": Measurement("cm³", 2, lambda scan, of: _volume(scan, _lesions_of(of, True))),
-    "largest_lesion_diameter_cm": Measurement(
+    "volume_cm3": MeasurementType("cm³", 2, _volume),
+    "mean_hu": MeasurementType("HU", 1, _mean),
+    "max_diameter_mm": MeasurementType("mm", 1, _diameter),
+    "lesion_count": MeasurementType("", 0, lambda scan, of: len(scan.lesions(_lesions_of(of)))),
+    "largest_lesion_volume_cm3": MeasurementType(
+        "cm³", 2, lambda scan, of: _volume(scan, _lesions_of(of, True))
+    ),
+    "largest_lesion_diameter_cm": MeasurementType(
         "cm", 2, lambda scan, of: _diameter(scan, _lesions_of(of, True)) / 10
     ),
 }

@@ -20,7 +20,7 @@ _MOST_BOXES = 100
 
 
 @dataclass(frozen=True)
-class Frame:
+class BoxFrame:
     label: str
     axes: Callable[[Size], Axes] | None = None  # None: the image's own pixels.
     y_first: bool = False
@@ -50,18 +50,20 @@ def _resized_by_qwen(most_pixels: int, size: Size) -> Axes:
 
 RESIZED = "qwen2.5-vl"
 FRAMES = {
-    "pixels": Frame("Pixels of the image"),
-    "thousandths": Frame("0–1000 (Qwen2-VL, Qwen3-VL, InternVL)", partial(_stretched, 1000, 1000)),
-    "fractions": Frame("0–1 (LLaVA)", partial(_stretched, 1, 1)),
-    RESIZED: Frame("Pixels of the resized image (Qwen2.5-VL)", partial(_resized_by_qwen, _QWEN_MOST_PIXELS)),
-    "gemini": Frame("0–1000, y first (Gemini)", partial(_stretched, 1000, 1000), y_first=True),
-    "medgemma": Frame(
+    "pixels": BoxFrame("Pixels of the image"),
+    "thousandths": BoxFrame("0–1000 (Qwen2-VL, Qwen3-VL, InternVL)", partial(_stretched, 1000, 1000)),
+    "fractions": BoxFrame("0–1 (LLaVA)", partial(_stretched, 1, 1)),
+    RESIZED: BoxFrame(
+        "Pixels of the resized image (Qwen2.5-VL)", partial(_resized_by_qwen, _QWEN_MOST_PIXELS)
+    ),
+    "gemini": BoxFrame("0–1000, y first (Gemini)", partial(_stretched, 1000, 1000), y_first=True),
+    "medgemma": BoxFrame(
         "0–1000 of the padded square, y first (MedGemma)",
         partial(_centred_square, max, 1000, 0),
         y_first=True,
     ),
-    "paligemma": Frame("1024 bins, y first (PaliGemma)", partial(_stretched, 1024, 1024), y_first=True),
-    "maira-2": Frame("100 bins of the centre square (MAIRA-2)", partial(_centred_square, min, 100, 0.5)),
+    "paligemma": BoxFrame("1024 bins, y first (PaliGemma)", partial(_stretched, 1024, 1024), y_first=True),
+    "maira-2": BoxFrame("100 bins of the centre square (MAIRA-2)", partial(_centred_square, min, 100, 0.5)),
 }
 _MODELS = dict.fromkeys(("qwen2-vl", "qwen3-vl", "internvl"), "thousandths")
 _SIZED = re.compile(rf"{re.escape(RESIZED)}:([1-9]\d{{0,9}})(?:x([1-9]\d{{0,5}}))?")
@@ -80,7 +82,7 @@ _NOTATIONS = (
 )
 
 
-def frame_named(name: str) -> Frame:
+def frame_named(name: str) -> BoxFrame:
     """`qwen2.5-vl` may be followed by the run's `max_pixels`, or by the size that the model saw."""
     name = name.strip().lower()
     if frame := FRAMES.get(_MODELS.get(name, name)):
@@ -135,7 +137,7 @@ def read_boxes(text: str, frame_name: str | None, size: Size | None) -> Parsed:
     return Parsed(Reading.PARSED, boxes=tuple(boxes), notes=notes)
 
 
-def _in_pixels(box: Box, frame: Frame, size: Size | None) -> Box:
+def _in_pixels(box: Box, frame: BoxFrame, size: Size | None) -> Box:
     if not (frame.axes and size):
         return box
     ordered = (box[1], box[0], box[3], box[2]) if frame.y_first else box

@@ -21,7 +21,7 @@ _CAME_BEFORE = re.compile(r"(?:[a-z0-9]|\d[.,]|\bnon |(?<!\w)-)$")
 _MOST_OF_ONE = 200
 
 
-class Mention(NamedTuple):
+class OptionMention(NamedTuple):
     start: int
     end: int
     letter: str | None  # None: it stands for two options, or its letter and its text disagree.
@@ -37,7 +37,7 @@ def spellings(option: str) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys((whole, bare, _ARTICLE.sub("", bare)))))
 
 
-def mentions_in(text: str, options: Mapping[str, str]) -> list[Mention]:
+def mentions_in(text: str, options: Mapping[str, str]) -> list[OptionMention]:
     """In order. A letter and the text beside it are one mention."""
     texts = _text_mentions(text.lower(), options)
     starting = {mention.start: mention for mention in texts}
@@ -57,14 +57,14 @@ def mentions_in(text: str, options: Mapping[str, str]) -> list[Mention]:
                 options[str(mark.letter)]
             )
             letter = mark.letter if after.letter == mark.letter or is_twin else None
-            mark = Mention(mark.start, starting.pop(after.start).end, letter, True, True)
+            mark = OptionMention(mark.start, starting.pop(after.start).end, letter, True, True)
         elif before and before.letter == mark.letter and starting.pop(before.start, None):
             mark = mark._replace(start=before.start)
         found.append(mark)
     return sorted([*found, *starting.values()], key=lambda mention: mention.start)
 
 
-def _letter_mentions(text: str, options: Mapping[str, str]) -> Iterator[Mention]:
+def _letter_mentions(text: str, options: Mapping[str, str]) -> Iterator[OptionMention]:
     letters = {letter.upper(): letter for letter in options}
     for found in _LETTER.finditer(text):
         if not (letter := letters.get(found["letter"].upper())) or _ROMAN.match(text, found.start("letter")):
@@ -75,10 +75,10 @@ def _letter_mentions(text: str, options: Mapping[str, str]) -> Iterator[Mention]
         is_certain = bool(found["word"] or is_closed or (opens_line and close))
         ends_line = text[found.end() : found.end() + 1] in ("", "\n")
         if not found["letter"].islower() or is_closed or ends_line:
-            yield Mention(start, found.end(), letter, True, is_certain or (opens_line and ends_line))
+            yield OptionMention(start, found.end(), letter, True, is_certain or (opens_line and ends_line))
 
 
-def _text_mentions(text: str, options: Mapping[str, str]) -> list[Mention]:
+def _text_mentions(text: str, options: Mapping[str, str]) -> list[OptionMention]:
     """The longest wins: "lymphoma" is not named by "primary cardiac lymphoma"."""
     owners: dict[str, list[tuple[int, str]]] = {}
     for letter, option in options.items():
@@ -91,7 +91,7 @@ def _text_mentions(text: str, options: Mapping[str, str]) -> list[Mention]:
         for start, end in _places(spelling, text):
             if not any(taken[start:end]):
                 taken[start:end] = b"\1" * (end - start)
-                found.append(Mention(start, end, best[0] if len(best) == 1 else None, False, True))
+                found.append(OptionMention(start, end, best[0] if len(best) == 1 else None, False, True))
     return found
 
 

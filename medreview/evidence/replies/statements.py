@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import pairwise
 
-from medreview.evidence.replies.mentions import Mention, mentions_in
+from medreview.evidence.replies.mentions import OptionMention, mentions_in
 from medreview.evidence.replies.wording import (
     ANNOUNCEMENT,
     DOUBT,
@@ -105,15 +105,15 @@ class Statements:
         named = self._affirmed(0, len(self._text))
         return {mention.letter for mention in named if mention.by_letter or not by_letter}
 
-    def _is_question(self, mention: Mention) -> bool:
+    def _is_question(self, mention: OptionMention) -> bool:
         return self._text.startswith("?", mention.end)
 
-    def _is_subject(self, mention: Mention) -> bool:
+    def _is_subject(self, mention: OptionMention) -> bool:
         return self._lower.endswith(
             ("is ", "is a ", "is an ", "is the ", "be ", ": ", ":\n"), 0, mention.start
         )
 
-    def _affirmed(self, start: int, end: int) -> list[Mention]:
+    def _affirmed(self, start: int, end: int) -> list[OptionMention]:
         within = self._all[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
         return [
             mention
@@ -123,7 +123,7 @@ class Statements:
             and not self._is_denied(mention)
         ]
 
-    def _is_stated_letter(self, mention: Mention) -> bool:
+    def _is_stated_letter(self, mention: OptionMention) -> bool:
         """ "It is C.", "Based on the scan, D" and "B is correct", but not "hepatitis B"."""
         if self._lower.startswith((" is correct", " is the correct", " is the best"), mention.end):
             return True
@@ -133,7 +133,7 @@ class Statements:
             ends and not self._text[mention.start].islower() and self._lower.endswith(leads, 0, mention.start)
         )
 
-    def _is_denied(self, mention: Mention) -> bool:
+    def _is_denied(self, mention: OptionMention) -> bool:
         before = self._lower[self._clause_start(mention.start) : mention.start]
         after = re.split(
             r"[.\n;]|\b(?:but|and|while|rather|instead|unlike)\b", self._lower[mention.end :][:120]
@@ -176,7 +176,7 @@ class Statements:
             letters.add(following.letter)
         return letters
 
-    def _lists(self) -> set[Mention]:
+    def _lists(self) -> set[OptionMention]:
         """Options that are gone through in their order, each on a line, or echoed on one."""
         heads = [
             mention
@@ -189,7 +189,7 @@ class Statements:
             )
         ]
         following = dict(pairwise(self._order))
-        runs: list[list[Mention]] = []
+        runs: list[list[OptionMention]] = []
         for mention in heads:
             if runs and following.get(str(runs[-1][-1].letter)) == mention.letter:
                 runs[-1].append(mention)
@@ -197,7 +197,7 @@ class Statements:
                 runs.append([mention])
         return {mention for run in runs if len(run) > 1 and not self._is_answer_first(run) for mention in run}
 
-    def _is_answer_first(self, run: list[Mention]) -> bool:
+    def _is_answer_first(self, run: list[OptionMention]) -> bool:
         """ "Answer: A", an explanation, and then why B and C are wrong."""
         if run[0].start == 0:
             return self._text.endswith(":\n", run[0].end + 2, run[1].start)

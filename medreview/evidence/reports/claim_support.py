@@ -12,66 +12,66 @@ WORST_FIRST = (Verdict.CONTRADICTORY, Verdict.UNCERTAIN, Verdict.CONSISTENT)
 
 
 @dataclass(frozen=True)
-class Bearing:
+class Support:
     label: Verdict
     found: str = ""  # What the reports have instead.
     mention: Mention | None = None
 
 
-def bearing_on(
+def support_for(
     claim: Claim, courses: list[Trajectory], mentions: list[list[Mention]], like: Sequence[str]
-) -> Bearing:
+) -> Support:
     said = claim.mention
     if said.side == BILATERAL:
         sides = [
-            bearing_on(replace(claim, mention=replace(said, side=each)), courses, mentions, like)
+            support_for(replace(claim, mention=replace(said, side=each)), courses, mentions, like)
             for each in (LEFT, RIGHT)
         ]
         return min(sides, key=lambda each: WORST_FIRST.index(each.label))
     own = [each for each in courses if each.finding == said.finding]
     fitting = [each for each in own if said.side is None or each.side == said.side]
     fitting = fitting or [each for each in own if each.side is None]
-    bearings = [
+    supports = [
         _against(claim, each, mentions) for each in [each for each in fitting if each.is_notable] or fitting
     ]
-    if said.side and bearings and fitting[0].side is None and fitting[0].is_notable:
-        return Bearing(Verdict.UNCERTAIN, "name no side", bearings[0].mention)
-    if len({each.label for each in bearings}) > 1:
+    if said.side and supports and fitting[0].side is None and fitting[0].is_notable:
+        return Support(Verdict.UNCERTAIN, "name no side", supports[0].mention)
+    if len({each.label for each in supports}) > 1:
         # One side is enough to show a finding, or to refute its absence.
         settles = Verdict.CONTRADICTORY if said.state is State.ABSENT else Verdict.CONSISTENT
-        if said.change is None and (found := [each for each in bearings if each.label is settles]):
+        if said.change is None and (found := [each for each in supports if each.label is settles]):
             return found[0]
-        return Bearing(Verdict.UNCERTAIN, "differ between the sides", bearings[0].mention)
-    if bearings and bearings[0].label is not Verdict.UNCERTAIN:
-        return bearings[0]
+        return Support(Verdict.UNCERTAIN, "differ between the sides", supports[0].mention)
+    if supports and supports[0].label is not Verdict.UNCERTAIN:
+        return supports[0]
     for course in courses:
         is_alike = course.finding in like and said.side in (None, course.side) and course.is_notable
-        if is_alike and (bearing := _against(claim, course, mentions)).label is Verdict.CONSISTENT:
-            return bearing
-    if not bearings and (other := next((each for each in own if each.is_notable), None)):
+        if is_alike and (support := _against(claim, course, mentions)).label is Verdict.CONSISTENT:
+            return support
+    if not supports and (other := next((each for each in own if each.is_notable), None)):
         sentence = next(point.mentions[0] for point in other.points if point.mentions)
-        return Bearing(Verdict.UNCERTAIN, f"place it only on the {other.side}", sentence)
-    return bearings[0] if bearings else Bearing(Verdict.UNCERTAIN, "do not mention it")
+        return Support(Verdict.UNCERTAIN, f"place it only on the {other.side}", sentence)
+    return supports[0] if supports else Support(Verdict.UNCERTAIN, "do not mention it")
 
 
-def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Bearing:
+def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Support:
     said = claim.mention
-    bearing = _change_against(claim, course, mentions) if said.change else _state_against(claim, course)
+    support = _change_against(claim, course, mentions) if said.change else _state_against(claim, course)
     places = ({each.zones for each in point.mentions if each.zones} for point in course.points)
     if said.zones and any(len(each) > 1 for each in places):  # The answer is about one lesion of several.
-        is_doubtful = claim.is_denied or bearing.label is Verdict.CONTRADICTORY
+        is_doubtful = claim.is_denied or support.label is Verdict.CONTRADICTORY
         return (
-            Bearing(Verdict.UNCERTAIN, "have it in several places", bearing.mention)
+            Support(Verdict.UNCERTAIN, "have it in several places", support.mention)
             if is_doubtful
-            else bearing
+            else support
         )
-    if claim.is_denied and bearing.label is not Verdict.UNCERTAIN:
-        is_refuted = bearing.label is Verdict.CONTRADICTORY
-        return replace(bearing, label=Verdict.CONSISTENT if is_refuted else Verdict.CONTRADICTORY)
-    return bearing
+    if claim.is_denied and support.label is not Verdict.UNCERTAIN:
+        is_refuted = support.label is Verdict.CONTRADICTORY
+        return replace(support, label=Verdict.CONSISTENT if is_refuted else Verdict.CONTRADICTORY)
+    return support
 
 
-def _state_against(claim: Claim, course: Trajectory) -> Bearing:
+def _state_against(claim: Claim, course: Trajectory) -> Support:
     said = claim.mention.state
     points = course.points if claim.visit is None else course.points[claim.visit : claim.visit + 1]
     told = [point for point in points if point.mentions]
@@ -80,16 +80,16 @@ def _state_against(claim: Claim, course: Trajectory) -> Bearing:
         for point in told
         if point.state is said or (said is State.UNCERTAIN and point.state is State.PRESENT)
     ]:
-        return Bearing(Verdict.CONSISTENT, mention=agreeing[-1].mentions[0])
+        return Support(Verdict.CONSISTENT, mention=agreeing[-1].mentions[0])
     opposite = {State.PRESENT: State.ABSENT, State.ABSENT: State.PRESENT}.get(said)
     label = Verdict.CONTRADICTORY if all(point.state is opposite for point in points) else Verdict.UNCERTAIN
     if not told:
-        return Bearing(label, "do not mention it then")
+        return Support(label, "do not mention it then")
     is_whole = len(told) == len(points) and told[-1].state is not State.UNKNOWN
-    return Bearing(label, f"have it as {told[-1].state}" * is_whole, told[-1].mentions[0])
+    return Support(label, f"have it as {told[-1].state}" * is_whole, told[-1].mentions[0])
 
 
-def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Bearing:
+def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Support:
     said, points = claim.mention.change, course.points
     last = len(points) - 1 if claim.visit is None else claim.visit
     if claim.since is not None:
@@ -120,9 +120,9 @@ def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mentio
         is_exact = claim.visit is not None and claim.since is None and first + 1 < end
         fitting = (change, change.direction) if isinstance(change, Change) and not is_exact else (change,)
         if is_its_own_word or said in fitting:
-            return Bearing(Verdict.CONSISTENT, f"have it as {change}", mention)
+            return Support(Verdict.CONSISTENT, f"have it as {change}", mention)
         if change is State.ABSENT and said is Change.STABLE:
-            return Bearing(Verdict.CONSISTENT, "have it as absent throughout", mention)
+            return Support(Verdict.CONSISTENT, "have it as absent throughout", mention)
         found.append((change, mention))
     change, mention = found[0]
     if change is None and points[last].state is State.ABSENT and said in (Change.NEW, Change.WORSENED):
@@ -131,5 +131,5 @@ def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mentio
     is_open = claim.visit is None and len(points) > 2 and any(each is None for each, _ in found[1:])
     is_recurrence = said is Change.NEW and change is Change.WORSENED  # Or a new patch beside the old.
     if change is None or is_open or is_recurrence:
-        return Bearing(Verdict.UNCERTAIN, mention=mention)
-    return Bearing(Verdict.CONTRADICTORY, f"have it as {change}", mention)
+        return Support(Verdict.UNCERTAIN, mention=mention)
+    return Support(Verdict.CONTRADICTORY, f"have it as {change}", mention)

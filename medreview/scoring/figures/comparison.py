@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medreview.scoring.board import NOTHING, Board, Places, Sheet
-from medreview.scoring.figures.figure import Cell, Figure, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,6 @@ def figures(board: Board) -> list[Figure]:
         return {name: board.count(sheet, np.flatnonzero(chosen)) for name, chosen in kinds.items()}
 
     return [
-        Grid("Run against run", "table", names, names, cells, "Run", note),
+        CellGrid("Run against run", "table", names, names, cells, "Run", note),
         *board.table("Shared and lone failures", overlap),
     ]

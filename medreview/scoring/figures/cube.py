@@ -8,7 +8,7 @@ import numpy as np
 
 from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet
 from medreview.scoring.figures.comparison import lead
-from medreview.scoring.figures.figure import Cell, Figure, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item
 
 _HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "severity grading"}
@@ -90,17 +90,17 @@ def figures(board: Board) -> list[Figure]:
 
 def _map(
     board: Board, sheet: Sheet, title: str, heading: str, rows: dict[str, Places], columns: dict[str, Places]
-) -> list[Grid]:
+) -> list[CellGrid]:
     if len(rows) > MOST_ROWS or len(columns) > MOST_ROWS // 4:
         return []
     cells = [
         [board.accuracy(sheet, np.intersect1d(row, each, assume_unique=True)) for each in columns.values()]
         for row in rows.values()
     ]
-    return [Grid(title, "heat", list(rows), list(columns), cells, heading)]
+    return [CellGrid(title, "heat", list(rows), list(columns), cells, heading)]
 
 
-def _gaps(board: Board) -> list[Grid]:
+def _gaps(board: Board) -> list[CellGrid]:
     blind = [sheet for sheet in board.sheets if sheet.run.settings.get("text_only")]
     seeing = [sheet for sheet in board.sheets if sheet not in blind]
     cells = [[lead(board, sheet, other) for other in blind] for sheet in seeing]
@@ -108,7 +108,7 @@ def _gaps(board: Board) -> list[Grid]:
         return []
     rows, columns = ([sheet.name for sheet in each] for each in (seeing, blind))
     note = "What the images add, on the samples that count in both, with McNemar’s exact test."
-    return [Grid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
+    return [CellGrid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
 
 
 def _task(item: Item) -> str:

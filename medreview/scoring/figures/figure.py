@@ -16,7 +16,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     title: str
     style: Literal["table", "bars", "heat"]  # Bars are grouped by row, one for each column.
     rows: Sequence[str]
@@ -28,7 +28,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Point:
+class ScatterPoint:
     x: float
     y: float
     sample: int
@@ -42,11 +42,11 @@ class Scatter:
     title: str
     x_label: str
     y_label: str
-    points: Sequence[Point]
+    points: Sequence[ScatterPoint]
     note: str = ""
 
 
-Figure = Grid | Scatter
+Figure = CellGrid | Scatter
 
 
 @dataclass(frozen=True)

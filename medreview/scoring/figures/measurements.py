@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet
-from medreview.scoring.figures.figure import Cell, Figure, Grid, Point, Scatter
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure, Scatter, ScatterPoint
 from medreview.scoring.tolerance import BANDS, relative_error
 
 _MOST_PLOTS = 16
@@ -39,7 +39,7 @@ def figures(board: Board) -> list[Figure]:
     tasks = dict(sorted(tasks.items(), key=lambda task: -len(task[1]))[:_MOST_PLOTS])
     if len(tasks) > 1:
         cells = [[relative(sheet, places) for sheet in board.sheets] for places in tasks.values()]
-        found.append(Grid("Relative accuracy by task", "heat", list(tasks), list(errors), cells, "Task"))
+        found.append(CellGrid("Relative accuracy by task", "heat", list(tasks), list(errors), cells, "Task"))
     plots = [_plot(board, f"Predicted against true: {task}", places) for task, places in tasks.items()]
     if len(numeric) < 3 * len(tasks):  # A plot for each would hold a point or two.
         plots = [
@@ -58,7 +58,7 @@ def _errors(board: Board, sheet: Sheet, numeric: Places) -> np.ndarray:
 
 def _plot(board: Board, title: str, places: Places) -> Scatter:
     points = [
-        Point(board.items[place].true_number or 0, said, board.items[place].number, sheet.name)
+        ScatterPoint(board.items[place].true_number or 0, said, board.items[place].number, sheet.name)
         for sheet in board.sheets
         for place in places.tolist()
         if (said := sheet.results[place].number) is not None

@@ -11,8 +11,8 @@ from rapidfuzz.distance import LCSseq
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import Board, Places, Sheet
-from medreview.scoring.figures.figure import Cell, Figure, Grid
-from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.results import Item, ReplyStatus, Result
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.bleu import BLEU
@@ -62,17 +62,17 @@ def figures(board: Board) -> list[Figure]:
     def grading(sheet: Sheet) -> dict[str, Cell]:
         asked = sheet.answered(texts)
         by = np.array([sheet.results[place].decided_by for place in asked], str)
-        waiting = sheet.having(Status.UNGRADED, Status.UNMATCHED)[asked]
+        waiting = sheet.having(ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED)[asked]
         return {
             "Right by reviewers": board.accuracy(sheet, asked[by == "reviewer"]),
             "Right by judges": board.accuracy(sheet, asked[by == "judge"]),
             "Same as the reference": board.count(
-                sheet, asked[(by == "") & sheet.having(Status.RIGHT)[asked]]
+                sheet, asked[(by == "") & sheet.having(ReplyStatus.RIGHT)[asked]]
             ),
             "Not graded": board.count(sheet, asked[waiting]),
         }
 
-    def table(title: str, row_of: _Row, places: Places, note: str) -> list[Grid]:
+    def table(title: str, row_of: _Row, places: Places, note: str) -> list[CellGrid]:
         return board.table(title, lambda sheet: row_of(board, sheet, sheet.answered(places)), note)
 
     prose = board.groups(lambda item: item.sample.task or "not given", texts[is_prose])

@@ -7,22 +7,22 @@ import numpy as np
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
-from medreview.scoring.figures.figure import Cell, Figure, Grid
-from medreview.scoring.results import Item, Status
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.results import Item, ReplyStatus
 
-_ALWAYS_SHOWN = (Status.RIGHT, Status.WRONG, Status.UNPARSED, Status.MISSING)
+_ALWAYS_SHOWN = (ReplyStatus.RIGHT, ReplyStatus.WRONG, ReplyStatus.UNPARSED, ReplyStatus.MISSING)
 _ACCURACY = (
     "Right, out of right, wrong, unparsed, missing and no match. Stale replies, ungraded prose and samples "
     "that a run was not asked are left out. Intervals are Wilson’s, at 95%, widened to that from "
     "resampling patients where one has several samples."
 )
 _COUNTS = {
-    Status.UNPARSED: "Unparsed: the reply gives no one answer.",
-    Status.MISSING: "Missing: it is empty, or the call failed.",
-    Status.UNMATCHED: "No match: a short open answer in other words than the reference’s, not yet graded.",
-    Status.UNGRADED: "Ungraded: prose that no reviewer or judge has graded.",
-    Status.STALE: "Stale: the question or its options differ from those that were asked.",
-    Status.NOT_ASKED: "Not asked: the run has no row for the sample.",
+    ReplyStatus.UNPARSED: "Unparsed: the reply gives no one answer.",
+    ReplyStatus.MISSING: "Missing: it is empty, or the call failed.",
+    ReplyStatus.UNMATCHED: "No match: a short open answer in other words, not yet graded.",
+    ReplyStatus.UNGRADED: "Ungraded: prose that no reviewer or judge has graded.",
+    ReplyStatus.STALE: "Stale: the question or its options differ from those that were asked.",
+    ReplyStatus.NOT_ASKED: "Not asked: the run has no row for the sample.",
 }
 
 
@@ -47,13 +47,13 @@ def task_mean(board: Board, sheet: Sheet) -> float | None:
 def figures(board: Board) -> list[Figure]:
     ranked = sorted(board.sheets, key=lambda sheet: -(sheet.accuracy() or 0))
     cells = [[headline(board, sheet)] for sheet in ranked]
-    shown = [s for s in Status if s in _ALWAYS_SHOWN or any(sheet.having(s).any() for sheet in ranked)]
+    shown = [s for s in ReplyStatus if s in _ALWAYS_SHOWN or any(sheet.having(s).any() for sheet in ranked)]
 
     def counts(sheet: Sheet) -> dict[str, Cell]:
         return {s.capitalize(): board.count(sheet, np.flatnonzero(sheet.having(s))) for s in shown}
 
     found: list[Figure] = [
-        Grid("Accuracy", "bars", [sheet.name for sheet in ranked], ["Accuracy"], cells, "Run", _ACCURACY),
+        CellGrid("Accuracy", "bars", [sheet.name for sheet in ranked], ["Accuracy"], cells, "Run", _ACCURACY),
         *board.table("Replies", counts, " ".join(filter(None, map(_COUNTS.get, shown))), ranked),
     ]
     if len(board.tasks) > 1:
@@ -82,7 +82,7 @@ def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
     )
 
 
-def _yes_or_no(board: Board) -> list[Grid]:
+def _yes_or_no(board: Board) -> list[CellGrid]:
     def truth(item: Item) -> str | None:
         word = item.sample.options.get(value := str(item.reference.value), value).lower().rstrip(".")
         return word if word in ("yes", "no") else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import RESAMPLED, Board, Places, Sheet, as_counts
-from medreview.scoring.figures.figure import Cell, Figure, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 from medreview.scoring.marking import LEAST_IOU
 from medreview.scoring.results import Item
 
@@ -60,7 +60,7 @@ def _change(item: Item, value: object) -> str | None:
     return word if word in _CHANGES else None
 
 
-def _confusion(board: Board, sheet: Sheet, groups: dict[str, Places]) -> Grid:
+def _confusion(board: Board, sheet: Sheet, groups: dict[str, Places]) -> CellGrid:
     columns, cells = [*_CHANGES, _NO_ANSWER], []
     for places in map(sheet.answered, groups.values()):
         said = [
@@ -69,5 +69,5 @@ def _confusion(board: Board, sheet: Sheet, groups: dict[str, Places]) -> Grid:
         cells.append([board.count(sheet, places[np.array(said, str) == column]) for column in columns])
     note = "Rows are the true change, columns the predicted one."
     return as_counts(
-        Grid(f"{sheet.name}: confusion", "heat", list(groups), columns, cells, "True", note), "heat"
+        CellGrid(f"{sheet.name}: confusion", "heat", list(groups), columns, cells, "True", note), "heat"
     )

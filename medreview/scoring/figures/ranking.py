@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from medreview.scoring.board import Board, Sheet
-from medreview.scoring.figures.figure import Cell, Figure, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 
 
 def figures(boards: Mapping[str, Board]) -> list[Figure]:
@@ -18,7 +18,7 @@ def figures(boards: Mapping[str, Board]) -> list[Figure]:
         "Rank and accuracy against each version of the answers. Rejected samples and stale replies are "
         "left out, so the columns cover different samples."
     )
-    return [Grid("What curation changes", "table", runs, [*names], cells, "Run", note)]
+    return [CellGrid("What curation changes", "table", runs, [*names], cells, "Run", note)]
 
 
 def _ranked(board: Board, sheet: Sheet) -> Cell:

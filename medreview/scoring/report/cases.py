@@ -21,7 +21,7 @@ from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.readers import read_image
 from medreview.rounds.ledger import Ledger
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.results import Item, ReplyStatus, Result
 from medreview.viewing.first_view import opening_window
 
 DEFAULT_CASES = 12
@@ -46,13 +46,13 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Case:
+class PicturedCase:
     item: Item
     results: dict[str, Result]
     pictures: list[Picture]
 
 
-def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progress) -> list[Case]:
+def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progress) -> list[PicturedCase]:
     chosen = [
         n for n in dict.fromkeys(_telling(analysis) if numbers is None else numbers) if n in analysis.items
     ]
@@ -74,7 +74,7 @@ def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progre
             else _picture(item, index, Path(path), results, read)
             for index in sorted(ranked[:_MOST_PICTURES])
         ]
-        cases.append(Case(item, results, pictures))
+        cases.append(PicturedCase(item, results, pictures))
     return cases
 
 
@@ -84,7 +84,7 @@ def _telling(analysis: Analysis) -> list[int]:
     marked = [
         int(board.numbers[at]) for sheet in board.sheets for at, result in sheet.reviewed if result.marks
     ]
-    wrong = np.array([sheet.having(Status.WRONG) for sheet in board.sheets], int).sum(axis=0)
+    wrong = np.array([sheet.having(ReplyStatus.WRONG) for sheet in board.sheets], int).sum(axis=0)
     worst = np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong)]
     kinds = [
         board.numbers[places[:DEFAULT_CASES]].tolist()

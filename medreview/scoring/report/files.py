@@ -15,10 +15,10 @@ from medreview.formats.files.spreadsheet import write_csv
 from medreview.release.export_folder import check_place
 from medreview.runtime.resource_files import RESOURCES
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.figures.figure import Figure, Grid
+from medreview.scoring.figures.figure import CellGrid, Figure
 from medreview.scoring.report.cases import cases_of
 from medreview.scoring.report.plots import plot_of
-from medreview.scoring.results import Item, Result, Status
+from medreview.scoring.results import Item, ReplyStatus, Result
 
 _GRID_COLUMNS = ("row", "column", "value", "low", "high", "text", "samples")
 _POINT_COLUMNS = ("run", "id", "true", "predicted")
@@ -53,7 +53,7 @@ def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progr
             stem = re.sub(r"[\W_]+", "-", f"{topic.title} {figure.title}".lower())[:70].strip("-")
             name = f"{stem}.csv" if f"{stem}.csv" not in tables else f"{stem}-{len(tables)}.csv"
             tables[name] = (
-                _GRID_COLUMNS if isinstance(figure, Grid) else _POINT_COLUMNS,
+                _GRID_COLUMNS if isinstance(figure, CellGrid) else _POINT_COLUMNS,
                 _rows(analysis, figure),
             )
     check_place(analysis.project, folder, list(tables))
@@ -92,7 +92,7 @@ def write_report(
 
 
 def _rows(analysis: Analysis, figure: Figure) -> Iterator[dict[str, Any]]:
-    if isinstance(figure, Grid):
+    if isinstance(figure, CellGrid):
         for row, cells in zip(figure.rows, figure.cells, strict=True):
             for column, cell in zip(figure.columns, cells, strict=True):
                 yield vars(cell) | {"row": row, "column": column, "samples": len(cell.samples)}
@@ -106,7 +106,7 @@ def _sample_rows(analysis: Analysis, progress: Progress) -> Iterator[dict[str, A
     for done, (run, results) in enumerate(analysis.results.items()):
         progress("Writing tables", done, len(analysis.results))
         for number, result in results.items():
-            if result.status is Status.NOT_ASKED or not result.reply:
+            if result.status is ReplyStatus.NOT_ASKED or not result.reply:
                 continue
             item, wrong = analysis.items[number], [step for step, right in result.steps.items() if not right]
             yield sample_record(item, result) | {

@@ -7,23 +7,23 @@ from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Sheet
 from medreview.scoring.figures.comparison import discordant, mcnemar
 from medreview.scoring.figures.cube import shortcuts, task_pairs
-from medreview.scoring.figures.figure import Cell, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.scoring.figures.overview import headline, task_mean
 from medreview.scoring.report.files import sample_record
-from medreview.scoring.results import Status
+from medreview.scoring.results import ReplyStatus
 
 
 def summary_of(analysis: Analysis) -> dict[str, Any]:
     """Of its first run, which is compared with each of the others."""
     board, (sheet, *others) = analysis.board, analysis.board.sheets
     accuracy, pairs = headline(board, sheet), shortcuts(board, sheet, task_pairs(board))
-    counts = {status.name.lower(): int(sheet.having(status).sum()) for status in Status}
+    counts = {status.name.lower(): int(sheet.having(status).sum()) for status in ReplyStatus}
     counts["not_asked"] += len(analysis.unanswered)
     records = {
         item.number: sample_record(item, result)
         for item, result in zip(board.items, sheet.results, strict=True)
     }
-    blank = dict.fromkeys(next(iter(records.values()), ())) | {"status": Status.NOT_ASKED.value}
+    blank = dict.fromkeys(next(iter(records.values()), ())) | {"status": ReplyStatus.NOT_ASKED.value}
     for name in analysis.project.samples.names(analysis.unanswered):
         records[name.number] = blank | {"id": name.id, "dataset": name.dataset.name}
     return {
@@ -58,11 +58,11 @@ def summary_text(analysis: Analysis) -> str:
     return "\n\n".join(blocks)
 
 
-def _grids(analysis: Analysis) -> list[Grid]:
-    return [figure for topic in analysis.topics for figure in topic.figures if isinstance(figure, Grid)]
+def _grids(analysis: Analysis) -> list[CellGrid]:
+    return [figure for topic in analysis.topics for figure in topic.figures if isinstance(figure, CellGrid)]
 
 
-def _values(grid: Grid) -> dict[str, dict[str, float | None]]:
+def _values(grid: CellGrid) -> dict[str, dict[str, float | None]]:
     return {
         row: {column: cell.value for column, cell in zip(grid.columns, cells, strict=True)}
         for row, cells in zip(grid.rows, grid.cells, strict=True)

@@ -12,7 +12,7 @@ from medreview.evidence.silver import Action, Label, downgraded, verify
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
-from medreview.served.model_job import Errand, Outcome, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session, counted
 from medreview.served.selection import Scope
 from medreview.served.silver.labels import (
     VERIFIED,
@@ -31,17 +31,17 @@ _Object = RootModel[dict[str, Any]]
 _Question = tuple[str, Callable[[Message], Label]]  # What is asked, and how the reply is read.
 
 
-def describe_errand(project: Project, server: Server, scope: Scope) -> Errand[Outcome]:
+def describe_job(project: Project, server: Server, scope: Scope) -> ModelJob:
     """The model sees no question, answer or other opinion, so the two descriptions are independent."""
     prompt = Prompt("silver_describe")
     step = opinion_step(opinions_taken(labelled_slices(project, scope.dataset).values()), server.model)
     questions = dict.fromkeys(images_by_slice(project, scope.dataset), (prompt.filled(), _description))
     if not questions:
         raise MedReviewError("These samples have no images to describe.")
-    return _errand(project, server, scope, step, prompt, questions)
+    return _labelling_job(project, server, scope, step, prompt, questions)
 
 
-def verify_errand(project: Project, server: Server, scope: Scope) -> Errand[Outcome]:
+def verify_job(project: Project, server: Server, scope: Scope) -> ModelJob:
     prompt, images = Prompt("silver_verify"), images_by_slice(project, scope.dataset)
     questions: dict[str, _Question] = {}
     for name, each in labelled_slices(project, scope.dataset).items():
@@ -53,7 +53,7 @@ def verify_errand(project: Project, server: Server, scope: Scope) -> Errand[Outc
             questions[name] = prompt.filled(fields=fields), partial(_verification, each.fused)
     if not questions:
         raise MedReviewError("No slice has a fused label to verify. Two models must describe it first.")
-    return _errand(project, server, scope, VERIFIED, prompt, questions)
+    return _labelling_job(project, server, scope, VERIFIED, prompt, questions)
 
 
 def images_by_slice(project: Project, dataset: str | None) -> dict[str, ImageRef]:
@@ -66,19 +66,19 @@ def images_by_slice(project: Project, dataset: str | None) -> dict[str, ImageRef
     }
 
 
-def _errand(
+def _labelling_job(
     project: Project,
     server: Server,
     scope: Scope,
     step: str,
     prompt: Prompt,
     questions: Mapping[str, _Question],
-) -> Errand[Outcome]:
+) -> ModelJob:
     images, dataset = images_by_slice(project, scope.dataset), imports_of(project, scope.dataset)[0]
     names = [name for name in images if name in questions][: scope.limit]
     doing, did = ("Verifying", "verified") if step == VERIFIED else ("Describing", "described")
 
-    async def work(session: Session) -> Outcome:
+    async def work(session: Session) -> JobReport:
         failures = []
 
         def made_by(name: str) -> dict[str, Any]:
@@ -107,12 +107,12 @@ def _errand(
 
         await session.each(doing, names, len(names), label)
         done = len(names) - len(failures)
-        return Outcome.of(
+        return JobReport.of(
             session, f"{server.model} {did} {counted(done, 'slice')}.", done, failures, step=step
         )
 
     sends = f"the rendered pixels of {counted(len(names), 'slice')}, with any text that is burnt into them"
-    return Errand(project, server, "silver", sends + ", and their labels" * (step == VERIFIED), work)
+    return ModelJob(project, server, "silver", sends + ", and their labels" * (step == VERIFIED), work)
 
 
 def _description(message: Message) -> Label:

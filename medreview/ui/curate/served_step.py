@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QSpinBox
 from medreview.domain.run import Run
 from medreview.generate.generator import GenerateOptions
 from medreview.llm.prompts import copy_prompts
-from medreview.served.checking import check_errand
+from medreview.served.checking import check_job
 from medreview.served.judge_agreement import HEADINGS, NO_PAIRS, judge_agreement
 from medreview.served.selection import Scope
 from medreview.ui.curate.step import Step
@@ -85,12 +85,12 @@ class ServedStep(Step):
         self._show_agreement()
 
     def write_questions(self, reports: Path) -> None:
-        from medreview.served.writing import write_errand
+        from medreview.served.writing import write_job
 
         options, scope = GenerateOptions(span=self.span.value()), Scope(limit=self.server.most)
         self.server.send(
             "Writing questions",
-            lambda project, server: write_errand(project, server, reports, options, scope),
+            lambda project, server: write_job(project, server, reports, options, scope),
             self._written,
         )
 
@@ -104,9 +104,7 @@ class ServedStep(Step):
 
     def _check(self) -> None:
         scope = Scope(self.checked.currentData() or None, limit=self.server.most)
-        self.server.send(
-            "Checking", lambda project, server: check_errand(project, server, scope), self.refresh
-        )
+        self.server.send("Checking", lambda project, server: check_job(project, server, scope), self.refresh)
 
     def _judge(self) -> None:
         judge(self.server, self._runs[self.judged.currentData()], self._show_agreement)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from medreview.served.selection import Scope
-from medreview.served.silver.asking import describe_errand, verify_errand
+from medreview.served.silver.asking import describe_job, verify_job
 from medreview.served.silver.files import export_labels, import_labels
 from medreview.served.silver.labels import (
     HEADINGS,
@@ -111,7 +111,7 @@ class SilverStep(Step):
 
     def _send(self, verifying: bool) -> None:
         scope = Scope(self.dataset.currentData(), limit=self.server.most)
-        doing, plan = ("Verifying", verify_errand) if verifying else ("Describing", describe_errand)
+        doing, plan = ("Verifying", verify_job) if verifying else ("Describing", describe_job)
         self.server.send(doing, lambda project, server: plan(project, server, scope), self._count)
 
     def _forget(self, step: str) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QLineF, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from medreview.scoring.figures.figure import Cell, Grid
+from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
 
@@ -18,7 +18,7 @@ _BAR = "#35679f"
 
 
 class Cells(QAbstractTableModel):
-    def __init__(self, grid: Grid, parent: QTableView) -> None:
+    def __init__(self, grid: CellGrid, parent: QTableView) -> None:
         super().__init__(parent)
         self.grid = grid
         self.is_brief = False

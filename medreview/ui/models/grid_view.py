@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from medreview.scoring.figures.figure import Grid
+from medreview.scoring.figures.figure import CellGrid
 from medreview.ui.models.grid_cells import CellPainter, Cells, ColumnHeadings, breakable, briefly
 from medreview.ui.widgets.basic import label
 
@@ -21,7 +21,7 @@ _ROOM = {
 
 
 class GridView(QTableView):
-    def __init__(self, grid: Grid, open_samples: OpenSamples) -> None:
+    def __init__(self, grid: CellGrid, open_samples: OpenSamples) -> None:
         super().__init__(showGrid=False, cornerButtonEnabled=False)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)

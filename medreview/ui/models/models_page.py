@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
-from medreview.scoring.inspection import ReplyLook
+from medreview.scoring.inspection import ReplyInspection
 from medreview.scoring.job import Analysis, analyse
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
@@ -36,7 +36,7 @@ class ModelsPage(QStackedWidget):
         super().__init__()
         self._projects, self._pages, self._status = projects, pages, projects.window.job_status
         self.analysis: Analysis | None = None
-        self.look: ReplyLook | None = None
+        self.look: ReplyInspection | None = None
         self._project_id = ""
         self._asked = 0  # Scoring that was started for an earlier count is stopped.
         self._is_scoring = False
@@ -154,7 +154,7 @@ class ModelsPage(QStackedWidget):
             return
         project, changes = own.work.project, look.changes if look else 0
 
-        def score(progress: Progress) -> tuple[Analysis, ReplyLook]:
+        def score(progress: Progress) -> tuple[Analysis, ReplyInspection]:
             def report(doing: str, done: int, total: int) -> None:
                 if asked != self._asked:
                     raise Cancelled
@@ -163,9 +163,9 @@ class ModelsPage(QStackedWidget):
             analysis = analyse(
                 project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report
             )
-            return analysis, look or ReplyLook(project, own.work.reader, own.work.jobs)
+            return analysis, look or ReplyInspection(project, own.work.reader, own.work.jobs)
 
-        def scored(made: tuple[Analysis, ReplyLook]) -> None:
+        def scored(made: tuple[Analysis, ReplyInspection]) -> None:
             self.analysis, self.look = made
             if self._pages.is_on_models:  # Freeing the old one is slow, and must not be left to a click.
                 self.look.analysis = self.analysis

@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
-from medreview.scoring.figures.figure import Figure, Grid, Scatter, Topic
+from medreview.scoring.figures.figure import CellGrid, Figure, Scatter, Topic
 from medreview.ui.models.grid_view import GridView, OpenSamples
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_caption, row
@@ -48,7 +48,7 @@ class TopicTabs(QTabWidget):
             return
         figures = self._topics[self.currentIndex()].figures
         parts: list[QLayout] = [
-            _titled(each, GridView(each, self._open)) for each in figures if isinstance(each, Grid)
+            _titled(each, GridView(each, self._open)) for each in figures if isinstance(each, CellGrid)
         ]
         if plots := [each for each in figures if isinstance(each, Scatter)]:
             parts.append(self._plots(plots))

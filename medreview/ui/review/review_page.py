@@ -9,7 +9,7 @@ from medreview.domain.decision import Kind
 from medreview.domain.verdict import Verdict
 from medreview.review.loop import Change, Review
 from medreview.review.second_look import SecondLook
-from medreview.scoring.inspection import ReplyLook
+from medreview.scoring.inspection import ReplyInspection
 from medreview.ui.review.panel.follow_up_bar import FollowUpBar
 from medreview.ui.review.panel.sample_panel import SamplePanel
 from medreview.ui.review.panel.verdict_bar import VerdictBar
@@ -38,7 +38,7 @@ class ReviewPage(QWidget):
         self._services = services
         self._is_narrow = width < _ROOM_FOR_THE_QUEUE
         self.review: Review | None = None
-        self._last_look: ReplyLook | None = None
+        self._last_look: ReplyInspection | None = None
         self._bound: dict[str, Handler] = {}
         self.viewer = Viewer(services, cache)
         self.queue_panel = QueuePanel(self.viewer)
@@ -99,11 +99,11 @@ class ReviewPage(QWidget):
             or self._services.preferences.get("hint_seen", False)
         )
         if isinstance(work := review.work, SecondLook):
-            purpose = _AFTER_REPLIES if isinstance(work, ReplyLook) else _PURPOSES[work.kind]
+            purpose = _AFTER_REPLIES if isinstance(work, ReplyInspection) else _PURPOSES[work.kind]
             self._purpose.setText(f"{work.title}. {purpose}")
         if review.work is not self._last_look:  # One figure after another shares its filters.
             self.queue_panel.load_facets()
-        self._last_look = review.work if isinstance(review.work, ReplyLook) else None
+        self._last_look = review.work if isinstance(review.work, ReplyInspection) else None
         self._changed(Change.QUEUE)
         self._changed(Change.SAMPLE)
         self.viewer.setFocus()
@@ -143,7 +143,7 @@ class ReviewPage(QWidget):
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""
-        beside_replies = isinstance(review.work, ReplyLook)
+        beside_replies = isinstance(review.work, ReplyInspection)
         brief = beside_replies and review.form is None
         if review.follow_up and self.follow_up_bar.isHidden():
             self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.

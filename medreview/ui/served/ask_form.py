@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from medreview.llm.server import Server
-from medreview.served.asking import ask_errand
-from medreview.served.model_job import Errand, Outcome
-from medreview.served.prompting import HINTS, Posing
+from medreview.served.asking import ask_job
+from medreview.served.model_job import ModelJob
+from medreview.served.prompting import HINTS, AskOptions
 from medreview.served.selection import Scope
 from medreview.store.project import Project
 from medreview.ui.served.server_form import ServerForm
@@ -21,9 +21,13 @@ class AskForm(QWidget):
         self.dataset, self.release = choice({}), choice({})
         self.name = QLineEdit(placeholderText="The model’s")
         self.images, self.agent = QCheckBox("Send"), QCheckBox("Offer")
-        self.slices = QSpinBox(minimum=1, maximum=256, value=Posing.slices, suffix=" slices of a volume")
-        self.pixels = QSpinBox(minimum=32, maximum=4096, value=Posing.pixels, prefix="up to ", suffix=" px")
-        self.steps = QSpinBox(minimum=1, maximum=100, value=Posing.steps, prefix="up to ", suffix=" calls")
+        self.slices = QSpinBox(minimum=1, maximum=256, value=AskOptions.slices, suffix=" slices of a volume")
+        self.pixels = QSpinBox(
+            minimum=32, maximum=4096, value=AskOptions.pixels, prefix="up to ", suffix=" px"
+        )
+        self.steps = QSpinBox(
+            minimum=1, maximum=100, value=AskOptions.steps, prefix="up to ", suffix=" calls"
+        )
         self.reasoning = QCheckBox("Ask for numbered steps before the answer")
         self.hints = {hint: QCheckBox(hint.capitalize()) for hint in HINTS}
         self.images.setChecked(True)
@@ -48,7 +52,7 @@ class AskForm(QWidget):
 
     def ask(self, form: ServerForm, done: Callable[[], object]) -> bool:
         scope = Scope(self.dataset.currentData() or None, self.release.currentData() or None, form.most)
-        posing = Posing(
+        ask_options = AskOptions(
             text_only=not self.images.isChecked(),
             hints=tuple(hint for hint, box in self.hints.items() if box.isChecked() and box.isEnabled()),
             slices=self.slices.value(),
@@ -59,8 +63,8 @@ class AskForm(QWidget):
         )
         name = self.name.text()
 
-        def plan(project: Project, server: Server) -> Errand[Outcome]:
-            return ask_errand(project, server, scope, posing, name)
+        def plan(project: Project, server: Server) -> ModelJob:
+            return ask_job(project, server, scope, ask_options, name)
 
         return form.send("Asking the model", plan, done)
 

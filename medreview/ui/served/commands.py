@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from medreview.domain.run import Run
-from medreview.served.judging import judge_errand
+from medreview.served.judging import judge_job
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
@@ -49,4 +49,4 @@ def judge_run(projects: "ProjectCommands", runs: Sequence[Run], done: Callable[[
 
 def judge(form: ServerForm, runs: Sequence[Run], done: Callable[[], object]) -> bool:
     most = form.most
-    return form.send("Judging", lambda project, server: judge_errand(project, server, runs, most), done)
+    return form.send("Judging", lambda project, server: judge_job(project, server, runs, most), done)

@@ -20,10 +20,10 @@ from medreview.ui.widgets.basic import STRETCH, ask, label, row, tell, tool_butt
 from medreview.ui.widgets.forms import number
 
 if TYPE_CHECKING:
-    from medreview.served.model_job import Errand, Outcome
+    from medreview.served.model_job import JobReport, ModelJob
     from medreview.ui.shell.project_commands import ProjectCommands
 
-Plan = Callable[[Project, Server], "Errand[Outcome]"]
+Plan = Callable[[Project, Server], "ModelJob"]
 
 
 class ServerForm(QWidget):
@@ -75,18 +75,20 @@ class ServerForm(QWidget):
         def refused(problem: str) -> None:
             tell(window, doing, problem)
 
-        def finished(outcome: "Outcome") -> None:
+        def finished(outcome: "JobReport") -> None:
             tell(window, doing, str(outcome))
             done()
 
-        def start(errand: "Errand[Outcome]", consented: bool) -> None:
-            window.job_status.run(doing, lambda progress: errand.run(progress, consented), finished, refused)
+        def start(model_job: "ModelJob", consented: bool) -> None:
+            window.job_status.run(
+                doing, lambda progress: model_job.run(progress, consented), finished, refused
+            )
 
-        def planned(errand: "Errand[Outcome]") -> None:
-            if (question := errand.consent_question) is None:
-                start(errand, False)
+        def planned(model_job: "ModelJob") -> None:
+            if (question := model_job.consent_question) is None:
+                start(model_job, False)
                 return
-            ask(window, "Send data to another computer?", question, {"Send": lambda: start(errand, True)})
+            ask(window, "Send data to another computer?", question, {"Send": lambda: start(model_job, True)})
 
         try:
             endpoint = Endpoint.named(self.endpoint.text())

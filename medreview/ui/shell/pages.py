@@ -11,7 +11,7 @@ from medreview.domain.decision import Kind
 from medreview.review.loop import Review
 from medreview.review.second_look import Cases, SecondLook
 from medreview.rounds.adjudicating import CasesOnDemand
-from medreview.scoring.inspection import ReplyLook
+from medreview.scoring.inspection import ReplyInspection
 from medreview.ui.review.review_page import ReviewPage
 from medreview.ui.widgets.basic import row, tell
 
@@ -73,7 +73,7 @@ class Pages:
 
     @property
     def _shows_replies(self) -> bool:
-        return self.review.review is not None and isinstance(self.review.review.work, ReplyLook)
+        return self.review.review is not None and isinstance(self.review.review.work, ReplyInspection)
 
     def start(self, review: Review) -> None:
         is_new = not self.own_review or self.own_review.work.project.path != review.work.project.path

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
-from medreview.evidence.calipers import Caliper, Reading, Shape, read_caliper
+from medreview.evidence.calipers import Caliper, Measurement, Shape, read_caliper
 from medreview.ui.widgets.actions import Handler
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ class Tools:
     def __init__(self, viewer: "Viewer") -> None:
         self._viewer = viewer
         self.current: str | None = None
-        self._readings: WeakKeyDictionary[Caliper, Reading] = WeakKeyDictionary()
+        self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -55,7 +55,7 @@ class Tools:
         self._viewer.display.overlays |= tool is not None
         self._viewer.rearrange()
 
-    def reading_of(self, caliper: Caliper) -> Reading:
+    def reading_of(self, caliper: Caliper) -> Measurement:
         if caliper not in self._readings:
             assert self._viewer.viewing is not None
             image = self._viewer.viewing.views[caliper.image].image
@@ -63,13 +63,13 @@ class Tools:
             self._readings[caliper] = read_caliper(caliper, image)
         return self._readings[caliper]
 
-    def put_into_answer(self, reading: Reading, *_: object) -> None:
+    def put_into_answer(self, reading: Measurement, *_: object) -> None:
         if self._viewer.review and reading.value:
             self._viewer.review.edit(
                 lambda sample: edits.set_answer(sample, reading.as_answer(sample.question))
             )
 
-    def put_into_trace(self, reading: Reading, image: int, *_: object) -> None:
+    def put_into_trace(self, reading: Measurement, image: int, *_: object) -> None:
         def add(sample: Sample) -> Sample:
             step = Step(
                 text=f"Measured: {reading.text}.", stage="measurement", image=image, tool=reading.tool

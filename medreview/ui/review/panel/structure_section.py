@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.sample import Sample
-from medreview.evidence.calipers import Reading
+from medreview.evidence.calipers import Measurement
 from medreview.evidence.structure_readings import StructureReadings
 from medreview.imaging.rendering import Overlay
 from medreview.runtime.jobs import Job
@@ -167,7 +167,7 @@ class StructureSection(Section):
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        readings: list[Reading] = list(
+        readings: list[Measurement] = list(
             filter(None, self._readings[self.table.indexOfTopLevelItem(item)].columns)
         )
         for reading in readings:

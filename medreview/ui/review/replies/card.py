@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from medreview.domain.run import AnswerKind, ErrorTag
-from medreview.scoring.inspection import Answer
-from medreview.scoring.inspection_words import clipped, in_words, reading_of, remarks
+from medreview.scoring.inspection import ShownReply, clipped, in_words, reading_of, remarks
 from medreview.ui.review.replies.rows import sign_of
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import tag_action
@@ -55,7 +54,7 @@ class ReplyCard(QFrame):
             column(top, self.text, self.reading, self.remarks, self._marking, self.notes, margin=6)
         )
 
-    def show_answer(self, answer: Answer, steps_shown: bool) -> None:
+    def show_answer(self, answer: ShownReply, steps_shown: bool) -> None:
         result, item, reply = answer.result, answer.item, answer.result.reply
         sign, colour = sign_of(result)
         by = {"reviewer": ", by a reviewer", "judge": ", model-labelled"}.get(result.decided_by, "")

@@ -9,14 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QPlainTextEdit, QWidget
 
 from medreview.domain.run import AnswerKind, Reading
-from medreview.scoring.inspection import Answer, ReplyLook
-from medreview.scoring.inspection_words import possible_readings
+from medreview.scoring.inspection import ReplyInspection, ShownReply, possible_readings
 from medreview.ui.widgets.basic import column, plain_caption, tell
 
 Mark = Callable[..., Any]  # Takes the answer, and the fields of its mark that change.
 
 
-def offer_readings(button: QWidget, look: ReplyLook, answer: Answer, mark: Mark) -> None:
+def offer_readings(button: QWidget, look: ReplyInspection, answer: ShownReply, mark: Mark) -> None:
     """Each line's first letter chooses it."""
 
     def typed(text: str) -> None:
@@ -44,11 +43,11 @@ def offer_readings(button: QWidget, look: ReplyLook, answer: Answer, mark: Mark)
     menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
 
-def ask_note(parent: QWidget, answer: Answer, mark: Mark) -> None:
+def ask_note(parent: QWidget, answer: ShownReply, mark: Mark) -> None:
     _ask(parent, "Your note on this reply:", answer.mark.note, lambda note: mark(answer, note=note))
 
 
-def show_whole(parent: QWidget, answer: Answer) -> None:
+def show_whole(parent: QWidget, answer: ShownReply) -> None:
     if (reply := answer.result.reply) is None:
         return
     steps = [json.dumps(step, ensure_ascii=False, indent=2) for step in reply.trajectory]

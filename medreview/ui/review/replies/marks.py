@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from medreview.domain.sample import Region
 from medreview.evidence.ct.names import masks_for
-from medreview.scoring.inspection import Answer
-from medreview.scoring.inspection_words import ReplyStep, clipped
+from medreview.scoring.inspection import ReplyStep, ShownReply, clipped
 from medreview.ui.viewer.viewer import Viewer
 from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE
 
 
-def show_boxes(viewer: Viewer, front: Answer, others: Sequence[Answer]) -> None:
+def show_boxes(viewer: Viewer, front: ShownReply, others: Sequence[ShownReply]) -> None:
     if (viewing := viewer.viewing) is None:
         return
     drawn = {(region.image_index, region.box) for region in viewing.sample.regions}

@@ -6,8 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from medreview.scoring.inspection import Answer
-from medreview.scoring.inspection_words import ReplyStep, reading_of
+from medreview.scoring.inspection import ReplyStep, ShownReply, reading_of
 from medreview.scoring.results import Result
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import column, label, row, set_role, show_text, tool_button
@@ -42,7 +41,7 @@ class StepRow(QFrame):
             button.setCheckable(True)
         self.setLayout(layout)
 
-    def show_step(self, step: ReplyStep, answer: Answer, is_chosen: bool) -> None:
+    def show_step(self, step: ReplyStep, answer: ShownReply, is_chosen: bool) -> None:
         own, standing = answer.mark.steps.get(self._index), answer.result.steps
         remarks = [step.fault]
         if self._index == min((at for at, is_right in standing.items() if not is_right), default=None):
@@ -66,18 +65,18 @@ class StepRow(QFrame):
 class AnswerList(QWidget):
     """Painted, because there may be thirty."""
 
-    def __init__(self, choose: Callable[[Answer], object]) -> None:
+    def __init__(self, choose: Callable[[ShownReply], object]) -> None:
         super().__init__()
         self._choose = choose
-        self.answers: Sequence[Answer] = ()
-        self._front: Answer | None = None
+        self.answers: Sequence[ShownReply] = ()
+        self._front: ShownReply | None = None
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     @property
     def line(self) -> int:
         return self.fontMetrics().height() + 4
 
-    def show_answers(self, answers: Sequence[Answer], front: Answer) -> None:
+    def show_answers(self, answers: Sequence[ShownReply], front: ShownReply) -> None:
         self.answers, self._front = answers, front
         self.setFixedHeight(len(answers) * self.line)
         self.setVisible(len(answers) > 1)

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from medreview.domain.run import AnswerKind, ErrorTag
 from medreview.domain.sample import Sample
-from medreview.scoring.inspection import Answer, ReplyLook
-from medreview.scoring.inspection_words import ReplyStep, steps_of
+from medreview.scoring.inspection import ReplyInspection, ReplyStep, ShownReply, steps_of
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.replies import dialogs
 from medreview.ui.review.replies.card import ReplyCard
@@ -29,7 +28,7 @@ class ReplySection(Section):
     def __init__(self, viewer: Viewer, services: Services) -> None:
         super().__init__(viewer)
         self._actions = actions = services.actions
-        self.front: Answer | None = None
+        self.front: ShownReply | None = None
         self.step: int | None = None
         self._steps: list[ReplyStep] = []
         self._reasoning_shown = False
@@ -51,9 +50,9 @@ class ReplySection(Section):
         self.close_look()
 
     @property
-    def _look(self) -> ReplyLook | None:
+    def _look(self) -> ReplyInspection | None:
         work = self.viewer.review.work if self.viewer.review else None
-        return work if isinstance(work, ReplyLook) else None
+        return work if isinstance(work, ReplyInspection) else None
 
     def close_look(self) -> None:
         self.front = self.step = None
@@ -88,7 +87,7 @@ class ReplySection(Section):
         show_boxes(self.viewer, front, answers if self._actions["reply.boxes"].isChecked() else [])
         self.show()
 
-    def _update_actions(self, look: ReplyLook, front: Answer, has_others: bool) -> None:
+    def _update_actions(self, look: ReplyInspection, front: ShownReply, has_others: bool) -> None:
         marks, kind = front.takes_marks, front.item.kind
         states = dict.fromkeys(self._handlers, marks) | {
             **dict.fromkeys(("reply.next", "reply.previous"), has_others),
@@ -108,7 +107,7 @@ class ReplySection(Section):
         )
 
     def _make_handlers(self) -> dict[str, Handler]:
-        on_front: dict[str, Callable[[ReplyLook, Answer], object]] = {
+        on_front: dict[str, Callable[[ReplyInspection, ShownReply], object]] = {
             "reply.next": partial(self._turn, 1),
             "reply.previous": partial(self._turn, -1),
             "reply.whole": lambda _, front: dialogs.show_whole(self, front),
@@ -128,21 +127,21 @@ class ReplySection(Section):
         }
         return {action_id: partial(self._on_front, act) for action_id, act in on_front.items()}
 
-    def _on_front(self, act: Callable[[ReplyLook, Answer], object]) -> None:
+    def _on_front(self, act: Callable[[ReplyInspection, ShownReply], object]) -> None:
         if (look := self._look) and self.front:
             act(look, self.front)
 
-    def _mark(self, look: ReplyLook, answer: Answer, **changes: Any) -> None:
+    def _mark(self, look: ReplyInspection, answer: ShownReply, **changes: Any) -> None:
         if self.front and self.front.item is answer.item and look.run_name is None:
             look.run_name = answer.run.name  # Or a reply that is graded right would give way to a wrong one.
         look.mark(answer, **changes)
         self._refresh()
 
-    def _grade(self, is_right: bool, look: ReplyLook, front: Answer) -> None:
+    def _grade(self, is_right: bool, look: ReplyInspection, front: ShownReply) -> None:
         grade = None if front.grade is is_right else is_right
         self._mark(look, front, correct=grade, graded_against=front.item.corrected_reference)
 
-    def _tag(self, tag: ErrorTag, look: ReplyLook, front: Answer) -> None:
+    def _tag(self, tag: ErrorTag, look: ReplyInspection, front: ShownReply) -> None:
         tags = set(front.mark.tags) ^ {tag}
         self._mark(look, front, tags=tuple(each for each in ErrorTag if each in tags))
 
@@ -166,11 +165,11 @@ class ReplySection(Section):
         self._reasoning_shown, self.step = not self._reasoning_shown, None
         self._refresh()
 
-    def _turn(self, by: int, look: ReplyLook, front: Answer) -> None:
+    def _turn(self, by: int, look: ReplyInspection, front: ShownReply) -> None:
         answers = self.list.answers
         self._bring_forward(answers[(answers.index(front) + by) % len(answers)])
 
-    def _bring_forward(self, answer: Answer) -> None:
+    def _bring_forward(self, answer: ShownReply) -> None:
         if look := self._look:
             look.run_name = answer.run.name
             self._refresh()
