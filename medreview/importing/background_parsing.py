@@ -6,19 +6,19 @@ from contextlib import closing
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.questions.batch import Portion
-from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.formats.questions.batch import ConvertedBatch
+from medreview.formats.questions.reading import ImportOptions, converted_batches
 from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
 
 _LARGE_FILE_BYTES = 8 * 1024**2  # A smaller one is read in about the time that a process takes to start.
 
 
-def portions_apart(
+def converted_in_background(
     path: Path, options: ImportOptions, file_name: str | None, size: int
-) -> Generator[Portion, None, None]:
+) -> Generator[ConvertedBatch, None, None]:
     if not _is_large_and_readable(path):
-        yield from portions_of(path, options, file_name, size)
+        yield from converted_batches(path, options, file_name, size)
         return
     with closing(WorkerProcess()) as worker:
         try:
@@ -34,6 +34,6 @@ def _is_large_and_readable(path: Path) -> bool:
     return is_readable and path.stat().st_size >= _LARGE_FILE_BYTES
 
 
-def _read(path: Path, options: ImportOptions, file_name: str | None, size: int) -> Iterator[Portion]:
+def _read(path: Path, options: ImportOptions, file_name: str | None, size: int) -> Iterator[ConvertedBatch]:
     with taking_brief_turns():
-        yield from portions_of(path, options, file_name, size)
+        yield from converted_batches(path, options, file_name, size)

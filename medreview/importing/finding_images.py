@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef
-from medreview.formats.converter import Setting
+from medreview.formats.conversion.converter import Setting
 from medreview.formats.images.path_matching import Ending, Wanted, endings, matches, parts_of
 from medreview.formats.images.scans import with_masks
-from medreview.formats.registry import converter_for, layout_named
+from medreview.formats.layouts.registry import converter_for, layout_named
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.project import Project
 from medreview.store.sample_json import images_json, images_of

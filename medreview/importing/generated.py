@@ -13,7 +13,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.formats.questions.checking import checked
-from medreview.formats.questions.reading import ImportOptions, reading_of
+from medreview.formats.questions.reading import ImportOptions, open_question_file
 from medreview.store.dataset import EMBEDDED, Dataset, is_there, with_way_from
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
@@ -77,8 +77,8 @@ def _batches(
         lines.writelines(json.dumps(sample.to_record()) + "\n" for sample in samples)
     if not file.stat().st_size:
         return
-    with reading_of(file, ImportOptions(format=dataset.format, dataset=dataset.name)) as reading:
-        for each in checked(reading.portions(_BATCH_SAMPLES)):
+    with open_question_file(file, ImportOptions(format=dataset.format, dataset=dataset.name)) as reading:
+        for each in checked(reading.batches(_BATCH_SAMPLES)):
             progress("Adding the samples", round(100 * each.share_read), 100)
             if each.bad:
                 raise MedReviewError(f"A sample could not be stored: {str(each.bad[0]).partition(': ')[2]}")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
-from medreview.formats.questions.checking import Checked, checked
+from medreview.formats.questions.checking import CheckedBatch, checked
 from medreview.formats.questions.reading import ImportOptions
-from medreview.importing.background_parsing import portions_apart
-from medreview.importing.name_conflicts import Arrival, check_namesakes, follow_images
+from medreview.importing.background_parsing import converted_in_background
+from medreview.importing.name_conflicts import Arrival, check_name_conflicts, follow_images
 from medreview.importing.target_project import target_project
 from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.store.dataset import EMBEDDED, with_way_from
@@ -94,7 +94,7 @@ def _add(
     def placed() -> Iterator[Batch]:
         for batch in batches:
             yield replace(batch, dataset=with_way_from(project.path, batch.dataset))
-        check_namesakes(project, arrivals)
+        check_name_conflicts(project, arrivals)
 
     earlier = project.samples.datasets()
     counts = project.samples.add(placed(), progress)
@@ -114,9 +114,11 @@ def _all_batches(
         images = options.images
         if images and name_in_tree and (images / name_in_tree).parent.is_dir():
             images = (images / name_in_tree).parent
-        portions = portions_apart(path, replace(options, images=images), name_in_tree, _BATCH_SAMPLES)
-        with closing(portions):
-            report, last = yield from _batches(path, checked(portions), options.skip_bad, progress)
+        converted = converted_in_background(
+            path, replace(options, images=images), name_in_tree, _BATCH_SAMPLES
+        )
+        with closing(converted):
+            report, last = yield from _batches(path, checked(converted), options.skip_bad, progress)
         reports.append(report)
         found = [name for name, is_found in last.images_found.items() if is_found]
         on_disk = [name for name in found if not EMBEDDED.fullmatch(name)]
@@ -124,8 +126,8 @@ def _all_batches(
 
 
 def _batches(
-    path: Path, results: Iterable[Checked], skip_bad: bool, progress: Progress
-) -> Generator[Batch, None, tuple[ImportReport, Checked]]:
+    path: Path, results: Iterable[CheckedBatch], skip_bad: bool, progress: Progress
+) -> Generator[Batch, None, tuple[ImportReport, CheckedBatch]]:
     """Returns the file's report, as if every sample were new, and what came last."""
     skipped: list[str] = []
     count = 0

@@ -18,7 +18,7 @@ class Arrival(NamedTuple):
     has_image_folder: bool  # And the folder of its images.
 
 
-def check_namesakes(project: Project, arrivals: Sequence[Arrival]) -> None:
+def check_name_conflicts(project: Project, arrivals: Sequence[Arrival]) -> None:
     """Files in two folders become one dataset only if one is a copy of the other, or the user says so."""
     earlier = project.samples.datasets()
     for arrival in arrivals:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
+from medreview.formats.conversion.layout import fields_for
+from medreview.formats.conversion.mapping import MAPPING_KEYS
 from medreview.formats.files import ENDINGS
-from medreview.formats.layout import fields_for
-from medreview.formats.mapping import MAPPING_KEYS
+from medreview.formats.layouts.registry import layouts
 from medreview.formats.questions.checking import checked
-from medreview.formats.questions.reading import ImportOptions, reading_of
-from medreview.formats.registry import layouts
+from medreview.formats.questions.reading import ImportOptions, open_question_file
 from medreview.importing.job import question_files
 
 __all__ = ["ENDINGS", "MAPPING_KEYS", "Preview", "import_formats", "preview_file"]
@@ -38,7 +38,7 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
     preview = Preview()
     try:
         file, name_in_tree = question_files(path)[0]
-        with reading_of(file, options or ImportOptions(), name_in_tree) as reading:
+        with open_question_file(file, options or ImportOptions(), name_in_tree) as reading:
             names, layout = reading.field_names, reading.layout
             mapping = {key: _as_in_the_file(spec, names) for key, spec in reading.mapping.items()}
             present = {key: spec for key, spec in mapping.items() if spec}
@@ -46,7 +46,7 @@ def preview_file(path: Path, options: ImportOptions | None = None, count: int = 
             samples: list[Sample] = []
             bad: list[str] = []
             embedded: dict[str, bytes] = {}
-            starts = (replace(p, questions=p.questions[:count]) for p in reading.portions(_READ_AHEAD))
+            starts = (replace(p, questions=p.questions[:count]) for p in reading.batches(_READ_AHEAD))
             for each in checked(starts):
                 samples += each.batch.as_they_would_open()
                 bad += map(str, each.bad)

@@ -16,7 +16,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.questions.checking import checked
-from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.formats.questions.reading import ImportOptions, converted_batches
 from medreview.formats.writers import write_curated_set
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.importing.job import question_files
@@ -157,8 +157,8 @@ def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
     """Images that come inside the file are unpacked into the scratch folder, to be compared."""
     for file, name_in_tree in question_files(path):
         seen = set()
-        with closing(portions_of(file, ImportOptions(), name_in_tree, 1000)) as portions:
-            for each in checked(portions):
+        with closing(converted_batches(file, ImportOptions(), name_in_tree, 1000)) as converted:
+            for each in checked(converted):
                 if each.bad:
                     raise each.bad[0]
                 progress(f"Reading {file.name}", round(100 * each.share_read), 100)

@@ -6,14 +6,46 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict
 from uuid import uuid4
 
 from platformdirs import user_cache_path
 
+from medreview.domain.stored_json import kept_as_stored
+
 # The path of an image that came inside its question file, and is kept inside the project.
 EMBEDDED = re.compile(r"embedded:([0-9a-f]{32}\.[a-z]{3,4})")
 WEB = ("http://", "https://")  # Never fetched.
+
+
+FileKind = Literal["json_text", "delimited", "workbook", "parquet"]
+
+
+class FileShape(TypedDict, total=False):
+    """What it takes to write a file like the one that was read."""
+
+    kind: FileKind
+    columns: dict[str, str]  # Of a table: each field's name, and its heading, which may be blank.
+    separator: str  # Of CSV.
+    line_end: str
+    sheet: str  # Of a workbook.
+    other_sheets: list[str]
+    schema: str  # Of Parquet, in base64.
+    lines: bool  # Whether JSON has one record to a line.
+    wrapper: dict[str, Any]  # The JSON object around the list of records,
+    counts: list[str]  # its keys that count the records,
+    list: str  # and the key of the list.
+
+
+@kept_as_stored
+class DatasetHeader(TypedDict, total=False):
+    """How a dataset's file was laid out and read."""
+
+    file: str  # The name that an export in the source's layout gives it.
+    mapping: dict[str, str]  # Our key: the file's field.
+    shape: FileShape
+    origin_from_project: str
+    generated: dict[str, Any]  # The settings of the generator that made it. Each generator has its own.
 
 
 def _nothing(name: str) -> None:
@@ -26,7 +58,7 @@ class Dataset:
     format: str
     origin: str
     image_root: Path
-    header: dict[str, Any] = field(default_factory=dict)
+    header: DatasetHeader = field(default_factory=DatasetHeader)
     moved: dict[str, str] = field(default_factory=dict)  # A sample's path: its new one, from the image root.
     id: int = 0
     embedded: Callable[[str], bytes | None] = field(default=_nothing, compare=False, repr=False)

@@ -16,7 +16,7 @@ from test_conversations import TALK
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.questions.checking import checked
-from medreview.formats.questions.reading import ImportOptions, portions_of
+from medreview.formats.questions.reading import ImportOptions, converted_batches
 from medreview.importing.job import import_files
 from medreview.release.exporting import EXPORT_FORMATS, export_test_set
 from medreview.store.project import Project
@@ -101,7 +101,7 @@ def test_a_file_with_spoilt_bytes_is_read_or_refused_by_name(ending, changes):
             data[(at := int(place * len(data))) : at + length] = new
         file.write_bytes(data)
         try:
-            portions = list(checked(portions_of(file, ImportOptions(), None, 2)))
-            assert changes or sum(len(each.batch.samples) for each in portions) == 3
+            batches = list(checked(converted_batches(file, ImportOptions(), None, 2)))
+            assert changes or sum(len(each.batch.samples) for each in batches) == 3
         except MedReviewError as error:
             assert changes and file.name in str(error)

@@ -65,10 +65,10 @@ def test_a_file_given_twice_with_another_between_is_added_once(bench, tmp_path, 
     assert dict(stored["identity"]) == {row[6]: row[0] for row in stored["sample"]}
 
 
-def test_long_records_come_in_small_portions(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "_BYTES_IN_A_PORTION", 300_000)
+def test_long_records_come_in_small_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "_BYTES_IN_A_BATCH", 300_000)
     file = write(tmp_path / "q.jsonl", [each | {"context": "x" * 5000} for each in questions(100)])
-    sizes = [len(each.questions) for each in reading.portions_of(file, ImportOptions(), None, 2000)]
+    sizes = [len(each.questions) for each in reading.converted_batches(file, ImportOptions(), None, 2000)]
     # 16 are read at once, and each holds its text twice: 320,000 bytes after two such steps.
     assert sizes == [32, 32, 32, 4]
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from medreview.formats.layout import format_data
+from medreview.formats.fields.format_data import format_data
 
 # How a letter is written, and how to find it.
 _STYLES = {

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
 from medreview.formats.files.source import MAX_RECORD_CHARACTERS, TOO_LARGE, Fields, Records, SourceFile
+from medreview.store.dataset import FileShape
 
 _SEPARATORS = ",;\t|"
 _LONGEST_HEADER = 20_000
@@ -34,7 +35,7 @@ def read(source: SourceFile) -> Records:
         yield from records_of(source, rows, are_full=True)
 
 
-def write(path: Path, shape: Fields, records: Iterable[Fields], count: int) -> None:
+def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=shape["separator"], lineterminator=shape["line_end"])
         writer.writerow(shape["columns"].values())

@@ -16,6 +16,7 @@ from medreview.formats.files.source import (
     SourceFile,
     plain_name,
 )
+from medreview.store.dataset import FileShape
 
 MAX_NESTING = 64
 
@@ -33,10 +34,10 @@ def read(source: SourceFile) -> Records:
     with source.text() as file:
         one_to_a_line = source.shape["lines"] = _has_a_record_to_a_line(file)
         file.seek(0)
-        yield from _read_lines(source, file) if one_to_a_line else _Walk(source, file).read()
+        yield from _read_lines(source, file) if one_to_a_line else _JsonStream(source, file).read()
 
 
-def write(path: Path, shape: Fields, records: Iterable[Fields], count: int) -> None:
+def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     texts = (json.dumps(record, ensure_ascii=False) for record in records)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         if shape.get("lines"):
@@ -107,7 +108,7 @@ def _is_too_deep(value: Any) -> bool:
     return bool(level)
 
 
-class _Walk:
+class _JsonStream:
     """Steps through the outer lists and objects itself, because `json` does not tell a value's line."""
 
     def __init__(self, source: SourceFile, file: TextIO) -> None:

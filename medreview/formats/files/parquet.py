@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files.source import Fields, Records, SourceFile
+from medreview.store.dataset import FileShape
 
 _ROWS_READ_AT_ONCE = 64
 _ROWS_IN_A_GROUP = 500
@@ -33,7 +34,7 @@ def read(source: SourceFile) -> Records:
         ) from error
 
 
-def write(path: Path, shape: Fields, records: Iterable[Fields], count: int) -> None:
+def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(shape["schema"])))
     for name in shape.get("columns", ()):
         if name not in schema.names:

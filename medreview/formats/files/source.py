@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.images.embedded import Embedded
+from medreview.formats.files.embedded import Embedded
+from medreview.store.dataset import FileShape
 
-Fields = dict[str, Any]
+Fields = dict[str, Any]  # A record of a user's file, of any shape.
 
 MAX_RECORD_CHARACTERS = 32 * 1024**2
 TOO_LARGE = "this record is larger than the limit of 32 MB, or never ends"
@@ -37,7 +38,7 @@ class SourceFile:
     known_names: frozenset[str]
     records: Records = field(init=False)
     unit: str = "line"
-    shape: Fields = field(default_factory=dict)  # What it takes to write a file like it. Whole at the end.
+    shape: FileShape = field(default_factory=FileShape)  # Whole once the last record has been read.
     embedded: Embedded = field(default_factory=Embedded)
     notes: list[str] = field(default_factory=list)
     _share_read: float = 0.0

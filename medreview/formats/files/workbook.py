@@ -17,6 +17,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
 from medreview.formats.files.sheet_gaps import SheetGaps
 from medreview.formats.files.source import Fields, Records, SourceFile
+from medreview.store.dataset import FileShape
 
 MAX_UNPACKED_BYTES = 1024**3
 MAX_CELL_CHARACTERS = 32_767
@@ -46,7 +47,7 @@ def read(source: SourceFile) -> Records:
         raise MedReviewError(f"{source.path} cannot be read as XLSX ({error}). {problem}.") from error
 
 
-def write(path: Path, shape: Fields, records: Iterable[Fields], count: int) -> None:
+def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet(shape["sheet"])
     try:

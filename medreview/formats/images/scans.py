@@ -4,7 +4,7 @@ import json
 from pathlib import PureWindowsPath
 
 from medreview.domain.sample import ImageRef, Sample
-from medreview.formats.converter import Converter
+from medreview.formats.conversion.converter import Converter
 from medreview.formats.files.source import Fields
 from medreview.formats.images.finder import ImageFinder
 from medreview.store.sample_json import images_json

@@ -4,14 +4,14 @@ from codecs import BOM_UTF8
 from functools import cached_property
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.fields.options import structured
 from medreview.formats.fields.positions import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.files.source import Fields
 from medreview.formats.files.spreadsheet import unguarded
-from medreview.formats.lomevqa import fit_to_task, task_in_name
-from medreview.formats.restorer import Restorer
+from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
 
 
 class AnyTable(Converter):
@@ -27,13 +27,13 @@ class AnyTable(Converter):
             raise ValueError(f"question is missing. Map it to one of the fields: {fields}")
         return sample
 
-    def add_options(self, sample: Fields, record: Fields, plan: Plan) -> None:
-        super().add_options(sample, record, plan)
+    def add_options(self, sample: Fields, record: Fields, mapped: MappedFields) -> None:
+        super().add_options(sample, record, mapped)
         for key, first in POSITION_KEYS.items():
-            if key in plan.names:
-                return choose_by_position(sample, record[plan.names[key][0]], first)
-        if "options" in sample and "answer" in plan.names and "key" not in plan.names:
-            check_not_a_position(sample, plan.names["answer"][0], record, self.setting.notes)
+            if key in mapped.names:
+                return choose_by_position(sample, record[mapped.names[key][0]], first)
+        if "options" in sample and "answer" in mapped.names and "key" not in mapped.names:
+            check_not_a_position(sample, mapped.names["answer"][0], record, self.setting.notes)
         return None
 
     @cached_property
@@ -49,15 +49,15 @@ class AnyTable(Converter):
 
 
 class AnyTableRestorer(Restorer):
-    def changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
-        changes = super().changes(record, plan, old, new)
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes = super().changes(record, mapped, old, new)
         for key, first in POSITION_KEYS.items():
-            if (name := plan.first(key)) and new.key:
+            if (name := mapped.first(key)) and new.key:
                 position = list(new.options).index(new.key) + first
                 changes[name] = str(position) if isinstance(record[name], str) else position
-        if new.regions != old.regions and (name := plan.first("answer")):
+        if new.regions != old.regions and (name := mapped.first("answer")):
             given = [tuple(box) for box in boxes_in(record[name])]
-            is_empty = new.task == "DRG" and not structured(record[name]) and "regions" not in plan.names
+            is_empty = new.task == "DRG" and not structured(record[name]) and "regions" not in mapped.names
             if is_empty or (given and given == boxes_on_latest(old)):
                 changes[name] = boxes_like(record[name], boxes_on_latest(new))
         return changes

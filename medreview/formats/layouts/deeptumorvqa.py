@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from medreview.formats.converter import Converter, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields
 from medreview.formats.files.source import Fields
 
 _CT = "ct.nii.gz"
 
 
 class DeepTumorVQA(Converter):
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
-        if not (images := super().images(record, plan)):
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
+        if not (images := super().images(record, mapped)):
             raise ValueError("image_id is missing")
         return images
 

@@ -3,11 +3,11 @@
 import re
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.fields.options import lettered
 from medreview.formats.files.source import Fields
-from medreview.formats.restorer import Restorer
 
 _HISTORY, _FINDINGS = "Clinical History:", "Imaging Findings:"
 # Not inside brackets, and not before a lower-case word, which carries on the same diagnosis.
@@ -26,18 +26,18 @@ class Eurorad(Converter):
             sample["id"] = sample["patient"] = str(sample["id"]).removesuffix(".0")
         return sample | {"context": history.removeprefix(_HISTORY).strip(), "trace": steps}
 
-    def add_options(self, sample: Fields, record: Fields, plan: Plan) -> None:
-        if name := plan.first("options"):
+    def add_options(self, sample: Fields, record: Fields, mapped: MappedFields) -> None:
+        if name := mapped.first("options"):
             sample["options"] = lettered(_candidates(str(record[name] or ""), str(sample.get("answer", ""))))
             complete_answer(sample, self.layout.answer_is)
 
 
 class EuroradRestorer(Restorer):
-    def changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
-        changes = super().changes(record, plan, old, new)
-        if name := plan.first("options"):
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes = super().changes(record, mapped, old, new)
+        if name := mapped.first("options"):
             changes[name] = ", ".join(new.options.values()) if new.options != old.options else record[name]
-        if (name := plan.first("context")) and new.trace != old.trace:
+        if (name := mapped.first("context")) and new.trace != old.trace:
             findings = "\n".join(step.text for step in new.trace)
             changes[name] = f"{str(record[name]).partition(_FINDINGS)[0]}{_FINDINGS} {findings}"
         return changes

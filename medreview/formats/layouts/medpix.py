@@ -6,11 +6,11 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Part, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields, Part
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files import open_source
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.medthinkvqa import caption_of
-from medreview.formats.restorer import Restorer
 
 _FILE = "Descriptions.json"
 _KEPT = "medreview_descriptions"
@@ -25,7 +25,7 @@ class MedPix(Converter):
     def parts(self, record: Fields) -> list[Part]:
         """A case is stored with its images' descriptions, so that an export does not need their file."""
         flat = self.flat(record)
-        names = [Path(image["path"]).stem for image in super().images(flat, self.plan(flat))]
+        names = [Path(image["path"]).stem for image in super().images(flat, self.mapped(flat))]
         return [("", record | {_KEPT: [self._descriptions[n] for n in names if n in self._descriptions]})]
 
     def convert(self, part: Fields) -> Fields:
@@ -36,8 +36,8 @@ class MedPix(Converter):
         found = {"modality": ", ".join(kinds), "anatomy": ", ".join(places)}
         return {key: value for key, value in found.items() if value} | sample
 
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
-        images = super().images(record, plan)
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
+        images = super().images(record, mapped)
         for image in images:
             about = _description(record, image["path"]).get("Description")
             for key, name in (("caption", "Caption"), ("view", "Plane")):

@@ -3,9 +3,9 @@
 import re
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files.source import Fields
-from medreview.formats.restorer import Restorer
 
 _SLOT_FIELD = re.compile(r"image_\d+_(id|path|caption|modality|sub_modality)")
 
@@ -22,7 +22,7 @@ class MedThinkVQA(Converter):
             sample.setdefault("modality", ", ".join(sorted(modalities)))
         return sample
 
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         names = {"path": "path", "caption": "caption", "modality": "modality", "view": "sub_modality"}
         return [
             {key: value for key, name in names.items() if (value := record.get(f"{slot}_{name}"))}
@@ -31,8 +31,8 @@ class MedThinkVQA(Converter):
 
 
 class MedThinkVQARestorer(Restorer):
-    def changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
-        changes = super().changes(record, plan, old, new)
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes = super().changes(record, mapped, old, new)
         for index, slot in enumerate(_slots(record)):
             before, after = (caption_of(sample, index) for sample in (old, new))
             if before != after:

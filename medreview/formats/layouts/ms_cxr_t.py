@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Part, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields, Part
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
-from medreview.formats.restorer import Restorer
 
 _LABEL, _QUALITY = "_progression", "_label_quality"
 _OPTIONS = {"A": "improving", "B": "stable", "C": "worsening"}
@@ -42,7 +42,7 @@ class MsCxrTRestorer(Restorer):
     def joined(self, parts: Sequence[Fields]) -> Fields:
         return parts[0] | {name: cell for part in parts for name, cell in part.items() if cell}
 
-    def changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         return {_findings(record)[0] + _LABEL: new.answer} if new.answer.strip() else {}
 
 

@@ -4,11 +4,11 @@ import json
 
 from medreview.domain.correction import correction_between
 from medreview.domain.sample import Sample
-from medreview.formats.converter import DIAGNOSIS_QUESTION, Converter, Part
+from medreview.formats.conversion.converter import DIAGNOSIS_QUESTION, Converter, Part
+from medreview.formats.conversion.mapping import TEXT_KEYS
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
-from medreview.formats.mapping import TEXT_KEYS
-from medreview.formats.restorer import Restorer
 
 PARQUET_RECORD = "medreview_record"
 PARQUET_TEXT_COLUMNS = (*TEXT_KEYS, "key", "answer")

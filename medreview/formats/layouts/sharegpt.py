@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Part, Plan, split_question
+from medreview.formats.conversion.converter import Converter, MappedFields, Part, split_question
+from medreview.formats.conversion.layout import fields_for
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.fields.messages import (
     MARK,
@@ -24,10 +26,8 @@ from medreview.formats.fields.messages import (
 from medreview.formats.fields.options import split_options
 from medreview.formats.fields.turns import Turn, reply_turns, thought_and_rest, trace_and_answer
 from medreview.formats.files.source import Fields
-from medreview.formats.layout import fields_for
 from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
-from medreview.formats.lomevqa import fit_to_task, task_in_name
-from medreview.formats.restorer import Restorer
+from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
 
 _TURNS = "conversations|messages"
 _EARLIER = "medreview_earlier_images"  # In a stored question: the image parts of the turns before it.
@@ -69,10 +69,10 @@ class ShareGpt(Converter):
         fit_to_task(sample, self._named_task)
         return sample
 
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         if items := _named_in(record[_turns_field(record)]) or record.get(_EARLIER):
-            return super().images({"": list(map(path_in, items))}, Plan({"images": [""]}, [], []))
-        return super().images(record, plan)
+            return super().images({"": list(map(path_in, items))}, MappedFields({"images": [""]}, [], []))
+        return super().images(record, mapped)
 
     def beside(self, path: str, file: Path) -> Fields:
         return masks_beside_ct(path, file)
@@ -85,7 +85,7 @@ class ShareGpt(Converter):
         """A question has the images that it brings. One that brings none has all that came before."""
         if any(own := list(map(_named_in, spans))):
             return [{} if own[n] else {_EARLIER: sum(own[:n], [])} for n in range(len(own))]  # noqa: RUF017
-        name, marks = self.plan(record).first("images"), list(map(marks_in, spans))
+        name, marks = self.mapped(record).first("images"), list(map(marks_in, spans))
         if name is None or not isinstance(images := record[name], list) or not images or not any(marks[1:]):
             return [{}] * len(spans)
         if sum(marks) != len(images):
@@ -99,7 +99,7 @@ class ShareGpt(Converter):
 class ShareGptRestorer(Restorer):
     def joined(self, parts: Sequence[Fields]) -> Fields:
         """A question whose images came with a turn that is left out now brings them itself."""
-        name, field = _turns_field(parts[0]), self.converter.plan(parts[0]).first("images")
+        name, field = _turns_field(parts[0]), self.converter.mapped(parts[0]).first("images")
         record = {key: value for key, value in parts[0].items() if key != _EARLIER}
         is_shared_out = field and all(isinstance(part[field], list) for part in parts)
         is_shared_out = is_shared_out and not any(_named_in(part[name]) for part in parts)

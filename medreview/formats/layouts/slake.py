@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
-from medreview.formats.converter import Converter
+from medreview.formats.conversion.converter import Converter
 from medreview.formats.files.source import Fields
 
 _MOST_LABELS = 64

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cached_property
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Plan, Setting
+from medreview.formats.conversion.converter import Converter, MappedFields, Setting
+from medreview.formats.conversion.layout import fields_for
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files import open_source
+from medreview.formats.files.embedded import Embedded
 from medreview.formats.files.source import Fields
-from medreview.formats.images.embedded import Embedded
-from medreview.formats.layout import fields_for
-from medreview.formats.restorer import Restorer
 
 
 class VlmEvalKit(Converter):
@@ -18,16 +18,16 @@ class VlmEvalKit(Converter):
         super().__init__(setting)
         self._earlier: dict[str, object] = {}
 
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         if (index := _referred_index(record)) is not None:
             if not (image := self._earlier.get(index) or self._images_by_index.get(index)):
                 raise ValueError(f"the image is that of the row with index {index}, which has none")
             record = record | {"image": image}
         else:
             self._earlier[str(record.get("index")).strip()] = record.get("image")
-        if images := super().images(record, plan):
+        if images := super().images(record, mapped):
             return images
-        return super().images(record, Plan({"images": fields_for("image_path", record)}, [], []))
+        return super().images(record, MappedFields({"images": fields_for("image_path", record)}, [], []))
 
     @cached_property
     def _images_by_index(self) -> dict[str, object]:

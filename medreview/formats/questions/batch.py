@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from medreview.formats.conversion.layout import Layout
 from medreview.formats.files.source import BadRecord
-from medreview.formats.layout import Layout
 from medreview.store.dataset import Dataset
 
 # The record's position, its place in the file and what the id gains.
@@ -13,7 +13,7 @@ Converted = tuple[int, int, str, bytes, bytes, bytes]
 
 
 @dataclass(frozen=True)
-class Portion:
+class ConvertedBatch:
     file: Path
     unit: str  # What a place counts: lines or rows.
     layout: Layout

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pydantic_core import to_json
 
 from medreview.domain.sample import sample_uid
-from medreview.formats.converter import Setting
+from medreview.formats.conversion.converter import Setting
 from medreview.formats.files.source import BadRecord
 from medreview.formats.images.finder import ImageFinder
 from medreview.formats.images.scans import ScanCache
-from medreview.formats.questions.batch import Converted, Portion
+from medreview.formats.layouts.registry import converter_for
+from medreview.formats.questions.batch import Converted, ConvertedBatch
 from medreview.formats.questions.problems import problem_with
 from medreview.formats.questions.quick_check import outline_of
-from medreview.formats.registry import converter_for
 from medreview.store.search import search_texts
 from medreview.store.staging import Batch, NewSample
 
@@ -26,7 +26,7 @@ _FRACTIONS = (
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedBatch:
     batch: Batch
     bad: list[BadRecord]
     # As far as the file has been read:
@@ -36,15 +36,15 @@ class Checked:
     without_images: int
 
 
-def checked(portions: Iterable[Portion]) -> Iterator[Checked]:
+def checked(batches: Iterable[ConvertedBatch]) -> Iterator[CheckedBatch]:
     checker = None
-    for portion in portions:
-        checker = checker or _Checker(portion)
-        yield checker.check(portion)
+    for batch in batches:
+        checker = checker or _Checker(batch)
+        yield checker.check(batch)
 
 
 class _Checker:
-    def __init__(self, first: Portion) -> None:
+    def __init__(self, first: ConvertedBatch) -> None:
         self._finder = ImageFinder(first.dataset, first.image_folders)
         setting = Setting(first.layout, first.dataset.header["mapping"], first.file)
         self._scans = ScanCache(self._finder, converter_for(setting))
@@ -52,28 +52,28 @@ class _Checker:
         self._notes: tuple[str, ...] = ()
         self._without_images = 0
 
-    def check(self, portion: Portion) -> Checked:
+    def check(self, batch: ConvertedBatch) -> CheckedBatch:
         rows, bad = [], []
-        for question in portion.questions:
+        for question in batch.questions:
             if isinstance(question, BadRecord):
                 bad.append(question)
                 continue
             try:
-                rows.append(self._row(question, portion))
+                rows.append(self._row(question, batch))
             except ValueError as error:
                 _, place, suffix, *_ = question
-                bad.append(BadRecord(portion.file, portion.unit, place, problem_with(error, suffix)))
-        dataset = replace(portion.dataset, image_root=self._finder.root)
-        return Checked(
-            batch=Batch(dataset, rows, portion.embedded, portion.is_last),
+                bad.append(BadRecord(batch.file, batch.unit, place, problem_with(error, suffix)))
+        dataset = replace(batch.dataset, image_root=self._finder.root)
+        return CheckedBatch(
+            batch=Batch(dataset, rows, batch.embedded, batch.is_last),
             bad=bad,
-            share_read=portion.share_read,
-            notes=portion.notes + self._notes,
+            share_read=batch.share_read,
+            notes=batch.notes + self._notes,
             images_found=self._finder.found,
             without_images=self._without_images,
         )
 
-    def _row(self, question: Converted, portion: Portion) -> NewSample:
+    def _row(self, question: Converted, batch: ConvertedBatch) -> NewSample:
         position, place, _, given_images, content, source = question
         first_path, images, scan_identity, beside = self._scans[given_images]
         identity = scan_identity + content
@@ -84,11 +84,11 @@ class _Checker:
         if (regions := field("regions")) and max(regions[0].box) <= 1:
             self._notes = (_FRACTIONS,)
         if (name := outline["id"]) in self._place_of_id:
-            earlier = f"{portion.unit} {self._place_of_id[name]}"
+            earlier = f"{batch.unit} {self._place_of_id[name]}"
             raise ValueError(f"the id {name!r} is already used on {earlier}. {_OTHER_IDS}")
         self._place_of_id[name] = place
         self._without_images += first_path is None
-        uid = sample_uid(portion.dataset.name, name, identity)
+        uid = sample_uid(batch.dataset.name, name, identity)
         scan = (field("patient"), first_path, images)
         topic = (field("task"), field("stage"), field("modality"), field("anatomy"))
         phrase, own_words = search_texts(outline)

@@ -1,4 +1,4 @@
-"""One question file on its way in: recognised and converted, a portion at a time."""
+"""One question file on its way in: recognised and converted, a batch at a time."""
 
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -10,15 +10,13 @@ from pathlib import Path
 from pydantic_core import PydanticSerializationError, to_json
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.converter import Setting
+from medreview.formats.conversion.converter import Setting
+from medreview.formats.conversion.layout import fields_for, names_in
+from medreview.formats.conversion.mapping import field_names, widened, with_choices
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
-from medreview.formats.layout import fields_for, names_in
-from medreview.formats.lomevqa import task_in_name
-from medreview.formats.mapping import field_names, widened, with_choices
-from medreview.formats.questions.batch import Converted, Portion
-from medreview.formats.questions.problems import problem_with
-from medreview.formats.registry import (
+from medreview.formats.layouts.lomevqa import task_in_name
+from medreview.formats.layouts.registry import (
     ANY_TABLE,
     NATIVE,
     converter_for,
@@ -27,11 +25,13 @@ from medreview.formats.registry import (
     layout_of,
     mapping_of,
 )
-from medreview.store.dataset import Dataset
+from medreview.formats.questions.batch import Converted, ConvertedBatch
+from medreview.formats.questions.problems import problem_with
+from medreview.store.dataset import Dataset, DatasetHeader
 
 _RECORDS_LOOKED_AT = 50
 _AT_ONCE = 16
-_BYTES_IN_A_PORTION = 8 * 1024**2
+_BYTES_IN_A_BATCH = 8 * 1024**2
 
 # A record that holds one question, what its id gains, the record's position and its place in the file.
 _Question = tuple[Fields, str, int, int]
@@ -46,12 +46,12 @@ class ImportOptions:
     skip_bad: bool = False
 
 
-class Reading:
+class QuestionFile:
     def __init__(self, source: SourceFile, options: ImportOptions, file_name: str | None) -> None:
         self.source, path = source, source.path
         head = list(islice(self.source.records, _RECORDS_LOOKED_AT))
         self._records = enumerate(chain(head, self.source.records), 1)
-        self._text_bytes = 0  # In the portion that is being made.
+        self._text_bytes = 0  # In the batch that is being made.
         self._fatal: MedReviewError | None = None
         if not (first := [record for _, record in head if isinstance(record, dict)]):
             raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records.")
@@ -72,7 +72,7 @@ class Reading:
 
         own_name = next((str(first[0][name] or "") for name in fields_for(layout.dataset, first[0])), "")
         root = (options.images or path.absolute().parent).resolve()
-        header = {"file": file_name or path.name, "mapping": mapping}
+        header = DatasetHeader(file=file_name or path.name, mapping=mapping)
         name = options.dataset or own_name.strip() or (path.parent.name if file_name else path.stem)
         self._dataset = Dataset(name, self.layout.name, str(path.absolute()), root, header)
         folders = self.layout.image_folders
@@ -81,10 +81,10 @@ class Reading:
     @property
     def dataset(self) -> Dataset:
         """As far as the file has been read."""
-        header = self._dataset.header | {"shape": dict(self.source.shape)}
+        header = self._dataset.header | {"shape": self.source.shape.copy()}
         return replace(self._dataset, header=header)
 
-    def portions(self, size: int) -> Iterator[Portion]:
+    def batches(self, size: int) -> Iterator[ConvertedBatch]:
         """Each has about that many questions, or fewer if they are large. The last may have none."""
         source, is_last = self.source, False
         while not is_last:
@@ -95,7 +95,7 @@ class Reading:
                 found = self._next_questions(min(_AT_ONCE, size - len(questions)))
                 questions += map(self._converted, found)
                 is_last = not found
-            yield Portion(
+            yield ConvertedBatch(
                 file=source.path,
                 unit=source.unit,
                 layout=self.layout,
@@ -111,7 +111,7 @@ class Reading:
             raise self._fatal
 
     def _is_full(self) -> bool:
-        return self._text_bytes + self.source.embedded.waiting_bytes > _BYTES_IN_A_PORTION
+        return self._text_bytes + self.source.embedded.waiting_bytes > _BYTES_IN_A_BATCH
 
     def _next_questions(self, count: int) -> list[_Question | BadRecord]:
         found: list[_Question | BadRecord] = []
@@ -151,21 +151,23 @@ class Reading:
 
 
 @contextmanager
-def reading_of(path: Path, options: ImportOptions, file_name: str | None = None) -> Iterator[Reading]:
+def open_question_file(
+    path: Path, options: ImportOptions, file_name: str | None = None
+) -> Iterator[QuestionFile]:
     """The file name is the one that an export in the source's layout gives it."""
     if options.images is not None and not options.images.is_dir():
         raise MedReviewError(f"There is no image folder at {options.images}.")
     chosen = {plain_name(name) for spec in options.mapping.values() for name in names_in(spec)}
     source = open_source(path, known_names() | chosen)
     with closing(source.records):  # On Windows, the user could not mend a file that is still open.
-        yield Reading(source, options, file_name)
+        yield QuestionFile(source, options, file_name)
 
 
-def portions_of(
+def converted_batches(
     path: Path, options: ImportOptions, file_name: str | None, size: int
-) -> Generator[Portion, None, None]:
-    with reading_of(path, options, file_name) as reading:
-        yield from reading.portions(size)
+) -> Generator[ConvertedBatch, None, None]:
+    with open_question_file(path, options, file_name) as reading:
+        yield from reading.batches(size)
 
 
 @lru_cache(256)

@@ -11,10 +11,11 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.formats.conversion.layout import fields_for, names_in
+from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, plain_name
-from medreview.formats.layout import fields_for, format_data, names_in
 
 _LAYOUTS = format_data("run_layouts")
 KEYS = tuple(_LAYOUTS["table"]["fields"])

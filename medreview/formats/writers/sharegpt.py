@@ -13,8 +13,9 @@ _COLUMNS = {"messages": "conversations", "images": "images", "tools": "tools"}
 
 
 def write(curated: CuratedSet) -> None:
-    shape = {"kind": "json_text"}
-    write_records(curated.staging / "test.json", shape, _records(curated), len(curated.numbers))
+    write_records(
+        curated.staging / "test.json", {"kind": "json_text"}, _records(curated), len(curated.numbers)
+    )
     entry = {"medreview": {"file_name": "test.json", "formatting": "sharegpt", "columns": _COLUMNS}}
     (curated.staging / "dataset_info.json").write_text(json.dumps(entry, indent=2) + "\n", encoding="utf-8")
 

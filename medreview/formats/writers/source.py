@@ -8,13 +8,13 @@ from pathlib import Path
 from medreview.domain.correction import ANSWER_FIELDS, CORRECTABLE_FIELDS
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Setting
+from medreview.formats.conversion.converter import Setting
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files import write_records
+from medreview.formats.files.embedded import with_images_back
 from medreview.formats.files.source import Fields
-from medreview.formats.images.embedded import with_images_back
-from medreview.formats.lomevqa import ROLE_OF_BOXES
-from medreview.formats.registry import converter_for, layout_named, restorer_for
-from medreview.formats.restorer import Restorer
+from medreview.formats.layouts.lomevqa import ROLE_OF_BOXES
+from medreview.formats.layouts.registry import converter_for, layout_named, restorer_for
 from medreview.formats.writers.curated_set import CuratedSet
 from medreview.formats.writers.source_files import OutputFile, output_files
 from medreview.store.dataset import Dataset

@@ -5,12 +5,12 @@ from copy import deepcopy
 from typing import Any
 
 from medreview.domain.sample import Sample
-from medreview.formats.converter import Converter, Plan
+from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.mapping import NESTED
 from medreview.formats.fields.answers import letter_in
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.fields.options import options_in, options_like, structured, written_like
 from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.mapping import NESTED
 
 
 class Restorer:
@@ -21,29 +21,29 @@ class Restorer:
 
     def joined(self, parts: Sequence[Fields]) -> Fields:
         """Undoes `Converter.parts`, for those of them that are exported."""
-        name = self.converter.plan(parts[0]).first(NESTED)
+        name = self.converter.mapped(parts[0]).first(NESTED)
         return parts[0] if name is None else parts[0] | {name: [part[name][0] for part in parts]}
 
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
         """The record with what a reader changed, as far as it has a place for that."""
         part = deepcopy(part)
         record = self.converter.flat(part)
-        plan = self.converter.plan(record)
-        for name, value in self.changes(record, plan, old, new).items():
+        mapped = self.converter.mapped(record)
+        for name, value in self.changes(record, mapped, old, new).items():
             self._put(part, name, value)
         return part
 
-    def changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
-        changes = self._question_changes(record, plan, old, new)
-        if (name := plan.first("key")) and new.key != old.key:
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes = self._question_changes(record, mapped, old, new)
+        if (name := mapped.first("key")) and new.key != old.key:
             changes[name] = new.key or ""
-        name = plan.first("answer")
-        if name and name != plan.first("key") and (new.answer, new.key) != (old.answer, old.key):
-            key_says_it = record[name] in (None, "") and new.key and "key" in plan.names
+        name = mapped.first("answer")
+        if name and name != mapped.first("key") and (new.answer, new.key) != (old.answer, old.key):
+            key_says_it = record[name] in (None, "") and new.key and "key" in mapped.names
             changes[name] = record[name] if key_says_it else self.answer_like(record[name], old, new)
         if new.trace != old.trace:
-            changes |= self._trace_changes(record, plan, old, new)
-        if (name := plan.first("regions")) and new.regions != old.regions:
+            changes |= self._trace_changes(record, mapped, old, new)
+        if (name := mapped.first("regions")) and new.regions != old.regions:
             given = record[name]
             if boxes_in(given) or (not structured(given) and plain_name(name) != "regions"):
                 changes[name] = boxes_like(given, boxes_on_latest(new))
@@ -69,7 +69,7 @@ class Restorer:
         return {}
 
     def _put(self, part: Fields, name: str, value: Any) -> None:
-        nested = self.converter.plan(part).first(NESTED)
+        nested = self.converter.mapped(part).first(NESTED)
         outer, _, inner = name.partition(".")
         for holder in (part[nested][0], part) if nested else (part,):
             if name in holder:
@@ -80,30 +80,30 @@ class Restorer:
                 return
         (part[nested][0] if nested else part)[name] = value
 
-    def _question_changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
+    def _question_changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         reworded = new.question if new.question != old.question else None
-        question = plan.first("question")
+        question = mapped.first("question")
         changes: Fields = {question: reworded} if question and reworded else {}
-        if self.converter.has_option_columns and ("options" in plan.names or not old.options):
+        if self.converter.has_option_columns and ("options" in mapped.names or not old.options):
             columns = self.converter.option_columns(self.converter.mapping["options"].split(","))
-            columns |= self.converter.option_columns(plan.names.get("options", ()))
+            columns |= self.converter.option_columns(mapped.names.get("options", ()))
             changed = [letter for letter in columns if new.options.get(letter) != old.options.get(letter)]
             return changes | {columns[letter]: new.options.get(letter, "") for letter in changed}
-        name = plan.first("options") or (question if old.options else None)
+        name = mapped.first("options") or (question if old.options else None)
         has_stem = name and reworded and all(options_in(record[name])[:2])  # Text before its options.
         if name and (new.options != old.options or has_stem):
             changes[name] = options_like(record[name], new.options, reworded)
         return changes
 
-    def _trace_changes(self, record: Fields, plan: Plan, old: Sample, new: Sample) -> Fields:
+    def _trace_changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes: Fields = {}
         for heading in self.converter.layout.steps:
             before, after = (
                 [step.text for step in each.trace if step.stage == heading] for each in (old, new)
             )
-            if (name := plan.first(heading)) and before != after:
+            if (name := mapped.first(heading)) and before != after:
                 changes[name] = "\n".join(after)
-        if name := plan.first("trace"):
+        if name := mapped.first("trace"):
             given, texts = structured(record[name]), [step.text for step in new.trace]
             if isinstance(given, list):
                 whole = any(isinstance(item, dict) for item in given)

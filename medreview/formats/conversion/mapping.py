@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
+from medreview.formats.conversion.layout import fields_for, names_in
+from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.positions import POSITION_KEYS
 from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.layout import fields_for, format_data, names_in
 
 NESTED = "questions"  # The key for a field that holds several questions on the record's images.
 TEXT_KEYS = ("id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "question")

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.sample import STRAY_KEY, Sample
+from medreview.formats.conversion.layout import Layout, fields_for, names_in
+from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.fields.bare_boxes import boxes_in, place_boxes
 from medreview.formats.fields.options import (
@@ -16,10 +18,8 @@ from medreview.formats.fields.options import (
     trimmed,
 )
 from medreview.formats.fields.visit_order import in_order_of_time
+from medreview.formats.files.embedded import Embedded
 from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.images.embedded import Embedded
-from medreview.formats.layout import Layout, fields_for, names_in
-from medreview.formats.mapping import NESTED, TEXT_KEYS
 from medreview.store.dataset import WEB
 
 DIAGNOSIS_QUESTION = "What is the most likely diagnosis?"
@@ -39,7 +39,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Plan:
+class MappedFields:
     """The mapping, resolved for one set of field names."""
 
     names: dict[str, list[str]]  # By our key, or by a trace step's heading.
@@ -67,31 +67,31 @@ class Converter:
         }
         self.has_option_columns = "," in self.mapping.get("options", "")
         self._has_trace = self.is_case or "trace" in self.mapping or bool(self.layout.steps)
-        self._plans: dict[tuple[str, ...], Plan] = {}
+        self._mapped_by_names: dict[tuple[str, ...], MappedFields] = {}
         self._option_columns: dict[tuple[str, ...], dict[str, str]] = {}
         self._last_fields: tuple[str, ...] = ()
-        self._last_plan = Plan({}, [], [])
+        self._last_mapped = MappedFields({}, [], [])
 
     def parts(self, record: Fields) -> list[Part]:
         """One record for each question, as it is stored: with no image data in it."""
-        plan = self.plan(record)
-        for images in plan.names.get("images", ()):
+        mapped = self.mapped(record)
+        for images in mapped.names.get("images", ()):
             record[images] = self.setting.embedded.without_base64(record[images])
-        if (name := plan.first(NESTED)) is None:
+        if (name := mapped.first(NESTED)) is None:
             return [("", record)]
         if not isinstance(record[name], list) or not all(isinstance(each, dict) for each in record[name]):
             raise ValueError(f"{name} must be a list of questions")
         return [
-            ("" if "id" in self.plan(question).names else f"-{n}", record | {name: [question]})
+            ("" if "id" in self.mapped(question).names else f"-{n}", record | {name: [question]})
             for n, question in enumerate(record[name], 1)
         ]
 
     def convert(self, part: Fields) -> Fields:
         """The record in the sample format. Raises ValueError for one that makes no sense."""
         record = self.flat(part)
-        plan = self.plan(record)
+        mapped = self.mapped(record)
         sample: Fields = dict(self.layout.constants)
-        for key, name in plan.texts:
+        for key, name in mapped.texts:
             value = record[name]
             if isinstance(value, str):
                 value = value.strip()
@@ -99,14 +99,14 @@ class Converter:
                 value = int(value)
             if value is not None and value != "":
                 sample[key] = value
-        for kept, name in plan.others:
+        for kept, name in mapped.others:
             if record[name] != "":
                 sample[kept] = record[name]
-        sample["images"] = self.images(record, plan)
-        self.add_options(sample, record, plan)
-        if self._has_trace and (trace := self.trace(sample, record, plan)):
+        sample["images"] = self.images(record, mapped)
+        self.add_options(sample, record, mapped)
+        if self._has_trace and (trace := self.trace(sample, record, mapped)):
             sample["trace"] = trace
-        if "regions" in plan.names and (regions := structured(record[plan.names["regions"][0]])):
+        if "regions" in mapped.names and (regions := structured(record[mapped.names["regions"][0]])):
             sample["regions"] = regions
             if not self.fits_tasks:
                 place_boxes(sample, boxes_in(regions))
@@ -114,9 +114,9 @@ class Converter:
             sample.setdefault("question", DIAGNOSIS_QUESTION)
         return sample
 
-    def images(self, record: Fields, plan: Plan) -> list[Fields]:
+    def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         images: list[Fields] = []
-        for name in plan.names.get("images", ()):
+        for name in mapped.names.get("images", ()):
             images += self._images_in(structured(record[name]))
         if self.layout.times and len(images) == len(self.layout.times):
             return [image | {"time": time} for image, time in zip(images, self.layout.times, strict=True)]
@@ -126,14 +126,20 @@ class Converter:
         """The masks and regions that lie beside an image's file."""
         return {}
 
-    def add_options(self, sample: Fields, record: Fields, plan: Plan) -> None:
-        names = plan.names.get("options", ())
+    def add_options(self, sample: Fields, record: Fields, mapped: MappedFields) -> None:
+        names = mapped.names.get("options", ())
         if self.has_option_columns and names:
             options = trimmed({letter: record[name] for letter, name in self.option_columns(names).items()})
         elif names:
             stem, options = options_in(record[names[0]])[:2]
-            holds_question = options or "question" not in self.mapping or names == plan.names.get("question")
-            if stem and holds_question and (names == plan.names.get("question") or "question" not in sample):
+            holds_question = (
+                options or "question" not in self.mapping or names == mapped.names.get("question")
+            )
+            if (
+                stem
+                and holds_question
+                and (names == mapped.names.get("question") or "question" not in sample)
+            ):
                 sample["question"] = stem
             elif not options and "question" in sample and self._should_be_options(stem, sample):
                 raise ValueError(
@@ -148,34 +154,34 @@ class Converter:
             sample.setdefault("answer", sample.pop("key"))
         return None
 
-    def trace(self, sample: Fields, record: Fields, plan: Plan) -> list[Any]:
+    def trace(self, sample: Fields, record: Fields, mapped: MappedFields) -> list[Any]:
         steps: list[Any] = [
             {"stage": "Image", "image": index, "text": image["caption"]}
             for index, image in enumerate(sample["images"] if self.is_case else ())
             if image.get("caption")
         ]
         for heading in self.layout.steps:
-            if heading in plan.names and (text := str(record[plan.names[heading][0]] or "").strip()):
+            if heading in mapped.names and (text := str(record[mapped.names[heading][0]] or "").strip()):
                 steps.append({"stage": heading, "text": text})
-        if "trace" in plan.names and (given := structured(record[plan.names["trace"][0]])):
+        if "trace" in mapped.names and (given := structured(record[mapped.names["trace"][0]])):
             items = given if isinstance(given, list) else str(given).strip().splitlines()
             steps += [{"text": item} if isinstance(item, str) else item for item in items if item]
         return steps
 
-    def plan(self, record: Fields) -> Plan:
+    def mapped(self, record: Fields) -> MappedFields:
         fields = tuple(record)
         if fields == self._last_fields:  # Quicker than hashing each name.
-            return self._last_plan
-        if (plan := self._plans.get(fields)) is None:
+            return self._last_mapped
+        if (mapped := self._mapped_by_names.get(fields)) is None:
             names = {key: found for key, spec in self._specs.items() if (found := fields_for(spec, fields))}
             used = {name for found in names.values() for name in found}
-            plan = self._plans[fields] = Plan(
+            mapped = self._mapped_by_names[fields] = MappedFields(
                 names,
                 [(key, names[key][0]) for key in (*TEXT_KEYS, "answer", "key") if key in names],
                 [(_kept_name(name), name) for name in fields if name not in used and not self.reads(name)],
             )
-        self._last_fields, self._last_plan = fields, plan
-        return plan
+        self._last_fields, self._last_mapped = fields, mapped
+        return mapped
 
     def reads(self, name: str) -> bool:
         """Whether a field that the mapping does not name is converted all the same."""
@@ -183,7 +189,7 @@ class Converter:
 
     def flat(self, part: Fields) -> Fields:
         """The record with its one nested question, and the objects that are mapped, spread out."""
-        if NESTED in self.mapping and (nested := self.plan(part).first(NESTED)):
+        if NESTED in self.mapping and (nested := self.mapped(part).first(NESTED)):
             part = {name: value for name, value in part.items() if name != nested} | part[nested][0]
         if not self._opened:
             return part

@@ -1,14 +1,10 @@
 """A benchmark's layout, as `resources/formats/layouts.toml` describes it."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
 
 from medreview.formats.files.source import plain_name
-from medreview.runtime.resource_files import RESOURCES
 
 
 @dataclass(frozen=True)
@@ -26,11 +22,6 @@ class Layout:
     answer_is: str = ""
     images_by_name: bool = False
     has_common_marks: bool = False
-
-
-@cache
-def format_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((RESOURCES / "formats" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def names_in(spec: str) -> list[str]:

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from functools import cache
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.converter import Converter, Setting
+from medreview.formats.conversion.converter import Converter, Setting
+from medreview.formats.conversion.layout import Layout, fields_for, names_in
+from medreview.formats.conversion.mapping import MAPPING_KEYS, NESTED, field_names, proposed_mapping
+from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.bare_boxes import boxes_in
+from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import split_options
 from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.layout import Layout, fields_for, format_data, names_in
 from medreview.formats.layouts.any_table import AnyTable, AnyTableRestorer
 from medreview.formats.layouts.deeptumorvqa import DeepTumorVQA
 from medreview.formats.layouts.eurorad import Eurorad, EuroradRestorer
+from medreview.formats.layouts.lomevqa import change_in
 from medreview.formats.layouts.medpix import MedPix, MedPixRestorer
 from medreview.formats.layouts.medthinkvqa import MedThinkVQA, MedThinkVQARestorer
 from medreview.formats.layouts.ms_cxr_t import MsCxrT, MsCxrTRestorer
@@ -19,9 +23,6 @@ from medreview.formats.layouts.native import Native, NativeInParquet, NativeInPa
 from medreview.formats.layouts.sharegpt import ShareGpt, ShareGptRestorer
 from medreview.formats.layouts.slake import Slake
 from medreview.formats.layouts.vlmevalkit import VlmEvalKit, VlmEvalKitRestorer
-from medreview.formats.lomevqa import change_in
-from medreview.formats.mapping import MAPPING_KEYS, NESTED, field_names, proposed_mapping
-from medreview.formats.restorer import Restorer
 
 NATIVE = Layout("medreview", "MedReview samples")
 ANY_TABLE = Layout("mapped", "Any other, by a field mapping")
