@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from medreview.cli.commands import COMMANDS
-from medreview.cli.parser import parse
+from medreview.cli.declaring import OpenWindow, RunSelfCheck
+from medreview.cli.parser import COMMANDS, parse
 from medreview.domain.errors import MedReviewError, in_plain_words
 
 
@@ -21,17 +21,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from importlib.metadata import version
 
             print(version("medreview"))
-        elif options.command == "open" or (options.command == "demo" and options.to is None):
-            from medreview.ui.shell.application import run
+            return 0
+        match COMMANDS[options.command].run(options):
+            case OpenWindow(project, demo):
+                from medreview.ui.shell.application import run
 
-            return run(getattr(options, "project", None), demo=options.command == "demo")
-        elif options.command == "self-check":
-            from medreview.ui.shell.application import self_check
+                return run(project, demo)
+            case RunSelfCheck(as_json, with_3d):
+                from medreview.ui.shell.application import self_check
 
-            self_check(options.json, not options.without_3d)
-        else:
-            COMMANDS[options.command](options)
-            sys.stdout.flush()
+                self_check(as_json, with_3d)
+            case None:
+                sys.stdout.flush()
     except BrokenPipeError:  # As in `medreview samples P | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (MedReviewError, OSError) as error:

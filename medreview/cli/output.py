@@ -6,13 +6,31 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from medreview.domain.progress import Progress, no_progress
 
+if TYPE_CHECKING:
+    from medreview.store.project import Project
+
+
+def print_result(options: Namespace, record: object, text: object) -> None:
+    print(json.dumps(record) if options.json else text)
+
 
 def print_report(options: Namespace, report: Any) -> None:
-    print(json.dumps(asdict(report)) if options.json else report)
+    """A report is a dataclass that reads well as text. It may have warnings."""
+    print_result(options, asdict(report), report)
+    warn(*getattr(report, "warnings", ()))
+
+
+@contextmanager
+def opened(options: Namespace) -> Iterator[tuple["Project", Progress]]:
+    """The command's project, and its line of progress."""
+    from medreview.store.project import Project
+
+    with Project.open(options.project) as project, progress_line() as progress:
+        yield project, progress
 
 
 @contextmanager

@@ -1,100 +1,122 @@
-"""The study lead's commands, from handing samples out to releasing them."""
+"""The study lead's commands for handing samples out, and taking the readers' work in."""
 
-import json
-from argparse import Namespace
-from dataclasses import asdict
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from medreview.cli.output import print_report, progress_line, warn
+from medreview.cli.declaring import (
+    JSON,
+    PROJECT,
+    argument,
+    command,
+    dataset,
+    from_flags,
+    number,
+    path,
+    switch,
+)
+from medreview.cli.output import opened, print_report, print_result
 from medreview.domain.errors import MedReviewError
 
-_RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_training", "real_names")
+if TYPE_CHECKING:
+    from medreview.rounds.planning import Panellist
 
 
+@command(
+    "decisions",
+    "take in a table of sample, reader, verdict and note",
+    JSON,
+    PROJECT,
+    path("table"),
+    dataset(),
+)
 def decisions(options: Namespace) -> None:
     from medreview.rounds.verdict_tables import import_verdicts
-    from medreview.store.project import Project
 
-    with Project.open(options.project) as project:
+    with opened(options) as (project, _):
         report = import_verdicts(project, options.table, options.dataset)
     print_report(options, report)
-    warn(*report.warnings)
 
 
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _readers(text: str) -> list["Panellist"]:
+    from medreview.rounds.planning import Panellist
+
+    try:
+        return [Panellist.from_text(word) for word in _words(text)]
+    except MedReviewError as error:
+        raise ArgumentTypeError(str(error)) from error
+
+
+@command(
+    "assign",
+    "plan a round, and write one blinded packet per reader",
+    JSON,
+    PROJECT,
+    argument(
+        "--readers", type=_readers, required=True, metavar="A,B,C", help="each as NAME or NAME:ROLE:YEARS"
+    ),
+    argument("--out", type=Path, required=True, metavar="DIR"),
+    number("--size", "draw so many samples at random (default: all)"),
+    argument("--stratify", choices=("task", "modality", "anatomy"), help="keep its shares in the draw"),
+    argument("--seed", type=int, default=0, metavar="N"),
+    number("--reads", "readers per sample (default: all)"),
+    argument(
+        "--repeats", type=float, default=0.0, metavar="SHARE", help="hidden repeats, as a fraction of 1"
+    ),
+    argument(
+        "--practice", type=_words, default=[], metavar="ID,ID", help="samples to read first, and not to count"
+    ),
+    argument("--instructions", type=Path, metavar="FILE", help="UTF-8 text for the readers"),
+    switch("--answer-first", "readers answer before they see the answer"),
+    switch("--show-flags", "put the automatic checks' flags in the packets"),
+    switch("--with-images", "copy the images to DIR, with their headers stripped"),
+    dataset(),
+)
 def assign(options: Namespace) -> None:
     from medreview.rounds import assigning
-    from medreview.store.project import Project
 
-    with Project.open(options.project) as project, progress_line() as progress:
-        plan = assigning.Plan(
-            [assigning.Panellist(*reader) for reader in options.readers],
-            options.dataset,
-            size=options.size,
-            stratify=options.stratify,
-            seed=options.seed,
+    with opened(options) as (project, progress):
+        plan = from_flags(
+            assigning.Plan,
+            options,
             reads_per_sample=options.reads,
-            repeats=options.repeats,
-            practice=assigning.practice_cases(project, options.practice, options.dataset)
-            if options.practice
-            else (),
+            practice=assigning.practice_cases(project, options.practice, options.dataset),
             instructions=_text_in(options.instructions) if options.instructions else "",
-            answer_first=options.answer_first,
-            show_flags=options.show_flags,
         )
         report = assigning.assign(project, plan, options.out, options.with_images, progress)
     print_report(options, report)
-    warn(*report.warnings)
 
 
+@command(
+    "merge",
+    "take in the readers' work",
+    JSON,
+    PROJECT,
+    argument("packets", type=Path, nargs="+", metavar="PACKET"),
+)
 def merge(options: Namespace) -> None:
     from medreview.rounds.merging import merge_packets
-    from medreview.store.project import Project
 
-    with Project.open(options.project) as project, progress_line() as progress:
+    with opened(options) as (project, progress):
         report = merge_packets(project, options.packets, progress)
     print_report(options, report)
 
 
+@command("agreement", "print how far the readers agree", JSON, PROJECT, dataset())
 def agreement(options: Namespace) -> None:
     from medreview.rounds.agreement.job import measure_agreement
-    from medreview.store.project import Project
 
-    with Project.open(options.project) as project:
+    with opened(options) as (project, _):
         figures = measure_agreement(project, options.dataset)
-    print(json.dumps(figures.to_record()) if options.json else figures)
+    print_result(options, figures.to_record(), figures)
 
 
-def asks_for_a_release(options: Namespace) -> bool:
-    return any(getattr(options, flag) is not None for flag in (*_RELEASE_SETTINGS, "release", "compare"))
-
-
-def release(options: Namespace) -> None:
-    from medreview.domain.outcome import Rule
-    from medreview.release import freezing as releasing
-    from medreview.store.project import Project
-
-    if options.unreviewed:
-        raise MedReviewError(
-            "A release keeps unreviewed samples in its development split. Drop --unreviewed."
-        )
-    given = {flag: getattr(options, flag) for flag in (*_RELEASE_SETTINGS, "dataset")}
-    given["rule"] = options.rule and Rule(options.rule)
-    given["training"] = options.training and tuple(str(path.resolve()) for path in options.training)
-    given = {flag: value for flag, value in given.items() if value is not None}
-    settings = releasing.ReleaseSettings(**given) if given else None
-    with Project.open(options.project) as project, progress_line() as progress:
-        earlier = options.compare and releasing.frozen(project, options.compare)
-        report = releasing.release(project, options.dir, options.release, settings, progress, options.format)
-        changes = releasing.compare_releases(project, earlier.name, report.release) if earlier else None
-    if options.json:
-        print(json.dumps(asdict(report) | ({"comparison": asdict(changes)} if changes else {})))
-    else:
-        print(*filter(None, (report, changes)), sep="\n")
-    warn(*report.warnings)
-
-
-def _text_in(path: Path) -> str:
+def _text_in(file: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig").strip()
+        return file.read_text(encoding="utf-8-sig").strip()
     except UnicodeDecodeError as error:
-        raise MedReviewError(f"{path} is not UTF-8 text. Save it as plain text, in UTF-8.") from error
+        raise MedReviewError(f"{file} is not UTF-8 text. Save it as plain text, in UTF-8.") from error

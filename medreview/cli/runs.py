@@ -1,11 +1,22 @@
-"""Commands that add, list, change and remove models' runs."""
+"""The researcher's commands, which add, list, change, remove and score models' runs."""
 
 import json
 from argparse import Namespace
-from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
 
-from medreview.cli.declaring import Declare, add_map_flag
-from medreview.cli.output import print_report, progress_line, warn
+from medreview.cli.declaring import (
+    JSON,
+    PROJECT,
+    argument,
+    at_most_one,
+    command,
+    dataset,
+    mapping,
+    path,
+    switch,
+)
+from medreview.cli.output import opened, print_report, print_result, warn
 from medreview.domain.errors import MedReviewError
 
 _FRAME_HELP = (
@@ -14,33 +25,22 @@ _FRAME_HELP = (
 )
 
 
-def declare(command: Declare) -> None:
-    adding = command("predictions", "add a file of a model's replies as a run", "project", "file")
-    adding.add_argument("--model", required=True, metavar="NAME", help="the run's name")
-    add_map_flag(
-        adding,
-        "the field that holds id, response, question, reference or another key",
-    )
-    adding.add_argument("--dataset", metavar="NAME", help="needed only if the file fits several")
-    adding.add_argument("--boxes", metavar="FRAME", help=_FRAME_HELP)
-    adding.add_argument("--text-only", action="store_true", help="the model saw no images")
-    adding.add_argument("--join", choices=("id", "position", "text"), help="where the file cannot tell")
-    adding.add_argument("--replace", action="store_true", help="replace an unmarked run of this name")
-
-    listing = command("runs", "list the runs, or change or remove one", "project")
-    listing.add_argument("--model", metavar="NAME", help="only this run")
-    listing.add_argument("--dataset", metavar="NAME", help="only on this dataset")
-    change = listing.add_mutually_exclusive_group()
-    change.add_argument("--boxes", metavar="FRAME", help=f"set {_FRAME_HELP}")
-    change.add_argument(
-        "--remove", action="store_true", help="remove it, unless reviewers marked its replies"
-    )
-    listing.add_argument("--discard-marks", action="store_true", help="remove it even so")
-
-
+@command(
+    "predictions",
+    "add a file of a model's replies as a run",
+    JSON,
+    PROJECT,
+    path("file"),
+    argument("--model", required=True, metavar="NAME", help="the run's name"),
+    mapping("the field that holds id, response, question, reference or another key"),
+    dataset("needed only if the file fits several"),
+    argument("--boxes", metavar="FRAME", help=_FRAME_HELP),
+    switch("--text-only", "the model saw no images"),
+    argument("--join", choices=("id", "position", "text"), help="where the file cannot tell"),
+    switch("--replace", "replace an unmarked run of this name"),
+)
 def predictions(options: Namespace) -> None:
     from medreview.scoring.runs.loading import LoadOptions, load_run
-    from medreview.store.project import Project
 
     chosen = LoadOptions(
         options.model,
@@ -51,29 +51,74 @@ def predictions(options: Namespace) -> None:
         options.join,
         options.replace,
     )
-    with Project.open(options.project) as project, progress_line() as progress:
+    with opened(options) as (project, progress):
         report = load_run(project, options.file, chosen, progress)
     print_report(options, report)
-    warn(*report.warnings, *report.left_out[: min(5, report.mismatched + report.ambiguous)])
+    warn(*report.left_out[: min(5, report.mismatched + report.ambiguous)])
 
 
+@command(
+    "runs",
+    "list the runs, or change or remove one",
+    JSON,
+    PROJECT,
+    argument("--model", metavar="NAME", help="only this run"),
+    dataset("only on this dataset"),
+    at_most_one(
+        argument("--boxes", metavar="FRAME", help=f"set {_FRAME_HELP}"),
+        switch("--remove", "remove it, unless reviewers marked its replies"),
+    ),
+    switch("--discard-marks", "remove it even so"),
+)
 def runs(options: Namespace) -> None:
-    from medreview.scoring.runs import managing as managing_runs
-    from medreview.store.project import Project
+    from medreview.scoring.runs import managing
 
     if (options.remove or options.boxes) and not options.model:
         raise MedReviewError("Name the run with --model.")
-    with Project.open(options.project) as project:
-        chosen = managing_runs.runs_named(project, options.model, options.dataset)
+    with opened(options) as (project, _):
+        chosen = managing.runs_named(project, options.model, options.dataset)
         if options.boxes:
-            chosen = [managing_runs.with_frame(project, run, options.boxes) for run in chosen]
-        listed = managing_runs.summaries(project, chosen)
+            chosen = [managing.with_frame(project, run, options.boxes) for run in chosen]
+        listed = managing.summaries(project, chosen)
+        key, lines = "runs", list(map(str, listed))
         if options.remove:
-            managing_runs.remove_runs(project, chosen, options.discard_marks)
-    if options.json:
-        print(json.dumps({"removed" if options.remove else "runs": [vars(each) for each in listed]}))
-    else:
-        print("\n".join(f"{'Removed ' * options.remove}{each}" for each in listed) or "There are no runs.")
+            managing.remove_runs(project, chosen, options.discard_marks)
+            key, lines = "removed", [f"Removed {line}" for line in lines]
+    print_result(
+        options, {key: list(map(asdict, listed))}, "\n".join(lines) if lines else "There are no runs."
+    )
 
 
-COMMANDS: dict[str, Callable[[Namespace], None]] = {"predictions": predictions, "runs": runs}
+@command(
+    "score",
+    "score a model's replies",
+    JSON,
+    PROJECT,
+    argument("--model", required=True, metavar="NAME", help="the run to score"),
+    dataset("default: every dataset that it has replies to"),
+    argument(
+        "--against", default="original", metavar="ANSWERS", help="original (default), corrected or a release"
+    ),
+    argument("--compare", action="append", default=[], metavar="NAME", help="another run; may be repeated"),
+    argument("--tables", type=Path, metavar="DIR", help="write every table as CSV"),
+    argument("--report", type=Path, metavar="FILE", help="write the analysis as one HTML page"),
+    argument(
+        "--case", action="append", metavar="ID", help="a sample to picture in the report; may be repeated"
+    ),
+)
+def score(options: Namespace) -> None:
+    from medreview.scoring import job as scoring
+    from medreview.scoring.report.summary import summary_of, summary_text
+
+    with opened(options) as (project, progress):
+        names = [options.model, *options.compare]
+        analysis = scoring.analyse(project, options.dataset, names, options.against, progress=progress)
+        if options.report:
+            cases = list(map(analysis.number_of, options.case)) if options.case else None
+            scoring.write_report(analysis, options.report, cases, progress)
+        if options.tables:
+            scoring.write_tables(analysis, options.tables, progress)
+        scoring.flag_agreements(project, options.dataset, progress)
+        printed = json.dumps(summary_of(analysis)) if options.json else summary_text(analysis)
+    print(printed)
+    warn(*analysis.warnings)

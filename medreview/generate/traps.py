@@ -73,3 +73,10 @@ def _trap(sample: Sample, distractors: list[str], answer: str) -> Sample:
         meta_trap=True,
         meta_original_answer=answer,
     )
+
+
+def trap_share(given: float | None, none_of_the_above: bool) -> float:
+    """For a copy of a dataset. Whoever asks only for the option gets no traps."""
+    if given is not None:
+        return given
+    return 0.0 if none_of_the_above else USUAL_SHARE

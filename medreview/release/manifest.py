@@ -4,6 +4,7 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,16 @@ class ReleaseSettings:
     training: tuple[str, ...] = ()  # Question files, whose patients and images the test set must not share.
     real_names: bool = False
     without_source_training: bool = False  # Leaves out what the source itself marks as for training.
+
+
+def given_settings(**flags: Any) -> ReleaseSettings | None:
+    """From a command's flags, where None is not given. With none given, a frozen release keeps its own."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if not given:
+        return None
+    given["rule"] = Rule(given.get("rule", Rule.UNANIMOUS))
+    given["training"] = tuple(str(Path(each).resolve()) for each in given.get("training", ()))
+    return ReleaseSettings(**given)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,8 @@ class AssignReport:
 
 
 def practice_cases(project: Project, ids: list[str], dataset: str | None = None) -> list[int]:
+    if not ids:
+        return []
     known = project.samples.numbers_by_id(dataset)
     for each in ids:
         if len(known.get(each, ())) != 1:

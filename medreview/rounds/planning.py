@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Literal
+from typing import Literal, Self
 from uuid import UUID, uuid5
 
 from medreview.domain.decision import Reader
@@ -24,6 +24,15 @@ class Panellist:
     role: str = ""
     years: int | None = None
     simulated: bool = False
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        """From NAME, NAME:ROLE or NAME:ROLE:YEARS."""
+        found = re.fullmatch(r"([^:]+)(?::([^:]*)(?::\s*([0-9]{1,2}))?)?", text.strip())
+        if not found:
+            raise MedReviewError(f"{text!r} is not NAME or NAME:ROLE:YEARS")
+        name, role, years = found.groups("")
+        return cls(name, role.strip(), int(years) if years else None)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from loopback_server import LoopbackServer
 from small_projects import picture_records, write_picture
 
 from medreview.__main__ import main
-from medreview.cli.commands import COMMANDS
-from medreview.cli.parser import parse
+from medreview.cli.parser import COMMANDS, parse
 from medreview.domain.decision import Decision
 from medreview.domain.verdict import Verdict
 from medreview.rounds.packets.reading import finish

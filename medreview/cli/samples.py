@@ -1,0 +1,142 @@
+"""The commands that bring samples into a project, and write them out."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from medreview.cli.declaring import (
+    JSON,
+    PROJECT,
+    argument,
+    command,
+    dataset,
+    group,
+    mapping,
+    number,
+    path,
+    switch,
+)
+from medreview.cli.output import opened, print_report, print_result, progress_line, warn
+from medreview.domain.errors import MedReviewError
+
+_RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_training", "real_names")
+
+
+@command(
+    "import",
+    "add samples, creating the project if need be",
+    JSON,
+    PROJECT,
+    argument("paths", type=Path, nargs="+", metavar="PATH"),
+    argument("--images", type=Path, metavar="DIR", help="where image paths start (default: beside PATH)"),
+    argument("--format", metavar="NAME", help="default: recognised from the first record"),
+    mapping("read our KEY from the file's FIELD, or from several joined by commas; KEY= reads it from none"),
+    dataset("default: the file's name"),
+    switch("--skip-bad", "leave out bad records, and list them"),
+)
+def import_samples(options: Namespace) -> None:
+    from medreview.importing.job import ImportOptions, import_files
+
+    how = ImportOptions(options.images, options.format, options.dataset, dict(options.map), options.skip_bad)
+    with progress_line() as progress:
+        reports = import_files(options.project, options.paths, how, progress)
+    record = {"added": sum(each.added for each in reports), "datasets": list(map(asdict, reports))}
+    print_result(options, record, "\n".join(report.summary for report in reports))
+    warn(*(note for report in reports for note in report.notes))
+    warn(*(f"Skipped {problem}" for report in reports for problem in report.skipped))
+    if missing := sum(report.images_missing for report in reports):
+        warn(f"Images not found: {missing}. Their samples were imported, and say so in the window.")
+
+
+@command("find-images", "look for the project's missing images under a folder", JSON, PROJECT, path("dir"))
+def find_missing_images(options: Namespace) -> None:
+    from medreview.importing.finding_images import find_images
+
+    with opened(options) as (project, progress):
+        report = find_images(project, options.dir, progress)
+    print_report(options, report)
+
+
+@command("samples", "print the samples as they came, as JSON Lines", JSON, PROJECT, dataset())
+def samples(options: Namespace) -> None:
+    from medreview.release.exporting import samples_as_they_came
+
+    with opened(options) as (project, _):
+        for sample in samples_as_they_came(project, options.dataset):
+            print(json.dumps(sample.to_record(), ensure_ascii=False))
+
+
+@command(
+    "export",
+    "write the test set",
+    JSON,
+    PROJECT,
+    path("dir"),
+    argument("--rule", choices=("unanimous", "majority"), help="default: unanimous"),
+    argument(
+        "--format",
+        metavar="NAME",
+        default="medreview",
+        help="medreview (default), source, vlmevalkit, sharegpt, coco or parquet",
+    ),
+    switch("--unreviewed", "also the samples that nobody has judged"),
+    group(
+        "a release",
+        "Any of these freezes the test set, and adds a development split, a report and checksums.",
+        argument(
+            "--release", metavar="NAME", help="default: v1, v2...; a name that is taken is written again"
+        ),
+        number("--size", "balanced over task, modality and answer"),
+        number("--per-patient", "at most so many samples of one patient"),
+        number("--seed"),
+        argument(
+            "--training", type=Path, action="append", metavar="FILE", help="questions whose patients to avoid"
+        ),
+        argument(
+            "--without-source-training",
+            action="store_true",
+            default=None,
+            help="keep samples of the source's own training split out of the test set",
+        ),
+        argument("--real-names", action="store_true", default=None, help="name the readers in the report"),
+        argument("--compare", metavar="NAME", help="say what changed since that release"),
+    ),
+    dataset(),
+)
+def export(options: Namespace) -> None:
+    from medreview.domain.outcome import Rule
+    from medreview.release.exporting import export_test_set
+
+    if any(getattr(options, flag) is not None for flag in (*_RELEASE_SETTINGS, "release", "compare")):
+        _release(options)
+        return
+    rule = Rule(options.rule or Rule.UNANIMOUS)
+    how = {"format": options.format, "unreviewed": options.unreviewed}
+    with opened(options) as (project, progress):
+        report = export_test_set(project, options.dir, rule, options.dataset, progress, **how)
+    print_report(options, report)
+
+
+def _release(options: Namespace) -> None:
+    from medreview.release.freezing import compare_releases, frozen, release
+    from medreview.release.manifest import given_settings
+
+    if options.unreviewed:
+        raise MedReviewError(
+            "A release keeps unreviewed samples in its development split. Drop --unreviewed."
+        )
+    flags = {flag: getattr(options, flag) for flag in (*_RELEASE_SETTINGS, "dataset", "rule")}
+    with opened(options) as (project, progress):
+        if options.compare:
+            frozen(project, options.compare)  # A wrong name is refused before anything is frozen.
+        report = release(
+            project, options.dir, options.release, given_settings(**flags), progress, options.format
+        )
+        record, text = asdict(report), str(report)
+        if options.compare:
+            changes = compare_releases(project, options.compare, report.release)
+            record["comparison"] = asdict(changes)
+            text += f"\n{changes}"
+    print_result(options, record, text)
+    warn(*report.warnings)
