@@ -77,7 +77,7 @@ def test_a_flag_opens_on_its_outline_and_models_replies_stay_out_of_an_independe
     view.cursor, view.hidden = view.image.grid.centre_lps, {"cube"}
     app.click(app.panel.flags.rows.shown[0])
     assert (view.cursor.tolist(), view.hidden) == (at_outline, set())
-    app.window.commands.pages.look_at("All", [1])
+    app.window.commands.pages.open_samples("All", [1])
     wait_until(lambda: len(shown(app)) == 2)
 
 

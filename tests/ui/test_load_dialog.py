@@ -34,7 +34,9 @@ def test_an_unknown_table_is_mapped_previewed_and_loaded(open_window, tmp_path):
     driver, loaded = open_study(open_window, tmp_path), []
     project, path = driver.window.commands.project, tmp_path / "run.jsonl"
     path.write_text("\n".join(json.dumps({"id": name, "said": "[0, 500, 1000, 750]"}) for name in "abz"))
-    choose_runs(driver.window.commands, lambda: loaded.append(True), [path, path])
+    choose_runs(
+        driver.window.services, driver.window.commands.opened, lambda: loaded.append(True), [path, path]
+    )
     dialog = settled_dialog(driver)
     assert not dialog.load_button.isEnabled()
     dialog.fields["response"].setCurrentText("said")

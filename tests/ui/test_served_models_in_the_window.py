@@ -45,7 +45,7 @@ def tab(app, name):
 def test_a_verdict_is_saved_while_a_model_is_asked_and_the_job_resumes(open_window, project, server):
     server.replies_in_turn("A", completion("A", seconds=600))
     app = open_window(project)
-    dialog = ask_model(app.window.commands, lambda: None)
+    dialog = ask_model(app.window.services, app.window.commands.opened, lambda: None)
     assert dialog.server.endpoint.text() == ""
     dialog.server.endpoint.setText(server.url.replace("//", "//me:hunter2@"))
     dialog.server.model.setText("m")

@@ -1,26 +1,25 @@
 """Counts what the readers left open, and starts its adjudication."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from medreview.domain.decision import Kind
 from medreview.domain.outcome import Rule
 from medreview.rounds.adjudicating import Case, cases_to_adjudicate
-from medreview.ui.curate.step import RULES, Step
+from medreview.ui.curate.step import RULES, CurateStep
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
 from medreview.ui.widgets.forms import Table, choice
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
+class AdjudicationStep(CurateStep):
+    adjudication_requested = Signal(object)  # The cases.
 
-class AdjudicationStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
         self._cases: list[Case] = []
-        self._asked = 0
         self.rule, self.settled_too = choice(RULES), QCheckBox("Also those that are already settled")
         self.rule.activated.connect(self.refresh)
         self.settled_too.toggled.connect(self.refresh)
@@ -37,12 +36,11 @@ class AdjudicationStep(Step):
 
     def refresh(self) -> None:
         project, rule, settled_too = self.project, Rule(self.rule.currentData()), self.settled_too.isChecked()
-        asked = self._asked = self._asked + 1
         self.start_button.setEnabled(False)
-        self.projects.window.services.jobs.start(
+        self.reading.start(
             lambda _: cases_to_adjudicate(project, rule, settled_too),
-            lambda cases: self._show(cases) if asked == self._asked else None,
-            lambda error: self.start_button.setText(str(error)),
+            self._show,
+            self.start_button.setText,
         )
 
     def _show(self, cases: list[Case]) -> None:
@@ -55,5 +53,4 @@ class AdjudicationStep(Step):
         self.start_button.setEnabled(bool(cases))
 
     def _start(self) -> None:
-        cases = self._cases
-        self.pages.second_look("Adjudication", Kind.ADJUDICATION, lambda: cases)
+        self.adjudication_requested.emit(self._cases)

@@ -1,7 +1,6 @@
 """How far the readers agree. A click on any figure opens its samples."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,20 +8,19 @@ from medreview.rounds.agreement.job import Figures, measure_agreement
 from medreview.rounds.agreement.pairs import Figure, Pair
 from medreview.rounds.agreement.readers import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
-from medreview.ui.curate.step import Step
+from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
 from medreview.ui.widgets.forms import Table, choice, offer
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
 _COLUMNS = ("Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit")
 
 
-class AgreementStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
-        look = self.pages.look_at
+class AgreementStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
+        look = self.samples_chosen.emit
         self._pairs: list[Pair] = []
         self._disagreements: list[int] = []
         self.summary = label("", "strong", wrap=True)
@@ -67,9 +65,7 @@ class AgreementStep(Step):
     def refresh(self) -> None:
         project = self.project
         self.summary.setText("Measuring…")
-        self.projects.window.services.jobs.start(
-            lambda _: measure_agreement(project), self._show, lambda error: self.summary.setText(str(error))
-        )
+        self.reading.start(lambda _: measure_agreement(project), self._show, self.summary.setText)
 
     def _show(self, figures: Figures) -> None:
         agreement = figures.agreement
@@ -129,7 +125,7 @@ class AgreementStep(Step):
     def _open_cell(self, row: int, column: int) -> None:
         title, samples = self._behind[row][column]
         if samples:
-            self.pages.look_at(title, samples)
+            self.samples_chosen.emit(title, samples)
 
     def _show_pair(self) -> None:
         pair = self._pairs[self.pair.currentIndex()] if self._pairs else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -13,13 +12,12 @@ from medreview.audit.report import Overview, overview
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import Tally
-from medreview.ui.curate.step import Step
+from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.queue_panel import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
 from medreview.ui.widgets.forms import Table, choice, offer
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.services import Services
 
 _Row = tuple[Severity, list[str], Callable[[], object]]
 
@@ -53,9 +51,9 @@ class _Results(Table):
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 4)
 
 
-class AuditStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
+class AuditStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
         self.dataset = choice({})
         self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self.refresh)
@@ -67,7 +65,6 @@ class AuditStep(Step):
         self.flags = _Results("Check", "Samples", "Dataset", "For example")
         self.findings = _Results("Check", "Dataset", "Finding")
         self._headings = label("FLAGS ON SAMPLES", "heading"), label("THE SET AS A WHOLE", "heading")
-        self._asked = 0
         self.lay_out(
             "Finds what the text, masks and reports can show, before a radiologist spends time on it. "
             "A flag is never a verdict. Click a row to see its samples.",
@@ -78,30 +75,24 @@ class AuditStep(Step):
             self._headings[1],
             self.findings,
         )
-        self._show(self._asked, Overview([], [], []))
+        self._show(Overview([], [], []))
 
     def refresh(self) -> None:
         project = self.project
-        offer(
-            self.dataset,
-            {"": "Every dataset"} | {name: name for name in project.samples.values_of("dataset")},
-        )
+        offer(self.dataset, dataset_choices(project))
         name = self.dataset.currentData()
-        self._asked += 1
-        self.projects.window.services.jobs.start(
+        self.reading.start(
             lambda _: overview(project, name),
-            partial(self._show, self._asked),
-            lambda error: self.summary.setText(str(error)),
+            self._show,
+            self.summary.setText,
         )
 
     def _audit(self) -> None:
-        self.run(
+        self.job_status.run(
             "Auditing", partial(audit, self.project, self.dataset.currentData()), lambda _: self.refresh()
         )
 
-    def _show(self, asked: int, found: Overview) -> None:
-        if asked != self._asked:  # A later request is under way.
-            return
+    def _show(self, found: Overview) -> None:
         flagged = len({number for _, tally in found.tallies for number in tally.numbers})
         parts = (
             [f"Flagged samples: {flagged:,} of {found.samples:,}."] if found.tallies or found.findings else []
@@ -132,27 +123,27 @@ class AuditStep(Step):
     def _open_flagged(self, dataset: str, tally: Tally) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
         if tally.source in UNBLINDING:
-            self.pages.look_at(_name(tally).capitalize(), tally.numbers)
+            self.samples_chosen.emit(_name(tally).capitalize(), tally.numbers)
         else:
             self._review(dataset, tally.check)
 
     def _open_finding(self, dataset: str, finding: Finding) -> None:
         if finding.samples:
             numbers = self.project.samples.numbers_by_uid(finding.samples)
-            self.pages.look_at(finding.check.capitalize(), sorted(numbers.values()))
+            self.samples_chosen.emit(finding.check.capitalize(), sorted(numbers.values()))
         else:
             self._review(dataset)
 
     def _review(self, dataset: str, check: str = "") -> None:
-        facets = {"dataset": dataset} if dataset and len(self.project.samples.datasets()) > 1 else {}
-        if review := self.pages.own_review:
-            review.start_over(SampleFilter(facets=facets, flag=check, flagged_first=True))
-            self.projects.window.services.jobs.wait_for_writes()  # The page may read its place from the file.
-            self.pages.show_review()
+        facets = {}
+        if dataset and len(self.project.samples.datasets()) > 1:
+            facets["dataset"] = dataset
+        self.queue_chosen.emit(SampleFilter(facets=facets, flag=check, flagged_first=True))
 
 
 def _name(tally: Tally) -> str:
-    origin = (
-        "model-labelled" if tally.model_labelled else "" if tally.source == AUDIT else f"from {tally.source}"
-    )
-    return f"{tally.check} ({origin})" if origin else tally.check
+    if tally.model_labelled:
+        return f"{tally.check} (model-labelled)"
+    if tally.source != AUDIT:
+        return f"{tally.check} (from {tally.source})"
+    return tally.check

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from medreview.ui.curate.adjudication_step import AdjudicationStep
@@ -15,20 +15,31 @@ from medreview.ui.curate.plan_step import PlanStep
 from medreview.ui.curate.release_step import ReleaseStep
 from medreview.ui.curate.served_step import ServedStep
 from medreview.ui.curate.silver_step import SilverStep
-from medreview.ui.curate.step import Step
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.curate.step import CurateStep
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
 
 class CuratePage(QTabWidget):
-    def __init__(self, projects: "ProjectCommands") -> None:
+    """It passes on the signals of its steps, which say what each carries."""
+
+    samples_chosen = Signal(str, object)
+    queue_chosen = Signal(object)
+    adjudication_requested = Signal(object)
+    open_requested = Signal(object)
+    samples_added = Signal()
+    decisions_added = Signal()
+
+    def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(documentMode=True)
-        self.plan, self.merge = PlanStep(projects), MergeStep(projects)
-        self.agreement, self.adjudication = AgreementStep(projects), AdjudicationStep(projects)
-        self.release = ReleaseStep(projects)
-        self.generate, self.audit = GenerateStep(projects), AuditStep(projects)
-        self.served, self.silver = ServedStep(projects), SilverStep(projects)
+        self.plan, self.merge = PlanStep(services, opened), MergeStep(services, opened)
+        self.agreement, self.adjudication = (
+            AgreementStep(services, opened),
+            AdjudicationStep(services, opened),
+        )
+        self.release = ReleaseStep(services, opened)
+        self.generate, self.audit = GenerateStep(services, opened), AuditStep(services, opened)
+        self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
         steps = {
             "Audit": self.audit,
             "Plan a round": self.plan,
@@ -42,6 +53,13 @@ class CuratePage(QTabWidget):
         tools = {"Generate": self.generate, "Served models": self.served, "Silver labels": self.silver}
         for name, tool in tools.items():
             self.addTab(tool, name)
+        for step in (steps | tools).values():
+            step.samples_chosen.connect(self.samples_chosen)
+            step.queue_chosen.connect(self.queue_chosen)
+            step.samples_added.connect(self.samples_added)
+        self.adjudication.adjudication_requested.connect(self.adjudication_requested)
+        self.generate.open_requested.connect(self.open_requested)
+        self.merge.decisions_added.connect(self.decisions_added)
         self.currentChanged.connect(self.refresh)
 
     def take_files(self, paths: Sequence[Path]) -> None:
@@ -49,5 +67,6 @@ class CuratePage(QTabWidget):
         self.merge.merge(paths)
 
     def refresh(self) -> None:
-        if isinstance(step := self.currentWidget(), Step):
+        step = self.currentWidget()
+        if isinstance(step, CurateStep):
             step.refresh()

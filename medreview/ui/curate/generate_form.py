@@ -10,9 +10,9 @@ from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
-from medreview.ui.curate.step import Step
-from medreview.ui.widgets.basic import STRETCH, label, row, tool_button
+from medreview.ui.widgets.basic import STRETCH, ask_folder, label, row, tool_button
 from medreview.ui.widgets.forms import choice, number, offer
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 
 _KINDS = {
     "ct": "CT with masks",
@@ -32,9 +32,9 @@ _UNSAID = {"": "As the source says"}
 
 
 class GenerateForm(QFormLayout):
-    def __init__(self, step: Step) -> None:
+    def __init__(self, opened: OpenProject) -> None:
         super().__init__()
-        self._step = step
+        self._opened = opened
         self.kind, self.original = choice(_KINDS), choice({})
         self.source, self.radgraph = QLineEdit(), QLineEdit(placeholderText="None: read the reports here")
         self.phase, self.sequence = (
@@ -75,7 +75,7 @@ class GenerateForm(QFormLayout):
         self.none.toggled.connect(self.traps.setEnabled)
 
     def refresh(self) -> None:
-        offer(self.original, {name: name for name in self._step.project.samples.values_of("dataset")})
+        offer(self.original, dataset_choices(self._opened.project, with_all=False))
         with suppress(MedReviewError):  # Generating says what is wrong with the user's rules.
             offer(self.sequence, _UNSAID | {name: name for name in load_rules("mri")["sequences"]})
         self._show_rows()
@@ -114,10 +114,11 @@ class GenerateForm(QFormLayout):
     def _with_button(self, line: QLineEdit) -> QWidget:
         def choose() -> None:
             if self.kind.currentData() == "longitudinal":
-                name = QFileDialog.getOpenFileName(self._step, "Choose", str(self._step.projects.folder))[0]
-            else:
-                name = str(self._step.ask_folder("The folder of scans and masks") or "")
-            line.setText(name or line.text())
+                name, _ = QFileDialog.getOpenFileName(line, "Choose", str(self._opened.folder))
+                if name:
+                    line.setText(name)
+            elif folder := ask_folder(line, "The folder of scans and masks", self._opened.folder):
+                line.setText(str(folder))
 
         return _held(line, tool_button("Choose…", choose, role="link"))
 

@@ -1,10 +1,9 @@
 """Generates a dataset, says what was skipped and why, and opens the new samples."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from medreview.domain.errors import MedReviewError
@@ -14,18 +13,19 @@ from medreview.generate.job import Request, add_traps, generate_samples
 from medreview.generate.report import GenerateReport
 from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm, path_in
-from medreview.ui.curate.step import Step
+from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, push_button, row, tell
 from medreview.ui.widgets.forms import Table, side_by_side
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
+class GenerateStep(CurateStep):
+    open_requested = Signal(object)  # The path of the other project that the samples went into.
 
-class GenerateStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
-        self.form = GenerateForm(self)
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
+        self.form = GenerateForm(opened)
         self.generate_button = push_button("Generate", self._generate, "primary")
         self.open_button = push_button("Open the samples", self._open)
         self.summary = label(wrap=True)
@@ -58,13 +58,15 @@ class GenerateStep(Step):
         if kind == "traps":
             original = form.original.currentData() or ""
             work = partial(add_traps, self.project, original, options.traps, options.seed, name)
-        elif (source := path_in(form.source)) is None:
-            tell(self, "Generate", "Choose the source first.")
-            return
-        elif target := self.projects.own_project or self.projects.data.ask_new_project(source.absolute()):
-            work = partial(generate_samples, target, Request(kind, source, options, name))
         else:
-            return
+            source = path_in(form.source)
+            if source is None:
+                tell(self, "Generate", "Choose the source first.")
+                return
+            target = self.opened.target_for_new_samples(self, source.absolute())
+            if target is None:
+                return
+            work = partial(generate_samples, target, Request(kind, source, options, name))
 
         def resumable(progress: Progress) -> GenerateReport:
             try:
@@ -74,12 +76,14 @@ class GenerateStep(Step):
                     "Stopped. Nothing was added. Generate again to go on from here."
                 ) from error
 
-        self.run("Generating", resumable, partial(self._show, target if isinstance(target, Path) else None))
+        self.job_status.run(
+            "Generating", resumable, partial(self._show, target if isinstance(target, Path) else None)
+        )
 
     def _show(self, other_project: Path | None, report: GenerateReport) -> None:
         self._last = self.project.path, other_project or self.project.path, report.dataset
         if not other_project:
-            self.pages.samples_were_added()
+            self.samples_added.emit()
         self.summary.setText(str(report))
         self.made.fill(report.tasks.items())
         self.made.setFixedHeight(min(self.made.height(), 220))
@@ -95,11 +99,9 @@ class GenerateStep(Step):
         self.refresh()
 
     def _open(self) -> None:
-        """In the reader's own queue, so that verdicts on them are independent reads."""
-        assert self._last and self.pages.own_review
+        assert self._last
         _, path, dataset = self._last
         if path == self.project.path:
-            wanted = SampleFilter(facets={"dataset": dataset})
-            self.pages.own_review.work.keep_place({"filter": asdict(wanted)})
-            self.pages.own_review.work.jobs.wait_for_writes()
-        self.projects.open(path)
+            self.queue_chosen.emit(SampleFilter(facets={"dataset": dataset}))
+        else:
+            self.open_requested.emit(path)

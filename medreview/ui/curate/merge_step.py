@@ -1,25 +1,27 @@
 """Takes the readers' work in, and shows how far each has got."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog
 
-from medreview.rounds.merging import RETURN_SUFFIX, merge_packets
+from medreview.rounds.merging import RETURN_SUFFIX, MergeReport, merge_packets
 from medreview.rounds.progress import ReaderProgress, round_progress
-from medreview.rounds.verdict_tables import import_verdicts
-from medreview.ui.curate.step import Step
-from medreview.ui.widgets.basic import STRETCH, label, push_button, row
+from medreview.rounds.verdict_tables import TableReport, import_verdicts
+from medreview.ui.curate.step import CurateStep
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row, tell
 from medreview.ui.widgets.forms import Table
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
+class MergeStep(CurateStep):
+    decisions_added = Signal()
 
-class MergeStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
         self.table = Table("Round", "Reader", "Role", "Read", "Finished")
         self.no_round = label("There is no round yet. Write its packets under Plan a round.", "strong")
         self.no_round.hide()
@@ -35,13 +37,13 @@ class MergeStep(Step):
 
     def refresh(self) -> None:
         project = self.project
-        self.projects.window.services.jobs.start(
-            lambda _: round_progress(project), self._show, lambda error: self.report("Merge", error)
-        )
+        self.reading.start(lambda _: round_progress(project), self._show, partial(tell, self, "Merge"))
 
     def merge(self, paths: Sequence[Path]) -> None:
         project = self.project
-        self.run("Merging", lambda progress: merge_packets(project, paths, progress), self._taken_in)
+        self.job_status.run(
+            "Merging", lambda progress: merge_packets(project, paths, progress), self._taken_in
+        )
 
     def _show(self, rows: list[ReaderProgress]) -> None:
         self.table.setVisible(bool(rows))
@@ -57,18 +59,20 @@ class MergeStep(Step):
             for each in rows
         )
 
-    def _taken_in(self, result: object) -> None:
-        self.pages.is_outdated = True  # The lead may be one of the readers.
-        self.report("Merged", result)
+    def _taken_in(self, result: MergeReport | TableReport) -> None:
+        self.decisions_added.emit()
+        self.report("Merged", result, result.warnings if isinstance(result, TableReport) else ())
 
     def _choose_packets(self) -> None:
         kinds = f"Readers’ work (*{RETURN_SUFFIX} *.medreview)"
-        names, _ = QFileDialog.getOpenFileNames(self, "Merge", str(self.projects.folder), kinds)
+        names, _ = QFileDialog.getOpenFileNames(self, "Merge", str(self.opened.folder), kinds)
         if names:
             self.merge([Path(name) for name in names])
 
     def _choose_table(self) -> None:
         kinds, project = "Spreadsheets (*.csv *.tsv *.xlsx);;All files (*)", self.project
-        name, _ = QFileDialog.getOpenFileName(self, "Verdicts", str(self.projects.folder), kinds)
+        name, _ = QFileDialog.getOpenFileName(self, "Verdicts", str(self.opened.folder), kinds)
         if name:
-            self.run("Reading verdicts", lambda _: import_verdicts(project, Path(name)), self._taken_in)
+            self.job_status.run(
+                "Reading verdicts", lambda _: import_verdicts(project, Path(name)), self._taken_in
+            )

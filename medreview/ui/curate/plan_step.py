@@ -1,7 +1,6 @@
 """Plans a round, and writes one packet for each reader."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit
 
@@ -16,9 +15,10 @@ from medreview.rounds.assigning import (
     practice_cases,
     samples_needed,
 )
-from medreview.ui.curate.step import Step
+from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
+    ask_folder,
     column,
     label,
     offer_to_open,
@@ -28,17 +28,16 @@ from medreview.ui.widgets.basic import (
     tool_button,
 )
 from medreview.ui.widgets.forms import Table, choice, number, offer
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
 _QUEUE = "\0queue"  # No dataset can have this name.
 _NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."
 
 
-class PlanStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
+class PlanStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
         self.readers = Table("Name", "Role", "Years of experience", editable=True)
         self.readers.fill([("", "", "")] * 3)
         self.pool, self.draw_size, self.seed = (
@@ -141,11 +140,12 @@ class PlanStep(Step):
                 self, "Readers", "Name at least one reader. Years of experience are a whole number, or empty."
             )
             return
-        if (folder := self.ask_folder("Write the packets into")) is None:
+        folder = ask_folder(self, "Write the packets into", self.opened.folder)
+        if folder is None:
             return
         project, pool, with_images = self.project, self.pool.currentData(), self.with_images.isChecked()
         dataset = pool if pool not in ("", _QUEUE) else None
-        own = self.pages.own_review
+        own = self.opened.review
         plan = Plan(
             [Panellist(name, role, int(years) if years else None) for name, role, years in named],
             dataset,
@@ -170,4 +170,4 @@ class PlanStep(Step):
             text = "\n\n".join([str(result), *result.warnings[:8], *images])
             offer_to_open(self, "Packets", text, "Open the folder", folder)
 
-        self.run("Writing packets", write, written)
+        self.job_status.run("Writing packets", write, written)

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
 
@@ -15,9 +14,10 @@ from medreview.release.freezing import (
     release,
     source_training_count,
 )
-from medreview.ui.curate.step import RULES, Step
+from medreview.ui.curate.step import RULES, CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
+    ask_folder,
     column,
     label,
     offer_to_open,
@@ -27,14 +27,13 @@ from medreview.ui.widgets.basic import (
     tool_button,
 )
 from medreview.ui.widgets.forms import choice, number, offer, side_by_side
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
-
-class ReleaseStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
+class ReleaseStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
         self.name = QLineEdit(placeholderText="The next of v1, v2…")
         self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(dict(EXPORT_FORMATS))
         self.target, self.cap = (
@@ -46,8 +45,7 @@ class ReleaseStep(Step):
         self.named = QCheckBox("Name the readers in the report")
         self.source_training = label("", "strong", wrap=True)
         self.without_source_training = QCheckBox("Leave them out of the test set")
-        self._asked = 0
-        self._show_source_training(self._asked, (0, 0))
+        self._show_source_training((0, 0))
         for each in (self.dataset, self.rule):
             each.activated.connect(self._count_source_training)
         form = QFormLayout()
@@ -94,7 +92,7 @@ class ReleaseStep(Step):
         )
 
     def refresh(self) -> None:
-        offer(self.dataset, {"": "All"} | {name: name for name in self.project.samples.values_of("dataset")})
+        offer(self.dataset, dataset_choices(self.project))
         names = self.project.releases.names()
         offer(self.frozen, {name: name for name in reversed(names)})
         offer(self.earlier, {name: name for name in names})
@@ -104,16 +102,13 @@ class ReleaseStep(Step):
 
     def _count_source_training(self) -> None:
         project, dataset, rule = self.project, self.dataset.currentData(), Rule(self.rule.currentData())
-        self._asked += 1
-        self.projects.window.services.jobs.start(
+        self.reading.start(
             lambda _: source_training_count(project, dataset, rule),
-            partial(self._show_source_training, self._asked),
-            lambda error: show_text(self.source_training, str(error)),
+            self._show_source_training,
+            partial(show_text, self.source_training),
         )
 
-    def _show_source_training(self, asked: int, counts: tuple[int, int]) -> None:
-        if asked != self._asked:  # A later request is under way.
-            return
+    def _show_source_training(self, counts: tuple[int, int]) -> None:
         marked, kept = counts
         self.source_training.setText(
             f"The source's own training split holds {marked:,} of the {kept:,} accepted or corrected "
@@ -125,7 +120,7 @@ class ReleaseStep(Step):
             self.without_source_training.setChecked(False)
 
     def _choose_training(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Training set", str(self.projects.folder))
+        name, _ = QFileDialog.getOpenFileName(self, "Training set", str(self.opened.folder))
         self.training.setText(name or self.training.text())
 
     def _freeze(self) -> None:
@@ -146,7 +141,8 @@ class ReleaseStep(Step):
         self._write(self.frozen.currentData(), None)
 
     def _write(self, name: str, settings: ReleaseSettings | None) -> None:
-        if (folder := self.ask_folder("Write the release into")) is None:
+        folder = ask_folder(self, "Write the release into", self.opened.folder)
+        if folder is None:
             return
         project, format_name = self.project, self.format.currentData()
 
@@ -155,7 +151,7 @@ class ReleaseStep(Step):
             text = "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
             offer_to_open(self, "Released", text, "Open the report", folder / "report.html")
 
-        self.run(
+        self.job_status.run(
             "Releasing",
             lambda progress: release(project, folder, name, settings, progress, format_name),
             written,
@@ -163,7 +159,7 @@ class ReleaseStep(Step):
 
     def _compare(self) -> None:
         project, names = self.project, (self.earlier.currentData(), self.frozen.currentData())
-        self.run(
+        self.job_status.run(
             "Comparing",
             lambda _: compare_releases(project, *names),
             lambda result: self.report("Comparison", result),

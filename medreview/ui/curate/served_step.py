@@ -1,7 +1,6 @@
 """Gives a served model its jobs: answering, checking, judging and writing questions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -13,21 +12,20 @@ from medreview.llm.prompts import copy_prompts
 from medreview.served.checking import check_job
 from medreview.served.judge_agreement import HEADINGS, NO_PAIRS, judge_agreement
 from medreview.served.selection import Scope
-from medreview.ui.curate.step import Step
-from medreview.ui.served.ask_form import AskForm, dataset_choices
+from medreview.ui.curate.step import CurateStep
+from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tool_button
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
-
-class ServedStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
-        self.server, self.asking = ServerForm(projects), AskForm()
+class ServedStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
+        self.server, self.asking = ServerForm(services, opened), AskForm()
         self.checked, self.judged = choice({}), choice({})
         self._runs: dict[str, list[Run]] = {}  # By name: one for each dataset.
         self.span = QSpinBox(minimum=2, maximum=12, prefix="up to ", suffix=" exams a question")
@@ -81,7 +79,7 @@ class ServedStep(Step):
         self._runs = {run.name: [each for each in runs if each.name == run.name] for run in runs}
         offer(self.judged, {name: name for name in reversed(self._runs)} or {"": "No run yet"})
         self.judge_button.setEnabled(bool(self._runs))
-        self.write_button.setEnabled(self.projects.own_project is not None)
+        self.write_button.setEnabled(self.opened.takes_new_samples)
         self._show_agreement()
 
     def write_questions(self, reports: Path) -> None:
@@ -95,11 +93,11 @@ class ServedStep(Step):
         )
 
     def _written(self) -> None:
-        self.pages.samples_were_added()
+        self.samples_added.emit()
         self.refresh()
 
     def _choose_reports(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Serial reports", str(self.projects.folder))[0]:
+        if name := QFileDialog.getOpenFileName(self, "Serial reports", str(self.opened.folder))[0]:
             self.write_questions(Path(name))
 
     def _check(self) -> None:
@@ -115,13 +113,14 @@ class ServedStep(Step):
             self.agreement.setVisible(bool(rows))
             self._no_pairs.setVisible(not rows)
 
+        self.reading.cancel()
         show([])
         if runs := self._runs.get(self.judged.currentData()):
             project = self.project
-            self.projects.window.services.jobs.start(
+            self.reading.start(
                 lambda _: [each.cells for each in judge_agreement(project, runs)],
-                lambda rows: show(rows) if runs == self._runs.get(self.judged.currentData()) else None,
-                lambda error: self._no_pairs.setText(str(error)),
+                show,
+                self._no_pairs.setText,
             )
 
     def _open_prompts(self) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMenu
 
@@ -19,22 +18,21 @@ from medreview.served.silver.labels import (
     step_figures,
 )
 from medreview.served.silver.traces import TraceReport, add_signs_to_traces
-from medreview.ui.curate.step import Step
+from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, ask, column, label, menu_button, push_button, row, tell
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.services import Services
 
 _FILES = "Label files (*.json *.jsonl)"
 
 
-class SilverStep(Step):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects)
-        self.dataset, self.server, self.steps = choice({}), ServerForm(projects), Table(*HEADINGS)
+class SilverStep(CurateStep):
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
+        self.dataset, self.server, self.steps = choice({}), ServerForm(services, opened), Table(*HEADINGS)
         self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self._count)
         self.describe_button = push_button("Describe the slices", lambda: self._send(False), "primary")
@@ -82,32 +80,31 @@ class SilverStep(Step):
 
     def refresh(self) -> None:
         self.server.recall()
-        offer(self.dataset, {name: name for name in self.project.samples.values_of("dataset")})
+        offer(self.dataset, dataset_choices(self.project, with_all=False))
         self._count()
 
     def import_files(self, paths: Sequence[Path]) -> None:
         project, dataset = self.project, self.dataset.currentData()
-        self.run(
+        self.job_status.run(
             "Importing labels",
             lambda progress: import_labels(project, paths, dataset, progress),
-            lambda report: self.report("Silver labels", report),
+            lambda report: self.report("Silver labels", report, report.warnings),
         )
 
     def _count(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
 
         def show(steps: list[StepFigures]) -> None:
-            if dataset == self.dataset.currentData():
-                self.steps.fill(step.cells for step in steps)
-                fused, verified = [step.with_lesion for step in steps[2:]] or (0, 0)
-                self.verify_button.setEnabled(fused > 0)
-                self.by_hand_button.setEnabled(fused > 0)
-                self.export_button.setEnabled(fused + verified > 0)
-                self.trace_button.setEnabled(verified > 0 and self.projects.own_project is not None)
+            self.steps.fill(step.cells for step in steps)
+            fused = verified = 0
+            if steps:
+                fused, verified = (step.with_lesion for step in steps[2:])
+            self.verify_button.setEnabled(fused > 0)
+            self.by_hand_button.setEnabled(fused > 0)
+            self.export_button.setEnabled(fused + verified > 0)
+            self.trace_button.setEnabled(verified > 0 and self.opened.takes_new_samples)
 
-        self.projects.window.services.jobs.start(
-            lambda _: step_figures(project, dataset), show, lambda _: show([])
-        )
+        self.reading.start(lambda _: step_figures(project, dataset), show, lambda _: show([]))
 
     def _send(self, verifying: bool) -> None:
         scope = Scope(self.dataset.currentData(), limit=self.server.most)
@@ -119,12 +116,14 @@ class SilverStep(Step):
         question = f"Remove the {step} opinion on every slice, to make room for another model’s?"
 
         def forget() -> None:
-            self.run("Forgetting", lambda _: forget_opinion(project, dataset, step), lambda _: self._count())
+            self.job_status.run(
+                "Forgetting", lambda _: forget_opinion(project, dataset, step), lambda _: self._count()
+            )
 
         ask(self, "Silver labels", question, {"Remove": forget})
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.projects.folder), _FILES)[0]:
+        if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.opened.folder), _FILES)[0]:
             self.import_files(list(map(Path, names)))
 
     def _verify_by_hand(self) -> None:
@@ -132,26 +131,28 @@ class SilverStep(Step):
 
         def found(numbers: list[int]) -> None:
             if numbers:
-                self.pages.look_at(VERIFYING, numbers)
+                self.samples_chosen.emit(VERIFYING, numbers)
             else:
                 tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
 
-        self.run("Finding the slices", lambda _: slices_to_verify(project, dataset), found)
+        self.job_status.run("Finding the slices", lambda _: slices_to_verify(project, dataset), found)
 
     def _trace(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
 
         def added(report: TraceReport) -> None:
-            self.pages.samples_were_added()
+            self.samples_added.emit()
             self.report("Silver labels", report)
 
-        self.run("Adding the signs", lambda progress: add_signs_to_traces(project, dataset, progress), added)
+        self.job_status.run(
+            "Adding the signs", lambda progress: add_signs_to_traces(project, dataset, progress), added
+        )
 
     def _export(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
-        start = str(self.projects.folder / "silver_labels.json")
+        start = str(self.opened.folder / "silver_labels.json")
         if name := QFileDialog.getSaveFileName(self, "Export the labels", start, "JSON (*.json)")[0]:
-            self.run(
+            self.job_status.run(
                 "Exporting",
                 lambda _: export_labels(project, Path(name), dataset),
                 lambda report: self.report("Silver labels", report),

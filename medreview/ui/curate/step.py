@@ -1,43 +1,34 @@
 """What the steps of the Curate page have in common."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
-from PySide6.QtWidgets import (
-    QFileDialog,
-    QLayout,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from medreview.domain.outcome import Rule
-from medreview.domain.progress import Progress
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import STRETCH, column, label, tell
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.pages import Pages
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.latest_job import LatestJob
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
 RULES = {Rule.UNANIMOUS.value: "All readers agree", Rule.MAJORITY.value: "More than half agree"}
 
 
-class Step(QScrollArea):
-    def __init__(self, projects: "ProjectCommands") -> None:
+class CurateStep(QScrollArea):
+    samples_chosen = Signal(str, object)  # A title and sample numbers, to show with every reader's decisions.
+    queue_chosen = Signal(object)  # A SampleFilter for the reader's own queue, where a verdict is a vote.
+    samples_added = Signal()
+
+    def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(widgetResizable=True)
-        self.projects = projects
+        self.opened, self.job_status = opened, services.job_status
+        self.reading = LatestJob(services.jobs)  # Of what the step shows.
         self.setFrameShape(QScrollArea.Shape.NoFrame)
 
     @property
     def project(self) -> Project:
-        assert self.projects.project is not None
-        return self.projects.project
-
-    @property
-    def pages(self) -> "Pages":
-        assert self.projects.pages is not None
-        return self.projects.pages
+        return self.opened.project
 
     def lay_out(self, purpose: str, *content: QWidget | QLayout) -> None:
         page = QWidget()
@@ -48,13 +39,7 @@ class Step(QScrollArea):
     def refresh(self) -> None:
         """Called each time the step comes into view."""
 
-    def run(self, doing: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
-        self.projects.window.job_status.run(doing, work, done, lambda problem: tell(self, doing, problem))
-
-    def report(self, title: str, result: Any) -> None:
-        tell(self, title, "\n\n".join([str(result), *getattr(result, "warnings", ())[:8]]))
+    def report(self, title: str, result: object, warnings: Sequence[str] = ()) -> None:
+        """Tells what a job did, and shows the project as it is now."""
+        tell(self, title, "\n\n".join([str(result), *warnings[:8]]))
         self.refresh()
-
-    def ask_folder(self, title: str) -> Path | None:
-        name = QFileDialog.getExistingDirectory(self, title, str(self.projects.folder))
-        return Path(name) if name else None

@@ -1,42 +1,38 @@
 """Changes the frame of a stored run's boxes."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog
 
 from medreview.domain.run import Run
 from medreview.scoring.runs.managing import with_frame
 from medreview.scoring.runs.preview import Example, box_examples
+from medreview.store.project import Project
 from medreview.ui.models.box_preview import BoxPreview
 from medreview.ui.widgets.basic import STRETCH, column, push_button, row, tell
 from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
-
-def choose_frame(projects: "ProjectCommands", runs: Sequence[Run], done: Callable[[], object]) -> None:
+def choose_frame(
+    services: Services, project: Project, runs: Sequence[Run], done: Callable[[], object]
+) -> None:
     """`runs` are one model's, on one dataset or several."""
-    if (project := projects.project) is None:
-        return
-    window, run = projects.window, runs[0]
-    refused = partial(tell, window, "Box frame")
+    run = runs[0]
 
     def save(frame: str) -> None:
-        window.job_status.run(
+        services.job_status.run(
             "Saving the frame",
             lambda _: [with_frame(project, each, frame) for each in runs],
             lambda _: done(),
-            refused,
         )
 
     def show(examples: list[Example]) -> None:
         if not examples:
-            refused(f"No reply of “{run.name}” has a box that needs a frame.")
+            tell(
+                services.dialog_parent, "Box frame", f"No reply of “{run.name}” has a box that needs a frame."
+            )
             return
-        dialog = FrameDialog(window, window.services, run, examples)
+        dialog = FrameDialog(services, run, examples)
         dialog.accepted.connect(lambda: save(dialog.boxes.frame or ""))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
@@ -44,12 +40,12 @@ def choose_frame(projects: "ProjectCommands", runs: Sequence[Run], done: Callabl
     def find(_: object) -> list[Example]:
         return next(filter(None, (box_examples(project, each) for each in runs)), [])
 
-    window.job_status.run("Looking for boxes", find, show, refused)
+    services.job_status.run("Looking for boxes", find, show)
 
 
 class FrameDialog(QDialog):
-    def __init__(self, window: QWidget, services: Services, run: Run, examples: Sequence[Example]) -> None:
-        super().__init__(window)
+    def __init__(self, services: Services, run: Run, examples: Sequence[Example]) -> None:
+        super().__init__(services.dialog_parent)
         self.setWindowTitle(f"Box frame: {run.name}")
         self.boxes = BoxPreview(services)
         self.finished.connect(self.boxes.stop)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -13,52 +12,46 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QScrollArea,
-    QWidget,
 )
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files import ENDINGS
 from medreview.formats.runs.rows import KEYS
-from medreview.runtime.jobs import Job
 from medreview.scoring.runs.loading import LoadOptions, RunLoader, checked_options
 from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
 from medreview.ui.models.join_view import JoinView
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
 from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box, scrolling
+from medreview.ui.widgets.latest_job import LatestJob
+from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
 _USUAL_KEYS = {"response": "Reply", "id": "Sample’s id", "question": "Question", "reference": "True answer"}
 _JOINS = {"": "Find out", "id": "Id", "position": "Position", "text": "Question text"}
 _SKIPPED = 2
 
 
-def choose_runs(projects: "ProjectCommands", done: Callable[[], object], paths: Sequence[Path] = ()) -> None:
-    """`done` is called after each run that is stored."""
-    if (project := projects.project) is None:
-        return
+def choose_runs(
+    services: Services, opened: OpenProject, done: Callable[[], object], paths: Sequence[Path] = ()
+) -> None:
+    """Asks for the files, unless they are given. `done` is called after each run that is stored."""
     if not paths:
         kinds = f"Replies ({' '.join(f'*{ending}' for ending in ENDINGS)});;All files (*)"
-        names, _ = QFileDialog.getOpenFileNames(projects.window, "Load replies", str(projects.folder), kinds)
+        names, _ = QFileDialog.getOpenFileNames(
+            services.dialog_parent, "Load replies", str(opened.folder), kinds
+        )
         paths = [Path(name) for name in names]
-    _offer(projects, project, RunLoader(project), done, paths)
+    _offer(services, opened.project, RunLoader(opened.project), done, paths)
 
 
 def _offer(
-    projects: "ProjectCommands",
-    project: Project,
-    loader: RunLoader,
-    done: Callable[[], object],
-    paths: Sequence[Path],
+    services: Services, project: Project, loader: RunLoader, done: Callable[[], object], paths: Sequence[Path]
 ) -> None:
     if not paths:
         return
-    window = projects.window
-    dialog = LoadDialog(window, window.services, project, loader, paths)
-    go_on = partial(_offer, projects, project, loader, done, paths[1:])
+    dialog = LoadDialog(services, project, loader, paths)
+    go_on = partial(_offer, services, project, loader, done, paths[1:])
 
     def stored(_: object) -> None:
         done()
@@ -68,9 +61,11 @@ def _offer(
         dialog.deleteLater()
         if result == _SKIPPED:
             go_on()
-        elif result == QDialog.DialogCode.Accepted and (joined := dialog.preview.joined):
-            work = partial(loader.store, joined, dialog.options)
-            window.job_status.run("Storing replies", work, stored, partial(tell, window, "Not loaded"))
+        elif result == QDialog.DialogCode.Accepted and dialog.preview.joined:
+            work = partial(loader.store, dialog.preview.joined, dialog.options)
+            services.job_status.run(
+                "Storing replies", work, stored, partial(tell, services.dialog_parent, "Not loaded")
+            )
 
     dialog.finished.connect(finished)
     dialog.open()
@@ -78,15 +73,15 @@ def _offer(
 
 class LoadDialog(QDialog):
     def __init__(
-        self, window: QWidget, services: Services, project: Project, loader: RunLoader, paths: Sequence[Path]
+        self, services: Services, project: Project, loader: RunLoader, paths: Sequence[Path]
     ) -> None:
+        window = services.dialog_parent
         super().__init__(window)
         self.setWindowTitle(f"Load replies: {paths[0].name}")
-        self._services, self._previewer = services, RunPreviewer(project, loader, paths[0])
+        self._previewer = RunPreviewer(project, loader, paths[0])
         self._runs = project.runs.all()
         self.preview = RunPreview()
-        self._asked = self._answered = 0
-        self._job: Job | None = None
+        self._reading = LatestJob(services.jobs)
         self.finished.connect(self._stop)
         self.model = QLineEdit(paths[0].stem)
         self.model.selectAll()
@@ -130,7 +125,7 @@ class LoadDialog(QDialog):
 
     @property
     def is_settled(self) -> bool:
-        return self._asked == self._answered and not self.fields.pause.isActive()
+        return not (self._reading.is_running or self.fields.pause.isActive())
 
     def _settings(self) -> QScrollArea:
         form = QFormLayout()
@@ -161,18 +156,12 @@ class LoadDialog(QDialog):
         return box
 
     def _read(self) -> None:
-        self._asked += 1
-        if self._job:
-            self._job.cancel()
-        show = partial(self._show, self._asked)
         work = partial(self._previewer.preview, self.options)
-        self._job = self._services.jobs.start(work, show, lambda error: show(RunPreview(str(error))))
+        self._reading.start(work, self._show, lambda problem: self._show(RunPreview(problem)))
         self._update()
 
-    def _show(self, number: int, preview: RunPreview) -> None:
-        if number != self._asked:
-            return
-        self._answered, self.preview = number, preview
+    def _show(self, preview: RunPreview) -> None:
+        self.preview = preview
         self._layout_name.setText(f"Layout: {preview.file.label}" if preview.file else "")
         if preview.file:
             self.fields.suggest(preview.file.field_names, preview.mapping)
@@ -197,7 +186,5 @@ class LoadDialog(QDialog):
 
     def _stop(self) -> None:
         self.fields.pause.stop()
-        self._asked = -1
-        if self._job:
-            self._job.cancel()
+        self._reading.cancel()
         self.view.boxes.stop()

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 
 from medreview.domain.progress import Cancelled, Progress
+from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
 from medreview.scoring.inspection import ReplyInspection
@@ -16,11 +16,9 @@ from medreview.scoring.job import Analysis, analyse
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, set_role, tool_button
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.pages import Pages
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, set_role, tell, tool_button
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
 _PAUSE_MS = 250  # Several runs can be ticked before scoring starts.
 _INTRODUCTION = (
@@ -32,9 +30,12 @@ _INTRODUCTION = (
 
 
 class ModelsPage(QStackedWidget):
-    def __init__(self, projects: "ProjectCommands", pages: "Pages") -> None:
+    replies_chosen = Signal(object)  # A Review of the samples behind a figure.
+    runs_changed = Signal()
+
+    def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__()
-        self._projects, self._pages, self._status = projects, pages, projects.window.job_status
+        self._opened, self._status = opened, services.job_status
         self.analysis: Analysis | None = None
         self.look: ReplyInspection | None = None
         self._project_id = ""
@@ -44,18 +45,19 @@ class ModelsPage(QStackedWidget):
         self._then: Callable[[], object] | None = None
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._score)
-        self.commands = commands = RunCommands(projects, self)
+        self.commands = commands = RunCommands(services, opened)
+        commands.runs_changed.connect(self._take_in_runs)
+        on_click: dict[str, Callable[[], object]] = {
+            "Load…": commands.load,
+            "Ask a model…": commands.ask,
+            "Judge…": partial(self._with_selected_run, commands.judge),
+            "Box frame…": partial(self._with_selected_run, commands.change_frame),
+            "Remove…": partial(self._with_selected_run, commands.remove),
+            "Export tables…": self._export_tables,
+            "Export report…": self._export_report,
+        }
         self.buttons = {
-            text: push_button(text, partial(self.once_scored, command))
-            for text, command in {
-                "Load…": commands.load,
-                "Ask a model…": commands.ask,
-                "Judge…": commands.judge,
-                "Box frame…": commands.change_frame,
-                "Remove…": commands.remove,
-                "Export tables…": commands.export_tables,
-                "Export report…": commands.export_report,
-            }.items()
+            text: push_button(text, partial(self.once_scored, each)) for text, each in on_click.items()
         }
         load, ask, judge, frame, remove, *exports = self.buttons.values()
         self.choices = ChoicesPanel(column(row(load, ask), row(judge, frame), remove))
@@ -81,8 +83,7 @@ class ModelsPage(QStackedWidget):
 
     def refresh(self) -> None:
         """On arriving from another page."""
-        project = self._projects.project
-        assert project is not None
+        project = self._opened.project
         if project.id != self._project_id:
             self._project_id = project.id
             self.choices.clear()
@@ -91,13 +92,6 @@ class ModelsPage(QStackedWidget):
         self.choices.load(project)
         self.setCurrentWidget(self._filled if self.choices.runs else self.empty)
         self.score_again()
-
-    def runs_changed(self) -> None:
-        """A job that ends while its page is out of view is taken in on the next visit."""
-        self._pages.is_outdated = True  # The review has new flags to read.
-        self.leave(None)
-        if self._pages.is_on_models:
-            self.refresh()
 
     def come_back(self) -> None:
         """From its own samples. Marks that are still unwritten were given up."""
@@ -133,7 +127,7 @@ class ModelsPage(QStackedWidget):
     def open_samples(self, title: str, numbers: Sequence[int], run: str | None) -> None:
         if self.look and self.analysis and numbers:
             self.look.turn_to(self.analysis, title, numbers, run)
-            self._pages.show_look(Review(self.look))
+            self.replies_chosen.emit(Review(self.look))
 
     def picked_numbers(self) -> list[int]:
         """Of the cases picked for the report, those among the samples that are scored now."""
@@ -142,8 +136,29 @@ class ModelsPage(QStackedWidget):
         numbers = self.look.project.samples.numbers_by_uid(self.look.picked)
         return [numbers[uid] for uid in self.look.picked if numbers.get(uid) in self.analysis.items]
 
+    def _take_in_runs(self) -> None:
+        """A job that ends while the page is out of view is taken in on the next visit."""
+        self.runs_changed.emit()
+        self.leave(None)
+        if not self.isHidden():
+            self.refresh()
+
+    def _with_selected_run(self, command: Callable[[Sequence[Run]], object]) -> None:
+        if runs := [run for run in self.choices.selected_parts if run.id > 0]:
+            command(runs)
+        else:
+            tell(self, "Which run?", "Click a model’s run in the list first. A reader’s answers are not one.")
+
+    def _export_tables(self) -> None:
+        if self.analysis:
+            self.commands.export_tables(self.analysis)
+
+    def _export_report(self) -> None:
+        if self.analysis:
+            self.commands.export_report(self.analysis, self.picked_numbers())
+
     def _score(self) -> None:
-        chosen, asked, look, own = self.choices.choices, self._asked, self.look, self._pages.own_review
+        chosen, asked, look, own = self.choices.choices, self._asked, self.look, self._opened.review
         if self._status.is_busy or QApplication.activeModalWidget():  # A dialog may be about to start a job.
             self._soon.start(_PAUSE_MS)
             if self._status.is_busy and not self._is_scoring:
@@ -167,7 +182,7 @@ class ModelsPage(QStackedWidget):
 
         def scored(made: tuple[Analysis, ReplyInspection]) -> None:
             self.analysis, self.look = made
-            if self._pages.is_on_models:  # Freeing the old one is slow, and must not be left to a click.
+            if not self.isHidden():  # Freeing the old one is slow, and must not be left to a click.
                 self.look.analysis = self.analysis
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)

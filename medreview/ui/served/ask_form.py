@@ -13,6 +13,7 @@ from medreview.store.project import Project
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, row
 from medreview.ui.widgets.forms import choice, offer
+from medreview.ui.widgets.open_project import dataset_choices
 
 
 class AskForm(QWidget):
@@ -67,7 +68,3 @@ class AskForm(QWidget):
             return ask_job(project, server, scope, ask_options, name)
 
         return form.send("Asking the model", plan, done)
-
-
-def dataset_choices(project: Project) -> dict[str, str]:
-    return {"": "All datasets"} | {name: name for name in project.samples.values_of("dataset")}

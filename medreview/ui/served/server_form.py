@@ -1,7 +1,6 @@
 """Names a server, asks before anything leaves the machine, and starts the job."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import (
     QDoubleSpinBox,
@@ -15,21 +14,20 @@ from PySide6.QtWidgets import (
 from medreview.domain.errors import MedReviewError
 from medreview.llm.endpoint import Endpoint, save_key
 from medreview.llm.server import Server
+from medreview.served.model_job import JobReport, ModelJob
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import STRETCH, ask, label, row, tell, tool_button
 from medreview.ui.widgets.forms import number
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.served.model_job import JobReport, ModelJob
-    from medreview.ui.shell.project_commands import ProjectCommands
-
-Plan = Callable[[Project, Server], "ModelJob"]
+Plan = Callable[[Project, Server], ModelJob]
 
 
 class ServerForm(QWidget):
-    def __init__(self, projects: "ProjectCommands") -> None:
+    def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__()
-        self._projects, self._preferences = projects, projects.window.services.preferences
+        self._services, self._opened, self._preferences = services, opened, services.preferences
         self.endpoint = QLineEdit(placeholderText="Such as http://127.0.0.1:8000/v1")
         self.model = QLineEdit(placeholderText="As the server knows it")
         self.limit = number(10**7, zero_means="All")
@@ -68,40 +66,38 @@ class ServerForm(QWidget):
 
     def send(self, doing: str, plan: Plan, done: Callable[[], object]) -> bool:
         """False if the form is at fault. `plan` runs on a job thread, so it must not read a widget."""
-        window, project = self._projects.window, self._projects.project
-        assert project is not None
+        parent, job_status, project = (
+            self._services.dialog_parent,
+            self._services.job_status,
+            self._opened.project,
+        )
         counts = {name: box.value() for name, box in self._counts.items()}
 
-        def refused(problem: str) -> None:
-            tell(window, doing, problem)
-
-        def finished(outcome: "JobReport") -> None:
-            tell(window, doing, str(outcome))
+        def finished(outcome: JobReport) -> None:
+            tell(parent, doing, str(outcome))
             done()
 
-        def start(model_job: "ModelJob", consented: bool) -> None:
-            window.job_status.run(
-                doing, lambda progress: model_job.run(progress, consented), finished, refused
-            )
+        def start(model_job: ModelJob, consented: bool) -> None:
+            job_status.run(doing, lambda progress: model_job.run(progress, consented), finished)
 
-        def planned(model_job: "ModelJob") -> None:
+        def planned(model_job: ModelJob) -> None:
             if (question := model_job.consent_question) is None:
                 start(model_job, False)
                 return
-            ask(window, "Send data to another computer?", question, {"Send": lambda: start(model_job, True)})
+            ask(parent, "Send data to another computer?", question, {"Send": lambda: start(model_job, True)})
 
         try:
             endpoint = Endpoint.named(self.endpoint.text())
             server = Server(endpoint, self.model.text().strip(), self.temperature.value(), **counts)
         except MedReviewError as error:
-            refused(str(error))
+            tell(parent, doing, str(error))
             return False
         # Without the password or query that the address may have come with.
         for name, value in (
             counts | {"endpoint": endpoint.origin + endpoint.path, "model": server.model}
         ).items():
             self._preferences.set(f"served/{name}", value)
-        window.job_status.run(doing, lambda _: plan(project, server), planned, refused)
+        job_status.run(doing, lambda _: plan(project, server), planned)
         return True
 
     def _store_key(self) -> None:

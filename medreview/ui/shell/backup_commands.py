@@ -1,20 +1,19 @@
 """Backs the open project up in the background, and restores a backup."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QListWidget, QWidget
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QWidget
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
 from medreview.store.backups import Backup, backups_of, restore
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import column, label, tell
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
+from medreview.ui.widgets.open_project import ask_project_path
+from medreview.ui.widgets.services import Services
 
 _FIRST_MS, _EVERY_MS = 20_000, 600_000
 _SMALL_BYTES = 50 * 1024**2
@@ -22,16 +21,22 @@ _BYTES_PER_MS = 350  # A project of 600 MB is copied every half hour.
 
 
 class BackupCommands(QObject):
-    def __init__(self, projects: "ProjectCommands") -> None:
-        super().__init__(projects.window)
-        self._projects, self._window = projects, projects.window
+    restore_requested = Signal(object, object)  # The path to open, and the function that first writes it.
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._jobs, self._dialog_parent = services.jobs, services.dialog_parent
+        self._project: Project | None = None
         self.wanted: Path | None = None  # The project last asked for, whether or not it opened.
         self._told: set[str] = set()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.back_up)
 
-    def project_opened(self) -> None:
-        self._timer.start(_FIRST_MS)
+    def watch(self, project: Project) -> None:
+        """Backs it up from now on. A project that was only read again keeps its schedule."""
+        self._project = project
+        if not self._timer.isActive():
+            self._timer.start(_FIRST_MS)
 
     def leaving(self, project: Project) -> None:
         """A large project would keep the user waiting, and is copied soon after it opens again."""
@@ -41,19 +46,24 @@ class BackupCommands(QObject):
                 project.back_up()
 
     def back_up(self) -> None:
-        if project := self._projects.project:
+        if project := self._project:
             size = 0
             with suppress(OSError):  # Its drive may come back.
                 size = project.file.handle.stat().st_size
             self._timer.start(max(_EVERY_MS, size // _BYTES_PER_MS))
-            self._window.services.jobs.start(project.back_up, lambda _: None, self._failed)
+            self._jobs.start(project.back_up, lambda _: None, self._failed)
 
     def choose(self) -> None:
-        if not (backups := backups_of()):
-            tell(self._window, "No backups yet", "A project is backed up while it is open, and as it closes.")
+        backups = backups_of()
+        if not backups:
+            tell(
+                self._dialog_parent,
+                "No backups yet",
+                "A project is backed up while it is open, and as it closes.",
+            )
             return
         own = backups_of(self.wanted) if self.wanted else []
-        dialog = RestoreDialog(self._window, own + [each for each in backups if each not in own])
+        dialog = RestoreDialog(self._dialog_parent, own + [each for each in backups if each not in own])
         dialog.accepted.connect(lambda: self._restore(dialog.chosen))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
@@ -63,21 +73,18 @@ class BackupCommands(QObject):
             raise error
         if not isinstance(error, Cancelled) and str(error) not in self._told:
             self._told.add(str(error))
-            tell(self._window, "No backup was made", f"No backup was made. {error}")
+            tell(self._dialog_parent, "No backup was made", f"No backup was made. {error}")
 
     def _restore(self, backup: Backup) -> None:
         when = backup.made_at.astimezone().strftime("%Y-%m-%d %H.%M")
         beside = backup.project.parent
         folder = beside if beside.is_absolute() and beside.is_dir() else Path.home()
-        name, _ = QFileDialog.getSaveFileName(
-            self._window,
-            "Save the restored project beside the old one",
-            str(folder / f"{backup.project.stem} of {when}.medreview"),
-            options=QFileDialog.Option.DontConfirmOverwrite,
+        suggestion = folder / f"{backup.project.stem} of {when}.medreview"
+        target = ask_project_path(
+            self._dialog_parent, "Save the restored project beside the old one", suggestion
         )
-        if name:
-            target = Path(name.removesuffix(".medreview") + ".medreview")
-            self._projects.open(target, lambda path: restore(backup, path))
+        if target:
+            self.restore_requested.emit(target, partial(restore, backup))
 
 
 class RestoreDialog(QDialog):

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.outcome import Rule
@@ -13,41 +14,41 @@ from medreview.importing.preview import ENDINGS
 from medreview.release.exporting import ExportReport, export_test_set
 from medreview.ui.shell.export_dialog import ExportDialog
 from medreview.ui.shell.import_dialog import ImportDialog
-from medreview.ui.widgets.basic import tell
+from medreview.ui.widgets.basic import ask_folder, tell
+from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.services import Services
 
-if TYPE_CHECKING:
-    from medreview.ui.shell.project_commands import ProjectCommands
 
+class DataCommands(QObject):
+    open_requested = Signal(object)  # A project's path.
+    samples_added = Signal()  # To the open project.
 
-class DataCommands:
-    def __init__(self, projects: "ProjectCommands") -> None:
-        self._projects, self._window = projects, projects.window
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__()
+        self._services, self._opened, self._dialog_parent = services, opened, services.dialog_parent
 
     def choose_import(self) -> None:
         kinds = f"Questions ({' '.join(f'*{ending}' for ending in ENDINGS)});;All files (*)"
         names, _ = QFileDialog.getOpenFileNames(
-            self._window, "Import questions", str(self._projects.folder), kinds
+            self._dialog_parent, "Import questions", str(self._opened.folder), kinds
         )
         if names:
             self.preview_import([Path(name) for name in names])
 
     def choose_folder_to_import(self) -> None:
-        if name := QFileDialog.getExistingDirectory(
-            self._window, "Import a folder tree", str(self._projects.folder)
-        ):
-            self.preview_import([Path(name)])
+        if folder := ask_folder(self._dialog_parent, "Import a folder tree", self._opened.folder):
+            self.preview_import([folder])
 
     def preview_import(self, paths: Sequence[Path]) -> None:
-        dialog = ImportDialog(self._window, self._window.services, paths)
+        dialog = ImportDialog(self._services, paths)
         dialog.accepted.connect(lambda: self._import(paths, dialog.options))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def choose_export(self) -> None:
-        if (project := self._projects.project) is None:
-            return
-        suggestion = self._projects.folder / f"{project.path.stem}-test-set"
-        dialog = ExportDialog(self._window, suggestion, project.samples.values_of("dataset"))
+        project = self._opened.project
+        suggestion = self._opened.folder / f"{project.path.stem}-test-set"
+        dialog = ExportDialog(self._dialog_parent, suggestion, dataset_choices(project))
         dialog.accepted.connect(
             lambda: self.export_to(
                 Path(dialog.folder.text().strip()).expanduser(),
@@ -63,59 +64,49 @@ class DataCommands:
     def export_to(self, folder: Path, **options: Any) -> None:
         def exported(report: ExportReport) -> None:
             text = "\n\n".join([str(report), *report.warnings, f"The files are in {folder}."])
-            tell(self._window, "Exported", text)
+            tell(self._dialog_parent, "Exported", text)
 
-        if project := self._projects.project:
-            self._window.job_status.run(
-                "Exporting",
-                lambda progress: export_test_set(project, folder, progress=progress, **options),
-                exported,
-                lambda problem: tell(self._window, "Nothing was exported", problem),
-            )
+        project = self._opened.project
+        self._services.job_status.run(
+            "Exporting",
+            lambda progress: export_test_set(project, folder, progress=progress, **options),
+            exported,
+            lambda problem: tell(self._dialog_parent, "Nothing was exported", problem),
+        )
 
     def find_images(self) -> None:
-        title, project = "Under which folder are the images?", self._projects.project
-        if project is None or not (
-            name := QFileDialog.getExistingDirectory(self._window, title, str(self._projects.folder))
-        ):
+        project = self._opened.project
+        folder = ask_folder(self._dialog_parent, "Under which folder are the images?", self._opened.folder)
+        if folder is None:
             return
 
         def found(report: FindReport) -> None:
-            self._projects.open(project.path)
-            tell(self._window, "Images", str(report))
+            self.open_requested.emit(project.path)
+            tell(self._dialog_parent, "Images", str(report))
 
-        self._window.job_status.run(
+        self._services.job_status.run(
             "Looking for images",
-            lambda progress: find_images(project, Path(name), progress),
+            lambda progress: find_images(project, folder, progress),
             found,
-            lambda problem: tell(self._window, "Nothing was changed", problem),
+            lambda problem: tell(self._dialog_parent, "Nothing was changed", problem),
         )
 
     def _import(self, paths: Sequence[Path], options: ImportOptions) -> None:
-        # The demo is for trying things out, so a user's own questions never go into it.
-        target = self._projects.own_project or self.ask_new_project(paths[0])
+        target = self._opened.target_for_new_samples(self._dialog_parent, paths[0])
         if target is None:
             return
 
         def imported(reports: list[ImportReport]) -> None:
             if isinstance(target, Path):
-                self._projects.open(target)
-            elif pages := self._projects.pages:
-                pages.samples_were_added()
+                self.open_requested.emit(target)
+            else:
+                self.samples_added.emit()
             skipped = "\n".join(problem for report in reports for problem in report.skipped)
-            tell(self._window, "Imported", "\n".join(map(str, reports)), details=skipped)
+            tell(self._dialog_parent, "Imported", "\n".join(map(str, reports)), details=skipped)
 
-        self._window.job_status.run(
+        self._services.job_status.run(
             "Importing",
             lambda progress: import_files(target, paths, options, progress),
             imported,
-            lambda problem: tell(self._window, "Not imported", f"{problem}\n\nNothing was imported."),
+            lambda problem: tell(self._dialog_parent, "Not imported", f"{problem}\n\nNothing was imported."),
         )
-
-    def ask_new_project(self, source: Path) -> Path | None:
-        title, suggestion = "Where shall the project be kept?", str(source.with_suffix(".medreview"))
-        options = QFileDialog.Option.DontConfirmOverwrite  # An existing project is added to, never replaced.
-        name, _ = QFileDialog.getSaveFileName(
-            self._window, title, suggestion, "Projects (*.medreview)", options=options
-        )
-        return Path(name if name.endswith(".medreview") else f"{name}.medreview") if name else None

@@ -5,21 +5,18 @@ import sys
 import threading
 import time
 import traceback
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMessageBox
 
 from medreview.domain.errors import MedReviewError, in_plain_words
 from medreview.runtime.error_log import log_error
+from medreview.ui.shell.main_window import MainWindow
 from medreview.ui.widgets.basic import tell
-
-if TYPE_CHECKING:
-    from medreview.ui.shell.main_window import MainWindow
 
 _QUIET_SECONDS = 10
 
 
-def catch_errors(window: "MainWindow") -> None:
+def catch_errors(window: MainWindow) -> None:
     """An error in a paint or a timer comes again at once, and its notices would lock the reader out."""
     seen: set[tuple[type, str]] = set()
     quiet_until: dict[str, float] = {}

@@ -11,12 +11,12 @@ from medreview.ui.widgets.forms import choice
 
 
 class ExportDialog(QDialog):
-    def __init__(self, window: QWidget, folder: Path, datasets: list[str]) -> None:
+    def __init__(self, window: QWidget, folder: Path, datasets: dict[str, str]) -> None:
         super().__init__(window)
         self.setWindowTitle("Export the test set")
         self.folder = QLineEdit(str(folder))
         self.format = choice(dict(EXPORT_FORMATS))
-        self.dataset = choice({"": "All"} | {name: name for name in datasets})
+        self.dataset = choice(datasets)
         self.rule = choice(RULES)
         self.unreviewed = QCheckBox("Also the samples that nobody has reviewed")
         form = QFormLayout()

@@ -4,13 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QMessageBox
+from PySide6.QtWidgets import QFrame, QMessageBox
 
 from medreview.domain.errors import MedReviewError
 from medreview.runtime.jobs import JobRunner
 from medreview.store.errors import FileGone
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import label, push_button, row, tell
+from medreview.ui.widgets.open_project import ask_project_path
 
 _EVERY_MS = 500
 
@@ -65,16 +66,11 @@ class FileWatch(QFrame):
             suggestion = Path.home() / suggestion.name
         if suggestion.exists():
             suggestion = suggestion.with_stem(f"{suggestion.stem} (my work)")
-        name, _ = QFileDialog.getSaveFileName(
-            self.window(),
-            "Save the project",
-            str(suggestion),
-            options=QFileDialog.Option.DontConfirmOverwrite,
-        )
-        if not name:
+        path = ask_project_path(self.window(), "Save the project", suggestion)
+        if path is None:
             return False
         try:
-            self._project.file.save_as(Path(name.removesuffix(".medreview") + ".medreview"))
+            self._project.file.save_as(path)
         except (MedReviewError, OSError) as error:
             tell(self.window(), "Not saved", str(error))
             return False

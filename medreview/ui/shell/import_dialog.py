@@ -1,7 +1,6 @@
 """Shows how a file would be read, with its first samples and their images, before anything is stored."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -16,7 +15,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QScrollArea,
-    QWidget,
 )
 
 from medreview.domain.sample import Sample
@@ -25,6 +23,7 @@ from medreview.importing.preview import MAPPING_KEYS, Preview, import_formats, p
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tool_button
 from medreview.ui.widgets.field_boxes import FieldBoxes, scrolling
+from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 
@@ -32,12 +31,13 @@ _THUMBNAIL = 96
 
 
 class ImportDialog(QDialog):
-    def __init__(self, window: QWidget, services: Services, paths: Sequence[Path]) -> None:
+    def __init__(self, services: Services, paths: Sequence[Path]) -> None:
+        window = services.dialog_parent
         super().__init__(window)
         self.setWindowTitle("Import questions")
-        self._services, self._paths = services, paths
+        self._paths = paths
         self.preview = Preview()
-        self._asked = self._answered = 0
+        self._reading = LatestJob(services.jobs)
         self._requests: dict[int, ImageRequest] = {}
         self._cache = ImageCache(lambda: services.main_thread.post(self._show_images))
         self.finished.connect(self._stop)
@@ -85,7 +85,7 @@ class ImportDialog(QDialog):
 
     @property
     def is_settled(self) -> bool:
-        return self._asked == self._answered and not self.fields.pause.isActive() and not self._requests
+        return not (self._reading.is_running or self.fields.pause.isActive() or self._requests)
 
     def _settings(self) -> QScrollArea:
         form = QFormLayout()
@@ -127,21 +127,22 @@ class ImportDialog(QDialog):
             self._read()
 
     def _read(self) -> None:
-        self._asked += 1
-        options, show = self.options, partial(self._show, self._asked)
-        self._services.jobs.start(
+        options = self.options
+        self._reading.start(
             lambda _: preview_file(self._paths[0], options),
-            show,
-            lambda error: show(Preview(problem=str(error))),
+            self._show,
+            lambda problem: self._show(Preview(problem=problem)),
         )
 
-    def _show(self, number: int, preview: Preview) -> None:
-        if number != self._asked:
-            return
-        self._answered, self.preview = number, preview
-        more = f" and {len(self._paths) - 1} more" * (len(self._paths) > 1)
-        self.recognised.setText(f"{self._paths[0].name}{more}" + f": {preview.label}" * bool(preview.label))
-        show_text(self.problem, preview.problem and f"⚠ {preview.problem}")
+    def _show(self, preview: Preview) -> None:
+        self.preview = preview
+        heading = self._paths[0].name
+        if len(self._paths) > 1:
+            heading += f" and {len(self._paths) - 1} more"
+        if preview.label:
+            heading += f": {preview.label}"
+        self.recognised.setText(heading)
+        show_text(self.problem, f"⚠ {preview.problem}" if preview.problem else "")
         self.dataset.setPlaceholderText(preview.dataset)
         if preview.field_names:
             self.fields.suggest(preview.field_names, preview.mapping)
@@ -168,7 +169,8 @@ class ImportDialog(QDialog):
 
     def _stop(self) -> None:
         self.fields.pause.stop()
-        self._asked, self._requests = -1, {}
+        self._reading.cancel()
+        self._requests = {}
         self._cache.close()
 
 

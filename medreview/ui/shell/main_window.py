@@ -2,17 +2,17 @@
 
 import gc
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QWidget
 
+from medreview.domain.progress import Progress
 from medreview.runtime.jobs import JobRunner
 from medreview.ui.shell.key_dialogs import HelpOverlay, RebindDialog
-from medreview.ui.shell.start_pages import NOT_A_DEVICE, ReaderPage, WelcomePage
+from medreview.ui.shell.start_pages import NOT_A_DEVICE, PageStack
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import column, plain_caption, tell
@@ -27,29 +27,24 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
-    images_loaded = Signal()
-
     def __init__(self) -> None:
         super().__init__()
         preferences, main_thread = Preferences(), MainThread(self)
-        self.services = Services(
-            Actions(self, preferences), preferences, main_thread, JobRunner(main_thread.post)
-        )
+        actions, jobs = Actions(self, preferences), JobRunner(main_thread.post)
+        self.job_status = JobStatus(jobs)
+        self.services = Services(actions, preferences, main_thread, jobs, self.job_status, self)
         self.cache = ImageCache(
-            lambda: main_thread.post(self.images_loaded.emit), preferences.cache_megabytes << 20
+            lambda: main_thread.post(self._images_loaded), preferences.cache_megabytes << 20
         )
         self.commands: ProjectCommands | None = None
         self._waiting: list[Callable[[ProjectCommands], object]] = []
-        self.welcome, self.reader_page = WelcomePage(self.services.actions), ReaderPage()
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.welcome)
-        self.pages.addWidget(self.reader_page)
-        self.column = column(spacing=0)
-        self.column.addWidget(self.pages, stretch=1)
+        self.pages = PageStack(actions)
+        self.welcome, self.reader_page = self.pages.welcome, self.pages.reader_page
+        self._column = column(spacing=0)
+        self._column.addWidget(self.pages, stretch=1)
         central = QWidget()
-        central.setLayout(self.column)
+        central.setLayout(self._column)
         self.setCentralWidget(central)
-        self.job_status = JobStatus(self.services.jobs)
         self.setStatusBar(self.job_status)
         self.job_status.hide()
         self.setWindowTitle("MedReview")
@@ -60,9 +55,7 @@ class MainWindow(QMainWindow):
         self._offer_last_project()
         self._bind()
         gc.disable()
-        self.job_status.run(
-            "Starting", lambda _: import_module("medreview.ui.shell.project_commands"), self._ready, print
-        )
+        self.job_status.run("Starting", _import_libraries, self._ready, print)
 
     @property
     def is_settled(self) -> bool:
@@ -72,6 +65,7 @@ class MainWindow(QMainWindow):
         return self.commands.page is None or self.commands.page.is_settled
 
     def when_ready(self, command: "Callable[[ProjectCommands], object]") -> None:
+        """Runs it now, or once the libraries have loaded."""
         if self.commands is None:
             self._waiting.append(command)
         else:
@@ -100,15 +94,19 @@ class MainWindow(QMainWindow):
         if self.commands and self.commands.project:
             self.commands.close_project(self.commands.project)
 
-    def _ready(self, _: object) -> None:
-        from medreview.ui.shell.project_commands import ProjectCommands
-
+    def _ready(self, make_commands: "type[ProjectCommands]") -> None:
         # The libraries' objects live for good. Walking them at each collection would stall the window.
         gc.freeze()
         gc.enable()
-        self.commands = ProjectCommands(self)
+        self.commands = make_commands(self.services, self.cache, self.pages, self.menuBar())
+        self.commands.title_changed.connect(self.setWindowTitle)
+        self._column.insertWidget(0, self.commands.file_watch)
         while self._waiting:
             self._waiting.pop(0)(self.commands)
+
+    def _images_loaded(self) -> None:
+        if self.commands and self.commands.page:
+            self.commands.page.viewer.collect_images()
 
     def _offer_last_project(self) -> None:
         last = Path(self.services.preferences.get("last_project", ""))
@@ -161,3 +159,10 @@ class MainWindow(QMainWindow):
         if chosen:
             preferences.set("cache_megabytes", megabytes)
             self.cache.limit_bytes = megabytes << 20
+
+
+def _import_libraries(_: Progress) -> "type[ProjectCommands]":
+    """On a job's thread, while the window already shows."""
+    from medreview.ui.shell.project_commands import ProjectCommands
+
+    return ProjectCommands

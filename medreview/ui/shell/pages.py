@@ -1,94 +1,128 @@
-"""Moves between the pages of an open project. Only the page in view takes keys."""
+"""Moves between the pages of an open project, and answers their signals. Only the page in view takes keys.
+
+The Curate and Models pages are imported and built on the first visit, since most readers never go there.
+"""
 
 import gc
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
+from PySide6.QtWidgets import QMenuBar, QMessageBox, QStackedWidget, QWidget
 
 from medreview.domain.decision import Kind
+from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
 from medreview.review.second_look import Cases, SecondLook
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.scoring.inspection import ReplyInspection
 from medreview.ui.review.review_page import ReviewPage
-from medreview.ui.widgets.basic import row, tell
+from medreview.ui.widgets.basic import row
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
+from medreview.viewing.image_cache import ImageCache
 
 if TYPE_CHECKING:
     from medreview.ui.curate.curate_page import CuratePage
     from medreview.ui.models.models_page import ModelsPage
     from medreview.ui.shell.packet_commands import PacketCommands
-    from medreview.ui.shell.project_commands import ProjectCommands
 
 _PAGES = {"page.review": "Review", "page.curate": "Curate", "page.models": "Models"}
 _PACKET = {"instructions": "Instructions", "finish": "Finish…"}
 
 
-class Pages:
-    def __init__(self, projects: "ProjectCommands") -> None:
-        self._projects, self._window = projects, projects.window
-        window, actions = self._window, self._window.services.actions
-        self.review = ReviewPage(window.services, window.cache, window.width())
-        window.images_loaded.connect(self.review.viewer.collect_images)
-        window.pages.addWidget(self.review)
-        self.own_review: Review | None = None  # The reader's independent reads.
-        self.is_outdated = False  # Their decisions or drafts have changed in the file since it was read.
+class Pages(QObject):
+    open_requested = Signal(object)  # A project's path.
+
+    def __init__(
+        self,
+        services: Services,
+        opened: OpenProject,
+        cache: ImageCache,
+        stack: QStackedWidget,
+        menu_bar: QMenuBar,
+    ) -> None:
+        super().__init__()
+        self._services, self._opened, self._stack, self._menu_bar = services, opened, stack, menu_bar
+        self.review = ReviewPage(services, cache, stack.window().width())
+        stack.addWidget(self.review)
+        self._curate: CuratePage | None = None
+        self._models: ModelsPage | None = None
+        self._is_outdated = False  # The file holds decisions, flags or samples that `own_review` lacks.
+        actions = services.actions
         self.corner_buttons = {each: actions.button(each, text) for each, text in (_PAGES | _PACKET).items()}
-        self._corner = QWidget(window)
+        self._corner = QWidget(menu_bar)
         self._corner.setLayout(row(*self.corner_buttons.values(), spacing=1))
         actions.bind(
             {
                 "page.review": self.show_review,
                 "page.curate": self.show_curate,
                 "page.models": self.show_models,
-                "page.back": lambda: self.show_models() if self._shows_replies else self.show_curate(),
+                "page.back": self._go_back,
                 "instructions": lambda: self._packet().show_instructions(),
-                "finish": lambda: self._packet().finish(),
+                "finish": self._finish,
             }
         )
         gc.freeze()  # As after the first imports.
 
-    @cached_property
+    @property
+    def own_review(self) -> Review:
+        """The reader's independent reads."""
+        assert self._opened.review is not None
+        return self._opened.review
+
+    @property
     def curate(self) -> "CuratePage":
         from medreview.ui.curate.curate_page import CuratePage
 
-        self._window.pages.addWidget(page := CuratePage(self._projects))
-        return page
+        if self._curate is None:
+            self._curate = page = CuratePage(self._services, self._opened)
+            page.samples_chosen.connect(self.open_samples)
+            page.queue_chosen.connect(self._show_queue)
+            page.adjudication_requested.connect(self._adjudicate)
+            page.open_requested.connect(self.open_requested)
+            page.samples_added.connect(self.samples_were_added)
+            page.decisions_added.connect(self._mark_outdated)
+            self._stack.addWidget(page)
+        return self._curate
 
-    @cached_property
+    @property
     def models(self) -> "ModelsPage":
         from medreview.ui.models.models_page import ModelsPage
 
-        self._window.pages.addWidget(page := ModelsPage(self._projects, self))
-        return page
+        if self._models is None:
+            self._models = page = ModelsPage(self._services, self._opened)
+            page.replies_chosen.connect(self._show_unblinded)
+            page.runs_changed.connect(self._mark_outdated)  # The review has new flags to read.
+            self._stack.addWidget(page)
+        return self._models
 
     @property
     def is_curating(self) -> bool:
-        return self._window.pages.currentWidget() is vars(self).get("curate")
+        return self._stack.currentWidget() is self._curate
 
     @property
     def is_on_models(self) -> bool:
-        return self._window.pages.currentWidget() is vars(self).get("models")
+        return self._stack.currentWidget() is self._models
 
     @property
     def _shows_replies(self) -> bool:
         return self.review.review is not None and isinstance(self.review.review.work, ReplyInspection)
 
-    def start(self, review: Review) -> None:
-        is_new = not self.own_review or self.own_review.work.project.path != review.work.project.path
-        self.own_review, self.is_outdated = review, False
+    def start(self, review: Review, is_reopened: bool) -> None:
+        """Shows a project that has just been read from its file."""
+        self._is_outdated = False
         self._leave_models(None)
         is_packet = review.work.project.packet is not None
-        actions = self._window.services.actions
+        actions = self._services.actions
         actions.enable(dict.fromkeys(_PACKET, is_packet))
         actions.enable(dict.fromkeys((*_PAGES, "export", "reader"), not is_packet))
         for each, button in self.corner_buttons.items():
             button.setVisible(actions[each].isEnabled())
-        self._window.menuBar().setCornerWidget(self._corner)  # Again, so that it is measured again.
+        self._menu_bar.setCornerWidget(self._corner)  # Again, so that it is measured again.
         self._corner.show()
         self._show(review)
-        if is_packet and is_new and not review.work.newest:
+        if is_packet and not is_reopened and not review.work.newest:
             self._packet().show_instructions()
 
     def stop(self) -> None:
@@ -97,90 +131,129 @@ class Pages:
 
     def resume(self) -> None:
         """After another project failed to open."""
-        if self.own_review and not self.is_outdated:
-            self._show(self.own_review)
-        else:
+        if self._is_outdated:
             self.show_curate()
+        else:
+            self._show(self.own_review)
+
+    def may_leave(self) -> bool:
+        """Waits for the reader's writes, and asks before giving up any that failed."""
+        review = self.review.review
+        if review is None:
+            return True
+        review.work.flush()
+        while review.work.is_writing:
+            self._services.jobs.wait_for_writes()
+            QCoreApplication.sendPostedEvents(self._services.main_thread, QEvent.Type.MetaCall)
+        if review.work.all_written and not review.save_failed:
+            return True
+        button = QMessageBox.StandardButton
+        question = "Your last verdict or edits could not be saved. Leave and lose them?"
+        parent = self._services.dialog_parent
+        answer = QMessageBox.question(parent, "Not saved", question, button.Discard | button.Cancel)
+        return answer == button.Discard
 
     def show_review(self) -> None:
         if not self._leave_models(self.show_review):
             return
-        if self.is_outdated and self._projects.project:
-            self._projects.open(self._projects.project.path)
-        elif self.own_review and self.review.review is not self.own_review and self._projects.may_leave():
+        if self._is_outdated:
+            self.open_requested.emit(self._opened.project.path)
+        elif self.review.review is not self.own_review and self.may_leave():
             self._show(self.own_review)
-        self._mark()
+        self._update_actions()
 
     def show_curate(self) -> None:
-        if self._leave_models(self.show_curate) and self._projects.may_leave():
+        if self._leave_models(self.show_curate) and self.may_leave():
             self._turn_to(self.curate)
             self.curate.refresh()
-        self._mark()
+        self._update_actions()
 
     def show_models(self) -> None:
         arrive = self.models.come_back if self._shows_replies else self.models.refresh
-        if self._projects.may_leave():
+        if self.may_leave():
             self._turn_to(self.models)
             arrive()
-        self._mark()
+        self._update_actions()
 
     def samples_were_added(self) -> None:
         if self.review.review is self.own_review:
             self.review.samples_were_added()
         else:
-            self.is_outdated = True
+            self._mark_outdated()
 
-    def look_at(self, title: str, numbers: Sequence[int]) -> None:
-        if project := self._projects.project:
-            self.second_look(title, Kind.UNBLINDED, lambda: CasesOnDemand(project, numbers))
+    def open_samples(self, title: str, numbers: Sequence[int]) -> None:
+        """Shows them with every reader's decisions, so a verdict given there is no vote."""
+        project = self._opened.project
+        self._open_cases(title, Kind.UNBLINDED, lambda: CasesOnDemand(project, numbers))
 
-    def second_look(self, title: str, kind: Kind, cases: Callable[[], Cases]) -> None:
-        if self.own_review is None:
-            return
+    def _adjudicate(self, cases: Cases) -> None:
+        self._open_cases("Adjudication", Kind.ADJUDICATION, lambda: cases)
+
+    def _open_cases(self, title: str, kind: Kind, cases: Callable[[], Cases]) -> None:
         own = self.own_review.work
-        self._window.job_status.run(
+        self._services.job_status.run(
             "Opening the samples",
             lambda _: Review(SecondLook(own.project, own.reader, own.jobs, cases(), kind, title)),
-            self.show_look,
-            lambda problem: tell(self._window, title, problem),
+            self._show_unblinded,
         )
 
-    def show_look(self, review: Review) -> None:
-        self.is_outdated = True
+    def _show_unblinded(self, review: Review) -> None:
+        self._mark_outdated()
         self._show(review)
-        origin, key = (
-            "Models" if self._shows_replies else "Curate",
-            self._window.services.actions.key("page.back"),
-        )
-        self.review.back.setText(f"Back to {origin}" + f" ({key})" * bool(key))
+        caption = "Back to Models" if self._shows_replies else "Back to Curate"
+        if key := self._services.actions.key("page.back"):
+            caption += f" ({key})"
+        self.review.back.setText(caption)
+
+    def _show_queue(self, sample_filter: SampleFilter) -> None:
+        """In the reader's own queue, where a verdict is an independent read."""
+        self.own_review.start_over(sample_filter)
+        self._services.jobs.wait_for_writes()  # An outdated review reads its place from the file again.
+        self.show_review()
+
+    def _go_back(self) -> None:
+        if self._shows_replies:
+            self.show_models()
+        else:
+            self.show_curate()
+
+    def _mark_outdated(self) -> None:
+        self._is_outdated = True
 
     def _leave_models(self, then: Callable[[], object] | None) -> bool:
         """Whether the way is free. If not, `then` is called once the scoring has stopped."""
-        if "models" not in vars(self):
+        if self._models is None:
             return True
-        is_scoring = self.models.is_scoring
-        self.models.leave(then if is_scoring else None)
+        is_scoring = self._models.is_scoring
+        self._models.leave(then if is_scoring else None)
         return not is_scoring
 
     def _turn_to(self, page: QWidget) -> None:
         """The page is built by now, so one that fails to build leaves the review going."""
         self.review.set_review(None)
-        self._window.pages.setCurrentWidget(page)
+        self._stack.setCurrentWidget(page)
 
     def _show(self, review: Review) -> None:
-        self._window.pages.setCurrentWidget(self.review)
+        self._stack.setCurrentWidget(self.review)
         self.review.set_review(review)
-        self._mark()
+        self._update_actions()
 
-    def _mark(self) -> None:
-        review, actions = self.review.review, self._window.services.actions
+    def _update_actions(self) -> None:
+        review, actions = self.review.review, self._services.actions
         actions.check(
-            dict(zip(_PAGES, (review is self.own_review, self.is_curating, self.is_on_models), strict=True))
+            {
+                "page.review": review is self.own_review,
+                "page.curate": self.is_curating,
+                "page.models": self.is_on_models,
+            }
         )
-        actions.enable({"page.back": review and isinstance(review.work, SecondLook)})
+        actions.enable({"page.back": review is not None and isinstance(review.work, SecondLook)})
+
+    def _finish(self) -> None:
+        if self.may_leave():
+            self._packet().finish()
 
     def _packet(self) -> "PacketCommands":
         from medreview.ui.shell.packet_commands import PacketCommands
 
-        assert self.own_review is not None
-        return PacketCommands(self._projects, self.own_review)
+        return PacketCommands(self._services, self.own_review)

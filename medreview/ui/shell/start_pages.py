@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
@@ -77,3 +77,19 @@ class ReaderPage(QWidget):
     def _confirm(self) -> None:
         if name := self.name.text().strip():
             self.named.emit(name)
+
+
+class PageStack(QStackedWidget):
+    """It starts with these two pages. Those of a project are added once one is open."""
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.welcome, self.reader_page = WelcomePage(actions), ReaderPage()
+        self.addWidget(self.welcome)
+        self.addWidget(self.reader_page)
+
+    def ask_name(self, suggestion: str) -> None:
+        self.reader_page.name.setText(suggestion)
+        self.reader_page.name.selectAll()
+        self.setCurrentWidget(self.reader_page)
+        self.reader_page.setFocus()

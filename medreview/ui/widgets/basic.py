@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
+    QFileDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -157,6 +158,11 @@ def tell(
     parent: QWidget, title: str, text: str, details: str = "", then: Callable[[], object] | None = None
 ) -> None:
     ask(parent, title, text, {}, dismiss="OK", dismissed=then, details=details)
+
+
+def ask_folder(parent: QWidget, title: str, start: Path | str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start))
+    return Path(name) if name else None
 
 
 def offer_to_open(parent: QWidget, title: str, text: str, button: str, path: Path) -> None:

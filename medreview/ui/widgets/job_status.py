@@ -1,14 +1,17 @@
 """Progress and cancel, for one long job at a time. It takes no room while there is none."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
-from medreview.runtime.jobs import Done, Job, JobRunner
-from medreview.ui.widgets.basic import label, tool_button
+from medreview.runtime.jobs import Job, JobRunner
+from medreview.ui.widgets.basic import label, tell, tool_button
+
+T = TypeVar("T")
 
 
 class JobStatus(QStatusBar):
@@ -29,13 +32,20 @@ class JobStatus(QStatusBar):
         return self._job is not None
 
     def run(
-        self, doing: str, work: Callable[[Progress], Any], done: Done, refused: Callable[[str], object]
+        self,
+        doing: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        refused: Callable[[str], object] | None = None,
     ) -> None:
+        """Without `refused`, the reason why the job could not be done is shown in a message."""
+        if refused is None:
+            refused = partial(tell, self.window(), doing)
         if self.is_busy:
             refused(f"Wait for this to finish first: {self._doing.text()}")
             return
 
-        def finished(result: Any) -> None:
+        def finished(result: T) -> None:
             self._end()
             done(result)
 

@@ -1,0 +1,60 @@
+"""The project that the window has open. Pages are handed this, and so follow when another is opened."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from medreview.review.loop import Review
+from medreview.runtime.resource_files import home_folder
+from medreview.store.project import Project
+
+
+class OpenProject:
+    def __init__(self) -> None:
+        self.review: Review | None = None  # The reader's independent reads. None until a project opens.
+
+    @property
+    def project(self) -> Project:
+        assert self.review is not None
+        return self.review.work.project
+
+    @property
+    def takes_new_samples(self) -> bool:
+        """A user's own questions never go into the demo, or into a reader's packet."""
+        return self.review is not None and self.project.path != demo_path() and not self.project.packet
+
+    @property
+    def folder(self) -> Path:
+        """Where file dialogs start."""
+        if self.review is None or self.project.path == demo_path():
+            return Path.home()
+        return self.project.path.resolve().parent
+
+    def target_for_new_samples(self, parent: QWidget, source: Path) -> Project | Path | None:
+        """This project if it takes them, or else the file that the user names. None if they cancel."""
+        if self.takes_new_samples:
+            return self.project
+        return ask_project_path(parent, "Where shall the project be kept?", source.with_suffix(".medreview"))
+
+
+def demo_path() -> Path:
+    return home_folder() / "demo.medreview"
+
+
+def ask_project_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
+    """The dialog does not ask about overwriting, since no caller replaces a file that is there."""
+    options = QFileDialog.Option.DontConfirmOverwrite
+    name, _ = QFileDialog.getSaveFileName(
+        parent, title, str(suggestion), "Projects (*.medreview)", options=options
+    )
+    if not name:
+        return None
+    return Path(name.removesuffix(".medreview") + ".medreview")
+
+
+def dataset_choices(project: Project, with_all: bool = True) -> dict[str, str]:
+    """For a list to choose from. The value of "All datasets" is the empty name."""
+    choices = {name: name for name in project.samples.values_of("dataset")}
+    if with_all:
+        return {"": "All datasets"} | choices
+    return choices
