@@ -1,11 +1,14 @@
 """Thresholds and word lists: ours in `resources/rules`, with the user's laid over them."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import Place, plain_problem, wrong_value
 from medreview.runtime.resource_files import RESOURCES, home_folder
 
 Rules = dict[str, Any]
@@ -24,19 +27,29 @@ def load_rules(name: str) -> Rules:
 @lru_cache(16)
 def _rules(own: Path, content: bytes) -> Rules:
     ours = tomllib.loads((RESOURCES / "rules" / own.name).read_text(encoding="utf-8"))
-    try:
+    with rule_problems_explained(own.stem):
         return _laid_over(ours, tomllib.loads(content.decode("utf-8-sig")))
+
+
+@contextmanager
+def rule_problems_explained(name: str) -> Iterator[None]:
+    """Turns a ValueError into a refusal that names the user's file of these rules."""
+    try:
+        yield
     except ValueError as error:
-        raise MedReviewError(f"The rules in {own} cannot be used: {error}.") from error
+        file = rules_folder() / f"{name}.toml"
+        raise MedReviewError(f"The rules in {file} cannot be used: {plain_problem(error)}.") from error
 
 
-def _laid_over(ours: Rules, theirs: Rules, place: str = "") -> Rules:
-    merged = dict(ours)
+def _laid_over(ours: Rules, theirs: Rules, place: Place = ()) -> Rules:
+    merged = ours | theirs
     for key, value in theirs.items():
-        if key in ours and _kind(value) != _kind(ours[key]):
-            raise ValueError(f"{place}{key} must be {_kind(ours[key])}")
-        is_table = isinstance(value, dict) and key in ours
-        merged[key] = _laid_over(ours[key], value, f"{place}{key}.") if is_table else value
+        if key not in ours:
+            continue
+        if _kind(value) != _kind(ours[key]):
+            raise ValueError(wrong_value([*place, key], value, _kind(ours[key])))
+        if isinstance(value, dict):
+            merged[key] = _laid_over(ours[key], value, [*place, key])
     return merged
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from medreview.domain.errors import MedReviewError
-from medreview.evidence.rules import load_rules, rules_folder
+from medreview.evidence.rules import load_rules, rule_problems_explained
 
 Words = tuple[str, ...]
 
@@ -127,10 +126,5 @@ def _by_variant(names: dict[str, list[str]]) -> dict[Words, Words]:
 
 @cache
 def _table() -> _Table:
-    try:
+    with rule_problems_explained("synonyms"):
         return _Table(TypeAdapter(_Lists).validate_python(load_rules("synonyms")))
-    except ValidationError as error:
-        place, file = ".".join(map(str, error.errors()[0]["loc"])), rules_folder() / "synonyms.toml"
-        raise MedReviewError(
-            f"The rules in {file} cannot be used: {place} must be a list of texts."
-        ) from error

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef
 from medreview.formats.conversion.converter import Setting
@@ -138,7 +139,7 @@ class _Search:
             try:
                 image = with_masks(image, converter.beside(image.path, Path(file)))
             except ValueError as error:
-                raise MedReviewError(f"Nothing was changed, because {error}.") from error
+                raise MedReviewError(f"Nothing was changed, because {plain_problem(error)}.") from error
             if image.path in moved:  # Its masks are where it is.
                 old, new = (PurePosixPath(path).parent for path in (image.path, moved[image.path]))
                 moved.update(

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 
 Turn = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -141,8 +142,7 @@ def object_in(text: str, shape: type[Shape]) -> Shape:
     try:
         return shape.model_validate_json(json.dumps(found[0]))
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise Unusable(f"in the reply, {'.'.join(map(str, fault['loc']))}: {fault['msg'].lower()}") from None
+        raise Unusable(f"in the reply, {plain_problem(error)}") from None
 
 
 def _objects(text: str) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from medreview.domain.correction import CORRECTABLE_FIELDS, corrected
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.domain.outcome import reports_an_identifier
 from medreview.domain.round import Assignment, FirstAnswer, Purpose, entry_uid
 from medreview.domain.sample import Region
@@ -43,7 +44,7 @@ class Merge:
             self._check_corrections(new)
             self._first_answers += _first_answers(work.first_answers, given, entries)
         except ValueError as error:
-            raise _refusal(name, f"it is damaged or was altered ({str(error).splitlines()[0]})") from error
+            raise _refusal(name, f"it is damaged or was altered ({plain_problem(error)})") from error
         self._decisions += new
         if work.finished:
             self._finished.append(given)

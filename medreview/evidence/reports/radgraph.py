@@ -11,9 +11,10 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.evidence.reports.mention import Change, Mention, State
 from medreview.evidence.reports.reader import read_report, read_terms
 from medreview.evidence.reports.sentences import finding_spans
@@ -59,22 +60,26 @@ class RadGraph:
         return text, list(dict.fromkeys(_mentions(report, text, offset, self._vocabulary)))
 
 
+def _objects_in(path: Path) -> Iterator[object]:
+    text = path.read_text(encoding="utf-8-sig")
+    if path.suffix.lower() != ".jsonl":
+        content = json.loads(text)
+        yield from content if isinstance(content, list) else [content]
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                yield json.loads(line)
+        except json.JSONDecodeError as error:
+            error.lineno = number
+            raise
+
+
 def _reports_in(path: Path) -> Iterator[tuple[str, _Report]]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        lines = path.suffix.lower() == ".jsonl"
-        content = (
-            [json.loads(line) for line in text.split("\n") if line.strip()] if lines else json.loads(text)
-        )
-        parts = TypeAdapter(list[dict[str, _Report]]).validate_python(
-            content if isinstance(content, list) else [content]
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = " → ".join(map(str, first["loc"][1:])) or "its top"
-        raise MedReviewError(f"{path} is not RadGraph output. At {place}: {first['msg']}.") from error
+        parts = list(map(TypeAdapter(dict[str, _Report]).validate_python, _objects_in(path)))
     except (OSError, ValueError, RecursionError) as error:
-        raise MedReviewError(f"{path} cannot be read as RadGraph's JSON: {error}.") from error
+        raise MedReviewError(f"{path} cannot be read as RadGraph output: {plain_problem(error)}.") from error
     for key, report in (item for part in parts for item in part.items()):
         count = len(report.text.split())
         for name, entity in report.entities.items():

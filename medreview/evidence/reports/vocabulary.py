@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from medreview.domain.errors import MedReviewError
+from medreview.domain.sample import Text
 from medreview.evidence.reports.mention import Change
 from medreview.evidence.reports.sizes import with_sizes_compared
-from medreview.evidence.rules import Rules, load_rules, rules_folder
+from medreview.evidence.rules import Rules, load_rules, rule_problems_explained
 
 _TOKEN = re.compile(r"[^\W_]+|[,;()>]")
 _SPELT_OUT = {
@@ -43,6 +43,21 @@ class FindingRule(BaseModel):
         return self.grades[grade - 1] if grade and grade <= len(self.grades) else ""
 
 
+class _Tables(BaseModel):
+    """The parts of the rules in which a user may add names, checked before they are used."""
+
+    findings: dict[str, FindingRule]
+    grades: dict[int, list[Text]]
+    changes: dict[Change, list[Text]]
+    sides: dict[str, list[Text]]
+    zones: dict[str, list[Text]]
+    joints: dict[str, list[Text]]
+    cues: dict[str, list[Text]]
+    idioms: dict[str, list[Text]]
+    places: dict[str, list[Text]]
+    organs: dict[str, list[Text]]
+
+
 class Term(NamedTuple):
     # A cue's name; or finding, findings, organ, other, grade, side, zone, change, joint or unknown.
     kind: str
@@ -52,7 +67,7 @@ class Term(NamedTuple):
 class Vocabulary:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.findings = {key: FindingRule.model_validate(rule) for key, rule in rules["findings"].items()}
+        self.findings = _Tables.model_validate(rules).findings
         self._fillers, self._comparing = set(rules["fillers"]), set(rules["comparing"])
         self._phrases = {
             words: terms
@@ -97,9 +112,10 @@ class Vocabulary:
         yield from ((phrases, [Term(cue)]) for cue, phrases in rules["cues"].items())
         for table, kind in _TABLES.items():
             for value, phrases in rules[table].items():
-                {"grade": int, "change": Change}.get(kind, str)(value)  # Refuses a key that has no meaning.
                 yield phrases, [Term(kind, value)]
         for place, phrases in rules["places"].items():
+            if len(place.split()) != 2:
+                raise ValueError(f'the place {place!r} must be a side and a zone, such as "left upper"')
             side, zone = place.split()
             yield phrases, [Term("side", side), Term("zone", zone)]
         for keys, phrases in rules["organs"].items():
@@ -126,12 +142,6 @@ def load_vocabulary() -> Vocabulary:
     """The same object while the rules stay the same."""
     rules = load_rules("reports")
     if not _latest or _latest[0].rules != rules:
-        try:
+        with rule_problems_explained("reports"):
             _latest[:] = [Vocabulary(rules)]
-        except (ValueError, TypeError) as error:
-            first = error.errors()[0] if isinstance(error, ValidationError) else None
-            cause = f"a finding's {'.'.join(map(str, first['loc']))}: {first['msg']}" if first else error
-            raise MedReviewError(
-                f"The rules in {rules_folder() / 'reports.toml'} cannot be used: {cause}."
-            ) from error
     return _latest[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.formats.conversion.layout import Layout, fields_for, names_in
 from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS
@@ -80,7 +81,7 @@ class Converter:
         if (name := mapped.first(NESTED)) is None:
             return [("", record)]
         if not isinstance(record[name], list) or not all(isinstance(each, dict) for each in record[name]):
-            raise ValueError(f"{name} must be a list of questions")
+            raise ValueError(wrong_value([name], record[name], "a list of questions, each in { }"))
         return [
             ("" if "id" in self.mapped(question).names else f"-{n}", record | {name: [question]})
             for n, question in enumerate(record[name], 1)
@@ -132,14 +133,9 @@ class Converter:
             options = trimmed({letter: record[name] for letter, name in self.option_columns(names).items()})
         elif names:
             stem, options = options_in(record[names[0]])[:2]
-            holds_question = (
-                options or "question" not in self.mapping or names == mapped.names.get("question")
-            )
-            if (
-                stem
-                and holds_question
-                and (names == mapped.names.get("question") or "question" not in sample)
-            ):
+            is_question_field = names == mapped.names.get("question")
+            may_hold_question = "question" not in sample and (options or "question" not in self.mapping)
+            if stem and (is_question_field or may_hold_question):
                 sample["question"] = stem
             elif not options and "question" in sample and self._should_be_options(stem, sample):
                 raise ValueError(
@@ -216,7 +212,7 @@ class Converter:
             return [image for item in value for image in self._images_in(item)]
         if not isinstance(value, dict):
             if value is not None:
-                raise ValueError(f"{value!r} is not the path of an image")
+                raise ValueError(wrong_value(["the image"], value, "the path of a file"))
             return []
         if "bytes" in value or "embedded" in value:  # As Hugging Face stores an image.
             return self._images_in(value.get("embedded") or value.get("bytes") or value.get("path"))

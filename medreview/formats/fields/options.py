@@ -7,6 +7,7 @@ from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
+from medreview.domain.file_problems import wrong_value
 from medreview.formats.fields.format_data import format_data
 
 # How a letter is written, and how to find it.
@@ -108,7 +109,7 @@ def options_in(value: Any) -> OptionText:
             return OptionText(value, {})
         value = value.split(separator)
     if not isinstance(value, list | dict | None):
-        raise ValueError(f"the options are {value!r}, not a list, an object or text")
+        raise ValueError(wrong_value(["options"], value, "a list, lettered texts in { }, or text"))
     return OptionText("", trimmed(lettered(value) if isinstance(value, list) else value or {}))
 
 

@@ -77,6 +77,10 @@ def _rows(
             yield line, row
             line = skipped + rows.line_num + 1
     except csv.Error as error:
-        cut_short = "a quote is never closed, so the file may be cut short"
-        problem = cut_short if "end of data" in str(error) else f"this is not valid CSV ({error})"
+        if "end of data" in str(error):
+            problem = "a quote is never closed, so the file may be cut short"
+        elif "field limit" in str(error):
+            problem = TOO_LARGE
+        else:
+            problem = 'a cell goes on after its closing quote. Write a quote inside a cell twice, as ""'
         raise source.fault(line, problem) from error

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
+from medreview.domain.file_problems import json_fault
 from medreview.formats.files.source import (
     MAX_RECORD_CHARACTERS,
     TOO_LARGE,
@@ -80,18 +81,15 @@ def _read_lines(source: SourceFile, file: TextIO) -> Records:
         try:
             yield line, _checked(source, line, _DECODER.decode(text), text.count("{") + text.count("["))
         except json.JSONDecodeError as error:
-            yield line, source.fault(line, _not_json(error, is_last=not text.endswith("\n")))
+            yield line, source.fault(line, _json_problem(error, is_last=not text.endswith("\n")))
         except (RecursionError, ValueError):
             yield line, source.fault(line, _TOO_DEEP)
 
 
-def _not_json(error: json.JSONDecodeError, is_last: bool) -> str:
+def _json_problem(error: json.JSONDecodeError, is_last: bool) -> str:
     if is_last and (error.msg.startswith("Unterminated") or len(error.doc[error.pos :].strip()) < 6):
         return "this is not valid JSON: the file ends in the middle of it, and may be cut short"
-    there = error.doc[error.pos : error.pos + 20].partition("\n")[0]
-    return (
-        f"this is not valid JSON ({error.msg.removesuffix(' at')}, at {repr(there) if there else 'its end'})"
-    )
+    return f"this is not valid JSON: {json_fault(error)}"
 
 
 def _checked(source: SourceFile, line: int, value: Any, brackets: int) -> Fields | BadRecord:
@@ -123,7 +121,7 @@ class _JsonStream:
             while character := self._peek():
                 yield from self._records() if character == "[" else [self._record()]
         except json.JSONDecodeError as error:
-            raise self._source.fault(self._line_at(error.pos), _not_json(error, self._ended)) from error
+            raise self._source.fault(self._line_at(error.pos), _json_problem(error, self._ended)) from error
         except UnicodeDecodeError:
             raise
         except (RecursionError, ValueError) as error:
@@ -135,7 +133,7 @@ class _JsonStream:
         members: Fields = {}
         for _ in self._members("}"):
             if self._peek() != '"':
-                raise json.JSONDecodeError("Expecting a name in double quotes", self._text, self._at)
+                raise json.JSONDecodeError("Expecting property name", self._text, self._at)
             key = self._value()
             self._expect(":")
             is_record = not _RECORD_FIELDS.isdisjoint(map(plain_name, [*members, key]))

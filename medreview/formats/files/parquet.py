@@ -29,9 +29,8 @@ def read(source: SourceFile) -> Records:
                 source.share_read = number / total
                 yield number, _as_json(row, source)
     except (pa.ArrowException, OSError, ValueError) as error:
-        raise MedReviewError(
-            f"{source.path} cannot be read as Parquet, and may be cut short: {error}"
-        ) from error
+        problem = "It may be cut short or damaged"
+        raise MedReviewError(f"{source.path} cannot be read as Parquet. {problem}.") from error
 
 
 def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
@@ -51,15 +50,16 @@ def write_table(path: Path, schema: Any, records: Iterable[Fields]) -> None:
 
 def _column(column: Any, rows: list[Fields]) -> Any:
     values = [row.get(column.name) for row in rows]
+    problem = f"A value does not fit the Parquet column {column.name!r}"
     try:
         if pa.types.is_temporal(column.type) or pa.types.is_decimal(column.type):
             return pa.array(values, pa.string()).cast(column.type)
         inner = {name for value in values if isinstance(value, dict) for name in value}
         if pa.types.is_struct(column.type) and (new := inner - set(column.type.names)):
-            raise TypeError(f"it has no place for {min(new)!r}")  # Arrow would drop it without a word.
+            # Arrow would drop it without a word.
+            raise MedReviewError(f"{problem}: it has no place for {min(new)!r}. Export in another format.")
         return pa.array(values, column.type)
     except (pa.ArrowException, TypeError) as error:
-        problem = f"A value does not fit the Parquet column {column.name!r} ({error})"
         raise MedReviewError(f"{problem}. Export in another format.") from error
 
 

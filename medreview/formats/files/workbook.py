@@ -44,7 +44,7 @@ def read(source: SourceFile) -> Records:
         raise
     except Exception as error:  # A damaged workbook raises every kind.
         problem = "It may be cut short, damaged or protected by a password"
-        raise MedReviewError(f"{source.path} cannot be read as XLSX ({error}). {problem}.") from error
+        raise MedReviewError(f"{source.path} cannot be read as XLSX. {problem}.") from error
 
 
 def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:

@@ -1,8 +1,10 @@
 """Our own sample format, as JSON and inside our Parquet export."""
 
 import json
+from contextlib import suppress
 
 from medreview.domain.correction import correction_between
+from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import DIAGNOSIS_QUESTION, Converter, Part
 from medreview.formats.conversion.mapping import TEXT_KEYS
@@ -47,9 +49,11 @@ class NativeRestorer(Restorer):
 
 class NativeInParquet(Native):
     def convert(self, part: Fields) -> Fields:
-        record = json.loads(str(part.get(PARQUET_RECORD)))
+        record = part.get(PARQUET_RECORD)
+        with suppress(ValueError):
+            record = json.loads(str(record))
         if not isinstance(record, dict):
-            raise ValueError(f"{PARQUET_RECORD} must hold a JSON object")
+            raise ValueError(wrong_value([PARQUET_RECORD], record, "a whole sample as JSON, in { }"))
         return super().convert(record)
 
 

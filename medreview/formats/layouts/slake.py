@@ -8,6 +8,7 @@ from medreview.formats.conversion.converter import Converter
 from medreview.formats.files.source import Fields
 
 _MOST_LABELS = 64
+_EXPECTED = 'mask.png must be a picture, and detection.json a list such as [{"Liver": [x, y, width, height]}]'
 
 
 class Slake(Converter):
@@ -18,7 +19,7 @@ class Slake(Converter):
             masks = {name: {"path": mask, "label": grey} for grey, name in labels.items()}
             return {"masks": masks, "regions": _boxes(file.with_name("detection.json"))}
         except (OSError, ValueError, TypeError, AttributeError) as error:
-            raise ValueError(f"the boxes or the mask in {file.parent} cannot be read ({error})") from error
+            raise ValueError(f"the boxes or the mask in {file.parent} cannot be read. {_EXPECTED}") from error
 
     def _labels(self, file: Path) -> dict[int, str]:
         from PIL import Image

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from medreview.domain.file_problems import plain_problem
 from medreview.formats.conversion.layout import Layout
 from medreview.formats.files.source import BadRecord
 from medreview.store.dataset import Dataset
@@ -25,3 +26,10 @@ class ConvertedBatch:
     dataset: Dataset
     notes: tuple[str, ...]
     share_read: float
+
+
+def problem_with(error: Exception, suffix: str) -> str:
+    """The suffix is what the id gains when its record holds several questions."""
+    if suffix:
+        return f"question {suffix[1:]}: {plain_problem(error)}"
+    return plain_problem(error)

@@ -12,8 +12,7 @@ from medreview.formats.files.source import BadRecord
 from medreview.formats.images.finder import ImageFinder
 from medreview.formats.images.scans import ScanCache
 from medreview.formats.layouts.registry import converter_for
-from medreview.formats.questions.batch import Converted, ConvertedBatch
-from medreview.formats.questions.problems import problem_with
+from medreview.formats.questions.batch import Converted, ConvertedBatch, problem_with
 from medreview.formats.questions.quick_check import outline_of
 from medreview.store.search import search_texts
 from medreview.store.staging import Batch, NewSample

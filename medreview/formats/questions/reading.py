@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic_core import PydanticSerializationError, to_json
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.formats.conversion.converter import Setting
 from medreview.formats.conversion.layout import fields_for, names_in
 from medreview.formats.conversion.mapping import field_names, widened, with_choices
@@ -25,8 +26,7 @@ from medreview.formats.layouts.registry import (
     layout_of,
     mapping_of,
 )
-from medreview.formats.questions.batch import Converted, ConvertedBatch
-from medreview.formats.questions.problems import problem_with
+from medreview.formats.questions.batch import Converted, ConvertedBatch, problem_with
 from medreview.store.dataset import Dataset, DatasetHeader
 
 _RECORDS_LOOKED_AT = 50
@@ -132,7 +132,7 @@ class QuestionFile:
         try:
             return [(part, suffix, position, place) for suffix, part in self._converter.parts(record)]
         except ValueError as error:
-            return [self.source.fault(place, problem_with(error))]
+            return [self.source.fault(place, plain_problem(error))]
 
     def _converted(self, question: _Question | BadRecord) -> Converted | BadRecord:
         if isinstance(question, BadRecord):

@@ -9,6 +9,7 @@ from typing import Any
 from isal import igzip
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.evidence.rules import load_rules
 from medreview.imaging.readers import explained, plain_name, read_plain, reader_name
 
@@ -69,7 +70,9 @@ def _rows(path: Path) -> list[list[str]]:
             csv.reader(text.splitlines(), delimiter=max(",;\t|", key=text.count), skipinitialspace=True)
         )
     except csv.Error as error:
-        raise MedReviewError(f"{path} is not valid CSV: {error}.") from error
+        raise MedReviewError(
+            f"{path} cannot be read as a table. Give each label a line, such as 1,liver."
+        ) from error
 
 
 def _text(path: Path) -> str:
@@ -83,7 +86,7 @@ def json_object(path: Path) -> dict[str, Any]:
     try:
         content = json.loads(_text(path))
     except (ValueError, RecursionError) as error:
-        raise MedReviewError(f"{path} is not valid JSON: {error}.") from error
+        raise MedReviewError(f"{path} is not valid JSON: {plain_problem(error)}.") from error
     if not isinstance(content, dict):
         raise MedReviewError(f"{path} must hold one JSON object.")
     return {key.strip().casefold(): value for key, value in content.items()}

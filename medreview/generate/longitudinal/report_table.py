@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from pydantic import ValidationError
-
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.domain.sample import ImageRef, Region
 from medreview.evidence.reports.given import FIELD, with_mentions
 from medreview.evidence.reports.radgraph import RadGraph
@@ -86,13 +85,7 @@ def _row(table: SourceFile, number: int, record: Fields | BadRecord, needed: tup
     try:
         return _Row(number, cells, _boxes(given[columns["boxes"]]) if cells["boxes"] else [])
     except ValueError as error:
-        form = 'write them as {"left pleural effusion": [x0, y0, x1, y1]}'
-        cause = (
-            error.errors()[0]["msg"].removeprefix("Value error, ")
-            if isinstance(error, ValidationError)
-            else form
-        )
-        raise table.fault(number, f"the boxes cannot be read: {cause}") from error
+        raise table.fault(number, f"the boxes cannot be read: {plain_problem(error)}") from error
 
 
 def _text(cell: Any) -> str:
@@ -108,7 +101,7 @@ def _boxes(cell: Any) -> list[Fields]:
     regions = []
     for item in value if is_labelled else [{"box": cell}]:
         if not (boxes := boxes_in(item.get("box", item))):
-            raise ValueError
+            raise ValueError('write them as {"left pleural effusion": [x0, y0, x1, y1]}')
         regions += [Region(box=tuple(box), label=item.get("label", "")).to_record() for box in boxes]
     return regions
 
