@@ -17,7 +17,8 @@ from typing import Any
 import PIL.Image
 
 from medreview.importing.job import import_files
-from medreview.scoring.job import analyse, write_report, write_tables
+from medreview.scoring.job import analyse
+from medreview.scoring.report.files import write_report, write_tables
 from medreview.scoring.runs.loading import LoadOptions, RunLoader
 from medreview.store.project import Project
 

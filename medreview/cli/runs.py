@@ -76,7 +76,7 @@ def runs(options: Namespace) -> None:
     if (options.remove or options.boxes) and not options.model:
         raise MedReviewError("Name the run with --model.")
     with opened(options) as (project, _):
-        chosen = managing.runs_named(project, options.model, options.dataset)
+        chosen = managing.stored_runs(project, options.model, options.dataset)
         if options.boxes:
             chosen = [managing.with_frame(project, run, options.boxes) for run in chosen]
         listed = managing.summaries(project, chosen)
@@ -107,18 +107,19 @@ def runs(options: Namespace) -> None:
     ),
 )
 def score(options: Namespace) -> None:
-    from medreview.scoring import job as scoring
+    from medreview.scoring.job import analyse, flag_agreements
+    from medreview.scoring.report.files import write_report, write_tables
     from medreview.scoring.report.summary import summary_of, summary_text
 
     with opened(options) as (project, progress):
         names = [options.model, *options.compare]
-        analysis = scoring.analyse(project, options.dataset, names, options.against, progress=progress)
+        analysis = analyse(project, options.dataset, names, options.against, progress=progress)
         if options.report:
             cases = list(map(analysis.number_of, options.case)) if options.case else None
-            scoring.write_report(analysis, options.report, cases, progress)
+            write_report(analysis, options.report, cases, progress)
         if options.tables:
-            scoring.write_tables(analysis, options.tables, progress)
-        scoring.flag_agreements(project, options.dataset, progress)
+            write_tables(analysis, options.tables, progress)
+        flag_agreements(project, options.dataset, progress)
         printed = json.dumps(summary_of(analysis)) if options.json else summary_text(analysis)
     print(printed)
     warn(*analysis.warnings)

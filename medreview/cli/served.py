@@ -139,20 +139,20 @@ def write_questions(project: "Project", server: "Server", options: Namespace) ->
 
 @_served("judge", "have a model grade a run's open answers and reasoning", _RUN)
 def judge(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
-    from medreview.scoring.runs.managing import runs_named
+    from medreview.scoring.runs.managing import stored_runs
     from medreview.served.judging import judge_job
 
-    runs = runs_named(project, options.run, options.dataset)
+    runs = stored_runs(project, options.run, options.dataset)
     return judge_job(project, server, runs, _scope(options).limit)
 
 
 @command("judge-agreement", "print how well a run's judges agree with clinicians", *_ON_A_DATASET, _RUN)
 def print_judge_agreement(options: Namespace) -> None:
-    from medreview.scoring.runs.managing import runs_named
+    from medreview.scoring.runs.managing import stored_runs
     from medreview.served.judge_agreement import NO_PAIRS, judge_agreement
 
     with opened(options) as (project, _):
-        found = judge_agreement(project, runs_named(project, options.run, options.dataset))
+        found = judge_agreement(project, stored_runs(project, options.run, options.dataset))
     text = "\n".join(map(str, found)) if found else NO_PAIRS
     print_result(options, {"agreement": list(map(asdict, found))}, text)
 

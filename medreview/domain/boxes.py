@@ -13,6 +13,12 @@ def corners(box: Box) -> tuple[Box, Box]:
     return box[:half], box[half:]
 
 
+def corners_in_3d(box: Box) -> tuple[Box, Box]:
+    """A box on a picture fills its one slice."""
+    low, high = corners(box)
+    return (*low, 0)[:3], (*high, 1)[:3]
+
+
 def between(start: Sequence[float], end: Sequence[float], size: Sequence[int]) -> Box | None:
     """The ordered box between two opposite corners, clipped to the image; None if it is empty."""
     spans = [

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from medreview.domain.boxes import corners
+from medreview.domain.boxes import corners_in_3d
 from medreview.domain.sample import Box
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
@@ -55,8 +55,7 @@ def midline_of(image: Image) -> Midline | None:
 def side_of_box(box: Box, image: Image, midline: Midline | None = None) -> Side | None:
     if (midline := midline or midline_of(image)) is None or (len(box) == 4 and image.is_volume):
         return None
-    low, high = corners(box)
-    xs = image.grid.to_lps(box_corners([*low, 0][:3], [*high, 1][:3]))[:, 0]
+    xs = image.grid.to_lps(box_corners(*corners_in_3d(box)))[:, 0]
     return midline.side_of(np.linspace(xs.min(), xs.max(), 101))
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +12,17 @@ from numpy.typing import NDArray
 from medreview.domain.run import Run
 from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.scoring.results import NOT_RIGHT, Item, ReplyStatus, Result
+from medreview.stats.agreement import Floats
+from medreview.stats.intervals import mean_by_patient, wilson
 
 Places = NDArray[np.intp]  # Indexes into the board's items.
 Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Limits = tuple[float | None, float | None]
 
 MOST_ROWS = 60
 NOTHING = Cell("–")
-WILSON = "Intervals are Wilson’s, at 95%."
-RESAMPLED = "A mean’s 95% interval comes from resampling patients, and a share’s is Wilson’s."
+WILSON = "Each percentage comes with its 95% confidence interval (Wilson’s method)."
+RESAMPLED = "A mean’s 95% confidence interval comes from resampling the patients."
 _CODES = {status: code for code, status in enumerate(ReplyStatus)}
-
-
-class Intervals(Protocol):
-    def of_share(self, count: int, total: int) -> Limits: ...
-
-    def of_mean(self, values: Floats, patients: NDArray[np.int64]) -> Limits: ...
 
 
 class Sheet:
@@ -69,7 +63,6 @@ class Sheet:
 class Board:
     items: Sequence[Item]
     results: Sequence[tuple[Run, Sequence[Result]]]
-    intervals: Intervals
 
     def __post_init__(self) -> None:
         self.numbers = np.array([item.number for item in self.items], np.int64)
@@ -89,14 +82,15 @@ class Board:
 
     @cached_property
     def tasks(self) -> dict[str, Places]:
-        return self.groups(lambda item: item.sample.task or "not given")
+        return self.groups(task_of)
 
     @cached_property
     def scans(self) -> Places:
         """A number for each item's first image, or -1."""
         seen: dict[object, int] = {None: -1}
         keys = (
-            (item.dataset, item.sample.images[0].path) if item.sample.images else None for item in self.items
+            (item.dataset.name, item.sample.images[0].path) if item.sample.images else None
+            for item in self.items
         )
         return np.array([seen.setdefault(key, len(seen)) for key in keys], np.intp)
 
@@ -121,16 +115,18 @@ class Board:
         hits = np.asarray(hits, bool)
         count, total = int(hits.sum()), len(places)
         samples = self._opened(places[np.argsort(hits != bad, kind="stable")])
-        limits = self.intervals.of_share(count, total)
-        return Cell(f"{count / total:.1%} ({count:,}/{total:,})", count / total, *limits, samples, sheet.name)
+        share = wilson(count, total)
+        text = f"{share.value:.1%} ({count:,}/{total:,})"
+        return Cell(text, share.value, share.low, share.high, samples, sheet.name)
 
     def mean(self, sheet: Sheet, places: Places, values: Floats | Sequence[float]) -> Cell:
         if not len(places):
             return NOTHING
         values = np.asarray(values, float)
-        mean, samples = float(values.mean()), self._opened(places[np.argsort(values, kind="stable")])
-        limits = self.intervals.of_mean(values, self.patients[places])
-        return Cell(f"{mean:.1%} (n = {len(places):,})", mean, *limits, samples, sheet.name)
+        mean = mean_by_patient(values, self.patients[places])
+        text = f"{mean.value:.1%} (n = {len(places):,})"
+        samples = self._opened(places[np.argsort(values, kind="stable")])
+        return Cell(text, mean.value, mean.low, mean.high, samples, sheet.name)
 
     def count(self, sheet: Sheet, places: Places | Sequence[int]) -> Cell:
         return Cell(f"{len(places):,}", len(places), samples=self._opened(places), run=sheet.name)
@@ -146,13 +142,14 @@ class Board:
         cells = [[self.accuracy(sheet, places) for sheet in self.sheets] for places in groups.values()]
         names = [sheet.name for sheet in self.sheets]
         style: Literal["bars", "heat"] = "bars" if len(groups) * len(names) <= 16 else "heat"
-        return CellGrid(title, style, list(groups), names, cells, heading, f"{note} {WILSON}".strip())
+        note = note or "Correct replies in each row, as a share of those that were scored."
+        return CellGrid(title, style, list(groups), names, cells, heading, f"{note} {WILSON}")
 
     def table(
         self,
         title: str,
         row_of: Callable[[Sheet], Mapping[str, Cell]],
-        note: str = "",
+        note: str,
         sheets: Iterable[Sheet] | None = None,
     ) -> list[CellGrid]:
         """One row for each run. No table where no run has anything to show."""
@@ -165,6 +162,10 @@ class Board:
     def _opened(self, places: Places | Sequence[int]) -> list[int]:
         numbers: list[int] = self.numbers[np.asarray(places, np.intp)].tolist()
         return numbers
+
+
+def task_of(item: Item) -> str:
+    return item.sample.task or "not given"
 
 
 def as_counts(grid: CellGrid, style: Literal["bars", "heat"]) -> CellGrid:
@@ -182,6 +183,5 @@ def _at_most(groups: Mapping[str, Places]) -> Mapping[str, Places]:
         return groups
     rare = set(sorted(groups, key=lambda name: -len(groups[name]))[MOST_ROWS - 1 :])
     others = np.concatenate([places for name, places in groups.items() if name in rare])
-    return {name: places for name, places in groups.items() if name not in rare} | {
-        f"{len(rare)} others": others
-    }
+    common = {name: places for name, places in groups.items() if name not in rare}
+    return common | {f"{len(rare)} others": others}

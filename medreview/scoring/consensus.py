@@ -31,7 +31,8 @@ def flags(board: Board) -> dict[int, Flag]:
             each for each in results if each.correct is False and each.parsed.reading is Reading.PARSED
         ]
         answer, count = _commonest(item, against)
-        if count > 1 and count >= LEAST_SHARE * (total := wrong[place] + right[place]):
+        total = wrong[place] + right[place]
+        if count > 1 and count >= LEAST_SHARE * total:
             message = f"{count} of {total} models answer {answer}, against the reference."
             found[item.number] = Flag(item.uid, CHECK, Severity.WARNING, message)
     return found

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from medreview.domain.decision import Decision, Kind, Reader, now
@@ -15,12 +15,11 @@ from medreview.review.second_look import SecondLook
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.runtime.jobs import JobRunner
 from medreview.scoring.results import Item, ReplyStatus, Result
-from medreview.stats.box_overlap import iou, overlap
+from medreview.stats.box_overlap import iou
 from medreview.store.project import Project
 
 if TYPE_CHECKING:  # The Review page imports this module, and must open without the scorers.
-    from medreview.scoring.job import Analysis
-    from medreview.scoring.scoring_marks import ImageSizes
+    from medreview.scoring.analysis import Analysis
 
 REPORT_CASES = "report cases"  # A setting: sample uids, in the order in which they were picked.
 _CLOSED_ANSWERS = {AnswerKind.YES_NO: ("yes", "no"), AnswerKind.CHANGE: ("improved", "stable", "worsened")}
@@ -50,15 +49,11 @@ class ShownReply:
 
     def boxes(self) -> list[tuple[Region, float]]:
         """Each predicted box, and its IoU with the true box that it fits best."""
-        item, reply = self.item, self.result.reply
-        drawn = reply.details.get("drawn") if reply else None
-        return [
-            (
-                Region.model_construct(image=image, box=tuple(box)),
-                max((iou(box, true) for true in item.reference.boxes if image == item.box_image), default=0),
-            )
-            for image, box in drawn or [(item.box_image, box) for box in self.result.parsed.boxes]
-        ]
+        found = []
+        for image, box in self.result.boxes(self.item):
+            ious = [iou(box, true) for its_image, true in self.item.true_boxes if its_image == image]
+            found.append((Region.model_construct(image=image, box=tuple(box)), max(ious, default=0)))
+        return found
 
 
 class ReplyInspection(SecondLook):
@@ -87,9 +82,8 @@ class ReplyInspection(SecondLook):
 
     def answers(self, number: int) -> list[ShownReply]:
         found, item = [], self.analysis.items[number]
-        dataset = self.analysis.stored(number).dataset
         for first in self.analysis.runs:
-            run = self._runs.get((first.name, dataset.id), first)  # Runs of one name are scored as one.
+            run = self._runs.get((first.name, item.dataset.id), first)  # One name scores as one.
             result = self.analysis.result(run.name, number)
             if result.status is ReplyStatus.NOT_ASKED:
                 continue
@@ -114,9 +108,10 @@ class ReplyInspection(SecondLook):
         self._write(key, partial(self.project.runs.save_mark, mark))
 
     def toggle_pick(self, uid: str) -> None:
-        self.picked = (
-            [each for each in self.picked if each != uid] if uid in self.picked else [*self.picked, uid]
-        )
+        if uid in self.picked:
+            self.picked = [each for each in self.picked if each != uid]
+        else:
+            self.picked = [*self.picked, uid]
         self._write(REPORT_CASES, partial(self.project.save_setting, REPORT_CASES, self.picked))
 
     @property
@@ -140,12 +135,6 @@ class ReplyInspection(SecondLook):
 
         self.jobs.write(lambda: [write() for write in writes.values()], written, failed)
 
-    @cached_property
-    def _sizes(self) -> "ImageSizes":
-        from medreview.scoring.scoring_marks import ImageSizes
-
-        return ImageSizes()
-
     def _write(self, key: object, write: Callable[[], object]) -> None:
         self._waiting[key] = write
         self.flush()
@@ -158,10 +147,7 @@ class ReplyInspection(SecondLook):
         is_alike = (mark.reading, answer.item.grade_in(mark)) == (answer.mark.reading, answer.grade)
         if result.reply is None or is_alike:
             return replace(result, marks=marks)
-        self._sizes.datasets[answer.item.number] = self.analysis.stored(answer.item.number).dataset
-        return Marker(answer.run, self._sizes, overlap).result(
-            answer.item, result.reply, marks, result.grades
-        )
+        return Marker(answer.run, self.analysis.sizes).result(answer.item, result.reply, marks, result.grades)
 
 
 @dataclass(frozen=True)
@@ -182,7 +168,7 @@ def in_words(parsed: Parsed, item: Item) -> str:
     if parsed.reading is not Reading.PARSED:
         return "no answer"
     if count := len(parsed.boxes):
-        return f"{count} box{'es' * (count > 1)}"
+        return "1 box" if count == 1 else f"{count} boxes"
     if isinstance(parsed.value, int | float):
         return f"{parsed.value:,.10g}"
     option = item.sample.options.get(str(parsed.value))
@@ -209,9 +195,9 @@ def remarks(result: Result) -> Iterator[str]:
     for grade in result.grades:
         verdict = {True: "right", False: "wrong", None: "no grade"}[grade.correct]
         yield f"Judge {grade.judge} (model-labelled): {verdict}. {clipped(grade.reason, 240)}".strip()
-    yield from (
-        f"{fault.kind.capitalize()}: {fault.text}" for fault in result.faults or () if fault.step is None
-    )
+    for fault in result.faults or ():
+        if fault.step is None:
+            yield f"{fault.kind.capitalize()}: {fault.text}"
 
 
 def steps_of(result: Result) -> list[ReplyStep]:

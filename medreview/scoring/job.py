@@ -11,31 +11,11 @@ from medreview.scoring import consensus
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
 from medreview.scoring.figures import traps
-from medreview.scoring.report.files import write_report, write_tables
 from medreview.scoring.results import ReplyStatus
-from medreview.scoring.sources import (
-    CORRECTED,
-    ORIGINAL,
-    Answers,
-    against_choices,
-    answers_of,
-    runs_named,
-    runs_of,
-)
+from medreview.scoring.runs.managing import runs_named
+from medreview.scoring.sources import ORIGINAL, Answers, against_choices, answers_of, runs_of
 from medreview.store.database import StoreError
 from medreview.store.project import Project
-
-__all__ = [
-    "CORRECTED",
-    "ORIGINAL",
-    "Analysis",
-    "against_choices",
-    "analyse",
-    "flag_agreements",
-    "runs_of",
-    "write_report",
-    "write_tables",
-]
 
 FLAG_SOURCE = "models"
 
@@ -55,7 +35,10 @@ def analyse(
     """
     analysis = _scored(project, dataset, run_names, against, sample_filter or SampleFilter(), progress)
     for name in against_choices(project):
-        if name != against and ((answers := answers_of(project, name)) != Answers() or name == ORIGINAL):
+        if name == against:
+            continue
+        answers = answers_of(project, name)
+        if name == ORIGINAL or answers != Answers():
             analysis.score(name, answers, progress)
     if dataset is not None and any(map(traps.rejection_key, analysis.items.values())):
         analysis.twins = _twins(analysis, dataset, progress)
@@ -81,10 +64,11 @@ def _store_flags(analysis: Analysis, dataset: str | None, voters: Sequence[Run])
     project, flags = analysis.project, consensus.flags(analysis.board_against(ORIGINAL))
     with suppress(StoreError):  # A project that cannot be written can still be scored.
         for each in project.samples.datasets():
-            own = [flag for number, flag in flags.items() if analysis.stored(number).dataset.id == each.id]
+            own = [flag for number, flag in flags.items() if analysis.items[number].dataset.id == each.id]
             if dataset in (None, each.name) and own != project.flags.of(each.id, FLAG_SOURCE):
                 project.flags.replace(FLAG_SOURCE, each.id, own)
-        if project.kept.get(FLAG_SOURCE, dataset or "") != (ids := [run.id for run in voters]):
+        ids = [run.id for run in voters]
+        if project.kept.get(FLAG_SOURCE, dataset or "") != ids:
             project.kept.keep(FLAG_SOURCE, dataset or "", ids)
 
 
@@ -96,11 +80,11 @@ def _scored(
     wanted: SampleFilter,
     progress: Progress,
 ) -> Analysis:
-    runs, answers = runs_named(project, dataset, run_names), answers_of(project, against)
+    runs, answers = runs_named(runs_of(project, dataset), run_names), answers_of(project, against)
     facets = wanted.facets | ({"dataset": dataset} if dataset else {})
     among = sorted(project.samples.numbers(wanted.text, **facets))
     analysis = Analysis(project, runs, against)
-    terms = (wanted.text, *(value and f"{facet} {value}" for facet, value in wanted.facets.items()))
+    terms = (wanted.text, *(f"{facet} {value}" for facet, value in wanted.facets.items() if value))
     analysis.filtered_by = ", ".join(filter(None, terms))
     analysis.fetch(runs, among, progress)
     analysis.score(against, answers, progress)
@@ -136,7 +120,7 @@ def _warnings(analysis: Analysis) -> list[str]:
                 f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
             )
     if any(sheet.having(ReplyStatus.UNMATCHED).any() for sheet in analysis.board.sheets):
-        found.append("Short open answers in other words count against accuracy until they are graded.")
+        found.append("A short answer worded unlike the reference counts as wrong until someone grades it.")
     if simulated := [run.name for run in analysis.runs if run.settings.get("simulated")]:
-        found.append(f"Simulated, and no evidence about any model: {', '.join(simulated)}.")
+        found.append(f"Simulated replies say nothing about any real model: {', '.join(simulated)}.")
     return found

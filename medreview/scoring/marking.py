@@ -1,38 +1,69 @@
 """Whether one reply is right."""
 
 import re
-from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+import PIL.Image
+from PIL.ExifTags import Base
 
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run
-from medreview.domain.sample import Box, Sample
+from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.synonyms import canonical
+from medreview.imaging.readers import image_size
 from medreview.scoring.results import LONGEST_TERM, Item, ReplyStatus, Result
 from medreview.scoring.tolerance import is_close
 from medreview.scoring.tool_calls import tool_faults
+from medreview.stats.box_overlap import overlap
 from medreview.store.samples import StoredSample
 
 LEAST_IOU = 0.5
 _LONGEST_MATCH = 2000  # Characters.
 _DIGIT = re.compile(r"\d")
 _NOT_READ = {Reading.UNPARSED: ReplyStatus.UNPARSED, Reading.MISSING: ReplyStatus.MISSING}
-
-Drawn = Sequence[tuple[int, Box]]  # Each with the index of its image.
+_PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 
 
 def item_of(stored: StoredSample, correction: Correction) -> Item:
     sample = corrected(stored.sample, correction)
     kind, reference = answer_kind(sample), read_reference(sample)
-    true_number = reference.value if kind is AnswerKind.NUMBER else None
+    true_number = _as_number(reference) if kind is AnswerKind.NUMBER else None
     if kind is AnswerKind.CHOICE and _DIGIT.search(sample.options.get(str(reference.value), "")):
-        bare = _without_options(sample, str(reference.value))
-        true_number = read_reference(bare).value if answer_kind(bare) is AnswerKind.NUMBER else None
+        true_number = _as_number(read_reference(_without_options(sample, str(reference.value))))
     is_prose = kind is AnswerKind.TEXT and not 0 < len(sample.answer.split()) <= LONGEST_TERM
-    true_number = float(true_number) if isinstance(true_number, int | float) else None
-    place = stored.number, stored.uid, stored.dataset.name
+    place = stored.number, stored.uid, stored.dataset
     return Item(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose)
+
+
+class ImageSizes:
+    """Of the images that boxes are on. Each file is read once."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[tuple[Path, str | None], tuple[int, int] | None] = {}
+
+    def of(self, item: Item) -> tuple[int, int] | None:
+        if not item.sample.images:
+            return None
+        image = item.sample.images[item.box_image]
+        path = Path(item.dataset.locate(image.path))
+        if (path, image.series) not in self._sizes:
+            self._sizes[path, image.series] = _size_in_header(path) or image_size(path, image.series)
+        return self._sizes[path, image.series]
+
+
+def _size_in_header(path: Path) -> tuple[int, int] | None:
+    """Upright, of a JPEG or PNG. Decoding thousands of them would take minutes."""
+    with (
+        suppress(OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError),
+        PIL.Image.open(path, formats=("JPEG", "PNG")) as picture,
+    ):
+        may_turn = picture.format != "PNG" or _PNG_METADATA.search(path.read_bytes())
+        is_turned = may_turn and picture.getexif().get(Base.Orientation) in (5, 6, 7, 8)
+        return picture.size[::-1] if is_turned else picture.size
+    return None
 
 
 @dataclass(frozen=True)
@@ -40,8 +71,7 @@ class Marker:
     """For the replies of one run."""
 
     run: Run
-    size_of: Callable[[Item], tuple[int, int] | None]  # Of the image that boxes are on.
-    overlap: Callable[[Drawn, Drawn], float]
+    sizes: ImageSizes
 
     def result(
         self, item: Item, reply: Reply, marks: tuple[ReplyMark, ...] = (), grades: tuple[Grade, ...] = ()
@@ -49,12 +79,8 @@ class Marker:
         asked = reply.details.get("asked") or Correction()
         shown = item.sample if asked == item.correction else corrected(item.original, asked)
         if shown is not item.sample and _wording(shown) != _wording(item.sample):
-            return Result(
-                ReplyStatus.STALE, self._read(item, reply, shown), reply, self.run.id, marks, grades
-            )
-        result = Result(
-            ReplyStatus.UNPARSED, self._read(item, reply, item.sample), reply, self.run.id, marks, grades
-        )
+            return Result(ReplyStatus.STALE, self._read(item, reply, shown), reply, marks, grades)
+        result = Result(ReplyStatus.UNPARSED, self._read(item, reply, item.sample), reply, marks, grades)
         if marks:
             self._overrule_reading(item, result)
         result.status = self._status(item, result, reply)
@@ -70,7 +96,7 @@ class Marker:
         if "drawn" in reply.details:  # By a reader, on the image itself.
             boxes = tuple(box for _, box in reply.details["drawn"])
             return Parsed(Reading.PARSED if boxes else Reading.UNPARSED, boxes=boxes)
-        return read_reply(reply, sample, self.run.settings.get("boxes"), self.size_of(item))
+        return read_reply(reply, sample, self.run.settings.get("boxes"), self.sizes.of(item))
 
     def _overrule_reading(self, item: Item, result: Result) -> None:
         readings = [mark.reading for mark in result.marks if mark.reading is not None]
@@ -95,8 +121,7 @@ class Marker:
                 return ReplyStatus.RIGHT
             return ReplyStatus.UNGRADED if item.is_prose else ReplyStatus.UNMATCHED
         if item.kind is AnswerKind.BOXES:
-            drawn = reply.details.get("drawn") or [(item.box_image, box) for box in parsed.boxes]
-            result.iou = self.overlap(drawn, [(item.box_image, box) for box in reference.boxes])
+            result.iou = overlap(result.boxes(item), item.true_boxes)
             is_right = result.iou >= LEAST_IOU
         elif isinstance(parsed.value, int | float):
             is_right = is_close(parsed.value, item) and not _is_nearer_a_distractor(parsed.value, item)
@@ -113,10 +138,13 @@ def _read_number(item: Item, result: Result, reply: Reply) -> None:
     if item.kind is AnswerKind.CHOICE and not result.decided_by:
         said = read_reply(reply, _without_options(item.sample, str(item.reference.value)))
         if said.reading is Reading.PARSED:
-            result.parsed = replace(
-                said, notes=(*said.notes, "It names no option, and is scored as a number.")
-            )
-    result.number = float(value) if isinstance(value := result.parsed.value, int | float) else None
+            note = "It names no option, and is scored as a number."
+            result.parsed = replace(said, notes=(*said.notes, note))
+    result.number = _as_number(result.parsed)
+
+
+def _as_number(parsed: Parsed) -> float | None:
+    return float(parsed.value) if isinstance(parsed.value, int | float) else None
 
 
 def _is_nearer_a_distractor(said: float, item: Item) -> bool:
@@ -128,8 +156,7 @@ def _is_nearer_a_distractor(said: float, item: Item) -> bool:
 def _number_in_option(item: Item, key: str) -> float | None:
     """In the unit of the right option."""
     bare = _without_options(item.sample, str(item.reference.value))
-    value = read_reply(Reply(item.uid, item.sample.options.get(key, "")), bare).value
-    return float(value) if isinstance(value, int | float) else None
+    return _as_number(read_reply(Reply(item.uid, item.sample.options.get(key, "")), bare))
 
 
 def _apply_grades(item: Item, result: Result, shown: Sample) -> None:

@@ -7,6 +7,8 @@ from typing import Any
 from medreview.domain.correction import Correction
 from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark
 from medreview.domain.sample import Sample
+from medreview.stats.box_overlap import Drawn
+from medreview.store.dataset import Dataset
 
 LONGEST_TERM = 5  # Words. A longer reference is prose, which no reply is expected to match.
 
@@ -45,7 +47,7 @@ class Item:
 
     number: int
     uid: str
-    dataset: str
+    dataset: Dataset
     original: Sample
     correction: Correction
     sample: Sample  # With the correction.
@@ -61,10 +63,18 @@ class Item:
         return next(answers, len(self.sample.images) - 1)
 
     @property
+    def true_boxes(self) -> list[Drawn]:
+        return [(self.box_image, box) for box in self.reference.boxes]
+
+    @property
     def corrected_reference(self) -> str:
         """As text. Empty where it is the original one."""
         now, before = (_reference_of(sample) for sample in (self.sample, self.original))
         return "" if now == before else now
+
+    def word_for(self, value: object) -> str:
+        """An answer in lower case, with an option's text in place of its letter."""
+        return self.sample.options.get(str(value), str(value)).lower().rstrip(".")
 
     def grade_in(self, mark: ReplyMark) -> bool | None:
         """A grade says nothing about another reference than the one that it was given against."""
@@ -85,7 +95,6 @@ class Result:
     status: ReplyStatus
     parsed: Parsed = field(default_factory=lambda: Parsed(Reading.MISSING))
     reply: Reply | None = None
-    run_id: int = 0  # Below 0 for a reader's first answers, which take no marks.
     marks: tuple[ReplyMark, ...] = ()  # The newest last.
     grades: tuple[Grade, ...] = ()
     iou: float | None = None
@@ -95,7 +104,14 @@ class Result:
 
     @property
     def correct(self) -> bool | None:
-        return True if self.status is ReplyStatus.RIGHT else False if self.status in NOT_RIGHT else None
+        if self.status in NOT_RIGHT:
+            return False
+        return True if self.status is ReplyStatus.RIGHT else None
+
+    def boxes(self, item: Item) -> list[Drawn]:
+        """Those that a reader drew, on any image, or else those that were read from the reply."""
+        drawn = self.reply.details.get("drawn") if self.reply else None
+        return drawn or [(item.box_image, box) for box in self.parsed.boxes]
 
     @property
     def harness_correct(self) -> bool | None:
@@ -111,6 +127,10 @@ class Result:
         """Whether each marked step of the reasoning is right. A reviewer overrules a judge."""
         views: tuple[Grade | ReplyMark, ...] = (*self.grades, *self.marks)
         return {step: is_right for view in views for step, is_right in view.steps.items()}
+
+    @property
+    def first_wrong_step(self) -> int | None:
+        return min((step for step, is_right in self.steps.items() if not is_right), default=None)
 
 
 NOT_ASKED = Result(ReplyStatus.NOT_ASKED)

@@ -1,12 +1,11 @@
 """What there is to score in a project, and which answers it can be scored against."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from medreview.domain.correction import Correction
-from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule, Status
 from medreview.domain.run import Grade, Reply, ReplyMark, Run
 from medreview.release.freezing import frozen
@@ -53,17 +52,6 @@ def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
     """Models' runs, then each reader's first answers. Runs of one name on several datasets score as one."""
     ids = {each.id for each in project.samples.datasets_named(dataset)}
     return [run for run in (*project.runs.all(), *_readers_runs(project)) if run.dataset_id in ids]
-
-
-def runs_named(project: Project, dataset: str | None, names: Sequence[str] | None) -> list[Run]:
-    runs = runs_of(project, dataset)
-    known = list(dict.fromkeys(run.name for run in runs))
-    if unknown := [name for name in names or () if name not in known]:
-        where = f"The dataset {dataset!r}" if dataset else "This project"
-        raise MedReviewError(f"There is no run {unknown[0]!r}. {where} has: {', '.join(known) or 'none'}.")
-    return [
-        run for name in dict.fromkeys(known if names is None else names) for run in runs if run.name == name
-    ]
 
 
 def replies_of(project: Project, run: Run) -> list[Reply]:

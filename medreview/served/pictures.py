@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
+from medreview.domain.boxes import corners_in_3d
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Box, ImageRef, Sample
 from medreview.imaging.colours import coloured
@@ -87,7 +87,7 @@ def _pictures(view: _View) -> list[tuple[str, bytes]]:
         rgb = as_rgb(renderer.render(image, screen, index, Look(view.window, frame, overlays=overlays)))
         picture, notes = PIL.Image.fromarray(rgb), [place] if place else []
         for label, box in view.boxes:
-            low, high = _corners(box)
+            low, high = corners_in_3d(box)
             if low[plane.axis] < index + 1 and high[plane.axis] > index:
                 notes.append(_draw_box(picture, screen.to_screen(box_corners(low, high)), label))
         notes += [
@@ -112,7 +112,7 @@ def _places(image: Image, plane: Plane, view: _View) -> list[tuple[int, int, str
         if view.frame is not None or image.frames == 1:
             return [(0, view.frame or 0, "")]
         return [(0, n, f"frame {n + 1} of {image.frames}") for n in _evenly(image.frames, view.slices)]
-    middles = [int(np.mean(_corners(box), axis=0)[plane.axis]) for _, box in view.boxes]
+    middles = [int(np.mean(corners_in_3d(box), axis=0)[plane.axis]) for _, box in view.boxes]
     upwards = range(plane.slices)[:: plane.upwards]  # So that the file's slice order changes no picture.
     chosen = {upwards[n] for n in _evenly(plane.slices, view.slices)} | (set(middles) & set(upwards))
     # The plane is not named, since a question may ask for it.
@@ -122,10 +122,6 @@ def _places(image: Image, plane: Plane, view: _View) -> list[tuple[int, int, str
 def _evenly(total: int, count: int) -> Sequence[int]:
     """The middles of equal parts, since a volume's outermost slices show little."""
     return range(total) if count >= total else [(2 * n + 1) * total // (2 * count) for n in range(count)]
-
-
-def _corners(box: Box) -> tuple[Any, Any]:
-    return (box[:3], box[3:]) if len(box) == 6 else ((*box[:2], 0), (*box[2:], 1))
 
 
 def _draw_box(picture: PIL.Image.Image, corners: Array, label: str) -> str:

@@ -1,1 +1,1 @@
-"""Intervals, agreement coefficients, the overlap of boxes, and seeded draws."""
+"""Intervals, agreement coefficients, McNemar's test, the overlap of boxes, and seeded draws."""

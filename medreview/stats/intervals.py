@@ -13,6 +13,8 @@ from medreview.stats.agreement import Floats
 
 RESAMPLES = 2000
 _AT_ONCE = 100
+# Resampling is as slow as there are distinct sums, so those of many patients are rounded to a step.
+_MANY, _STEP = 200, 0.05
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -58,6 +60,21 @@ def _drawn_sums(by_patient: Floats) -> Floats:
     chance, shares = np.random.default_rng(0), counts / len(by_patient)
     draws = (chance.multinomial(len(by_patient), shares, _AT_ONCE) for _ in range(RESAMPLES // _AT_ONCE))
     return np.vstack([each.astype(float) @ kinds for each in draws])
+
+
+def mean_by_patient(scores: Floats, patients: NDArray[np.int64]) -> Estimate:
+    """The mean of scores from 0 to 1. It has no interval where the resamples are all alike."""
+    mean = float(scores.mean())
+    _, patient_of, counts = np.unique(patients, return_inverse=True, return_counts=True)
+    sums = np.bincount(patient_of, scores).astype(float)
+    if len(counts) > _MANY:
+        sums = (sums / _STEP).round() * _STEP
+    resampled = Resampled(np.column_stack([sums, counts]), np.arange(len(counts)))
+    rough = resampled.estimate(lambda total: total[..., 0] / total[..., 1])
+    if rough.value is None or rough.low is None or rough.high is None or rough.low == rough.high:
+        return Estimate(mean)
+    rounding = mean - rough.value
+    return Estimate(mean, max(0.0, rough.low + rounding), min(1.0, rough.high + rounding))
 
 
 def wilson(count: float, total: int) -> Estimate:

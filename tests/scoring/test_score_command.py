@@ -12,7 +12,8 @@ from medreview.demo.project import write_demo
 from medreview.domain.verdict import Reason, Verdict
 from medreview.importing.job import ImportOptions, import_files
 from medreview.runtime.resource_files import RESOURCES
-from medreview.scoring.job import analyse, write_report
+from medreview.scoring.job import analyse
+from medreview.scoring.report.files import write_report
 from medreview.store.project import Project
 
 

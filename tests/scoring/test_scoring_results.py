@@ -14,9 +14,9 @@ from medreview.domain.run import Grade, ReplyMark
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Verdict
 from medreview.release.freezing import release
-from medreview.scoring.figures.comparison import mcnemar
 from medreview.scoring.job import analyse, flag_agreements
 from medreview.scoring.report.summary import summary_of
+from medreview.stats.mcnemar import mcnemar
 
 PROSE = "The effusion on the left has become much smaller."
 

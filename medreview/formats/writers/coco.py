@@ -6,22 +6,21 @@ from pathlib import Path
 
 from medreview.formats.files.source import Fields
 from medreview.formats.writers.curated_set import CuratedSet
-from medreview.imaging.image import ImageError
-from medreview.imaging.readers import read_image
+from medreview.imaging.readers import image_size
 
 
 def write(curated: CuratedSet) -> None:
     images: dict[str, Fields] = {}
     categories: dict[str, int] = {}
     annotations: dict[object, Fields] = {}
-    size_of = cache(_size)
+    size_of = cache(image_size)
     for each in curated.exported():
         lost = {"questions and answers"} if each.sample.regions else {"samples with no box"}
         for region in each.sample.regions:
             if len(region.box) != 4:
                 lost.add("3D boxes")
                 continue
-            size = size_of(each.stored.dataset.locate(each.sample.images[region.image_index].path))
+            size = size_of(Path(each.stored.dataset.locate(each.sample.images[region.image_index].path)))
             if size is None:
                 lost.add("boxes on images that cannot be read")
                 continue
@@ -50,10 +49,3 @@ def write(curated: CuratedSet) -> None:
     }
     with (curated.staging / "test.coco.json").open("w", encoding="utf-8") as file:
         json.dump(document, file)
-
-
-def _size(file: str) -> tuple[int, ...] | None:
-    try:
-        return tuple(map(int, read_image(Path(file)).grid.size))
-    except ImageError:
-        return None

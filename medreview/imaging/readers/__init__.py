@@ -3,7 +3,7 @@
 import errno
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -39,6 +39,14 @@ def read_plain(path: Path, series: str | None = None) -> Image:
 
         return dicom.read(path, series)
     return import_module(f"{__name__}.{reader_name(path)}").read(path)
+
+
+def image_size(path: Path, series: str | None = None) -> tuple[int, int] | None:
+    """Width and height in pixels, upright. None if it cannot be read."""
+    with suppress(ImageError), explained(path):
+        width, height, _ = read_plain(path, series).grid.size
+        return int(width), int(height)
+    return None
 
 
 @contextmanager

@@ -1,57 +1,34 @@
 """Two runs on the samples that count in both."""
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
 
 from medreview.scoring.board import NOTHING, Board, Places, Sheet
 from medreview.scoring.figures.figure import Cell, CellGrid, Figure
-
-
-@dataclass(frozen=True)
-class McNemar:
-    only_first: int  # Samples that only the first has right.
-    only_second: int
-    p_exact: float
-    chi2_corrected: float | None
-    p_corrected: float | None
-
-
-def mcnemar(only_first: int, only_second: int) -> McNemar:
-    """Two-sided: the exact binomial test, and chi-square with Edwards's correction."""
-    total, fewer = only_first + only_second, min(only_first, only_second)
-    if not total:
-        return McNemar(0, 0, 1.0, None, None)
-    log_last = math.lgamma(total + 1) - math.lgamma(fewer + 1) - math.lgamma(total - fewer + 1)
-    below = np.arange(fewer, 0, -1)
-    tail = math.exp(log_last - total * math.log(2)) * (1 + np.cumprod(below / (total - below + 1)).sum())
-    chi2 = max(0, abs(only_first - only_second) - 1) ** 2 / total
-    return McNemar(only_first, only_second, min(1.0, 2 * float(tail)), chi2, math.erfc(math.sqrt(chi2 / 2)))
+from medreview.stats.mcnemar import mcnemar
 
 
 def discordant(first: Sheet, second: Sheet) -> tuple[int, Places, Places]:
     """How many samples count in both, those that only the first has right, and those that only the second."""
     shared = first.counted & second.counted
     differing = shared & (first.right != second.right)
-    return (
-        int(shared.sum()),
-        np.flatnonzero(differing & first.right),
-        np.flatnonzero(differing & second.right),
-    )
+    gained, lost = np.flatnonzero(differing & first.right), np.flatnonzero(differing & second.right)
+    return int(shared.sum()), gained, lost
 
 
-def lead_text(shared: int, gained: int, lost: int) -> str:
-    p = mcnemar(gained, lost).p_exact
-    return f"{100 * (gained - lost) / shared:+.1f} points, " + ("p < 0.001" if p < 0.001 else f"p = {p:.3f}")
+def gain(board: Board, sheet: Sheet, shared: int, gained: Places, lost: Places) -> Cell:
+    """The change in accuracy over `shared` samples, with its p value."""
+    change, p = (len(gained) - len(lost)) / shared, mcnemar(len(gained), len(lost)).p_exact
+    chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    points = 100 * (len(gained) - len(lost)) / shared
+    return board.figure(sheet, f"{points:+.1f} points, {chance}", change, np.concatenate([lost, gained]))
 
 
 def lead(board: Board, first: Sheet, second: Sheet) -> Cell:
+    """How far the first run's accuracy is above the second's."""
     shared, gained, lost = discordant(first, second)
     if first is second or not shared:
         return NOTHING
-    text, value = lead_text(shared, len(gained), len(lost)), (len(gained) - len(lost)) / shared
-    return board.figure(first, text, value, np.concatenate([lost, gained]))
+    return gain(board, first, shared, gained, lost)
 
 
 def figures(board: Board) -> list[Figure]:
@@ -60,8 +37,9 @@ def figures(board: Board) -> list[Figure]:
     names = [sheet.name for sheet in board.sheets]
     cells = [[lead(board, first, second) for second in board.sheets] for first in board.sheets]
     note = (
-        "The row’s accuracy minus the column’s, on the samples that count in both, with McNemar’s exact "
-        "test. It takes samples as independent, and is not adjusted for the number of pairs."
+        "How many percentage points the run in the row is ahead of the run in the column, on the questions "
+        "scored for both. A small p means that chance is an unlikely cause (McNemar’s exact test). It does "
+        "not allow for patients who have several questions, or for comparing many runs at once."
     )
     failed = np.sum([sheet.counted & ~sheet.right for sheet in board.sheets], axis=0)
     solved = np.sum([sheet.right for sheet in board.sheets], axis=0)
@@ -76,7 +54,6 @@ def figures(board: Board) -> list[Figure]:
         }
         return {name: board.count(sheet, np.flatnonzero(chosen)) for name, chosen in kinds.items()}
 
-    return [
-        CellGrid("Run against run", "table", names, names, cells, "Run", note),
-        *board.table("Shared and lone failures", overlap),
-    ]
+    pairs = CellGrid("Run against run", "table", names, names, cells, "Run", note)
+    note = "How many questions this run alone gets right, this run alone gets wrong, or no run gets right."
+    return [pairs, *board.table("Shared and lone failures", overlap, note)]

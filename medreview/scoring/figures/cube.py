@@ -1,7 +1,7 @@
 """MedRCube: anatomy by modality by task, shortcuts, and what needs no image."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -15,16 +15,11 @@ _HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "s
 _UNPAIRED = {"report generation", "view identification", ""}
 _MOST_CUBES = 4  # With more runs, each axis alone says more than a wall of maps.
 _SHORTCUTS = (
-    "Each high task on an image is paired with each lower one. Luck rate: of the pairs whose high task is "
-    "right, those whose low task is wrong. Shortcut probability: of the pairs whose low task is wrong, those "
-    "whose high task is right."
+    "Does a model reach the diagnosis while failing a basic question on the same image, such as which organ "
+    "it shows? Each diagnosis or grading question is paired with each basic one. The luck rate is how often "
+    "a right diagnosis comes with a wrong basic answer, and rationality is the rest. The shortcut "
+    "probability is how often a wrong basic answer still comes with a right diagnosis."
 )
-
-
-@dataclass(frozen=True)
-class Shortcuts:
-    luck_rate: Cell
-    shortcut_probability: Cell
 
 
 def task_pairs(board: Board) -> Places:
@@ -35,12 +30,12 @@ def task_pairs(board: Board) -> Places:
         if scan >= 0 and task not in _HIGH and task not in _UNPAIRED:
             lows[scan].append(place)
     highs = (place for place, task in enumerate(tasks) if task in _HIGH)
-    return np.array([(low, high) for high in highs for low in lows[board.scans[high]]], np.intp).reshape(
-        -1, 2
-    )
+    pairs = [(low, high) for high in highs for low in lows[board.scans[high]]]
+    return np.array(pairs, np.intp).reshape(-1, 2)
 
 
-def shortcuts(board: Board, sheet: Sheet, pairs: Places) -> Shortcuts:
+def shortcuts(board: Board, sheet: Sheet, pairs: Places) -> tuple[Cell, Cell]:
+    """The luck rate and the shortcut probability."""
     pairs = pairs[sheet.counted[pairs].all(axis=1)]
     low, high = sheet.right[pairs].T
 
@@ -51,21 +46,18 @@ def shortcuts(board: Board, sheet: Sheet, pairs: Places) -> Shortcuts:
         # Pairs share samples, so an interval that takes them as independent would be too narrow.
         return replace(cell, low=None, high=None, samples=list(dict.fromkeys(opened)))
 
-    return Shortcuts(share(pairs[high]), share(pairs[~low]))
+    return share(pairs[high]), share(pairs[~low])
 
 
 def figures(board: Board) -> list[Figure]:
     pairs = task_pairs(board)
 
     def rates(sheet: Sheet) -> dict[str, Cell]:
-        found = shortcuts(board, sheet, pairs)
-        luck = found.luck_rate
-        sound = (
-            NOTHING
-            if luck.value is None
-            else replace(luck, text=f"{1 - luck.value:.1%}", value=1 - luck.value)
-        )
-        return {"Luck rate": luck, "Shortcut probability": found.shortcut_probability, "Rationality": sound}
+        luck, shortcut = shortcuts(board, sheet, pairs)
+        rationality = NOTHING
+        if luck.value is not None:
+            rationality = replace(luck, text=f"{1 - luck.value:.1%}", value=1 - luck.value)
+        return {"Luck rate": luck, "Shortcut probability": shortcut, "Rationality": rationality}
 
     axes = {
         "Anatomy": board.groups(lambda item: item.sample.anatomy),
@@ -75,16 +67,17 @@ def figures(board: Board) -> list[Figure]:
     axes = {name: groups for name, groups in axes.items() if len(groups) > 1}
     found: list[Figure] = [*board.table("Shortcuts", rates, _SHORTCUTS), *_gaps(board)]
     found += [board.accuracy_by(f"By {name.lower()}", name, axes[name]) for name in axes if name != "Task"]
-    for sheet in board.sheets if len(board.sheets) <= _MOST_CUBES else ():
+    if len(board.sheets) > _MOST_CUBES:
+        return found
+    for sheet in board.sheets:
         for across, down in combinations(axes, 2):
             title = f"{sheet.name}: {down.lower()} by {across.lower()}"
             if len(pairs) or len(board.items) >= len(axes[down]) * len(axes[across]):  # Else mostly empty.
                 found += _map(board, sheet, title, down, axes[down], axes[across])
         if len(axes) == 3 and len(pairs):
             sites = board.groups(lambda item: f"{item.sample.anatomy or '?'} · {item.sample.modality or '?'}")
-            found += _map(
-                board, sheet, f"{sheet.name}: the whole cube", "Anatomy · modality", sites, axes["Task"]
-            )
+            title = f"{sheet.name}: the whole cube"
+            found += _map(board, sheet, title, "Anatomy · modality", sites, axes["Task"])
     return found
 
 
@@ -97,7 +90,8 @@ def _map(
         [board.accuracy(sheet, np.intersect1d(row, each, assume_unique=True)) for each in columns.values()]
         for row in rows.values()
     ]
-    return [CellGrid(title, "heat", list(rows), list(columns), cells, heading)]
+    note = "Accuracy on the questions that belong to both the row and the column. A dash means none does."
+    return [CellGrid(title, "heat", list(rows), list(columns), cells, heading, note)]
 
 
 def _gaps(board: Board) -> list[CellGrid]:
@@ -107,7 +101,10 @@ def _gaps(board: Board) -> list[CellGrid]:
     if all(cell is NOTHING for row in cells for cell in row):
         return []
     rows, columns = ([sheet.name for sheet in each] for each in (seeing, blind))
-    note = "What the images add, on the samples that count in both, with McNemar’s exact test."
+    note = (
+        "How many percentage points each run is ahead of a run that saw no images. A small gap suggests "
+        "that the text alone gives the answers away. The p value is from McNemar’s exact test."
+    )
     return [CellGrid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
 
 

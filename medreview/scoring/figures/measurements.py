@@ -1,17 +1,16 @@
 """Predicted against true numbers."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet
+from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet, task_of
 from medreview.scoring.figures.figure import Cell, CellGrid, Figure, Scatter, ScatterPoint
 from medreview.scoring.tolerance import BANDS, relative_error
 
 _MOST_PLOTS = 16
 _NOTE = (
-    "Relative accuracy is 1 − |predicted − true| / |true|, and at least 0. A reply with no number scores 0, "
-    "and a chosen option counts as its number. " + RESAMPLED
+    "Relative accuracy is 100% less the error, and never below 0: a reply of 8 cm for a true 10 cm scores "
+    "80%, and is within 20%. A reply with no number scores 0. A chosen option counts as its number. "
+    + RESAMPLED
 )
 
 
@@ -29,22 +28,22 @@ def figures(board: Board) -> list[Figure]:
         }
 
     def relative(sheet: Sheet, places: Places) -> Cell:
-        if not len(places := sheet.answered(places)):
+        places = sheet.answered(places)
+        if not len(places):
             return NOTHING
         mean = float(np.maximum(0, 1 - errors[sheet.name][places]).mean())
         return board.figure(sheet, f"{mean:.1%} (n = {len(places):,})", mean, places)
 
     found: list[Figure] = [*board.table("Relative accuracy and tolerance", bands, _NOTE)]
-    tasks = board.groups(lambda item: item.sample.task or "not given", numeric)
+    tasks = board.groups(task_of, numeric)
     tasks = dict(sorted(tasks.items(), key=lambda task: -len(task[1]))[:_MOST_PLOTS])
     if len(tasks) > 1:
         cells = [[relative(sheet, places) for sheet in board.sheets] for places in tasks.values()]
-        found.append(CellGrid("Relative accuracy by task", "heat", list(tasks), list(errors), cells, "Task"))
+        title, note = "Relative accuracy by task", "The mean relative accuracy of the replies in each task."
+        found.append(CellGrid(title, "heat", list(tasks), list(errors), cells, "Task", note))
     plots = [_plot(board, f"Predicted against true: {task}", places) for task, places in tasks.items()]
     if len(numeric) < 3 * len(tasks):  # A plot for each would hold a point or two.
-        plots = [
-            replace(_plot(board, "Predicted against true", numeric), note="Each in its question’s unit.")
-        ]
+        plots = [_plot(board, "Predicted against true", numeric)]
     return [*found, *(plot for plot in plots if plot.points)]
 
 
@@ -63,4 +62,5 @@ def _plot(board: Board, title: str, places: Places) -> Scatter:
         for place in places.tolist()
         if (said := sheet.results[place].number) is not None
     ]
-    return Scatter(title, "True", "Predicted", points)
+    note = "Each dot is one reply, in the unit of its question. A dot on the diagonal is exactly right."
+    return Scatter(title, "True", "Predicted", points, note)

@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import Board, Places, Sheet
+from medreview.scoring.board import Board, Places, Sheet, task_of
 from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item, ReplyStatus, Result
 
@@ -23,8 +23,17 @@ _MOST_TASKS = 4
 _LONGEST = 20_000  # Characters of a reply that are compared.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")  # Chinese and Japanese go by character.
 _OVERLAP = (
-    "Overlap of words says little about meaning: “no effusion” is close to “effusion”. BLEU-4 is over the "
-    "whole set, ROUGE-L the mean F1, and a missing reply scores 0."
+    "How much wording the replies share with the reference answers. This says little about meaning: “no "
+    "effusion” scores well against “effusion”. BLEU-4 counts shared phrases of up to four words, and ROUGE-L "
+    "words that come in the same order. A missing reply scores 0."
+)
+_GRADES = (
+    "Answers in free text, by who graded them. A judge is another model, so its grades are model-labelled, "
+    "and a reviewer’s grade overrules them. A reply that is the same as the reference needs no grade."
+)
+_PARTIAL = (
+    "How often the reply contains the reference or the reference contains the reply, as with “left lung” "
+    "and “lung”. A partial match does not count as a correct answer."
 )
 
 
@@ -62,27 +71,26 @@ def figures(board: Board) -> list[Figure]:
     def grading(sheet: Sheet) -> dict[str, Cell]:
         asked = sheet.answered(texts)
         by = np.array([sheet.results[place].decided_by for place in asked], str)
+        is_same = (by == "") & sheet.having(ReplyStatus.RIGHT)[asked]
         waiting = sheet.having(ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED)[asked]
         return {
             "Right by reviewers": board.accuracy(sheet, asked[by == "reviewer"]),
             "Right by judges": board.accuracy(sheet, asked[by == "judge"]),
-            "Same as the reference": board.count(
-                sheet, asked[(by == "") & sheet.having(ReplyStatus.RIGHT)[asked]]
-            ),
+            "Same as the reference": board.count(sheet, asked[is_same]),
             "Not graded": board.count(sheet, asked[waiting]),
         }
 
     def table(title: str, row_of: _Row, places: Places, note: str) -> list[CellGrid]:
         return board.table(title, lambda sheet: row_of(board, sheet, sheet.answered(places)), note)
 
-    prose = board.groups(lambda item: item.sample.task or "not given", texts[is_prose])
+    prose = board.groups(task_of, texts[is_prose])
     by_task = {f"Text overlap: {task}": places for task, places in prose.items()}
     overlaps = by_task if 1 < len(prose) <= _MOST_TASKS else {"Text overlap": texts[is_prose]}
-    partial = "Partial: one text holds the other, in whole words. It never makes an answer right."
+    keywords = "Some questions list the keywords of a good answer. This is the mean share that a reply uses."
     return [
-        *board.table("Grades", grading, "A judge’s grades are model-labelled. A reviewer’s overrule them."),
-        *table("Short answers", _terms, texts[~is_prose], partial),
-        *table("Keywords", _keywords, texts, "The mean share of a question’s keywords that the reply names."),
+        *board.table("Grades", grading, _GRADES),
+        *table("Short answers", _terms, texts[~is_prose], _PARTIAL),
+        *table("Keywords", _keywords, texts, keywords),
         *(grid for title, places in overlaps.items() for grid in table(title, _overlap, places, _OVERLAP)),
     ]
 

@@ -9,20 +9,21 @@ from medreview.domain.run import AnswerKind
 from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
 from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item, ReplyStatus
+from medreview.stats.intervals import mean_by_patient
 
 _ALWAYS_SHOWN = (ReplyStatus.RIGHT, ReplyStatus.WRONG, ReplyStatus.UNPARSED, ReplyStatus.MISSING)
 _ACCURACY = (
-    "Right, out of right, wrong, unparsed, missing and no match. Stale replies, ungraded prose and samples "
-    "that a run was not asked are left out. Intervals are Wilson’s, at 95%, widened to that from "
-    "resampling patients where one has several samples."
+    "Correct replies, as a share of all that were scored. An unreadable or missing reply counts as wrong. "
+    "Replies to a question that has since changed, and long answers that nobody has graded, are left out. "
+    "The 95% confidence interval allows for patients who have several questions."
 )
 _COUNTS = {
-    ReplyStatus.UNPARSED: "Unparsed: the reply gives no one answer.",
-    ReplyStatus.MISSING: "Missing: it is empty, or the call failed.",
-    ReplyStatus.UNMATCHED: "No match: a short open answer in other words, not yet graded.",
-    ReplyStatus.UNGRADED: "Ungraded: prose that no reviewer or judge has graded.",
-    ReplyStatus.STALE: "Stale: the question or its options differ from those that were asked.",
-    ReplyStatus.NOT_ASKED: "Not asked: the run has no row for the sample.",
+    ReplyStatus.UNPARSED: "“Unparsed” means that no single answer could be read from the reply.",
+    ReplyStatus.MISSING: "“Missing” means that the reply is empty, or that the model failed to give one.",
+    ReplyStatus.UNMATCHED: "“No match” is a short answer worded unlike the reference, and not yet graded.",
+    ReplyStatus.UNGRADED: "“Ungraded” is a long answer that no reviewer or judging model has graded yet.",
+    ReplyStatus.STALE: "“Stale” means that the question or its options changed after the model was asked.",
+    ReplyStatus.NOT_ASKED: "“Not asked” means that the model was never given the question.",
 }
 
 
@@ -31,16 +32,14 @@ def headline(board: Board, sheet: Sheet) -> Cell:
     patients = board.patients[sheet.counted]
     if cell.low is None or cell.high is None or len(np.unique(patients)) == len(patients):
         return cell
-    low, high = board.intervals.of_mean(sheet.right[sheet.counted].astype(float), patients)
-    return (
-        cell
-        if low is None or high is None
-        else replace(cell, low=min(low, cell.low), high=max(high, cell.high))
-    )
+    resampled = mean_by_patient(sheet.right[sheet.counted].astype(float), patients)
+    if resampled.low is None or resampled.high is None:
+        return cell
+    return replace(cell, low=min(resampled.low, cell.low), high=max(resampled.high, cell.high))
 
 
 def task_mean(board: Board, sheet: Sheet) -> float | None:
-    shares = [share for places in board.tasks.values() if (share := sheet.accuracy(places)) is not None]
+    shares = [share for share in map(sheet.accuracy, board.tasks.values()) if share is not None]
     return fmean(shares) if shares else None
 
 
@@ -57,44 +56,49 @@ def figures(board: Board) -> list[Figure]:
         *board.table("Replies", counts, " ".join(filter(None, map(_COUNTS.get, shown))), ranked),
     ]
     if len(board.tasks) > 1:
-        by_task = board.accuracy_by("By task", "Task", board.tasks)
+        note = "Correct replies in each task. In the mean, a small task weighs as much as a large one."
+        by_task = board.accuracy_by("By task", "Task", board.tasks, note)
         means = [_task_mean_cell(board, sheet) for sheet in board.sheets]
-        found.append(
-            replace(by_task, rows=[*by_task.rows, "Mean of the tasks"], cells=[*by_task.cells, means])
-        )
-    if len(datasets := board.groups(lambda item: item.dataset)) > 1:
+        rows = [*by_task.rows, "Mean of the tasks"]
+        found.append(replace(by_task, rows=rows, cells=[*by_task.cells, means]))
+    datasets = board.groups(lambda item: item.dataset.name)
+    if len(datasets) > 1:
         found.append(board.accuracy_by("By dataset", "Dataset", datasets))
     kinds = board.groups(lambda item: "open" if item.kind is AnswerKind.TEXT else item.kind.value)
     if len(kinds) > 1:
         found.append(board.accuracy_by("By kind of answer", "Answer", kinds))
-    found += _yes_or_no(board)
-    note = "The verdict in the run’s own file, against our reading of the same reply."
-    return [
-        *found,
-        *board.table("The harness’s verdicts", lambda sheet: _harness(board, sheet), note, ranked),
-    ]
+    note = (
+        "The harness is the script that produced the run’s file, and that marked each reply right or wrong. "
+        "This sets its marks beside MedReview’s for the same replies."
+    )
+    harness = board.table("The harness’s verdicts", lambda sheet: _harness(board, sheet), note, ranked)
+    return [*found, *_yes_or_no(board), *harness]
 
 
 def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
     mean = task_mean(board, sheet)
-    return (
-        NOTHING if mean is None else board.figure(sheet, f"{mean:.1%}", mean, np.flatnonzero(sheet.counted))
-    )
+    if mean is None:
+        return NOTHING
+    return board.figure(sheet, f"{mean:.1%}", mean, np.flatnonzero(sheet.counted))
 
 
 def _yes_or_no(board: Board) -> list[CellGrid]:
     def truth(item: Item) -> str | None:
-        word = item.sample.options.get(value := str(item.reference.value), value).lower().rstrip(".")
+        word = item.word_for(item.reference.value)
         return word if word in ("yes", "no") else None
 
-    if len(groups := board.groups(truth)) < 2:
+    groups = board.groups(truth)
+    if len(groups) < 2:
         return []
     rows = {
         "Accuracy": np.concatenate([*groups.values()]),
         "Sensitivity": groups["yes"],
         "Specificity": groups["no"],
     }
-    note = f"Yes is positive. A reply with no answer is a miss on either side. {WILSON}"
+    note = (
+        "Sensitivity is the accuracy where the true answer is yes, and specificity where it is no. "
+        f"A reply that says neither counts as wrong. {WILSON}"
+    )
     return board.table(
         "Yes or no", lambda sheet: {name: board.accuracy(sheet, rows[name]) for name in rows}, note
     )

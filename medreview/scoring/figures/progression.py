@@ -17,11 +17,13 @@ _IOU_BANDS = ("0", "up to 0.25", "0.25 to 0.5", "0.5 to 0.75", "0.75 or more")
 
 def change_figures(board: Board) -> list[Figure]:
     found = board.groups(lambda item: _change(item, item.reference.value) if _asks_for_change(item) else None)
-    if not (groups := {name: found[name] for name in _CHANGES if name in found}):
+    groups = {name: found[name] for name in _CHANGES if name in found}
+    if not groups:
         return []
     by_direction = {"all": np.concatenate(list(groups.values()))} | groups
     matrices = [_confusion(board, sheet, groups) for sheet in board.sheets]
-    return [board.accuracy_by("Direction of change", "True", by_direction), *matrices]
+    note = "Correct replies, by whether the finding in fact improved, stayed stable or worsened."
+    return [board.accuracy_by("Direction of change", "True", by_direction, note), *matrices]
 
 
 def box_figures(board: Board) -> list[Figure]:
@@ -41,11 +43,15 @@ def box_figures(board: Board) -> list[Figure]:
         bands = np.digitize(values, (1e-12, 0.25, 0.5, 0.75))
         return {name: board.count(sheet, places[bands == band]) for band, name in enumerate(_IOU_BANDS)}
 
-    note = "Each box, true or predicted, scores its best IoU with one of the other kind. No box scores 0. "
-    note += RESAMPLED
+    note = (
+        "IoU is the area that two boxes share, divided by the area that they cover together: 100% is a "
+        "perfect fit. Where there are several boxes, each is matched with its best fit. A reply with no box "
+        f"scores 0. {RESAMPLED}"
+    )
+    counts = f"How many replies fit the true boxes this well. An IoU of {LEAST_IOU} or more is correct."
     return [
         *(replace(table, style="bars") for table in board.table("Overlap with the true boxes", scores, note)),
-        *(as_counts(table, "heat") for table in board.table("Replies by IoU", spread)),
+        *(as_counts(table, "heat") for table in board.table("Replies by IoU", spread, counts)),
     ]
 
 
@@ -55,7 +61,7 @@ def _asks_for_change(item: Item) -> bool:
 
 
 def _change(item: Item, value: object) -> str | None:
-    word = item.sample.options.get(str(value), str(value)).lower().rstrip(".")
+    word = item.word_for(value)
     word = {"improving": "improved", "worsening": "worsened", "unchanged": "stable"}.get(word, word)
     return word if word in _CHANGES else None
 
@@ -67,7 +73,6 @@ def _confusion(board: Board, sheet: Sheet, groups: dict[str, Places]) -> CellGri
             _change(board.items[at], sheet.results[at].parsed.value) or _NO_ANSWER for at in places.tolist()
         ]
         cells.append([board.count(sheet, places[np.array(said, str) == column]) for column in columns])
-    note = "Rows are the true change, columns the predicted one."
-    return as_counts(
-        CellGrid(f"{sheet.name}: confusion", "heat", list(groups), columns, cells, "True", note), "heat"
-    )
+    note = "Each row is what happened, and each column what the model said. The cells count replies."
+    grid = CellGrid(f"{sheet.name}: confusion", "heat", list(groups), columns, cells, "True", note)
+    return as_counts(grid, "heat")

@@ -15,8 +15,8 @@ def figures(boards: Mapping[str, Board]) -> list[Figure]:
     columns = [[_ranked(boards[name], sheet) for sheet in boards[name].sheets] for name in names]
     runs, cells = [sheet.name for sheet in boards[names[0]].sheets], list(zip(*columns, strict=True))
     note = (
-        "Rank and accuracy against each version of the answers. Rejected samples and stale replies are "
-        "left out, so the columns cover different samples."
+        "Each run’s rank and accuracy against the answers as they came, as readers corrected them, and as "
+        "released. Rejected and reworded questions drop out, so the columns can cover different questions."
     )
     return [CellGrid("What curation changes", "table", runs, [*names], cells, "Run", note)]
 

@@ -36,34 +36,35 @@ def error_figures(board: Board) -> list[Figure]:
         places = np.array([at for at, _ in marked], np.intp)
         is_sound = np.array([all(own.values()) for _, own in marked], bool)
         right = sheet.right[places]
+        shares = [fmean(own.values()) for _, own in marked]
         return {
-            "Marked steps that are right": board.mean(
-                sheet, places, [fmean(own.values()) for _, own in marked]
-            ),
+            "Marked steps that are right": board.mean(sheet, places, shares),
             "Replies with no wrong step": board.share(sheet, places, is_sound),
             "Right answer, wrong step": board.share(sheet, places[right], ~is_sound[right], bad=True),
         }
 
     def first_wrong(sheet: Sheet) -> dict[str, Cell]:
-        wrong = {
-            at: [step for step, is_right in result.steps.items() if not is_right]
+        first = {
+            at: min(result.first_wrong_step, _STEPS_APART)
             for at, result in sheet.reviewed
+            if result.first_wrong_step is not None
         }
-        first = {at: min(*own, _STEPS_APART) for at, own in wrong.items() if own}
-        return {
-            f"step {step + 1}" + " or later" * (step == _STEPS_APART): board.count(
-                sheet, [at for at in first if first[at] == step]
-            )
-            for step in range(max(first.values(), default=-1) + 1)
-        }
+        row = {}
+        for step in range(max(first.values(), default=-1) + 1):
+            name = f"step {step + 1} or later" if step == _STEPS_APART else f"step {step + 1}"
+            row[name] = board.count(sheet, [at for at in first if first[at] == step])
+        return row
 
-    tagged = board.table("Error tags", tags, "Replies that a reviewer has tagged. One can have several tags.")
-    note = "By reviewers, and by judges (model-labelled) where no reviewer has marked the step."
+    note = "How many replies reviewers have tagged with each kind of error. A reply can have several tags."
+    tagged = board.table("Error tags", tags, note)
+    note = "How many replies first go wrong at each step of their reasoning."
+    firsts = board.table("The first wrong step", first_wrong, note)
+    note = (
+        "This covers only replies whose reasoning has been marked step by step. Where no reviewer has "
+        "marked a step, a judging model’s mark is used (model-labelled)."
+    )
     return [
         *(as_counts(transposed(table, "Error"), "bars") for table in tagged),
         *board.table("Steps of the reasoning", steps, note),
-        *(
-            as_counts(transposed(each, "Step"), "bars")
-            for each in board.table("The first wrong step", first_wrong)
-        ),
+        *(as_counts(transposed(table, "Step"), "bars") for table in firsts),
     ]

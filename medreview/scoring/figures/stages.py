@@ -16,7 +16,10 @@ def figures(board: Board) -> list[Figure]:
     ordered = {name: groups[name] for name in STAGES if name in groups}
     found: list[Figure] = [board.accuracy_by("By stage", "Stage", ordered | groups)]
     if len(ordered) > 1:
-        note = "Scans, by the earliest stage in which an answer about them is not right."
+        note = (
+            "The stages run from recognition to medical reasoning. Each scan is counted at the earliest "
+            "stage in which the model got a question about it wrong."
+        )
         title = "The first stage that fails"
         tables = board.table(title, lambda sheet: _first_failures(board, sheet, ordered), note)
         found += [as_counts(transposed(table, "Stage"), "heat") for table in tables]
@@ -42,7 +45,9 @@ def tool_figures(board: Board) -> list[Figure]:
         }
 
     note = (
-        f"Of the replies that have a trajectory and a reference trace. One can have several faults. {WILSON}"
+        "How often the model’s use of tools departs from the sample’s own working. It can leave out a call, "
+        "make one that fails or has the wrong target, make a needless one, or answer wrongly although the "
+        f"tools gave it what it needed. A reply can have several faults. {WILSON}"
     )
     return [transposed(table, "") for table in board.table("Tool calls against the reference", faults, note)]
 
@@ -51,11 +56,7 @@ def _stage(item: Item) -> str:
     return (item.sample.stage or "").replace("_", " ").lower()
 
 
-def _first_failures(
-    board: Board,
-    sheet: Sheet,
-    stages: dict[str, Places],
-) -> dict[str, Cell]:
+def _first_failures(board: Board, sheet: Sheet, stages: dict[str, Places]) -> dict[str, Cell]:
     def scans_cell(places: Places) -> Cell:
         count = len(set(board.scans[places].tolist()))
         return board.figure(sheet, f"{count:,}", count, places)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from medreview.scoring.board import WILSON, Board, Sheet
-from medreview.scoring.figures.comparison import lead_text
+from medreview.scoring.figures.comparison import gain
 from medreview.scoring.figures.figure import Cell, Figure
 from medreview.scoring.results import Item
 
@@ -39,10 +39,14 @@ def figures(board: Board) -> list[Figure]:
             "Right when chosen": board.share(sheet, asked[chose], trap[chose]),
         }
 
-    note = "In a trap the true answer is not offered, and “None of the above” is the key."
+    note = "A trap is a question whose true answer is not offered, so that “None of the above” is correct."
+    chosen = (
+        "How often the model picks “None of the above” where it is correct, how often where it is not, and "
+        f"how many of those picks are right. {WILSON}"
+    )
     return [
         board.accuracy_by("With and without traps", "Questions", groups, note),
-        *board.table("How often it is chosen", choices, WILSON),
+        *board.table("How often it is chosen", choices, chosen),
     ]
 
 
@@ -62,24 +66,27 @@ def paired_figures(board: Board, others: Sequence[Board]) -> list[Figure]:
         own = {
             id(each): other for each in (board, *others) for other in each.sheets if other.name == sheet.name
         }
-        pairs = [
-            (place, other.right[twin[1]])
-            for place, twin in twins.items()
-            if twin and sheet.counted[place] and (other := own.get(id(twin[0]))) and other.counted[twin[1]]
-        ]
+        pairs = []
+        for place, twin in twins.items():
+            if twin is None or not sheet.counted[place]:
+                continue
+            other = own.get(id(twin[0]))
+            if other and other.counted[twin[1]]:
+                pairs.append((place, other.right[twin[1]]))
         if not pairs:
             return {}
         places, without = (np.array(column) for column in zip(*pairs, strict=True))
         lost, gained = places[without & ~sheet.right[places]], places[~without & sheet.right[places]]
-        text, value = lead_text(len(places), len(gained), len(lost)), (len(gained) - len(lost)) / len(places)
-        change = board.figure(sheet, text, value, np.concatenate([lost, gained]))
         return {
             "Without the option": board.share(sheet, places, without),
             "With it": board.accuracy(sheet, places),
-            "Change": change,
+            "Change": gain(board, sheet, len(places), gained, lost),
         }
 
-    note = "One model on the same questions, with McNemar’s exact test. A cell opens those with the option."
+    note = (
+        "One model’s accuracy on the same questions, asked without and with the option “None of the above”. "
+        "The p value is from McNemar’s exact test."
+    )
     return [*board.table("Paired runs", drop, note)]
 
 
@@ -89,9 +96,11 @@ def _question(item: Item) -> Hashable:
 
 def _twin(item: Item, candidates: list[tuple[Board, int]]) -> tuple[Board, int] | None:
     """The one with its id, or else the only one on the very same images."""
-    samples = [board.items[place].sample for board, place in candidates]
-    same_id = [each for each, sample in zip(candidates, samples, strict=True) if sample.id == item.sample.id]
-    same = [
-        each for each, sample in zip(candidates, samples, strict=True) if sample.images == item.sample.images
-    ]
-    return same_id[0] if same_id else same[0] if len(same) == 1 else None
+    same_images = []
+    for board, place in candidates:
+        sample = board.items[place].sample
+        if sample.id == item.sample.id:
+            return board, place
+        if sample.images == item.sample.images:
+            same_images.append((board, place))
+    return same_images[0] if len(same_images) == 1 else None

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
-from medreview.domain.boxes import corners
+from medreview.domain.boxes import corners_in_3d
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Box
@@ -53,27 +53,26 @@ class PicturedCase:
 
 
 def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progress) -> list[PicturedCase]:
-    chosen = [
-        n for n in dict.fromkeys(_telling(analysis) if numbers is None else numbers) if n in analysis.items
-    ]
+    if numbers is None:
+        numbers = _telling(analysis)
+    chosen = [number for number in dict.fromkeys(numbers) if number in analysis.items]
     # A report is made to be passed on, so an image in which a reader saw an identifier stays out of it.
     identified = analysis.project.samples.each(Ledger(analysis.project).identified)
     private = {each.dataset.locate(image.path) for each in identified for image in each.sample.images}
     read, cases = lru_cache(_MOST_PICTURES)(read_image), []
     for done, number in enumerate(chosen):
         progress("Drawing cases", done, len(chosen))
-        item, locate = analysis.items[number], analysis.stored(number).dataset.locate
+        item = analysis.items[number]
         results = {run: own[number] for run, own in analysis.results.items() if own[number].reply}
         marked = {region.image_index for region in item.sample.regions}
-        ranked = sorted(
-            range(len(item.sample.images)), key=lambda at: (at != item.box_image, at not in marked)
-        )
-        pictures = [
-            Picture("Left out: a reader saw an identifier.")
-            if (path := locate(item.sample.images[index].path)) in private
-            else _picture(item, index, Path(path), results, read)
-            for index in sorted(ranked[:_MOST_PICTURES])
-        ]
+        images, pictures = item.sample.images, []
+        ranked = sorted(range(len(images)), key=lambda at: (at != item.box_image, at not in marked))
+        for index in sorted(ranked[:_MOST_PICTURES]):
+            path = item.dataset.locate(images[index].path)
+            if path in private:
+                pictures.append(Picture("Left out: a reader saw an identifier."))
+            else:
+                pictures.append(_picture(item, index, Path(path), results, read))
         cases.append(PicturedCase(item, results, pictures))
     return cases
 
@@ -108,10 +107,10 @@ def _picture(
         return Picture(f"Image {index + 1} has no frame {ref.frame}.")
     own = sorted(item.sample.regions, key=lambda region: region.role != "answer")
     boxes: list[tuple[Box, str | None, str]] = [(r.box, None, r.role) for r in own if r.image_index == index]
-    boxes += [
-        (box, run, "predicted") for run, result in results.items() for box in _boxes_on(index, item, result)
-    ]
-    spans = [(_span(box), run, role) for box, run, role in boxes if len(box) == 6 or not image.is_volume]
+    for run, result in results.items():
+        boxes += [(box, run, "predicted") for its_image, box in result.boxes(item) if its_image == index]
+    fitting = [each for each in boxes if len(each[0]) == 6 or not image.is_volume]
+    spans = [(np.array(corners_in_3d(box), float), run, role) for box, run, role in fitting]
     plane = Plane(image)
     middle = spans[0][0].mean(axis=0)[plane.axis] if spans else plane.slices / 2
     at = int(np.clip(middle, 0, plane.slices - 1))
@@ -127,21 +126,14 @@ def _picture(
         if span[0, plane.axis] < at + 1 and at < span[1, plane.axis]
     ]
     count = len(item.sample.images)
-    place = (f"Image {index + 1} of {count}" * (count > 1), ref.time, ref.view, "simulated" * ref.simulated)
-    caption = " · ".join(filter(None, (*place, f"slice {at + 1} of {plane.slices}" * image.is_volume)))
+    facts = [f"Image {index + 1} of {count}" if count > 1 else "", ref.time, ref.view]
+    if ref.simulated:
+        facts.append("simulated")
+    if image.is_volume:
+        facts.append(f"slice {at + 1} of {plane.slices}")
+    caption = " · ".join(filter(None, facts))
     letters = plane.edge_letters[::2] if image.oriented else ()
     return Picture(caption, b64encode(jpeg.getvalue()).decode(), (int(width), int(height)), letters, outlines)
-
-
-def _boxes_on(index: int, item: Item, result: Result) -> Sequence[Box]:
-    if result.reply and "drawn" in result.reply.details:
-        return [box for image, box in result.reply.details["drawn"] if image == index]
-    return result.parsed.boxes if index == item.box_image else ()
-
-
-def _span(box: Box) -> np.ndarray:
-    low, high = corners(box)
-    return np.array([[*low, 0][:3], [*high, 1][:3]], float)
 
 
 def _polygon(span: np.ndarray, screen: ScreenMap) -> str:

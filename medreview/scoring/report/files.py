@@ -32,7 +32,7 @@ def sample_record(item: Item, result: Result) -> dict[str, Any]:
     """What `score --json` says of one sample."""
     return {
         "id": item.sample.id,
-        "dataset": item.dataset,
+        "dataset": item.dataset.name,
         "parsed": list(map(list, result.parsed.boxes)) or result.parsed.value,
         "correct": result.correct,
         "status": result.status.value,
@@ -52,17 +52,15 @@ def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progr
         for figure in topic.figures:
             stem = re.sub(r"[\W_]+", "-", f"{topic.title} {figure.title}".lower())[:70].strip("-")
             name = f"{stem}.csv" if f"{stem}.csv" not in tables else f"{stem}-{len(tables)}.csv"
-            tables[name] = (
-                _GRID_COLUMNS if isinstance(figure, CellGrid) else _POINT_COLUMNS,
-                _rows(analysis, figure),
-            )
+            columns = _GRID_COLUMNS if isinstance(figure, CellGrid) else _POINT_COLUMNS
+            tables[name] = columns, _rows(analysis, figure)
     check_place(analysis.project, folder, list(tables))
     if folder.is_file():
         raise MedReviewError(f"{folder} is a file. The tables need a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder) as unfinished:  # A cancelled job leaves earlier tables as they are.
-        for name, (columns, rows) in tables.items():
-            write_csv(Path(unfinished, name), columns, rows)
+        for name, (headings, rows) in tables.items():
+            write_csv(Path(unfinished, name), headings, rows)
         return [Path(unfinished, name).replace(folder / name) for name in tables]
 
 
@@ -108,7 +106,7 @@ def _sample_rows(analysis: Analysis, progress: Progress) -> Iterator[dict[str, A
         for number, result in results.items():
             if result.status is ReplyStatus.NOT_ASKED or not result.reply:
                 continue
-            item, wrong = analysis.items[number], [step for step, right in result.steps.items() if not right]
+            item, step = analysis.items[number], result.first_wrong_step
             yield sample_record(item, result) | {
                 "run": run,
                 "task": item.sample.task,
@@ -117,6 +115,6 @@ def _sample_rows(analysis: Analysis, progress: Progress) -> Iterator[dict[str, A
                 "reply": result.reply.text or result.reply.failure,
                 "tool_faults": "; ".join(f"{fault.kind}: {fault.text}" for fault in result.faults or ()),
                 "tags": ", ".join(dict.fromkeys(tag for mark in result.marks for tag in mark.tags)),
-                "first_wrong_step": min(wrong) + 1 if wrong else None,
+                "first_wrong_step": None if step is None else step + 1,
                 "note": "; ".join(mark.note for mark in result.marks if mark.note),
             }

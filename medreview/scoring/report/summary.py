@@ -5,18 +5,20 @@ from typing import Any
 
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Sheet
-from medreview.scoring.figures.comparison import discordant, mcnemar
+from medreview.scoring.figures.comparison import discordant
 from medreview.scoring.figures.cube import shortcuts, task_pairs
 from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.scoring.figures.overview import headline, task_mean
 from medreview.scoring.report.files import sample_record
 from medreview.scoring.results import ReplyStatus
+from medreview.stats.mcnemar import mcnemar
 
 
 def summary_of(analysis: Analysis) -> dict[str, Any]:
     """Of its first run, which is compared with each of the others."""
     board, (sheet, *others) = analysis.board, analysis.board.sheets
-    accuracy, pairs = headline(board, sheet), shortcuts(board, sheet, task_pairs(board))
+    accuracy = headline(board, sheet)
+    luck, shortcut = shortcuts(board, sheet, task_pairs(board))
     counts = {status.name.lower(): int(sheet.having(status).sum()) for status in ReplyStatus}
     counts["not_asked"] += len(analysis.unanswered)
     records = {
@@ -36,8 +38,8 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
         "counts": counts,
         "task_mean": task_mean(board, sheet),
         "tasks": {task: sheet.accuracy(places) for task, places in board.tasks.items()},
-        "luck_rate": pairs.luck_rate.value,
-        "shortcut_probability": pairs.shortcut_probability.value,
+        "luck_rate": luck.value,
+        "shortcut_probability": shortcut.value,
         "comparisons": [_comparison(sheet, other) for other in others],
         "figures": {grid.title: _values(grid) for grid in _grids(analysis)},
         "warnings": analysis.warnings,
@@ -70,11 +72,9 @@ def _values(grid: CellGrid) -> dict[str, dict[str, float | None]]:
 
 
 def _text(cell: Cell) -> str:
-    return (
-        cell.text
-        if cell.low is None or cell.high is None
-        else f"{cell.text} [{cell.low:.0%}, {cell.high:.0%}]"
-    )
+    if cell.low is None or cell.high is None:
+        return cell.text
+    return f"{cell.text} [{cell.low:.0%}, {cell.high:.0%}]"
 
 
 def _comparison(sheet: Sheet, other: Sheet) -> dict[str, Any]:

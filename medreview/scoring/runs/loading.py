@@ -83,16 +83,18 @@ class JoinedFile:
         ambiguous = [(row, "is one of several, or fits several") for f in joins for row in f.ambiguous]
         extra = [(row, "has no sample of its own") for found in joins for row in found.extra]
         cut = sum("possibly_cut" in row.details for row in matched)
-        warnings = {
-            "The file has no question or answer that tells its samples apart, so the join could not be "
-            "checked.": not all(found.is_checked for found in joins),
-            "The file's ids are row numbers, so they were not used as ids.": any(
-                found.by != "id" and found.counts_rows for found in joins
-            ),
-            "The replies hold boxes, which stay unparsed until their frame is named.": not options.boxes
-            and self.with_boxes,
-            f"Replies that fill a spreadsheet's cell, and may have been cut: {cut}.": cut,
-        }
+        warnings = list(self.file.notes)
+        if not all(found.is_checked for found in joins):
+            warnings.append(
+                "The file has no question or answer that tells its samples apart, so the join could not be "
+                "checked."
+            )
+        if any(found.by != "id" and found.counts_rows for found in joins):
+            warnings.append("The file's ids are row numbers, so they were not used as ids.")
+        if not options.boxes and self.with_boxes:
+            warnings.append("The replies hold boxes, which stay unparsed until their frame is named.")
+        if cut:
+            warnings.append(f"Replies that fill a spreadsheet's cell, and may have been cut: {cut}.")
         return LoadReport(
             options.model,
             ", ".join(questions.dataset.name for questions, _ in self.joins),
@@ -109,7 +111,7 @@ class JoinedFile:
                 f"{self.file.unit.capitalize()} {row.line} {why}."
                 for row, why in (*differing, *ambiguous, *extra)[:_LISTED]
             ],
-            [*self.file.notes, *(text for text, applies in warnings.items() if applies)],
+            warnings,
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Run
-from medreview.evidence.replies import FRAMES, frame_named
+from medreview.evidence.replies.boxes import FRAMES, frame_named
 from medreview.store.project import Project
 
 
@@ -21,7 +21,10 @@ class RunSummary:
 
     def __str__(self) -> str:
         facts = [f"{self.replies} replies from {self.origin}", f"{self.marked} marked"]
-        facts += [f"boxes in {self.boxes}"] * bool(self.boxes) + ["text only"] * self.text_only
+        if self.boxes:
+            facts.append(f"boxes in {self.boxes}")
+        if self.text_only:
+            facts.append("text only")
         return f"{self.model} on {self.dataset}: {', '.join(facts)}."
 
 
@@ -40,19 +43,26 @@ def summaries(project: Project, runs: Sequence[Run]) -> list[RunSummary]:
     ]
 
 
-def runs_named(project: Project, name: str | None, dataset: str | None = None) -> list[Run]:
+def runs_named(runs: Sequence[Run], names: Sequence[str] | None) -> list[Run]:
+    """In the order of the names. None takes them all, and an unknown name is refused."""
+    known = list(dict.fromkeys(run.name for run in runs))
+    wanted = dict.fromkeys(known if names is None else names)
+    for name in wanted:
+        if name not in known:
+            raise MedReviewError(f"There is no run {name!r}. The runs are: {', '.join(known) or 'none'}.")
+    return [run for name in wanted for run in runs if run.name == name]
+
+
+def stored_runs(project: Project, name: str | None, dataset: str | None = None) -> list[Run]:
     """A model has one run for each dataset that it answered."""
     ids = {each.id for each in project.samples.datasets_named(dataset)}
     runs = [run for run in project.runs.all() if run.dataset_id in ids]
-    chosen = [run for run in runs if name in (None, run.name)]
-    if name is not None and not chosen:
-        names = ", ".join(dict.fromkeys(run.name for run in runs)) or "none"
-        raise MedReviewError(f"There is no run named {name!r}. The runs are: {names}.")
-    return chosen
+    return runs if name is None else runs_named(runs, [name])
 
 
 def remove_runs(project: Project, runs: Sequence[Run], discard_marks: bool = False) -> None:
-    if not discard_marks and (marked := sum(project.runs.counts(run.id)[1] for run in runs)):
+    marked = sum(project.runs.counts(run.id)[1] for run in runs)
+    if marked and not discard_marks:
         raise MedReviewError(
             f"Reviewers marked {marked} of the replies of {runs[0].name!r}, so it was kept. "
             "To remove it with their marks, add --discard-marks."

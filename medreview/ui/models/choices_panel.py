@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget
 from medreview.domain.run import Run
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
-from medreview.scoring.job import CORRECTED, ORIGINAL, against_choices, runs_of
+from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
 from medreview.ui.review.queue_panel import FACETS
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button

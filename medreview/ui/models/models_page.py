@@ -11,8 +11,9 @@ from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
+from medreview.scoring.analysis import Analysis
 from medreview.scoring.inspection import ReplyInspection
-from medreview.scoring.job import Analysis, analyse
+from medreview.scoring.job import analyse
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.run import Run
-from medreview.scoring.job import Analysis
+from medreview.scoring.analysis import Analysis
 from medreview.scoring.runs.managing import remove_runs
 from medreview.ui.widgets.basic import ask, ask_folder, offer_to_open, tell
 from medreview.ui.widgets.open_project import OpenProject

@@ -34,7 +34,8 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     from medreview.imaging.readers import read_image
     from medreview.release.exporting import EXPORT_FORMATS, export_test_set
     from medreview.runtime.resource_files import RESOURCES
-    from medreview.scoring import job as scoring
+    from medreview.scoring.job import analyse
+    from medreview.scoring.report.files import write_report
     from medreview.store.project import Project
 
     _wait(lambda: window.commands, "MedReview did not start.")
@@ -67,7 +68,7 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
             raise MedReviewError(f"The export as {name} is empty.")
     yield "The test set exports, in every format."
 
-    scoring.write_report(scoring.analyse(project), folder / "analysis.html")
+    write_report(analyse(project), folder / "analysis.html")
     if "BLEU" not in (folder / "analysis.html").read_text(encoding="utf-8"):
         raise MedReviewError("The report on the demo's runs lacks its scores.")
     yield "Runs are scored."
