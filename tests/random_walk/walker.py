@@ -104,16 +104,12 @@ class Walker:
             yield f"go to {page}", [self._window.services.actions[f"page.{page}"].trigger]
 
     def _close_dialogs(self):
-        """Esc is not always enough: in Change keys it is a key like any other."""
-        for attempt in range(40):
+        for _ in range(40):
             front = hands.front()
             if front is self._window:
                 return
-            if attempt % 3 < 2:
-                yield "Esc", hands.press("Esc")
-            else:
-                yield "close box", [front.close]
-        raise AssertionError(f"Stuck: nothing closes {hands.front()}.")
+            yield "Esc", hands.press("Esc")
+        raise AssertionError(f"Stuck: Esc does not close {hands.front()}.")
 
     def _wander(self, moves):
         for _ in range(moves):

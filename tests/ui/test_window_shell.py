@@ -47,6 +47,20 @@ def test_a_rebound_key_works_is_in_the_help_and_is_remembered(open_window, proje
     assert all(spec.text.rstrip("…") in page for spec in SPECS.values() if spec.key)
 
 
+def test_esc_in_a_key_field_closes_the_dialog_and_changes_no_key(open_window, project):
+    app = open_window(project)
+    app.window.services.actions["rebind"].trigger()
+    editor = app.window.findChild(RebindDialog).editors["consistent"]
+    editor.activateWindow()
+    editor.setFocus()
+    wait_until(editor.hasFocus)
+    app.press("F7")
+    assert editor.keySequence() == QKeySequence("F7")
+    app.press("Esc")
+    assert QApplication.activeModalWidget() is None
+    assert app.window.services.actions.key("consistent") == "Y"
+
+
 def test_text_size_and_layout_are_remembered(open_window, project):
     app = open_window(project)
     height = app.panel.title.fontMetrics().height()

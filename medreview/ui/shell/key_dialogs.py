@@ -4,7 +4,7 @@ from collections import defaultdict
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -59,6 +59,16 @@ def _help_page(actions: Actions) -> str:
     return f"<table width='100%' cellspacing=10><tr>{''.join(cells)}</tr></table>"
 
 
+class _KeyField(QKeySequenceEdit):
+    """Qt's own would record Esc as the new key. This one leaves it to the dialog, which closes."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Cancel):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 class RebindDialog(QDialog):
     def __init__(self, window: QWidget, actions: Actions) -> None:
         super().__init__(window)
@@ -70,7 +80,7 @@ class RebindDialog(QDialog):
         for title, specs in MENUS.items():
             form.addRow(label(title.upper(), "heading"))
             for spec in filter(None, specs):
-                editor = self.editors[spec.id] = QKeySequenceEdit(actions[spec.id].shortcut())
+                editor = self.editors[spec.id] = _KeyField(actions[spec.id].shortcut())
                 editor.setMaximumSequenceLength(1)
                 editor.setClearButtonEnabled(True)
                 form.addRow(label(spec.text.rstrip("…")), editor)
