@@ -7,13 +7,15 @@ from enum import StrEnum
 from typing import Any
 from unicodedata import normalize
 
+from medreview.evidence.negations import OF_A_SIGN, any_of
+
 SIGNS = ("shape", "margins", "texture", "enhancement", "edema", "signal_intensity")
 FIELDS = ("sequence", "location", *SIGNS)
 _IN_META = {"sequence": "predicted_modality", "location": "predicted_location"}
 _NO_VALUE = {"", "null", "none", "unknown", "nan", "n/a"}
 _GRADED = ("enhancement", "edema")
 _NOT_ASSESSED = re.compile(r"assess|applicable|evalua|determin|uncertain|unsure|unclear|cannot|unable")
-_ABSENT = re.compile(r"^(absen|(no|not|none|without|false|negative)\b|(non|un) ?enhanc)|\b(absent|none)$")
+_ABSENT = re.compile(rf"^(absen|{any_of(OF_A_SIGN)}|(non|un) ?enhanc)|\b(absent|none)$")
 _FOUND = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 T1, CONTRAST = "T1", "T1 with contrast"
 # The first that matches the name, without its spaces, decides.

@@ -7,6 +7,7 @@ from functools import lru_cache
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
+from medreview.evidence import negations
 from medreview.evidence.rules import Rules
 from medreview.evidence.synonyms import words_of
 
@@ -16,7 +17,6 @@ _CHOICE = re.compile(r"\b(?:or|vs|versus|between|either|than)\b|[^\W\d]/[^\W\d]|
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|has|have|does|do|did)\b[^?]*\??$", re.IGNORECASE)
 _STATED_KEY = re.compile(r"(?i:\banswer(?: is|:)) \(?([A-Z])(?:[.)]|$)")
 _TELLS_NOTHING = {"yes", "no", "none", "not", "both", "all", "one", "much", "many", "normal", "true", "false"}
-_DENIAL = {"no", "not", "without", "non", "denies", "denied"}
 
 
 def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
@@ -46,4 +46,4 @@ def _names(text: str, answer: str) -> bool:
     if len(wanted) == 1 and (wanted[0] in _TELLS_NOTHING or len(wanted[0]) < 2 or wanted[0].isdigit()):
         return False
     before, found, _ = f" {' '.join(words)} ".partition(f" {' '.join(wanted)} ")
-    return bool(found) and _DENIAL.isdisjoint(before.split()[-2:])
+    return bool(found) and negations.BEFORE_A_TERM.isdisjoint(before.split()[-2:])

@@ -9,6 +9,7 @@ from medreview.audit.opened_scan import OpenedScan
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.evidence import negations
 from medreview.evidence.mri.attributes import LesionMeasures, attributes_of, grounds_for, measure_lesion
 from medreview.evidence.mri.names import is_lesion, words_of
 from medreview.evidence.mri.slice import fullest_slice
@@ -112,7 +113,7 @@ def _nearly(measures: LesionMeasures, rules: Rules) -> list[LesionMeasures]:
 def _class_in(text: str, attribute: str, sample: Sample, rules: Rules) -> str | None:
     """Only where the text names exactly one."""
     words = set(words_of(text))
-    if words & {"no", "not"}:
+    if words & negations.IN_LABELS:
         return None
     if attribute == "location":
         return _cell_in(words, set(words_of(sample.question)))

@@ -10,6 +10,7 @@ from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import quoted
+from medreview.evidence import negations
 from medreview.evidence.resting_masks import masks_named, subjects_of
 from medreview.evidence.rules import Rules
 from medreview.evidence.sides import Side, side_of_box, side_of_structure
@@ -35,7 +36,6 @@ _NO_SINGLE_CLAIM = {
     "than",
     "compared",
 }
-_DENIALS = {"no", "not", "without", "absent", "missing", "neither", "none", "false", "normal", "clear"}
 _SIDEWAYS_VIEWS = {"lat", "lateral", "ll", "rl", "sagittal"}
 
 
@@ -85,7 +85,7 @@ class _Claims:
 
     def _main_claim(self) -> tuple[str, str | None]:
         question, answer = _words(self._sample.question), _words(self._sample.answer)
-        if not self._own_sides.isdisjoint(question | answer) or not _DENIALS.isdisjoint(question):
+        if not self._own_sides.isdisjoint(question | answer) or not negations.OF_A_SIDE.isdisjoint(question):
             return "", None
         if not _SIDES.isdisjoint(answer):
             means_picture = len(answer) <= 2 and re.search(
@@ -93,12 +93,14 @@ class _Claims:
             )
             return "The answer", None if means_picture else self._side_in(self._sample.answer)
         # "Is it in the left lung? No" and "How many are in the left kidney? 0" place nothing on the left.
-        is_affirmed = "yes" in answer or (bool(self._sample.regions) and _DENIALS.isdisjoint(answer))
+        is_affirmed = "yes" in answer or (
+            bool(self._sample.regions) and negations.OF_A_SIDE.isdisjoint(answer)
+        )
         return "The question", self._side_in(self._sample.question) if is_affirmed else None
 
     def _side_in(self, text: str) -> str | None:
         words = _words(text)
-        is_plain = words.isdisjoint(_NO_SINGLE_CLAIM | _DENIALS | self._own_sides)
+        is_plain = words.isdisjoint(_NO_SINGLE_CLAIM | negations.OF_A_SIDE | self._own_sides)
         return next(iter(sides)) if is_plain and len(sides := words & _SIDES) == 1 else None
 
     def _against_boxes(self, who: str, named: str, boxes: Sequence[int]) -> Iterator[Flag]:

@@ -4,6 +4,7 @@ import re
 
 from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.subjects import plain_words, stem_of
+from medreview.evidence.negations import IN_QUESTIONS, any_of
 from medreview.evidence.rules import Rules
 
 _NUMBER = re.compile(r"(?<![\w.^])-?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])-?\.\d+")
@@ -22,7 +23,7 @@ _SCALES = {
 _UNSTATED = {"mm": [1.0, 10.0]}
 # Wordings that ask for the opposite of what the subtype's name says.
 _REVERSED = re.compile(
-    r"\b(smaller|fewer|less|lower|lesser|free|clear|absent|absence|without|no|not|healthy|unremarkable|excluded?|ruled?|mucinous)\b"
+    rf"{any_of(IN_QUESTIONS)}|\b(smaller|fewer|less|lower|lesser|excluded?|ruled?|mucinous)\b"
     r"|(?<!than )(?<!above )(?<!beyond )(?<!exceed )(?<!to )(?<!with )\bnormal\b"
 )
 

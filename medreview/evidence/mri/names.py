@@ -3,9 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from medreview.evidence import negations
 from medreview.evidence.rules import Rules
-
-_NEGATIONS = ("no", "non", "not")
 
 
 def words_of(text: str) -> list[str]:
@@ -30,7 +29,7 @@ def pathology_in(text: str, rules: Rules) -> str | None:
     found, rest = names_in(words_of(text), rules["pathologies"])
     broader = {each for name in found for each in rules["also_true"].get(name, ())}
     found = [name for name in found if name not in broader]
-    return found[0] if len(found) == 1 and set(rest).isdisjoint(_NEGATIONS) else None
+    return found[0] if len(found) == 1 and set(rest).isdisjoint(negations.IN_FILE_NAMES) else None
 
 
 def may_both_hold(first: str, second: str, rules: Rules) -> bool:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from contextlib import suppress
 
+from medreview.evidence import negations
+
 _KEPT_AT_EACH_END = 8000  # An answer is at a reply's start or end, so no length is slow.
 _THINKING_MARK = re.compile(r"<(/?)(?:think|thinking|reasoning)>|<unused9([45])>", re.IGNORECASE)
 _FAILURE = re.compile(r"\[ERROR\]|Failed to obtain answer", re.IGNORECASE)
@@ -30,7 +32,7 @@ ANNOUNCEMENT = re.compile(
     r"|(?:答案|答え|正解|回答)(?:[是为為は:、, ]{1,4})\s?",
     re.IGNORECASE,
 )
-NEGATION = re.compile(r"\b(?:no|not|never|without|neither|nor|absent|absence|negative|free of)\b|n't\b")
+NEGATION = re.compile(rf"{negations.any_of(negations.IN_REPLIES)}|n't\b")
 DOUBT = re.compile(
     r"\b(?:cannot|can't|can not|unable|(?:not possible|impossible|difficult|hard) to|unclear|uncertain"
     r"|not (?:sure|clear|able|certain|enough)|insufficient|whether|please provide|don't know)\b|无法|不确定"

@@ -1,13 +1,14 @@
 """The rules' phrases as a table, and a sentence as a row of terms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from medreview.domain.sample import Text
+from medreview.evidence import negations
 from medreview.evidence.reports.mention import Change
 from medreview.evidence.reports.sizes import with_sizes_compared
 from medreview.evidence.rules import Rules, load_rules, rule_problems_explained
@@ -106,10 +107,13 @@ class Vocabulary:
             at = end
         return terms
 
-    def _lists(self) -> Iterator[tuple[list[str] | tuple[str, ...], list[Term]]]:
+    def _lists(self) -> Iterator[tuple[Iterable[str], list[Term]]]:
         rules = self.rules
         yield rules["others"]["words"], [Term("other")]
-        yield from ((phrases, [Term(cue)]) for cue, phrases in rules["cues"].items())
+        for cue, phrases in rules["cues"].items():
+            if cue == "negation" and not phrases:
+                phrases = negations.IN_REPORTS
+            yield phrases, [Term(cue)]
         for table, kind in _TABLES.items():
             for value, phrases in rules[table].items():
                 yield phrases, [Term(kind, value)]
@@ -128,10 +132,11 @@ class Vocabulary:
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:
-    choices = [
-        word.rstrip("?").split("/") + [""] * word.endswith("?")
-        for word in str(phrase).lower().replace("-", " ").split()
-    ]
+    choices = []
+    for word in str(phrase).lower().replace("-", " ").split():
+        choices.append(word.rstrip("?").split("/"))
+        if word.endswith("?"):
+            choices[-1].append("")
     return (list(filter(None, words)) for words in product(*choices))
 
 
