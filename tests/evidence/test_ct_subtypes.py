@@ -1,6 +1,7 @@
 """Every subtype on the phantom, against an answer worked out from its blocks."""
 
 import csv
+from collections import Counter
 from math import hypot
 
 import pytest
@@ -95,6 +96,12 @@ def test_worked_answer(abdomen, name, subject, expected):
 def test_all_42_have_a_worked_answer():
     assert len(SUBTYPES) == 42
     assert {name for name, _, _ in WORKED} == {subtype.name for subtype in SUBTYPES}
+
+
+def test_each_stage_has_as_many_subtypes_as_the_benchmark():
+    # DeepTumorVQA's subtype table (github.com/Schuture/DeepTumorVQA) has 42.
+    published = {"recognition": 9, "measurement": 5, "visual reasoning": 16, "medical reasoning": 12}
+    assert Counter(subtype.stage for subtype in SUBTYPES) == published
 
 
 @needs_data

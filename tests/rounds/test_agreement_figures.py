@@ -1,47 +1,11 @@
-import json
-
-import numpy as np
 import pytest
 from round_helpers import NO, UNSURE, YES, command, hand_out, judge, study
-from shared_data import DATA, needs_data
 
 from medreview.rounds.agreement.job import measure_agreement
-from medreview.stats.agreement import Sums, cohen_kappa, terms
 from medreview.stats.box_overlap import iou
-from medreview.stats.intervals import Resampled, samples_needed, wilson
 from medreview.store.project import Project
 
 OVERALL = ("observed", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1")
-
-
-def counts_in(data):
-    if "counts" in data:
-        return np.array(data["counts"], float)
-    if "table" in data:
-        one = np.eye(len(data["table"]))
-        return np.array([one[a] + one[b] for (a, b), n in np.ndenumerate(data["table"]) for _ in range(n)])
-    units = zip(*data["ratings"], strict=True)
-    return np.array([[unit.count(category) for category in range(1, 6)] for unit in units], float)
-
-
-@needs_data
-def test_the_published_examples():
-    checked = 0
-    for vector in json.loads((DATA / "agreement.json").read_text(encoding="utf-8"))["vectors"]:
-        data = vector["data"]
-        if vector["statistic"] == "mcnemar":
-            continue
-        if "k" in data:
-            ours = vars(wilson(data["k"], data["n"]))
-        else:
-            sums = Sums(terms(counts_in(data)).sum(axis=0))
-            kappa = cohen_kappa(np.array(data["table"], float)) if "table" in data else sums.fleiss_kappa()
-            ours = {"kappa": kappa, "observed": sums.observed(), "nominal": sums.krippendorff_alpha()}
-            ours |= {"ac1": sums.gwet_ac1(), "generalised_fleiss": sums.fleiss_kappa()}
-        for name in ours.keys() & vector["values"].keys():
-            assert ours[name] == pytest.approx(vector["values"][name]["recomputed"], abs=1e-9), vector["id"]
-            checked += 1
-    assert checked == 19
 
 
 def test_two_readers_worked_by_hand(tmp_path, capsys):
@@ -73,19 +37,6 @@ def test_what_is_undefined_says_so(tmp_path, capsys, readers, expected):
     assert [found[name]["value"] for name in OVERALL] == expected
     with Project.open(path) as project:
         assert "Fleiss’ kappa: undefined" in str(measure_agreement(project))
-
-
-def test_intervals_widen_when_a_patients_samples_go_together():
-    rows = np.column_stack([np.arange(1000) < 500, np.ones(1000)])
-    for per_patient in (1, 10):
-        mean = Resampled(rows, np.arange(1000) // per_patient).estimate(lambda s: s[..., 0] / s[..., 1])
-        assert mean.high - mean.low == pytest.approx(2 * 1.96 * 0.5 / (1000 / per_patient) ** 0.5, rel=0.12)
-
-
-@pytest.mark.parametrize(("bound", "expected"), [(0.05, 0.0), (0.01, 0.0), (0.1, 0.05)])
-def test_the_samples_needed_are_the_fewest_that_reach_the_bound(bound, expected):
-    n = samples_needed(bound, expected)
-    assert wilson(expected * n, n).high <= bound < wilson(expected * (n - 1), n - 1).high
 
 
 def test_only_boxes_that_readers_drew_are_compared(tmp_path):

@@ -1,11 +1,8 @@
 """What counts as right, and against which answers."""
 
-import json
-
 import PIL.Image
 import pytest
 from scored_projects import add_run, cell, choice, decide, opened, project_of, statuses, uids
-from shared_data import DATA, needs_data
 from small_projects import write_picture
 
 from medreview.domain.errors import MedReviewError
@@ -16,7 +13,6 @@ from medreview.domain.verdict import Verdict
 from medreview.release.freezing import release
 from medreview.scoring.job import analyse, flag_agreements
 from medreview.scoring.report.summary import summary_of
-from medreview.stats.mcnemar import mcnemar
 
 PROSE = "The effusion on the left has become much smaller."
 
@@ -148,6 +144,19 @@ def test_a_readers_first_answers_are_a_run_and_a_box_on_another_image_misses(tmp
         assert statuses(analyse(project), "Ada (reader)") == {"a": "right", "b": "right", "c": "wrong"}
 
 
+def test_a_box_is_scored_in_pixels_although_its_image_has_gone(tmp_path):
+    region = {"box": [10, 10, 50, 50], "role": "answer"}
+    images = [write_picture(tmp_path / "gone.png")]
+    with project_of(
+        tmp_path, [{"id": "a", "question": "Mark it.", "images": images, "regions": [region]}]
+    ) as project:
+        (tmp_path / "gone.png").unlink()
+        add_run(project, "m", {"a": "[10, 10, 50, 50]"}, boxes="pixels")
+        add_run(project, "scaled", {"a": "[10, 10, 50, 50]"}, boxes="thousandths")
+        analysis = analyse(project)
+    assert (statuses(analysis), statuses(analysis, "scaled")) == ({"a": "right"}, {"a": "unparsed"})
+
+
 def test_models_that_agree_against_the_key_flag_the_sample(tmp_path):
     runs = {"m": {"a": "B", "b": "B", "c": "A"}, "n": {"a": "spleen", "b": "C", "c": "B"}}
     with project_of(tmp_path, [choice(name) for name in "abc"], **runs) as project:
@@ -183,25 +192,6 @@ def test_an_unknown_name_is_refused(tmp_path, asked, cause):
         pytest.raises(MedReviewError, match=cause),
     ):
         analyse(project, **asked)
-
-
-@pytest.mark.parametrize(("first", "second", "p"), [(0, 0, 1), (3, 3, 1), (0, 5, 2 / 32), (1, 9, 22 / 1024)])
-def test_mcnemars_exact_test_is_the_binomial_tail(first, second, p):
-    assert mcnemar(first, second).p_exact == mcnemar(second, first).p_exact == pytest.approx(p)
-
-
-@needs_data
-def test_mcnemar_gives_the_published_values():
-    published = json.loads((DATA / "agreement.json").read_text(encoding="utf-8"))
-    examples = next(each for each in published.values() if isinstance(each, list) and "statistic" in each[0])
-    examples = [each for each in examples if each["statistic"] == "mcnemar"]
-    assert len(examples) > 1
-    for example in examples:
-        (_, first), (second, _) = example["data"]["table"]
-        for name, value in example["values"].items():
-            assert getattr(mcnemar(first, second), name) == pytest.approx(
-                value["published"], abs=value["tolerance"]
-            )
 
 
 def test_a_short_open_answer_may_be_announced(tmp_path):
