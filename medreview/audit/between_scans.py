@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from medreview.domain.flag import Flag
 from medreview.domain.progress import Progress
-from medreview.evidence.conflicts import CONFLICT, Conflicts
 from medreview.evidence.rules import load_rules
+from medreview.release.conflicting_answers import CONFLICT, Conflicts
 from medreview.release.twins import repeated_questions
 from medreview.store.project import Project
 

@@ -13,8 +13,8 @@ from medreview.domain.flag import Finding, Flag, Severity
 from medreview.domain.outcome import Rule, Status
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
-from medreview.evidence.conflicts import Conflicts
 from medreview.evidence.rules import load_rules
+from medreview.release.conflicting_answers import Conflicts
 from medreview.release.twins import repeated_questions
 from medreview.rounds.ledger import Ledger
 from medreview.store.project import Project

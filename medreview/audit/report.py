@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from medreview.domain.flag import Finding, Flag, Severity
-from medreview.store.flags import Tally
+from medreview.store.flags import FlagCount
 from medreview.store.project import Project
 
 _EXAMPLES = 5
@@ -15,7 +15,7 @@ _EXAMPLES = 5
 class Overview:
     """Each part with its dataset's name."""
 
-    tallies: list[tuple[str, Tally]]
+    tallies: list[tuple[str, FlagCount]]
     findings: list[tuple[str, Finding]]
     unaudited: list[str]
     samples: int = 0  # In the datasets asked about.

@@ -28,6 +28,10 @@ class Outcome:
     why: str = ""
     correction: Correction = field(default_factory=Correction)
 
+    @property
+    def is_passed(self) -> bool:
+        return self.status in (Status.ACCEPTED, Status.CORRECTED)
+
 
 # The fields of which at least one must change before a defect counts as corrected.
 _MENDED_BY: dict[Reason, tuple[str, ...]] = {

@@ -3,30 +3,27 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, latest
-from medreview.domain.errors import MedReviewError, disk_errors_explained
+from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers import EXPORT_FORMATS, write_curated_set
 from medreview.formats.writers.curated_set import CuratedSet, Exported
-from medreview.release.clearance import Clearance
 from medreview.release.development import unique_id
 from medreview.release.export_folder import check_not_a_moved_source, check_place, stale_files
-from medreview.release.holding_back import clear_for_export
-from medreview.release.identifiers import SHOWS_IDENTIFIER
+from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.project import Project
 
-__all__ = ["EXPORT_FORMATS", "ExportReport", "check_place", "export_test_set", "samples_as_they_came"]
+__all__ = ["EXPORT_FORMATS", "ExportReport", "export_test_set", "samples_as_they_came"]
 
 BOX_FRAME = (
     "Boxes are [x0, y0, x1, y1] on the upright picture (after its EXIF orientation is applied), or "
@@ -87,24 +84,24 @@ def export_test_set(
     numbers = project.samples.numbers_as_imported(dataset)
     folder = folder.resolve()
     # Files take their place only when all are written, so a full disk spoils no earlier export.
-    with taking_brief_turns(), staging_in(folder) as staging:
-        clearance = clear_for_export(project, rule, dataset, progress, passed_only=not unreviewed)
-        choice = _Choice(project, clearance, unreviewed, progress)
-        write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, choice.accounts(numbers))
-        curated = CuratedSet(folder, staging, project.samples, choice.kept, choice.fetch)
+    with taking_brief_turns(), unfinished_folder(folder) as staging:
+        eligibility = export_eligibility(project, rule, dataset, progress, passed_only=not unreviewed)
+        selection = _Selection(project, eligibility, unreviewed, progress)
+        write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))
+        curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch)
         write_curated_set(format_name, curated)
         files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
         report = ExportReport(
-            len(choice.kept),
-            choice.statuses[Status.ACCEPTED],
-            choice.statuses[Status.CORRECTED],
-            dict(choice.left_out.most_common()),
+            len(selection.kept),
+            selection.statuses[Status.ACCEPTED],
+            selection.statuses[Status.CORRECTED],
+            dict(selection.left_out.most_common()),
             _waiting_drafts(project, numbers),
             dict(curated.not_held.most_common()),
             tuple(file for file in files if not file.startswith("images/")),
             tuple(stale_files(project, folder, files, kind)),
-            warnings=(*curated.warnings, *clearance.remarks(choice.kept)),
-            held_back=dict(choice.held_back.most_common()),
+            warnings=(*curated.warnings, *eligibility.remarks(selection.kept)),
+            held_back=dict(selection.held_back.most_common()),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
         del summary["warnings"]  # They name folders, for the sender alone.
@@ -118,11 +115,13 @@ def export_test_set(
     return report
 
 
-class _Choice:
+class _Selection:
     """Which samples are exported, under which ids, by the decisions that stood when it began."""
 
-    def __init__(self, project: Project, clearance: Clearance, unreviewed: bool, progress: Progress) -> None:
-        self._samples, self._clearance = project.samples, clearance
+    def __init__(
+        self, project: Project, eligibility: Eligibility, unreviewed: bool, progress: Progress
+    ) -> None:
+        self._samples, self._eligibility = project.samples, eligibility
         self._unreviewed, self._progress = unreviewed, progress
         by_uid = defaultdict(list)
         for decision in project.decisions.log():
@@ -135,19 +134,17 @@ class _Choice:
         self.held_back: Counter[str] = Counter()
 
     def accounts(self, numbers: Sequence[int]) -> Iterator[dict[str, Any]]:
-        """Makes the choice, and yields a row about each sample."""
+        """Makes the selection, and yields a row about each sample."""
         taken: set[str] = set()
         for done, (number, dataset, sample_id, _) in enumerate(self._samples.names(numbers)):
             if done % 1000 == 0:
                 self._progress("Choosing the samples", done, len(numbers))
             account = {"dataset": dataset.name, "id": sample_id}
-            outcome = self._clearance.outcomes.get(number, NOT_REVIEWED)
+            outcome = self._eligibility.outcomes.get(number, NOT_REVIEWED)
             if decisions := self._decisions.get(number):
                 account |= _judgement(outcome, decisions)
-            is_wanted = outcome.status in (Status.ACCEPTED, Status.CORRECTED) or (
-                self._unreviewed and outcome == NOT_REVIEWED
-            )
-            why = self._clearance.held.get(number)
+            is_wanted = outcome.is_passed or (self._unreviewed and outcome == NOT_REVIEWED)
+            why = self._eligibility.held.get(number)
             if why == SHOWS_IDENTIFIER:
                 outcome = Outcome(Status.REJECTED, why)
             elif why and is_wanted:
@@ -169,7 +166,7 @@ class _Choice:
             if done % 100 == 0:
                 self._progress("Exporting", done, len(numbers))
             sample = stored.sample
-            if outcome := self._clearance.outcomes.get(stored.number):
+            if outcome := self._eligibility.outcomes.get(stored.number):
                 sample = corrected(sample, outcome.correction)
             if new_id := self._new_ids.get(stored.number):
                 sample = sample.replace(id=new_id)
@@ -196,21 +193,3 @@ def format_named(format: str) -> str:
     if name not in EXPORT_FORMATS:
         raise MedReviewError(f"There is no format {format!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
     return name
-
-
-@contextmanager
-def staging_in(folder: Path) -> Iterator[Path]:
-    with disk_errors_explained(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder, prefix=".export-") as name:
-            yield Path(name)
-
-
-def files_in(staging: Path) -> list[str]:
-    return sorted(path.relative_to(staging).as_posix() for path in staging.rglob("*") if path.is_file())
-
-
-def put_in_place(staging: Path, folder: Path, files: list[str]) -> None:
-    for file in files:
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        (staging / file).replace(folder / file)

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
-from medreview.domain.outcome import Rule, Status
+from medreview.domain.outcome import Rule
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
@@ -22,25 +22,20 @@ from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.importing.job import question_files
 from medreview.release.croissant import croissant
 from medreview.release.development import unique_id, write_development
-from medreview.release.exporting import (
-    BOX_FRAME,
-    check_place,
-    files_in,
-    format_named,
-    put_in_place,
-    staging_in,
-)
-from medreview.release.holding_back import clear_for_export, held_since_freezing
-from medreview.release.manifest import Comparison, Entry, Manifest, ReleaseSettings, compare, packed
-from medreview.release.overlap import Shown
+from medreview.release.export_folder import check_place
+from medreview.release.exporting import BOX_FRAME, format_named
+from medreview.release.holding_back import export_eligibility, held_since_freezing
+from medreview.release.leakage import PatientImages
+from medreview.release.manifest import Entry, Manifest, ReleaseComparison, ReleaseSettings, compare, packed
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
 from medreview.rounds.ledger import Ledger
 from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.dataset import EMBEDDED
 from medreview.store.project import Project
 
-__all__ = ["Comparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
+__all__ = ["ReleaseComparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
 
 _MANIFEST = TypeAdapter(Manifest)
 _OFFER = (
@@ -83,7 +78,7 @@ def release(
             manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
         elif settings not in (None, (manifest := frozen(project, name)).settings):
             raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
-        with staging_in(folder) as staging:
+        with unfinished_folder(folder) as staging:
             not_held = _write(project, manifest, folder, staging, format, progress)
             files = files_in(staging)
             check_place(project, folder, files, manifest.settings.training)
@@ -105,7 +100,7 @@ def source_training_count(project: Project, dataset: str | None, rule: Rule) -> 
     with taking_brief_turns():
         ledger = Ledger(project, project.samples.numbers_as_imported(dataset) if dataset else None)
         outcomes = ledger.outcomes(rule)
-        kept = [n for n, each in outcomes.items() if each.status in (Status.ACCEPTED, Status.CORRECTED)]
+        kept = [n for n, each in outcomes.items() if each.is_passed]
         return len(in_source_training(project, kept)), len(kept)
 
 
@@ -116,7 +111,7 @@ def frozen(project: Project, name: str) -> Manifest:
     return _MANIFEST.validate_python(stored)
 
 
-def compare_releases(project: Project, earlier: str, later: str) -> Comparison:
+def compare_releases(project: Project, earlier: str, later: str) -> ReleaseComparison:
     return compare(frozen(project, earlier), frozen(project, later))
 
 
@@ -131,8 +126,8 @@ def _freeze(
         project, project.samples.numbers_as_imported(settings.dataset) if settings.dataset else None
     )
     training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
-    clearance = clear_for_export(project, settings.rule, settings.dataset, progress)
-    chosen = split(ledger, clearance, settings, training, progress)
+    eligibility = export_eligibility(project, settings.rule, settings.dataset, progress)
+    chosen = split(ledger, eligibility, settings, training, progress)
     if not chosen.test:
         causes = "; ".join(f"{n} {why}" for step in chosen.steps for why, n in step.left_out.items())
         raise MedReviewError(
@@ -153,7 +148,7 @@ def _freeze(
     )
 
 
-def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
+def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[PatientImages]:
     """Images that come inside the file are unpacked into the scratch folder, to be compared."""
     for file, name_in_tree in question_files(path):
         seen = set()
@@ -168,7 +163,7 @@ def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Shown]:
         dataset = each.batch.dataset
         for patient, paths in seen:
             places = ((one, EMBEDDED.fullmatch(one)) for one in paths)
-            yield Shown(
+            yield PatientImages(
                 patient,
                 tuple(str(scratch / held[1]) if held else dataset.locate(one) for one, held in places),
             )

@@ -1,11 +1,12 @@
 """Decides what is known to be unsound, and so is held back. Every export and every release asks here.
 
-A new reason for holding back belongs in `_Knowledge.doubts`, and then holds in every format and split.
+A new reason for holding back belongs in `_Findings.reasons`, and then holds in every format and split.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
@@ -13,6 +14,7 @@ from medreview.domain.flag import AUDIT, CORRECTIONS, Severity
 from medreview.domain.outcome import (
     NOT_REVIEWED,
     UNSEEN,
+    Outcome,
     Rule,
     Status,
     correctors,
@@ -25,14 +27,13 @@ from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Verdict
-from medreview.evidence.conflicts import CONFLICT, Conflicts
 from medreview.evidence.rules import load_rules
-from medreview.release.clearance import Clearance
-from medreview.release.identifiers import SHOWS_IDENTIFIER, identifier_check
+from medreview.release.conflicting_answers import CONFLICT, Conflicts
+from medreview.release.leakage import OverlapIndex, PatientImages, patient_images
 from medreview.release.manifest import Manifest, unpacked
-from medreview.release.overlap import ImageFiles, shown_by_number
-from medreview.release.reported_masks import on_wrong_masks, standing_marks
+from medreview.release.same_images import ImageFiles
 from medreview.release.twins import repeated_questions, twin_key
+from medreview.release.wrong_masks import on_wrong_masks, standing_marks
 from medreview.rounds.ledger import Ledger
 from medreview.store.dataset import is_there
 from medreview.store.project import Project
@@ -40,6 +41,7 @@ from medreview.store.samples import StoredSample
 
 REJECTED = "rejected"
 REJECTED_SO_FAR = "rejected so far, and not yet settled"
+SHOWS_IDENTIFIER = "its image shows an identifier"
 FAULTY = "a reader found a fault that is not yet mended"
 WRONG_MASK = "it rests on a mask that a reader marked wrong"
 UNNAMED_MASK = "a reader marked one of its masks wrong, and did not say which"
@@ -49,30 +51,54 @@ CONFLICTING = "the same question on the same images has a different answer in an
 REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
 
-Doubts = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
+_Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
 
 
-def clear_for_export(
+@dataclass(frozen=True)
+class Eligibility:
+    """What may leave a project, and in which form. Samples go by their number."""
+
+    outcomes: dict[int, Outcome]  # Of those that were reviewed, each with the correction to apply.
+    held: dict[int, str]  # Those that no export may hold, each with the reason why.
+    without_trace: set[int]
+    passed_with_errors: set[int]
+
+    def remarks(self, exported: Collection[int]) -> list[str]:
+        """What else its reader should know of an export that holds these samples."""
+        remarks = []
+        if count := len(self.without_trace.intersection(exported)):
+            remarks.append(
+                f"Written without their trace: {count}. The answer was corrected, "
+                "and no reader has said that the trace still holds."
+            )
+        if count := len(self.passed_with_errors.intersection(exported)):
+            remarks.append(
+                f"Written although the audit found an error, because readers passed them: {count}."
+            )
+        return remarks
+
+
+def export_eligibility(
     project: Project, rule: Rule, dataset: str | None, progress: Progress, *, passed_only: bool = False
-) -> Clearance:
+) -> Eligibility:
     """With `passed_only`, the caller takes accepted and corrected samples alone, which spares a search."""
     progress("Choosing the samples", 0, 0)
-    known = _Knowledge(project, rule)
+    findings = _Findings(project, rule)
     numbers = set(project.samples.numbers_as_imported(dataset))
-    wanted = numbers & known.passed if passed_only else numbers
-    for number, why in known.doubts(wanted, progress):
-        known.held.setdefault(number, why)
-    return Clearance(
-        {number: outcome for number, outcome in known.outcomes.items() if number in numbers},
-        known.held,
-        known.without_trace,
-        _with_errors(project, as_corrected=True) & known.passed,
+    wanted = numbers & findings.passed if passed_only else numbers
+    for number, why in findings.reasons(wanted, progress):
+        findings.held.setdefault(number, why)
+    return Eligibility(
+        {number: outcome for number, outcome in findings.outcomes.items() if number in numbers},
+        findings.held,
+        findings.without_trace,
+        _with_errors(project, as_corrected=True) & findings.passed,
     )
 
 
 def held_since_freezing(project: Project, manifest: Manifest, progress: Progress) -> list[str]:
     """Warnings. A frozen release is written again as it was, whatever has been learnt since."""
-    clearance = clear_for_export(project, manifest.settings.rule, manifest.settings.dataset, progress)
+    eligibility = export_eligibility(project, manifest.settings.rule, manifest.settings.dataset, progress)
     splits = {
         "test set": [each.number for each in manifest.test],
         "development split": unpacked(manifest.development),
@@ -80,11 +106,11 @@ def held_since_freezing(project: Project, manifest: Manifest, progress: Progress
     return [
         f"Today {count} of its {name} would be held back: {why}. Freeze a new release to leave them out."
         for name, numbers in splits.items()
-        for why, count in Counter(filter(None, map(clearance.held.get, numbers))).most_common()
+        for why, count in Counter(filter(None, map(eligibility.held.get, numbers))).most_common()
     ]
 
 
-class _Knowledge:
+class _Findings:
     """The whole project counts, whichever dataset is exported: datasets share images, masks and questions."""
 
     def __init__(self, project: Project, rule: Rule) -> None:
@@ -96,14 +122,10 @@ class _Knowledge:
         changed = [number for number, each in self.outcomes.items() if each.status is Status.CORRECTED]
         for stored in project.samples.each(changed):
             self._check_correction(stored)
-        self.passed = {
-            number
-            for number, each in self.outcomes.items()
-            if each.status in (Status.ACCEPTED, Status.CORRECTED)
-        }
+        self.passed = {number for number, each in self.outcomes.items() if each.is_passed}
         self.audit_errors = _with_errors(project, as_corrected=False)
 
-    def doubts(self, wanted: set[int], progress: Progress) -> Doubts:
+    def reasons(self, wanted: set[int], progress: Progress) -> _Reasons:
         """The first reason that a sample is given stands. Later ones see what is `held` so far."""
         yield from self._rejected()
         yield from self._showing_identifiers()
@@ -133,30 +155,34 @@ class _Knowledge:
                 )
                 self.without_trace.add(stored.number)
 
-    def _rejected(self) -> Doubts:
+    def _rejected(self) -> _Reasons:
         for number, outcome in self.outcomes.items():
             if outcome.status is Status.REJECTED:
                 yield number, REJECTED
             elif number not in self.passed and is_rejected_so_far(self._ledger.standing(number), self._rule):
                 yield number, REJECTED_SO_FAR
 
-    def _showing_identifiers(self) -> Doubts:
-        if self._ledger.identified:
-            shows_identifier = identifier_check(self._project, self._ledger.identified, ImageFiles())
-            for number, shown in shown_by_number(self._project, None).items():
-                if shows_identifier(shown):
-                    yield number, SHOWS_IDENTIFIER
+    def _showing_identifiers(self) -> _Reasons:
+        """An identifier is in the image, so it bars every question on that image, in any dataset."""
+        if not self._ledger.identified:
+            return
+        every = patient_images(self._project, None)
+        reported = (PatientImages(None, every[number].files) for number in self._ledger.identified)
+        shows_identifier = cache(OverlapIndex(reported, ImageFiles()).overlaps)
+        for number, shown in every.items():
+            if shows_identifier(shown):
+                yield number, SHOWS_IDENTIFIER
 
-    def _unmended(self) -> Doubts:
+    def _unmended(self) -> _Reasons:
         for number in self.outcomes.keys() - self.passed:
             if is_found_so_far(self._ledger.standing(number), self._rule, finds_a_fault):
                 yield number, FAULTY
 
-    def _on_wrong_masks(self) -> Doubts:
-        for resting in on_wrong_masks(self._project, standing_marks(self._ledger)):
-            yield resting.stored.number, WRONG_MASK if resting.is_named else UNNAMED_MASK
+    def _on_wrong_masks(self) -> _Reasons:
+        for affected in on_wrong_masks(self._project, standing_marks(self._ledger)):
+            yield affected.stored.number, WRONG_MASK if affected.is_named else UNNAMED_MASK
 
-    def _twins(self, group: list[StoredSample]) -> Doubts:
+    def _twins(self, group: list[StoredSample]) -> _Reasons:
         """A refuted answer counts against a twin that was passed too: its readers contradict each other."""
         refuted, faulty = {}, []
         for each in group:
@@ -174,7 +200,7 @@ class _Knowledge:
             elif each.number not in self.passed and _with_evidence(sample) in faulty:
                 yield each.number, FAULTY_TWIN
 
-    def _conflicting(self, group: list[StoredSample]) -> Doubts:
+    def _conflicting(self, group: list[StoredSample]) -> _Reasons:
         """An answer that readers passed stands against one that they did not."""
         left = [each for each in group if each.number not in self.held]
         unpassed = self._in_conflict(left) - self.passed

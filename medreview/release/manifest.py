@@ -55,7 +55,7 @@ class Manifest:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ReleaseComparison:
     """The ids of test samples."""
 
     added: list[str]
@@ -73,10 +73,10 @@ class Comparison:
         return "\n".join([*lines, f"The same: {self.same}."])
 
 
-def compare(earlier: Manifest, later: Manifest) -> Comparison:
+def compare(earlier: Manifest, later: Manifest) -> ReleaseComparison:
     old, new = ({each.number: each for each in release.test} for release in (earlier, later))
     changed = [each.id for n, each in new.items() if n in old and old[n].correction != each.correction]
-    return Comparison(
+    return ReleaseComparison(
         [each.id for number, each in new.items() if number not in old],
         [each.id for number, each in old.items() if number not in new],
         changed,

@@ -17,8 +17,8 @@ from medreview.release.splitting import Split
 from medreview.rounds.agreement.error_rates import basis_of, error_rates
 from medreview.rounds.agreement.pairs import Figure, agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
-from medreview.rounds.history import Conduct, Workload, conduct_of
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.reading_history import ReadingHistory, Workload, reading_history
 from medreview.runtime.resource_files import RESOURCES
 
 _TEMPLATES = Environment(
@@ -51,9 +51,9 @@ def summary_and_report(
     name: str, ledger: Ledger, settings: ReleaseSettings, split: Split
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
-    conduct = conduct_of(ledger, project.samples.numbers_as_imported(settings.dataset))
-    agreement, rates = agreement_of(ledger), error_rates(ledger, conduct)
-    shown_as = _names_to_show(ledger, conduct, settings.real_names)
+    history = reading_history(ledger, project.samples.numbers_as_imported(settings.dataset))
+    agreement, rates = agreement_of(ledger), error_rates(ledger, history)
+    shown_as = _names_to_show(ledger, history, settings.real_names)
     left_out = sum(step.left_out.get(SOURCE_TRAINING, 0) for step in split.steps)
     overlap = training_overlap(project, test)
     training = tuple(PurePath(path).name for path in settings.training)  # Folders would name the lead.
@@ -75,16 +75,16 @@ def summary_and_report(
         "warnings": [*overlap.warnings(len(test)), *split.warnings],
     }
     readers = sorted(reader_figures(ledger), key=lambda each: shown_as[each.reader.name])
-    facts = summary | _counts_from_the_log(ledger, conduct, shown_as)
+    facts = summary | _counts_from_the_log(ledger, history, shown_as)
     facts |= {
-        "conduct": conduct,
+        "history": history,
         "readers": readers,
-        "workloads": {each.reader.id: each for each in conduct.workloads},
+        "workloads": {each.reader.id: each for each in history.workloads},
         "shown_as": shown_as,
         "repeats": sum(len(each.repeats.samples) for each in readers),
         "agreement": agreement,
         "error_rates": rates,
-        "error_basis": basis_of(rates, conduct),
+        "error_basis": basis_of(rates, history),
         "has_patient_ids": any(ledger.places[number].patient for number in test),
         "test_read_once": sum(len(ledger.reads.get(number, ())) == 1 for number in test),
         "composition": {
@@ -96,10 +96,12 @@ def summary_and_report(
     return summary, _TEMPLATES.get_template("report.html").render(facts, methods=summary["methods"])
 
 
-def _counts_from_the_log(ledger: Ledger, conduct: Conduct, shown_as: Mapping[str, str]) -> dict[str, Any]:
+def _counts_from_the_log(
+    ledger: Ledger, history: ReadingHistory, shown_as: Mapping[str, str]
+) -> dict[str, Any]:
     reads = [read for each in ledger.reads.values() for read in each.values()]
     rulings = {n: ruling for n in ledger.places if (ruling := current_adjudication(ledger.standing(n)))}
-    drawn = Counter(number for draw in conduct.draws for number in draw.samples)
+    drawn = Counter(number for draw in history.draws for number in draw.samples)
     return {
         "samples_read": len(ledger.reads),
         "reads_per_sample": sorted({len(each) for each in ledger.reads.values()}),
@@ -117,12 +119,12 @@ def _counts_from_the_log(ledger: Ledger, conduct: Conduct, shown_as: Mapping[str
     }
 
 
-def _names_to_show(ledger: Ledger, conduct: Conduct, real_names: bool) -> dict[str, str]:
+def _names_to_show(ledger: Ledger, history: ReadingHistory, real_names: bool) -> dict[str, str]:
     """By real name. Readers who decided nothing are numbered after the others."""
     if real_names:
         return {reader.name: reader.name for reader in ledger.readers.values()}
     aliases = dict(ledger.aliases)
-    for reader_id in sorted(each.reader.id for each in conduct.dropouts):
+    for reader_id in sorted(each.reader.id for each in history.dropouts):
         aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
     return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}
 

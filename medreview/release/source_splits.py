@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from medreview.evidence.rules import load_rules
-from medreview.release.overlap import Footprint, ImageFiles, shown_by_number
+from medreview.release.leakage import OverlapIndex, patient_images
+from medreview.release.same_images import ImageFiles
 from medreview.store.project import Project
 
 SOURCE_TRAINING = "it is in its source's own training split"
@@ -68,12 +69,12 @@ class TrainingOverlap:
 def training_overlap(project: Project, test: Sequence[int]) -> TrainingOverlap:
     """With every dataset of the project: a source's splits are often imported as files of their own."""
     marked = in_source_training(project, test)
-    shown, images = shown_by_number(project, None), ImageFiles()
+    shown, images = patient_images(project, None), ImageFiles()
     others = [shown[number] for number in test if number not in marked]
-    is_near = cache(Footprint(others, images).touches)
+    is_near = cache(OverlapIndex(others, images).overlaps)
     trained = in_source_training(project, [number for number, each in shown.items() if is_near(each)])
-    training = Footprint((shown[number] for number in trained), images)
-    return TrainingOverlap(len(marked), sum(map(training.touches, others)))
+    training = OverlapIndex((shown[number] for number in trained), images)
+    return TrainingOverlap(len(marked), sum(map(training.overlaps, others)))
 
 
 @cache

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from medreview.domain.correction import corrected
-from medreview.domain.outcome import Outcome, Status
+from medreview.domain.outcome import Outcome
 from medreview.domain.progress import Progress
 from medreview.release.balancing import Candidate, balanced
-from medreview.release.clearance import Clearance
-from medreview.release.identifiers import SHOWS_IDENTIFIER
+from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility
+from medreview.release.leakage import OverlapIndex, PatientImages, patient_images
 from medreview.release.manifest import ReleaseSettings
-from medreview.release.overlap import Footprint, ImageFiles, Shown, shown_by_number
+from medreview.release.same_images import ImageFiles
 from medreview.release.source_splits import SOURCE_TRAINING, in_source_training
 from medreview.rounds.ledger import Ledger, patient_or_scan
 
@@ -20,7 +20,7 @@ SHARED = "its patient or image is in the test set"
 
 
 @dataclass(frozen=True)
-class Step:
+class SelectionStep:
     name: str
     samples: int  # That remain.
     left_out: dict[str, int]  # Since the step before, by the reason why.
@@ -31,36 +31,40 @@ class Split:
     test: list[Candidate]
     development: list[int]
     outcomes: dict[int, Outcome]
-    steps: list[Step]
+    steps: list[SelectionStep]
     kept_from_development: dict[str, int]
     warnings: list[str]
 
 
 def split(
     ledger: Ledger,
-    clearance: Clearance,
+    eligibility: Eligibility,
     settings: ReleaseSettings,
-    training: Sequence[Shown],
+    training: Sequence[PatientImages],
     progress: Progress,
 ) -> Split:
     progress("Choosing the samples", 0, 0)
-    shown, images = shown_by_number(ledger.project, settings.dataset), ImageFiles()
+    shown, images = patient_images(ledger.project, settings.dataset), ImageFiles()
     # A verdict given since the ledger was read is not part of this release.
-    outcomes = {number: each for number, each in clearance.outcomes.items() if number in ledger.places}
-    held = clearance.held
-    is_trained_on = cache(Footprint(training, images).touches)
-    steps = [Step("In the project", len(shown), {})]
+    outcomes = {number: each for number, each in eligibility.outcomes.items() if number in ledger.places}
+    held = eligibility.held
+    is_trained_on = cache(OverlapIndex(training, images).overlaps)
+    steps = [SelectionStep("In the project", len(shown), {})]
 
     def step(name: str, reasons: dict[int, str | None]) -> list[int]:
         kept = [number for number, why in reasons.items() if why is None]
-        steps.append(Step(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common())))
+        steps.append(
+            SelectionStep(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common()))
+        )
         return kept
 
     def without(name: str, numbers: list[int], why: str, is_out: Callable[[int], bool]) -> list[int]:
         """A step is named after what was checked, and is listed only if it was."""
         return step(name, {number: why if is_out(number) else None for number in numbers})
 
-    steps.append(Step("Reviewed", len(outcomes), _counts({"not reviewed": len(shown) - len(outcomes)})))
+    steps.append(
+        SelectionStep("Reviewed", len(outcomes), _counts({"not reviewed": len(shown) - len(outcomes)}))
+    )
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
     eligible = without(
         "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: held.get(n) == SHOWS_IDENTIFIER
@@ -77,12 +81,12 @@ def split(
         _candidates(ledger, eligible, outcomes), settings.size, settings.per_patient, settings.seed
     )
     steps.append(
-        Step("Test set", len(test), _counts({"over the size or the cap": len(eligible) - len(test)}))
+        SelectionStep("Test set", len(test), _counts({"over the size or the cap": len(eligible) - len(test)}))
     )
 
     progress("Keeping the splits apart", 0, 0)
     in_test = {each.number for each in test}
-    is_tested = cache(Footprint((shown[number] for number in in_test), images).touches)
+    is_tested = cache(OverlapIndex((shown[number] for number in in_test), images).overlaps)
     development, kept_out = [], Counter[str]()
     for number in sorted(shown.keys() - in_test):
         if number in held:
@@ -96,14 +100,14 @@ def split(
     )
     if kept_out[SHARED] and not development:
         warnings.append("The development split is empty: its patients are all in the test set.")
-    warnings += clearance.remarks([*in_test, *development])
+    warnings += eligibility.remarks([*in_test, *development])
     return Split(test, development, outcomes, steps, dict(kept_out.most_common()), warnings)
 
 
 def _why_not(outcome: Outcome) -> str | None:
-    return (
-        None if outcome.status in (Status.ACCEPTED, Status.CORRECTED) else f"{outcome.status} ({outcome.why})"
-    )
+    if outcome.is_passed:
+        return None
+    return f"{outcome.status} ({outcome.why})"
 
 
 def _counts(counts: dict[str, int]) -> dict[str, int]:
@@ -123,9 +127,9 @@ def _candidates(ledger: Ledger, numbers: list[int], outcomes: dict[int, Outcome]
 
 
 def _warnings(
-    test: list[Shown],
-    every: set[Shown],
-    training: Sequence[Shown],
+    test: list[PatientImages],
+    every: set[PatientImages],
+    training: Sequence[PatientImages],
     images: ImageFiles,
     settings: ReleaseSettings,
 ) -> list[str]:

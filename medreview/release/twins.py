@@ -6,10 +6,13 @@ from collections.abc import Collection, Hashable, Iterator
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.evidence.synonyms import spelling
-from medreview.release.overlap import ImageFiles
-from medreview.release.same_images import image_sets
+from medreview.release.same_images import ImageFiles
+from medreview.store.dataset import EMBEDDED, Dataset
 from medreview.store.project import Project
+from medreview.store.sample_json import images_of
 from medreview.store.samples import StoredSample
+
+_ScanKey = tuple[int, int]  # A dataset's id, and the number of one of its scans.
 
 
 def repeated_questions(
@@ -24,7 +27,7 @@ def repeated_questions(
     A sample whose question was corrected, as given in `reworded`, counts under both wordings.
     With `between_scans`, images that only one scan of one dataset shows are passed over.
     """
-    sets = image_sets(project, ImageFiles())
+    sets = _image_sets(project)
     on_images: dict[int, list[int]] = defaultdict(list)
     for dataset in project.samples.datasets():
         numbers, scans, _ = project.samples.scan_keys(dataset)
@@ -61,3 +64,30 @@ def twin_key(sample: Sample) -> Hashable:
         (one.role, one.image_index, one.box) for one in sample.regions if one.role != "evidence"
     )
     return spelling(sample.question), spelling(sample.context or ""), options, spelling(answer), boxes
+
+
+def _image_sets(project: Project) -> dict[_ScanKey, int]:
+    """A number for each scan, which is equal where the images are the same files, or copies of them."""
+    shown: dict[_ScanKey, list[tuple[str, str | None, int | None]]] = {}
+    patients: dict[_ScanKey, str | None] = {}
+    for dataset in project.samples.datasets():
+        patient_of = project.samples.scan_keys(dataset)[2]
+        for scan, text in project.samples.scans(dataset).items():
+            images = images_of(text)
+            shown[dataset.id, scan] = [(_file(dataset, one.path), one.series, one.frame) for one in images]
+            patients[dataset.id, scan] = patient_of[scan]
+    original = ImageFiles().originals({file for images in shown.values() for file, _, _ in images})
+    numbers: dict[Hashable, int] = {}
+    sets = {}
+    for key, listed in shown.items():
+        content = tuple((original.get(file, file), series, frame) for file, series, frame in listed)
+        # With no image, the patient is all that a question can be about.
+        sets[key] = numbers.setdefault(content or patients[key], len(numbers))
+    return sets
+
+
+def _file(dataset: Dataset, path: str) -> str:
+    """An image inside the project is named after its content, so it need not be unpacked."""
+    if EMBEDDED.fullmatch(path):
+        return path
+    return dataset.locate(path)

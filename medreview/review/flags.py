@@ -85,7 +85,7 @@ class FlagsInView:
         marks = [self._newest[number] for number in sorted(marked)]
         if not marks:
             return {}
-        from medreview.release.reported_masks import flags_from
+        from medreview.release.wrong_masks import flags_from
 
         flags = {each.sample_uid: each for each in flags_from(self._project, marks, "You")}
         return {number: flags[uid] for uid, number in self._project.samples.numbers_by_uid(flags).items()}

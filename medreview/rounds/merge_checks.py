@@ -11,7 +11,7 @@ from medreview.domain.outcome import reports_an_identifier
 from medreview.domain.round import Assignment, FirstAnswer, Purpose, entry_uid
 from medreview.domain.sample import Region
 from medreview.rounds.packets.records import listed_correction
-from medreview.rounds.packets.returns import Work
+from medreview.rounds.packets.returns import ReturnedWork
 from medreview.rounds.packets.writing import fingerprint_today
 from medreview.store.project import Project
 
@@ -29,7 +29,7 @@ class Merge:
         self._first_answers: list[FirstAnswer] = []
         self._finished: list[Assignment] = []
 
-    def add(self, name: str, work: Work) -> Assignment:
+    def add(self, name: str, work: ReturnedWork) -> Assignment:
         given = self._assignments.get((work.packet.round_id, work.packet.reader_id))
         if work.packet.project_id != self._project.id:
             raise _refusal(name, "it comes from another project")
@@ -77,7 +77,7 @@ class Merge:
             read = each if purpose is Purpose.READ else replace(each, sample_uid=uid, kind=Kind.REPEAT)
             if (known := self._known.setdefault(read.id, read)) is read:
                 new.append(read)
-            elif _essence(known) != _essence(read):
+            elif _comparable(known) != _comparable(read):
                 raise ValueError("a decision differs from the one that was merged before")
         return new
 
@@ -111,7 +111,7 @@ def _check_seconds(seconds: float) -> None:
         raise ValueError("a read took an impossible time")
 
 
-def _essence(each: Decision) -> tuple[object, ...]:
+def _comparable(each: Decision) -> tuple[object, ...]:
     correction = listed_correction(each.correction)  # As a packet holds it.
     judged = each.verdict, each.reasons, correction, each.note, each.masks, each.trace_kept
     return each.sample_uid, each.reader_id, each.saw_images, *judged

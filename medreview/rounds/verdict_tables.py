@@ -35,7 +35,7 @@ class TableReport:
         return f"Verdicts added: {self.added}. Already in the project: {self.already_present}."
 
 
-class _Row(NamedTuple):
+class _TableVerdict(NamedTuple):
     line: int
     number: int
     reader: Reader
@@ -88,7 +88,7 @@ def _replacing(read: Decision, earlier: Decision) -> Decision:
     return replace(read, replaces=earlier.id)
 
 
-def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_Row]:
+def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_TableVerdict]:
     numbers, readers = project.samples.numbers_by_id(dataset), project.decisions.readers()
     reader_named, blank = cache(partial(reader_for, project, readers)), 0
     for line, record in source.records:
@@ -119,13 +119,13 @@ def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator
             raise source.fault(line, f"{len(found)} samples have the id {sample!r}: {advice}")
         if project.packet and reader_named(name).id != project.packet.reader_id:
             raise source.fault(line, f"this packet is not that of {name!r}")
-        yield _Row(line, found[0], reader_named(name), verdict, cells.get("note", ""))
+        yield _TableVerdict(line, found[0], reader_named(name), verdict, cells.get("note", ""))
     if blank:
         source.notes.append(f"Rows with no verdict were passed over: {blank}.")
 
 
-def _distinct(source: SourceFile, rows: Iterator[_Row]) -> list[_Row]:
-    kept: dict[tuple[int, str], _Row] = {}
+def _distinct(source: SourceFile, rows: Iterator[_TableVerdict]) -> list[_TableVerdict]:
+    kept: dict[tuple[int, str], _TableVerdict] = {}
     for row in rows:
         first = kept.setdefault((row.number, row.reader.id), row)
         if (first.verdict, first.note) != (row.verdict, row.note):

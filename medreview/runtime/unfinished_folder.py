@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from medreview.domain.errors import disk_errors_explained
+
 _NAME = "unfinished-do-not-send"
 _LEFT_BEHIND = re.compile(rf"{_NAME}-(\d{{1,9}})-\w+")
 
@@ -17,10 +19,22 @@ _LEFT_BEHIND = re.compile(rf"{_NAME}-(\d{{1,9}})-\w+")
 @contextmanager
 def unfinished_folder(parent: Path) -> Iterator[Path]:
     """In plain sight, so that what a killed job leaves is not sent on unseen. The next job removes it."""
-    parent.mkdir(parents=True, exist_ok=True)
-    for folder in list(parent.iterdir()):
-        left_behind = _LEFT_BEHIND.fullmatch(folder.name)
-        if left_behind and not psutil.pid_exists(int(left_behind[1])):
-            shutil.rmtree(folder, ignore_errors=True)
-    with TemporaryDirectory(dir=parent, prefix=f"{_NAME}-{os.getpid()}-") as name:
-        yield Path(name)
+    with disk_errors_explained(parent):
+        parent.mkdir(parents=True, exist_ok=True)
+        for folder in list(parent.glob(f"{_NAME}-*")):
+            left_behind = _LEFT_BEHIND.fullmatch(folder.name)
+            if left_behind and not psutil.pid_exists(int(left_behind[1])):
+                shutil.rmtree(folder, ignore_errors=True)
+        with TemporaryDirectory(dir=parent, prefix=f"{_NAME}-{os.getpid()}-") as name:
+            yield Path(name)
+
+
+def files_in(unfinished: Path) -> list[str]:
+    """At any depth, by their paths from the folder."""
+    return sorted(path.relative_to(unfinished).as_posix() for path in unfinished.rglob("*") if path.is_file())
+
+
+def put_in_place(unfinished: Path, folder: Path, files: list[str]) -> None:
+    for file in files:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (unfinished / file).replace(folder / file)

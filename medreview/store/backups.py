@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from medreview.domain.progress import Progress, no_progress
+from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.store.database import Database, StoreError
 from medreview.store.places import backup_folder, backups_root, give_name
 
@@ -51,11 +51,9 @@ def back_up(database: Database, progress: Progress = no_progress) -> bool:
         return False
     folder = backup_folder(database.path)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for unfinished in folder.glob(".copy*"):
-        if unfinished.stat().st_mtime < (started - timedelta(hours=1)).timestamp():
-            shutil.rmtree(unfinished, ignore_errors=True)
-    with TemporaryDirectory(dir=folder, prefix=".copy") as staging:
-        database.copy_to(copy := Path(staging) / "copy", progress)
+    with unfinished_folder(folder) as unfinished:
+        copy = unfinished / "copy"
+        database.copy_to(copy, progress)
         (folder / _ORIGIN).write_bytes(bytes(database.path.resolve()))
         copy.replace(folder / started.strftime(_NAME))
     backups = backups_of(database.path)
@@ -82,6 +80,7 @@ def restore(backup: Backup, target: Path) -> None:
     """As a new file: what is damaged may still hold newer work."""
     if target.exists():
         raise StoreError(f"{target.name} is already there. Choose another name, so that nothing is lost.")
-    with TemporaryDirectory(dir=target.parent, prefix=".restore") as staging:
-        shutil.copyfile(backup.path, copy := Path(staging) / "copy")
+    with unfinished_folder(target.parent) as unfinished:
+        copy = unfinished / "copy"
+        shutil.copyfile(backup.path, copy)
         give_name(copy, target)

@@ -28,7 +28,7 @@ _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _NUMBERED = f"{_SHOWN} JOIN identity ON uid = sample_uid"
 
 
-class Tally(NamedTuple):
+class FlagCount(NamedTuple):
     """The samples that one check doubts."""
 
     source: str
@@ -88,7 +88,7 @@ class FlagStore:
             found.setdefault(tally.check, {}).update(dict.fromkeys(tally.numbers, tally.severity))
         return found
 
-    def tallies(self, dataset_id: int, as_corrected: bool = False) -> list[Tally]:
+    def tallies(self, dataset_id: int, as_corrected: bool = False) -> list[FlagCount]:
         """Errors first. With `as_corrected`, the faults that readers have mended are left out."""
         if as_corrected:
             return self._tallies(f"dataset_id = ? AND {_AS_CORRECTED}", dataset_id)
@@ -113,14 +113,14 @@ class FlagStore:
         with self._database.reading() as connection:
             return parse_records(connection, "flag", Flag, query, values)
 
-    def _tallies(self, condition: str, value: object) -> list[Tally]:
+    def _tallies(self, condition: str, value: object) -> list[FlagCount]:
         query = f"""SELECT source, "check", severity, min(message),
             json_extract(evidence, '$.made_by') != '{{}}', json_group_array(DISTINCT number)
             FROM {_NUMBERED} WHERE {_DOUBTS} AND {condition}
             GROUP BY severity, "check", source ORDER BY severity, "check", source"""
         with self._database.reading() as connection:
             return [
-                Tally(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
+                FlagCount(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
                 for source, check, severity, example, by_model, numbers in connection.exec_driver_sql(
                     query, (value,)
                 )

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.progress import Progress
-from medreview.release.overlap import Footprint, ImageFiles, Shown
+from medreview.release.leakage import OverlapIndex, PatientImages
+from medreview.release.same_images import ImageFiles
 from medreview.release.source_splits import USUAL, SourceSplits
 from medreview.stats.sampling import grouped
 from medreview.store.samples import Dataset, StoredSample
@@ -18,7 +19,7 @@ _BETWEEN_REPORTS = 20
 
 class _Scan(NamedTuple):
     dataset: Dataset
-    shown: Shown
+    shown: PatientImages
     uids: list[str]
 
 
@@ -36,7 +37,7 @@ class Splits:
             scans = self._scans[split]
             if (dataset.id, scan) not in scans:
                 files = tuple(dataset.locate(image.path) for image in sample.images)
-                scans[dataset.id, scan] = _Scan(dataset, Shown(sample.patient, files), [])
+                scans[dataset.id, scan] = _Scan(dataset, PatientImages(sample.patient, files), [])
             scans[dataset.id, scan].uids.append(stored.uid)
 
     def findings(self, about: Collection[int], progress: Progress) -> Iterator[tuple[int, Finding]]:
@@ -46,7 +47,7 @@ class Splits:
         files = ImageFiles()
         for seen, held_out in combinations(names if len(names) <= _MOST_SPLITS else (), 2):
             for theirs in self._by_dataset(seen):
-                footprint = Footprint((scan.shown for scan in theirs), files)
+                footprint = OverlapIndex((scan.shown for scan in theirs), files)
                 for own in self._by_dataset(held_out):
                     if (dataset := own[0].dataset).id in about:
                         other = None if theirs[0].dataset.name == dataset.name else theirs[0].dataset.name
@@ -59,7 +60,7 @@ class Splits:
 
 def _shared(
     scans: Sequence[_Scan],
-    footprint: Footprint,
+    footprint: OverlapIndex,
     splits: tuple[str, str],
     other: str | None,
     progress: Progress,
@@ -70,7 +71,7 @@ def _shared(
         for done, part in enumerate(every):
             if done % _BETWEEN_REPORTS == 0:
                 progress(f"Comparing the splits’ {what}", done, len(every))
-            if footprint.touches(part):
+            if footprint.overlaps(part):
                 shared.add(part)
         if shared or (every and other is None):
             # Two unrelated datasets may each have a patient "1".
@@ -86,9 +87,9 @@ def _shared(
             yield Finding(f"shared {what}", severity if shared else Severity.NOTE, message, figures, uids)
 
 
-def _images(shown: Shown) -> list[Shown]:
-    return [Shown(None, (file,)) for file in shown.files]
+def _images(shown: PatientImages) -> list[PatientImages]:
+    return [PatientImages(None, (file,)) for file in shown.files]
 
 
-def _patients(shown: Shown) -> list[Shown]:
-    return [Shown(shown.patient, ())] if shown.patient else []
+def _patients(shown: PatientImages) -> list[PatientImages]:
+    return [PatientImages(shown.patient, ())] if shown.patient else []

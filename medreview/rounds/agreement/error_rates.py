@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from medreview.domain.verdict import Verdict
 from medreview.rounds.agreement.pairs import Figure, figure
-from medreview.rounds.history import Conduct
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.reading_history import ReadingHistory
 from medreview.stats.intervals import wilson
 
 ALL_TASKS, NO_TASK = "All tasks", "No task given"
@@ -20,10 +20,10 @@ class ErrorRate:
     undecided: list[int]  # Read, but uncertain, split or waiting for reads.
 
 
-def error_rates(ledger: Ledger, conduct: Conduct) -> list[ErrorRate]:
+def error_rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
     """All tasks together, then each."""
     samples = ledger.project.samples
-    verdicts = {n: ledger.final_verdict(n) for n in sorted(_drawn(conduct)) if ledger.standing(n)}
+    verdicts = {n: ledger.final_verdict(n) for n in sorted(_drawn(history)) if ledger.standing(n)}
     if not verdicts:
         return []
     task_of = {
@@ -43,12 +43,12 @@ def error_rates(ledger: Ledger, conduct: Conduct) -> list[ErrorRate]:
     return [rate(ALL_TASKS, list(verdicts)), *each_task]
 
 
-def basis_of(rates: list[ErrorRate], conduct: Conduct) -> str:
+def basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
     """Which samples the overall rate was computed on, and which it leaves out."""
     if not rates:
         return ""
-    drawn, decided, undecided = len(_drawn(conduct)), len(rates[0].rate.samples), len(rates[0].undecided)
-    fair = [each for each in conduct.draws if each.representative]
+    drawn, decided, undecided = len(_drawn(history)), len(rates[0].rate.samples), len(rates[0].undecided)
+    fair = [each for each in history.draws if each.representative]
     ways = {"drawn at random" if each.size < each.pool else "assigned with no sampling" for each in fair}
     count = "all" if decided == drawn else f"{decided:,} of the"
     sentences = [f"The error rate rests on {count} {drawn:,} samples that were {' or '.join(sorted(ways))}."]
@@ -69,5 +69,5 @@ def basis_of(rates: list[ErrorRate], conduct: Conduct) -> str:
     return " ".join(sentences)
 
 
-def _drawn(conduct: Conduct) -> set[int]:
-    return {number for draw in conduct.draws if draw.representative for number in draw.samples}
+def _drawn(history: ReadingHistory) -> set[int]:
+    return {number for draw in history.draws if draw.representative for number in draw.samples}

@@ -7,8 +7,8 @@ from typing import Any
 from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
 from medreview.rounds.agreement.pairs import Agreement, Figure, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
-from medreview.rounds.history import Workload, conduct_of
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.reading_history import Workload, reading_history
 from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.store.project import Project
 
@@ -104,10 +104,10 @@ def measure_agreement(
     with taking_brief_turns():
         chosen = project.samples.numbers_as_imported(dataset) if dataset and among is None else among
         ledger = Ledger(project, chosen)
-        conduct = conduct_of(ledger, chosen)
-        rates = error_rates(ledger, conduct) if among is None else []  # A filter undoes a random draw.
+        history = reading_history(ledger, chosen)
+        rates = error_rates(ledger, history) if among is None else []  # A filter undoes a random draw.
         readers = reader_figures(ledger, flagged)
-        return Figures(agreement_of(ledger), readers, rates, basis_of(rates, conduct), conduct.workloads)
+        return Figures(agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads)
 
 
 def _record(figure: Figure) -> dict[str, Any]:

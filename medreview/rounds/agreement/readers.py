@@ -8,7 +8,7 @@ from statistics import median
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.flag import UNBLINDING
-from medreview.domain.outcome import Outcome, Rule, Status
+from medreview.domain.outcome import Outcome, Rule
 from medreview.domain.round import Purpose
 from medreview.domain.verdict import Verdict
 from medreview.rounds.agreement.pairs import Figure, figure
@@ -119,7 +119,7 @@ def _first_answers_right(ledger: Ledger) -> dict[str, dict[int, bool]]:
 
 def _settled_keys(ledger: Ledger, outcomes: dict[int, Outcome]) -> dict[str, tuple[int, set[str]]]:
     """By uid. A question that was reworded is no longer the one that the reader answered."""
-    kept = [n for n, each in outcomes.items() if each.status in (Status.ACCEPTED, Status.CORRECTED)]
+    kept = [n for n, each in outcomes.items() if each.is_passed]
     keys = {}
     for stored in ledger.project.samples.each(kept):
         correction = outcomes[stored.number].correction

@@ -4,7 +4,6 @@ import gzip
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +12,7 @@ from pydantic_core import to_json
 from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer, Packet
+from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.store.project import Project
 
 RETURN_SUFFIX = ".medreturn"
@@ -21,7 +21,7 @@ _LARGEST_UNPACKED = 256 * 1024**2
 
 
 @dataclass(frozen=True)
-class Work:
+class ReturnedWork:
     format: Literal[1, 2]  # 2 has what project format 3 adds, which an older MedReview would drop unseen.
     packet: Packet
     fingerprint: str
@@ -30,23 +30,23 @@ class Work:
     first_answers: list[FirstAnswer]
 
 
-def work_in(packet: Project) -> Work:
+def work_in(packet: Project) -> ReturnedWork:
     if packet.packet is None:
         raise MedReviewError(f"{packet.path.name} is a project, not a reader's packet.")
     finished, fingerprint = bool(packet.setting(FINISHED)), packet.samples.fingerprint()
-    return Work(
+    return ReturnedWork(
         2, packet.packet, fingerprint, finished, packet.decisions.log(), packet.rounds.first_answers()
     )
 
 
-def write_return(path: Path, work: Work) -> None:
-    with TemporaryDirectory(dir=path.parent, prefix=".return-") as folder:
-        whole = Path(folder) / "work"
+def write_return(path: Path, work: ReturnedWork) -> None:
+    with unfinished_folder(path.parent) as unfinished:
+        whole = unfinished / "work"
         whole.write_bytes(gzip.compress(to_json(work), mtime=0))
         whole.replace(path)
 
 
-def read_work(path: Path) -> Work:
+def read_work(path: Path) -> ReturnedWork:
     """Told apart by their first bytes, since mail programs rename files."""
     if not path.is_file():
         raise MedReviewError(f"There is no packet at {path}.")
@@ -57,7 +57,7 @@ def read_work(path: Path) -> Work:
             return work_in(packet)
     try:
         with gzip.open(path) as unpacked:
-            return TypeAdapter(Work).validate_json(unpacked.read(_LARGEST_UNPACKED))
+            return TypeAdapter(ReturnedWork).validate_json(unpacked.read(_LARGEST_UNPACKED))
     except (ValidationError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         problem = "It is damaged, cut short, or from a newer MedReview"
         raise MedReviewError(f"{path.name} cannot be read as a reader's work. {problem}.") from error

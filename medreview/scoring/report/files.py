@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,6 +13,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.release.export_folder import check_place
 from medreview.runtime.resource_files import RESOURCES
+from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.figures.figure import CellGrid, Figure
 from medreview.scoring.report.cases import cases_of
@@ -57,11 +57,10 @@ def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progr
     check_place(analysis.project, folder, list(tables))
     if folder.is_file():
         raise MedReviewError(f"{folder} is a file. The tables need a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as unfinished:  # A cancelled job leaves earlier tables as they are.
+    with unfinished_folder(folder) as unfinished:  # A cancelled job leaves earlier tables as they are.
         for name, (headings, rows) in tables.items():
-            write_csv(Path(unfinished, name), headings, rows)
-        return [Path(unfinished, name).replace(folder / name) for name in tables]
+            write_csv(unfinished / name, headings, rows)
+        return [(unfinished / name).replace(folder / name) for name in tables]
 
 
 def write_report(

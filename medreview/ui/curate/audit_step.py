@@ -11,7 +11,7 @@ from medreview.audit.job import audit
 from medreview.audit.report import Overview, overview
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
-from medreview.store.flags import Tally
+from medreview.store.flags import FlagCount
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.queue_panel import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
@@ -120,7 +120,7 @@ class AuditStep(CurateStep):
         for heading, rows in zip(self._headings, (found.tallies, found.findings), strict=True):
             heading.setVisible(bool(rows))
 
-    def _open_flagged(self, dataset: str, tally: Tally) -> None:
+    def _open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
         if tally.source in UNBLINDING:
             self.samples_chosen.emit(_name(tally).capitalize(), tally.numbers)
@@ -141,7 +141,7 @@ class AuditStep(CurateStep):
         self.queue_chosen.emit(SampleFilter(facets=facets, flag=check, flagged_first=True))
 
 
-def _name(tally: Tally) -> str:
+def _name(tally: FlagCount) -> str:
     if tally.model_labelled:
         return f"{tally.check} (model-labelled)"
     if tally.source != AUDIT:

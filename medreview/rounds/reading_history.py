@@ -35,7 +35,7 @@ class Workload:
 
 
 @dataclass(frozen=True)
-class Conduct:
+class ReadingHistory:
     """Every count of reads is of standing independent reads."""
 
     draws: list[Draw]
@@ -61,7 +61,7 @@ class Conduct:
         return [each for each in self.workloads if 0 < each.returned < each.given]
 
 
-def conduct_of(ledger: Ledger, among: Collection[int] | None = None) -> Conduct:
+def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> ReadingHistory:
     """`among` holds the numbers of the samples that the ledger was made for."""
     store = ledger.project.rounds
     rounds, assignments = {each.id: each for each in store.all()}, store.assignments()
@@ -98,7 +98,7 @@ def conduct_of(ledger: Ledger, among: Collection[int] | None = None) -> Conduct:
             given[each.reader_id].update(uid for uid in each.uids() if uid in number_of)
 
     answered = {(each.round_id, each.reader_id, each.sample_uid) for each in store.first_answers()}
-    return Conduct(
+    return ReadingHistory(
         draws,
         [
             Workload(reader, len(own), sum((reader.id, uid) in reads for uid in own))

@@ -4,23 +4,23 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from medreview.domain.decision import Decision, MaskName
-from medreview.domain.flag import UNBLINDING, Flag
+from medreview.domain.flag import UNBLINDING, WRONG_MASK, Evidence, Flag, Severity
 from medreview.domain.outcome import marks_of_wrong_masks
 from medreview.domain.sample import ImageRef, MaskRef
-from medreview.evidence import wrong_masks
+from medreview.domain.wording import quoted
 from medreview.evidence.resting_masks import masks_relied_on
-from medreview.release.overlap import ImageFiles
+from medreview.release.same_images import ImageFiles
 from medreview.rounds.ledger import Ledger
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.samples import Dataset, StoredSample
 
 
-class Resting(NamedTuple):
+class AffectedSample(NamedTuple):
     stored: StoredSample
     mask: MaskName
     is_named: bool  # If not, the reader may have meant another mask.
-    marked: StoredSample
+    marked_on: StoredSample
 
 
 class _MaskFile(NamedTuple):
@@ -30,10 +30,10 @@ class _MaskFile(NamedTuple):
     image: str
 
 
-class _Blame(NamedTuple):
+class _MarkedMask(NamedTuple):
     file: _MaskFile
     is_named: bool
-    marked: StoredSample
+    marked_on: StoredSample
 
 
 def standing_marks(ledger: Ledger) -> list[Decision]:
@@ -53,74 +53,90 @@ def flags_from(
     asked = set(map(_asked, project.samples.each(list(numbers.values()))))
     for each in on_wrong_masks(project, marks, only):
         if _asked(each.stored) not in asked:
-            yield wrong_masks.flag(each.stored.uid, each.mask, each.is_named, each.marked.uid, reader)
+            yield _flag(each, reader)
 
 
-def on_wrong_masks(project: Project, marks: list[Decision], only: Dataset | None = None) -> Iterator[Resting]:
+def _flag(affected: AffectedSample, reader: str) -> Flag:
+    index, name = affected.mask
+    if affected.is_named:
+        message = (
+            f"{reader} marked the mask {quoted(name)} wrong on another question, and this one rests on it."
+        )
+    else:
+        message = f"{reader} marked a mask wrong on another question, and it may be {quoted(name)}."
+    evidence = Evidence(index, structures=(name,), others=(affected.marked_on.uid,))
+    return Flag(affected.stored.uid, WRONG_MASK, Severity.WARNING, message, evidence)
+
+
+def on_wrong_masks(
+    project: Project, marks: list[Decision], only: Dataset | None = None
+) -> Iterator[AffectedSample]:
     """Each sample once, the marked ones among them."""
-    blames = sorted(_blames(project, marks), key=lambda blame: not blame.is_named)
-    if not blames:
+    every = sorted(_marked_masks(project, marks), key=lambda marked: not marked.is_named)
+    if not every:
         return
-    blamed = _Blamed(blames)
+    marked_masks = _MarkedMasks(every)
     for dataset in [only] if only else project.samples.datasets():
         doubted = {}
         for scan, text in project.samples.scans(dataset).items():
             if '"masks"' in text:
-                doubted[scan] = blamed.among(_mask_files(dataset, images_of(text)))
+                doubted[scan] = marked_masks.among(_mask_files(dataset, images_of(text)))
         numbers, scans, _ = project.samples.scan_keys(dataset)
         near = {
             number: doubted[scan] for number, scan in zip(numbers, scans, strict=True) if doubted.get(scan)
         }
         for stored in project.samples.each(list(near)):
-            its_blames = near[stored.number]
+            its_marks = near[stored.number]
             relied_on = masks_relied_on(stored.sample, project.flags.about(stored.uid, UNBLINDING))
-            if shared := [mask for mask in relied_on if mask in its_blames]:
-                mask = max(shared, key=lambda each: its_blames[each].is_named)
-                yield Resting(stored, mask, its_blames[mask].is_named, its_blames[mask].marked)
+            if shared := [mask for mask in relied_on if mask in its_marks]:
+                mask = max(shared, key=lambda each: its_marks[each].is_named)
+                yield AffectedSample(stored, mask, its_marks[mask].is_named, its_marks[mask].marked_on)
 
 
-class _Blamed:
+class _MarkedMasks:
     """A mask is the same if it is the same file, or a copy of it on a copy of its image."""
 
-    def __init__(self, blames: list[_Blame]) -> None:
+    def __init__(self, every: list[_MarkedMask]) -> None:
         self._files = ImageFiles()
-        self._by_path: dict[str, list[_Blame]] = {}
-        self._by_look: dict[tuple[str, int | None], list[_Blame]] = {}
-        for blame in blames:
-            self._by_path.setdefault(blame.file.path, []).append(blame)
-            self._by_look.setdefault(self._look(blame.file), []).append(blame)
+        self._by_path: dict[str, list[_MarkedMask]] = {}
+        self._by_name_and_size: dict[tuple[str, int | None], list[_MarkedMask]] = {}
+        for marked in every:
+            self._by_path.setdefault(marked.file.path, []).append(marked)
+            self._by_name_and_size.setdefault(self._name_and_size(marked.file), []).append(marked)
 
-    def among(self, masks: dict[MaskName, _MaskFile]) -> dict[MaskName, _Blame]:
+    def among(self, masks: dict[MaskName, _MaskFile]) -> dict[MaskName, _MarkedMask]:
         found = {}
         for mask, file in masks.items():
             copies = (
-                each for each in self._by_look.get(self._look(file), ()) if self._is_copy(file, each.file)
+                each
+                for each in self._by_name_and_size.get(self._name_and_size(file), ())
+                if self._is_copy(file, each.file)
             )
-            for blame in (*self._by_path.get(file.path, ()), *copies):
-                if None in (file.label, blame.file.label) or file.label == blame.file.label:
-                    found[mask] = blame
+            for marked in (*self._by_path.get(file.path, ()), *copies):
+                if None in (file.label, marked.file.label) or file.label == marked.file.label:
+                    found[mask] = marked
                     break
         return found
 
-    def _look(self, file: _MaskFile) -> tuple[str, int | None]:
+    def _name_and_size(self, file: _MaskFile) -> tuple[str, int | None]:
         return file.name, self._files.size(file.image)
 
     def _is_copy(self, one: _MaskFile, other: _MaskFile) -> bool:
         """Empty masks have the same bytes on every scan of one shape, so the image must match too."""
-        size, digest = self._files.size, self._files.digest
-        return one.path != other.path and all(
-            size(first) is not None and size(first) == size(second) and digest(first) == digest(second)
-            for first, second in ((one.path, other.path), (one.image, other.image))
-        )
+        same = self._files.have_same_bytes
+        return one.path != other.path and same(one.path, other.path) and same(one.image, other.image)
 
 
-def _blames(project: Project, marks: list[Decision]) -> Iterator[_Blame]:
+def _marked_masks(project: Project, marks: list[Decision]) -> Iterator[_MarkedMask]:
     numbers = project.samples.numbers_by_uid(mark.sample_uid for mark in marks)
-    marked = project.samples.each([numbers[mark.sample_uid] for mark in marks])
-    for mark, stored in zip(marks, marked, strict=True):
+    samples = project.samples.each([numbers[mark.sample_uid] for mark in marks])
+    for mark, stored in zip(marks, samples, strict=True):
         files = _mask_files(stored.dataset, stored.sample.images)
-        masks, is_named = wrong_masks.masks_blamed(mark, stored.sample)
-        yield from (_Blame(files[mask], is_named, stored) for mask in masks)
+        if mark.masks and set(mark.masks) <= files.keys():
+            masks, is_named = list(mark.masks), True
+        else:  # It may mean any, which is as good as named where there is only one.
+            masks, is_named = list(files), len({name for _, name in files}) == 1
+        yield from (_MarkedMask(files[mask], is_named, stored) for mask in masks)
 
 
 def _mask_files(dataset: Dataset, images: Iterable[ImageRef]) -> dict[MaskName, _MaskFile]:
