@@ -1,4 +1,4 @@
-"""Puts users' text into a flag's one sentence."""
+"""Puts users' text and counts into a sentence."""
 
 _LONGEST = 60
 
@@ -6,3 +6,10 @@ _LONGEST = 60
 def quoted(text: str) -> str:
     text = " ".join(text.split())
     return f"“{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}”"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 sample" and "1,200 samples"."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"

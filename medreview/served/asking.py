@@ -7,13 +7,14 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
+from medreview.domain.wording import counted
 from medreview.llm.completion import NoReply
 from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import as_requested, as_used
 from medreview.served.agent import act, reply_of
-from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.prompting import AskOptions, question_turn
 from medreview.served.selection import Scope, choose
 from medreview.store.project import Project

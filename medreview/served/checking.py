@@ -11,10 +11,11 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.domain.wording import counted
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
-from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.selection import Chosen, Scope, choose, full_answer, visit_names
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample

@@ -11,13 +11,14 @@ from medreview.domain.correction import Correction, corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
 from medreview.domain.sample import Sample
+from medreview.domain.wording import counted
 from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
 from medreview.evidence.replies.wording import without_thinking
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.served.judge_agreement import judge_agreement
-from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.selection import full_answer
 from medreview.store.project import Project
 

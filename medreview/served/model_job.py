@@ -162,7 +162,3 @@ class ModelJob:
                 return asyncio.run(in_session())
         except Cancelled:
             raise Stopped from None
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

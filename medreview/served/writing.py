@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample, Step
+from medreview.domain.wording import counted
 from medreview.evidence.reports import Trajectory, load_vocabulary
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.longitudinal import report_table as report_tables
@@ -20,7 +21,7 @@ from medreview.llm.completion import Message, NoReply, Unusable, object_in, user
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import as_requested, as_used
-from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.selection import Scope, visit_names
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project

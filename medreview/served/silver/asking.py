@@ -8,11 +8,12 @@ from pydantic import RootModel
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef
+from medreview.domain.wording import counted
 from medreview.evidence.silver import Action, Label, downgraded, verify
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
-from medreview.served.model_job import JobReport, ModelJob, Session, counted
+from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.selection import Scope
 from medreview.served.silver.labels import (
     VERIFIED,

@@ -10,10 +10,10 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.domain.wording import counted
 from medreview.evidence.silver import Label
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, plain_name
-from medreview.served.model_job import counted
 from medreview.served.silver.labels import (
     FUSED,
     VERIFIED,

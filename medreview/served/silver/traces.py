@@ -8,10 +8,10 @@ from itertools import groupby
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample, Step
+from medreview.domain.wording import counted
 from medreview.evidence.silver import SIGNS
 from medreview.importing.generated import add_samples, name_for, new_dataset
 from medreview.runtime.thread_tuning import taking_brief_turns
-from medreview.served.model_job import counted
 from medreview.served.silver.labels import Slice, imports_of, labelled_slices, slice_name
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project

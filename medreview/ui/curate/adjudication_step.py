@@ -26,9 +26,9 @@ class AdjudicationStep(CurateStep):
         self.table = Table("Why it is open", "Samples")
         self.start_button = push_button("", self._start, "primary")
         self.lay_out(
-            "Disagreements, uncertain verdicts and differing corrections. You see every reader’s version "
-            "beside the "
-            "images, and take one or write your own. A sample that still waits for a reader is not here yet.",
+            "Settle the samples on which readers disagree, are uncertain or made different corrections. "
+            "You see every reader’s version beside the images, and take one or write your own. A sample "
+            "that still waits for a reader is not here yet.",
             row(label("A sample needs no ruling if:"), self.rule, self.settled_too, STRETCH, spacing=10),
             self.table,
             row(self.start_button, STRETCH),

@@ -10,27 +10,36 @@ from medreview.rounds.agreement.readers import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
-from medreview.ui.widgets.forms import Table, choice, offer
+from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
-_COLUMNS = ("Reader", "Reads", "Median time", "Repeats alike", "First answers right", "Agrees with the audit")
+_COLUMNS = (
+    "Reader",
+    "Reads",
+    "Median time",
+    "Same verdict on repeats",
+    "First answers right",
+    "Agrees with the audit",
+)
 
 
 class AgreementStep(CurateStep):
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
-        look = self.samples_chosen.emit
+        open_samples = self.samples_chosen.emit
         self._pairs: list[Pair] = []
         self._disagreements: list[int] = []
         self.summary = label("", "strong", wrap=True)
-        self.disagreements = tool_button("", lambda: look("Disagreements", self._disagreements), role="link")
-        self.overall, self.errors = IntervalChart(look), IntervalChart(look)
-        self.bars, self.pair_table, self.pair = VerdictBars(look), PairTable(look), choice({})
+        self.disagreements = tool_button(
+            "", lambda: open_samples("Disagreements", self._disagreements), role="link"
+        )
+        self.overall, self.errors = IntervalChart(open_samples), IntervalChart(open_samples)
+        self.bars, self.pair_table, self.pair = VerdictBars(open_samples), PairTable(open_samples), choice({})
         self._pair_heading = label("READER AGAINST READER", "heading")
         self.pair.activated.connect(self._show_pair)
         self.readers = Table(*_COLUMNS)
-        self._behind: list[list[tuple[str, list[int]]]] = []
+        self._cell_samples: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
         self._errors_heading = label("WRONG ANSWERS", "heading")
         self._errors_basis, self._lone_reads = label("", "quiet", wrap=True), label("", "quiet", wrap=True)
@@ -47,18 +56,13 @@ class AgreementStep(CurateStep):
             STRETCH,
             spacing=8,
         )
-        columns = row(left, right, spacing=30)
-        columns.setStretch(0, 3)
-        columns.setStretch(1, 2)
         self._figures = QWidget()
-        self._figures.setLayout(column(self.readers, columns, spacing=12))
+        self._figures.setLayout(column(self.readers, side_by_side(left, right, (3, 2)), spacing=12))
         self._figures.hide()
-        top = row(self.summary, self.disagreements)
-        top.setStretch(0, 1)
         self.lay_out(
-            "From independent reads only. Intervals are 95%; those of agreement are resampled by patient. "
-            "n counts the samples behind a figure. Click a figure to see them.",
-            top,
+            "Only independent reads count here. Intervals are 95%, and those of agreement come from "
+            "resampling patients. Each n is the number of samples behind a figure. Click one to see them.",
+            row(self.summary, self.disagreements, grow=self.summary),
             self._figures,
         )
 
@@ -70,9 +74,10 @@ class AgreementStep(CurateStep):
     def _show(self, figures: Figures) -> None:
         agreement = figures.agreement
         self._pairs, self._disagreements = agreement.pairs, agreement.disagreements
-        self.summary.setText(
-            figures.summary if figures.readers else "There are no reads yet. Merge the readers’ files first."
-        )
+        if figures.readers:
+            self.summary.setText(figures.summary)
+        else:
+            self.summary.setText("There are no reads yet. Merge the readers’ files first.")
         self._figures.setVisible(bool(figures.readers))
         self.disagreements.setText(f"See the {len(agreement.disagreements):,} with differing verdicts")
         self.disagreements.setVisible(bool(agreement.disagreements))
@@ -92,49 +97,43 @@ class AgreementStep(CurateStep):
         for widget in (self.errors, self._errors_heading, self._errors_basis):
             widget.setVisible(bool(figures.error_rates))
         self.bars.show_rows([(each.reader.name, each.verdicts) for each in figures.readers])
-        self._behind = [_behind_cells(each) for each in figures.readers]
-        self.readers.fill(
-            (
-                each.reader.name,
-                each.reads,
-                "undefined"
-                if each.median_seconds is None
-                else f"{each.median_seconds:.1f} s, n = {each.timed:,}",
-                each.repeats.with_n(".0%"),
-                each.first_answers.with_n(".0%"),
-                each.against_check.with_n(".0%") if each.against_check.samples else "undefined: not audited",
-            )
-            for each in figures.readers
-        )
+        self._cell_samples = [_samples_by_cell(each) for each in figures.readers]
+        self.readers.fill(map(_cells, figures.readers))
         used = {
             "Median time": any(each.median_seconds is not None for each in figures.readers),
-            "Repeats alike": any(each.repeats.samples for each in figures.readers),
+            "Same verdict on repeats": any(each.repeats.samples for each in figures.readers),
             "First answers right": any(each.first_answers.samples for each in figures.readers),
         }
         for heading, is_used in used.items():
             self.readers.setColumnHidden(_COLUMNS.index(heading), not is_used)
-        offer(
-            self.pair,
-            {
-                str(at): f"{pair.readers[0]} (rows) and {pair.readers[1]}"
-                for at, pair in enumerate(self._pairs)
-            },
-        )
+        names = (" (rows) and ".join(pair.readers) for pair in self._pairs)
+        offer(self.pair, {str(at): name for at, name in enumerate(names)})
         self._show_pair()
 
     def _open_cell(self, row: int, column: int) -> None:
-        title, samples = self._behind[row][column]
+        title, samples = self._cell_samples[row][column]
         if samples:
             self.samples_chosen.emit(title, samples)
 
     def _show_pair(self) -> None:
-        pair = self._pairs[self.pair.currentIndex()] if self._pairs else None
-        for widget in (self._pair_heading, self.pair):
-            widget.setVisible(pair is not None)
-        self.pair_table.show_pair(*((pair.readers, pair.table) if pair else (("", ""), [])))
+        for widget in (self._pair_heading, self.pair, self.pair_table):
+            widget.setVisible(bool(self._pairs))
+        if self._pairs:
+            pair = self._pairs[self.pair.currentIndex()]
+            self.pair_table.show_pair(pair.readers, pair.table)
 
 
-def _behind_cells(figures: ReaderFigures) -> list[tuple[str, list[int]]]:
+def _cells(figures: ReaderFigures) -> tuple[object, ...]:
+    time, with_audit = "undefined", "undefined: not audited"
+    if figures.median_seconds is not None:
+        time = f"{figures.median_seconds:.1f} s, n = {figures.timed:,}"
+    if figures.against_check.samples:
+        with_audit = figures.against_check.with_n(".0%")
+    repeats, first_answers = figures.repeats.with_n(".0%"), figures.first_answers.with_n(".0%")
+    return figures.reader.name, figures.reads, time, repeats, first_answers, with_audit
+
+
+def _samples_by_cell(figures: ReaderFigures) -> list[tuple[str, list[int]]]:
     name, reads = figures.reader.name, [number for numbers in figures.verdicts.values() for number in numbers]
     return [
         *[(f"Reads of {name}", reads)] * 3,

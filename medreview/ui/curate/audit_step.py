@@ -94,9 +94,9 @@ class AuditStep(CurateStep):
 
     def _show(self, found: Overview) -> None:
         flagged = len({number for _, tally in found.tallies for number in tally.numbers})
-        parts = (
-            [f"Flagged samples: {flagged:,} of {found.samples:,}."] if found.tallies or found.findings else []
-        )
+        parts = []
+        if found.tallies or found.findings:
+            parts.append(f"Flagged samples: {flagged:,} of {found.samples:,}.")
         if found.unaudited:
             parts.append(f"Not audited yet: {', '.join(found.unaudited)}.")
         self.summary.setText(" ".join(parts))

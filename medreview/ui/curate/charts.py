@@ -59,11 +59,8 @@ class Chart(QWidget):
         align: Qt.AlignmentFlag = _LEFT,
     ) -> None:
         painter.setPen(QColor(colour))
-        painter.drawText(
-            area,
-            align,
-            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()) - 2),
-        )
+        shortened = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()) - 2)
+        painter.drawText(area, align, shortened)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.marks = []
@@ -72,9 +69,12 @@ class Chart(QWidget):
             self.draw(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        mark = self._mark_at(event)
-        self.setCursor(Qt.CursorShape.PointingHandCursor if mark else Qt.CursorShape.ArrowCursor)
-        self.setToolTip(plain_tip(f"{mark.title}\nSamples: {len(mark.samples):,}" if mark else ""))
+        if mark := self._mark_at(event):
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.setToolTip(plain_tip(f"{mark.title}\nSamples: {len(mark.samples):,}"))
+        else:
+            self.unsetCursor()
+            self.setToolTip("")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if mark := self._mark_at(event):
@@ -105,23 +105,14 @@ class IntervalChart(Chart):
         for tick in (lowest, (lowest + 1) / 2, 1):
             painter.setPen(QColor("#343b45"))
             painter.drawLine(QPointF(x(tick), 0), QPointF(x(tick), line * len(self.rows)))
-            self.text(
-                painter,
-                QRectF(x(tick) - 20, line * len(self.rows), 40, line),
-                f"{tick:g}",
-                theme.QUIET,
-                _CENTRE,
-            )
+            below = QRectF(x(tick) - 20, line * len(self.rows), 40, line)
+            self.text(painter, below, f"{tick:g}", theme.QUIET, _CENTRE)
         for at, row in enumerate(self.rows):
             top, middle = at * line, (at + 0.5) * line
             self.marks.append(Mark(QRectF(0, top, width, line), row.name, row.samples))
             self.text(painter, QRectF(0, top, width * 0.41, line), row.name)
-            self.text(
-                painter,
-                QRectF(width * 0.68, top, width * 0.32, line),
-                row.text,
-                theme.QUIET if row.value is None else theme.TEXT,
-            )
+            colour = theme.QUIET if row.value is None else theme.TEXT
+            self.text(painter, QRectF(width * 0.68, top, width * 0.32, line), row.text, colour)
             painter.setPen(QPen(QColor(theme.ACCENT), 2))
             painter.setBrush(QColor(theme.ACCENT))
             if row.low is not None and row.high is not None:
@@ -162,7 +153,7 @@ class PairTable(Chart):
 
     def show_pair(self, readers: tuple[str, str], table: Sequence[Sequence[Sequence[int]]]) -> None:
         self.readers, self.table = readers, table
-        self.set_rows(len(table) + 1 if table else 0)
+        self.set_rows(len(table) + 1)
 
     def draw(self, painter: QPainter) -> None:
         cell, line = self.width() / 4, self.line

@@ -4,14 +4,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
-from medreview.ui.widgets.basic import STRETCH, ask_folder, label, row, tool_button
-from medreview.ui.widgets.forms import choice, number, offer
+from medreview.ui.widgets.basic import STRETCH, ask_file, ask_folder, label, row
+from medreview.ui.widgets.forms import choice, number, offer, path_field, path_in
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 
 _KINDS = {
@@ -36,35 +36,36 @@ class GenerateForm(QFormLayout):
         super().__init__()
         self._opened = opened
         self.kind, self.original = choice(_KINDS), choice({})
-        self.source, self.radgraph = QLineEdit(), QLineEdit(placeholderText="None: read the reports here")
-        self.phase, self.sequence = (
-            choice(_UNSAID | {each: each.capitalize() for each in _PHASES}),
-            choice({}),
+        self.source, self.radgraph = (
+            QLineEdit(),
+            QLineEdit(placeholderText="Optional. Without it, MedReview reads the reports"),
         )
+        self.phase = choice(_UNSAID | {each: each.capitalize() for each in _PHASES})
+        self.sequence = choice({})
         self.pathology = QLineEdit(placeholderText=_UNSAID[""])
         self.span, self.findings = number(20, 2, suffix=" exams"), number(20, 1)
         self.span.setMinimum(2)
         self.findings.setMinimum(1)
         self.none = QCheckBox("Add “None of the above”")
         self.traps = number(100, zero_means="No traps", suffix="% traps")
-        self.traps.setToolTip(
-            "In a trap the true answer is taken out, so that “None of the above” is the key"
-        )
+        self.traps.setToolTip("In a trap the true answer is taken out, so that “None of the above” is right")
         self.seed, self.name = number(10**9), QLineEdit(placeholderText="Chosen for you")
         self._hint = label(role="quiet", wrap=True)
+        options = QWidget()
+        options.setLayout(row(self.none, self.traps, STRETCH, spacing=8))
         generators, every = ("ct", "mri", "longitudinal"), tuple(_KINDS)
         rows = (
             ("From", self.kind, every),
-            ("Source", self._with_button(self.source), generators),
+            ("Source", path_field(self.source, self._choose_path), generators),
             ("Dataset", self.original, ("traps",)),
             ("", self._hint, every),
             ("Contrast phase", self.phase, ("ct",)),
             ("Sequence", self.sequence, ("mri",)),
             ("Diagnosis", self.pathology, ("mri",)),
-            ("Window, up to", self.span, ("longitudinal",)),
-            ("Findings, up to", self.findings, ("longitudinal",)),
-            ("RadGraph output", self._with_button(self.radgraph), ("longitudinal",)),
-            ("Options", _held(self.none, self.traps, STRETCH), every),
+            ("A question spans up to", self.span, ("longitudinal",)),
+            ("Findings asked, up to", self.findings, ("longitudinal",)),
+            ("RadGraph output", path_field(self.radgraph, self._choose_path), ("longitudinal",)),
+            ("Options", options, every),
             ("Seed", self.seed, every),
             ("New dataset", self.name, every),
         )
@@ -99,36 +100,21 @@ class GenerateForm(QFormLayout):
         )
 
     def _kind_chosen(self) -> None:
-        if (is_copy := self.kind.currentData() == "traps") or not self.none.isEnabled():
+        is_copy = self.kind.currentData() == "traps"
+        if is_copy or not self.none.isEnabled():
             self.none.setChecked(is_copy)
-            self.traps.setValue(round(100 * USUAL_SHARE) * is_copy)
+            self.traps.setValue(round(100 * USUAL_SHARE) if is_copy else 0)
         self.none.setEnabled(not is_copy)
         self._show_rows()
 
     def _show_rows(self) -> None:
-        self._hint.setText(_HINTS[kind := self.kind.currentData()])
+        kind = self.kind.currentData()
+        self._hint.setText(_HINTS[kind])
         self.traps.setEnabled(self.none.isChecked())
         for widget, kinds in self._kinds_of.items():
             self.setRowVisible(widget, kind in kinds)
 
-    def _with_button(self, line: QLineEdit) -> QWidget:
-        def choose() -> None:
-            if self.kind.currentData() == "longitudinal":
-                name, _ = QFileDialog.getOpenFileName(line, "Choose", str(self._opened.folder))
-                if name:
-                    line.setText(name)
-            elif folder := ask_folder(line, "The folder of scans and masks", self._opened.folder):
-                line.setText(str(folder))
-
-        return _held(line, tool_button("Choose…", choose, role="link"))
-
-
-def path_in(line: QLineEdit) -> Path | None:
-    text = line.text().strip().strip('"')  # As Windows copies a path.
-    return Path(text).expanduser() if text else None
-
-
-def _held(*items: QWidget | None) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(row(*items, spacing=8))
-    return holder
+    def _choose_path(self) -> Path | None:
+        if self.kind.currentData() == "longitudinal":
+            return ask_file(self.source, "Choose a file", self._opened.folder)
+        return ask_folder(self.source, "The folder of scans and masks", self._opened.folder)

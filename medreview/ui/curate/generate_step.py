@@ -12,10 +12,10 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.generate.job import Request, add_traps, generate_samples
 from medreview.generate.report import GenerateReport
 from medreview.store.project import Project
-from medreview.ui.curate.generate_form import GenerateForm, path_in
+from medreview.ui.curate.generate_form import GenerateForm
 from medreview.ui.curate.step import CurateStep
-from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, push_button, row, tell
-from medreview.ui.widgets.forms import Table, side_by_side
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tell
+from medreview.ui.widgets.forms import Table, path_in, side_by_side
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -54,7 +54,7 @@ class GenerateStep(CurateStep):
     def _generate(self) -> None:
         form, options = self.form, self.form.options()
         kind, name = form.kind.currentData(), form.name.text()
-        target: Project | Path | None = self.project
+        target: Project | Path = self.project
         if kind == "traps":
             original = form.original.currentData() or ""
             work = partial(add_traps, self.project, original, options.traps, options.seed, name)
@@ -63,9 +63,10 @@ class GenerateStep(CurateStep):
             if source is None:
                 tell(self, "Generate", "Choose the source first.")
                 return
-            target = self.opened.target_for_new_samples(self, source.absolute())
-            if target is None:
+            chosen = self.opened.target_for_new_samples(self, source.absolute())
+            if chosen is None:
                 return
+            target = chosen
             work = partial(generate_samples, target, Request(kind, source, options, name))
 
         def resumable(progress: Progress) -> GenerateReport:
@@ -76,13 +77,13 @@ class GenerateStep(CurateStep):
                     "Stopped. Nothing was added. Generate again to go on from here."
                 ) from error
 
-        self.job_status.run(
-            "Generating", resumable, partial(self._show, target if isinstance(target, Path) else None)
-        )
+        self.job_status.run("Generating", resumable, partial(self._show, target))
 
-    def _show(self, other_project: Path | None, report: GenerateReport) -> None:
-        self._last = self.project.path, other_project or self.project.path, report.dataset
-        if not other_project:
+    def _show(self, target: Project | Path, report: GenerateReport) -> None:
+        if isinstance(target, Path):
+            self._last = self.project.path, target, report.dataset
+        else:
+            self._last = self.project.path, self.project.path, report.dataset
             self.samples_added.emit()
         self.summary.setText(str(report))
         self.made.fill(report.tasks.items())
@@ -91,10 +92,6 @@ class GenerateStep(CurateStep):
         rows += report.by_cause
         self.skipped.fill(rows)
         self.skipped.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        for at, cells in enumerate(rows):
-            for place, text in enumerate(cells):
-                if item := self.skipped.item(at, place):
-                    item.setToolTip(plain_tip(text))
         self.skipped.setFixedHeight(min(self.skipped.height() * 2, 300))
         self.refresh()
 

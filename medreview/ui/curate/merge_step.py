@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog
 
 from medreview.rounds.merging import RETURN_SUFFIX, MergeReport, merge_packets
 from medreview.rounds.progress import ReaderProgress, round_progress
 from medreview.rounds.verdict_tables import TableReport, import_verdicts
 from medreview.ui.curate.step import CurateStep
-from medreview.ui.widgets.basic import STRETCH, label, push_button, row, tell
+from medreview.ui.widgets.basic import STRETCH, ask_file, ask_files, label, push_button, row, tell
 from medreview.ui.widgets.forms import Table
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
@@ -27,9 +26,8 @@ class MergeStep(CurateStep):
         self.no_round.hide()
         self.merge_button = push_button("Merge returned files…", self._choose_packets, "primary")
         self.lay_out(
-            "Merge finished or partial work, in any order and as often as you like. You can drop the "
-            "files here. "
-            "A spreadsheet needs the columns sample, reader and verdict, and may have note.",
+            "Merge finished or partial work, in any order and as often as you like. You can drop the files "
+            "here. A spreadsheet needs the columns “sample”, “reader” and “verdict”, and may have a “note”.",
             row(self.merge_button, push_button("Verdicts from a spreadsheet…", self._choose_table), STRETCH),
             self.table,
             self.no_round,
@@ -61,18 +59,15 @@ class MergeStep(CurateStep):
 
     def _taken_in(self, result: MergeReport | TableReport) -> None:
         self.decisions_added.emit()
-        self.report("Merged", result, result.warnings if isinstance(result, TableReport) else ())
+        warnings = result.warnings if isinstance(result, TableReport) else ()
+        self.report("Merged", result, warnings)
 
     def _choose_packets(self) -> None:
         kinds = f"Readers’ work (*{RETURN_SUFFIX} *.medreview)"
-        names, _ = QFileDialog.getOpenFileNames(self, "Merge", str(self.opened.folder), kinds)
-        if names:
-            self.merge([Path(name) for name in names])
+        if paths := ask_files(self, "Merge", self.opened.folder, kinds):
+            self.merge(paths)
 
     def _choose_table(self) -> None:
         kinds, project = "Spreadsheets (*.csv *.tsv *.xlsx);;All files (*)", self.project
-        name, _ = QFileDialog.getOpenFileName(self, "Verdicts", str(self.opened.folder), kinds)
-        if name:
-            self.job_status.run(
-                "Reading verdicts", lambda _: import_verdicts(project, Path(name)), self._taken_in
-            )
+        if path := ask_file(self, "Verdicts", self.opened.folder, kinds):
+            self.job_status.run("Reading verdicts", lambda _: import_verdicts(project, path), self._taken_in)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
@@ -27,7 +27,7 @@ from medreview.ui.widgets.basic import (
     tell,
     tool_button,
 )
-from medreview.ui.widgets.forms import Table, choice, number, offer
+from medreview.ui.widgets.forms import Table, choice, form_of, number, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -40,18 +40,15 @@ class PlanStep(CurateStep):
         super().__init__(services, opened)
         self.readers = Table("Name", "Role", "Years of experience", editable=True)
         self.readers.fill([("", "", "")] * 3)
-        self.pool, self.draw_size, self.seed = (
-            choice({}),
-            number(10**7, zero_means="Every sample"),
-            number(10**9),
-        )
+        self.pool, self.seed = choice({}), number(10**9)
+        self.draw_size = number(10**7, zero_means="Every sample")
         self.stratify = choice(
             {"": "Nothing"} | {name: name.capitalize() for name in ("task", "modality", "anatomy")}
         )
         self.reads, self.repeats = number(99, zero_means="Every reader"), number(100, suffix=" %")
-        self.practice = QLineEdit(placeholderText="Ids, with commas between them")
+        self.practice = QLineEdit(placeholderText="Sample ids, with commas between them")
         self.instructions = QPlainTextEdit(
-            placeholderText="Shown when the packet opens, and then one key away"
+            placeholderText="Readers see these when the packet opens, and can call them up again"
         )
         self.instructions.setFixedHeight(90)
         self.answer_first = QCheckBox("Readers answer first, before they see the sample’s answer")
@@ -71,20 +68,18 @@ class PlanStep(CurateStep):
         for box in (self.bound, self.expected):
             box.valueChanged.connect(self._show_needed)
         self._show_needed()
-        samples, sizing = QFormLayout(), QFormLayout()
-        rows = {
-            "From": self.pool,
-            "Random draw of": self.draw_size,
-            "Stratified by": self.stratify,
-            "Seed": self.seed,
-        }
-        for name, widget in (
-            rows
-            | {"Reads of each": self.reads, "Hidden repeats": self.repeats, "Practice cases": self.practice}
-        ).items():
-            samples.addRow(name, widget)
-        sizing.addRow("To show an error rate below", self.bound)
-        sizing.addRow("if the round finds", self.expected)
+        samples = form_of(
+            {
+                "From": self.pool,
+                "Random draw of": self.draw_size,
+                "Stratified by": self.stratify,
+                "Seed": self.seed,
+                "Reads of each": self.reads,
+                "Hidden repeats": self.repeats,
+                "Practice cases": self.practice,
+            }
+        )
+        sizing = form_of({"To show an error rate below": self.bound, "if the round finds": self.expected})
         add = tool_button(
             "+ Reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
         )
@@ -110,12 +105,9 @@ class PlanStep(CurateStep):
             spacing=8,
         )
         self.write_button = push_button("Write the packets…", self._write, "primary")
-        columns = row(left, right, spacing=36)
-        for place in (0, 1):
-            columns.setStretch(place, 1)
         self.lay_out(
             "Each reader gets one file, which holds nobody else’s decisions. Send it by e-mail or USB stick.",
-            columns,
+            side_by_side(left, right),
             row(self.write_button, STRETCH),
         )
 
@@ -144,12 +136,15 @@ class PlanStep(CurateStep):
         if folder is None:
             return
         project, pool, with_images = self.project, self.pool.currentData(), self.with_images.isChecked()
-        dataset = pool if pool not in ("", _QUEUE) else None
-        own = self.opened.review
+        dataset = numbers = None
+        if pool == _QUEUE and self.opened.review:
+            numbers = list(self.opened.review.queue.numbers)
+        elif pool:
+            dataset = pool
         plan = Plan(
             [Panellist(name, role, int(years) if years else None) for name, role, years in named],
             dataset,
-            list(own.queue.numbers) if pool == _QUEUE and own else None,
+            numbers,
             self.draw_size.value() or None,
             self.stratify.currentData() or None,
             self.seed.value(),

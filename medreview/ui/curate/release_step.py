@@ -1,9 +1,8 @@
 """Freezes a test set, writes a frozen one again, and compares two."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from medreview.domain.outcome import Rule
 from medreview.release.exporting import EXPORT_FORMATS
@@ -14,9 +13,10 @@ from medreview.release.freezing import (
     release,
     source_training_count,
 )
-from medreview.ui.curate.step import RULES, CurateStep
+from medreview.ui.curate.step import RULE, RULES, CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
+    ask_file,
     ask_folder,
     column,
     label,
@@ -24,9 +24,8 @@ from medreview.ui.widgets.basic import (
     push_button,
     row,
     show_text,
-    tool_button,
 )
-from medreview.ui.widgets.forms import choice, number, offer, side_by_side
+from medreview.ui.widgets.forms import choice, form_of, number, offer, path_field, path_in, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
@@ -36,10 +35,8 @@ class ReleaseStep(CurateStep):
         super().__init__(services, opened)
         self.name = QLineEdit(placeholderText="The next of v1, v2…")
         self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(dict(EXPORT_FORMATS))
-        self.target, self.cap = (
-            number(10**7, zero_means="All that qualify"),
-            number(10**6, zero_means="No cap"),
-        )
+        self.target = number(10**7, zero_means="All that qualify")
+        self.cap = number(10**6, zero_means="No limit")
         self.seed = number(10**9)
         self.training = QLineEdit(placeholderText="A file of questions whose patients stay out")
         self.named = QCheckBox("Name the readers in the report")
@@ -48,26 +45,24 @@ class ReleaseStep(CurateStep):
         self._show_source_training((0, 0))
         for each in (self.dataset, self.rule):
             each.activated.connect(self._count_source_training)
-        form = QFormLayout()
-        rows = {
-            "Name": self.name,
-            "Dataset": self.dataset,
-            "Rule": self.rule,
-            "Size": self.target,
-            "Per patient": self.cap,
-        }
-        for name, widget in (rows | {"Seed": self.seed, "Format": self.format}).items():
-            form.addRow(name, widget)
-        form.addRow(
-            "Training set", row(self.training, tool_button("Choose…", self._choose_training, role="link"))
+        training = path_field(self.training, lambda: ask_file(self, "Training set", opened.folder))
+        form = form_of(
+            {
+                "Name": self.name,
+                "Dataset": self.dataset,
+                RULE: self.rule,
+                "Samples": self.target,
+                "Most per patient": self.cap,
+                "Seed": self.seed,
+                "Format": self.format,
+                "Training set": training,
+                "": self.named,
+            }
         )
-        form.addRow("", self.named)
         self.release_button = push_button("Freeze and write…", self._freeze, "primary")
         self.frozen, self.earlier = choice({}), choice({})
-        self.again_button, self.compare_button = (
-            push_button("Write it again…", self._again),
-            push_button("Compare with", self._compare),
-        )
+        self.again_button = push_button("Write it again…", self._again)
+        self.compare_button = push_button("Compare with", self._compare)
         left = column(
             label("NEW RELEASE", "heading"),
             form,
@@ -85,9 +80,8 @@ class ReleaseStep(CurateStep):
             spacing=8,
         )
         self.lay_out(
-            "Accepted and corrected samples enter, balanced over task, answer and modality. The release "
-            "comes with a "
-            "development split, a report, checksums and Croissant metadata, and never changes afterwards.",
+            "A release holds the accepted and corrected samples, balanced over task, answer and modality. It "
+            "comes with a development split, a report, checksums and Croissant metadata, and never changes.",
             side_by_side(left, right, (3, 2)),
         )
 
@@ -111,7 +105,7 @@ class ReleaseStep(CurateStep):
     def _show_source_training(self, counts: tuple[int, int]) -> None:
         marked, kept = counts
         self.source_training.setText(
-            f"The source's own training split holds {marked:,} of the {kept:,} accepted or corrected "
+            f"The source’s own training split holds {marked:,} of the {kept:,} accepted or corrected "
             "samples. A model trained on that source may have seen their answers."
         )
         for widget in (self.source_training, self.without_source_training):
@@ -119,19 +113,15 @@ class ReleaseStep(CurateStep):
         if not marked:
             self.without_source_training.setChecked(False)
 
-    def _choose_training(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Training set", str(self.opened.folder))
-        self.training.setText(name or self.training.text())
-
     def _freeze(self) -> None:
-        training = self.training.text().strip()
+        training = path_in(self.training)
         settings = ReleaseSettings(
             rule=Rule(self.rule.currentData()),
             dataset=self.dataset.currentData() or None,
             size=self.target.value() or None,
             per_patient=self.cap.value() or None,
             seed=self.seed.value(),
-            training=(str(Path(training).expanduser().resolve()),) if training else (),
+            training=(str(training.resolve()),) if training else (),
             real_names=self.named.isChecked(),
             without_source_training=self.without_source_training.isChecked(),
         )

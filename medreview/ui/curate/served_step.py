@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from medreview.domain.run import Run
 from medreview.generate.generator import GenerateOptions
@@ -16,7 +14,16 @@ from medreview.ui.curate.step import CurateStep
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tool_button
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    ask_file,
+    column,
+    label,
+    open_on_desktop,
+    push_button,
+    row,
+    tool_button,
+)
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
@@ -46,22 +53,22 @@ class ServedStep(CurateStep):
             spacing=8,
         )
         right = column(spacing=8)
-        for heading, purpose, controls in (
+        for heading, purpose, (setting, button) in (
             (
                 "CHECK AGAINST REPORTS",
-                "Each answer gets a model-labelled flag, with the report’s sentence that it rests on.",
+                "The model checks each answer against its report. Its flag is marked as model-labelled, and "
+                "quotes the sentence that it rests on.",
                 (self.checked, self.check_button),
             ),
             ("JUDGE A RUN", JUDGING, (self.judged, self.judge_button)),
             (
                 "WRITE LONGITUDINAL QUESTIONS",
-                "From each finding’s course in a table of serial reports, into a new dataset.",
+                "The model writes a new dataset of questions on how findings change in serial reports.",
                 (self.span, self.write_button),
             ),
         ):
             right.addLayout(column(label(heading, "heading"), label(purpose, "quiet", wrap=True), spacing=4))
-            right.addLayout(line := row(*controls, spacing=8))
-            line.setStretch(0, 1)
+            right.addLayout(row(setting, button, grow=setting, spacing=8))
             right.addSpacing(16)
         right.addStretch(1)
         self.lay_out(
@@ -85,7 +92,7 @@ class ServedStep(CurateStep):
     def write_questions(self, reports: Path) -> None:
         from medreview.served.writing import write_job
 
-        options, scope = GenerateOptions(span=self.span.value()), Scope(limit=self.server.most)
+        options, scope = GenerateOptions(span=self.span.value()), Scope(limit=self.server.sample_limit)
         self.server.send(
             "Writing questions",
             lambda project, server: write_job(project, server, reports, options, scope),
@@ -97,11 +104,11 @@ class ServedStep(CurateStep):
         self.refresh()
 
     def _choose_reports(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Serial reports", str(self.opened.folder))[0]:
-            self.write_questions(Path(name))
+        if path := ask_file(self, "Serial reports", self.opened.folder):
+            self.write_questions(path)
 
     def _check(self) -> None:
-        scope = Scope(self.checked.currentData() or None, limit=self.server.most)
+        scope = Scope(self.checked.currentData() or None, limit=self.server.sample_limit)
         self.server.send("Checking", lambda project, server: check_job(project, server, scope), self.refresh)
 
     def _judge(self) -> None:
@@ -124,4 +131,4 @@ class ServedStep(CurateStep):
             )
 
     def _open_prompts(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(copy_prompts()))
+        open_on_desktop(copy_prompts())

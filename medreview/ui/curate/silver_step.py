@@ -21,7 +21,17 @@ from medreview.served.silver.traces import TraceReport, add_signs_to_traces
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import STRETCH, ask, column, label, menu_button, push_button, row, tell
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    ask,
+    ask_files,
+    column,
+    label,
+    menu_button,
+    push_button,
+    row,
+    tell,
+)
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
@@ -35,8 +45,8 @@ class SilverStep(CurateStep):
         self.dataset, self.server, self.steps = choice({}), ServerForm(services, opened), Table(*HEADINGS)
         self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self._count)
-        self.describe_button = push_button("Describe the slices", lambda: self._send(False), "primary")
-        self.verify_button = push_button("Verify with this model", lambda: self._send(True))
+        self.describe_button = push_button("Describe the slices", self._describe, "primary")
+        self.verify_button = push_button("Verify with this model", self._verify)
         self.by_hand_button = push_button("Verify them myself", self._verify_by_hand)
         self.trace_button = push_button("Add the signs to the traces", self._trace)
         self.export_button = push_button("Export the labels…", self._export)
@@ -47,7 +57,7 @@ class SilverStep(CurateStep):
         for heading, purpose, buttons in (
             (
                 "1  DESCRIBE",
-                "Once with each of two models, or from files of any step. Fusion follows by itself.",
+                "Run this once with each of two models, or import their labels. The two are then fused.",
                 (self.describe_button, push_button("Import label files…", self._choose_files)),
             ),
             (
@@ -65,8 +75,8 @@ class SilverStep(CurateStep):
             right.addLayout(column(words, row(*buttons, STRETCH, spacing=8), spacing=8))
             right.addSpacing(8)
         self.lay_out(
-            "Signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information rate is the share of "
-            "the six signs that have a value, over the slices with a lesion.",
+            "Models label six signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information "
+            "rate is the share of those signs that have a value, over the slices with a lesion.",
             row(
                 label("Dataset"),
                 self.dataset,
@@ -106,10 +116,13 @@ class SilverStep(CurateStep):
 
         self.reading.start(lambda _: step_figures(project, dataset), show, lambda _: show([]))
 
-    def _send(self, verifying: bool) -> None:
-        scope = Scope(self.dataset.currentData(), limit=self.server.most)
-        doing, plan = ("Verifying", verify_job) if verifying else ("Describing", describe_job)
-        self.server.send(doing, lambda project, server: plan(project, server, scope), self._count)
+    def _describe(self) -> None:
+        scope = Scope(self.dataset.currentData(), limit=self.server.sample_limit)
+        self.server.send("Describing", partial(describe_job, scope=scope), self._count)
+
+    def _verify(self) -> None:
+        scope = Scope(self.dataset.currentData(), limit=self.server.sample_limit)
+        self.server.send("Verifying", partial(verify_job, scope=scope), self._count)
 
     def _forget(self, step: str) -> None:
         project, dataset = self.project, self.dataset.currentData()
@@ -123,8 +136,8 @@ class SilverStep(CurateStep):
         ask(self, "Silver labels", question, {"Remove": forget})
 
     def _choose_files(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "Label files", str(self.opened.folder), _FILES)[0]:
-            self.import_files(list(map(Path, names)))
+        if paths := ask_files(self, "Label files", self.opened.folder, _FILES):
+            self.import_files(paths)
 
     def _verify_by_hand(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
@@ -151,7 +164,8 @@ class SilverStep(CurateStep):
     def _export(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
         start = str(self.opened.folder / "silver_labels.json")
-        if name := QFileDialog.getSaveFileName(self, "Export the labels", start, "JSON (*.json)")[0]:
+        name, _ = QFileDialog.getSaveFileName(self, "Export the labels", start, "JSON (*.json)")
+        if name:
             self.job_status.run(
                 "Exporting",
                 lambda _: export_labels(project, Path(name), dataset),

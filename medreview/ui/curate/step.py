@@ -12,6 +12,7 @@ from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
+RULE = "Settled when"
 RULES = {Rule.UNANIMOUS.value: "All readers agree", Rule.MAJORITY.value: "More than half agree"}
 
 

@@ -57,7 +57,9 @@ class BoxPreview(QWidget):
     @property
     def frame(self) -> str | None:
         name, size = self.frames.currentData(), self.resized.text().replace("×", "x").replace(" ", "")
-        return f"{name}:{size}" if name == RESIZED and size else name or None
+        if name == RESIZED and size:
+            return f"{name}:{size}"
+        return name or None
 
     def choose(self, frame: str) -> None:
         name, _, size = frame.partition(":")
@@ -95,10 +97,12 @@ class BoxPreview(QWidget):
         example = self._examples[self._place]
         loaded = self._cache.get(example.box_image)
         self.is_waiting = loaded is None
-        if loaded is None or (image := loaded.image) is None or image.is_volume:
+        image = loaded.image if loaded else None
+        if image is None or image.is_volume:
             self.picture.clear()
-            why = loaded.problem or "A box on a volume is read only in pixels." if loaded else ""
-            show_text(self.notes, why)
+            self.notes.hide()
+            if loaded:
+                show_text(self.notes, loaded.problem or "A box on a volume is read only in pixels.")
             return
         try:
             reference, said = example.boxes(self.frame, (image.grid.size[0], image.grid.size[1]))

@@ -96,10 +96,12 @@ class ChoicesPanel(QScrollArea):
         """Keeps what was chosen, but turns to the dataset of a run that has just arrived."""
         known, self.runs = {(run.name, run.dataset_id) for run in self.runs}, runs_of(project)
         self._names = {dataset.id: dataset.name for dataset in project.samples.datasets()}
-        names = [self._names[run.dataset_id] for run in self.runs]
+        datasets = {self._names[run.dataset_id]: self._names[run.dataset_id] for run in self.runs}
         before = self.dataset.currentData()
         spans = len({run.name for run in self.runs}) < len(self.runs)  # As a model on MedRCube does.
-        offer(self.dataset, ({"": "All datasets"} if spans else {}) | {name: name for name in names})
+        if spans:
+            datasets = {"": "All datasets"} | datasets
+        offer(self.dataset, datasets)
         if new := [run for run in self.runs if (run.name, run.dataset_id) not in known]:
             newest = max(new, key=lambda run: run.id)
             parts = [run for run in new if (run.name, run.origin) == (newest.name, newest.origin)]
@@ -141,11 +143,16 @@ class ChoicesPanel(QScrollArea):
             item.setToolTip(plain_tip(f"{run.name}\nFrom {run.origin}, {run.made_at[:10]}"))
             self.run_list.addItem(item)
         names = [run.name for run in self._listed]
-        self.run_list.setCurrentRow(names.index(selected.name) if selected and selected.name in names else 0)
+        self.run_list.setCurrentRow(0)
+        if selected and selected.name in names:
+            self.run_list.setCurrentRow(names.index(selected.name))
 
     def _ticked(self, item: QListWidgetItem) -> None:
-        run = {self._listed[self.run_list.row(item)].name}
-        self._left_out = self._left_out - run if item.checkState() == _TICKED else self._left_out | run
+        name = self._listed[self.run_list.row(item)].name
+        if item.checkState() == _TICKED:
+            self._left_out.discard(name)
+        else:
+            self._left_out.add(name)
         self.changed.emit()
 
     def _tick_all(self, state: Qt.CheckState) -> None:

@@ -9,7 +9,8 @@ from medreview.scoring.runs.managing import with_frame
 from medreview.scoring.runs.preview import Example, box_examples
 from medreview.store.project import Project
 from medreview.ui.models.box_preview import BoxPreview
-from medreview.ui.widgets.basic import STRETCH, column, push_button, row, tell
+from medreview.ui.widgets.basic import STRETCH, column, row, tell
+from medreview.ui.widgets.forms import dialog_buttons
 from medreview.ui.widgets.services import Services
 
 
@@ -49,8 +50,7 @@ class FrameDialog(QDialog):
         self.setWindowTitle(f"Box frame: {run.name}")
         self.boxes = BoxPreview(services)
         self.finished.connect(self.boxes.stop)
-        cancel, save = push_button("Cancel", self.reject), push_button("Save", self.accept, "primary")
-        save.setDefault(True)
+        cancel, save = dialog_buttons(self, "Save")
         save.setEnabled(False)
         self.boxes.changed.connect(lambda: save.setEnabled(bool(self.boxes.frame)))
         self.setLayout(column(self.boxes, row(STRETCH, cancel, save), margin=12))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QLineF, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from medreview.domain.wording import counted
 from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
@@ -48,8 +49,8 @@ class Cells(QAbstractTableModel):
             lines = [self.name(index), cell.text]
             if cell.low is not None and cell.high is not None:
                 lines.append(f"95% interval: {cell.low:.3g} to {cell.high:.3g}")
-            if count := len(cell.samples):
-                lines.append(f"Click to open {count:,} sample{'s' * (count > 1)}")
+            if cell.samples:
+                lines.append(f"Click to open {counted(len(cell.samples), 'sample')}")
             return plain_tip("\n".join(lines))
         return self.cell(index).text if role == _Role.DisplayRole else None
 
@@ -58,7 +59,9 @@ class Cells(QAbstractTableModel):
             return None
         across = orientation == Qt.Orientation.Horizontal
         name = (self.grid.columns if across else self.grid.rows)[section]
-        return plain_tip(name) if role == _Role.ToolTipRole else breakable(name) if across else name
+        if role == _Role.ToolTipRole:
+            return plain_tip(name)
+        return breakable(name) if across else name
 
 
 class CellPainter(QStyledItemDelegate):
@@ -137,4 +140,6 @@ def breakable(name: str) -> str:
 
 def briefly(cell: Cell, in_percent: bool) -> str:
     """For a crowded heat map. The tooltip has the rest."""
-    return f"{100 * cell.value:.0f}" if in_percent and cell.value is not None else cell.text.split(" (")[0]
+    if in_percent and cell.value is not None:
+        return f"{100 * cell.value:.0f}"
+    return cell.text.split(" (")[0]

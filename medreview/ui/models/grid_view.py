@@ -13,11 +13,8 @@ from medreview.ui.widgets.basic import label
 OpenSamples = Callable[[str, Sequence[int], str | None], object]  # Gets a title, sample numbers and a run.
 _Align = Qt.AlignmentFlag
 _WIDEST, _TALLEST_HEADING, _MOST_LINES = 300, 130, 22  # It fits a laptop's screen, headings and all.
-_ROOM = {
-    "table": (20, 60),
-    "heat": (12, 60),
-    "bars": (84, 420),
-}  # Beside a cell's text: least, and most more.
+# Pixels beside a cell's text: the least, and the most that is added where there is room.
+_ROOM = {"table": (20, 60), "heat": (12, 60), "bars": (84, 420)}
 
 
 class GridView(QTableView):
@@ -62,11 +59,8 @@ class GridView(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        grid, line, left = (
-            self.figure,
-            self.verticalHeader().defaultSectionSize(),
-            self.verticalHeader().width(),
-        )
+        grid = self.figure
+        line, left = self.verticalHeader().defaultSectionSize(), self.verticalHeader().width()
         room = self.width() - left - 18
         widths = self._column_widths(room)
         spare = min(max(room - sum(widths), 0) // max(len(widths), 1), _ROOM[grid.style][1])
@@ -74,13 +68,13 @@ class GridView(QTableView):
             self.setColumnWidth(at, width + spare)
         heading = min(max(map(self._heading_height, range(len(widths))), default=0), _TALLEST_HEADING) + 6
         self._headings.setFixedHeight(heading)
-        self._corner.setText(grid.row_heading + ", in %" * self._cells.in_percent)
+        self._corner.setText(f"{grid.row_heading}, in %" if self._cells.in_percent else grid.row_heading)
         self._corner.setGeometry(4, 0, left - 6, heading - 2)
-        bar = self.horizontalScrollBar().sizeHint().height() * (sum(widths) > room)
-        rows = min(
-            len(grid.rows), _MOST_LINES - heading // line + 0.5
-        )  # Half a row shows that there are more.
-        self.setFixedHeight(int(heading + rows * line + bar + 2))
+        rows = min(len(grid.rows), _MOST_LINES - heading // line + 0.5)  # Half a row shows there are more.
+        height = int(heading + rows * line + 2)
+        if sum(widths) > room:
+            height += self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(height)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -116,6 +110,7 @@ class GridView(QTableView):
         return min(max(map(self.fontMetrics().horizontalAdvance, longest), default=0), _WIDEST)
 
     def _open_cell(self, index: QModelIndex) -> None:
-        if (cell := self._cells.cell(index)).samples:
+        cell = self._cells.cell(index)
+        if cell.samples:
             title = f"{self.figure.title}: {self._cells.name(index)}".removesuffix(f" · {self.figure.title}")
             self._open(title, cell.samples, cell.run)

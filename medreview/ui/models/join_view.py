@@ -30,12 +30,9 @@ class JoinView(QWidget):
         self.left_out = QPlainTextEdit(readOnly=True)
         self.boxes = BoxPreview(services)
         self.tabs = QTabWidget(documentMode=True)
-        for widget, title in (
-            (self.matched, "Some matched rows"),
-            (self.left_out, "Left out"),
-            (self.boxes, "Boxes"),
-        ):
-            self.tabs.addTab(widget, title)
+        self.tabs.addTab(self.matched, "Some matched rows")
+        self.tabs.addTab(self.left_out, "Left out")
+        self.tabs.addTab(self.boxes, "Boxes")
         self.setLayout(column(self.headline, self.counts, self.problem, self.tabs, spacing=8))
         self.show_preview(RunPreview())
 
@@ -52,11 +49,13 @@ class JoinView(QWidget):
         self.show_report(None, preview.problem)
 
     def show_report(self, report: LoadReport | None, problem: str = "") -> None:
-        problems = report.warnings if report else [problem]
+        problems, counts, left_out = [problem], "", []
+        if report:
+            problems, counts, left_out = report.warnings, _counts(report), report.left_out
         show_text(self.problem, "\n".join(f"⚠ {text}" for text in problems if text))
-        show_text(self.counts, _counts(report) if report else "")
-        self.left_out.setPlainText("\n".join(report.left_out) if report else "")
-        self.tabs.setTabVisible(1, bool(report and report.left_out))
+        show_text(self.counts, counts)
+        self.left_out.setPlainText("\n".join(left_out))
+        self.tabs.setTabVisible(1, bool(left_out))
         if report:
             way = _JOINED_BY.get(report.joined_by, report.joined_by)
             self.headline.setText(

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QFormLayout,
     QLineEdit,
     QScrollArea,
@@ -21,8 +20,19 @@ from medreview.scoring.runs.loading import LoadOptions, RunLoader, checked_optio
 from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
 from medreview.ui.models.join_view import JoinView
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    ask_files,
+    column,
+    label,
+    push_button,
+    row,
+    show_text,
+    tell,
+    tool_button,
+)
 from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box, scrolling
+from medreview.ui.widgets.forms import dialog_buttons, offer
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
@@ -38,10 +48,7 @@ def choose_runs(
     """Asks for the files, unless they are given. `done` is called after each run that is stored."""
     if not paths:
         kinds = f"Replies ({' '.join(f'*{ending}' for ending in ENDINGS)});;All files (*)"
-        names, _ = QFileDialog.getOpenFileNames(
-            services.dialog_parent, "Load replies", str(opened.folder), kinds
-        )
-        paths = [Path(name) for name in names]
+        paths = ask_files(services.dialog_parent, "Load replies", opened.folder, kinds)
     _offer(services, opened.project, RunLoader(opened.project), done, paths)
 
 
@@ -96,15 +103,13 @@ class LoadDialog(QDialog):
         self.view = JoinView(services)
         for signal in (self.model.textChanged, self.replacing.toggled, self.view.boxes.changed):
             signal.connect(self._update)
-        self.load_button = push_button("Load", self.accept, "primary")
-        buttons = [push_button("Cancel", self.reject), self.load_button]
+        cancel, self.load_button = dialog_buttons(self, "Load")
+        skip = push_button(f"Skip ({len(paths) - 1} more)", lambda: self.done(_SKIPPED))
+        skip.setAutoDefault(False)
+        body = row(self._settings(), self.view, grow=self.view, spacing=14)
+        foot = row(self.obstacle, STRETCH, cancel, self.load_button)
         if len(paths) > 1:
-            buttons.insert(1, push_button(f"Skip ({len(paths) - 1} more)", lambda: self.done(_SKIPPED)))
-        for button in buttons:
-            button.setAutoDefault(False)
-        self.load_button.setDefault(True)
-        body, foot = row(self._settings(), self.view, spacing=14), row(self.obstacle, STRETCH, *buttons)
-        body.setStretch(1, 1)
+            foot.insertWidget(foot.count() - 1, skip)
         foot.setStretch(0, 20)
         self.setLayout(column(body, foot, margin=12, spacing=10))
         self.resize(min(1180, window.width() - 40), min(640, window.height() - 40))
@@ -133,7 +138,7 @@ class LoadDialog(QDialog):
         form.addRow(self.replacing)
         form.addRow(self.text_only)
         form.addRow("Dataset", self.dataset)
-        form.addRow("Join by", self.join)
+        form.addRow("Match rows by", self.join)
         form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
         form.addRow(self._layout_name)
         for key, box in self.fields.boxes.items():
@@ -145,13 +150,13 @@ class LoadDialog(QDialog):
             for box in self.fields.boxes.values():
                 form.setRowVisible(box, True)
 
-        form.addRow(more := tool_button("More fields", show_all, role="link"))
+        more = tool_button("More fields", show_all, role="link")
+        form.addRow(more)
         return scrolling(form, 70)
 
     def _choice(self, items: dict[str, str]) -> QComboBox:
         box = narrow_box()
-        for value, text in items.items():
-            box.addItem(text, value)
+        offer(box, items)
         box.currentIndexChanged.connect(self._read)
         return box
 

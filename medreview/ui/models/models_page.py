@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.wording import counted
 from medreview.review.loop import Review
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.inspection import ReplyInspection
@@ -67,8 +68,9 @@ class ModelsPage(QStackedWidget):
         self.picked = tool_button("", self._open_picked, "Open them", "link")
         self.again = tool_button("Score again", self.score_again, role="link")
         foot = QFrame()
-        foot.setLayout(ends := row(self.summary, self.again, self.picked, *exports, margin=6, spacing=6))
-        ends.setStretch(0, 1)
+        foot.setLayout(
+            row(self.summary, self.again, self.picked, *exports, grow=self.summary, margin=6, spacing=6)
+        )
         self.empty, self._filled = self._empty_state(), QWidget()
         self._filled.setLayout(row(self.choices, column(self.tabs, foot, spacing=0), spacing=0))
         self.addWidget(self.empty)
@@ -148,7 +150,11 @@ class ModelsPage(QStackedWidget):
         if runs := [run for run in self.choices.selected_parts if run.id > 0]:
             command(runs)
         else:
-            tell(self, "Which run?", "Click a model’s run in the list first. A reader’s answers are not one.")
+            tell(
+                self,
+                "Which run?",
+                "Click a model’s run in the list first. This cannot be done with a reader’s answers.",
+            )
 
     def _export_tables(self) -> None:
         if self.analysis:
@@ -168,7 +174,8 @@ class ModelsPage(QStackedWidget):
         if not chosen.runs or own is None:
             self._not_scored("Tick the runs to score.")
             return
-        project, changes = own.work.project, look.changes if look else 0
+        project = own.work.project
+        changes = look.changes if look else 0
 
         def score(progress: Progress) -> tuple[Analysis, ReplyInspection]:
             def report(doing: str, done: int, total: int) -> None:
@@ -223,7 +230,7 @@ class ModelsPage(QStackedWidget):
         self.again.setVisible(is_problem and bool(self.choices.choices.runs))
         self.tabs.setEnabled(self.analysis is not None)
         count = len(self.picked_numbers())
-        self.picked.setText(f"{count} case{'s' * (count != 1)} picked for the report")
+        self.picked.setText(f"{counted(count, 'case')} picked for the report")
         self.picked.setVisible(count > 0)
         for text in ("Export tables…", "Export report…"):
             self.buttons[text].setEnabled(self.analysis is not None)
@@ -244,6 +251,7 @@ class ModelsPage(QStackedWidget):
             spacing=10,
         )
         page = QWidget()
-        (middle := row(STRETCH, words, STRETCH)).setStretch(1, 2)
+        middle = row(STRETCH, words, STRETCH)
+        middle.setStretch(1, 2)
         page.setLayout(column(STRETCH, title, middle, buttons, STRETCH, spacing=18))
         return page

@@ -43,9 +43,10 @@ class ScatterView(QWidget):
 
     def places(self, values: Array) -> Array:
         """In pixels. What lies beyond the axes is drawn on their edge."""
-        ends = np.array([self._low, self._high])
-        values = values.clip(*ends)
-        values, (low, high) = (np.log(values), np.log(ends)) if self._is_log else (values, ends)
+        low, high = self._low, self._high
+        values = values.clip(low, high)
+        if self._is_log:
+            values, low, high = np.log(values), np.log(low), np.log(high)
         plot = self._plot
         offsets = (values - low) / (high - low) * (plot.width(), -plot.height())
         return np.asarray(np.add(offsets, (plot.left(), plot.bottom())))
@@ -66,7 +67,8 @@ class ScatterView(QWidget):
                     QRectF(0, y - line / 2, plot.left() - 5, line), _Align.AlignRight, f"{tick:g}"
                 )
             below = QRectF(plot.left(), plot.bottom() + line + 2, plot.width(), line)
-            painter.drawText(below, _Align.AlignCenter, self.figure.x_label + ", log scale" * self._is_log)
+            x_label = f"{self.figure.x_label}, log scale" if self._is_log else self.figure.x_label
+            painter.drawText(below, _Align.AlignCenter, x_label)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor("#6b737d"), 1, Qt.PenStyle.DashLine))
             painter.drawLine(plot.bottomLeft(), plot.topRight())

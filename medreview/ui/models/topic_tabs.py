@@ -34,7 +34,8 @@ class TopicTabs(QTabWidget):
             page.deleteLater()
         self._topics = topics
         for topic in topics:
-            self.addTab(area := QScrollArea(widgetResizable=True), plain_caption(topic.title))
+            area = QScrollArea(widgetResizable=True)
+            self.addTab(area, plain_caption(topic.title))
             area.setFrameShape(QScrollArea.Shape.NoFrame)
             if topic.title == title:
                 self.setCurrentWidget(area)
@@ -65,8 +66,9 @@ class TopicTabs(QTabWidget):
             f"<span style='color:{colour}'>{sign}</span>&nbsp;{escape(run)}"
             for run, (sign, colour) in marks.items()
         ]
-        told_apart = len(set(marks.values())) == len(marks)
-        legend.setText(" &nbsp; ".join([*entries * told_apart, "Click a point, or drag around several."]))
+        if len(set(marks.values())) < len(marks):  # Too many runs to tell apart.
+            entries = []
+        legend.setText(" &nbsp; ".join([*entries, "Click a point, or drag around several."]))
         grid = QGridLayout()
         grid.setSpacing(16)
         for at, plot in enumerate(plots):
@@ -75,9 +77,7 @@ class TopicTabs(QTabWidget):
             grid.addLayout(_titled(plot, view), *divmod(at, _PLOTS_ACROSS), Qt.AlignmentFlag.AlignTop)
         for at in range(_PLOTS_ACROSS):
             grid.setColumnStretch(at, 1)
-        top = row(runs, legend, spacing=12)
-        top.setStretch(1, 1)
-        return column(top, grid, spacing=10)
+        return column(row(runs, legend, grow=legend, spacing=12), grid, spacing=10)
 
 
 def _titled(figure: Figure, view: QWidget) -> QLayout:

@@ -20,7 +20,7 @@ class AskForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.dataset, self.release = choice({}), choice({})
-        self.name = QLineEdit(placeholderText="The model’s")
+        self.name = QLineEdit(placeholderText="The model’s name")
         self.images, self.agent = QCheckBox("Send"), QCheckBox("Offer")
         self.slices = QSpinBox(minimum=1, maximum=256, value=AskOptions.slices, suffix=" slices of a volume")
         self.pixels = QSpinBox(
@@ -52,7 +52,9 @@ class AskForm(QWidget):
         )
 
     def ask(self, form: ServerForm, done: Callable[[], object]) -> bool:
-        scope = Scope(self.dataset.currentData() or None, self.release.currentData() or None, form.most)
+        scope = Scope(
+            self.dataset.currentData() or None, self.release.currentData() or None, form.sample_limit
+        )
         ask_options = AskOptions(
             text_only=not self.images.isChecked(),
             hints=tuple(hint for hint, box in self.hints.items() if box.isChecked() and box.isEnabled()),

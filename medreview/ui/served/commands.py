@@ -59,5 +59,5 @@ def judge_run(
 
 
 def judge(form: ServerForm, runs: Sequence[Run], done: Callable[[], object]) -> bool:
-    most = form.most
-    return form.send("Judging", lambda project, server: judge_job(project, server, runs, most), done)
+    limit = form.sample_limit
+    return form.send("Judging", lambda project, server: judge_job(project, server, runs, limit), done)

@@ -21,7 +21,7 @@ from medreview.ui.widgets.forms import number
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
-Plan = Callable[[Project, Server], ModelJob]
+MakeJob = Callable[[Project, Server], ModelJob]
 
 
 class ServerForm(QWidget):
@@ -61,11 +61,11 @@ class ServerForm(QWidget):
             box.setValue(self._preferences.get(f"served/{name}", int(getattr(Server, name))))
 
     @property
-    def most(self) -> int | None:
+    def sample_limit(self) -> int | None:
         return self.limit.value() or None
 
-    def send(self, doing: str, plan: Plan, done: Callable[[], object]) -> bool:
-        """False if the form is at fault. `plan` runs on a job thread, so it must not read a widget."""
+    def send(self, doing: str, make_job: MakeJob, done: Callable[[], object]) -> bool:
+        """False if the form is at fault. `make_job` runs on a job thread, so it must not read a widget."""
         parent, job_status, project = (
             self._services.dialog_parent,
             self._services.job_status,
@@ -81,7 +81,8 @@ class ServerForm(QWidget):
             job_status.run(doing, lambda progress: model_job.run(progress, consented), finished)
 
         def planned(model_job: ModelJob) -> None:
-            if (question := model_job.consent_question) is None:
+            question = model_job.consent_question
+            if question is None:
                 start(model_job, False)
                 return
             ask(parent, "Send data to another computer?", question, {"Send": lambda: start(model_job, True)})
@@ -93,11 +94,10 @@ class ServerForm(QWidget):
             tell(parent, doing, str(error))
             return False
         # Without the password or query that the address may have come with.
-        for name, value in (
-            counts | {"endpoint": endpoint.origin + endpoint.path, "model": server.model}
-        ).items():
+        remembered = counts | {"endpoint": endpoint.origin + endpoint.path, "model": server.model}
+        for name, value in remembered.items():
             self._preferences.set(f"served/{name}", value)
-        job_status.run(doing, lambda _: plan(project, server), planned)
+        job_status.run(doing, lambda _: make_job(project, server), planned)
         return True
 
     def _store_key(self) -> None:

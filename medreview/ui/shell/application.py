@@ -75,7 +75,7 @@ def _open_window() -> "MainWindow":
     if not _has_display():
         window.showNormal()
         window.resize(1366, 768)
-        window.when_ready(lambda commands: setattr(commands, "reader_name", commands.reader_name or "guest"))
+        window.when_ready(lambda commands: commands.read_as_guest_if_unnamed())
     window.show()
     return window
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.outcome import Rule
 from medreview.importing.finding_images import FindReport, find_images
@@ -14,7 +13,7 @@ from medreview.importing.preview import ENDINGS
 from medreview.release.exporting import ExportReport, export_test_set
 from medreview.ui.shell.export_dialog import ExportDialog
 from medreview.ui.shell.import_dialog import ImportDialog
-from medreview.ui.widgets.basic import ask_folder, tell
+from medreview.ui.widgets.basic import ask_files, ask_folder, tell
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
@@ -29,11 +28,8 @@ class DataCommands(QObject):
 
     def choose_import(self) -> None:
         kinds = f"Questions ({' '.join(f'*{ending}' for ending in ENDINGS)});;All files (*)"
-        names, _ = QFileDialog.getOpenFileNames(
-            self._dialog_parent, "Import questions", str(self._opened.folder), kinds
-        )
-        if names:
-            self.preview_import([Path(name) for name in names])
+        if paths := ask_files(self._dialog_parent, "Import questions", self._opened.folder, kinds):
+            self.preview_import(paths)
 
     def choose_folder_to_import(self) -> None:
         if folder := ask_folder(self._dialog_parent, "Import a folder tree", self._opened.folder):

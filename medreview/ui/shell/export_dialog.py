@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from medreview.release.exporting import EXPORT_FORMATS
-from medreview.ui.curate.step import RULES
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tool_button
-from medreview.ui.widgets.forms import choice
+from medreview.ui.curate.step import RULE, RULES
+from medreview.ui.widgets.basic import STRETCH, ask_folder, column, label, row
+from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field
+
+_PURPOSE = "Accepted and corrected samples are written, with the corrections applied and a list of the rest."
 
 
 class ExportDialog(QDialog):
@@ -19,33 +21,11 @@ class ExportDialog(QDialog):
         self.dataset = choice(datasets)
         self.rule = choice(RULES)
         self.unreviewed = QCheckBox("Also the samples that nobody has reviewed")
-        form = QFormLayout()
-        form.addRow("Folder", row(self.folder, tool_button("Choose…", self._choose_folder, role="link")))
-        for name, widget in (
-            ("Format", self.format),
-            ("Dataset", self.dataset),
-            ("Rule", self.rule),
-            ("", self.unreviewed),
-        ):
-            form.addRow(name, widget)
-        export, cancel = push_button("Export", self.accept, "primary"), push_button("Cancel", self.reject)
-        cancel.setAutoDefault(False)
-        export.setDefault(True)
+        folder_field = path_field(self.folder, lambda: ask_folder(self, "Export into", self.folder.text()))
+        rows = {"Folder": folder_field, "Format": self.format, "Dataset": self.dataset, RULE: self.rule}
+        form = form_of(rows | {"": self.unreviewed})
+        cancel, export = dialog_buttons(self, "Export")
         self.folder.textChanged.connect(lambda text: export.setEnabled(bool(text.strip())))
-        explanation = (
-            "Accepted and corrected samples are written, with the corrections applied and a list of the rest."
-        )
-        self.setLayout(
-            column(
-                label(explanation, "quiet", wrap=True),
-                form,
-                row(STRETCH, cancel, export),
-                margin=14,
-                spacing=12,
-            )
-        )
+        purpose = label(_PURPOSE, "quiet", wrap=True)
+        self.setLayout(column(purpose, form, row(STRETCH, cancel, export), margin=14, spacing=12))
         self.setMinimumWidth(600)
-
-    def _choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Export into", self.folder.text()):
-            self.folder.setText(folder)

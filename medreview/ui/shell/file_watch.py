@@ -28,18 +28,17 @@ class FileWatch(QFrame):
         self._project: Project | None = None
         self._path: Path | None = None  # Where the file last was, or None while it is gone.
         self._timer = QTimer(self, singleShot=True, interval=_EVERY_MS)
-        self._timer.timeout.connect(self._look)
+        self._timer.timeout.connect(self._check)
         self.notice = label(role="warning", wrap=True)
         self.save_button = push_button("Save it elsewhere…", self.save_elsewhere, "primary")
         self.save_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        layout = row(self.notice, self.save_button, margin=6, spacing=12)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.notice, self.save_button, grow=self.notice, margin=6, spacing=12))
         self.setProperty("role", "bar")
         self.hide()
 
     def watch(self, project: Project | None) -> None:
-        self._project, self._path = project, project.path if project else None
+        self._project = project
+        self._path = project.path if project else None
         self.hide()
         self._timer.start()
 
@@ -78,12 +77,12 @@ class FileWatch(QFrame):
         self._show_state()
         return True
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         if self._project:
             # If it fails, so will the next save, which says why.
-            self._jobs.write(self._project.file.rest, self._looked, self._looked)
+            self._jobs.write(self._project.file.rest, self._checked, self._checked)
 
-    def _looked(self, _: object) -> None:
+    def _checked(self, _: object) -> None:
         self._timer.start()
         self._show_state()
 

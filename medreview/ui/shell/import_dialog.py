@@ -7,10 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDialog,
-    QFileDialog,
-    QFormLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -18,11 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from medreview.domain.sample import Sample
+from medreview.domain.wording import counted
 from medreview.importing.job import ImportOptions
 from medreview.importing.preview import MAPPING_KEYS, Preview, import_formats, preview_file
 from medreview.ui.viewer.thumbnail import thumbnail_of
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tool_button
+from medreview.ui.widgets.basic import STRETCH, ask_folder, column, label, row, show_text
 from medreview.ui.widgets.field_boxes import FieldBoxes, scrolling
+from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field, path_in
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
@@ -41,9 +40,7 @@ class ImportDialog(QDialog):
         self._requests: dict[int, ImageRequest] = {}
         self._cache = ImageCache(lambda: services.main_thread.post(self._show_images))
         self.finished.connect(self._stop)
-        self.format = QComboBox()
-        for name, text in ({"": "Recognise it"} | import_formats()).items():
-            self.format.addItem(text, name)
+        self.format = choice({"": "Recognise it"} | import_formats())
         self.format.activated.connect(self._format_chosen)
         self.dataset = QLineEdit()
         self.dataset.setEnabled(len(paths) == 1)
@@ -53,32 +50,22 @@ class ImportDialog(QDialog):
         self.fields.paused.connect(self._read)
         self.samples = self._sample_list()
         self.skip_bad = QCheckBox("Skip bad records, and list them")
-        self.recognised, self.problem = (
-            label("Reading…", "strong", wrap=True),
-            label(role="warning", wrap=True),
-        )
-        self.import_button = push_button("Import", self.accept, "primary")
-        cancel = push_button("Cancel", self.reject)
-        for button in (self.import_button, cancel):
-            button.setAutoDefault(False)
-        self.import_button.setDefault(True)
-        body = row(self._settings(), column(self.recognised, self.problem, self.samples), spacing=14)
-        body.setStretch(1, 1)
-        self.setLayout(
-            column(body, row(self.skip_bad, STRETCH, cancel, self.import_button), margin=12, spacing=10)
-        )
+        self.recognised = label("Reading…", "strong", wrap=True)
+        self.problem = label(role="warning", wrap=True)
+        cancel, self.import_button = dialog_buttons(self, "Import")
+        preview = column(self.recognised, self.problem, self.samples)
+        body = row(self._settings(), preview, grow=preview, spacing=14)
+        foot = row(self.skip_bad, STRETCH, cancel, self.import_button)
+        self.setLayout(column(body, foot, margin=12, spacing=10))
         self.resize(min(1100, window.width() - 40), min(680, window.height() - 40))
         self._read()
 
     @property
     def options(self) -> ImportOptions:
-        folder = self.images.text().strip()
-        images = Path(folder).expanduser() if folder else None
-        name = self.dataset.text().strip() or None
         return ImportOptions(
-            images,
+            path_in(self.images),
             self.format.currentData() or None,
-            name,
+            self.dataset.text().strip() or None,
             dict(self.fields.chosen),
             self.skip_bad.isChecked(),
         )
@@ -88,20 +75,15 @@ class ImportDialog(QDialog):
         return not (self._reading.is_running or self.fields.pause.isActive() or self._requests)
 
     def _settings(self) -> QScrollArea:
-        form = QFormLayout()
-        form.addRow("Format", self.format)
-        form.addRow("Dataset", self.dataset)
-        form.addRow("Images", row(self.images, tool_button("Choose…", self._choose_images, role="link")))
+        images = path_field(
+            self.images, lambda: ask_folder(self, "Where are the images?", self._paths[0].parent)
+        )
+        form = form_of({"Format": self.format, "Dataset": self.dataset, "Images": images})
         form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
         for key, box in self.fields.boxes.items():
             form.addRow(key.replace("_", " ").capitalize(), box)
-        form.addRow(
-            label(
-                "Join several fields with commas, as in A,B,C,D. Other fields are kept too.",
-                "quiet",
-                wrap=True,
-            )
-        )
+        hint = "Join several fields with commas, as in A,B,C,D. Other fields are kept too."
+        form.addRow(label(hint, "quiet", wrap=True))
         return scrolling(form, 40)
 
     def _sample_list(self) -> QListWidget:
@@ -118,13 +100,6 @@ class ImportDialog(QDialog):
     def _format_chosen(self) -> None:
         self.fields.chosen.clear()
         self._read()
-
-    def _choose_images(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self, "Where are the images?", str(self._paths[0].parent)
-        ):
-            self.images.setText(folder)
-            self._read()
 
     def _read(self) -> None:
         options = self.options
@@ -175,8 +150,8 @@ class ImportDialog(QDialog):
 
 
 def _described(sample: Sample) -> str:
-    count = len(sample.images)
-    facts = (sample.id, sample.modality, sample.task, f"{count or 'no'} image{'s' * (count > 1)}")
+    images = counted(len(sample.images), "image") if sample.images else "no image"
+    facts = (sample.id, sample.modality, sample.task, images)
     options = "   ".join(f"{letter}: {text}" for letter, text in sample.options.items())
     answer = f"Answer: {sample.key}, {sample.answer}" if sample.key else f"Answer: {sample.answer}"
     lines = (" · ".join(filter(None, facts)), sample.question, options, answer)

@@ -84,9 +84,9 @@ class RebindDialog(QDialog):
                 editor.setMaximumSequenceLength(1)
                 editor.setClearButtonEnabled(True)
                 form.addRow(label(spec.text.rstrip("…")), editor)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(content := QWidget())
+        scroll, content = QScrollArea(widgetResizable=True), QWidget()
         content.setLayout(form)
+        scroll.setWidget(content)
         self.problem = label("Click a key, then press the new one.", "warning", wrap=True)
         button = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(button.Save | button.Cancel | button.RestoreDefaults)

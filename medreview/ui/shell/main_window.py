@@ -40,8 +40,7 @@ class MainWindow(QMainWindow):
         self._waiting: list[Callable[[ProjectCommands], object]] = []
         self.pages = PageStack(actions)
         self.welcome, self.reader_page = self.pages.welcome, self.pages.reader_page
-        self._column = column(spacing=0)
-        self._column.addWidget(self.pages, stretch=1)
+        self._column = column(self.pages, grow=self.pages, spacing=0)
         central = QWidget()
         central.setLayout(self._column)
         self.setCentralWidget(central)
@@ -142,7 +141,7 @@ class MainWindow(QMainWindow):
         def say(outcome: str) -> None:
             tell(self, "MedReview", outcome)
 
-        self.job_status.run("Telling the desktop", lambda _: register(), say, say)
+        self.job_status.run("Setting up double-click", lambda _: register(), say, say)
 
     def _resize_text(self, by: int) -> None:
         preferences, application = self.services.preferences, QApplication.instance()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QMenuBar
+from PySide6.QtWidgets import QMenuBar
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
@@ -22,7 +22,7 @@ from medreview.store.project import Project
 from medreview.ui.shell.backup_commands import BackupCommands
 from medreview.ui.shell.file_watch import FileWatch
 from medreview.ui.shell.start_pages import PageStack
-from medreview.ui.widgets.basic import tell
+from medreview.ui.widgets.basic import ask_file, tell
 from medreview.ui.widgets.open_project import OpenProject, demo_path
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for
@@ -71,10 +71,13 @@ class ProjectCommands(QObject):
         return self.pages.review if self.pages else None
 
     def choose_project(self) -> None:
-        parent = self._services.dialog_parent
-        name, _ = QFileDialog.getOpenFileName(parent, "Open", str(self.opened.folder), _PROJECTS)
-        if name:
-            self.open(Path(name))
+        if path := ask_file(self._services.dialog_parent, "Open", self.opened.folder, _PROJECTS):
+            self.open(path)
+
+    def read_as_guest_if_unnamed(self) -> None:
+        """Where there is no display, nobody can be asked for a name."""
+        if not self.reader_name:
+            self.reader_name = "guest"
 
     def take_files(self, paths: Sequence[Path]) -> None:
         """Merges, opens, loads or imports dropped files, by their kind and the page in view."""

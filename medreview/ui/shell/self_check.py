@@ -77,7 +77,8 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     for module in pkgutil.walk_packages(medreview.__path__, "medreview."):
         if not module.name.endswith("migrations.env"):  # It runs only inside a migration.
             import_module(module.name)
-    if (log := folder / "errors.log").exists():  # The window notes an error and goes on.
+    log = folder / "errors.log"
+    if log.exists():  # The window notes an error and goes on.
         raise MedReviewError(f"An error came up on the way:\n{log.read_text(encoding='utf-8').strip()}")
     yield "DICOM is read, and every part of MedReview loads."
 

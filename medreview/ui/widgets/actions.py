@@ -114,7 +114,8 @@ class Actions(QObject):
 
     def _run(self, action_id: str, checked: bool = False) -> None:
         # From a menu or a button, it ends any typing first: the text may be about to change or move.
-        if isinstance(focus := QApplication.focusWidget(), QPlainTextEdit):
+        focus = QApplication.focusWidget()
+        if isinstance(focus, QPlainTextEdit):
             focus.clearFocus()
         self._handlers[action_id]()
 
@@ -126,9 +127,10 @@ class Actions(QObject):
             key = self._preferences.get(f"keys/{action_id}", SPECS[action_id].key)
             if key in self._lent:
                 key = ""
-            action.setShortcuts(
-                [QKeySequence(each) for each in ([key, "Enter"] if key == "Return" else [key])]
-            )
+            shortcuts = [QKeySequence(key)]
+            if key == "Return":
+                shortcuts.append(QKeySequence("Enter"))  # On the number pad.
+            action.setShortcuts(shortcuts)
             action.setToolTip(f"{action.text()} ({self.key(action_id)})" if key else action.text())
 
     def _fill(self, menu: QMenu, specs: list[ActionSpec | None]) -> None:

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 STRETCH = None
+_Item = QWidget | QLayout | None
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -67,15 +68,16 @@ def push_button(text: str, on_click: Callable[[], object], role: str = "") -> QP
     return button
 
 
-def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 4) -> QHBoxLayout:
+def row(*items: _Item, grow: _Item = None, margin: int = 0, spacing: int = 4) -> QHBoxLayout:
+    """`grow` is the one of `items` that takes the spare room."""
     layout = QHBoxLayout()
-    _fill(layout, items, margin, spacing)
+    _fill(layout, items, grow, margin, spacing)
     return layout
 
 
-def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 4) -> QVBoxLayout:
+def column(*items: _Item, grow: _Item = None, margin: int = 0, spacing: int = 4) -> QVBoxLayout:
     layout = QVBoxLayout()
-    _fill(layout, items, margin, spacing)
+    _fill(layout, items, grow, margin, spacing)
     return layout
 
 
@@ -165,24 +167,32 @@ def ask_folder(parent: QWidget, title: str, start: Path | str) -> Path | None:
     return Path(name) if name else None
 
 
+def ask_file(parent: QWidget, title: str, start: Path, kinds: str = "") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(start), kinds)
+    return Path(name) if name else None
+
+
+def ask_files(parent: QWidget, title: str, start: Path, kinds: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(start), kinds)
+    return [Path(name) for name in names]
+
+
+def open_on_desktop(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+
+
 def offer_to_open(parent: QWidget, title: str, text: str, button: str, path: Path) -> None:
     """A message with a button that hands a file or folder to the desktop."""
-    ask(
-        parent,
-        title,
-        text,
-        {button: lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))},
-        dismiss="OK",
-    )
+    ask(parent, title, text, {button: lambda: open_on_desktop(path)}, dismiss="OK")
 
 
-def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> None:
+def _fill(layout: QBoxLayout, items: tuple[_Item, ...], grow: _Item, margin: int, spacing: int) -> None:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for item in items:
         if item is STRETCH:
             layout.addStretch(1)
         elif isinstance(item, QWidget):
-            layout.addWidget(item)
+            layout.addWidget(item, stretch=int(item is grow))
         elif item is not None:
-            layout.addLayout(item)
+            layout.addLayout(item, stretch=int(item is grow))

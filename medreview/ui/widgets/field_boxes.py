@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
 class FieldBoxes(QObject):
     edited = Signal()
-    paused = Signal()  # The typing has.
+    paused = Signal()  # The user has stopped typing.
 
     def __init__(self, parent: QWidget, keys: Iterable[str]) -> None:
         super().__init__(parent)
@@ -49,9 +49,9 @@ def narrow_box() -> QComboBox:
 
 
 def scrolling(form: QFormLayout, spare_width: int) -> QScrollArea:
-    scroll = QScrollArea(widgetResizable=True)
-    scroll.setWidget(content := QWidget())
+    scroll, content = QScrollArea(widgetResizable=True), QWidget()
     content.setLayout(form)
+    scroll.setWidget(content)
     scroll.setFrameShape(QScrollArea.Shape.NoFrame)
     scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     scroll.setFixedWidth(content.minimumSizeHint().width() + spare_width)

@@ -1,13 +1,24 @@
-"""Lists to choose from, number boxes and tables, for forms on any page."""
+"""Lists to choose from, number and path boxes, buttons and tables, for forms on any page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLayout, QSpinBox, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QHeaderView,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
-from medreview.ui.widgets.basic import plain_tip, row
-
-_READ_ONLY = QTableWidget.EditTrigger.NoEditTriggers
+from medreview.ui.widgets.basic import plain_tip, push_button, row, tool_button
 
 
 def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)) -> QLayout:
@@ -15,6 +26,39 @@ def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)
     for place, share in enumerate(shares):
         columns.setStretch(place, share)
     return columns
+
+
+def form_of(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    form = QFormLayout()
+    for name, field in rows.items():
+        form.addRow(name, field)
+    return form
+
+
+def path_field(line: QLineEdit, choose: Callable[[], Path | None]) -> QWidget:
+    """The box with a button that fills it in. `choose` opens the file dialog."""
+
+    def fill_in() -> None:
+        if path := choose():
+            line.setText(str(path))
+            line.editingFinished.emit()
+
+    field = QWidget()
+    field.setLayout(row(line, tool_button("Choose…", fill_in, role="link")))
+    return field
+
+
+def path_in(line: QLineEdit) -> Path | None:
+    text = line.text().strip().strip('"')  # As Windows copies a path.
+    return Path(text).expanduser() if text else None
+
+
+def dialog_buttons(dialog: QDialog, action: str) -> tuple[QPushButton, QPushButton]:
+    """Cancel, and the button that accepts. Enter presses the second, whichever has the focus."""
+    cancel, accept = push_button("Cancel", dialog.reject), push_button(action, dialog.accept, "primary")
+    cancel.setAutoDefault(False)
+    accept.setDefault(True)
+    return cancel, accept
 
 
 def choice(labels: dict[str, str]) -> QComboBox:
@@ -47,15 +91,18 @@ class Table(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.verticalHeader().hide()
-        self.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers if editable else _READ_ONLY)
+        self._is_editable, triggers = editable, QTableWidget.EditTrigger
+        self.setEditTriggers(triggers.AllEditTriggers if editable else triggers.NoEditTriggers)
 
     def fill(self, rows: Iterable[Sequence[object]]) -> None:
         rows = list(rows)
         self.setRowCount(len(rows))
         for at, cells in enumerate(rows):
             for place, cell in enumerate(cells):
-                self.setItem(at, place, item := QTableWidgetItem(str(cell)))
-                item.setToolTip(plain_tip(str(cell)) if self.editTriggers() == _READ_ONLY else "")
+                item = QTableWidgetItem(str(cell))
+                if not self._is_editable:
+                    item.setToolTip(plain_tip(str(cell)))
+                self.setItem(at, place, item)
         height = self.verticalHeader().defaultSectionSize() * min(max(len(rows), 1), 12)
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + height + 4)
 

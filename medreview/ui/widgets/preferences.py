@@ -1,6 +1,6 @@
 """What is remembered about this user, between projects."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings
 
@@ -15,11 +15,10 @@ class Preferences:
 
     def get(self, key: str, default: T) -> T:
         kind = type(default)
-        value: Any = (
-            self._settings.value(key, default, kind)
-            if kind in (int, bool, str)
-            else self._settings.value(key)
-        )
+        if kind in (int, bool, str):  # The file holds these as text.
+            value = self._settings.value(key, default, kind)
+        else:
+            value = self._settings.value(key)
         return value if isinstance(value, kind) else default
 
     def set(self, key: str, value: object) -> None:
