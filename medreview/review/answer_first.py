@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import takewhile
 
-from medreview.domain.correction import corrected
+from medreview.domain.correction import Correction
 from medreview.domain.decision import Draft
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.review.loop import Images, Review
 from medreview.review.reader_work import ReaderWork
-from medreview.rounds.packets.reading import before_answering, briefing_of, first_answers, give_first_answer
+from medreview.review.visible import Lifted
+from medreview.rounds.packets.reading import briefing_of, first_answers, give_first_answer
 from medreview.runtime.jobs import JobRunner
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -24,12 +24,12 @@ class AnswerFirstReview(Review):
     def __init__(self, work: ReaderWork) -> None:
         self._answers = first_answers(work.project)
         self._order = list(work.project.samples.numbers())
-        self._is_blind = False
         super().__init__(work)
 
     @property
-    def is_blind(self) -> bool:
-        return self.current is not None and self._is_blind
+    def lifted(self) -> Lifted:
+        """A search, a task or a flag in the queue would hint at the answers that are still to be given."""
+        return super().lifted & ~Lifted.QUEUE_DETAILS
 
     @property
     def first_answer(self) -> FirstAnswer | None:
@@ -88,11 +88,12 @@ class AnswerFirstReview(Review):
         scan = self._on_the_same_scan(number)
         waiting = [each for each in scan if self._awaits_answer(each)]
         to_judge = (each for each in scan if self._is_answered(each) and not self.work.standing(each))
-        self.message = (
-            "Stored. Now another question on this scan." if waiting else "Stored. Now judge the given answer."
-        )
+        if waiting:
+            following, self.message = waiting[0], "Stored. Now answer another question on this scan."
+        else:
+            following, self.message = next(to_judge, number), "Stored. Now judge the given answer."
         self.current, self.is_warning = None, False  # So that even the same sample opens afresh.
-        self._visit(waiting[0] if waiting else next(to_judge, number))
+        self._visit(following)
 
     def _on_the_same_scan(self, number: int) -> list[int]:
         """A packet keeps them together. A hidden repeat comes later, by itself."""
@@ -118,16 +119,15 @@ class AnswerFirstReview(Review):
             self.say("First answer this scan’s questions yourself, or skip them.", warning=True)
         return not self.is_blind and super()._may_judge(verdict)
 
-    def _presented(self, number: int) -> tuple[StoredSample, Sample]:
-        is_answered, stored = self._is_answered(number), self.work.sample(number)
-        self._is_blind = not is_answered or any(map(self._awaits_answer, self._on_the_same_scan(number)))
-        if not self._is_blind:
-            return super()._presented(number)
-        # These labels are often the very thing that is asked.
-        blinded = before_answering(stored.sample).replace(modality=None, anatomy=None, task=None)
-        return replace(stored, sample=blinded), corrected(
-            blinded, {} if is_answered else self.work.correction(number)
-        )
+    def _lifted_for(self, number: int) -> Lifted:
+        if self._is_answered(number) and not any(map(self._awaits_answer, self._on_the_same_scan(number))):
+            return self.lifted
+        return Lifted.NOTHING
+
+    def _correction(self, number: int) -> Correction:
+        if self.is_blind and self._is_answered(number):
+            return {}  # It would be a correction of the hidden answer.
+        return super()._correction(number)
 
     def _keep_draft(self, skipped: bool = False) -> None:
         if not (self.is_blind and self.first_answer):
@@ -136,8 +136,8 @@ class AnswerFirstReview(Review):
 
 def review_of(project: Project, reader_name: str, jobs: JobRunner) -> Review:
     """A reader's independent reads, answer first if the project is a packet whose round says so."""
-    work, briefing = (
-        ReaderWork(project, project.decisions.reader_named(reader_name), jobs),
-        briefing_of(project),
-    )
-    return AnswerFirstReview(work) if briefing and briefing.round.answer_first else Review(work)
+    work = ReaderWork(project, project.decisions.reader_named(reader_name), jobs)
+    briefing = briefing_of(project)
+    if briefing and briefing.round.answer_first:
+        return AnswerFirstReview(work)
+    return Review(work)

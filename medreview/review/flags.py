@@ -17,7 +17,6 @@ class FlagsInView:
     def __init__(self, project: Project, kind: Kind, newest: Mapping[int, Decision]) -> None:
         """`newest` holds the reader's own decisions by sample number, and is kept current by its owner."""
         self._project, self._store, self._newest = project, project.flags, newest
-        self.on_change: Callable[[], object] = lambda: None
         is_independent = kind is Kind.INDEPENDENT
         self._without = UNBLINDING if is_independent else ()
         self._follows_own_marks = is_independent and (
@@ -53,7 +52,7 @@ class FlagsInView:
         chosen = (each for name, each in self._doubts().items() if check in (ANY_FLAG, name))
         return {number for each in chosen for number, its in each.items() if severity in (None, its)}
 
-    def follow_decision(self, number: int, jobs: JobRunner) -> None:
+    def follow_decision(self, number: int, jobs: JobRunner, changed: Callable[[], object]) -> None:
         """The search for a mask's other questions runs apart, so that it holds up no verdict."""
         if self._is_marked(number):  # If it was before, it may name another mask now.
             marked = self._marked | {number}
@@ -66,7 +65,7 @@ class FlagsInView:
         def found(flags: dict[int, Flag]) -> None:
             if marked is self._marked:
                 self._own = flags
-                self.on_change()
+                changed()
 
         jobs.start(lambda _: self._own_flags(marked), found, lambda _: found({}))
 

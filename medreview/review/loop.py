@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from enum import Enum, auto
 
 from medreview.domain import edits
-from medreview.domain.correction import corrected, correction_between
+from medreview.domain.correction import Correction, corrected, correction_between
 from medreview.domain.decision import Decision, Draft, Kind, MaskName
 from medreview.domain.outcome import uncorrected_defect
 from medreview.domain.round import FirstAnswer
@@ -17,12 +17,14 @@ from medreview.domain.verdict import Reason, Verdict
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask, masks_to_offer
 from medreview.review.queue import Queue
 from medreview.review.reader_work import ReaderWork
+from medreview.review.second_look import VERIFYING_SILVER
+from medreview.review.visible import Lifted, Visible, without_answer
 from medreview.store.decisions import DecidedElsewhere
 from medreview.store.errors import FileGone
 from medreview.store.samples import StoredSample
 
 
-class Change(Enum):
+class ReviewChange(Enum):
     QUEUE = auto()  # Other samples are listed. SAMPLE follows.
     SAMPLE = auto()  # Another sample is open.
     EDIT = auto()
@@ -61,9 +63,10 @@ class _Decided:
 class Review:
     def __init__(self, work: ReaderWork) -> None:
         self.work = work
-        self.listeners: list[Callable[[Change], object]] = []
+        self.listeners: list[Callable[[ReviewChange], object]] = []
         self.current: StoredSample | None = None
         self.edited: Sample | None = None
+        self._lifted = Lifted.NOTHING  # For the open sample.
         self.form: Form | None = None
         self.follow_up: FollowUp | None = None
         self._waiting: Form | None = None  # The verdict that raised it.
@@ -77,8 +80,8 @@ class Review:
         self._undo: list[_Edited | _Decided] = []
         self._redo: list[_Edited] = []
         self._shown_at = time.monotonic()
-        work.on_problem = lambda: self._notify(Change.STATUS)
-        work.flags.on_change = lambda: self._notify(Change.EDIT)
+        work.on_problem = lambda: self._notify(ReviewChange.STATUS)
+        work.on_change = lambda: self._notify(ReviewChange.EDIT)
         self.queue = Queue(work, SampleFilter(**work.place.get("filter", {})))
         uid = work.place.get("sample", "")
         self._start_at(work.project.samples.numbers_by_uid([uid]).get(uid))
@@ -86,11 +89,44 @@ class Review:
     @property
     def is_blind(self) -> bool:
         """The reader has still to give their own answer, and the sample's is hidden."""
-        return False
+        return self.current is not None and Lifted.ANSWER not in self._lifted
+
+    @property
+    def lifted(self) -> Lifted:
+        """The most that the reader may see of any sample in this review."""
+        return self.work.lifted
 
     @property
     def first_answer(self) -> FirstAnswer | None:
         return None
+
+    def visible(self) -> Visible | None:
+        """What the reader may see of the open sample, if one is open."""
+        current, work, lifted = self.current, self.work, self._lifted
+        if current is None or self.edited is None:
+            return None
+        visible = Visible(
+            current.uid,
+            current.sample,
+            self.edited,
+            lifted,
+            decision=work.standing(current.number),
+            has_draft=work.has_draft(current.number),
+            first_answer=self.first_answer,
+            is_adjudicating=work.kind is Kind.ADJUDICATION,
+            is_verifying_silver=work.title == VERIFYING_SILVER,
+        )
+        if Lifted.DATASET_NAME in lifted:
+            visible = replace(visible, dataset_name=current.dataset.name)
+        if Lifted.FLAGS in lifted:
+            visible = replace(visible, flags=work.flags.about(current))
+        if Lifted.READS in lifted:
+            visible = replace(visible, reads=work.reads(current.number))
+        if Lifted.SILVER_LABELS in lifted:
+            visible = replace(visible, silver_labels=work.silver_labels(current))
+        if Lifted.REPLIES in lifted:
+            visible = replace(visible, replies=work.replies(current.number))
+        return visible
 
     # Moving
 
@@ -98,7 +134,7 @@ class Review:
         if self.saving:
             return
         self.queue = Queue(self.work, sample_filter)
-        self._notify(Change.QUEUE)
+        self._notify(ReviewChange.QUEUE)
         self._start_at(number or (self.current.number if self.current else None))
 
     def go_to(self, position: int) -> None:
@@ -111,7 +147,7 @@ class Review:
         """At the first sample of that queue which has no verdict."""
         if not self.saving:
             self.queue = Queue(self.work, sample_filter)
-            self._notify(Change.QUEUE)
+            self._notify(ReviewChange.QUEUE)
             self._start_at(None)
 
     def look_at(self, uid: str) -> None:
@@ -138,7 +174,7 @@ class Review:
             if self.images is Images.LOADING:
                 self._shown_at = time.monotonic()
             self.images = state
-            self._notify(Change.STATUS)
+            self._notify(ReviewChange.STATUS)
 
     # Correcting
 
@@ -278,7 +314,7 @@ class Review:
 
     def say(self, message: str, warning: bool = False) -> None:
         self.message, self.is_warning = message, warning
-        self._notify(Change.STATUS)
+        self._notify(ReviewChange.STATUS)
 
     def _may_judge(self, verdict: Verdict) -> bool:
         if self.current is None or self.saving:
@@ -465,7 +501,11 @@ class Review:
         self.follow_up = self._masks = None
         self.save_failed = self._may_overrule = self._trace_kept = False
         if number is not None:
-            self.current, self.edited = self._presented(number)
+            self._lifted = self._lifted_for(number)
+            self.current = self.work.sample(number)
+            if Lifted.ANSWER not in self._lifted:
+                self.current = replace(self.current, sample=without_answer(self.current.sample))
+            self.edited = corrected(self.current.sample, self._correction(number))
             if standing := self.work.standing(number):
                 self._trace_kept = standing.trace_kept and standing.correction == self.work.correction(number)
             if (draft := self.work.drafts.get(number)) and draft.verdict:
@@ -473,22 +513,24 @@ class Review:
             self.work.keep_place({"sample": self.current.uid, "filter": asdict(self.queue.filter)})
         if not same:
             self.images = Images.LOADING
-        self._notify(Change.EDIT if same else Change.SAMPLE)
+        self._notify(ReviewChange.EDIT if same else ReviewChange.SAMPLE)
 
-    def _presented(self, number: int) -> tuple[StoredSample, Sample]:
-        stored = self.work.sample(number)
-        return stored, corrected(stored.sample, self.work.correction(number))
+    def _lifted_for(self, number: int) -> Lifted:
+        return self.lifted
+
+    def _correction(self, number: int) -> Correction:
+        return self.work.correction(number)
 
     def _set_edited(self, sample: Sample) -> None:
         self.edited, self.follow_up, self._trace_kept = sample, None, False
         self._keep_draft()
-        self._notify(Change.EDIT)
+        self._notify(ReviewChange.EDIT)
 
     def _set_form(self, form: Form | None) -> None:
         self.form, self._may_overrule = form, False
         self.follow_up = self._masks = None
         self._keep_draft()
-        self._notify(Change.STATUS)
+        self._notify(ReviewChange.STATUS)
 
     def _keep_draft(self, skipped: bool = False) -> None:
         assert self.current and self.edited
@@ -498,7 +540,7 @@ class Review:
             draft = replace(draft, verdict=form.verdict, reasons=form.reasons, note=form.note)
         self.work.keep_draft(number, draft)
 
-    def _notify(self, change: Change) -> None:
+    def _notify(self, change: ReviewChange) -> None:
         for listener in self.listeners:
             listener(change)
 

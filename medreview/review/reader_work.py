@@ -8,14 +8,21 @@ from typing import Any
 from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
+from medreview.evidence.silver import Action
 from medreview.review.flags import FlagsInView
+from medreview.review.visible import Lifted, Replies
+from medreview.rounds.adjudicating import Read
 from medreview.runtime.jobs import Failed, JobRunner
+from medreview.served.silver.labels import Slice, clinicians_label, labelled_slices, slice_name
 from medreview.store.decisions import Appended, DecidedElsewhere
 from medreview.store.project import Project
+from medreview.store.samples import StoredSample
 
 
 class ReaderWork:
     """Samples go by their number. Making it reads the project, which any thread may do."""
+
+    title = ""  # Of the samples that another page opened. The reader's own queue has none.
 
     def __init__(
         self, project: Project, reader: Reader, jobs: JobRunner, kind: Kind = Kind.INDEPENDENT
@@ -34,10 +41,53 @@ class ReaderWork:
         self.place: dict[str, Any] = project.setting(self._place_key) or {}
         self.problem: str | None = None  # Why the drafts could not be written.
         self.on_problem: Callable[[], object] = lambda: None
+        self.on_change: Callable[[], object] = lambda: None  # In the flags, labels or replies that are shown.
         self._unwritten: set[int] = set()
         self._place_unwritten = False
         self._flushing = self._appending = False
         self.flags = FlagsInView(project, kind, self.newest)
+
+    @property
+    def lifted(self) -> Lifted:
+        """The most that this reader may see. It is what an independent read needs, and no more."""
+        lifted = Lifted.ANSWER | Lifted.FLAGS | Lifted.QUEUE_DETAILS
+        if self.project.packet is None:
+            lifted |= Lifted.DATASET_NAME
+        return lifted
+
+    @property
+    def purpose(self) -> str:
+        """What a verdict means here, in words for the reader, unless it is an independent read."""
+        return ""
+
+    def reads(self, number: int) -> list[Read]:
+        """Other readers' decisions on that sample."""
+        return []
+
+    def replies(self, number: int) -> Replies[Any] | None:
+        """Models' replies to that sample."""
+        return None
+
+    def silver_labels(self, stored: StoredSample) -> dict[int, Slice]:
+        """Those that a clinician can verify, by the index of their image."""
+        return {
+            index: labels
+            for index, name in enumerate(map(slice_name, stored.sample.images))
+            for labels in labelled_slices(self.project, stored.dataset.name, slice=name).values()
+            if labels.can_be_verified
+        }
+
+    def verify_silver_label(
+        self, labels: Slice, actions: dict[str, Action], ended: Callable[[Exception | None], object]
+    ) -> None:
+        """`ended` gets the error, if it could not be saved."""
+        verified = clinicians_label(labels, self.reader, actions)
+
+        def written(error: Exception | None) -> None:
+            ended(error)
+            self.on_change()
+
+        self.jobs.write(lambda: self.project.slice_labels.save([verified]), written, written)
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
         return self.project.samples.numbers(wanted.text, **wanted.facets)
@@ -104,7 +154,7 @@ class ReaderWork:
             self.drafts.pop(number, None)
             if draft is not None:
                 self.drafts[number] = draft
-            self.flags.follow_decision(number, self.jobs)
+            self.flags.follow_decision(number, self.jobs, self.on_change)
             done(before)
             self.flush()
 

@@ -7,11 +7,17 @@ from typing import Any
 from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.reader_work import ReaderWork
+from medreview.review.visible import Lifted
 from medreview.rounds.adjudicating import Case, Read
 from medreview.runtime.jobs import JobRunner
 from medreview.store.project import Project
 
 Cases = Sequence[Case] | Mapping[int, Case]
+VERIFYING_SILVER = "Silver labels"  # The title of the samples that are opened to verify those.
+_PURPOSES = {
+    Kind.ADJUDICATION: "Your verdict is the final one: take a reader’s version, or write your own.",
+    Kind.UNBLINDED: "You see the readers’ decisions, so yours is no vote. An objection reopens the sample.",
+}
 
 
 class SecondLook(ReaderWork):
@@ -24,6 +30,14 @@ class SecondLook(ReaderWork):
         self.title = title
         super().__init__(project, reader, jobs, kind)
         self.place = {}  # Each look starts at its own first sample, with no filter.
+
+    @property
+    def lifted(self) -> Lifted:
+        return super().lifted | Lifted.READS | Lifted.SILVER_LABELS
+
+    @property
+    def purpose(self) -> str:
+        return _PURPOSES[self.kind]
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
         return list(filter(set(self.cases).__contains__, super().numbers(wanted)))
@@ -42,15 +56,13 @@ class SecondLook(ReaderWork):
         """A ruling lapses when a read arrives that it did not see."""
         decision = super().standing(number)
         if decision and self.kind is Kind.ADJUDICATION and number in self.cases:
-            return (
-                decision
-                if {read.decision.id for read in self.reads(number)} <= set(decision.settles)
-                else None
-            )
+            reads = {read.decision.id for read in self.reads(number)}
+            if not reads <= set(decision.settles):
+                return None
         return decision
 
     def signed(self, number: int, decision: Decision) -> Decision:
-        seen = tuple(read.decision.id for read in self.cases[number].reads)
-        return replace(
-            super().signed(number, decision), settles=seen if self.kind is Kind.ADJUDICATION else ()
-        )
+        settled: tuple[str, ...] = ()
+        if self.kind is Kind.ADJUDICATION:
+            settled = tuple(read.decision.id for read in self.cases[number].reads)
+        return replace(super().signed(number, decision), settles=settled)

@@ -12,6 +12,7 @@ from medreview.domain.sample import Region
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.replies import reasoning_steps
 from medreview.review.second_look import SecondLook
+from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.runtime.jobs import JobRunner
 from medreview.scoring.results import Item, ReplyStatus, Result
@@ -80,6 +81,33 @@ class ReplyInspection(SecondLook):
             return list(self.cases)
         return list(filter(set(super().numbers(wanted)).__contains__, self.cases))
 
+    @property
+    def lifted(self) -> Lifted:
+        return super().lifted | Lifted.REPLIES
+
+    @property
+    def purpose(self) -> str:
+        return "Once you have seen its replies, your verdict on a sample is no vote."
+
+    def replies(self, number: int) -> Replies[ShownReply] | None:
+        """In front is the chosen run's, or else a wrong one."""
+        answers = self.answers(number)
+        if not answers:
+            return None
+        front = min(
+            answers, key=lambda each: (each.run.name != self.run_name, each.result.correct is not False)
+        )
+        uid = front.item.uid
+        return Replies(
+            answers,
+            front,
+            is_picked=uid in self.picked,
+            bring_forward=self._bring_forward,
+            mark=self.mark,
+            is_readable=self._is_readable,
+            toggle_pick=partial(self.toggle_pick, uid),
+        )
+
     def answers(self, number: int) -> list[ShownReply]:
         found, item = [], self.analysis.items[number]
         for first in self.analysis.runs:
@@ -98,14 +126,22 @@ class ReplyInspection(SecondLook):
         self.changes += 1
         return super().signed(number, decision)
 
-    def would_score(self, answer: ShownReply, **changes: Any) -> Result:
-        return self._scored_with(answer, replace(answer.mark, **changes))
+    def _bring_forward(self, answer: ShownReply) -> None:
+        self.run_name = answer.run.name
+        self.on_change()
+
+    def _is_readable(self, answer: ShownReply, reading: str) -> bool:
+        result = self._scored_with(answer, replace(answer.mark, reading=reading))
+        return result.parsed.reading is Reading.PARSED
 
     def mark(self, answer: ShownReply, **changes: Any) -> None:
         key = (answer.run.name, answer.item.number)
         self._marks[key] = mark = replace(self._marks.get(key, answer.mark), made_at=now(), **changes)
         self.changes += 1
         self._write(key, partial(self.project.runs.save_mark, mark))
+        if self.run_name is None:
+            self.run_name = answer.run.name  # Or a reply that is graded right would give way to a wrong one.
+        self.on_change()
 
     def toggle_pick(self, uid: str) -> None:
         if uid in self.picked:
@@ -113,6 +149,7 @@ class ReplyInspection(SecondLook):
         else:
             self.picked = [*self.picked, uid]
         self._write(REPORT_CASES, partial(self.project.save_setting, REPORT_CASES, self.picked))
+        self.on_change()
 
     @property
     def all_written(self) -> bool:

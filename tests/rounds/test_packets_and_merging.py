@@ -17,6 +17,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer
 from medreview.review.loop import Images, Review
 from medreview.review.reader_work import ReaderWork
+from medreview.review.visible import without_answer
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.rounds.merging import merge_packets
 from medreview.rounds.packets import reading as packet_work
@@ -196,7 +197,7 @@ def test_first_answers_never_change_and_are_scored_against_the_final_answer(tmp_
     path = study(tmp_path, 2, trace=["It is there."])
     (file,) = hand_out(path, "A", answer_first=True)
     entries = queue(file)
-    hidden = packet_work.before_answering(entries[0].sample)
+    hidden = without_answer(entries[0].sample)
     assert (hidden.answer, hidden.trace) == ("", ())
     with Project.open(file) as packet:
         reader = packet.packet.reader_id

@@ -6,7 +6,6 @@ from pathlib import Path
 from medreview.domain.decision import Reader, latest
 from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer, Round
-from medreview.domain.sample import Sample
 from medreview.rounds.packets.returns import FINISHED, RETURN_SUFFIX, work_in, write_return
 from medreview.store.project import Project
 
@@ -35,13 +34,6 @@ def briefing_of(project: Project) -> Briefing | None:
         raise MedReviewError(f"{project.path.name} is damaged.")
     practice = project.samples.numbers()[: packet.practice]
     return Briefing(project.decisions.reader_named(""), rounds[0], practice)
-
-
-def before_answering(sample: Sample) -> Sample:
-    """All that a reader may see until their first answer is stored."""
-    images = tuple(image.replace(caption=None, report=None, masks={}) for image in sample.images)
-    prompts = tuple(region for region in sample.regions if region.role == "prompt")
-    return sample.replace(answer="", key=None, trace=(), images=images, regions=prompts)
 
 
 def first_answers(packet: Project) -> dict[str, FirstAnswer]:

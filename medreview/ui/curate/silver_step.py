@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from medreview.review.second_look import VERIFYING_SILVER
 from medreview.served.selection import Scope
 from medreview.served.silver.asking import describe_job, verify_job
 from medreview.served.silver.files import export_labels, import_labels
@@ -19,7 +20,6 @@ from medreview.served.silver.labels import (
 )
 from medreview.served.silver.traces import TraceReport, add_signs_to_traces
 from medreview.ui.curate.step import CurateStep
-from medreview.ui.review.panel.silver_section import VERIFYING
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import (
     STRETCH,
@@ -144,7 +144,7 @@ class SilverStep(CurateStep):
 
         def found(numbers: list[int]) -> None:
             if numbers:
-                self.samples_chosen.emit(VERIFYING, numbers)
+                self.samples_chosen.emit(VERIFYING_SILVER, numbers)
             else:
                 tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
 

@@ -1,7 +1,7 @@
 """The queue: search, filters, one row per sample, and progress."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractListModel,
@@ -24,13 +24,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from medreview.domain.decision import Decision
 from medreview.domain.flag import Severity
 from medreview.domain.sample_filter import ANY_FLAG, SampleFilter
 from medreview.domain.verdict import Reason
-from medreview.review.answer_first import AnswerFirstReview
 from medreview.review.loop import Review
 from medreview.review.queue import STATES, TO_DO
 from medreview.review.reader_work import ReaderWork
+from medreview.review.visible import Lifted
 from medreview.store.catalogue import Facet
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import column, label, plain_tip, row, tool_button
@@ -41,24 +42,42 @@ FLAG_MARKS = {
     Severity.WARNING: ("⚐", theme.WARNING),
     Severity.NOTE: ("•", theme.QUIET),
 }
+_LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Tab)
 _Index = QModelIndex | QPersistentModelIndex
 
 
-def state_of(work: ReaderWork, number: int) -> tuple[str, str, str]:
-    """A sign, its colour, and the words for it."""
-    decision, draft = work.standing(number), work.has_draft(number)
+class StateMark(NamedTuple):
+    sign: str
+    colour: str
+    words: str
+
+
+def state_mark(decision: Decision | None, has_draft: bool, is_skipped: bool = False) -> StateMark:
+    """How far the reader has come with a sample."""
     if decision and decision.verdict:
         sign, colour = theme.VERDICT_MARKS[decision.verdict]
-        more = ", with an unsaved draft" if draft else ", corrected" if decision.correction else ""
-        return sign + "✎" * bool(more), theme.ACCENT if draft else colour, decision.verdict + more
-    if draft:
-        return "✎", theme.ACCENT, "draft"
-    return ("»", theme.QUIET, "skipped") if work.is_skipped(number) else ("", theme.QUIET, "")
+        if has_draft:
+            return StateMark(f"{sign}✎", theme.ACCENT, f"{decision.verdict}, with an unsaved draft")
+        if decision.correction:
+            return StateMark(f"{sign}✎", colour, f"{decision.verdict}, corrected")
+        return StateMark(sign, colour, decision.verdict)
+    if has_draft:
+        return StateMark("✎", theme.ACCENT, "draft")
+    if is_skipped:
+        return StateMark("»", theme.QUIET, "skipped")
+    return StateMark("", theme.QUIET, "")
+
+
+def _state(work: ReaderWork, number: int) -> StateMark:
+    return state_mark(work.standing(number), work.has_draft(number), work.is_skipped(number))
+
+
+def _shows_details(review: Review) -> bool:
+    return Lifted.QUEUE_DETAILS in review.lifted
 
 
 def _doubt(review: Review, number: int) -> Severity | None:
-    """A mark would hint at the answer to a reader who is to give their own first."""
-    return None if isinstance(review, AnswerFirstReview) else review.work.flags.severity(number)
+    return review.work.flags.severity(number) if _shows_details(review) else None
 
 
 class _Rows(QAbstractListModel):
@@ -71,18 +90,16 @@ class _Rows(QAbstractListModel):
         return 0 if parent.isValid() else self.count
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) and self.review:
-            number = self.review.queue.numbers[index.row()]
-            sample = self.review.work.sample(number).sample
-            state = state_of(self.review.work, number)[2]
-            if doubt := _doubt(self.review, number):
-                state = f"{state}\nFlagged: {doubt}".strip()
-            return (
-                sample.id
-                if role == Qt.ItemDataRole.DisplayRole
-                else plain_tip(f"{sample.question}\n{state}".strip())
-            )
-        return None
+        if self.review is None or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        number = self.review.queue.numbers[index.row()]
+        sample = self.review.work.sample(number).sample
+        if role == Qt.ItemDataRole.DisplayRole:
+            return sample.id
+        lines = [sample.question, _state(self.review.work, number).words]
+        if doubt := _doubt(self.review, number):
+            lines.append(f"Flagged: {doubt}")
+        return plain_tip("\n".join(filter(None, lines)))
 
 
 class _RowPainter(QStyledItemDelegate):
@@ -95,16 +112,14 @@ class _RowPainter(QStyledItemDelegate):
             return
         number, area, metrics = review.queue.numbers[index.row()], option.rect, option.fontMetrics
         sample, is_open = review.work.sample(number).sample, index.row() == review.queue.position
-        sign, colour, _ = state_of(review.work, number)
+        sign, colour, _ = _state(review.work, number)
         if is_open:
             painter.fillRect(area, option.palette.highlight())
+        if is_open and not sign:
+            sign, colour = "▸", theme.TEXT
         indent = int(metrics.height() * 1.9)
-        painter.setPen(QColor(colour if sign else theme.TEXT))
-        painter.drawText(
-            QRect(area.x(), area.y(), indent, area.height()),
-            Qt.AlignmentFlag.AlignCenter,
-            sign or "▸" * is_open,
-        )
+        painter.setPen(QColor(colour))
+        painter.drawText(QRect(area.x(), area.y(), indent, area.height()), Qt.AlignmentFlag.AlignCenter, sign)
         if doubt := _doubt(review, number):
             mark, mark_colour = FLAG_MARKS[doubt]
             painter.setPen(QColor(mark_colour))
@@ -112,7 +127,7 @@ class _RowPainter(QStyledItemDelegate):
                 area.adjusted(0, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, mark
             )
             area = area.adjusted(0, 0, -metrics.height(), 0)
-        task = None if isinstance(review, AnswerFirstReview) else sample.task
+        task = sample.task if _shows_details(review) else None
         name = metrics.elidedText(sample.id, Qt.TextElideMode.ElideMiddle, area.width() - indent - 4)
         for text, pen in (
             (name, theme.TEXT),
@@ -186,13 +201,8 @@ class QueuePanel(QWidget):
         for facet in FACETS:
             values = self.review.work.project.samples.values_of(facet)
             _offer(self.filters[facet], f"Any {facet}", values)
-            self.filters[facet].setVisible(len(values) > 1 and not self._is_blinded)
-        self.search.setEnabled(not self._is_blinded)
-
-    @property
-    def _is_blinded(self) -> bool:
-        """A search or a label would give answers away."""
-        return isinstance(self.review, AnswerFirstReview)
+            self.filters[facet].setVisible(len(values) > 1 and _shows_details(self.review))
+        self.search.setEnabled(_shows_details(self.review))
 
     def show_queue(self) -> None:
         assert self.review
@@ -222,16 +232,17 @@ class QueuePanel(QWidget):
         self.flag_filter.setCurrentIndex(max(self.flag_filter.findText(wanted.flag), 0))
         self.flag_filter.view().setMinimumWidth(self.flag_filter.view().sizeHintForColumn(0) + 24)
         for widget in (self.flag_filter, self.flagged_first):
-            widget.setVisible(bool(checks or wanted.flag) and not self._is_blinded)
+            widget.setVisible(bool(checks or wanted.flag) and _shows_details(self.review))
 
     def refresh(self) -> None:
         assert self.review
         self._offer_flags()
-        if self._flags_version != (version := self.review.work.flags.version):
-            self._flags_version = version
+        if self._flags_version != self.review.work.flags.version:
+            self._flags_version = self.review.work.flags.version
             self.list.viewport().update()
         queue = self.review.queue
-        if (height := self.fontMetrics().height() + 8) != self.list.verticalHeader().defaultSectionSize():
+        height = self.fontMetrics().height() + 8
+        if height != self.list.verticalHeader().defaultSectionSize():
             self.list.verticalHeader().setDefaultSectionSize(height)
         for position in (self._shown_position, queue.position):
             self.list.update(self._rows.index(position))
@@ -243,13 +254,15 @@ class QueuePanel(QWidget):
         self.progress_text.setText(place if len(queue) else "No sample matches")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        pressed = (
-            event.key() if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress else None
-        )
-        if leaves := pressed in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Tab):
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _LEAVING_KEYS
+        ):
             self._apply()
             self._home.setFocus()
-        return leaves
+            return True
+        return False
 
     def _go_to(self, index: QModelIndex) -> None:
         self._home.setFocus()
@@ -265,9 +278,12 @@ class QueuePanel(QWidget):
         flag = self.flag_filter.currentText() if self.flag_filter.currentIndex() > 0 else ""
         first = self.flagged_first.isChecked()
         wanted = SampleFilter(self.search.text(), facets, chosen["state"], chosen["reason"], flag, first)
-        if review := self.review:
-            is_resorted = first and not review.queue.filter.flagged_first
-            (review.start_over if is_resorted else review.set_filter)(wanted)
+        if self.review is None:
+            return
+        if first and not self.review.queue.filter.flagged_first:
+            self.review.start_over(wanted)
+        else:
+            self.review.set_filter(wanted)
 
     def _filter_box(self) -> QComboBox:
         box = QComboBox(minimumContentsLength=6, maxVisibleItems=25)

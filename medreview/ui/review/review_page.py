@@ -5,16 +5,15 @@ from functools import partial
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
-from medreview.domain.decision import Kind
 from medreview.domain.verdict import Verdict
-from medreview.review.loop import Change, Review
-from medreview.review.second_look import SecondLook
-from medreview.scoring.inspection import ReplyInspection
-from medreview.ui.review.panel.follow_up_bar import FollowUpBar
+from medreview.review.loop import Review, ReviewChange
+from medreview.review.reader_work import ReaderWork
+from medreview.review.visible import Lifted
+from medreview.ui.review.follow_up_bar import FollowUpBar
 from medreview.ui.review.panel.sample_panel import SamplePanel
-from medreview.ui.review.panel.verdict_bar import VerdictBar
+from medreview.ui.review.panel_tools import PanelTools, ReviewCommands, ViewerControls
 from medreview.ui.review.queue_panel import QueuePanel
-from medreview.ui.review.replies.bar import ObjectionBar
+from medreview.ui.review.verdict_bar import ObjectionBar, VerdictBar
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets.action_table import OPTION_LETTERS, REASON_KEYS
 from medreview.ui.widgets.actions import Handler
@@ -25,11 +24,6 @@ from medreview.viewing.image_cache import ImageCache, requests_for
 PREFETCHED_SAMPLES = 6
 _RETRY_MS = 2000
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
-_PURPOSES = {
-    Kind.ADJUDICATION: "Your verdict is the final one: take a reader’s version, or write your own.",
-    Kind.UNBLINDED: "You see the readers’ decisions, so yours is no vote. An objection reopens the sample.",
-}
-_AFTER_REPLIES = "Once you have seen its replies, your verdict on a sample is no vote."
 
 
 class ReviewPage(QWidget):
@@ -38,11 +32,16 @@ class ReviewPage(QWidget):
         self._services = services
         self._is_narrow = width < _ROOM_FOR_THE_QUEUE
         self.review: Review | None = None
-        self._last_look: ReplyInspection | None = None
+        self._facets_of: ReaderWork | None = None
         self._bound: dict[str, Handler] = {}
         self.viewer = Viewer(services, cache)
         self.queue_panel = QueuePanel(self.viewer)
-        self.sample_panel = SamplePanel(services, self.viewer)
+        self._commands = ReviewCommands()
+        tools = PanelTools(
+            self._commands, ViewerControls(self.viewer), services.actions, services.preferences, services.jobs
+        )
+        self.sample_panel = SamplePanel(tools)
+        self.sample_panel.setFocusProxy(self.viewer)
         self.verdict_bar = VerdictBar(services.actions, self.viewer)
         self.objection_bar = ObjectionBar(services.actions)
         self.follow_up_bar = FollowUpBar(services.actions)
@@ -55,8 +54,9 @@ class ReviewPage(QWidget):
         self._banner.setLayout(row(self._purpose, self.back, margin=4))
         side = QWidget()
         bars = (self.verdict_bar, self.objection_bar, self.follow_up_bar)
-        side.setLayout(stack := column(self.sample_panel, *bars, spacing=0))
+        stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)
+        side.setLayout(stack)
         self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
             splitter.addWidget(widget)
@@ -65,10 +65,11 @@ class ReviewPage(QWidget):
         services.actions.check({"queue": self.queue_panel.isHidden()})
         if not splitter.restoreState(services.preferences.get("columns", QByteArray())):
             splitter.setSizes([190, 790, 380])
-        self.setLayout(layout := column(self.hint, self._banner, splitter, spacing=0))
+        layout = column(self.hint, self._banner, splitter, spacing=0)
         layout.setStretch(2, 1)
+        self.setLayout(layout)
         self._retry = QTimer(self, interval=_RETRY_MS)
-        self._retry.timeout.connect(lambda: self.review and self.review.work.flush())
+        self._retry.timeout.connect(self._write_again)
         self._retry.start()
         self._prefetch = QTimer(self, singleShot=True, interval=10)
         self._prefetch.timeout.connect(self._prefetch_images)
@@ -82,8 +83,9 @@ class ReviewPage(QWidget):
         """With None the page takes no input, until it is given a review again."""
         self.review = review
         self.setEnabled(review is not None)
+        self.sample_panel.open_sample(None)
+        self._commands.set_review(review)
         self.viewer.set_review(review)
-        self.sample_panel.set_review(review)
         self.verdict_bar.review = self.queue_panel.review = review
         if review is None:
             self.follow_up_bar.refresh(None)
@@ -92,20 +94,17 @@ class ReviewPage(QWidget):
         self._bound = self._handlers(review)
         self._services.actions.bind(self._bound)
         review.listeners[:] = [self._changed]
-        self._banner.setVisible(isinstance(review.work, SecondLook))
-        self.hint.setHidden(
-            not self._banner.isHidden()
-            or review.is_blind
-            or self._services.preferences.get("hint_seen", False)
-        )
-        if isinstance(work := review.work, SecondLook):
-            purpose = _AFTER_REPLIES if isinstance(work, ReplyInspection) else _PURPOSES[work.kind]
-            self._purpose.setText(f"{work.title}. {purpose}")
-        if review.work is not self._last_look:  # One figure after another shares its filters.
+        work = review.work
+        self._purpose.setText(f"{work.title}. {work.purpose}")
+        self._banner.setVisible(bool(work.purpose))
+        is_hint_seen = self._services.preferences.get("hint_seen", False)
+        self.hint.setHidden(bool(work.purpose) or review.is_blind or is_hint_seen)
+        if work is not self._facets_of:
             self.queue_panel.load_facets()
-        self._last_look = review.work if isinstance(review.work, ReplyInspection) else None
-        self._changed(Change.QUEUE)
-        self._changed(Change.SAMPLE)
+        # The Models page turns one piece of work to figure after figure, and they share their filters.
+        self._facets_of = work if Lifted.REPLIES in review.lifted else None
+        self._changed(ReviewChange.QUEUE)
+        self._changed(ReviewChange.SAMPLE)
         self.viewer.setFocus()
 
     def samples_were_added(self) -> None:
@@ -121,18 +120,18 @@ class ReviewPage(QWidget):
         self.viewer.stop()
         self.sample_panel.structures.stop()
 
-    def _changed(self, change: Change) -> None:
+    def _changed(self, change: ReviewChange) -> None:
         if (review := self.review) is None:
             return
-        if change is Change.QUEUE:
+        if change is ReviewChange.QUEUE:
             self.queue_panel.show_queue()
             return
-        if change is Change.SAMPLE:
+        if change is ReviewChange.SAMPLE:
             self.viewer.open_sample()
-            self.sample_panel.open_sample()
-        elif change is Change.EDIT:
+            self.sample_panel.open_sample(review.visible())
+        elif change is ReviewChange.EDIT:
             self.viewer.show_edits()
-            self.sample_panel.refresh()
+            self.sample_panel.show_sample(review.visible())
         self.queue_panel.refresh()
         self.verdict_bar.refresh()
         in_form = dict.fromkeys(
@@ -143,7 +142,7 @@ class ReviewPage(QWidget):
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""
-        beside_replies = isinstance(review.work, ReplyInspection)
+        beside_replies = Lifted.REPLIES in review.lifted
         brief = beside_replies and review.form is None
         if review.follow_up and self.follow_up_bar.isHidden():
             self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.
@@ -153,6 +152,10 @@ class ReviewPage(QWidget):
         if beside_replies:
             self.objection_bar.refresh(review)
             self._services.actions.enable({"consistent": review.form})
+
+    def _write_again(self) -> None:
+        if self.review:
+            self.review.work.flush()
 
     def _edit_step(self, index: int) -> None:
         self.sample_panel.trace.choose(index)
@@ -209,7 +212,9 @@ class ReviewPage(QWidget):
             f"{key('contradictory')} for no, {key('uncertain')} if they cannot tell. "
             "Click a trace step to see its evidence, or a text to correct it. "
             f"{key('help')} lists every key."
-        ) + f" {key('queue')} shows the queue." * self._is_narrow
+        )
+        if self._is_narrow:
+            text += f" {key('queue')} shows the queue."
         frame = QFrame(self)
         frame.setProperty("role", "hint")
 
@@ -217,9 +222,8 @@ class ReviewPage(QWidget):
             frame.hide()
             preferences.set("hint_seen", True)
 
-        frame.setLayout(
-            row(words := label(text, wrap=True), tool_button("Got it", dismiss, role="link"), margin=5)
-        )
+        words = label(text, wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        frame.setLayout(row(words, tool_button("Got it", dismiss, role="link"), margin=5))
         frame.setHidden(preferences.get("hint_seen", False))
         return frame

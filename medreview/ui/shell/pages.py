@@ -14,8 +14,8 @@ from medreview.domain.decision import Kind
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
 from medreview.review.second_look import Cases, SecondLook
+from medreview.review.visible import Lifted
 from medreview.rounds.adjudicating import CasesOnDemand
-from medreview.scoring.inspection import ReplyInspection
 from medreview.ui.review.review_page import ReviewPage
 from medreview.ui.widgets.basic import row
 from medreview.ui.widgets.open_project import OpenProject
@@ -107,7 +107,7 @@ class Pages(QObject):
 
     @property
     def _shows_replies(self) -> bool:
-        return self.review.review is not None and isinstance(self.review.review.work, ReplyInspection)
+        return self.review.review is not None and Lifted.REPLIES in self.review.review.lifted
 
     def start(self, review: Review, is_reopened: bool) -> None:
         """Shows a project that has just been read from its file."""
@@ -247,7 +247,7 @@ class Pages(QObject):
                 "page.models": self.is_on_models,
             }
         )
-        actions.enable({"page.back": review is not None and isinstance(review.work, SecondLook)})
+        actions.enable({"page.back": review is not None and Lifted.READS in review.lifted})
 
     def _finish(self) -> None:
         if self.may_leave():

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from medreview.ui.review.panel.changes import marked_up
-from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import column, label
 
@@ -21,9 +21,9 @@ class TextBox(QPlainTextEdit):
     left = Signal()
     entered = Signal()
 
-    def __init__(self, home: QWidget) -> None:
+    def __init__(self, give_focus_back: Callable[[], object]) -> None:
         super().__init__()
-        self._home = home
+        self._give_focus_back = give_focus_back
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setTabChangesFocus(False)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -31,7 +31,7 @@ class TextBox(QPlainTextEdit):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _LEAVING_KEYS and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._home.setFocus()
+            self._give_focus_back()
             if event.key() in _LEAVING_KEYS[:2] and not event.isAutoRepeat():
                 self.entered.emit()
         elif not (event.isAutoRepeat() and not self.document().isUndoAvailable() and event.text().isalpha()):
@@ -57,11 +57,15 @@ class EditableText(QWidget):
     finished = Signal(str)
 
     def __init__(
-        self, home: Viewer, placeholder: str, on_click: Callable[[], object] | None = None, role: str = ""
+        self,
+        tools: PanelTools,
+        placeholder: str,
+        on_click: Callable[[], object] | None = None,
+        role: str = "",
     ) -> None:
         """A click edits it, unless `on_click` gives a click another meaning. Then a double-click does."""
         super().__init__()
-        self._home, self.placeholder, self._on_click = home, placeholder, on_click
+        self._tools, self.placeholder, self._on_click = tools, placeholder, on_click
         self._text = ""
         self.is_editing = False
         self.label = label(role=role, wrap=True)
@@ -80,10 +84,10 @@ class EditableText(QWidget):
             self.label.setText(text or f"<i style='color:{theme.QUIET}'>{escape(self.placeholder)}</i>")
 
     def edit(self, select: bool = False) -> None:
-        if self._home.review is None or self._home.review.saving:
+        if not self._tools.commands.may_edit:
             return
         if self.box is None:
-            self.box = TextBox(self._home)
+            self.box = TextBox(self._tools.viewer.take_focus)
             self.box.textChanged.connect(self._typed)
             self.box.left.connect(self.stop)
             self._layout.addWidget(self.box)
@@ -103,14 +107,17 @@ class EditableText(QWidget):
         if self.is_editing and self.box:
             self.is_editing = False
             if self.box.hasFocus():
-                self._home.setFocus()
+                self._tools.viewer.take_focus()
             self.box.hide()
             self.label.show()
             if not quietly:
                 self.finished.emit(self.box.toPlainText())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        (self._on_click or self.edit)()
+        if self._on_click:
+            self._on_click()
+        else:
+            self.edit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.edit()

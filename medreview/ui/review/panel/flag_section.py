@@ -1,5 +1,6 @@
 """What the checks make of the sample, in a sentence each. A click opens the evidence."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -7,18 +8,18 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from medreview.domain.flag import Evidence, Flag, Severity
-from medreview.domain.sample import Sample, Step
+from medreview.domain.sample import Step
+from medreview.review.visible import Visible
 from medreview.ui.review.panel.section import Rows, Section
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.review.queue_panel import FLAG_MARKS
-from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets.basic import column, label, plain_tip, row, set_role, show_text, tool_button
-from medreview.ui.widgets.services import Services
 from medreview.viewing.panes import Viewing
 
 _MOST_ROWS = 8
 
 
-class FlagRow(QFrame):
+class FlagMessageRow(QFrame):
     def __init__(self, section: "FlagSection", index: int) -> None:
         super().__init__()
         self._choose = partial(section.choose, index)
@@ -27,8 +28,9 @@ class FlagRow(QFrame):
         self.details = label(role="quiet", wrap=True)
         self.other = tool_button("", partial(section.open_other, index), role="link")
         body = column(self.text, self.details, row(self.other, None), spacing=1)
-        self.setLayout(layout := row(self.sign, body, margin=3, spacing=7))
+        layout = row(self.sign, body, margin=3, spacing=7)
         layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def show_flag(self, flag: Flag, is_chosen: bool) -> None:
         evidence = flag.evidence
@@ -39,12 +41,13 @@ class FlagRow(QFrame):
         self.text.setText(flag.message)
         set_role(self.text, "" if flag.is_doubt else "quiet")
         set_role(self, "chosen row" if is_chosen else "row")
-        model = evidence.made_by.get("model")
-        details = [
-            f"“{evidence.sentence}”" if evidence.sentence and is_chosen else "",
-            f"Model-labelled{f' by {model}' if model else ''}" if evidence.made_by else "",
-        ]
-        show_text(self.details, "\n".join(filter(None, details)))
+        details = []
+        if evidence.sentence and is_chosen:
+            details.append(f"“{evidence.sentence}”")
+        if evidence.made_by:
+            model = evidence.made_by.get("model")
+            details.append(f"Model-labelled by {model}" if model else "Model-labelled")
+        show_text(self.details, "\n".join(details))
         self.other.setText("Open the other sample" if len(evidence.others) == 1 else "Open one of the others")
         self.other.setVisible(bool(evidence.others))
         opens = (
@@ -54,37 +57,34 @@ class FlagRow(QFrame):
             or evidence.sentence
         )
         self.setCursor(Qt.CursorShape.PointingHandCursor if opens else Qt.CursorShape.ArrowCursor)
-        facts = filter(None, (flag.severity.capitalize(), flag.check, evidence.label))
-        self.setToolTip(plain_tip(" · ".join(facts) + "\nClick to see the evidence." * bool(opens)))
+        tip = " · ".join(filter(None, (flag.severity.capitalize(), flag.check, evidence.label)))
+        if opens:
+            tip += "\nClick to see the evidence."
+        self.setToolTip(plain_tip(tip))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()
 
 
 class FlagSection(Section):
-    def __init__(self, viewer: Viewer, services: Services) -> None:
-        super().__init__(viewer)
-        self.flags: list[Flag] = []
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        self.flags: Sequence[Flag] = ()
         self._chosen: int | None = None
         self._viewing: Viewing | None = None
         self._waiting: Evidence | None = None  # To be shown once the images are there.
-        self.rows = Rows(lambda index: FlagRow(self, index))
+        self.rows = Rows(lambda index: FlagMessageRow(self, index))
         self._more = label(role="quiet")
         self.lay_out("AUTOMATIC CHECKS", [], self.rows, self._more)
-        viewer.changed.connect(self._show_waiting)
+        self.viewer.changed.connect(self._show_waiting)
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
-        review = self.viewer.review
-        self.flags = (
-            review.work.flags.about(review.current)
-            if review and review.current and not review.is_blind
-            else []
-        )
+    def show_sample(self, visible: Visible) -> None:
+        self.flags = visible.flags
         if self.viewer.viewing is not self._viewing:
             self._viewing, self._chosen = self.viewer.viewing, None
             # Nobody can judge a volume by eye, so a measured question opens on its outline.
             outlined = (flag.evidence for flag in self.flags if flag.evidence.structures)
-            self._waiting = None if original.regions else next(outlined, None)
+            self._waiting = None if visible.original.regions else next(outlined, None)
             self._show_waiting()
         self._fill()
         self.setVisible(bool(self.flags))
@@ -95,8 +95,7 @@ class FlagSection(Section):
         self._show_waiting()
 
     def open_other(self, index: int) -> None:
-        if self.viewer.review:
-            self.viewer.review.look_at(self.flags[index].evidence.others[0])
+        self.commands.look_at(self.flags[index].evidence.others[0])
 
     def _fill(self) -> None:
         shown = self.flags[:_MOST_ROWS]
@@ -128,9 +127,11 @@ class FlagSection(Section):
             for at, each in enumerate(edited)
             if each == original[index] or (each.id and each.id == original[index].id)
         )
-        if (place := next(alike, None)) is not None:
+        place = next(alike, None)
+        if place is not None:
             self.viewer.select_region(None)  # Highlighted, with no handles that a stray drag could move.
-            viewing.highlighted_region, self.viewer.display.overlays = place, True
+            viewing.highlighted_region = place
+            self.viewer.show_overlays()
             viewing.show_region(place)
             self.viewer.rearrange()
         return place is not None
@@ -146,6 +147,6 @@ class FlagSection(Section):
         ]
         if structures and view.image:
             view.hidden = view.hidden - {each.name for each in structures}
-            self.viewer.display.overlays = True
+            self.viewer.show_overlays()
             self.viewer.show_point(index, view.image.grid.to_lps(structures[0].anchor))
         return bool(structures)

@@ -1,5 +1,6 @@
 """The readers' verdicts and changes side by side, with their boxes on the image."""
 
+from collections.abc import Sequence
 from functools import partial
 from html import escape
 
@@ -9,16 +10,15 @@ from PySide6.QtWidgets import QFrame
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.sample import Sample
-from medreview.review.second_look import SecondLook
+from medreview.review.visible import Visible
 from medreview.rounds.adjudicating import Read
 from medreview.ui.review.panel.changes import as_paragraph, marked_up
 from medreview.ui.review.panel.section import Rows, Section
-from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import TAKEABLE
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import column, label, row, tool_button
-from medreview.ui.widgets.services import Services
+from medreview.ui.widgets.basic import column, label, row, show_text, tool_button
 
 
 class ReadRow(QFrame):
@@ -31,15 +31,16 @@ class ReadRow(QFrame):
         self.take = tool_button(
             "", partial(section.take, index), "Save this version as the final one", "link"
         )
-        self.setLayout(column(top := row(self.heading, self.take), self.changes, margin=4, spacing=1))
+        top = row(self.heading, self.take)
         top.setStretch(0, 1)
+        self.setLayout(column(top, self.changes, margin=4, spacing=1))
 
 
 class ReadsSection(Section):
-    def __init__(self, viewer: Viewer, services: Services) -> None:
-        super().__init__(viewer)
-        self._actions, self._preferences = services.actions, services.preferences
-        self._reads: list[Read] = []
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        self._actions, self._preferences = tools.actions, tools.preferences
+        self._reads: Sequence[Read] = ()
         self.rows = Rows(lambda index: ReadRow(self, index))
         self._actions.check({"names": self._preferences.get("names_hidden", False)})
         self.lay_out("READS", [self._actions.button("names", "Hide names", "link")], self.rows)
@@ -49,13 +50,11 @@ class ReadsSection(Section):
             f"take.{n + 1}": partial(self.take, n) for n in range(TAKEABLE)
         }
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
-        review, viewing = self.viewer.review, self.viewer.viewing
-        work = review.work if review else None
-        self._reads = work.reads(viewing.number) if isinstance(work, SecondLook) and viewing else []
-        rules = work is not None and work.kind is Kind.ADJUDICATION
+    def show_sample(self, visible: Visible) -> None:
+        self._reads = visible.reads
+        original, may_take, viewing = visible.original, visible.is_adjudicating, self.viewer.viewing
         self.setVisible(bool(self._reads))
-        self._actions.enable({f"take.{n + 1}": rules and n < len(self._reads) for n in range(TAKEABLE)})
+        self._actions.enable({f"take.{n + 1}": may_take and n < len(self._reads) for n in range(TAKEABLE)})
         regions = []
         for index, (shown, read) in enumerate(
             zip(self.rows.resized(len(self._reads)), self._reads, strict=True)
@@ -63,12 +62,11 @@ class ReadsSection(Section):
             name = read.alias if self._actions["names"].isChecked() else read.reader.name
             version = corrected(original, read.decision.correction)
             shown.heading.setText(_heading(name, theme.READERS[index % len(theme.READERS)], read.decision))
-            shown.changes.setText(changes := _changes(original, version, read.decision))
-            shown.changes.setVisible(bool(changes))
+            show_text(shown.changes, _changes(original, version, read.decision))
             shown.take.setText(
                 f"Take ({self._actions.key(f'take.{index + 1}')})" if index < TAKEABLE else "Take"
             )
-            shown.take.setVisible(rules)
+            shown.take.setVisible(may_take)
             regions += [
                 (each.replace(label=name), index) for each in version.regions if each not in original.regions
             ]
@@ -77,14 +75,13 @@ class ReadsSection(Section):
             self.viewer.refresh()
 
     def take(self, index: int) -> None:
-        if self.viewer.review and index < len(self._reads):
-            self.viewer.setFocus()
-            self.viewer.review.take(self._reads[index].decision)
+        if index < len(self._reads):
+            self.viewer.take_focus()
+            self.commands.take(self._reads[index].decision)
 
     def _toggle_names(self) -> None:
         self._preferences.set("names_hidden", self._actions["names"].isChecked())
-        if (review := self.viewer.review) and review.current and review.edited:
-            self.show_sample(review.edited, review.current.sample)
+        self.refresh()
 
 
 def _heading(name: str, colour: str, decision: Decision) -> str:
@@ -115,10 +112,11 @@ def _texts(sample: Sample) -> list[tuple[str, str]]:
     boxes = (
         f"{each.label or 'box'} ({each.role}) {list(each.box)}".replace(", ", ",") for each in sample.regions
     )
+    steps = (f"[wrong] {step.text}" if step.wrong else step.text for step in sample.trace)
     return [
         ("Question", sample.question),
         ("Options", "  ".join(f"{letter}: {text}" for letter, text in sample.options.items())),
         ("Answer", f"{sample.key or ''} {sample.answer}".strip()),
-        ("Trace", " ".join(f"{'[wrong] ' * step.wrong}{step.text}" for step in sample.trace)),
+        ("Trace", " ".join(steps)),
         ("Boxes", "; ".join(boxes)),
     ]

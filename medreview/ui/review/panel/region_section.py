@@ -7,13 +7,12 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from medreview.domain import edits
-from medreview.domain.sample import Region, Role, Sample
+from medreview.domain.sample import Region, Role
+from medreview.review.visible import Visible
 from medreview.ui.review.panel.changes import removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.section import Rows, Section
-from medreview.ui.review.panel.trace_section import image_name
-from medreview.ui.viewer.viewer import Viewer
-from medreview.ui.widgets.actions import Actions
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.basic import label, menu_button, row, set_role, tool_button
 
 
@@ -22,59 +21,62 @@ class RegionRow(QFrame):
         super().__init__()
         self._choose = partial(section.viewer.select_region, index, jump=True)
         change = partial(edits.change_region, index=index)
-        self.text = EditableText(section.viewer, "no label", self._choose)
-        self.text.typed.connect(lambda text: section.edit(partial(change, label=text), ("label", index)))
+        self.text = EditableText(section.tools, "no label", self._choose)
+        self.text.typed.connect(
+            lambda text: section.commands.edit(partial(change, label=text), ("label", index))
+        )
         self.details = label(role="quiet")
         menu = QMenu(self)
         for role in get_args(Role):
             menu.addAction(role.capitalize()).triggered.connect(
-                lambda _=False, role=role: section.edit(partial(change, role=role))
+                lambda _=False, role=role: section.commands.edit(partial(change, role=role))
             )
         tip = "Evidence for the answer, the answer itself, or part of the question"
         self.role_button = menu_button("", menu, tip, "link")
         rename = tool_button("✎", self.text.edit, "Label the box", "link")
         self.delete_button = tool_button("×", partial(section.delete, index), "Delete the box", "link")
-        self.setLayout(
-            layout := row(
-                label("▢ "),
-                self.text,
-                self.details,
-                self.role_button,
-                rename,
-                self.delete_button,
-                margin=2,
-                spacing=1,
-            )
+        layout = row(
+            label("▢ "),
+            self.text,
+            self.details,
+            self.role_button,
+            rename,
+            self.delete_button,
+            margin=2,
+            spacing=1,
         )
         layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()
 
 
 class RegionSection(Section):
-    def __init__(self, viewer: Viewer, actions: Actions) -> None:
-        super().__init__(viewer)
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
         self.regions = Rows(lambda index: RegionRow(self, index))
         self._deleted = removals_label()
-        self.lay_out("BOXES", [actions.button("tool.box", "+ Box", "link")], self.regions, self._deleted)
-        viewer.region_drawn.connect(lambda index: self.regions.shown[index].text.edit())
+        self.lay_out(
+            "BOXES", [tools.actions.button("tool.box", "+ Box", "link")], self.regions, self._deleted
+        )
+        self.viewer.region_drawn.connect(lambda index: self.regions.shown[index].text.edit())
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
+    def show_sample(self, visible: Visible) -> None:
+        sample, original = visible.edited, visible.original
         selected = self.viewer.viewing.selected_region if self.viewer.viewing else None
         unmatched = list(original.regions)
         for index, (region_row, region) in enumerate(
             zip(self.regions.resized(len(sample.regions)), sample.regions, strict=True)
         ):
             before = _take_origin(unmatched, region)
-            change = (
-                "new"
-                if before is None
-                else "changed" * ((before.box, before.role) != (region.box, region.role))
-            )
-            where = image_name(sample, region.image_index).split(" (")[0] if len(sample.images) > 1 else ""
+            details = [f"image {region.image_index + 1}"] if len(sample.images) > 1 else []
+            if before is None:
+                details.append("new")
+            elif (before.box, before.role) != (region.box, region.role):
+                details.append("changed")
             region_row.text.show_text(region.label, before.label if before else "")
-            region_row.details.setText(" · ".join(filter(None, (where, change))))
+            region_row.details.setText(" · ".join(details))
             region_row.role_button.setText(f"{region.role} ▾")
             set_role(region_row, "chosen row" if index == selected else "row")
         show_removals(self._deleted, (f"▢ {region.label or 'box'}" for region in unmatched))
@@ -82,7 +84,7 @@ class RegionSection(Section):
 
     def delete(self, index: int) -> None:
         self.viewer.select_region(None)
-        self.edit(lambda sample: edits.delete_region(sample, index))
+        self.commands.edit(lambda sample: edits.delete_region(sample, index))
 
 
 def _take_origin(originals: list[Region], region: Region) -> Region | None:

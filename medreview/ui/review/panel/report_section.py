@@ -3,14 +3,15 @@
 import html
 from collections.abc import Collection
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from medreview.domain.sample import Sample
 from medreview.evidence.reports.sentences import sentence_spans
+from medreview.review.visible import Visible
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel.trace_section import image_name
-from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import label, show_text
 
@@ -37,17 +38,18 @@ def marked(report: str, supporting: Collection[str], chosen: str = "") -> str:
 
 
 class ReportSection(Section):
-    def __init__(self, viewer: Viewer) -> None:
-        super().__init__(viewer)
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
         self.reports = Rows(lambda _: _report_label())
         self._problem = label(role="warning", wrap=True)
         self._sample: Sample | None = None
         self._images: list[int] = []  # For each row, the first image that has its report.
         self._chosen = (-1, "")
         self.lay_out("SOURCE REPORTS", [], self.reports, self._problem)
-        viewer.sentence_chosen.connect(self.show_sentence)
+        self.viewer.sentence_chosen.connect(self.show_sentence)
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
+    def show_sample(self, visible: Visible) -> None:
+        original = visible.original
         if original is not self._sample:
             self._sample, self._chosen = original, (-1, "")
         firsts: dict[object, int] = {}
@@ -61,7 +63,8 @@ class ReportSection(Section):
 
     def show_sentence(self, image: int, sentence: str) -> None:
         """Picks out a sentence in the report of that image's exam, and scrolls to it."""
-        if (sample := self._sample) is None or not 0 <= image < len(sample.images):
+        sample = self._sample
+        if sample is None or not 0 <= image < len(sample.images):
             return
         rows = [
             at for at, index in enumerate(self._images) if sentence in (sample.images[index].report or "")
@@ -77,14 +80,7 @@ class ReportSection(Section):
         )
         self._chosen = (row, sentence)
         self._fill(sample)
-        area = self.parentWidget()
-        while area is not None and not isinstance(area, QScrollArea):
-            area = area.parentWidget()
-        if area is not None:
-            target = self.reports.shown[row]
-            QTimer.singleShot(
-                20, self, lambda: area.ensureWidgetVisible(target, 0, 30)
-            )  # Once it is laid out.
+        self.scroll_wanted.emit(self.reports.shown[row])
 
     def _fill(self, sample: Sample) -> None:
         for row, (text, index) in enumerate(

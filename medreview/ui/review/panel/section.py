@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from medreview.domain.sample import Sample
-from medreview.ui.viewer.viewer import Viewer
+from medreview.review.visible import Visible
+from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import STRETCH, column, label, row
 
 Row = TypeVar("Row", bound=QWidget)
@@ -34,17 +36,27 @@ class Rows(QWidget, Generic[Row]):
 
 
 class Section(QWidget):
-    def __init__(self, viewer: Viewer) -> None:
+    """It needs to know nothing of blinding: what the reader may not see is never given to it."""
+
+    scroll_wanted = Signal(QWidget)  # To that part of it.
+
+    def __init__(self, tools: PanelTools) -> None:
         super().__init__()
-        self.viewer = viewer
+        self.tools, self.commands, self.viewer = tools, tools.commands, tools.viewer
+        self.visible: Visible | None = None  # The panel keeps it current.
 
     def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget) -> None:
         self.heading = label(heading, "heading")
         self.setLayout(column(row(self.heading, STRETCH, *buttons, spacing=0), *content, spacing=2))
 
-    def edit(self, change: Callable[[Sample], Sample], typing_in: object = None) -> None:
-        if self.viewer.review:
-            self.viewer.review.edit(change, typing_in)
+    def handlers(self) -> dict[str, Handler]:
+        """By action id. They are disabled while no sample is open."""
+        return {}
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
+    def show_sample(self, visible: Visible) -> None:
+        """Called when a sample opens, and after each change to it."""
         raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.visible:
+            self.show_sample(self.visible)

@@ -2,26 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
-from medreview.domain.sample import Sample
 from medreview.evidence.silver import FIELDS, Action, Label, actions_between, downgraded, verify
-from medreview.review.second_look import SecondLook
+from medreview.review.visible import Visible
 from medreview.served.silver.labels import (
     OPINIONS,
     VERIFIED,
     Slice,
-    clinicians_label,
-    labelled_slices,
-    slice_name,
 )
 from medreview.ui.review.panel.section import Rows, Section
-from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.basic import column, label, push_button, row, set_role, tell, tool_button
-from medreview.ui.widgets.services import Services
 
-VERIFYING = "Silver labels"  # The title of a look whose purpose is this section.
 _SIGNS = {Action.KEEP: "✓", Action.DOWNGRADE: "↓", Action.ERASE: "✗"}
 
 
@@ -97,54 +91,34 @@ class SliceBlock(QWidget):
 
 
 class SilverSection(Section):
-    """Never in an independent read, which a model's opinion would sway."""
+    top_wanted = Signal(QWidget)  # It is to be scrolled to the top of the panel.
 
-    def __init__(self, viewer: Viewer, services: Services) -> None:
-        super().__init__(viewer)
-        self._jobs, self._saving, self._shown_for = services.jobs, 0, ""
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        self._saving, self._shown_for = 0, ""
         self.blocks = Rows(lambda _: SliceBlock(self))
         legend = label("  ".join(f"{sign} {action}" for action, sign in _SIGNS.items()), "quiet")
         self.lay_out("SILVER LABEL", [legend], self.blocks)
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
-        review = self.viewer.review
-        if not (review and review.current and isinstance(review.work, SecondLook)):
-            self._shown_for = ""
-            self.hide()
-            return
-        if self._saving and self._shown_for == review.current.uid:
-            return  # The file is behind what the rows show.
-        if self._shown_for != review.current.uid and review.work.title == VERIFYING:
-            QTimer.singleShot(20, self, self._scroll_here)  # Once it is laid out.
-        self._shown_for = review.current.uid
-        found = [
-            (labels, f"Image {index + 1}" if len(sample.images) > 1 else "")
-            for index, name in enumerate(map(slice_name, sample.images))
-            for labels in labelled_slices(
-                review.work.project, review.current.dataset.name, slice=name
-            ).values()
-            if labels.can_be_verified
-        ]
+    def show_sample(self, visible: Visible) -> None:
+        found = visible.silver_labels
         self.setVisible(bool(found))
-        for block, (labels, title) in zip(self.blocks.resized(len(found)), found, strict=True):
-            block.show_slice(labels, title)
-
-    def _scroll_here(self) -> None:
-        panel = self.parent().parent().parent()  # type: ignore[union-attr]
-        if isinstance(panel, QScrollArea):
-            panel.verticalScrollBar().setValue(self.y())
+        if not found:
+            self._shown_for = ""
+            return
+        if self._saving and self._shown_for == visible.uid:
+            return  # The file is behind what the rows show.
+        if self._shown_for != visible.uid and visible.is_verifying_silver:
+            self.top_wanted.emit(self)
+        self._shown_for = visible.uid
+        for block, (index, labels) in zip(self.blocks.resized(len(found)), found.items(), strict=True):
+            block.show_slice(labels, f"Image {index + 1}" if len(visible.original.images) > 1 else "")
 
     def save(self, labels: Slice, actions: dict[str, Action]) -> None:
-        assert self.viewer.review is not None
-        work = self.viewer.review.work
-        verified = clinicians_label(labels, work.reader, actions)
-
         def ended(error: Exception | None) -> None:
             self._saving -= 1
             if error:
                 tell(self, "The label was not saved", str(error))
-            if (review := self.viewer.review) and review.current:
-                self.show_sample(review.current.sample, review.current.sample)
 
         self._saving += 1
-        self._jobs.write(lambda: work.project.slice_labels.save([verified]), ended, ended)
+        self.commands.verify_silver_label(labels, actions, ended)

@@ -8,26 +8,26 @@ from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
 from medreview.domain.progress import Cancelled, Progress
-from medreview.domain.sample import Sample
 from medreview.evidence.calipers import Measurement
 from medreview.evidence.structure_readings import StructureReadings
 from medreview.imaging.rendering import Overlay
+from medreview.review.visible import Visible
 from medreview.runtime.jobs import Job
 from medreview.ui.review.panel.section import Section
-from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.basic import label, plain_caption, plain_tip, show_text, tool_button
-from medreview.ui.widgets.services import Services
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.structure_measurer import StructureMeasurer
 
 _MEASURE_AFTER_MS = 150  # A sample that is only flicked past is never measured.
 _MOST_ROWS = 14
+_MEAN_COLUMN = 2
 
 
 class StructureSection(Section):
-    def __init__(self, viewer: Viewer, services: Services) -> None:
-        super().__init__(viewer)
-        self._jobs = services.jobs
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        self._jobs = tools.jobs
         self._view: ImageView | None = None
         self._listed: list[Overlay] = []
         self._readings: list[StructureReadings] = []
@@ -39,10 +39,10 @@ class StructureSection(Section):
         self._footnote = label(role="quiet", wrap=True)
         buttons = [
             tool_button("All", self._toggle_all, "Show or hide every mask", "link"),
-            services.actions.button("fill", "Fill", "link"),
+            tools.actions.button("fill", "Fill", "link"),
         ]
         self.lay_out("MASKS", list(buttons), self.table, self._footnote)
-        viewer.changed.connect(self._follow_viewer)
+        self.viewer.changed.connect(self._follow_viewer)
 
     @property
     def is_settled(self) -> bool:
@@ -53,14 +53,14 @@ class StructureSection(Section):
         self._soon.stop()
         self._measurer.close()
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
+    def show_sample(self, visible: Visible) -> None:
         self._follow_viewer()
 
     def _follow_viewer(self) -> None:
         viewing = self.viewer.viewing
-        candidates = (
-            [viewing.views[viewing.active.image], *viewing.views] if viewing and viewing.views else []
-        )
+        candidates = []
+        if viewing and viewing.views:
+            candidates = [viewing.views[viewing.active.image], *viewing.views]
         view = next((each for each in candidates if each.overlays), None)
         self.setVisible(view is not None)
         if view is self._view:
@@ -69,14 +69,12 @@ class StructureSection(Section):
         if self._job:
             self._job.cancel()
         self._view, self._job, self._readings = view, None, []
-        self._listed = (
-            sorted(
+        self._listed = []
+        if view:
+            self._listed = sorted(
                 view.overlays,
                 key=lambda each: (each.structure.name in view.hidden, _in_natural_order(each.structure.name)),
             )
-            if view
-            else []
-        )
         self.table.blockSignals(True)
         self.table.clear()
         if view and view.image and viewing:
@@ -102,7 +100,8 @@ class StructureSection(Section):
         """A click on a flag switches its outline on."""
         self.table.blockSignals(True)
         for index, overlay in enumerate(self._listed):
-            if self._view and (item := self.table.topLevelItem(index)):
+            item = self.table.topLevelItem(index)
+            if self._view and item:
                 hidden = overlay.structure.name in self._view.hidden
                 item.setCheckState(0, Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
         self.table.blockSignals(False)
@@ -127,11 +126,11 @@ class StructureSection(Section):
         for index, measured in enumerate(readings):
             if item := self.table.topLevelItem(index):
                 for column, reading in enumerate(measured.columns, start=1):
-                    cut = "*" * (measured.cut_by_scan_edge and column != 2)
+                    cut = "*" if measured.cut_by_scan_edge and column != _MEAN_COLUMN else ""
                     item.setText(column, cut + reading.value if reading else "–")
         self.table.blockSignals(False)
-        any_cut = any(measured.cut_by_scan_edge for measured in readings)
-        show_text(self._footnote, "* Cut by the edge of the scan, so its true size is larger." * any_cut)
+        if any(measured.cut_by_scan_edge for measured in readings):
+            show_text(self._footnote, "* Cut by the edge of the scan, so its true size is larger.")
 
     def _not_measured(self, view: ImageView, error: Exception) -> None:
         if view is self._view and not isinstance(error, Cancelled):
@@ -148,7 +147,8 @@ class StructureSection(Section):
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
         """A click on the switch only switches. Anywhere else on the row, it jumps to the structure."""
-        if not self._was_switched and (view := self._view) and view.image:
+        view = self._view
+        if not self._was_switched and view and view.image:
             item.setCheckState(0, Qt.CheckState.Checked)
             anchor = self._listed[self.table.indexOfTopLevelItem(item)].structure.anchor
             self.viewer.show_point(view.index, view.image.grid.to_lps(anchor))
@@ -163,7 +163,8 @@ class StructureSection(Section):
                 item.setCheckState(0, state)
 
     def _offer_readings(self, point: QPoint) -> None:
-        if (item := self.table.itemAt(point)) is None or not self._readings or self._view is None:
+        item = self.table.itemAt(point)
+        if item is None or not self._readings or self._view is None:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -173,10 +174,10 @@ class StructureSection(Section):
         for reading in readings:
             uses = menu.addMenu(plain_caption(reading.text))
             uses.addAction("Put it into the answer").triggered.connect(
-                partial(self.viewer.tools.put_into_answer, reading)
+                partial(self.viewer.put_into_answer, reading)
             )
             uses.addAction("Put it into the trace").triggered.connect(
-                partial(self.viewer.tools.put_into_trace, reading, self._view.index)
+                partial(self.viewer.put_into_trace, reading, self._view.index)
             )
         menu.popup(self.table.viewport().mapToGlobal(point))
 

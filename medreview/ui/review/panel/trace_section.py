@@ -4,17 +4,18 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
+from medreview.review.visible import Visible
 from medreview.ui.review.panel.changes import origins, removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.section import Rows, Section
-from medreview.ui.viewer.viewer import Viewer
-from medreview.ui.widgets.actions import Actions, Handler
+from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import (
     STRETCH,
     column,
@@ -27,47 +28,48 @@ from medreview.ui.widgets.basic import (
     tool_button,
 )
 
+_LONG_CAPTION = 25
 _LONG_STEP = 160  # Characters. A longer one has its stage as a heading, not among its details.
 
 
-class StepRow(QFrame):
+class TraceStepRow(QFrame):
     def __init__(self, section: "TraceSection", index: int) -> None:
         super().__init__()
         self._choose = partial(section.choose, index)
         self.number = label(role="quiet")
         self.number.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text = EditableText(section.viewer, "Write the step", self._choose)
+        self.text = EditableText(section.tools, "Write the step", self._choose)
         self.text.typed.connect(
-            lambda text: section.edit(
+            lambda text: section.commands.edit(
                 lambda sample: edits.change_step(sample, index, text=text), ("step", index)
             )
         )
         self.details, self.changes = label(role="quiet", wrap=True), label(role="warning", wrap=True)
         self.heading = label(role="heading", wrap=True)
         self.body = column(self.heading, self.text, self.details, self.changes, spacing=1)
-        self.setLayout(layout := row(self.number, self.body, margin=3, spacing=7))
+        layout = row(self.number, self.body, margin=3, spacing=7)
         layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()
 
 
 class TraceSection(Section):
-    chosen_row = Signal(QWidget)
-
-    def __init__(self, viewer: Viewer, actions: Actions) -> None:
-        super().__init__(viewer)
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        actions = tools.actions
         self.chosen: int | None = None
-        self.steps = Rows(lambda index: StepRow(self, index))
+        self.steps = Rows(lambda index: TraceStepRow(self, index))
         self._deleted = removals_label()
         self.evidence_menu = QMenu(self)
         self.evidence_menu.aboutToShow.connect(self._offer_evidence)
         evidence = menu_button("Evidence", self.evidence_menu, "Tie the step to an image or a box", "link")
         texts = {"step.edit": "Edit", "step.wrong": "Wrong", "step.up": "↑", "step.down": "↓"}
         buttons = [actions.button(action_id, text, "link") for action_id, text in texts.items()]
-        self._tools = QWidget(self)
+        self._buttons = QWidget(self)
         delete = tool_button("Delete", self.delete_chosen, "Delete the step", "link")
-        self._tools.setLayout(row(*buttons, evidence, STRETCH, delete, spacing=0))
+        self._buttons.setLayout(row(*buttons, evidence, STRETCH, delete, spacing=0))
         self.lay_out("TRACE", [actions.button("step.add", "+ Step", "link")], self.steps, self._deleted)
 
     def handlers(self) -> dict[str, Handler]:
@@ -84,7 +86,8 @@ class TraceSection(Section):
             "step.down": partial(self._move, 1),
         }
 
-    def show_sample(self, sample: Sample, original: Sample) -> None:
+    def show_sample(self, visible: Visible) -> None:
+        sample, original = visible.edited, visible.original
         if self.chosen is not None and self.chosen >= len(sample.trace):
             self.chosen = None
         sources = origins([step.text for step in original.trace], [step.text for step in sample.trace])
@@ -93,14 +96,14 @@ class TraceSection(Section):
             zip(self.steps.resized(len(sample.trace)), sample.trace, strict=True)
         ):
             source = sources[index]
-            before = Step() if source is None else original.trace[source]
-            moved = source is not None and sorted(kept).index(source) != kept.index(source)
-            retied = source is not None and (before.image, before.region) != (step.image, step.region)
-            notes = (
-                ["✗ Marked wrong"] * step.wrong
-                + [f"Was step {(source or 0) + 1}"] * moved
-                + ["Evidence changed"] * retied
-            )
+            before = Step()
+            notes = ["✗ Marked wrong"] if step.wrong else []
+            if source is not None:
+                before = original.trace[source]
+                if sorted(kept).index(source) != kept.index(source):
+                    notes.append(f"Was step {source + 1}")
+                if (before.image, before.region) != (step.image, step.region):
+                    notes.append("Evidence changed")
             step_row.number.setText(str(index + 1))
             show_text(step_row.heading, step.stage if len(step.text) > _LONG_STEP else "")
             step_row.text.show_text(step.text, before.text)
@@ -110,19 +113,23 @@ class TraceSection(Section):
         show_removals(
             self._deleted, (step.text for index, step in enumerate(original.trace) if index not in sources)
         )
-        if self.chosen is not None and self._tools.parentWidget() is not self.steps.shown[self.chosen]:
-            self.steps.shown[self.chosen].body.addWidget(self._tools)
-        self._tools.setVisible(self.chosen is not None)
+        if self.chosen is not None and self._buttons.parentWidget() is not self.steps.shown[self.chosen]:
+            self.steps.shown[self.chosen].body.addWidget(self._buttons)
+        self._buttons.setVisible(self.chosen is not None)
+        self.setVisible(not visible.is_blind)  # A first answer has no trace.
+        self.tools.actions.enable({"step.add": not visible.is_blind})
+        if visible.is_blind:
+            self.tools.actions.enable({"measure.trace": False})
 
     def choose(self, index: int | None) -> None:
-        review = self.viewer.review
-        if review and review.edited and review.current:
-            self.viewer.setFocus()
-            self.chosen = index
-            self.show_sample(review.edited, review.current.sample)
-            if index is not None:
-                self.viewer.show_step(review.edited.trace[index])
-                self.chosen_row.emit(self.steps.shown[index])
+        if self.visible is None:
+            return
+        self.viewer.take_focus()
+        self.chosen = index
+        self.refresh()
+        if index is not None:
+            self.viewer.show_step(self.visible.edited.trace[index])
+            self.scroll_wanted.emit(self.steps.shown[index])
 
     def delete_chosen(self) -> None:
         self._change(edits.delete_step)
@@ -130,8 +137,8 @@ class TraceSection(Section):
 
     def _change(self, change: Callable[[Sample, int], Sample]) -> None:
         if (index := self.chosen) is not None:
-            self.viewer.setFocus()  # Ends any typing first, since rows are about to change places.
-            self.edit(lambda sample: change(sample, index))
+            self.viewer.take_focus()  # Ends any typing first, since rows are about to change places.
+            self.commands.edit(lambda sample: change(sample, index))
 
     def _rewrite(self) -> None:
         if self.chosen is not None:
@@ -142,28 +149,34 @@ class TraceSection(Section):
         self.choose(self.chosen)
 
     def _choose_next(self, by: int) -> None:
-        if count := len(self.steps.shown):
-            self.choose(min(by, 0) % count if self.chosen is None else (self.chosen + by) % count)
+        count = len(self.steps.shown)
+        if count and self.chosen is not None:
+            self.choose((self.chosen + by) % count)
+        elif count:
+            self.choose(0 if by > 0 else count - 1)
 
     def _add(self) -> None:
-        self.viewer.setFocus()
+        self.viewer.take_focus()
         position = len(self.steps.shown) if self.chosen is None else self.chosen + 1
         count = len(self.steps.shown)
-        self.edit(lambda sample: edits.add_step(sample, position))
+        self.commands.edit(lambda sample: edits.add_step(sample, position))
         if len(self.steps.shown) > count:
             self.choose(position)
             self.steps.shown[position].text.edit()
 
     def _move(self, by: int) -> None:
-        if self.chosen is not None and 0 <= (position := self.chosen + by) < len(self.steps.shown):
+        if self.chosen is None:
+            return
+        position = self.chosen + by
+        if 0 <= position < len(self.steps.shown):
             self._change(lambda sample, at: edits.move_step(sample, at, position))
             self.choose(position)
 
     def _offer_evidence(self) -> None:
         self.evidence_menu.clear()
-        if (viewing := self.viewer.viewing) is None or self.chosen is None:
+        if self.visible is None or self.chosen is None:
             return
-        sample = viewing.sample
+        sample = self.visible.edited
         step = sample.trace[self.chosen]
 
         def offer(text: str, current: bool, tie: Callable[[Sample, int], Sample]) -> None:
@@ -195,7 +208,9 @@ class TraceSection(Section):
 
 def image_name(sample: Sample, index: int) -> str:
     image = sample.images[index]
-    name = image.time or (image.caption if len(image.caption or "") < 25 else "")
+    name = image.time
+    if not name and len(image.caption or "") < _LONG_CAPTION:
+        name = image.caption
     return f"image {index + 1} ({name})" if name else f"image {index + 1}"
 
 

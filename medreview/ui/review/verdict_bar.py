@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QWidget
 
 from medreview.domain.verdict import DEFINITIONS, Reason, Verdict
 from medreview.review.loop import Review
-from medreview.review.second_look import SecondLook
+from medreview.review.visible import Lifted
 from medreview.ui.review.panel.editable_text import TextBox
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Actions
-from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, tool_button
+from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, show_text, tool_button
 
 _VERDICT_ACTIONS = {
     Verdict.CONSISTENT: "consistent",
@@ -69,11 +69,10 @@ class KeyButton(QAbstractButton):
             painter.setPen(QColor(self._colour))
             painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, key)
             words = QRect(cap.right() + 7, 3, self.width() - cap.right() - 8, line)
-            painter.drawText(
-                words,
-                Qt.AlignmentFlag.AlignVCenter,
-                self.text() + " ✓" * (self.is_chosen and not self._definition),
-            )
+            text = self.text()
+            if self.is_chosen and not self._definition:
+                text += " ✓"
+            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
             painter.setPen(QColor(theme.QUIET))
             font = painter.font()
             font.setPointSizeF(font.pointSizeF() * 0.88)
@@ -108,7 +107,7 @@ class VerdictBar(QFrame):
         grid.setSpacing(0)
         for index, button in enumerate(self.reasons.values()):
             grid.addWidget(button, index % 6, index // 6)
-        self.note = TextBox(home)
+        self.note = TextBox(home.setFocus)
         self.note.setPlaceholderText(f"Note ({actions.key('note')})")
         self.note.textChanged.connect(self._noted)
         self.note.entered.connect(actions["save"].trigger)
@@ -167,22 +166,52 @@ class VerdictBar(QFrame):
         self.answer_button.setVisible(review.is_blind)
         self.next_button.setText(self._what_next()[1])
         self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
-        unwritten = (
-            review.work.problem
-            and f"Edits are not on the disk yet, and will be tried again. {review.work.problem}"
-        )
-        warning = review.message if review.is_warning else unwritten
-        self.message.setText(f"⚠ {warning}" if warning else review.message or " ")
-        set_role(self.message, "warning" if warning else "quiet")
+        text, role = _message(review)
+        self.message.setText(text or " ")  # An empty label would make the bar jump.
+        set_role(self.message, role)
 
     def _what_next(self) -> tuple[str, str]:
         """Once every sample has its verdict."""
         if self.review and self.review.work.project.packet:
             return "finish", "Finish, and write the file to send back…"
-        if self.review and isinstance(self.review.work, SecondLook):
+        if self.review and Lifted.READS in self.review.lifted:
             return "page.curate", "Back to Curate"
         return "export", "Export the test set…"
 
     def _noted(self) -> None:
         if self.review and self.review.form and self.review.form.note != self.note.toPlainText():
             self.review.set_note(self.note.toPlainText())
+
+
+class ObjectionBar(QFrame):
+    """Stands in for the verdict bar beside models' replies, which need its room, until a verdict is begun."""
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self.message = label(role="quiet", wrap=True)
+        self.button = KeyButton(
+            actions,
+            "contradictory",
+            "The reference is wrong…",
+            "The sample then goes to adjudication.",
+            theme.VERDICT_MARKS[Verdict.CONTRADICTORY][1],
+        )
+        self.setLayout(column(self.button, self.message, margin=4, spacing=1))
+
+    def refresh(self, review: Review) -> None:
+        text, role = _message(review)
+        show_text(self.message, text)
+        set_role(self.message, role)
+
+
+def _message(review: Review) -> tuple[str, str]:
+    """The line under a bar, and its role."""
+    warnings = []
+    if review.is_warning and review.message:
+        warnings.append(review.message)
+    if review.work.problem and not review.save_failed:
+        warnings.append(f"Edits are not on the disk yet, and will be tried again. {review.work.problem}")
+    if warnings:
+        return f"⚠ {' '.join(warnings)}", "warning"
+    return review.message, "quiet"

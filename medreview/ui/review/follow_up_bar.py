@@ -11,7 +11,7 @@ from medreview.domain.sample import Sample
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
 from medreview.review.loop import Review
 from medreview.ui.review.panel.trace_section import image_name
-from medreview.ui.review.panel.verdict_bar import KeyButton
+from medreview.ui.review.verdict_bar import KeyButton
 from medreview.ui.widgets.actions import Actions, Handler
 from medreview.ui.widgets.basic import column, label, show_text
 

@@ -1,0 +1,84 @@
+"""What this reader may see. Blinding is on unless a mode lifts it."""
+
+import enum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from medreview.domain.decision import Decision
+from medreview.domain.flag import Flag
+from medreview.domain.round import FirstAnswer
+from medreview.domain.sample import ImageRef, Sample
+from medreview.rounds.adjudicating import Read
+from medreview.served.silver.labels import Slice
+
+Reply = TypeVar("Reply")  # Scoring, which is a layer above, says what one holds.
+
+
+class Lifted(enum.Flag):
+    """The parts of blinding that a mode has lifted."""
+
+    NOTHING = 0
+    ANSWER = enum.auto()  # With all that tells it: the trace, the boxes, the masks and the reports.
+    FLAGS = enum.auto()
+    QUEUE_DETAILS = enum.auto()  # Searching and filtering, and the tasks and flags of samples not yet open.
+    DATASET_NAME = enum.auto()
+    READS = enum.auto()  # Other readers' decisions.
+    SILVER_LABELS = enum.auto()  # With the models' opinions that they were fused from.
+    REPLIES = enum.auto()
+
+
+@dataclass(frozen=True)
+class Replies(Generic[Reply]):
+    """Models' replies to one sample, and what a reviewer can do with them."""
+
+    all: Sequence[Reply]
+    front: Reply
+    is_picked: bool  # As a case for the report.
+    bring_forward: Callable[[Reply], object]
+    mark: Callable[..., object]  # Takes a reply, and the fields of its mark that change.
+    is_readable: Callable[[Reply, str], bool]  # Whether that text can stand as the reply's answer.
+    toggle_pick: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Visible:
+    """All that the sample panel is given. It leads to no project and to no other sample."""
+
+    uid: str
+    original: Sample  # As it came, but through `without_answer` unless the answer is lifted.
+    edited: Sample
+    lifted: Lifted = Lifted.NOTHING
+    # The reader's own work on it.
+    decision: Decision | None = None
+    has_draft: bool = False
+    first_answer: FirstAnswer | None = None
+    # Each of these is empty unless it is lifted.
+    dataset_name: str = ""
+    flags: Sequence[Flag] = ()
+    reads: Sequence[Read] = ()
+    silver_labels: dict[int, Slice] = field(default_factory=dict)  # By the image's index.
+    replies: Replies[Any] | None = None
+    # What the reader is here for.
+    is_adjudicating: bool = False
+    is_verifying_silver: bool = False
+
+    @property
+    def is_blind(self) -> bool:
+        """The reader has still to give their own answer, and the sample's is hidden."""
+        return Lifted.ANSWER not in self.lifted
+
+
+_SAMPLE_FIELDS = ("id", "patient", "context", "question", "options")
+_IMAGE_FIELDS = ("path", "series", "frame", "exam", "time", "day", "view", "phase", "simulated")
+
+
+def without_answer(sample: Sample) -> Sample:
+    """Only listed fields stay. Even the modality, anatomy and task go: they are often what is asked."""
+    images = tuple(ImageRef(**_only(_IMAGE_FIELDS, image)) for image in sample.images)
+    prompts = tuple(region for region in sample.regions if region.role == "prompt")
+    return Sample(**_only(_SAMPLE_FIELDS, sample), images=images, regions=prompts)
+
+
+def _only(names: Sequence[str], record: Sample | ImageRef) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}

@@ -1,1 +1,0 @@
-"""Models' replies beside the images."""
