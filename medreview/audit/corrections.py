@@ -38,7 +38,8 @@ class Corrections:
     def conflicts(self, progress: Progress) -> dict[str, list[Flag]]:
         """By uid, for the samples that share a question with one that was corrected or rejected."""
         found: dict[str, list[Flag]] = {}
-        if not (settled := self._rejected | self.by_number.keys()):
+        settled = self._rejected | self.by_number.keys()
+        if not settled:
             return found
         rules = load_rules("audit")
         reworded = {n: each["question"] for n, each in self.by_number.items() if "question" in each}
@@ -70,7 +71,7 @@ def changes(before: Iterable[Flag], after: Iterable[Flag]) -> Iterator[Flag]:
                 yield replace(flag, message=f"As corrected: {flag.message}", evidence=evidence)
 
 
-def account(samples: int, changed: list[Flag]) -> Iterator[Finding]:
+def corrections_finding(samples: int, changed: list[Flag]) -> Iterator[Finding]:
     mended = [flag.sample_uid for flag in changed if not flag.is_doubt]
     if samples or mended:
         message = (

@@ -9,8 +9,9 @@ from medreview.audit.between_scans import conflicts_between_scans
 from medreview.audit.checks.guessing import Guesser
 from medreview.audit.checks.missing_images import MissingImages
 from medreview.audit.checks.split_overlap import Splits
-from medreview.audit.corrections import Corrections, account, changes
-from medreview.audit.registry import ITEM_CHECKS, SCAN_CHECKS, UNCHECKED, scan_check
+from medreview.audit.corrections import Corrections, changes, corrections_finding
+from medreview.audit.plugin_checks import PluginChecks
+from medreview.audit.registry import ITEM_CHECKS, UNCHECKED, scan_checks
 from medreview.audit.scan_runner import ScanChecks
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, CORRECTIONS, READERS, Evidence, Finding, Flag, Severity
@@ -35,7 +36,7 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Audit the lead's project.")
     reload_synonyms()
-    walk, splits = _Walk(project, progress), Splits()
+    walk, splits = _ScanWalk(project, progress), Splits()
     with taking_brief_turns(), ScanWorkers(walk.report) as workers:
         scans = ScanChecks(project, workers)
         corrections = Corrections(project)
@@ -63,7 +64,7 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         scans.forget()
 
 
-class _Walk:
+class _ScanWalk:
     """Goes through a dataset scan by scan, and reports how far it has come."""
 
     def __init__(self, project: Project, progress: Progress) -> None:
@@ -90,12 +91,12 @@ class _DatasetAudit:
         self._corrections = corrections
         self._corrected: list[tuple[tuple[ImageRef, ...], list[StoredSample]]] = []  # By scan.
         self.flags: list[Flag] = []  # On the samples as they came.
-        self._own: list[
-            Flag
-        ] = []  # Those of them that a sample earns by itself, and a correction may change.
+        # Those of them that a sample earns by itself, and a correction may change.
+        self._own: list[Flag] = []
         self.findings: list[Finding] = []
         self._rules = load_rules("audit")
         self._guesser, self._missing = Guesser(self._rules), MissingImages(self._rules)
+        self._plugins = PluginChecks()
 
     def run(self, samples: Iterable[tuple[int, StoredSample]]) -> None:
         for scan, pairs in groupby(samples, itemgetter(0)):
@@ -126,12 +127,14 @@ class _DatasetAudit:
         before = [
             flag for flag in self._own if flag.sample_uid in judged or (flag.sample_uid, flag.check) in again
         ]
+        before = [flag for flag in before if not self._plugins.failed_to_repeat(flag)]
+        self.findings += self._plugins.findings()  # Only now have they seen the corrected samples too.
         before += (flag for flag in self.flags if flag.check == CONFLICT and flag.sample_uid in conflicts)
         for place in project.samples.places(list(project.samples.numbers_by_uid(conflicts).values())):
             if place.dataset_id == self.dataset.id:
                 after += conflicts[place.uid]
         changed = list(changes(before, after))
-        return changed, list(account(len(uids), changed))
+        return changed, list(corrections_finding(len(uids), changed))
 
     def _check_scan(self, scan: int, images: tuple[ImageRef, ...], samples: Iterable[StoredSample]) -> None:
         conflicts, by_uid, with_corrections = Conflicts(self._rules), {}, []
@@ -153,9 +156,9 @@ class _DatasetAudit:
     ) -> list[Flag]:
         """Returns the flags from their text, and starts the checks that read their scan."""
         are_there = self._missing.are_there(images)
-        checks = {name: scan_check(name) for name, reads in SCAN_CHECKS.items() if are_there or not reads}
+        checks = {name: each for name, each in scan_checks().items() if are_there or not each.reads_images}
         work: dict[str, dict[str, Sample]] = defaultdict(dict)
-        flags: list[Flag] = []
+        flags = list(self._plugins.flags(samples, images))
         for uid, sample in samples.items():
             for item_check in ITEM_CHECKS:
                 flags += item_check(uid, sample, self._rules)

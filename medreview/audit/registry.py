@@ -1,14 +1,16 @@
-"""The tables of checks. A new check is a module, and a row here."""
+"""The tables of checks. A new check is a module in `checks/`, and a row here."""
 
 from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
-from types import ModuleType
+from functools import cache
+from typing import NamedTuple
 
 from medreview.audit.checks import alike_options, giveaway, key, none_of_the_above
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.evidence.rules import Rules
+
+UNCHECKED = "not checked"
 
 # These read one sample's text.
 ITEM_CHECKS: tuple[Callable[[str, Sample, Rules], Iterator[Flag]], ...] = (
@@ -17,18 +19,27 @@ ITEM_CHECKS: tuple[Callable[[str, Sample, Rules], Iterator[Flag]], ...] = (
     none_of_the_above.check,
     giveaway.check,
 )
-# These have `applies(sample)` and `check(samples)`, and run in a worker. With each: whether it reads images.
-SCAN_CHECKS = {
-    "boxes_and_sides": True,
-    "ct_measurements": True,
-    "mri_attributes": True,
-    "report_evidence": False,
-}
-UNCHECKED = "not checked"
 
 
-def scan_check(name: str) -> ModuleType:
-    return import_module(f"medreview.audit.checks.{name}")
+class ScanCheck(NamedTuple):
+    """It runs in a worker process, on those samples of one scan that it applies to, by uid."""
+
+    applies: Callable[[Sample], bool]
+    check: Callable[[Mapping[str, Sample]], list[Flag]]
+    reads_images: bool = True
+
+
+@cache
+def scan_checks() -> dict[str, ScanCheck]:
+    """A function, because their libraries load slowly and the window imports this module."""
+    from medreview.audit.checks import boxes_and_sides, ct_measurements, mri_attributes, report_evidence
+
+    return {
+        "boxes_and_sides": ScanCheck(boxes_and_sides.applies, boxes_and_sides.check),
+        "ct_measurements": ScanCheck(ct_measurements.applies, ct_measurements.check),
+        "mri_attributes": ScanCheck(mri_attributes.applies, mri_attributes.check),
+        "report_evidence": ScanCheck(report_evidence.applies, report_evidence.check, reads_images=False),
+    }
 
 
 def check_scan(samples: Mapping[str, Mapping[str, Sample]]) -> list[Flag]:
@@ -37,10 +48,11 @@ def check_scan(samples: Mapping[str, Mapping[str, Sample]]) -> list[Flag]:
     problems: dict[str, str] = {}
     for name, its_samples in samples.items():
         try:
-            flags += scan_check(name).check(its_samples)
+            flags += scan_checks()[name].check(its_samples)
+        except MedReviewError as error:
+            problems |= dict.fromkeys(its_samples, str(error))
         except Exception as error:
-            problem = str(error) if isinstance(error, MedReviewError) else f"{type(error).__name__}: {error}"
-            problems |= dict.fromkeys(its_samples, problem)
+            problems |= dict.fromkeys(its_samples, f"{type(error).__name__}: {error}")
     return flags + [unchecked(uid, problem) for uid, problem in problems.items()]
 
 

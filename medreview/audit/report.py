@@ -2,13 +2,32 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from medreview.domain.flag import Finding, Flag, Severity
 from medreview.store.flags import FlagCount
 from medreview.store.project import Project
 
 _EXAMPLES = 5
+
+
+class FlagRecord(TypedDict):
+    sample: str
+    check: str
+    severity: Severity
+    message: str
+    dataset: str
+    label: str | None
+    others: list[str]
+    model_labelled: bool
+
+
+class AuditRecord(TypedDict):
+    """What `audit --json` prints."""
+
+    samples: int
+    flags: list[FlagRecord]
+    findings: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +55,7 @@ def overview(project: Project, dataset: str | None = None) -> Overview:
     )
 
 
-def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]:
+def audit_record(project: Project, dataset: str | None = None) -> AuditRecord:
     flags = [
         flag for each in project.samples.datasets_named(dataset) for flag in project.flags.doubts(each.id)
     ]
@@ -44,7 +63,7 @@ def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]
     numbers = project.samples.numbers_by_uid(uids)
     names = dict(zip(numbers, project.samples.names(list(numbers.values())), strict=True))
 
-    def record(flag: Flag) -> dict[str, Any]:
+    def record(flag: Flag) -> FlagRecord:
         name = names[flag.sample_uid]
         return {
             "sample": name.id,
@@ -69,12 +88,13 @@ def audit_record(project: Project, dataset: str | None = None) -> dict[str, Any]
     }
 
 
-def audit_text(record: dict[str, Any]) -> str:
+def audit_text(record: AuditRecord) -> str:
     """A few examples of each check. The JSON has every flag."""
     by_check: dict[tuple[str, str, str], list[str]] = {}
     for flag in record["flags"]:
         group = by_check.setdefault((flag["dataset"], flag["severity"], flag["check"]), [])
-        group.append(f"  {flag['sample']}: {flag['message']}{' (model-labelled)' * flag['model_labelled']}")
+        origin = " (model-labelled)" if flag["model_labelled"] else ""
+        group.append(f"  {flag['sample']}: {flag['message']}{origin}")
     counts = Counter(flag["severity"] for flag in record["flags"])
     totals = f"Errors: {counts[Severity.ERROR]:,}. Warnings: {counts[Severity.WARNING]:,}."
     lines = [f"{totals} Samples audited: {record['samples']:,}."]

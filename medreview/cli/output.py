@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -26,10 +26,10 @@ def print_report(options: Namespace, report: Any) -> None:
 
 @contextmanager
 def opened(options: Namespace) -> Iterator[tuple["Project", Progress]]:
-    """The command's project, and its line of progress."""
+    """The command's project, and its line of progress. What a plug-in prints meanwhile goes to stderr."""
     from medreview.store.project import Project
 
-    with Project.open(options.project) as project, progress_line() as progress:
+    with Project.open(options.project) as project, progress_line() as progress, redirect_stdout(sys.stderr):
         yield project, progress
 
 

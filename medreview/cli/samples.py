@@ -61,8 +61,9 @@ def find_missing_images(options: Namespace) -> None:
 @command("samples", "print the samples as they came, as JSON Lines", JSON, PROJECT, dataset())
 def samples(options: Namespace) -> None:
     from medreview.release.exporting import samples_as_they_came
+    from medreview.store.project import Project
 
-    with opened(options) as (project, _):
+    with Project.open(options.project) as project:
         for sample in samples_as_they_came(project, options.dataset):
             print(json.dumps(sample.to_record(), ensure_ascii=False))
 

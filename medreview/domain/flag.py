@@ -11,6 +11,7 @@ AUDIT, READERS, MODELS = "audit", "readers", "models"
 CORRECTIONS = "corrections"  # How the audit's flags change once readers' corrections are applied.
 UNBLINDING = (READERS, MODELS, CORRECTIONS)
 WRONG_MASK = "wrong mask"
+PLUGIN_MARK = " (plug-in)"  # It ends the name of every check from another package.
 
 
 class Severity(StrEnum):

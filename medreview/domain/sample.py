@@ -87,6 +87,11 @@ class ImageRef(Record):
         """Its own, and its masks'."""
         return [self.path, *(mask if isinstance(mask, str) else mask.path for mask in self.masks.values())]
 
+    def mask(self, name: str) -> MaskRef:
+        """In full, also where the sample gives only its path."""
+        mask = self.masks[name]
+        return MaskRef(path=mask) if isinstance(mask, str) else mask
+
     def with_paths(self, change: Callable[[str], str]) -> "ImageRef":
         masks = {
             name: change(mask) if isinstance(mask, str) else mask.replace(path=change(mask.path))

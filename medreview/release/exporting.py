@@ -9,21 +9,18 @@ from typing import Any
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, latest
-from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
 from medreview.formats.files.spreadsheet import write_csv
-from medreview.formats.writers import EXPORT_FORMATS, write_curated_set
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.release.development import unique_id
 from medreview.release.export_folder import check_not_a_moved_source, check_place, stale_files
+from medreview.release.export_formats import format_named, write_format
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.project import Project
-
-__all__ = ["EXPORT_FORMATS", "ExportReport", "export_test_set", "samples_as_they_came"]
 
 BOX_FRAME = (
     "Boxes are [x0, y0, x1, y1] on the upright picture (after its EXIF orientation is applied), or "
@@ -31,7 +28,6 @@ BOX_FRAME = (
     "0 is the outer edge of the first pixel."
 )
 _OUTCOME_COLUMNS = ("dataset", "id", "exported_as", "outcome", "why", "changed", "reasons", "notes")
-_OTHER_NAMES = {"jsonl": "medreview", "csv": "medreview"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ def export_test_set(
         selection = _Selection(project, eligibility, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))
         curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch)
-        write_curated_set(format_name, curated)
+        plugin_warnings = write_format(format_name, curated, project.id, progress)
         files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
         report = ExportReport(
             len(selection.kept),
@@ -100,7 +96,7 @@ def export_test_set(
             dict(curated.not_held.most_common()),
             tuple(file for file in files if not file.startswith("images/")),
             tuple(stale_files(project, folder, files, kind)),
-            warnings=(*curated.warnings, *eligibility.remarks(selection.kept)),
+            warnings=(*plugin_warnings, *curated.warnings, *eligibility.remarks(selection.kept)),
             held_back=dict(selection.held_back.most_common()),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
@@ -186,10 +182,3 @@ def _waiting_drafts(project: Project, numbers: list[int]) -> int:
     drafts = (project.decisions.drafts(reader.id) for reader in project.decisions.readers())
     uids = {uid for each in drafts for uid, draft in each.items() if draft.correction or draft.verdict}
     return len(set(project.samples.numbers_by_uid(uids).values()).intersection(numbers))
-
-
-def format_named(format: str) -> str:
-    name = _OTHER_NAMES.get(format.casefold(), format.casefold())
-    if name not in EXPORT_FORMATS:
-        raise MedReviewError(f"There is no format {format!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
-    return name

@@ -17,13 +17,14 @@ from medreview.domain.outcome import Rule
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
-from medreview.formats.writers import write_curated_set
+from medreview.formats.writers import native
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.importing.job import question_files
 from medreview.release.croissant import croissant
 from medreview.release.development import unique_id, write_development
 from medreview.release.export_folder import check_place
-from medreview.release.exporting import BOX_FRAME, format_named
+from medreview.release.export_formats import format_named, write_format
+from medreview.release.exporting import BOX_FRAME
 from medreview.release.holding_back import export_eligibility, held_since_freezing
 from medreview.release.leakage import PatientImages
 from medreview.release.manifest import Entry, Manifest, ReleaseComparison, ReleaseSettings, compare, packed
@@ -185,11 +186,12 @@ def _write(
 
     curated = CuratedSet(folder, staging, project.samples, list(entries), fetch)
     curated.images_as_they_came = manifest.images_as_they_came
+    warnings = []
     if format != "medreview":
-        write_curated_set(format, curated)
+        warnings = write_format(format, curated, project.id, progress)
     if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
         raise MedReviewError(f"In the format {format!r}, a file would take a name that the release needs.")
-    write_curated_set("medreview", curated)
+    native.write(curated)
     write_development(staging / "development.jsonl", project.samples, manifest, curated.path_of, progress)
     write_text("report.html", manifest.report)
     write_text("release.json", json.dumps(manifest.summary, indent=2, ensure_ascii=False) + "\n")
@@ -198,7 +200,7 @@ def _write(
     sha256["croissant.json"] = _sha256(staging / "croissant.json")
     write_text("SHA256SUMS", "".join(f"{sha256[file]}  {file}\n" for file in sorted(sha256)))
     lost = [f"The format {format} cannot hold {what}: {n} affected." for what, n in curated.not_held.items()]
-    return lost + curated.warnings
+    return warnings + lost + curated.warnings
 
 
 def _sha256(path: Path) -> str:

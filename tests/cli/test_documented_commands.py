@@ -132,7 +132,7 @@ def test_a_pages_commands_succeed(page, folder):
 
 
 def test_the_python_example_runs(folder, capsys):
-    (example,) = blocks("python.md", "python")
+    example = blocks("python.md", "python")[0]
     exec(example, {})
     assert "1.0" in capsys.readouterr().out.splitlines()
 

@@ -9,7 +9,8 @@ from question_files import Bench, png, read, write
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
-from medreview.release.exporting import EXPORT_FORMATS, export_test_set
+from medreview.formats.writers import EXPORT_FORMATS
+from medreview.release.exporting import export_test_set
 
 PAIR = {
     "id": "pair",

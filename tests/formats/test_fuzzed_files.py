@@ -17,8 +17,9 @@ from test_conversations import TALK
 from medreview.domain.errors import MedReviewError
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
+from medreview.formats.writers import EXPORT_FORMATS
 from medreview.importing.job import import_files
-from medreview.release.exporting import EXPORT_FORMATS, export_test_set
+from medreview.release.exporting import export_test_set
 from medreview.store.project import Project
 
 BOXED = PAIR | {"task": "DRG", "answer": "[[1, 2, 30, 40]]"}

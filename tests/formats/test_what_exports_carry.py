@@ -14,7 +14,7 @@ from question_files import png, read, write
 from medreview.__main__ import main
 from medreview.domain.errors import MedReviewError
 from medreview.formats import writers
-from medreview.release.exporting import EXPORT_FORMATS
+from medreview.formats.writers import EXPORT_FORMATS
 from medreview.release.freezing import release
 
 NAME = b"DOEJANE"

@@ -10,9 +10,10 @@ from small_projects import write_picture, write_project
 from medreview import api
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.verdict import Reason
+from medreview.formats.writers import EXPORT_FORMATS
 from medreview.importing.job import ImportOptions, import_files
 from medreview.release import holding_back as why
-from medreview.release.exporting import EXPORT_FORMATS, export_test_set
+from medreview.release.exporting import export_test_set
 from medreview.rounds.adjudicating import cases_to_adjudicate
 from medreview.rounds.packets.returns import work_in, write_return
 from medreview.store.project import Project

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from plugin_packages import install_the_manuals_example
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -79,6 +80,17 @@ def test_the_export_dialog_writes_the_chosen_format(open_window, tmp_path):
     dialog.accept()
     assert "Left out 3: not reviewed" in app.dismiss_message()
     assert json.loads((tmp_path / "study-test-set" / "samples.jsonl").read_text()) == records[0]
+
+
+def test_the_export_dialog_offers_a_plugins_format(open_window, tmp_path, monkeypatch):
+    install_the_manuals_example(tmp_path, monkeypatch)
+    app = open_window(write_project(tmp_path, picture_records(tmp_path)))
+    app.press("Y", "Ctrl+E")
+    dialog = app.window.findChild(ExportDialog)
+    dialog.format.setCurrentText("prompts (a plug-in of mylab)")
+    dialog.accept()
+    assert "Exported 1" in app.dismiss_message()
+    assert json.loads((tmp_path / "study-test-set" / "prompts.jsonl").read_text())["prompt"] == "Question 1?"
 
 
 def test_moved_images_are_found_from_one_folder(open_window, tmp_path, monkeypatch):

@@ -1,18 +1,22 @@
 """The formats that a test set is written in. Adding one takes a module with `write`, and a row here."""
 
-from importlib import import_module
+from collections.abc import Callable
+from typing import NamedTuple
 
+from medreview.formats.writers import coco, native, parquet, sharegpt, source, vlmevalkit
 from medreview.formats.writers.curated_set import CuratedSet
 
+
+class ExportFormat(NamedTuple):
+    label: str
+    write: Callable[[CuratedSet], None]
+
+
 EXPORT_FORMATS = {
-    "medreview": "MedReview samples (JSON Lines and CSV)",
-    "source": "The layout that each dataset came in",
-    "vlmevalkit": "VLMEvalKit TSV, with the images inside",
-    "sharegpt": "ShareGPT conversations, for fine-tuning",
-    "coco": "COCO boxes",
-    "parquet": "Parquet, for Hugging Face datasets",
+    "medreview": ExportFormat("MedReview samples (JSON Lines and CSV)", native.write),
+    "source": ExportFormat("The layout that each dataset came in", source.write),
+    "vlmevalkit": ExportFormat("VLMEvalKit TSV, with the images inside", vlmevalkit.write),
+    "sharegpt": ExportFormat("ShareGPT conversations, for fine-tuning", sharegpt.write),
+    "coco": ExportFormat("COCO boxes", coco.write),
+    "parquet": ExportFormat("Parquet, for Hugging Face datasets", parquet.write),
 }
-
-
-def write_curated_set(format_name: str, curated: CuratedSet) -> None:
-    import_module(f"{__name__}.{format_name}").write(curated)

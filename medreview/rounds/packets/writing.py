@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from pydantic_core import to_json
 
 from medreview.domain.decision import Kind, Reader
-from medreview.domain.flag import AUDIT, UNBLINDING, Flag
+from medreview.domain.flag import AUDIT, PLUGIN_MARK, UNBLINDING, Flag
 from medreview.domain.folder_names import FolderNames
 from medreview.domain.round import Assignment, Packet, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
@@ -135,6 +135,8 @@ def _copy_flags(
     flags: dict[int, list[Flag]] = defaultdict(list)
     for place in packet.samples.places(packet.samples.numbers()):
         for flag in project.flags.about(originals[place.uid], UNBLINDING):
+            if flag.check.endswith(PLUGIN_MARK):  # Its message may quote a field that a packet leaves out.
+                continue
             if hide_files:
                 flag = replace(flag, message=_without_file_names(flag.message, samples[place.uid]))
             flags[place.dataset_id].append(listed_flag(flag, place.uid))

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from medreview.domain.outcome import Rule
-from medreview.release.exporting import EXPORT_FORMATS
+from medreview.release.export_formats import format_labels
 from medreview.release.freezing import (
     ReleaseReport,
     ReleaseSettings,
@@ -34,7 +34,7 @@ class ReleaseStep(CurateStep):
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.name = QLineEdit(placeholderText="The next of v1, v2…")
-        self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(dict(EXPORT_FORMATS))
+        self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(format_labels())
         self.target = number(10**7, zero_means="All that qualify")
         self.cap = number(10**6, zero_means="No limit")
         self.seed = number(10**9)

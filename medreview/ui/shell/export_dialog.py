@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
-from medreview.release.exporting import EXPORT_FORMATS
+from medreview.release.export_formats import format_labels
 from medreview.ui.curate.step import RULE, RULES
 from medreview.ui.widgets.basic import STRETCH, ask_folder, column, label, row
 from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field
@@ -17,7 +17,7 @@ class ExportDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Export the test set")
         self.folder = QLineEdit(str(folder))
-        self.format = choice(dict(EXPORT_FORMATS))
+        self.format = choice(format_labels())
         self.dataset = choice(datasets)
         self.rule = choice(RULES)
         self.unreviewed = QCheckBox("Also the samples that nobody has reviewed")

@@ -32,7 +32,8 @@ def check_installation(open_window: Callable[[], MainWindow], with_3d: bool) -> 
 
 def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     from medreview.imaging.readers import read_image
-    from medreview.release.exporting import EXPORT_FORMATS, export_test_set
+    from medreview.release.export_formats import EXPORT_FORMATS
+    from medreview.release.exporting import export_test_set
     from medreview.runtime.resource_files import RESOURCES
     from medreview.scoring.job import analyse
     from medreview.scoring.report.files import write_report

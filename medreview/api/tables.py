@@ -1,0 +1,86 @@
+"""What a project holds, as DataFrames of plain values. A new column goes last: programs may count them."""
+
+from dataclasses import asdict
+
+import pandas as pd
+from pydantic_core import to_jsonable_python
+
+from medreview.audit.report import audit_record
+from medreview.domain.correction import corrected
+from medreview.domain.decision import latest
+from medreview.domain.outcome import NOT_REVIEWED, Rule
+from medreview.domain.progress import no_progress
+from medreview.release.holding_back import export_eligibility
+from medreview.scoring.job import analyse
+from medreview.scoring.marking import item_of
+from medreview.scoring.report.files import sample_record
+from medreview.scoring.runs.managing import stored_runs, summaries
+from medreview.scoring.sources import answers_of
+from medreview.store.project import Project
+
+_TEXTS = ["id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "question", "key"]
+_SAMPLE = ["dataset", *_TEXTS, "answer", "options", "images", "trace", "regions", "other", "outcome"]
+_DECISION = ["verdict", "reasons", "note", "correction", "kind", "seconds", "made_at"]
+_FLAG = ["dataset", "id", "check", "severity", "message", "model_labelled"]
+_RUN = ["model", "dataset", "origin", "replies", "marked", "boxes", "text_only"]
+_SCORE = ["dataset", "id", "status", "parsed", "correct", "question", "task", "reference", "reply"]
+
+
+def samples(project: Project, dataset: str | None, as_corrected: bool, rule: Rule) -> pd.DataFrame:
+    outcomes = export_eligibility(project, rule, dataset, no_progress, passed_only=True).outcomes
+    rows = []
+    for stored in project.samples.each(project.samples.numbers_as_imported(dataset)):
+        sample, outcome = stored.sample, outcomes.get(stored.number, NOT_REVIEWED)
+        if as_corrected:
+            sample = corrected(sample, outcome.correction)
+        record = sample.with_paths(stored.dataset.locate).to_record()
+        other = {name: record.pop(name) for name in sample.model_extra or ()}
+        empty = {"answer": "", "options": {}, "images": [], "trace": [], "regions": []}
+        rows.append(
+            empty | record | {"dataset": stored.dataset.name, "other": other, "outcome": outcome.status.value}
+        )
+    return pd.DataFrame(rows, columns=_SAMPLE).astype(dict.fromkeys(_TEXTS, "str"))
+
+
+def decisions(project: Project, dataset: str | None, history: bool) -> pd.DataFrame:
+    log = project.decisions.log()
+    standing = {each.id for each in latest(log) if each.verdict}
+    readers = {reader.id: reader.name for reader in project.decisions.readers()}
+    numbers = project.samples.numbers_by_uid({each.sample_uid for each in log})
+    chosen = sorted(set(numbers.values()).intersection(project.samples.numbers_as_imported(dataset)))
+    names = {name.number: name for name in project.samples.names(chosen)}
+    rows = []
+    for each in log:
+        name, stands = names.get(numbers[each.sample_uid]), each.id in standing
+        if name and (history or stands):
+            details = [to_jsonable_python(getattr(each, field)) for field in _DECISION]
+            rows.append([name.dataset.name, name.id, readers[each.reader_id], stands, *details])
+    return pd.DataFrame(rows, columns=["dataset", "id", "reader", "stands", *_DECISION])
+
+
+def flags(project: Project, dataset: str | None) -> pd.DataFrame:
+    records = to_jsonable_python(audit_record(project, dataset)["flags"])
+    return pd.DataFrame([each | {"id": each["sample"]} for each in records], columns=_FLAG)
+
+
+def runs(project: Project, dataset: str | None) -> pd.DataFrame:
+    listed = summaries(project, stored_runs(project, None, dataset))
+    return pd.DataFrame(map(asdict, listed), columns=_RUN)
+
+
+def scores(project: Project, model: str, dataset: str | None, against: str) -> pd.DataFrame:
+    analysis = analyse(project, dataset, [model], against)
+    items, corrections = dict(analysis.items), answers_of(project, against).corrections
+    for stored in project.samples.each(analysis.unanswered):
+        items[stored.number] = item_of(stored, corrections.get(stored.number, {}))
+    rows = []
+    for number, item in sorted(items.items()):
+        result, sample = analysis.result(model, number), item.sample
+        row = sample_record(item, result) | {"question": sample.question, "task": sample.task}
+        if item.reference.boxes:  # In the form of `parsed`, so that the two can be compared.
+            row["reference"] = list(map(list, item.reference.boxes))
+        else:
+            row["reference"] = sample.key or sample.answer
+        row["reply"] = result.reply.text if result.reply else None
+        rows.append(row)
+    return pd.DataFrame(rows, columns=_SCORE).astype({"correct": "boolean"})
