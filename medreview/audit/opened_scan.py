@@ -16,15 +16,14 @@ class OpenedScan:
         self._refs = refs
         self.image = image = cache(lambda index: read_image(Path(refs[index].path), refs[index].series))
         self.midline = cache(lambda index: midline_of(image(index)))
-        self._masks: dict[tuple[int, str], Mask] = {}
+        self._masks: dict[tuple[int, Path], Mask] = {}
 
     def structures(self, index: int, name: str) -> list[Structure]:
-        """None for a mask that is not on the disk, which has a flag of its own."""
-        ref, image = self._refs[index].masks[name], self.image(index)
-        path, label = (ref, None) if isinstance(ref, str) else (ref.path, ref.label)
+        """Empty for a mask that is not on the disk, which has a flag of its own."""
+        mask, image = self._refs[index].mask(name), self.image(index)
+        path = Path(mask.path)
+        if not path.exists():
+            return []
         if (index, path) not in self._masks:
-            is_there = Path(path).exists()
-            self._masks[index, path] = (
-                read_mask(Path(path), image.grid, image.located) if is_there else Mask()
-            )
-        return self._masks[index, path].named(name, label)
+            self._masks[index, path] = read_mask(path, image.grid, image.located)
+        return self._masks[index, path].named(name, mask.label)

@@ -47,7 +47,8 @@ class ScanChecks:
     def _check(self, work: Work, corrections: object) -> list[Flag]:
         uids = {name: list(samples) for name, samples in work.items()}
         key = self._stamps.of((uids, corrections), _files(work))
-        if (kept := self._kept.get(_JOB, key)) is not None:
+        kept = self._kept.get(_JOB, key)
+        if kept is not None:
             self._kept_keys.append(key)
             return _FLAGS.validate_python(kept)
         start = time.monotonic()
@@ -65,5 +66,4 @@ class ScanChecks:
 def _files(work: Work) -> Iterator[Path]:
     """Its samples share them."""
     for image in next(each for samples in work.values() for each in samples.values()).images:
-        yield Path(image.path)
-        yield from (Path(mask if isinstance(mask, str) else mask.path) for mask in image.masks.values())
+        yield from map(Path, image.paths)

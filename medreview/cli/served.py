@@ -60,7 +60,8 @@ def _send(plan: _Plan, options: Namespace, may_create: bool = False) -> None:
     server = from_flags(Server, options, endpoint=Endpoint.named(options.endpoint))
     is_new = may_create and not options.project.exists()
     try:
-        with (Project.create if is_new else Project.open)(options.project) as project:
+        open_project = Project.create if is_new else Project.open
+        with open_project(options.project) as project:
             model_job = plan(project, server, options)
             consented = _consent(model_job.consent_question, options.allow_remote)
             is_new = False  # From here on it holds replies, which a stopped job resumes from.

@@ -71,8 +71,9 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
     flags: list[Flag] = []
     scan = None
     for uid, sample in samples.items():
-        if not applies(sample) or not (asked := _asked(sample)) or not Path(sample.images[0].path).exists():
-            continue  # A missing image has a check of its own.
+        asked = _asked(sample) if applies(sample) else None
+        if not asked or not Path(sample.images[0].path).exists():  # A missing image has a check of its own.
+            continue
         if scan is None or scan.ref != sample.images[0]:
             scan = Scan(sample.images[0])
         scan.convention = Convention(axial="axial" in stem_of(sample.question).split())
@@ -130,11 +131,14 @@ def _compared(sample: Sample, asked: _Asked, work: Working, answer: Answer) -> R
         return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
     if is_right:
         return Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}"
-    if not is_stated and (other := _fitting_convention(sample, asked, work)):
+    other = None if is_stated else _fitting_convention(sample, asked, work)
+    if other:
         return Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}"
     if not is_stated and asked.name in _UNPUBLISHED:
         work.cautions.append("the benchmark may decide this in another way")
-    message = f"the answer is “{claim[:80]}”, but {finding}" + f": “{answer.value}”{whose}" * bool(whose)
+    message = f"the answer is “{claim[:80]}”, but {finding}"
+    if whose:
+        message += f": “{answer.value}”{whose}"
     if reasons := work.doubts + work.cautions:
         return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}"
     return Severity.ERROR, Verdict.CONTRADICTORY, message
@@ -148,11 +152,14 @@ def _claim(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> tuple[s
 
     results = {}
     for claim in filter(None, (sample.answer, sample.options.get(sample.key or ""))):
-        if _NONE_OF_THEM.search(claim):
-            others = [fits(text, True) for text in sample.options.values() if not _NONE_OF_THEM.search(text)]
-            results[claim] = False if any(others) else None if None in others else True
-        else:
+        if not _NONE_OF_THEM.search(claim):
             results[claim] = fits(claim)
+            continue
+        others = [fits(text, True) for text in sample.options.values() if not _NONE_OF_THEM.search(text)]
+        if any(others):
+            results[claim] = False
+        else:
+            results[claim] = None if None in others else True
     return min(results.items(), key=lambda item: (False, True, None).index(item[1]), default=("", None))
 
 

@@ -26,9 +26,9 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
         return
     for place, text in (("question", sample.question), ("history", sample.context)):
         if text and _names(text, answer):
-            is_one_of_several = sum(_names(text, option) for option in sample.options.values()) > 1
+            named = [option for option in sample.options.values() if _names(text, option)]
             is_open = place == "question" and (_CHOICE.search(text) or _YES_OR_NO.match(text))
-            if not is_one_of_several and not is_open:
+            if len(named) < 2 and not is_open:
                 message = f"The {place} already holds the answer, {quoted(answer)}."
                 yield Flag(uid, "answer given away", Severity.WARNING, message)
                 return
@@ -36,7 +36,8 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
 
 @lru_cache(4096)
 def _stated_key(question: str) -> str | None:
-    return found[1] if (found := _STATED_KEY.search(question)) else None
+    found = _STATED_KEY.search(question)
+    return found[1] if found else None
 
 
 def _names(text: str, answer: str) -> bool:

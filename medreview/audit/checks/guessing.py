@@ -28,14 +28,16 @@ class Guesser:
 
     def add(self, sample: Sample) -> None:
         options, key = sample.options, sample.key
-        if not (answer := sample.answer if key is None else options[key]):
+        answer = sample.answer if key is None else options[key]
+        if not answer:
             return
         task, meaning = self._tasks[sample.task or ""], canonical(answer)
         if meaning in task.answers:
             task.spellings.setdefault(meaning, answer)
         task.answers[meaning] += 1
         if key is None:
-            task.chance += 0.5 * (meaning in ("yes", "no"))
+            if meaning in ("yes", "no"):
+                task.chance += 0.5
             return
         chance, lengths = 1 / len(options), list(map(len, options.values()))
         task.chance += chance
@@ -62,10 +64,9 @@ class Guesser:
         right, count = (sum(row[name] for row in rows.values()) for name in ("right", "samples"))
         chance = sum(task.chance for task in self._tasks.values())
         name, best = max(rows.items(), key=lambda each: each[1]["right"] - self._tasks[each[0]].chance)
-        example = f"{quoted(best['answer'])} is right in {best['accuracy']:.0%} of {quoted(name)}"
-        guess = "each question type’s commonest answer" + (
-            f" ({example})" if name and best["right"] > 1 else ""
-        )
+        guess = "each question type’s commonest answer"
+        if name and best["right"] > 1:
+            guess += f" ({quoted(best['answer'])} is right in {best['accuracy']:.0%} of {quoted(name)})"
         # Each type's first hit is free, since the guess is taken from these very answers.
         return self._finding("commonest answer", guess, right, chance, count, free=len(rows), tasks=rows)
 
@@ -75,10 +76,9 @@ class Guesser:
         accuracy, expected = right / count, chance / count
         lead = (right - free - chance) / count
         is_biased = lead > max(self._margin, 3 * sqrt(0.25 / count))
-        message = (
-            f"With no image, always choosing {guess} scores {accuracy:.1%} on {count:,} "
-            f"question{'s' * (count != 1)}; chance is {expected:.1%}."
-        )
+        questions = "1 question" if count == 1 else f"{count:,} questions"
+        message = f"With no image, always choosing {guess} scores {accuracy:.1%} on {questions}; "
+        message += f"chance is {expected:.1%}."
         if count < 10 * free:
             message += " With so few questions of each type, that is an overestimate."
         figures = {"accuracy": accuracy, "chance": expected, "samples": count, **more}

@@ -14,7 +14,10 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     if not options or not answer or (key is not None and options[key] == answer):
         return
     meant = [letter for letter, text in options.items() if canonical(text) == canonical(answer)]
-    if key is None and (stray := getattr(sample, STRAY_KEY, None)):
+    if key is not None and not meant and answer in options:  # The answer is given as a letter.
+        meant = [answer]
+    stray = getattr(sample, STRAY_KEY, None)
+    if key is None and stray:
         message = f"The key {quoted(str(stray))} is not among the options."
         yield Flag(uid, "key not among the options", Severity.ERROR, message)
     elif key is None and not meant:
@@ -23,7 +26,7 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     elif key is None:
         message = f"No option is keyed, though the answer {quoted(answer)} means option {meant[0]}."
         yield Flag(uid, "key not among the options", Severity.WARNING, message)
-    elif (meant := meant or [each for each in options if each == answer]) and key not in meant:
+    elif meant and key not in meant:
         message = f"The key is {key} ({quoted(options[key])}), but the answer is option {meant[0]}."
         yield Flag(uid, "key against answer", Severity.ERROR, message)
     elif not meant and _is_another_term(answer, options[key], rules):

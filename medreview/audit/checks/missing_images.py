@@ -38,10 +38,7 @@ class MissingImages:
             self._uids[_CHECK, Severity.ERROR, message, index] += uids
         else:
             for index, image in enumerate(images):
-                masks = image.masks.items()
-                lost = [
-                    name for name, mask in masks if not is_there(mask if isinstance(mask, str) else mask.path)
-                ]
+                lost = [name for name in image.masks if not is_there(image.mask(name).path)]
                 if lost:
                     message = f"The mask {quoted(', '.join(lost))} was not found."
                     self._uids["missing mask", Severity.WARNING, message, index] += uids
@@ -57,7 +54,9 @@ class MissingImages:
             for uid in uids
         ]
         if 2 * len(self._imageless) < self._samples:
-            flags += [Flag(uid, _CHECK, Severity.WARNING, "It names no image.") for uid in self._imageless]
+            flags += [
+                Flag(uid, _CHECK, Severity.WARNING, "This sample has no image.") for uid in self._imageless
+            ]
         if not are_elsewhere:
             return flags, []
         without = [uid for (check, *_), uids in self._uids.items() if check == _CHECK for uid in uids]
@@ -66,4 +65,5 @@ class MissingImages:
             "text alone. Find the images, and audit again."
         )
         figures = {"missing": lost, "images": files, "samples": len(without)}
-        return flags, [Finding(_CHECK, Severity.WARNING, message, figures, tuple(without) * (lost < files))]
+        to_open = tuple(without) if lost < files else ()  # With none, a click opens the whole dataset.
+        return flags, [Finding(_CHECK, Severity.WARNING, message, figures, to_open)]

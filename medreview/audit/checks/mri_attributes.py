@@ -39,8 +39,8 @@ def applies(sample: Sample) -> bool:
 
 def check(samples: Mapping[str, Sample]) -> list[Flag]:
     rules, references = load_rules("mri"), next(iter(samples.values())).images
-    masks = {name: mask for name, mask in references[0].masks.items() if is_lesion(name, rules)}
-    files = [references[0].path, *(each if isinstance(each, str) else each.path for each in masks.values())]
+    masks = [name for name in references[0].masks if is_lesion(name, rules)]
+    files = [references[0].path, *(references[0].mask(name).path for name in masks)]
     if not masks or not all(Path(file).exists() for file in files):
         return []
     scan = OpenedScan(references)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from medreview.audit.opened_scan import OpenedScan
 from medreview.domain.flag import Evidence, Flag, Severity
-from medreview.domain.sample import Sample
+from medreview.domain.sample import Region, Sample
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import quoted
 from medreview.evidence import negations
@@ -26,16 +26,8 @@ _NOT_THE_PATIENTS = re.compile(
     r"(?= (?:region|corner|cell|part|area|and|of)\b|$)"
     r"|right (?:answer|option|choice|angle|above|below|next))\b"
 )
-_NO_SINGLE_CLAIM = {
-    "both",
-    "bilateral",
-    "bilaterally",
-    "contralateral",
-    "opposite",
-    "other",
-    "than",
-    "compared",
-}
+_BOTH_SIDES = {"both", "bilateral", "bilaterally"}
+_NO_SINGLE_CLAIM = _BOTH_SIDES | {"contralateral", "opposite", "other", "than", "compared"}
 _SIDEWAYS_VIEWS = {"lat", "lateral", "ll", "rl", "sagittal"}
 
 
@@ -60,7 +52,8 @@ class _Claims:
         sample = self._sample
         masks = list(masks_named(sample))
         who, side = self._main_claim()
-        if side and (boxes := self._boxes_meant()):
+        boxes = self._boxes_meant() if side else []
+        if side and boxes:
             yield from self._against_boxes(who, side, boxes)
         elif side:
             yield from self._against_masks(who, side, [each for each in masks if is_lesion(each[1])])
@@ -68,7 +61,9 @@ class _Claims:
             if side := self._side_in(region.label):
                 yield from self._against_boxes(f"The label {quoted(region.label)}", side, [at])
         for number, step in enumerate(sample.trace, 1):
-            if (box := sample.region_index(step.region)) is not None and (side := self._side_in(step.text)):
+            box = sample.region_index(step.region)
+            side = None if box is None else self._side_in(step.text)
+            if box is not None and side:
                 yield from self._against_boxes(f"Step {number} of the trace", side, [box])
         for index, name in masks:
             if side := self._side_in(name):
@@ -77,11 +72,11 @@ class _Claims:
     def _boxes_meant(self) -> list[int]:
         """Those that are asked about or given as the answer; else the evidence, except on other organs."""
         sample = self._sample
+        if asked := [at for at, each in enumerate(sample.regions) if each.role != "evidence"]:
+            return asked
         organs = subjects_of(f"{sample.question} {sample.answer}") & self._organs
         on_organs = [subjects_of(each.label) & self._organs for each in sample.regions]
-        return [at for at, each in enumerate(sample.regions) if each.role != "evidence"] or [
-            at for at, its in enumerate(on_organs) if not (organs and its and organs.isdisjoint(its))
-        ]
+        return [at for at, its in enumerate(on_organs) if not (organs and its and organs.isdisjoint(its))]
 
     def _main_claim(self) -> tuple[str, str | None]:
         question, answer = _words(self._sample.question), _words(self._sample.answer)
@@ -101,21 +96,15 @@ class _Claims:
     def _side_in(self, text: str) -> str | None:
         words = _words(text)
         is_plain = words.isdisjoint(_NO_SINGLE_CLAIM | negations.OF_A_SIDE | self._own_sides)
-        return next(iter(sides)) if is_plain and len(sides := words & _SIDES) == 1 else None
+        sides = list(words & _SIDES)
+        return sides[0] if is_plain and len(sides) == 1 else None
 
     def _against_boxes(self, who: str, named: str, boxes: Sequence[int]) -> Iterator[Flag]:
         regions = [self._sample.regions[at] for at in boxes]
-        found = {
-            side_of_box(each.box, self._scan.image(at), self._scan.midline(at))
-            if self._is_frontal(at)
-            else None
-            for each in regions
-            for at in [each.image_index]
-        }
+        found = set(map(self._side_of, regions))
         evidence = Evidence(regions[0].image_index, boxes[0], label=Verdict.CONTRADICTORY)
-        yield from self._flag(
-            who, named, found, "the box lies" if len(boxes) == 1 else "every box lies", evidence
-        )
+        what = "the box lies" if len(boxes) == 1 else "every box lies"
+        yield from self._flag(who, named, found, what, evidence)
 
     def _against_masks(self, who: str, named: str, masks: Sequence[tuple[int, str]]) -> Iterator[Flag]:
         first = {name: index for index, name in reversed(masks) if self._is_frontal(index)}
@@ -130,13 +119,20 @@ class _Claims:
             found = {side for _, _, side in sides}
             yield from self._flag(who, named, found, f"the mask {quoted(name)} lies", evidence)
 
+    def _side_of(self, region: Region) -> Side | None:
+        at = region.image_index
+        if not self._is_frontal(at):
+            return None
+        return side_of_box(region.box, self._scan.image(at), self._scan.midline(at))
+
     def _is_frontal(self, index: int) -> bool:
         return _SIDEWAYS_VIEWS.isdisjoint(_words(self._sample.images[index].view or ""))
 
     def _flag(
         self, who: str, named: str, found: set[Side | None], what: str, evidence: Evidence
     ) -> Iterator[Flag]:
-        if found == (other := _SIDES - {named}):
+        other = _SIDES - {named}
+        if found == other:
             message = f"{who} says {named}, but {what} on the patient’s {other.pop()}."
             yield Flag(self._uid, "wrong side", Severity.ERROR, message, evidence)
 

@@ -15,9 +15,10 @@ _ALTERNATIVES = re.compile(r"(?<=[^\W\d]{3})(?:/| or )(?=[^\W\d]{3})")
 
 
 def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
-    if sample.key is None or not is_none_of_the_above(keyed := sample.options[sample.key]):
+    if sample.key is None or not is_none_of_the_above(sample.options[sample.key]):
         return
-    if is_none_of_the_above(truth := true_answer(sample, rules)):
+    keyed, truth = sample.options[sample.key], true_answer(sample, rules)
+    if is_none_of_the_above(truth):
         return
     start = f"The key is {quoted(keyed)}, but the true answer, {quoted(truth)},"
     for severity, verb, fits in ((Severity.ERROR, "is", _same), (Severity.WARNING, "is partly", _overlap)):

@@ -66,7 +66,8 @@ def _message(claim: Claim, support: Support, times: list[str], vocabulary: Vocab
     name = rule.organ if rule.organ and said.state is State.UNKNOWN else rule.name
     when = f" on {times[claim.visit]}" if claim.visit is not None and times[claim.visit] else ""
     finding = f"{said.side} {name}" if said.side else name
-    stated = f"{finding} as {'not ' * claim.is_denied}{said.change or said.state}{when}"
+    link = "as not" if claim.is_denied else "as"
+    stated = f"{finding} {link} {said.change or said.state}{when}"
     if support.label is Verdict.CONSISTENT:
         return f"The reports agree with the answer, which has {stated}."
     return f"The answer has {stated}, but the reports {support.found or 'do not settle that'}."

@@ -47,11 +47,12 @@ class Splits:
         files = ImageFiles()
         for seen, held_out in combinations(names if len(names) <= _MOST_SPLITS else (), 2):
             for theirs in self._by_dataset(seen):
-                footprint = OverlapIndex((scan.shown for scan in theirs), files)
+                earlier = OverlapIndex((scan.shown for scan in theirs), files)
                 for own in self._by_dataset(held_out):
-                    if (dataset := own[0].dataset).id in about:
+                    dataset = own[0].dataset
+                    if dataset.id in about:
                         other = None if theirs[0].dataset.name == dataset.name else theirs[0].dataset.name
-                        for finding in _shared(own, footprint, (held_out, seen), other, progress):
+                        for finding in _shared(own, earlier, (held_out, seen), other, progress):
                             yield dataset.id, finding
 
     def _by_dataset(self, split: str) -> list[list[_Scan]]:
@@ -60,25 +61,26 @@ class Splits:
 
 def _shared(
     scans: Sequence[_Scan],
-    footprint: OverlapIndex,
+    earlier: OverlapIndex,
     splits: tuple[str, str],
     other: str | None,
     progress: Progress,
 ) -> Iterator[Finding]:
     """`other` names the earlier split's dataset, if that is another."""
+    where = f" in {other}" if other else ""
     for what, parts in (("images", _images), ("patients", _patients)):
         every, shared = {part for scan in scans for part in parts(scan.shown)}, set()
         for done, part in enumerate(every):
             if done % _BETWEEN_REPORTS == 0:
                 progress(f"Comparing the splits’ {what}", done, len(every))
-            if footprint.overlaps(part):
+            if earlier.overlaps(part):
                 shared.add(part)
         if shared or (every and other is None):
             # Two unrelated datasets may each have a patient "1".
             severity = Severity.WARNING if other and what == "patients" else Severity.ERROR
             message = (
                 f"The {splits[0]} split shares {len(shared):,} of its {len(every):,} {what} "
-                f"with the {splits[1]} split{f' in {other}' if other else ''}."
+                f"with the {splits[1]} split{where}."
             )
             figures = {"splits": list(splits), "shared": len(shared), "total": len(every)}
             uids = tuple(

@@ -44,7 +44,8 @@ class CuratedSet:
         for each in self.fetch(self.numbers):
             if PICTURE_START.search(each.sample.model_dump_json()):
                 record = each.sample.to_record()
-                if (copy := self.with_copied_pictures(record)) != record:
+                copy = self.with_copied_pictures(record)
+                if copy != record:
                     each = each._replace(sample=Sample.model_validate(copy))
             yield each
 
@@ -93,14 +94,17 @@ class CuratedSet:
                 self._folder_names.add(path)
 
     def path_of(self, dataset: Dataset, path: str) -> str:
-        if not (found := EMBEDDED.fullmatch(path)):
+        """From the export's folder. An image that came inside its question file is written out for this."""
+        found = EMBEDDED.fullmatch(path)
+        if not found:
             file_name = dataset.locate(path)
             if not path.startswith(WEB) or is_there(file_name):
                 path = self._relative(file_name)
             self._folder_names.add(path)
             return path
         file = self.staging / "images" / found[1]
-        if not file.exists() and (data := self.embedded(dataset, found[1])) is not None:
+        data = None if file.exists() else self.embedded(dataset, found[1])
+        if data is not None:
             file.parent.mkdir(exist_ok=True)
             file.write_bytes(data)
         return f"images/{found[1]}"

@@ -53,7 +53,9 @@ def _answer(sample: Sample) -> str:
 def _reasoning(sample: Sample) -> list[Step]:
     """A step that a reader marked wrong is not taught."""
     steps = [step for step in sample.trace if not step.wrong]
-    return [*steps, Step(text=evidence)] if (evidence := _boxes(sample, "evidence")) else steps
+    if evidence := _boxes(sample, "evidence"):
+        steps.append(Step(text=evidence))
+    return steps
 
 
 def _boxes(sample: Sample, role: Role) -> str:
@@ -66,7 +68,8 @@ def _boxes(sample: Sample, role: Role) -> str:
 
 
 def _tools(sample: Sample) -> str:
-    if isinstance(given := (sample.model_extra or {}).get("tools"), str):
+    given = getattr(sample, "tools", None)
+    if isinstance(given, str):
         return given
     parameters: dict[str, Fields] = {}
     for tool in (step.tool for step in sample.trace if step.tool):

@@ -33,7 +33,8 @@ def write(curated: CuratedSet) -> None:
             used = {name: name for row in rows for name in row}
             columns = shape.get("columns", {})
             shape = shape | {"columns": columns | {name: name for name in used if name not in columns}}
-        path = _free_path(curated.staging, "earlier/" * file.is_earlier + header["file"])
+        folder = "earlier/" if file.is_earlier else ""
+        path = _free_path(curated.staging, folder + header["file"])
         if file.is_earlier:
             place = path.relative_to(curated.staging).as_posix()
             what = f"an earlier import's rows beside the latest's (they are in {place})"
@@ -50,8 +51,10 @@ def write(curated: CuratedSet) -> None:
 def _free_path(folder: Path, name: str) -> Path:
     if not (folder / name).resolve().is_relative_to(folder.resolve()):  # The project may be a stranger's.
         raise MedReviewError(f"The source's name, {name!r}, leads outside the export's folder.")
-    paths = (folder / name if n == 1 else folder / str(n) / name for n in count(1 + (name in _OUR_FILES)))
-    path = next(path for path in paths if not path.exists())
+    path = folder / name
+    if name in _OUR_FILES or path.exists():
+        numbered = (folder / str(n) / name for n in count(2))
+        path = next(each for each in numbered if not each.exists())
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
 
@@ -70,9 +73,8 @@ def _records(
         parts, samples = [], []
         for part, (stored, sample) in islice(rows, len(names)):
             old = stored.sample
-            if changed := [
-                name for name in CORRECTABLE_FIELDS if getattr(old, name) != getattr(sample, name)
-            ]:
+            changed = [name for name in CORRECTABLE_FIELDS if getattr(old, name) != getattr(sample, name)]
+            if changed:
                 given, part = part, restorer.corrected(part, old, sample)
                 not_held.update(_lost(restorer, part, old, sample, changed) + restorer.dropped(given, part))
             for name, some in restorer.beside(part).items():

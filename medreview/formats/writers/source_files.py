@@ -42,7 +42,8 @@ def _merged(store: SampleStore, imports: list[list[SampleName]]) -> Iterator[Out
         parts = store.sources([name.number for name in names])
         apart, own_rows, outer = [], set(), dict[int, int]()
         for name, part in zip(names, parts, strict=True):
-            if not fits or name.id in ids or (row := hash(json.dumps(part))) in rows:
+            row = hash(json.dumps(part))
+            if not fits or name.id in ids or row in rows:
                 apart.append(name)
                 continue
             own_rows.add(row)
@@ -71,4 +72,5 @@ def _without_questions(part: Fields) -> int:
 
 
 def _number_in_record(name: SampleName) -> int:
-    return int(found[1]) if (found := re.search(r"-(\d{1,9})$", name.id)) else 0
+    found = re.search(r"-(\d{1,9})$", name.id)
+    return int(found[1]) if found else 0

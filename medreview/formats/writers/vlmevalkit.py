@@ -24,7 +24,8 @@ def write(curated: CuratedSet) -> None:
     most, has_images = 0, False
     for each in curated.exported():
         most = max(most, len(each.sample.options))
-        has_images = has_images or bool(each.sample.images)
+        if each.sample.images:
+            has_images = True
     if most > len(ascii_uppercase) and not curated.images_as_they_came:
         raise MedReviewError(
             f"A question has {most} options, and VLMEvalKit takes 26. Choose another format."
@@ -89,7 +90,9 @@ class _Pictures:
 
 def _why_not_embedded(file: str) -> str | None:
     """A stranger's question may name any file of this machine as its image."""
-    return why_not_a_picture(file) or (None if is_picture(Path(file)) else "files that are not pictures")
+    if problem := why_not_a_picture(file):
+        return problem
+    return None if is_picture(Path(file)) else "files that are not pictures"
 
 
 def _cell(items: list[str]) -> str:
