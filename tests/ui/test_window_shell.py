@@ -19,6 +19,15 @@ def project(tmp_path):
     return write_project(tmp_path, picture_records(tmp_path))
 
 
+def test_the_window_needs_no_heavy_library_to_show():
+    script = (
+        "import sys, medreview.ui.shell.application, medreview.ui.shell.error_notices;"
+        "import medreview.ui.shell.main_window;"
+        "print(sorted({'sqlalchemy', 'numpy', 'vtkmodules', 'PySide6'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['PySide6']"
+
+
 def test_no_two_actions_share_a_key():
     keys = [QKeySequence(spec.key).toString() for spec in SPECS.values() if spec.key]
     assert all(keys)

@@ -66,7 +66,7 @@ class AuditStep(CurateStep):
         self.findings = _Results("Check", "Dataset", "Finding")
         self._headings = label("FLAGS ON SAMPLES", "heading"), label("THE SET AS A WHOLE", "heading")
         self.lay_out(
-            "Finds what the text, masks and reports can show, before a radiologist spends time on it. "
+            "The audit finds faults that the text, masks and reports give away, before a radiologist reads. "
             "A flag is never a verdict. Click a row to see its samples.",
             row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
             self.summary,

@@ -10,7 +10,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.traps import USUAL_SHARE
-from medreview.ui.widgets.basic import STRETCH, ask_file, ask_folder, label, row
+from medreview.ui.widgets.basic import STRETCH, label, row
+from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
 from medreview.ui.widgets.forms import choice, number, offer, path_field, path_in
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 

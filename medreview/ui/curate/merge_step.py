@@ -10,7 +10,8 @@ from medreview.rounds.merging import RETURN_SUFFIX, MergeReport, merge_packets
 from medreview.rounds.progress import ReaderProgress, round_progress
 from medreview.rounds.verdict_tables import TableReport, import_verdicts
 from medreview.ui.curate.step import CurateStep
-from medreview.ui.widgets.basic import STRETCH, ask_file, ask_files, label, push_button, row, tell
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row, tell
+from medreview.ui.widgets.file_dialogs import ask_file, ask_files
 from medreview.ui.widgets.forms import Table
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
@@ -26,8 +27,8 @@ class MergeStep(CurateStep):
         self.no_round.hide()
         self.merge_button = push_button("Merge returned files…", self._choose_packets, "primary")
         self.lay_out(
-            "Merge finished or partial work, in any order and as often as you like. You can drop the files "
-            "here. A spreadsheet needs the columns “sample”, “reader” and “verdict”, and may have a “note”.",
+            "Merge finished or partial work, in any order and as often as you like. You can drop files "
+            "here. A spreadsheet needs the columns “sample”, “reader” and “verdict”, and perhaps “note”.",
             row(self.merge_button, push_button("Verdicts from a spreadsheet…", self._choose_table), STRETCH),
             self.table,
             self.no_round,

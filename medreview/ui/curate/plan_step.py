@@ -18,7 +18,6 @@ from medreview.rounds.assigning import (
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
-    ask_folder,
     column,
     label,
     offer_to_open,
@@ -27,6 +26,7 @@ from medreview.ui.widgets.basic import (
     tell,
     tool_button,
 )
+from medreview.ui.widgets.file_dialogs import ask_folder
 from medreview.ui.widgets.forms import Table, choice, form_of, number, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services

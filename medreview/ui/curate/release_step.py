@@ -14,17 +14,8 @@ from medreview.release.freezing import (
     source_training_count,
 )
 from medreview.ui.curate.step import RULE, RULES, CurateStep
-from medreview.ui.widgets.basic import (
-    STRETCH,
-    ask_file,
-    ask_folder,
-    column,
-    label,
-    offer_to_open,
-    push_button,
-    row,
-    show_text,
-)
+from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button, row, show_text
+from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
 from medreview.ui.widgets.forms import choice, form_of, number, offer, path_field, path_in, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
@@ -33,12 +24,14 @@ from medreview.ui.widgets.services import Services
 class ReleaseStep(CurateStep):
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
-        self.name = QLineEdit(placeholderText="The next of v1, v2…")
         self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(format_labels())
+        self.name = QLineEdit(placeholderText="If left empty: v1, then v2 and so on")
         self.target = number(10**7, zero_means="All that qualify")
         self.cap = number(10**6, zero_means="No limit")
         self.seed = number(10**9)
-        self.training = QLineEdit(placeholderText="A file of questions whose patients stay out")
+        self.training = QLineEdit(
+            placeholderText="A file of questions whose patients are kept out of the test set"
+        )
         self.named = QCheckBox("Name the readers in the report")
         self.source_training = label("", "strong", wrap=True)
         self.without_source_training = QCheckBox("Leave them out of the test set")

@@ -14,16 +14,8 @@ from medreview.ui.curate.step import CurateStep
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import (
-    STRETCH,
-    ask_file,
-    column,
-    label,
-    open_on_desktop,
-    push_button,
-    row,
-    tool_button,
-)
+from medreview.ui.widgets.basic import STRETCH, column, label, open_on_desktop, push_button, row, tool_button
+from medreview.ui.widgets.file_dialogs import ask_file
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services

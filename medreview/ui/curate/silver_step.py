@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QMenu
 
 from medreview.review.second_look import VERIFYING_SILVER
 from medreview.served.selection import Scope
@@ -21,17 +21,8 @@ from medreview.served.silver.labels import (
 from medreview.served.silver.traces import TraceReport, add_signs_to_traces
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import (
-    STRETCH,
-    ask,
-    ask_files,
-    column,
-    label,
-    menu_button,
-    push_button,
-    row,
-    tell,
-)
+from medreview.ui.widgets.basic import STRETCH, ask, column, label, menu_button, push_button, row, tell
+from medreview.ui.widgets.file_dialogs import ask_files, ask_new_file
 from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
@@ -163,11 +154,10 @@ class SilverStep(CurateStep):
 
     def _export(self) -> None:
         project, dataset = self.project, self.dataset.currentData()
-        start = str(self.opened.folder / "silver_labels.json")
-        name, _ = QFileDialog.getSaveFileName(self, "Export the labels", start, "JSON (*.json)")
-        if name:
+        suggestion = self.opened.folder / "silver_labels.json"
+        if path := ask_new_file(self, "Export the labels", suggestion, "JSON (*.json)"):
             self.job_status.run(
                 "Exporting",
-                lambda _: export_labels(project, Path(name), dataset),
+                lambda _: export_labels(project, path, dataset),
                 lambda report: self.report("Silver labels", report),
             )

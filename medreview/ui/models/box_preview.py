@@ -40,6 +40,7 @@ class BoxPreview(QWidget):
         self.resized.hide()
         self.picture = label()
         self.picture.setFixedSize(_SIDE, _SIDE)
+        self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._question, self._reply = label(role="strong", wrap=True), label(wrap=True)
         self.notes, self._count = label(role="warning", wrap=True), label(role="quiet")
         steps = row(
@@ -99,7 +100,7 @@ class BoxPreview(QWidget):
         self.is_waiting = loaded is None
         image = loaded.image if loaded else None
         if image is None or image.is_volume:
-            self.picture.clear()
+            self.picture.setText("Loading the image…" if self.is_waiting else "")
             self.notes.hide()
             if loaded:
                 show_text(self.notes, loaded.problem or "A box on a volume is read only in pixels.")

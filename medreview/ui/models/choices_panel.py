@@ -13,6 +13,7 @@ from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs
 from medreview.store.project import Project
 from medreview.ui.review.queue_panel import FACETS
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button
+from medreview.ui.widgets.field_boxes import narrow_box
 from medreview.ui.widgets.forms import offer
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -160,8 +161,8 @@ class ChoicesPanel(QScrollArea):
             self.run_list.item(at).setCheckState(state)
 
     def _box(self) -> QComboBox:
-        box = QComboBox(minimumContentsLength=6, maxVisibleItems=25)
+        box = narrow_box(letters=6)
+        box.setMaxVisibleItems(25)
         box.setStyleSheet("combobox-popup: 0")
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.activated.connect(self.changed)
         return box

@@ -20,18 +20,9 @@ from medreview.scoring.runs.loading import LoadOptions, RunLoader, checked_optio
 from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
 from medreview.ui.models.join_view import JoinView
-from medreview.ui.widgets.basic import (
-    STRETCH,
-    ask_files,
-    column,
-    label,
-    push_button,
-    row,
-    show_text,
-    tell,
-    tool_button,
-)
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
 from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box, scrolling
+from medreview.ui.widgets.file_dialogs import ask_files
 from medreview.ui.widgets.forms import dialog_buttons, offer
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject

@@ -39,7 +39,7 @@ class ModelsPage(QStackedWidget):
         super().__init__()
         self._opened, self._status = opened, services.job_status
         self.analysis: Analysis | None = None
-        self.look: ReplyInspection | None = None
+        self.inspection: ReplyInspection | None = None
         self._project_id = ""
         self._asked = 0  # Scoring that was started for an earlier count is stopped.
         self._is_scoring = False
@@ -91,16 +91,16 @@ class ModelsPage(QStackedWidget):
             self._project_id = project.id
             self.choices.clear()
             self.tabs.show_topics([])
-        self.look = self.analysis = None  # What was decided or seen elsewhere is not in them.
+        self.inspection = self.analysis = None  # What was decided or seen elsewhere is not in them.
         self.choices.load(project)
         self.setCurrentWidget(self._filled if self.choices.runs else self.empty)
         self.score_again()
 
     def come_back(self) -> None:
         """From its own samples. Marks that are still unwritten were given up."""
-        if not self.look or not self.look.all_written:
+        if not self.inspection or not self.inspection.all_written:
             self.refresh()
-        elif self.look.changes != self._scored_changes:
+        elif self.inspection.changes != self._scored_changes:
             self.score_again()
         else:
             self._describe()
@@ -119,7 +119,7 @@ class ModelsPage(QStackedWidget):
 
     def leave(self, then: Callable[[], object] | None) -> None:
         """`then` is called once the scoring has stopped."""
-        self.look = None
+        self.inspection = None
         self._asked += 1
         self._soon.stop()
         self._then = then
@@ -128,16 +128,16 @@ class ModelsPage(QStackedWidget):
         self.once_scored(partial(self.commands.load, paths))
 
     def open_samples(self, title: str, numbers: Sequence[int], run: str | None) -> None:
-        if self.look and self.analysis and numbers:
-            self.look.turn_to(self.analysis, title, numbers, run)
-            self.replies_chosen.emit(Review(self.look))
+        if self.inspection and self.analysis and numbers:
+            self.inspection.turn_to(self.analysis, title, numbers, run)
+            self.replies_chosen.emit(Review(self.inspection))
 
     def picked_numbers(self) -> list[int]:
         """Of the cases picked for the report, those among the samples that are scored now."""
-        if self.look is None or self.analysis is None:
+        if self.inspection is None or self.analysis is None:
             return []
-        numbers = self.look.project.samples.numbers_by_uid(self.look.picked)
-        return [numbers[uid] for uid in self.look.picked if numbers.get(uid) in self.analysis.items]
+        numbers = self.inspection.project.samples.numbers_by_uid(self.inspection.picked)
+        return [numbers[uid] for uid in self.inspection.picked if numbers.get(uid) in self.analysis.items]
 
     def _take_in_runs(self) -> None:
         """A job that ends while the page is out of view is taken in on the next visit."""
@@ -165,7 +165,12 @@ class ModelsPage(QStackedWidget):
             self.commands.export_report(self.analysis, self.picked_numbers())
 
     def _score(self) -> None:
-        chosen, asked, look, own = self.choices.choices, self._asked, self.look, self._opened.review
+        chosen, asked, inspection, own = (
+            self.choices.choices,
+            self._asked,
+            self.inspection,
+            self._opened.review,
+        )
         if self._status.is_busy or QApplication.activeModalWidget():  # A dialog may be about to start a job.
             self._soon.start(_PAUSE_MS)
             if self._status.is_busy and not self._is_scoring:
@@ -175,7 +180,7 @@ class ModelsPage(QStackedWidget):
             self._not_scored("Tick the runs to score.")
             return
         project = own.work.project
-        changes = look.changes if look else 0
+        changes = inspection.changes if inspection else 0
 
         def score(progress: Progress) -> tuple[Analysis, ReplyInspection]:
             def report(doing: str, done: int, total: int) -> None:
@@ -186,12 +191,12 @@ class ModelsPage(QStackedWidget):
             analysis = analyse(
                 project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report
             )
-            return analysis, look or ReplyInspection(project, own.work.reader, own.work.jobs)
+            return analysis, inspection or ReplyInspection(project, own.work.reader, own.work.jobs)
 
         def scored(made: tuple[Analysis, ReplyInspection]) -> None:
-            self.analysis, self.look = made
+            self.analysis, self.inspection = made
             if not self.isHidden():  # Freeing the old one is slow, and must not be left to a click.
-                self.look.analysis = self.analysis
+                self.inspection.analysis = self.analysis
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)
             if chosen.sample_filter == SampleFilter():

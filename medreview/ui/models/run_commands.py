@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog
 
 from medreview.domain.run import Run
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.runs.managing import remove_runs
-from medreview.ui.widgets.basic import ask, ask_folder, offer_to_open, tell
+from medreview.ui.widgets.basic import ask, offer_to_open, tell
+from medreview.ui.widgets.file_dialogs import ask_folder, ask_new_file
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -74,10 +74,9 @@ class RunCommands(QObject):
         """With no sample picked, the report chooses its own cases."""
         from medreview.scoring.report.files import write_report
 
-        parent, start = self._dialog_parent, str(self._opened.folder / "analysis.html")
-        name, _ = QFileDialog.getSaveFileName(parent, "Export the report", start, "Web pages (*.html)")
-        if name:
-            file = Path(name if Path(name).suffix else f"{name}.html")
+        parent, suggestion = self._dialog_parent, self._opened.folder / "analysis.html"
+        if chosen := ask_new_file(parent, "Export the report", suggestion, "Web pages (*.html)"):
+            file = chosen.with_suffix(chosen.suffix or ".html")
             self._services.job_status.run(
                 "Writing the report",
                 lambda progress: write_report(analysis, file, picked or None, progress),

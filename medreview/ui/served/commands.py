@@ -9,7 +9,8 @@ from medreview.domain.run import Run
 from medreview.served.judging import judge_job
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
+from medreview.ui.widgets.basic import STRETCH, column, label, row
+from medreview.ui.widgets.forms import dialog_buttons
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -31,16 +32,15 @@ class ServedDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(560)
-        self.server = ServerForm(services, opened)
-        self.start_button = push_button("Start", lambda: self._start(start), "primary")
-        self.start_button.setDefault(True)
-        buttons = row(STRETCH, push_button("Cancel", self.reject), self.start_button, spacing=8)
+        self.server, self._start = ServerForm(services, opened), start
+        cancel, self.start_button = dialog_buttons(self, "Start")
+        buttons = row(STRETCH, cancel, self.start_button, spacing=8)
         self.setLayout(column(self.server, more, buttons, margin=16, spacing=16))
         self.open()
 
-    def _start(self, start: Callable[[ServerForm], bool]) -> None:
-        if start(self.server):
-            self.close()
+    def accept(self) -> None:
+        if self._start(self.server):
+            super().accept()
 
 
 def ask_model(services: Services, opened: OpenProject, done: Callable[[], object]) -> ServedDialog:

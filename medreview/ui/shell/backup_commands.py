@@ -5,14 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
 from medreview.store.backups import Backup, backups_of, restore
 from medreview.store.project import Project
-from medreview.ui.widgets.basic import column, label, tell
-from medreview.ui.widgets.open_project import ask_project_path
+from medreview.ui.widgets.basic import STRETCH, column, label, row, tell
+from medreview.ui.widgets.file_dialogs import ask_project_path
+from medreview.ui.widgets.forms import dialog_buttons
 from medreview.ui.widgets.services import Services
 
 _FIRST_MS, _EVERY_MS = 20_000, 600_000
@@ -97,10 +98,7 @@ class RestoreDialog(QDialog):
             self.rows.addItem(f"{project.stem}   {when}   in {project.parent}")
         self.rows.setCurrentRow(0)
         self.rows.itemDoubleClicked.connect(self.accept)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Restore…", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = row(STRETCH, *dialog_buttons(self, "Restore…"))
         purpose = label("A backup is restored as a new file. The project itself is left as it is.", wrap=True)
         self.setLayout(column(purpose, self.rows, buttons, margin=12, spacing=8))
         self.resize(640, 340)

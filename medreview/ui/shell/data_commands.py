@@ -13,7 +13,8 @@ from medreview.importing.preview import ENDINGS
 from medreview.release.exporting import ExportReport, export_test_set
 from medreview.ui.shell.export_dialog import ExportDialog
 from medreview.ui.shell.import_dialog import ImportDialog
-from medreview.ui.widgets.basic import ask_files, ask_folder, tell
+from medreview.ui.widgets.basic import tell
+from medreview.ui.widgets.file_dialogs import ask_files, ask_folder
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from medreview.release.export_formats import format_labels
 from medreview.ui.curate.step import RULE, RULES
-from medreview.ui.widgets.basic import STRETCH, ask_folder, column, label, row
+from medreview.ui.widgets.basic import STRETCH, column, label, row
+from medreview.ui.widgets.file_dialogs import ask_folder
 from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field
 
 _PURPOSE = "Accepted and corrected samples are written, with the corrections applied and a list of the rest."

@@ -11,7 +11,7 @@ from medreview.runtime.jobs import JobRunner
 from medreview.store.errors import FileGone
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import label, push_button, row, tell
-from medreview.ui.widgets.open_project import ask_project_path
+from medreview.ui.widgets.file_dialogs import ask_project_path
 
 _EVERY_MS = 500
 

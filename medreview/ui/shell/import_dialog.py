@@ -19,8 +19,9 @@ from medreview.domain.wording import counted
 from medreview.importing.job import ImportOptions
 from medreview.importing.preview import MAPPING_KEYS, Preview, import_formats, preview_file
 from medreview.ui.viewer.thumbnail import thumbnail_of
-from medreview.ui.widgets.basic import STRETCH, ask_folder, column, label, row, show_text
+from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text
 from medreview.ui.widgets.field_boxes import FieldBoxes, scrolling
+from medreview.ui.widgets.file_dialogs import ask_folder
 from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field, path_in
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.services import Services

@@ -5,20 +5,13 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QKeySequenceEdit,
-    QScrollArea,
-    QTextBrowser,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QKeySequenceEdit, QScrollArea, QTextBrowser, QWidget
 
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import MENUS, MOUSE, SPECS
 from medreview.ui.widgets.actions import Actions
-from medreview.ui.widgets.basic import column, label, show_text
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
+from medreview.ui.widgets.forms import dialog_buttons
 
 _HELP_COLUMNS = (
     ("Review", "Reason", "Round"),
@@ -88,11 +81,8 @@ class RebindDialog(QDialog):
         content.setLayout(form)
         scroll.setWidget(content)
         self.problem = label("Click a key, then press the new one.", "warning", wrap=True)
-        button = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(button.Save | button.Cancel | button.RestoreDefaults)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        buttons.button(button.RestoreDefaults).clicked.connect(self._restore_defaults)
+        restore = push_button("Restore the defaults", self._restore_defaults)
+        buttons = row(restore, STRETCH, *dialog_buttons(self, "Save"))
         self.setLayout(column(scroll, self.problem, buttons, margin=12, spacing=8))
         self.resize(520, int(window.height() * 0.85))
 
@@ -101,10 +91,8 @@ class RebindDialog(QDialog):
         owners: dict[str, str] = {}
         for action_id, key in keys.items():
             if key and owners.setdefault(key, action_id) != action_id:
-                show_text(
-                    self.problem,
-                    f"{key} is on both “{SPECS[owners[key]].text}” and “{SPECS[action_id].text}”.",
-                )
+                first, second = SPECS[owners[key]].text, SPECS[action_id].text
+                self.problem.setText(f"{key} is on both “{first}” and “{second}”.")
                 return
         self._actions.rebind(keys)
         super().accept()

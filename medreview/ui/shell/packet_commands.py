@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Review
 from medreview.review.queue import TO_DO
 from medreview.rounds.merging import RETURN_SUFFIX
 from medreview.rounds.packets.reading import briefing_of, finish, loose_ends
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
+from medreview.ui.widgets.file_dialogs import ask_new_file
 from medreview.ui.widgets.services import Services
 
 _IDS_LISTED = 12
@@ -62,16 +61,14 @@ class PacketCommands:
         )
 
     def _write(self) -> None:
-        title, suggestion = "Save the file to send back", str(self._packet.path.with_suffix(RETURN_SUFFIX))
-        name, _ = QFileDialog.getSaveFileName(
-            self._services.dialog_parent, title, suggestion, f"Finished work (*{RETURN_SUFFIX})"
-        )
-        if name:
+        parent, suggestion = self._services.dialog_parent, self._packet.path.with_suffix(RETURN_SUFFIX)
+        kinds = f"Finished work (*{RETURN_SUFFIX})"
+        if path := ask_new_file(parent, "Save the file to send back", suggestion, kinds):
             self._services.job_status.run(
                 "Finishing",
-                lambda _: finish(self._packet, Path(name)),
+                lambda _: finish(self._packet, path),
                 self._written,
-                lambda problem: tell(self._services.dialog_parent, "Not written", problem),
+                lambda problem: tell(parent, "Not written", problem),
             )
 
     def _written(self, path: Path) -> None:

@@ -22,7 +22,8 @@ from medreview.store.project import Project
 from medreview.ui.shell.backup_commands import BackupCommands
 from medreview.ui.shell.file_watch import FileWatch
 from medreview.ui.shell.start_pages import PageStack
-from medreview.ui.widgets.basic import ask_file, tell
+from medreview.ui.widgets.basic import tell
+from medreview.ui.widgets.file_dialogs import ask_file
 from medreview.ui.widgets.open_project import OpenProject, demo_path
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for

@@ -9,7 +9,6 @@ from PySide6.QtGui import QDesktopServices, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -160,21 +159,6 @@ def tell(
     parent: QWidget, title: str, text: str, details: str = "", then: Callable[[], object] | None = None
 ) -> None:
     ask(parent, title, text, {}, dismiss="OK", dismissed=then, details=details)
-
-
-def ask_folder(parent: QWidget, title: str, start: Path | str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, str(start))
-    return Path(name) if name else None
-
-
-def ask_file(parent: QWidget, title: str, start: Path, kinds: str = "") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(start), kinds)
-    return Path(name) if name else None
-
-
-def ask_files(parent: QWidget, title: str, start: Path, kinds: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(start), kinds)
-    return [Path(name) for name in names]
 
 
 def open_on_desktop(path: Path) -> None:

@@ -41,8 +41,9 @@ class FieldBoxes(QObject):
         self.edited.emit()
 
 
-def narrow_box() -> QComboBox:
-    box = QComboBox(minimumContentsLength=17)
+def narrow_box(letters: int = 17) -> QComboBox:
+    """A list that does not widen for a long entry."""
+    box = QComboBox(minimumContentsLength=letters)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return box

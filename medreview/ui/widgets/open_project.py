@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from medreview.review.loop import Review
 from medreview.runtime.resource_files import home_folder
 from medreview.store.project import Project
+from medreview.ui.widgets.file_dialogs import ask_project_path
 
 
 class OpenProject:
@@ -39,17 +40,6 @@ class OpenProject:
 
 def demo_path() -> Path:
     return home_folder() / "demo.medreview"
-
-
-def ask_project_path(parent: QWidget, title: str, suggestion: Path) -> Path | None:
-    """The dialog does not ask about overwriting, since no caller replaces a file that is there."""
-    options = QFileDialog.Option.DontConfirmOverwrite
-    name, _ = QFileDialog.getSaveFileName(
-        parent, title, str(suggestion), "Projects (*.medreview)", options=options
-    )
-    if not name:
-        return None
-    return Path(name.removesuffix(".medreview") + ".medreview")
 
 
 def dataset_choices(project: Project, with_all: bool = True) -> dict[str, str]:
