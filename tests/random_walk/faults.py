@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from medreview.review.loop import Review
 from medreview.review.reader_work import ReaderWork
-from medreview.store.decisions import DecisionStore
+from medreview.store.decisions import Appended, DecisionStore
 from medreview.viewing.image_cache import ImageCache
 
 
@@ -41,4 +41,4 @@ def wrong_pixels():
 
 
 def lost_verdict():
-    DecisionStore.append = lambda *_, **__: None
+    DecisionStore.append_over_own = lambda store, decision, *_, **__: Appended(decision, None)
