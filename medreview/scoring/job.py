@@ -61,10 +61,12 @@ def flag_agreements(project: Project, dataset: str | None = None, progress: Prog
 
 
 def _store_flags(analysis: Analysis, dataset: str | None, voters: Sequence[Run]) -> None:
-    project, flags = analysis.project, consensus.flags(analysis.board_against(ORIGINAL))
+    project, board = analysis.project, analysis.board_against(ORIGINAL)
+    flags = consensus.flags(board)
+    flagged = [item for item in board.items if item.number in flags]  # Rejected samples too.
     with suppress(StoreError):  # A project that cannot be written can still be scored.
         for each in project.samples.datasets():
-            own = [flag for number, flag in flags.items() if analysis.items[number].dataset.id == each.id]
+            own = [flags[item.number] for item in flagged if item.dataset.id == each.id]
             if dataset in (None, each.name) and own != project.flags.of(each.id, FLAG_SOURCE):
                 project.flags.replace(FLAG_SOURCE, each.id, own)
         ids = [run.id for run in voters]

@@ -170,6 +170,15 @@ def test_models_that_agree_against_the_key_flag_the_sample(tmp_path):
         assert not project.flags.about(flag.sample_uid)
 
 
+def test_a_rejected_sample_keeps_its_flag_when_scoring_against_the_corrected_answers(tmp_path):
+    replies = {"a": "B", "b": "A"}
+    with project_of(tmp_path, [choice(name) for name in "ab"], m=replies, n=replies) as project:
+        decide(project, "a", Verdict.CONTRADICTORY)
+        assert statuses(analyse(project, against="corrected")) == {"b": "right"}
+        (flag,) = project.flags.of(project.samples.datasets()[0].id, "models")
+        assert flag.sample_uid == uids(project)["a"]
+
+
 def test_questions_on_one_patient_widen_the_interval(tmp_path):
     records = [choice(f"s{n}", patient=n // 10) for n in range(100)]
     with project_of(tmp_path, records, m={f"s{n}": "AB"[n // 50] for n in range(100)}) as project:
