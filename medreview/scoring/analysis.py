@@ -8,8 +8,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.run import AnswerKind, Run
 from medreview.scoring.board import Board
+from medreview.scoring.figure import Topic
 from medreview.scoring.figures import ranking, traps
-from medreview.scoring.figures.figure import Topic
 from medreview.scoring.figures.topics import topics_of
 from medreview.scoring.marking import ImageSizes, Marker, item_of
 from medreview.scoring.results import NOT_ASKED, Item, Result

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medreview.domain.run import Run
-from medreview.scoring.figures.figure import Cell, CellGrid
+from medreview.scoring.figure import Cell, CellGrid
 from medreview.scoring.results import NOT_RIGHT, Item, ReplyStatus, Result
 from medreview.stats.agreement import Floats
 from medreview.stats.intervals import mean_by_patient, wilson

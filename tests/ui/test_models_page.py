@@ -16,7 +16,7 @@ from medreview.domain.run import ErrorTag, Grade, Reply, Run
 from medreview.domain.verdict import Verdict
 from medreview.importing.job import import_files
 from medreview.rounds.adjudicating import cases_to_adjudicate
-from medreview.scoring.figures.figure import Scatter, ScatterPoint
+from medreview.scoring.figure import Scatter, ScatterPoint
 from medreview.store.database import StoreError
 from medreview.store.project import Project
 from medreview.store.runs import RunStore

@@ -3,7 +3,7 @@
 import numpy as np
 
 from medreview.scoring.board import NOTHING, Board, Places, Sheet
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.stats.mcnemar import mcnemar
 
 

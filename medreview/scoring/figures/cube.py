@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet
+from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.figures.comparison import lead
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item
 
 _HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "severity grading"}

@@ -11,7 +11,7 @@ from rapidfuzz.distance import LCSseq
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import Board, Places, Sheet, task_of
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item, ReplyStatus, Result
 
 if TYPE_CHECKING:

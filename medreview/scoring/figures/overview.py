@@ -7,7 +7,7 @@ import numpy as np
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import Item, ReplyStatus
 from medreview.stats.intervals import mean_by_patient
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import RESAMPLED, Board, Places, Sheet, as_counts
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.marking import LEAST_IOU
 from medreview.scoring.results import Item
 

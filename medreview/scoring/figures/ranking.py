@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from medreview.scoring.board import Board, Sheet
-from medreview.scoring.figures.figure import Cell, CellGrid, Figure
+from medreview.scoring.figure import Cell, CellGrid, Figure
 
 
 def figures(boards: Mapping[str, Board]) -> list[Figure]:

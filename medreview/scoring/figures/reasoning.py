@@ -7,7 +7,7 @@ import numpy as np
 
 from medreview.domain.run import ErrorTag
 from medreview.scoring.board import Board, Sheet, as_counts, transposed
-from medreview.scoring.figures.figure import Cell, Figure
+from medreview.scoring.figure import Cell, Figure
 
 _IMAGE_BANDS = {"none": 0, "1": 1, "2": 2, "3": 3, "4": 4, "5 to 6": 6, "7 to 10": 10, "11 or more": np.inf}
 _STEPS_APART = 8  # Later steps are counted together.

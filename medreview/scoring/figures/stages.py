@@ -3,7 +3,7 @@
 import numpy as np
 
 from medreview.scoring.board import WILSON, Board, Places, Sheet, as_counts, transposed
-from medreview.scoring.figures.figure import Cell, Figure
+from medreview.scoring.figure import Cell, Figure
 from medreview.scoring.results import Fault, Item
 
 STAGES = ("recognition", "measurement", "visual reasoning", "medical reasoning")

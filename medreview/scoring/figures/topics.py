@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from medreview.domain.progress import Progress
 from medreview.scoring.board import Board
+from medreview.scoring.figure import Figure, Topic
 from medreview.scoring.figures import (
     comparison,
     cube,
@@ -15,7 +16,6 @@ from medreview.scoring.figures import (
     stages,
     traps,
 )
-from medreview.scoring.figures.figure import Figure, Topic
 
 TOPICS: dict[str, Callable[[Board], list[Figure]]] = {
     "Scores": overview.figures,

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from medreview.scoring.board import WILSON, Board, Sheet
+from medreview.scoring.figure import Cell, Figure
 from medreview.scoring.figures.comparison import gain
-from medreview.scoring.figures.figure import Cell, Figure
 from medreview.scoring.results import Item
 
 _REJECTIONS = {"none of the above", "none of these"}

@@ -15,7 +15,7 @@ from medreview.release.export_folder import check_place
 from medreview.runtime.resource_files import RESOURCES
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.figures.figure import CellGrid, Figure
+from medreview.scoring.figure import CellGrid, Figure
 from medreview.scoring.report.cases import cases_of
 from medreview.scoring.report.plots import plot_of
 from medreview.scoring.results import Item, ReplyStatus, Result

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from medreview.scoring.figures.figure import Scatter
+from medreview.scoring.figure import Scatter
 
 
 @dataclass(frozen=True)

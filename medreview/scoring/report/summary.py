@@ -5,9 +5,9 @@ from typing import Any
 
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Sheet
+from medreview.scoring.figure import Cell, CellGrid
 from medreview.scoring.figures.comparison import discordant
 from medreview.scoring.figures.cube import shortcuts, task_pairs
-from medreview.scoring.figures.figure import Cell, CellGrid
 from medreview.scoring.figures.overview import headline, task_mean
 from medreview.scoring.report.files import sample_record
 from medreview.scoring.results import ReplyStatus

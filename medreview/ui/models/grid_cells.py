@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from medreview.domain.wording import counted
-from medreview.scoring.figures.figure import Cell, CellGrid
+from medreview.scoring.figure import Cell, CellGrid
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
 

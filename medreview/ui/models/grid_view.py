@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QRect, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from medreview.scoring.figures.figure import CellGrid
+from medreview.scoring.figure import CellGrid
 from medreview.ui.models.grid_cells import CellPainter, Cells, ColumnHeadings, breakable, briefly
 from medreview.ui.widgets.basic import label
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
-from medreview.scoring.figures.figure import Scatter
+from medreview.scoring.figure import Scatter
 from medreview.ui.models.grid_view import OpenSamples
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip

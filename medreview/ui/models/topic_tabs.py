@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
-from medreview.scoring.figures.figure import CellGrid, Figure, Scatter, Topic
+from medreview.scoring.figure import CellGrid, Figure, Scatter, Topic
 from medreview.ui.models.grid_view import GridView, OpenSamples
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_caption, row
