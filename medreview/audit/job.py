@@ -127,7 +127,7 @@ class _DatasetAudit:
         before = [
             flag for flag in self._own if flag.sample_uid in judged or (flag.sample_uid, flag.check) in again
         ]
-        before = [flag for flag in before if not self._plugins.failed_to_repeat(flag)]
+        before = [flag for flag in before if not self._plugins.has_failed_on(flag)]
         self.findings += self._plugins.findings()  # Only now have they seen the corrected samples too.
         before += (flag for flag in self.flags if flag.check == CONFLICT and flag.sample_uid in conflicts)
         for place in project.samples.places(list(project.samples.numbers_by_uid(conflicts).values())):

@@ -35,7 +35,7 @@ class PluginChecks:
                 else:
                     yield from flags
 
-    def failed_to_repeat(self, flag: Flag) -> bool:
+    def has_failed_on(self, flag: Flag) -> bool:
         """Whether this flag's check has failed on its sample, and so cannot have found the fault gone."""
         return flag.sample_uid in self._failures.get(flag.check, ())
 

@@ -39,7 +39,7 @@ def format_named(format: str) -> str:
 
 
 def write_format(name: str, curated: CuratedSet, salt: str, progress: Progress) -> list[str]:
-    """Returns warnings about plug-ins. `salt` keeps the names of image copies the same from time to time."""
+    """Returns warnings about plug-ins. With one `salt`, an image's copy always gets the same name."""
     plugins, problems = _plugins()
     if name in plugins:
         return problems + _write_with_plugin(plugins[name], curated, salt, progress)

@@ -69,7 +69,7 @@ def classes_in(value):
 
 def test_a_study_from_the_audit_to_the_release(tmp_path, capsys):
     records = picture_records(tmp_path)
-    records[3] |= {"options": {"A": "left", "B": "left"}, "site": "north"}
+    records[3] |= {"options": {"A": "left", "B": "left"}, "site": "north", "dataset": None}
     path = write_project(tmp_path, records)
     with Project(path) as project:
         assert project.flags().empty
@@ -94,7 +94,7 @@ def test_a_study_from_the_audit_to_the_release(tmp_path, capsys):
         samples = project.samples(corrected=True)
         assert (project.samples().key.tolist(), samples.key.tolist()) == (list("AAAA"), list("AABA"))
         assert samples.outcome.tolist() == ["accepted", "accepted", "corrected", "unresolved"]
-        assert samples.other.tolist() == [{}, {}, {}, {"site": "north"}]
+        assert samples.other.tolist() == [{}, {}, {}, {"site": "north", "dataset": None}]
         assert samples.patient.isna().all()
 
         released = project.release(tmp_path / "v1", size=2, seed=3)

@@ -55,7 +55,7 @@ class MissingImages:
         ]
         if 2 * len(self._imageless) < self._samples:
             flags += [
-                Flag(uid, _CHECK, Severity.WARNING, "This sample has no image.") for uid in self._imageless
+                Flag(uid, _CHECK, Severity.WARNING, "This sample names no image.") for uid in self._imageless
             ]
         if not are_elsewhere:
             return flags, []
