@@ -96,7 +96,6 @@ class LoadDialog(QDialog):
             signal.connect(self._update)
         cancel, self.load_button = dialog_buttons(self, "Load")
         skip = push_button(f"Skip ({len(paths) - 1} more)", lambda: self.done(_SKIPPED))
-        skip.setAutoDefault(False)
         body = row(self._settings(), self.view, grow=self.view, spacing=14)
         foot = row(self.obstacle, STRETCH, cancel, self.load_button)
         if len(paths) > 1:

@@ -54,9 +54,8 @@ def path_in(line: QLineEdit) -> Path | None:
 
 
 def dialog_buttons(dialog: QDialog, action: str) -> tuple[QPushButton, QPushButton]:
-    """Cancel, and the button that accepts. Enter presses the second, whichever has the focus."""
+    """Cancel, and the button that accepts. Enter presses the second, unless another button has the focus."""
     cancel, accept = push_button("Cancel", dialog.reject), push_button(action, dialog.accept, "primary")
-    cancel.setAutoDefault(False)
     accept.setDefault(True)
     return cancel, accept
 
