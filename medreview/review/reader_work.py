@@ -29,7 +29,7 @@ class ReaderWork:
     ) -> None:
         self.project, self.reader, self.jobs, self.kind = project, reader, jobs, kind
         self.sample = lru_cache(maxsize=512)(project.samples.get)
-        newest = latest(project.decisions.log(reader.id))
+        newest = latest(project.decisions.hold_log_of(reader))
         # On their own page, what a reader decided after seeing the others shows over their first read.
         kinds = (kind, Kind.UNBLINDED) if kind is Kind.INDEPENDENT else (kind,)
         own = [each for shown in kinds for each in newest if each.kind is shown]
@@ -88,6 +88,11 @@ class ReaderWork:
             self.on_change()
 
         self.jobs.write(lambda: self.project.slice_labels.save([verified]), written, written)
+
+    def follow_images(self) -> None:
+        """After the project has moved, which its images may have done with it."""
+        self.project.samples.forget_lost_image_roots()
+        self.sample.cache_clear()
 
     def numbers(self, wanted: SampleFilter) -> Sequence[int]:
         return self.project.samples.numbers(wanted.text, **wanted.facets)

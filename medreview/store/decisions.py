@@ -10,7 +10,7 @@ from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.verdict import Reason, Verdict
 from medreview.store.database import Database, StoreError
 from medreview.store.records import read_records
-from medreview.store.settings import read_packet
+from medreview.store.settings import PROJECT_ID, read_packet, read_setting
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
 
@@ -31,7 +31,9 @@ class DecisionStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.packet = read_packet(database)
-        self._last_id: str | None = None
+        self._project_id = read_setting(database, PROJECT_ID)
+        self._reader: Reader | None = None
+        self._held: list[Decision] = []  # That reader's log, in case the file is overwritten.
 
     def readers(self) -> list[Reader]:
         with self._database.reading() as connection:
@@ -65,12 +67,8 @@ class DecisionStore:
         """As `append`, replacing what its reader last decided on that sample, in whichever window."""
         if self.packet:
             decision = replace(decision, round_id=self.packet.round_id)
+        self.put_back_missing()
         with self._database.writing() as connection:
-            if self._last_id and not read_records(connection, "decision", Decision, id=self._last_id):
-                raise StoreError(
-                    f"{self._database.path.name} was overwritten with an earlier copy while it was open. "
-                    "Open it again, or choose File > Restore a backup."
-                )
             log = read_records(connection, "decision", Decision, sample_uid=decision.sample_uid)
             own = (decision.reader_id, decision.kind)
             standing = [each for each in latest(log) if (each.reader_id, each.kind) == own]
@@ -81,8 +79,35 @@ class DecisionStore:
             connection.execute(insert(DecisionRow), asdict(decision))
             _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
             (stored,) = read_records(connection, "decision", Decision, id=decision.id)
-        self._last_id = stored.id
+        if self._reader and self._reader.id == stored.reader_id:
+            self._held.append(stored)
         return Appended(stored, replaced)
+
+    def hold_log_of(self, reader: Reader) -> list[Decision]:
+        """That reader's log, which `put_back_missing` can restore from then on."""
+        self.put_back_missing()
+        self._reader, self._held = reader, self.log(reader.id)
+        return list(self._held)
+
+    def put_back_missing(self) -> int:
+        """Restores the held decisions if an earlier copy has overwritten the file, and says how many."""
+        if self._reader is None or not self._held:
+            return 0
+        with self._database.reading() as connection:
+            if read_records(connection, "decision", Decision, id=self._held[-1].id):
+                return 0
+        project_id, packet = read_setting(self._database, PROJECT_ID), read_packet(self._database)
+        if (project_id, packet) != (self._project_id, self.packet):
+            raise StoreError(
+                f"{self._database.path.name} was overwritten with another file while it was open. "
+                "File > Restore a backup brings back an earlier state of your work."
+            )
+        present = {each.id for each in self.log(self._reader.id)}
+        missing = [asdict(each) for each in self._held if each.id not in present]
+        with self._database.writing() as connection:
+            connection.execute(insert(ReaderRow).prefix_with("OR IGNORE"), asdict(self._reader))
+            connection.execute(insert(DecisionRow), missing)
+        return len(missing)
 
     def log(self, reader_id: str | None = None) -> list[Decision]:
         equal = {} if reader_id is None else {"reader_id": reader_id}

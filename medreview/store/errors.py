@@ -27,7 +27,7 @@ class FileGone(StoreError):
     """The open project has no file any more. Its contents can still be read, and saved elsewhere."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path.name} was deleted, replaced or moved to another drive while it was open.")
+        super().__init__(f"{path.name} was deleted, replaced or moved out of reach while it was open.")
 
 
 def refusal(code: int, path: Path) -> StoreError:

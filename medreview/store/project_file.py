@@ -7,8 +7,8 @@ into the file itself, and each transaction first checks that the file is still w
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from weakref import WeakSet
@@ -35,7 +35,9 @@ class ProjectFile:
         self._quiet = threading.Condition()  # Notified as each transaction ends.
         self._next_in_line, self._writing = threading.Lock(), threading.Lock()
         self._rescued: TemporaryDirectory[str] | None = None  # Holds a copy to read while the file is gone.
+        self._is_stranded = False  # It moved without commits that its log still held.
         self._has_written = self._is_connected = False
+        self.is_behind = False  # A reader has kept the last commit out of the file itself.
 
     @classmethod
     def shared(cls, path: Path) -> "ProjectFile":
@@ -129,14 +131,20 @@ class ProjectFile:
         if target.exists():
             raise StoreError(f"{target.name} is already there. Choose another name, so that nothing is lost.")
         with self._thread_turn(), self._quiet:
+            self._follow()
+            if not self.is_gone:
+                raise StoreError(f"{self.path.name} is back, and your work is saved in it.")
             self._wait_until_quiet()
             with TemporaryDirectory(dir=target.parent, prefix=".saving") as staging:
-                self.handle.copy_to(copy := Path(staging) / "copy")
+                copy = Path(staging) / "copy"
+                with closing(FileHandle(self._rescued_copy)) as rescued:
+                    rescued.copy_to(copy)
                 give_name(copy, target)
             self._disconnect()
             self.handle.close()
             self.handle = FileHandle(target)
             self._take_path(target.resolve())
+            self._is_stranded = False
             self._drop_rescued()
 
     def release(self) -> None:
@@ -168,8 +176,9 @@ class ProjectFile:
         if self._whereabouts() is None and self.is_gone:
             return
         self._wait_until_quiet()
-        if self._is_connected and not self.is_gone and not self._log_is_folded():
-            raise refusal(sqlite3.SQLITE_BUSY, self.path)
+        if self._is_connected and not self._log_is_folded(LOCK_WAIT_SECONDS):
+            self._rescue(self._copy_with_log)
+            self._is_stranded = True
         self._disconnect()
         if not self.path.exists() and not self.log_bytes:
             for ending in ("-wal", "-shm"):
@@ -179,9 +188,11 @@ class ProjectFile:
             self._take_path(place)
             self._drop_rescued()
         elif not self.is_gone:
-            self._rescue()
+            self._rescue(self.handle.copy_to)
 
     def _whereabouts(self) -> Path | None:
+        if self._is_stranded:
+            return None
         if self.handle.is_at(self.path):
             return self.path
         place = self.handle.present_path()
@@ -189,10 +200,22 @@ class ProjectFile:
             return None
         return place
 
-    def _rescue(self) -> None:
+    @property
+    def _rescued_copy(self) -> Path:
+        assert self._rescued
+        return Path(self._rescued.name) / "copy"
+
+    def _copy_with_log(self, target: Path) -> None:
+        with explained(self.path), self._engine.connect() as connection:
+            source = connection.connection.driver_connection
+            assert source is not None
+            with closing(sqlite3.connect(target)) as copy:
+                source.backup(copy)
+
+    def _rescue(self, copy_to: Callable[[Path], None]) -> None:
         rescued = TemporaryDirectory()
         try:
-            self.handle.copy_to(Path(rescued.name) / "copy")
+            copy_to(Path(rescued.name) / "copy")
         except OSError as error:
             rescued.cleanup()
             raise refusal(sqlite3.SQLITE_IOERR, self.path) from error
@@ -239,34 +262,35 @@ class ProjectFile:
             connection.exec_driver_sql("PRAGMA schema_version").scalar()  # Any read opens the log.
             self.handle.guard_log(self._beside("-shm"))
 
-    def _log_is_folded(self) -> bool:
+    def _log_is_folded(self, wait_seconds: float = 0) -> bool:
         if self.log_bytes and self.handle.can_write and not self.is_gone:
             with explained(self.path), self._engine.connect() as connection:
-                return self._fold_log(connection)
+                return self._fold_log(connection, wait_seconds)
         return True
 
-    def _fold_log(self, connection: Connection) -> bool:
-        """It waits for no reader, and its failure is no failure to save: the commit is safe in the log."""
-        connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+    def _fold_log(self, connection: Connection, wait_seconds: float = 0) -> bool:
+        """Its failure is no failure to save: the commit is safe in the log."""
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(wait_seconds * 1000)}")
         try:
             is_held_up, _, _ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+            self.is_behind = bool(is_held_up)
         except DBAPIError:
-            is_held_up = True
+            self.is_behind = True
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(LOCK_WAIT_SECONDS * 1000)}")
-        return not is_held_up
+        return not self.is_behind
 
     def _disconnect(self) -> None:
         self.handle.release_log()
         self._engine.dispose()
-        self._is_connected = False
+        self._is_connected = self.is_behind = False
 
     def _connect(self) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?mode=rw"
         if self._rescued:
-            address = f"{Path(self._rescued.name, 'copy').as_uri()}?immutable=1"
+            address = f"{self._rescued_copy.as_uri()}?mode=ro&immutable=1"
         elif self.uses_log and not self.log_bytes and not is_writable(self.path):
             # A copy of an open project asks for a log, which SQLite could not make in a read-only folder.
-            address = f"{self.path.as_uri()}?immutable=1"
+            address = f"{self.path.as_uri()}?mode=ro&immutable=1"
         connection = sqlite3.connect(
             address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )

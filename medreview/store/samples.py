@@ -196,6 +196,10 @@ class SampleStore:
             connection.execute(update(DatasetRow).filter_by(id=dataset.id), place)
         self._datasets.pop(dataset.id, None)
 
+    def forget_lost_image_roots(self) -> None:
+        """They are then looked for from the project's present place."""
+        self._datasets = {key: each for key, each in self._datasets.items() if each.image_root.is_dir()}
+
     def _rows(self, columns: str, numbers: Sequence[int]) -> Iterator[Any]:
         query = (
             f"SELECT number, {columns} FROM sample JOIN scan USING (dataset_id, scan) WHERE number {_CHOSEN}"

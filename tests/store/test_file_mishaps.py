@@ -153,14 +153,56 @@ def test_a_project_that_comes_back_from_the_trash_goes_on(project):
     assert count_in_the_one_file(path) == 2
 
 
-def test_a_project_overwritten_with_an_earlier_copy_says_so(project):
-    judge(project)
+@pytest.mark.parametrize("judged_in_the_copy", [0, 1])
+def test_decisions_that_an_earlier_copy_overwrote_are_put_back(project, judged_in_the_copy):
+    if judged_in_the_copy:
+        judge(project)
     earlier = project.path.read_bytes()
-    judge(project)
+    judge(project, 2)
+    project.decisions.hold_log_of(project.decisions.reader_named("A"))
     project.file.rest()
     project.path.write_bytes(earlier)
-    with pytest.raises(StoreError, match="overwritten with an earlier copy"):
+    assert project.decisions.put_back_missing() == 2
+    assert count_in_the_one_file(project.path) == judged_in_the_copy + 2
+
+
+def test_nothing_is_put_into_another_project_that_overwrote_the_file(project, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    project.decisions.hold_log_of(project.decisions.reader_named("A"))
+    judge(project)
+    project.file.rest()
+    project.path.write_bytes(write_project(other, picture_records(other)).read_bytes())
+    with pytest.raises(StoreError, match="overwritten with another file"):
+        project.decisions.put_back_missing()
+    assert count_in_the_one_file(project.path) == 0
+
+
+@posix
+def test_saves_that_a_reader_kept_out_of_a_renamed_file_are_saved_elsewhere(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(project_file, "LOCK_WAIT_SECONDS", 0.05)
+    judge(project)
+    with closing(sqlite3.connect(project.path)) as reader:
+        unfinished = reader.execute("SELECT * FROM sample")
+        judge(project, 2)
+        assert project.file.is_behind
+        project.path.rename(tmp_path / "renamed.medreview")
+        project.file.rest()
+        unfinished.close()
+    with pytest.raises(FileGone):
         judge(project)
+    project.file.save_as(saved := tmp_path / "saved.medreview")
+    assert count_in_the_one_file(saved) == 3
+
+
+@posix
+def test_a_rename_just_before_connecting_leaves_no_empty_file(project, tmp_path, monkeypatch):
+    judge(project)
+    project.file.rest()
+    path = project.path
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(project.file, "_follow", lambda: path.rename(tmp_path / "renamed.medreview"))
+        project.decisions.log()
+    assert not path.exists() and len(project.decisions.log()) == 1
 
 
 def test_a_failed_commit_leaves_the_store_usable(project):

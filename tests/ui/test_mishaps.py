@@ -114,6 +114,28 @@ def test_a_deleted_project_says_not_saved_and_is_saved_elsewhere(open_window, pr
     assert len(app.log()) == 2 and not watch.isVisible()
 
 
+def test_verdicts_come_back_into_a_project_that_an_earlier_copy_overwrote(open_window, project):
+    earlier = project.read_bytes()
+    app = open_window(project)
+    app.press("Y", "Y")
+    app.close()
+    app = open_window(project)
+    wait_until(lambda: not project.with_name("study.medreview-wal").exists())
+    project.write_bytes(earlier)
+    wait_until(lambda: "are back in it" in app.message)
+    assert len(app.log()) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="An open file's folder cannot be moved there.")
+def test_the_images_follow_a_renamed_folder(open_window, tmp_path):
+    (folder := tmp_path / "first").mkdir()
+    app = open_window(write_project(folder, picture_records(folder)))
+    app.path = folder.rename(tmp_path / "second") / "study.medreview"
+    wait_until(lambda: "This project is now" in app.message)
+    app.press("Y", "Y", "Y", "Y")
+    assert [each.saw_images for each in app.log()] == [True] * 4
+
+
 def test_a_vanished_image_is_named_and_cannot_be_called_consistent(open_window, project):
     for picture in project.parent.glob("*.png"):
         picture.unlink()

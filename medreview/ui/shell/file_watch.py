@@ -1,6 +1,7 @@
 """Keeps an eye on the open project's file: follows it when it moves, and offers a new one when it is gone."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -14,19 +15,21 @@ from medreview.ui.widgets.basic import label, push_button, row, tell
 from medreview.ui.widgets.file_dialogs import ask_project_path
 
 _EVERY_MS = 500
+_CHECKS_BEFORE_WARNING = 10  # A job’s reading holds a save up for less than this.
 
 
 class FileWatch(QFrame):
-    """It shows, across the top of the window, only while the file is gone."""
+    """It shows, across the top of the window, only while something is wrong with the file."""
 
     moved = Signal(Path)
-    gone = Signal()
+    said = Signal(str)  # What should now stand under the verdict buttons.
 
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
         self._jobs = jobs
         self._project: Project | None = None
         self._path: Path | None = None  # Where the file last was, or None while it is gone.
+        self._changed_at, self._checks_behind = 0.0, 0
         self._timer = QTimer(self, singleShot=True, interval=_EVERY_MS)
         self._timer.timeout.connect(self._check)
         self.notice = label(role="warning", wrap=True)
@@ -79,25 +82,53 @@ class FileWatch(QFrame):
 
     def _check(self) -> None:
         if self._project:
-            # If it fails, so will the next save, which says why.
-            self._jobs.write(self._project.file.rest, self._checked, self._checked)
+            self._jobs.write(partial(self._tend, self._project), self._checked, self._failed)
 
-    def _checked(self, _: object) -> None:
+    def _tend(self, project: Project) -> int:
+        """On the writer's thread. Returns how many decisions had to be put back."""
+        restored, changed_at = 0, project.file.handle.stat().st_mtime
+        if changed_at != self._changed_at:
+            restored = project.decisions.put_back_missing()
+            self._changed_at = changed_at
+        project.file.rest()
+        return restored
+
+    def _checked(self, restored: int) -> None:
         self._timer.start()
         self._show_state()
+        if restored:
+            self.said.emit(
+                f"An earlier copy overwrote this project. Your decisions ({restored}) are back in it."
+            )
+
+    def _failed(self, error: Exception) -> None:
+        self._timer.start()
+        if not isinstance(error, MedReviewError | OSError):
+            raise error
+        self._show_notice(f"Not saved. {error}")
 
     def _show_state(self) -> None:
         if self._project is None:
             return
-        is_gone = self._project.file.is_gone
-        path = None if is_gone else self._project.path
-        if path == self._path:
-            return
-        self._path = path
-        self.setVisible(is_gone)
-        if is_gone:
-            reason = FileGone(self._project.path)
-            self.notice.setText(f"Not saved. {reason} This window still holds all your work.")
-            self.gone.emit()
+        file, path = self._project.file, self._project.path
+        self._checks_behind = self._checks_behind + 1 if file.is_behind else 0
+        if file.is_gone:
+            self._show_notice(f"Not saved. {FileGone(path)} This window still holds all your work.", True)
+        elif self._checks_behind > _CHECKS_BEFORE_WARNING:
+            self._show_notice(
+                f"Another program is reading {path.name}. Your work is saved, but do not copy or move the "
+                "file until that program lets go of it."
+            )
         else:
+            self.hide()
+        if file.is_gone and self._path:
+            self._path = None
+            self.said.emit("")
+        elif not file.is_gone and path != self._path:
+            self._path = path
             self.moved.emit(path)
+
+    def _show_notice(self, text: str, offer_to_save: bool = False) -> None:
+        self.notice.setText(text)
+        self.save_button.setVisible(offer_to_save)
+        self.show()

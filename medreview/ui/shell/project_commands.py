@@ -48,7 +48,7 @@ class ProjectCommands(QObject):
         self.backups.restore_requested.connect(self.open)
         self.file_watch = FileWatch(services.jobs)
         self.file_watch.moved.connect(self._file_moved)
-        self.file_watch.gone.connect(lambda: self._say(""))
+        self.file_watch.said.connect(self._say)
         self.reader_name = services.preferences.get("reader", "")
         self._waiting_for_name: Path | None = None  # The project to open once the reader is named.
         stack.reader_page.named.connect(self._named)
@@ -198,8 +198,10 @@ class ProjectCommands(QObject):
     def _file_moved(self, path: Path) -> None:
         self._name_project()
         self._say(f"This project is now {path}. Your work is saved there.")
-        if self.page and self.page.review:
-            self.page.review.work.flush()
+        for review in (self.opened.review, self.page.review if self.page else None):
+            if review:
+                review.work.follow_images()
+                review.work.flush()
 
     def _say(self, message: str) -> None:
         if self.page and self.page.review:
