@@ -10,6 +10,8 @@ from medreview.imaging.alignment import Alignment
 from medreview.imaging.grid import Array
 from medreview.viewing.image_view import ImageView
 
+Alignments = dict[int, tuple[int, Alignment]]  # By earlier image: the later one, and the fit.
+
 
 class Mode(Enum):
     OFF = auto()
@@ -25,7 +27,7 @@ class Comparison:
         self._views, self._visits = views, visits
         self.mode = Mode.OFF
         self.showing_later = False  # The flicker's phase.
-        self.results: dict[int, tuple[int, Alignment]] = {}  # By earlier image: the later one, and the fit.
+        self.results: Alignments = {}
 
     def reset(self) -> None:
         self.mode = Mode.OFF

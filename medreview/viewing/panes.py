@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from medreview.domain.sample import Region, Sample
 from medreview.domain.visits import Visit, differing_views, visits_of
-from medreview.evidence.calipers import Caliper
+from medreview.evidence.calipers import Caliper, Measurement, read_caliper
 from medreview.imaging.grid import Array
+from medreview.imaging.image import Image
 from medreview.imaging.plane import PlaneName, Viewport
 from medreview.imaging.windowing import Window
 from medreview.store.samples import StoredSample
@@ -54,6 +56,11 @@ class Viewing:
         self.calipers: list[Caliper] = []
         self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
         self.models_regions: list[tuple[Region, int]] = []
+        self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
+
+    @property
+    def active_image(self) -> Image | None:
+        return self.views[self.active.image].image if self.views else None
 
     @property
     def is_serial(self) -> bool:
@@ -82,6 +89,14 @@ class Viewing:
         self.views[index] = self.views[index].with_series(series)
         self.calipers = [caliper for caliper in self.calipers if caliper.image != index]
         self.comparison.reset()
+
+    def reading_of(self, caliper: Caliper) -> Measurement:
+        """Worked out once, since every paint asks."""
+        if caliper not in self._readings:
+            image = self.views[caliper.image].image
+            assert image is not None
+            self._readings[caliper] = read_caliper(caliper, image)
+        return self._readings[caliper]
 
     # Panes
 

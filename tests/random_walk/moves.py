@@ -90,7 +90,7 @@ class Moves:
             keys = random.choice(_VERDICTS)
             return " ".join(keys), self._leave_text() + press(*keys)
         if self._may_judge(front) and (panes := self._window.commands.page.viewer.grid.panes):
-            has_tool = self._window.commands.page.viewer.tools.current
+            has_tool = self._window.commands.page.viewer.state.tool
             if random.random() < (0.4 if has_tool else 0.08):
                 return "on a pane", self._use(random.choice(panes))
         offers = list(self._offers(front))

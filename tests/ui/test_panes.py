@@ -89,7 +89,7 @@ def test_presets_invert_drag_and_the_value_under_the_pointer(ct):
     ct.press("0")
     assert pixels_of(pane)[y, x, 0] == pytest.approx(127.5, abs=1)
     ct.hover(pane, cube_on_screen(pane))
-    assert value_text(pane, pane.content) == "1000 HU"
+    assert value_text(pane.snapshot()) == "1000 HU"
 
 
 def test_a_click_moves_the_other_planes_and_keys_step_one_slice(ct):

@@ -1,34 +1,28 @@
 """The Compare menu: links, swap, alignment, flicker and subtraction."""
 
-import threading
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 
-from medreview.domain.progress import Progress
-from medreview.imaging.alignment import Alignment
-from medreview.runtime.jobs import Job
-from medreview.runtime.worker_process import WorkerProcess
-from medreview.ui.widgets.actions import Handler
-from medreview.viewing.comparison import Mode
+from medreview.runtime.jobs import Job, JobRunner
+from medreview.ui.viewer.state import ViewerState
+from medreview.ui.widgets.actions import Actions, Handler
+from medreview.viewing.comparison import Alignments, Mode
+from medreview.viewing.exam_aligner import ExamAligner
 from medreview.viewing.panes import Link, Viewing
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 _FLICKER_MS = 550
 _MODES = {"align": Mode.ALIGNED, "flicker": Mode.FLICKER, "subtract": Mode.SUBTRACT}
 
 
 class CompareCommands:
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer = viewer
-        self._process, self._in_use = WorkerProcess(niceness=10), threading.Lock()
+    def __init__(self, state: ViewerState, actions: Actions, jobs: JobRunner) -> None:
+        self._state, self._actions, self._jobs = state, actions, jobs
+        self._aligner = ExamAligner()
         self._job: Job | None = None
         self._wanted = Mode.OFF
         self.problem = ""
-        self._flicker = QTimer(viewer, interval=_FLICKER_MS)
+        self._flicker = QTimer(state, interval=_FLICKER_MS)
         self._flicker.timeout.connect(self._flip)
 
     @property
@@ -50,10 +44,10 @@ class CompareCommands:
 
     def stop(self) -> None:
         self.reset()
-        self._process.close()
+        self._aligner.close()
 
     def update_controls(self) -> None:
-        actions, viewing = self._viewer.services.actions, self._viewer.viewing
+        actions, viewing = self._actions, self._state.viewing
         actions.enable(
             dict.fromkeys(_MODES, viewing and not viewing.is_loading and viewing.comparison.pairs())
         )
@@ -64,17 +58,17 @@ class CompareCommands:
         actions.check({"swap": viewing and viewing.swapped, "align": self._wanted is not Mode.OFF})
 
     def _toggle_link(self, link: Link) -> None:
-        if viewing := self._viewer.viewing:
+        if viewing := self._state.viewing:
             viewing.links ^= {link}
-            self._viewer.rearrange()
+            self._state.layout_changed.emit()
 
     def _swap(self) -> None:
-        if viewing := self._viewer.viewing:
+        if viewing := self._state.viewing:
             viewing.swapped = not viewing.swapped
-            self._viewer.rearrange()
+            self._state.layout_changed.emit()
 
     def _toggle_mode(self, mode: Mode) -> None:
-        if (viewing := self._viewer.viewing) is None:
+        if (viewing := self._state.viewing) is None:
             return
         if mode is Mode.ALIGNED:
             self._wanted = Mode.ALIGNED if self._wanted is Mode.OFF else Mode.OFF
@@ -85,20 +79,7 @@ class CompareCommands:
         self._apply(viewing)
 
     def _align(self, viewing: Viewing) -> None:
-        pairs = viewing.comparison.pairs()
-
-        def align(progress: Progress) -> dict[int, tuple[int, Alignment]]:
-            results: dict[int, tuple[int, Alignment]] = {}
-            for earlier, later in pairs:
-                with self._in_use:
-                    progress("Aligning", len(results), len(pairs))
-                    alignment = self._process.call(
-                        "medreview.imaging.registration:align", earlier.image, later.image
-                    )
-                results[earlier.index] = later.index, alignment
-            return results
-
-        def ended(outcome: dict[int, tuple[int, Alignment]] | Exception) -> None:
+        def ended(outcome: Alignments | Exception) -> None:
             if self._job is job:
                 self._job = None
                 if isinstance(outcome, Exception):
@@ -108,7 +89,8 @@ class CompareCommands:
                 self._apply(viewing)
 
         self.problem = ""
-        job = self._job = self._viewer.services.jobs.start(align, ended, ended)
+        align = partial(self._aligner.align, viewing.comparison.pairs())
+        job = self._job = self._jobs.start(align, ended, ended)
 
     def _apply(self, viewing: Viewing) -> None:
         comparison = viewing.comparison
@@ -117,9 +99,9 @@ class CompareCommands:
             self._flicker.start()
         else:
             self._flicker.stop()
-        self._viewer.rearrange()
+        self._state.layout_changed.emit()
 
     def _flip(self) -> None:
-        if viewing := self._viewer.viewing:
+        if viewing := self._state.viewing:
             viewing.comparison.showing_later = not viewing.comparison.showing_later
-            self._viewer.refresh()
+            self._state.content_changed.emit()

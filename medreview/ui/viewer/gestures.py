@@ -1,6 +1,8 @@
 """What a press, a drag and a release on a pane mean. One class per gesture."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -10,11 +12,10 @@ from medreview.domain.sample import Box, Sample
 from medreview.evidence.calipers import Caliper, Shape, perpendicular_end
 from medreview.imaging.grid import Array
 from medreview.ui.viewer.pane_marks import handles_of
+from medreview.ui.viewer.pane_snapshot import PaneSnapshot
+from medreview.ui.viewer.state import ViewerState
 from medreview.viewing.pane_content import BoxOutline
 from medreview.viewing.panes import Link
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.pane import Pane
 
 _CLICK_PIXELS = 3  # A shorter drag is a click.
 _REACH_PIXELS = 6
@@ -26,27 +27,29 @@ _HANDLE_EDGES = (
 
 
 class Gesture:
-    def __init__(self, pane: "Pane", start: Array) -> None:
-        assert pane.content is not None and pane.viewer.viewing is not None
-        self.pane, self.viewer, self.viewing, self.content = (
-            pane,
-            pane.viewer,
-            pane.viewer.viewing,
-            pane.content,
-        )
+    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array) -> None:
+        assert state.viewing is not None
+        self.state, self.viewing = state, state.viewing
+        self.pane = pane  # As it was at the mouse's latest move.
+        self.content = pane.content  # As it was at the press.
         self.start = self.last = start
         self.has_moved = False
 
-    def drag_to(self, point: Array) -> None:
-        self.has_moved |= bool(np.abs(point - self.start).max() >= _CLICK_PIXELS)
-        if self.has_moved and self.pane.content is not None:
+    def drag_to(self, pane: PaneSnapshot, point: Array) -> None:
+        self.pane = pane
+        if np.abs(point - self.start).max() >= _CLICK_PIXELS:
+            self.has_moved = True
+        if self.has_moved:
             self.drag(point, point - self.last)
             self.last = point
-            self.viewer.refresh()
+            self.state.content_changed.emit()
 
-    def release(self, point: Array) -> None:
-        self.drag_to(point)
-        (self.finish if self.has_moved else self.click)()
+    def release(self, pane: PaneSnapshot, point: Array) -> None:
+        self.drag_to(pane, point)
+        if self.has_moved:
+            self.finish()
+        else:
+            self.click()
 
     def drag(self, point: Array, shift: Array) -> None:
         """While the button is down."""
@@ -75,7 +78,7 @@ class Crosshair(Gesture):
         box = _box_edge_at(self.pane, self.start)
         if box is None:
             self.put_crosshair(self.start)
-        self.viewer.select_region(box.region if box else None)
+        self.state.select_region(box.region if box else None)
 
 
 class Windowing(Crosshair):
@@ -90,21 +93,21 @@ class Windowing(Crosshair):
 class Pan(Gesture):
     def drag(self, point: Array, shift: Array) -> None:
         self.viewing.set_viewport(
-            self.content.frame, self.content.plane_name, self.pane.screen_map().panned(shift), Link.PAN
+            self.content.frame, self.content.plane_name, self.pane.screen.panned(shift), Link.PAN
         )
 
 
 class Zoom(Gesture):
     def drag(self, point: Array, shift: Array) -> None:
-        viewport = self.pane.screen_map().zoomed(2 ** (-shift[1] / 150), self.start)
+        viewport = self.pane.screen.zoomed(2 ** (-shift[1] / 150), self.start)
         self.viewing.set_viewport(self.content.frame, self.content.plane_name, viewport, Link.ZOOM)
 
 
 class _BoxGesture(Gesture):
     """It shows the change while dragging, and makes it one edit on release."""
 
-    def __init__(self, pane: "Pane", start: Array) -> None:
-        super().__init__(pane, start)
+    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array) -> None:
+        super().__init__(state, pane, start)
         self.before, self.first = self.viewing.sample, pane.voxel_at(start)
         self.size = self.content.plane.grid.size
 
@@ -115,17 +118,18 @@ class _BoxGesture(Gesture):
         self.viewing.sample = self.changed(point)
 
     def abandon(self) -> None:
-        if (review := self.viewer.review) and review.edited and self.viewer.viewing is self.viewing:
+        review = self.state.review
+        if review and review.edited and self.state.viewing is self.viewing:
             self.viewing.sample = review.edited
 
     def finish(self) -> None:
         regions = self.viewing.sample.regions
-        if review := self.viewer.review:
+        if review := self.state.review:
             # An undo in the middle of the drag would have made it stale.
             review.edit(
                 lambda now: now.replace(regions=regions) if now.regions == self.before.regions else now
             )
-        self.viewer.show_edits()
+        self.state.show_edits()
 
 
 class DrawBox(_BoxGesture):
@@ -135,12 +139,13 @@ class DrawBox(_BoxGesture):
 
     def finish(self) -> None:
         super().finish()
-        if (index := len(self.viewing.sample.regions) - 1) == len(self.before.regions):
+        index = len(self.before.regions)
+        if len(self.viewing.sample.regions) == index + 1:
             view = self.content.frame
             self.viewing.move_cursor(view, view.centre_of(self.viewing.sample.regions[index].box))
-            self.viewer.tools.choose(None)
-            self.viewer.select_region(index)
-            self.viewer.region_drawn.emit(index)
+            self.state.choose_tool(None)
+            self.state.select_region(index)
+            self.state.region_drawn.emit(index)
 
     def _box(self, last: Array) -> Box | None:
         first, plane = self.first.copy(), self.content.plane
@@ -157,8 +162,10 @@ class DrawBox(_BoxGesture):
 
 
 class ChangeBox(_BoxGesture):
-    def __init__(self, pane: "Pane", start: Array, region: int, handle: int | None) -> None:
-        super().__init__(pane, start)
+    def __init__(
+        self, state: ViewerState, pane: PaneSnapshot, start: Array, region: int, handle: int | None
+    ) -> None:
+        super().__init__(state, pane, start)
         self._region, self._handle = region, handle
 
     def changed(self, point: Array) -> Sample:
@@ -176,24 +183,19 @@ class ChangeBox(_BoxGesture):
 
     def click(self) -> None:
         self.put_crosshair(self.start)
-        self.viewer.refresh()
+        self.state.content_changed.emit()
 
 
 class Measure(Gesture):
-    def __init__(self, pane: "Pane", start: Array, shape: Shape) -> None:
-        super().__init__(pane, start)
+    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array, shape: Shape) -> None:
+        super().__init__(state, pane, start)
         self._shape, self._first = shape, self._lps(start)
         self._kept, self._long_axis = list(self.viewing.calipers), None
         plane = self.content.plane
         if self._kept and shape is Shape.AXES:
             last = self._kept[-1]
-            waits = (last.shape, last.image, last.axis, len(last.points)) == (
-                shape,
-                pane.spec.image,
-                plane.axis,
-                2,
-            )
-            if waits and plane.slice_at(last.points[0]) == self.content.slice_index:
+            here = (pane.spec.image, plane.axis, self.content.slice_index)
+            if lacks_short_axis(last) and (last.image, last.axis, plane.slice_at(last.points[0])) == here:
                 self._long_axis = self._kept.pop().points
 
     def drag(self, point: Array, shift: Array) -> None:
@@ -208,55 +210,81 @@ class Measure(Gesture):
 
     def finish(self) -> None:
         finished = self._shape is not Shape.AXES or self._long_axis is not None
-        self.viewer.tools.choose(None if finished else self._shape)
+        self.state.choose_tool(None if finished else self.state.tool)
 
     def _lps(self, point: Array) -> Array:
         grid = self.content.plane.grid
         return grid.to_lps(np.clip(self.pane.voxel_at(point), 0, grid.size))
 
 
+def lacks_short_axis(caliper: Caliper) -> bool:
+    return caliper.shape is Shape.AXES and len(caliper.points) == 2
+
+
+@dataclass(frozen=True)
+class Tool:
+    gesture: Callable[[ViewerState, PaneSnapshot, Array], Gesture]
+    instruction: str
+    button: str = ""  # Its caption above the images, if it has a button there.
+    edits_sample: bool = False  # Then it works only on the very series that the sample names.
+
+
+TOOLS = {  # By the id of each one's action.
+    "tool.box": Tool(DrawBox, "Drag to draw the box.", edits_sample=True),
+    "tool.ruler": Tool(partial(Measure, shape=Shape.RULER), "Drag to draw the ruler.", "Ruler"),
+    "tool.axes": Tool(partial(Measure, shape=Shape.AXES), "Drag to draw the long axis.", "Axes"),
+    "tool.ellipse": Tool(partial(Measure, shape=Shape.ELLIPSE), "Drag to draw the ellipse.", "Ellipse"),
+}
+
+
 def begin(
-    pane: "Pane", point: Array, button: Qt.MouseButton, modifiers: Qt.KeyboardModifier
+    state: ViewerState,
+    pane: PaneSnapshot,
+    point: Array,
+    button: Qt.MouseButton,
+    modifiers: Qt.KeyboardModifier,
 ) -> Gesture | None:
-    assert pane.content is not None
+    """The gesture that this press starts. None, after a word to the reader, if the tool cannot work here."""
     if button == Qt.MouseButton.RightButton:
-        return Zoom(pane, point)
+        return Zoom(state, pane, point)
     if button == Qt.MouseButton.MiddleButton or modifiers & Qt.KeyboardModifier.ShiftModifier:
-        return Pan(pane, point)
+        return Pan(state, pane, point)
     if modifiers & Qt.KeyboardModifier.ControlModifier:
-        return Crosshair(pane, point)
-    if tool := pane.viewer.tools.current:
-        if not (pane.content.is_measurable if isinstance(tool, Shape) else pane.content.is_own):
-            way = (
-                "Go back to the sample’s own series"
-                if pane.content.is_measurable
-                else "Turn the alignment off"
-            )
-            if pane.viewer.review:
-                pane.viewer.review.say(f"{way} to draw on this image.", warning=True)
-            return None
-        return Measure(pane, point, tool) if isinstance(tool, Shape) else DrawBox(pane, point)
-    if grip := _grip_at(pane, point):
-        return ChangeBox(pane, point, *grip)
-    return Windowing(pane, point)
+        return Crosshair(state, pane, point)
+    if state.tool:
+        return _begin_tool(state, TOOLS[state.tool], pane, point)
+    if grip := _grip_at(state, pane, point):
+        return ChangeBox(state, pane, point, *grip)
+    return Windowing(state, pane, point)
 
 
-def cursor_at(pane: "Pane", point: Array) -> Qt.CursorShape:
-    if pane.viewer.tools.current:
+def _begin_tool(state: ViewerState, tool: Tool, pane: PaneSnapshot, point: Array) -> Gesture | None:
+    if not pane.content.is_measurable:
+        refusal = "Turn the alignment off to draw on this image."
+    elif tool.edits_sample and not pane.content.is_own:
+        refusal = "Go back to the sample’s own series to draw on this image."
+    else:
+        return tool.gesture(state, pane, point)
+    if state.review:
+        state.review.say(refusal, warning=True)
+    return None
+
+
+def cursor_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> Qt.CursorShape:
+    if state.tool:
         return Qt.CursorShape.CrossCursor
-    if grip := _grip_at(pane, point):
+    if grip := _grip_at(state, pane, point):
         return Qt.CursorShape.OpenHandCursor if grip[1] is None else Qt.CursorShape.SizeAllCursor
     return Qt.CursorShape.PointingHandCursor if _box_edge_at(pane, point) else Qt.CursorShape.ArrowCursor
 
 
-def _grip_at(pane: "Pane", point: Array) -> tuple[int, int | None] | None:
+def _grip_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> tuple[int, int | None] | None:
     """The selected box and the handle under the point, or None for its inside. Only a selected box moves."""
-    assert pane.content is not None and pane.viewer.viewing is not None
-    region = pane.viewer.viewing.selected_region
+    region = state.viewing.selected_region if state.viewing else None
     box = next((box for box in pane.content.boxes if box.editable and box.region == region), None)
     if box is None or region is None:
         return None
-    corners = pane.screen_map().to_screen(box.corners)
+    corners = pane.screen.to_screen(box.corners)
     sides = _distances_to_sides(corners, point)
     voxel, axes = pane.voxel_at(point), pane.content.plane.in_plane
     inside = ((box.corners.min(axis=0) <= voxel) & (voxel <= box.corners.max(axis=0)))[axes].all()
@@ -270,11 +298,9 @@ def _grip_at(pane: "Pane", point: Array) -> tuple[int, int | None] | None:
     return (region, None) if inside else None
 
 
-def _box_edge_at(pane: "Pane", point: Array) -> BoxOutline | None:
-    assert pane.content is not None
-    screen = pane.screen_map()
+def _box_edge_at(pane: PaneSnapshot, point: Array) -> BoxOutline | None:
     near = [
-        (_distances_to_sides(screen.to_screen(box.corners), point).min(), box)
+        (_distances_to_sides(pane.screen.to_screen(box.corners), point).min(), box)
         for box in pane.content.boxes
         if box.editable
     ]

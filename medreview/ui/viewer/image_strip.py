@@ -1,14 +1,15 @@
 """Below the images: the timeline of visits or a case's thumbnails, and a line of notices."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
 
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.viewer.trajectory_strip import TrajectoryStrip
+from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import (
     STRETCH,
     column,
@@ -23,21 +24,18 @@ from medreview.viewing.image_view import ImageView
 from medreview.viewing.pane_content import title_of
 from medreview.viewing.panes import PaneSpec, Viewing
 
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
-
 THUMBNAILS_FROM = 5
 _THUMBNAIL = 56
 
 
 class Timeline(QWidget):
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, state: ViewerState, actions: Actions) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._state = state
         self.visit_buttons: list[QToolButton] = []
         self._visits = row(spacing=3)
         texts = {"align": "Align", "flicker": "Flicker", "subtract": "Subtract", "swap": "Swap"}
-        buttons = [viewer.services.actions.button(action_id, text) for action_id, text in texts.items()]
+        buttons = [actions.button(action_id, text) for action_id, text in texts.items()]
         self.setLayout(row(self._visits, STRETCH, *buttons, spacing=1))
 
     def show_visits(self, viewing: Viewing) -> None:
@@ -56,17 +54,18 @@ class Timeline(QWidget):
                 button.setChecked(number not in viewing.hidden_visits)
 
     def _toggle(self, number: int, *_: object) -> None:
-        if viewing := self._viewer.viewing:
-            if len(hidden := viewing.hidden_visits ^ {number}) < len(viewing.visits):
+        if viewing := self._state.viewing:
+            hidden = viewing.hidden_visits ^ {number}
+            if len(hidden) < len(viewing.visits):
                 viewing.hidden_visits = hidden
             viewing.alone = viewing.enlarged = None
-            self._viewer.rearrange()
+            self._state.layout_changed.emit()
 
 
 class Thumbnails(QListWidget):
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, state: ViewerState) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._state = state
         self._viewing: Viewing | None = None
         self._drawn: set[ImageView] = set()
         self._soon = QTimer(self, singleShot=True, interval=10)
@@ -83,23 +82,22 @@ class Thumbnails(QListWidget):
         if viewing is not self._viewing:
             self._viewing, self._drawn = viewing, set()
             self.clear()
-            for view in viewing.views if viewing else ():
-                item = QListWidgetItem(str(view.index + 1), self)
-                item.setSizeHint(QSize(_THUMBNAIL + 30, _THUMBNAIL + 4))
-                item.setToolTip(
-                    plain_tip(view.ref.caption or title_of(viewing, view.index) if viewing else "")
-                )
+            if viewing:
+                self._add_items(viewing)
         if viewing:
             self.setCurrentRow(viewing.active.image)
             self._soon.start()
 
+    def _add_items(self, viewing: Viewing) -> None:
+        for view in viewing.views:
+            item = QListWidgetItem(str(view.index + 1), self)
+            item.setSizeHint(QSize(_THUMBNAIL + 30, _THUMBNAIL + 4))
+            item.setToolTip(plain_tip(view.ref.caption or title_of(viewing, view.index)))
+
     def _draw_some(self) -> None:
         """A few at a time, so that fifty never hold up a key."""
-        waiting = (
-            [view for view in self._viewing.views if view.image and view not in self._drawn]
-            if self._viewing
-            else []
-        )
+        views = self._viewing.views if self._viewing else []
+        waiting = [view for view in views if view.image and view not in self._drawn]
         for view in waiting[:6]:
             assert view.image is not None
             picture = thumbnail_of(view.image, 2 * _THUMBNAIL, view.frame)
@@ -113,21 +111,19 @@ class Thumbnails(QListWidget):
             pane = PaneSpec(self.row(item), viewing.plane)
             viewing.enlarged = None if viewing.enlarged == pane else pane
             viewing.active, viewing.alone = pane, None
-            self._viewer.rearrange()
+            self._state.layout_changed.emit()
 
 
 class ImageStrip(QFrame):
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, state: ViewerState, actions: Actions) -> None:
         super().__init__()
-        self._viewer = viewer
-        self.timeline, self.thumbnails = Timeline(viewer), Thumbnails(viewer)
-        self.trajectories = TrajectoryStrip(viewer)
+        self._state = state
+        self.timeline, self.thumbnails = Timeline(state, actions), Thumbnails(state)
+        self.trajectories = TrajectoryStrip(state)
         self.notice = label()
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         uses = {"measure.answer": "To answer", "measure.trace": "To trace", "measure.clear": "Clear"}
-        self._uses = [
-            viewer.services.actions.button(action_id, text, "link") for action_id, text in uses.items()
-        ]
+        self._uses = [actions.button(action_id, text, "link") for action_id, text in uses.items()]
         # The line is always there, so that the images do not jump under a reader who is measuring.
         self.notice.setMinimumHeight(self._uses[0].sizeHint().height())
         line = row(self.notice, *self._uses)
@@ -136,7 +132,7 @@ class ImageStrip(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def update_controls(self) -> None:
-        viewer, viewing = self._viewer, self._viewer.viewing
+        viewing = self._state.viewing
         serial = viewing is not None and viewing.is_serial
         many = viewing is not None and len(viewing.views) >= THUMBNAILS_FROM and not serial
         self.trajectories.update_controls()
@@ -145,12 +141,11 @@ class ImageStrip(QFrame):
             self.timeline.show_visits(viewing)
         self.thumbnails.setVisible(many)
         self.thumbnails.show_images(viewing if many else None)
-        last = viewer.tools.last
-        doing = "Aligning…" * viewer.compare.is_aligning or viewer.tools.instruction
-        doing = doing or (f"{last.shape.capitalize()}: {viewer.tools.reading_of(last).text}" if last else "")
-        warning = "" if doing or viewing is None else viewer.compare.problem or viewing.notice
-        self.notice.setText(f" ⚠ {warning}" if warning else f" {doing}")
+        for button in self._uses:
+            button.setVisible(bool(viewing and viewing.calipers))
+
+    def show_notice(self, text: str, is_warning: bool = False) -> None:
+        warning = text if is_warning else ""
+        self.notice.setText(f" ⚠ {warning}" if warning else f" {text}")
         self.notice.setToolTip(plain_tip(warning))
         set_role(self.notice, "warning" if warning else "")
-        for button in self._uses:
-            button.setVisible(last is not None)

@@ -1,9 +1,7 @@
 """One slice or picture on screen. It holds no state of the sample: it draws what `Viewing` says."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,21 +9,23 @@ from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, ScreenMap
 from medreview.ui.viewer import gestures, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
+from medreview.ui.viewer.pane_snapshot import PaneSnapshot
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.basic import plain_tip
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
 from medreview.viewing.panes import Link, PaneSpec
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 _WHEEL_NOTCH = 120
 
 
 class Pane(QWidget):
-    def __init__(self, viewer: "Viewer", parent: QWidget) -> None:
+    painted = Signal()  # Once for each sample.
+
+    def __init__(self, state: ViewerState, parent: QWidget) -> None:
         super().__init__(parent)
-        self.viewer = viewer
+        self._state = state
         self.spec = PaneSpec(0, PlaneName.AXIAL)
+        self.is_first = self.is_only = True
         self.content: PaneContent | None = None
         self.pointer: Array | None = None
         self.caption = ""
@@ -50,9 +50,19 @@ class Pane(QWidget):
             self.content.plane, max(area.width(), 1), max(area.height(), 1), self.content.viewport
         )
 
-    def voxel_at(self, point: Array) -> Array:
+    def snapshot(self) -> PaneSnapshot:
         assert self.content is not None
-        return self.screen_map().to_voxel(point, self.content.slice_index)
+        return PaneSnapshot(
+            self.spec,
+            self.content,
+            self.screen_map(),
+            self.rect(),
+            self.image_area,
+            self.caption,
+            self.pointer,
+            self.is_first,
+            self.is_only,
+        )
 
     def abandon_gesture(self) -> None:
         gesture, self.gesture = self.gesture, None
@@ -66,16 +76,17 @@ class Pane(QWidget):
         self.update()
 
     def refresh(self) -> None:
-        if (viewing := self.viewer.viewing) and self.spec.plane:
-            self.content = content_of(viewing, self.spec.image, self.spec.plane, self.viewer.display)
+        viewing = self._state.viewing
+        if viewing and self.spec.plane:
+            self.content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
             caption = viewing.views[self.spec.image].ref.caption or ""
             self.caption = caption if len(caption) > SHORT_CAPTION else ""
-            notes = self.content.notes if self.content and pane_text.is_small(self) else []
+            notes = self.content.notes if self.content and pane_text.is_small(self.rect()) else []
             self.setToolTip(plain_tip("\n".join(filter(None, (self.caption, *notes)))))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        viewing = self.viewer.viewing
+        viewing = self._state.viewing
         with QPainter(self) as painter:
             if self.content is None or self.caption:
                 painter.fillRect(self.rect(), Qt.GlobalColor.black)
@@ -83,48 +94,54 @@ class Pane(QWidget):
                 return
             view = viewing.views[self.spec.image]
             if self.content is None:
-                pane_text.draw_absence(painter, self, title_of(viewing, view.index), view.problem)
+                pane_text.draw_absence(painter, self.rect(), title_of(viewing, view.index), view.problem)
             else:
-                area, ratio = self.image_area, self.devicePixelRatioF()
+                snapshot = self.snapshot()
+                area, ratio = snapshot.image_area, self.devicePixelRatioF()
                 painter.drawImage(
                     QPoint(0, 0), self._picture.of(self.content, area.width(), area.height(), ratio)
                 )
-                pane_marks.draw(painter, self, self.content, viewing)
-                pane_text.draw(painter, self, self.content, viewing)
+                if self._state.display.overlays:
+                    pane_marks.draw(painter, snapshot, viewing)
+                pane_text.draw(painter, snapshot, viewing)
         if not self.is_painted and (self.content is not None or view.problem):
             self.is_painted = True
-            self.viewer.grid.pane_painted()
+            self.painted.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.viewer.setFocus()
-        self.viewer.activate(self.spec)
+        self._state.focus_wanted.emit()
+        self._state.activate(self.spec)
         if self.content is not None and self.gesture is None:
-            self.gesture = gestures.begin(self, _point(event), event.button(), event.modifiers())
+            self.gesture = gestures.begin(
+                self._state, self.snapshot(), _point(event), event.button(), event.modifiers()
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer = _point(event)
+        if self.content is None:
+            return
         if self.gesture and event.buttons():
-            self.gesture.drag_to(self.pointer)
-        elif self.content is not None:
-            self.setCursor(gestures.cursor_at(self, self.pointer))
+            self.gesture.drag_to(self.snapshot(), self.pointer)
+        else:
+            self.setCursor(gestures.cursor_at(self._state, self.snapshot(), self.pointer))
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture, self.gesture = self.gesture, None
-        if gesture:
-            gesture.release(_point(event))
+        if gesture and self.content is not None:
+            gesture.release(self.snapshot(), _point(event))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.viewer.tools.current or event.button() != Qt.MouseButton.LeftButton:
+        if self._state.tool or event.button() != Qt.MouseButton.LeftButton:
             self.mousePressEvent(event)
-        elif viewing := self.viewer.viewing:
-            viewing.toggle_enlarged(self.spec)
-            self.viewer.rearrange()
+        else:
+            self._state.toggle_enlarged(self.spec)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if (content := self.content) is None or (viewing := self.viewer.viewing) is None:
+        content, viewing = self.content, self._state.viewing
+        if content is None or viewing is None:
             return
-        self.viewer.activate(self.spec)
+        self._state.activate(self.spec)
         turned = event.angleDelta().y()
         scrolls = content.image.is_volume or content.image.frames > 1
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier or not scrolls:
@@ -135,7 +152,7 @@ class Pane(QWidget):
             steps = int((self._wheel + turned) / _WHEEL_NOTCH)
             self._wheel += turned - steps * _WHEEL_NOTCH
             viewing.scroll(content.frame, content.plane_name, steps if content.image.is_volume else -steps)
-        self.viewer.refresh()
+        self._state.content_changed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None

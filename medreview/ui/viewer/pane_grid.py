@@ -1,19 +1,17 @@
 """Places the panes, in whichever rows and columns show the images largest."""
 
 from math import ceil
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from medreview.ui.viewer.pane import Pane
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.volume_pane import VolumePane
 from medreview.ui.widgets import theme
+from medreview.ui.widgets.main_thread import MainThread
 from medreview.viewing.panes import PaneSpec
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 _GAP = 2
 Cell = tuple[int, int]  # Row, column.
@@ -27,7 +25,11 @@ def cells_for(groups: list[int], width: int, height: int) -> list[Cell]:
 
     def side(columns: int) -> float:
         # Visits are easier to compare in one row, which is worth some size.
-        bonus = 1.35 if columns == len(groups) > 1 else 1.15 if columns == count else 1
+        bonus = 1.0
+        if columns == len(groups) > 1:
+            bonus = 1.35
+        elif columns == count:
+            bonus = 1.15
         return bonus * min(width / columns, height / ceil(count / columns))
 
     columns = max(range(count, 0, -1), key=side, default=1)
@@ -35,12 +37,14 @@ def cells_for(groups: list[int], width: int, height: int) -> list[Cell]:
 
 
 class PaneGrid(QWidget):
-    def __init__(self, viewer: "Viewer") -> None:
+    all_painted = Signal()
+
+    def __init__(self, state: ViewerState, main_thread: MainThread) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._state = state
         self._pool: list[Pane] = []
         self.panes: list[Pane] = []
-        self.volume_pane = VolumePane(viewer, self)
+        self.volume_pane = VolumePane(state, main_thread, self)
         self._groups: list[list[PaneSpec]] = []
         self.setMinimumSize(320, 240)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -53,22 +57,25 @@ class PaneGrid(QWidget):
         self.update()
 
     def arrange(self) -> None:
-        viewing = self._viewer.viewing
+        viewing = self._state.viewing
         before, self._groups = self._groups, viewing.panes() if viewing else []
-        for pane in self.panes if self._groups != before else ():
-            pane.abandon_gesture()
+        if self._groups != before:
+            for pane in self.panes:
+                pane.abandon_gesture()
         specs = [spec for group in self._groups for spec in group]
         flat = [spec for spec in specs if spec.plane is not None]
         if viewing and specs and viewing.active not in specs:
             viewing.active = next((spec for spec in specs if spec.image == viewing.active.image), specs[0])
         while len(self._pool) < len(flat):
-            self._pool.append(Pane(self._viewer, self))
+            pane = Pane(self._state, self)
+            pane.painted.connect(self.pane_painted)
+            self._pool.append(pane)
         for pane in self.panes[len(flat) :]:
             pane.clear()
             pane.hide()
         self.panes = self._pool[: len(flat)]
         for pane, spec in zip(self.panes, flat, strict=True):
-            pane.spec = spec
+            pane.spec, pane.is_first, pane.is_only = spec, spec is flat[0], len(flat) == 1
         self.volume_pane.spec = next((spec for spec in specs if spec.plane is None), None)
         self._place()
         self.volume_pane.setVisible(self.volume_pane.spec is not None)
@@ -82,7 +89,7 @@ class PaneGrid(QWidget):
 
     def pane_painted(self) -> None:
         if all(pane.is_painted for pane in self.panes):
-            self._viewer.all_panes_painted()
+            self.all_painted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place()
@@ -90,19 +97,19 @@ class PaneGrid(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor("#15181d" if self._groups else "black"))
-            if not self._groups and self._viewer.review:
+            if not self._groups and self._state.review:
                 painter.setPen(QColor(theme.QUIET))
-                text = (
-                    "This sample has no image."
-                    if self._viewer.viewing
-                    else "No sample matches. Change the filter, or import questions."
-                )
+                text = "No sample matches. Change the filter, or import questions."
+                if self._state.viewing:
+                    text = "This sample has no image."
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
         if not self.panes:
             self.pane_painted()
 
     def _place(self) -> None:
-        widgets: list[QWidget] = [*self.panes, *[self.volume_pane] * (self.volume_pane.spec is not None)]
+        widgets: list[QWidget] = list(self.panes)
+        if self.volume_pane.spec:
+            widgets.append(self.volume_pane)
         cells = cells_for([len(group) for group in self._groups], self.width(), self.height())
         if len(widgets) == 4 and self.volume_pane.spec:
             cells = [divmod(index, 2) for index in range(4)]

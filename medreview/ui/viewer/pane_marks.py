@@ -1,7 +1,5 @@
 """The lines on a pane: crosshair, boxes and calipers."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -9,13 +7,11 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from medreview.evidence.calipers import Caliper, Shape
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
+from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.pane_text import draw_label, label_size
 from medreview.ui.widgets import theme
-from medreview.viewing.pane_content import BoxOutline, PaneContent
+from medreview.viewing.pane_content import BoxOutline
 from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE, Viewing
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.pane import Pane
 
 _MOST_STACKED = 12
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
@@ -27,23 +23,19 @@ _SCORED_BOXES = {  # Colour, line and width.
 }
 
 
-def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing) -> None:
-    if not pane.viewer.display.overlays:
-        return
-    screen = pane.screen_map()
+def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing) -> None:
+    content, screen = pane.content, pane.screen
     if content.image.is_volume:
         _draw_crosshair(painter, screen, screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor)))
     taken: list[QRectF] = []
     for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
         _draw_box(painter, screen, box, viewing, taken)
-    for caliper in viewing.calipers if content.is_measurable else ():
-        here = (caliper.image, caliper.axis, caliper.frame) == (
-            pane.spec.image,
-            content.plane.axis,
-            content.look.frame,
-        )
-        if here and content.plane.slice_at(caliper.points[0]) == content.slice_index:
-            _draw_caliper(painter, screen, caliper, pane.viewer.tools.reading_of(caliper).text)
+    if not content.is_measurable:
+        return
+    here = (pane.spec.image, content.plane.axis, content.look.frame, content.slice_index)
+    for caliper in viewing.calipers:
+        if (caliper.image, caliper.axis, caliper.frame, content.plane.slice_at(caliper.points[0])) == here:
+            _draw_caliper(painter, screen, caliper, viewing.reading_of(caliper).text)
 
 
 def handles_of(corners: Array) -> Array:
@@ -76,10 +68,12 @@ def _draw_box(
     colour, style, width = _line_of(box)
     painter.setPen(QPen(QColor(colour), 3 if stressed and not selected else width, style))
     painter.drawPolygon([QPointF(x, y) for x, y in corners.tolist()])
-    handles = handles_of(corners)[: 8 if np.ptp(corners, axis=0).min() > 50 else 4]
-    for x, y in handles.tolist() if selected else ():
-        painter.fillRect(QRectF(x - 2, y - 2, 5, 5), QColor(colour))
-    if not (text := box.label[:60]):
+    if selected:
+        has_room_for_all = np.ptp(corners, axis=0).min() > 50
+        for x, y in (handles_of(corners) if has_room_for_all else corners).tolist():
+            painter.fillRect(QRectF(x - 2, y - 2, 5, 5), QColor(colour))
+    text = box.label[:60]
+    if not text:
         return
     wide, high = label_size(painter, text, colour)
     if box.is_ghost or box.reader in _SCORED_BOXES:
@@ -88,16 +82,19 @@ def _draw_box(
         x, y, step = right + 3, top, high
     else:
         x, y, step = left, top - 4 - high, -high
-    taken.append(place := free_place(QRectF(x, y, wide, high), step, QSizeF(*screen.size), taken))
+    place = free_place(QRectF(x, y, wide, high), step, QSizeF(*screen.size), taken)
+    taken.append(place)
     draw_label(painter, text, place.left(), place.top(), (0, 0), colour)
 
 
 def _line_of(box: BoxOutline) -> tuple[str, Qt.PenStyle, int]:
     if box.reader is not None and box.reader in _SCORED_BOXES:
         return _SCORED_BOXES[box.reader]
+    if box.is_ghost:
+        return "#d8dde3", Qt.PenStyle.DotLine, 1
+    colour = theme.BOX if box.reader is None else theme.READERS[box.reader % len(theme.READERS)]
     style = Qt.PenStyle.DashLine if box.role == "prompt" else Qt.PenStyle.SolidLine
-    colour, style = ("#d8dde3", Qt.PenStyle.DotLine) if box.is_ghost else (theme.BOX, style)
-    return colour if box.reader is None else theme.READERS[box.reader % len(theme.READERS)], style, 1
+    return colour, style, 1
 
 
 def free_place(wanted: QRectF, step: float, pane: QSizeF, taken: list[QRectF]) -> QRectF:

@@ -1,18 +1,15 @@
 """The words on a pane: its title, the patient's sides, window, warnings and the pointer's value."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter
 
+from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.widgets import theme
 from medreview.viewing.pane_content import PaneContent
 from medreview.viewing.panes import Viewing
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.pane import Pane
 
 _MARGIN = 5
 _UNWRAPPED = 2000
@@ -67,27 +64,26 @@ def _label_picture(
     return picture, area.width() + 7, area.height()
 
 
-def is_small(pane: "Pane") -> bool:
+def is_small(pane: QRect) -> bool:
     return min(pane.width(), pane.height()) < _SMALL_PANE
 
 
-def draw_absence(painter: QPainter, pane: "Pane", title: str, problem: str) -> None:
+def draw_absence(painter: QPainter, pane: QRect, title: str, problem: str) -> None:
     draw_label(painter, title, _MARGIN, _MARGIN, (0, 0), _PLAIN, pane.width())
     painter.setPen(QColor(theme.WARNING if problem else theme.QUIET))
     flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
     # A path may break after any folder.
     text = f"⚠ No image\n\n{problem}".replace("/", "/\u200b") if problem else "Loading…"
-    text += "\n\nFile ▸ Find missing images looks for it elsewhere." * problem.endswith("was not found.")
-    painter.drawText(pane.rect().adjusted(16, 16, -16, -16), flags, text)
+    if problem.endswith("was not found."):
+        text += "\n\nFile ▸ Find missing images looks for it elsewhere."
+    painter.drawText(pane.adjusted(16, 16, -16, -16), flags, text)
 
 
-def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing) -> None:
-    area = pane.image_area
+def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing) -> None:
+    content, area, metrics = pane.content, pane.image_area, painter.fontMetrics()
     right, bottom, room = area.width() - _MARGIN, area.height() - _MARGIN, area.width() - 2 * _MARGIN
-    small = is_small(pane)
-    lead = (
-        pane is pane.viewer.grid.panes[0] or viewing.alone is None
-    )  # Of an image's three planes, one says it all.
+    small = is_small(pane.rect)
+    lead = pane.is_first or viewing.alone is None  # Of an image's three planes, one says it all.
     letters = content.plane.edge_letters if content.image.oriented else ()
     heading = " · ".join(
         filter(None, (content.title if lead else "", (content.plane.name or "").capitalize()))
@@ -107,31 +103,29 @@ def draw(painter: QPainter, pane: "Pane", content: PaneContent, viewing: Viewing
     for letter, (x, y, align) in zip(letters, places, strict=False):
         draw_label(painter, letter, x, y, align, "#ffffff")
     if content.notes and lead:
-        notes = "⚠" if small else _notes(pane, content.notes, room)
-        draw_label(
-            painter, notes, _MARGIN, bottom - pane.fontMetrics().height() - 2, (0, 1), theme.WARNING, room
-        )
+        notes = "⚠" if small else _notes(pane, metrics, room)
+        draw_label(painter, notes, _MARGIN, bottom - metrics.height() - 2, (0, 1), theme.WARNING, room)
     if not small:
         draw_label(painter, _position(content), right, _MARGIN, (1, 0), _PLAIN)
         draw_label(painter, _window(content), _MARGIN, bottom, (0, 1), _PLAIN)
-        draw_label(painter, value_text(pane, content), right, bottom, (1, 1), _PLAIN)
+        draw_label(painter, value_text(pane), right, bottom, (1, 1), _PLAIN)
     if pane.caption:
         painter.setPen(QColor(_PLAIN))
-        below = QRect(_MARGIN, area.height(), room, pane.height() - area.height())
-        fitting = int(room * (below.height() // pane.fontMetrics().height()) * 0.88)
+        below = QRect(_MARGIN, area.height(), room, pane.rect.height() - area.height())
+        fitting = int(room * (below.height() // metrics.height()) * 0.88)
         painter.drawText(
             below,
             Qt.TextFlag.TextWordWrap,
-            pane.fontMetrics().elidedText(
-                " ".join(pane.caption.split()), Qt.TextElideMode.ElideRight, fitting
-            ),
+            metrics.elidedText(" ".join(pane.caption.split()), Qt.TextElideMode.ElideRight, fitting),
         )
-    if viewing.active == pane.spec and len(pane.viewer.grid.panes) > 1:
+    if viewing.active == pane.spec and not pane.is_only:
         painter.setPen(QColor("#3f6694"))
-        painter.drawRect(pane.rect().adjusted(0, 0, -1, -1))
+        painter.drawRect(pane.rect.adjusted(0, 0, -1, -1))
 
 
-def value_text(pane: "Pane", content: PaneContent) -> str:
+def value_text(pane: PaneSnapshot) -> str:
+    """The value of the pixel under the pointer."""
+    content = pane.content
     if pane.pointer is None:
         return ""
     value = content.image.value_at(pane.voxel_at(pane.pointer), content.look.frame)
@@ -141,9 +135,9 @@ def value_text(pane: "Pane", content: PaneContent) -> str:
     return f"{text} HU" if content.image.in_hounsfield_units else text
 
 
-def _notes(pane: "Pane", notes: list[str], room: int) -> str:
+def _notes(pane: PaneSnapshot, metrics: QFontMetrics, room: int) -> str:
     """One line each, to cover little of the image; in full when the pointer comes near."""
-    lines, metrics = [f"⚠ {note}" for note in notes], pane.fontMetrics()
+    lines = [f"⚠ {note}" for note in pane.content.notes]
     if (
         pane.pointer is not None
         and pane.pointer[1] > pane.image_area.height() - (len(lines) + 2) * metrics.height()
@@ -168,4 +162,5 @@ def _position(content: PaneContent) -> str:
 def _window(content: PaneContent) -> str:
     window = content.look.window
     digits = 0 if window.width >= 20 else 2
-    return f"W {window.width:.{digits}f}  L {window.level:.{digits}f}" + "  inverted" * content.look.invert
+    text = f"W {window.width:.{digits}f}  L {window.level:.{digits}f}"
+    return f"{text}  inverted" if content.look.invert else text

@@ -1,34 +1,33 @@
 """The buttons above the images. Those that do not apply to this sample are left out."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
 from medreview.imaging.windowing import PRESETS
+from medreview.ui.viewer.gestures import TOOLS
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.view_commands import SLABS_MM
+from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, menu_button, plain_caption, row
 from medreview.viewing.panes import Link
 
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
-
-_ALWAYS = {"tool.ruler": "Ruler", "tool.axes": "Axes", "tool.ellipse": "Ellipse", "overlays": "Hide overlays"}
 _WHEN_USABLE = {"cine": "Cine", "alone": "3 planes", "plane": "Plane"}
 
 
 class Toolbar(QFrame):
-    def __init__(self, viewer: "Viewer") -> None:
+    slab_chosen = Signal(int)  # Millimetres.
+    series_chosen = Signal(int, str)  # An image, and the key of a series in its folder.
+
+    def __init__(self, state: ViewerState, actions: Actions) -> None:
         super().__init__()
-        self._viewer = viewer
-        actions = viewer.services.actions
+        self._state, self._actions = state, actions
         window, slabs, links = QMenu(self), QMenu(self), QMenu(self)
         window.addActions([actions[f"preset.{number + 1}"] for number in range(len(PRESETS))])
         window.addSeparator()
         window.addActions([actions["invert"], actions["reset"]])
         for millimetres in (0, *SLABS_MM):
             choice = slabs.addAction(f"{millimetres} mm" if millimetres else "Off")
-            choice.triggered.connect(partial(viewer.view_commands.set_slab, millimetres))
+            choice.triggered.connect(lambda _=False, chosen=millimetres: self.slab_chosen.emit(chosen))
         links.addActions([actions[f"link.{link}"] for link in Link])
         self.series_menu = QMenu(self)
         self.series_menu.aboutToShow.connect(self._offer_series)
@@ -37,10 +36,11 @@ class Toolbar(QFrame):
             each: actions.button(each, text) for each, text in _WHEN_USABLE.items()
         }
         self._optional |= {"slab": menu_button("MIP", slabs), "link.zoom": menu_button("Link", links)}
-        always = [actions.button(action_id, text) for action_id, text in _ALWAYS.items()]
+        tools = [actions.button(action_id, tool.button) for action_id, tool in TOOLS.items() if tool.button]
         buttons = row(
             menu_button("Window", window),
-            *always,
+            *tools,
+            actions.button("overlays", "Hide overlays"),
             *self._optional.values(),
             self.series_button,
             STRETCH,
@@ -50,19 +50,20 @@ class Toolbar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def update_controls(self) -> None:
-        viewer, viewing = self._viewer, self._viewer.viewing
+        viewing = self._state.viewing
         for action_id, button in self._optional.items():
-            button.setVisible(viewer.services.actions[action_id].isEnabled())
-        image = viewing.views[viewing.active.image].image if viewing and viewing.views else None
+            button.setVisible(self._actions[action_id].isEnabled())
+        image = viewing.active_image if viewing else None
         self.series_button.setVisible(bool(image and image.series_choices))
 
     def _offer_series(self) -> None:
         self.series_menu.clear()
-        if (viewing := self._viewer.viewing) and (image := viewing.views[viewing.active.image].image):
+        viewing = self._state.viewing
+        if viewing and (image := viewing.active_image):
             for choice in image.series_choices:
                 action = self.series_menu.addAction(plain_caption(choice.label))
                 action.setCheckable(True)
                 action.setChecked(choice.key == image.series)
                 action.triggered.connect(
-                    lambda _=False, key=choice.key: self._viewer.choose_series(viewing.active.image, key)
+                    lambda _=False, key=choice.key: self.series_chosen.emit(viewing.active.image, key)
                 )

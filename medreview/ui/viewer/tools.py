@@ -1,71 +1,42 @@
 """The drawing and measuring tools, and putting a measurement into the sample."""
 
 from functools import partial
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
-from medreview.evidence.calipers import Caliper, Measurement, Shape, read_caliper
-from medreview.ui.widgets.actions import Handler
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
-
-BOX = "box"
-_TOOLS = {"tool.box": BOX, "tool.ruler": Shape.RULER, "tool.axes": Shape.AXES, "tool.ellipse": Shape.ELLIPSE}
+from medreview.evidence.calipers import Caliper, Measurement
+from medreview.ui.viewer.gestures import TOOLS, lacks_short_axis
+from medreview.ui.viewer.state import ViewerState
+from medreview.ui.widgets.actions import Actions, Handler
 
 
 class Tools:
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer = viewer
-        self.current: str | None = None
-        self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
+    def __init__(self, state: ViewerState, actions: Actions) -> None:
+        self._state, self._actions = state, actions
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            **{action_id: partial(self._toggle, tool) for action_id, tool in _TOOLS.items()},
-            "measure.answer": lambda: self.put_into_answer(self.reading_of(self.last)) if self.last else None,
-            "measure.trace": lambda: (
-                self.put_into_trace(self.reading_of(self.last), self.last.image) if self.last else None
-            ),
+            **{tool: partial(self._toggle, tool) for tool in TOOLS},
+            "measure.answer": self._last_into_answer,
+            "measure.trace": self._last_into_trace,
             "measure.clear": self._clear,
         }
 
     @property
-    def last(self) -> Caliper | None:
-        viewing = self._viewer.viewing
-        return viewing.calipers[-1] if viewing and viewing.calipers else None
-
-    @property
-    def instruction(self) -> str:
-        waits = self.last is not None and self.last.shape is Shape.AXES and len(self.last.points) == 2
-        what = (
-            ("the short axis" if waits else "the long axis")
-            if self.current is Shape.AXES
-            else f"the {self.current}"
-        )
-        return f"Drag to draw {what}." if self.current else ""
-
-    def reset(self) -> None:
-        self.current = None
-
-    def choose(self, tool: str | None) -> None:
-        self.current = tool
-        self._viewer.display.overlays |= tool is not None
-        self._viewer.rearrange()
-
-    def reading_of(self, caliper: Caliper) -> Measurement:
-        if caliper not in self._readings:
-            assert self._viewer.viewing is not None
-            image = self._viewer.viewing.views[caliper.image].image
-            assert image is not None
-            self._readings[caliper] = read_caliper(caliper, image)
-        return self._readings[caliper]
+    def status(self) -> str:
+        """What to do with the tool in hand, or else the last measurement."""
+        viewing, tool, last = self._state.viewing, self._state.tool, self._last
+        if tool == "tool.axes" and last and lacks_short_axis(last):
+            return "Drag to draw the short axis."
+        if tool:
+            return TOOLS[tool].instruction
+        if viewing and last:
+            return f"{last.shape.capitalize()}: {viewing.reading_of(last).text}"
+        return ""
 
     def put_into_answer(self, reading: Measurement, *_: object) -> None:
-        if self._viewer.review and reading.value:
-            self._viewer.review.edit(
+        if self._state.review and reading.value:
+            self._state.review.edit(
                 lambda sample: edits.set_answer(sample, reading.as_answer(sample.question))
             )
 
@@ -76,20 +47,33 @@ class Tools:
             )
             return sample.replace(trace=(*sample.trace, step))
 
-        if self._viewer.review and reading.value:
-            self._viewer.review.edit(add)
+        if self._state.review and reading.value:
+            self._state.review.edit(add)
 
     def update_controls(self) -> None:
-        actions, viewing = self._viewer.services.actions, self._viewer.viewing
-        actions.enable(dict.fromkeys(_TOOLS, viewing and any(view.image for view in viewing.views)))
-        actions.enable(dict.fromkeys(("measure.answer", "measure.trace", "measure.clear"), self.last))
-        actions.check({action_id: tool == self.current for action_id, tool in _TOOLS.items()})
+        actions, viewing = self._actions, self._state.viewing
+        actions.enable(dict.fromkeys(TOOLS, viewing and any(view.image for view in viewing.views)))
+        actions.enable(dict.fromkeys(("measure.answer", "measure.trace", "measure.clear"), self._last))
+        actions.check({tool: tool == self._state.tool for tool in TOOLS})
 
     def _toggle(self, tool: str) -> None:
-        self._viewer.setFocus()
-        self.choose(None if tool == self.current else tool)
+        self._state.focus_wanted.emit()
+        self._state.choose_tool(None if tool == self._state.tool else tool)
+
+    @property
+    def _last(self) -> Caliper | None:
+        viewing = self._state.viewing
+        return viewing.calipers[-1] if viewing and viewing.calipers else None
+
+    def _last_into_answer(self) -> None:
+        if self._state.viewing and self._last:
+            self.put_into_answer(self._state.viewing.reading_of(self._last))
+
+    def _last_into_trace(self) -> None:
+        if self._state.viewing and self._last:
+            self.put_into_trace(self._state.viewing.reading_of(self._last), self._last.image)
 
     def _clear(self) -> None:
-        if self._viewer.viewing:
-            self._viewer.viewing.calipers = []
-            self._viewer.rearrange()
+        if self._state.viewing:
+            self._state.viewing.calipers = []
+            self._state.layout_changed.emit()

@@ -1,17 +1,13 @@
 """Under the images: a line for each reported finding, with its state at each visit."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from medreview.evidence.reports import Change, State, Trajectory
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 _FOLDED_LINES, _MOST_LINES = 3, 12
 _MARKS: dict[Change | State, tuple[str, str]] = {
@@ -40,25 +36,26 @@ def cell_of(course: Trajectory, visit: int) -> tuple[str, str]:
 class TrajectoryStrip(QWidget):
     """Painted whole, because making widgets would slow the step between samples."""
 
-    def __init__(self, viewer: "Viewer") -> None:
+    sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
+
+    def __init__(self, state: ViewerState) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._state = state
+        self.courses: list[Trajectory] = []
         self._is_unfolded = False
         self.lines: list[list[tuple[str, str]]] = []
         self.setAccessibleName("Findings in the reports, visit by visit")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def update_controls(self) -> None:
-        courses, viewing = self._viewer.reported.courses, self._viewer.viewing
+        courses, viewing = self.courses, self._state.viewing
         shown = courses[: _MOST_LINES if self._is_unfolded else _FOLDED_LINES]
         lines = []
         if shown and viewing:
             more = "show fewer" if self._is_unfolded else f"{len(courses) - len(shown)} more…"
-            corner = (
-                (f"Reports: {more}", theme.ACCENT)
-                if len(courses) > _FOLDED_LINES
-                else ("Reports", theme.QUIET)
-            )
+            corner = ("Reports", theme.QUIET)
+            if len(courses) > _FOLDED_LINES:
+                corner = (f"Reports: {more}", theme.ACCENT)
             lines = [[corner, *((visit.label, theme.QUIET) for visit in viewing.visits)]]
             lines += [
                 [(each.name.capitalize(), theme.TEXT), *(cell_of(each, at) for at in range(len(each.points)))]
@@ -95,7 +92,7 @@ class TrajectoryStrip(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if found := self._sentence_at(event.position().toPoint()):
-            self._viewer.sentence_chosen.emit(*found)
+            self.sentence_chosen.emit(*found)
         elif self.lines and self.cell_rect(0, 0).contains(event.position().toPoint()):
             self._is_unfolded = not self._is_unfolded
             self.update_controls()
@@ -108,8 +105,8 @@ class TrajectoryStrip(QWidget):
         return super().event(event)
 
     def _sentence_at(self, place: QPoint) -> tuple[int, str] | None:
-        if viewing := self._viewer.viewing:
-            for line, course in enumerate(self._viewer.reported.courses[: max(0, len(self.lines) - 1)], 1):
+        if viewing := self._state.viewing:
+            for line, course in enumerate(self.courses[: max(0, len(self.lines) - 1)], 1):
                 for column, (point, visit) in enumerate(zip(course.points, viewing.visits, strict=True), 1):
                     if point.mentions and self.cell_rect(line, column).contains(place):
                         return visit.images[0], point.mentions[0].sentence

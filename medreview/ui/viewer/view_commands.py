@@ -2,21 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFileDialog
 
-from medreview.domain.errors import MedReviewError
 from medreview.imaging.plane import PlaneName
 from medreview.imaging.windowing import PRESETS, Window
-from medreview.ui.widgets.actions import Handler
+from medreview.ui.viewer.state import ViewerState
+from medreview.ui.widgets.actions import Actions, Handler
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.panes import PaneSpec, Viewing
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 SLABS_MM = (5, 10, 20, 50)
 _CINE_SECONDS = 1 / 12
@@ -25,10 +19,10 @@ _Command = Callable[[Viewing, ImageView], object]
 
 
 class ViewCommands:
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer = viewer
+    def __init__(self, state: ViewerState, actions: Actions) -> None:
+        self._state, self._actions = state, actions
         self._slab_mm = 10
-        self._cine = QTimer(viewer)
+        self._cine = QTimer(state)
         self._cine.timeout.connect(partial(self._run, self._play, quick=True))
 
     def handlers(self) -> dict[str, Handler]:
@@ -44,7 +38,7 @@ class ViewCommands:
                 for number, window in enumerate(PRESETS.values(), 1)
             },
         }
-        display = self._viewer.display
+        display = self._state.display
         others: dict[str, _Command] = {
             "cine": self._toggle_cine,
             "slab": lambda *_: setattr(display, "slab_mm", 0 if display.slab_mm else self._slab_mm),
@@ -53,7 +47,6 @@ class ViewCommands:
             "enlarge": lambda viewing, _: viewing.toggle_enlarged(viewing.active),
             "alone": lambda viewing, _: viewing.toggle_alone(),
             "plane": self._next_plane,
-            "picture": lambda viewing, _: self._save_picture(),
         }
         return {
             name: partial(self._run, command, name in quick) for name, command in (quick | others).items()
@@ -62,16 +55,16 @@ class ViewCommands:
     def reset(self) -> None:
         self._cine.stop()
         # Hidden overlays or a slab would change what the next question seems to show.
-        self._viewer.display.overlays, self._viewer.display.slab_mm = True, 0
+        self._state.display.overlays, self._state.display.slab_mm = True, 0
 
-    def set_slab(self, millimetres: int, *_: object) -> None:
-        self._viewer.display.slab_mm = millimetres
+    def set_slab(self, millimetres: int) -> None:
+        self._state.display.slab_mm = millimetres
         self._slab_mm = millimetres or self._slab_mm
-        self._viewer.rearrange()
+        self._state.layout_changed.emit()
 
     def update_controls(self) -> None:
-        actions, viewing, display = self._viewer.services.actions, self._viewer.viewing, self._viewer.display
-        image = viewing.views[viewing.active.image].image if viewing and viewing.views else None
+        actions, viewing, display = self._actions, self._state.viewing, self._state.display
+        image = viewing.active_image if viewing else None
         is_volume, has_frames = image and image.is_volume, image and image.frames > 1
         several = viewing and len(viewing.views) > 1
         actions.enable(
@@ -93,9 +86,13 @@ class ViewCommands:
         actions.check(checks | {"overlays": not display.overlays, "fill": display.fill_masks})
 
     def _run(self, command: _Command, quick: bool) -> None:
-        if (viewing := self._viewer.viewing) and viewing.views and viewing.views[viewing.active.image].image:
+        viewing = self._state.viewing
+        if viewing and viewing.active_image:
             command(viewing, viewing.views[viewing.active.image])
-        (self._viewer.refresh if quick else self._viewer.rearrange)()
+        if quick:
+            self._state.content_changed.emit()
+        else:
+            self._state.layout_changed.emit()
 
     def _scroll(self, steps: int, viewing: Viewing, view: ImageView) -> None:
         steps = steps if view.image and view.image.is_volume else -steps
@@ -127,12 +124,5 @@ class ViewCommands:
     def _next_plane(self, viewing: Viewing, view: ImageView) -> None:
         viewing.plane = _PLANES[(_PLANES.index(viewing.plane) + 1) % len(_PLANES)]
         viewing.active = PaneSpec(view.index, viewing.plane)
-        viewing.enlarged = viewing.enlarged and viewing.active
-
-    def _save_picture(self) -> None:
-        picture = self._viewer.grid.grab()
-        name, _ = QFileDialog.getSaveFileName(
-            self._viewer, "Save a picture", str(Path.home() / "images.png"), "PNG (*.png)"
-        )
-        if name and not picture.save(name if name.lower().endswith(".png") else f"{name}.png"):
-            raise MedReviewError(f"The picture could not be saved as {name}. Is the disk full, or read-only?")
+        if viewing.enlarged:
+            viewing.enlarged = viewing.active

@@ -1,50 +1,74 @@
 """Lays out the open sample's panes, feeds them, and tells the review when its images are on screen."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
+from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Step
 from medreview.imaging.grid import Array
 from medreview.review.loop import Images, Review
 from medreview.ui.viewer.compare_commands import CompareCommands
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.pane_grid import PaneGrid
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.toolbar import Toolbar
 from medreview.ui.viewer.tools import Tools
 from medreview.ui.viewer.view_commands import ViewCommands
 from medreview.ui.widgets.basic import column
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
-from medreview.viewing.pane_content import Display
-from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.panes import Viewing
 from medreview.viewing.reported_findings import Reported, reported_in
 
 
 class Viewer(QWidget):
     changed = Signal()
     images_painted = Signal()
-    region_selected = Signal()
-    region_drawn = Signal(int)
     sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
 
     def __init__(self, services: Services, cache: ImageCache) -> None:
         super().__init__()
         self.services, self._cache = services, cache
-        self.review: Review | None = None
-        self.viewing: Viewing | None = None
-        self.display = Display()
+        self.state = state = ViewerState(self)
+        self.display, self.region_selected, self.region_drawn = (
+            state.display,
+            state.region_selected,
+            state.region_drawn,
+        )
+        self.select_region, self.show_edits = state.select_region, state.show_edits
         self.reported = Reported()
         self._soon: Sequence[ImageRequest] = ()
         self._announced = False
-        self.tools, self.view_commands, self.compare = Tools(self), ViewCommands(self), CompareCommands(self)
-        self.toolbar, self.grid, self.strip = Toolbar(self), PaneGrid(self), ImageStrip(self)
-        self.setLayout(layout := column(self.toolbar, self.grid, self.strip, spacing=0))
+        actions = services.actions
+        self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, actions)
+        self.compare = CompareCommands(state, actions, services.jobs)
+        self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
+        self.grid = PaneGrid(state, services.main_thread)
+        layout = column(self.toolbar, self.grid, self.strip, spacing=0)
+        self.setLayout(layout)
         layout.setStretch(1, 1)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         for commands in (self.tools, self.view_commands, self.compare):
-            services.actions.bind(commands.handlers())
+            actions.bind(commands.handlers())
+        actions.bind({"picture": self._save_picture})
+        state.layout_changed.connect(self.rearrange)
+        state.content_changed.connect(self.refresh)
+        state.focus_wanted.connect(self.setFocus)
+        self.grid.all_painted.connect(self._all_panes_painted)
+        self.toolbar.slab_chosen.connect(self.view_commands.set_slab)
+        self.toolbar.series_chosen.connect(self.choose_series)
+        self.strip.trajectories.sentence_chosen.connect(self.sentence_chosen)
+
+    @property
+    def review(self) -> Review | None:
+        return self.state.review
+
+    @property
+    def viewing(self) -> Viewing | None:
+        return self.state.viewing
 
     @property
     def is_settled(self) -> bool:
@@ -52,18 +76,19 @@ class Viewer(QWidget):
         return painted and self.grid.volume_pane.is_settled and not self.compare.is_aligning
 
     def set_review(self, review: Review | None) -> None:
-        self.review = review
+        self.state.review = review
         self.open_sample()
 
     def open_sample(self) -> None:
         review = self.review
-        self.viewing = (
-            Viewing(review.current, review.edited) if review and review.current and review.edited else None
-        )
+        self.state.viewing = self.state.tool = None
+        if review and review.current and review.edited:
+            self.state.viewing = Viewing(review.current, review.edited)
         is_open = review is not None and not review.is_blind
         self.reported = reported_in(self.viewing.original) if self.viewing and is_open else Reported()
-        for commands in (self.tools, self.view_commands, self.compare):
-            commands.reset()
+        self.strip.trajectories.courses = self.reported.courses
+        self.view_commands.reset()
+        self.compare.reset()
         self._load()
 
     def choose_series(self, index: int, series: str) -> None:
@@ -83,13 +108,6 @@ class Viewer(QWidget):
             if self.grid.panes:  # The last image to arrive may be one that no pane shows.
                 self.grid.pane_painted()
 
-    def show_edits(self) -> None:
-        if (viewing := self.viewing) and self.review and (sample := self.review.edited):
-            if len(sample.regions) != len(viewing.sample.regions):
-                viewing.selected_region = viewing.highlighted_region = None
-            viewing.sample = sample
-            self.refresh()
-
     def show_step(self, step: Step) -> None:
         if (viewing := self.viewing) is None:
             return
@@ -102,32 +120,16 @@ class Viewer(QWidget):
             viewing.reveal(step.image)
         self.rearrange()
 
-    def select_region(self, index: int | None, jump: bool = False) -> None:
-        if (viewing := self.viewing) is None:
-            return
-        self.setFocus()
-        viewing.selected_region, viewing.highlighted_region = index, None
-        if jump and index is not None:
-            self.display.overlays = True
-            viewing.show_region(index)
-        self.rearrange()
-        self.region_selected.emit()
-
     def show_point(self, index: int, lps: Array) -> None:
         if self.viewing:
             self.viewing.reveal(index)
             self.viewing.show_point(index, lps)
             self.rearrange()
 
-    def activate(self, pane: PaneSpec) -> None:
-        if self.viewing and pane != self.viewing.active:
-            self.viewing.active = pane
-            self.rearrange()
-
     def cancel(self) -> bool:
         """Backs out of one thing, and says whether there was any."""
-        if self.tools.current:
-            self.tools.choose(None)
+        if self.state.tool:
+            self.state.choose_tool(None)
         elif self.viewing and self.viewing.selected_region is not None:
             self.select_region(None)
         else:
@@ -139,17 +141,13 @@ class Viewer(QWidget):
         self.grid.arrange()
         for part in (self.tools, self.view_commands, self.compare, self.toolbar, self.strip):
             part.update_controls()
+        self._show_notice()
         self.refresh()
         self.changed.emit()
 
     def refresh(self) -> None:
         """After a change to what the panes show."""
         self.grid.refresh()
-
-    def all_panes_painted(self) -> None:
-        if (viewing := self.viewing) and not self._announced and not viewing.is_loading:
-            self._announced = True
-            self.services.main_thread.post(lambda: self._announce(viewing))  # Never from inside a paint.
 
     def stop(self) -> None:
         self.compare.stop()
@@ -162,6 +160,26 @@ class Viewer(QWidget):
         if self.viewing:
             self.viewing.collect(self._cache)
         self.rearrange()
+
+    def _show_notice(self) -> None:
+        doing = "Aligning…" if self.compare.is_aligning else self.tools.status
+        if doing or self.viewing is None:
+            self.strip.show_notice(doing)
+        else:
+            self.strip.show_notice(self.compare.problem or self.viewing.notice, is_warning=True)
+
+    def _save_picture(self) -> None:
+        picture = self.grid.grab()
+        suggested = str(Path.home() / "images.png")
+        name, _ = QFileDialog.getSaveFileName(self, "Save a picture", suggested, "PNG (*.png)")
+        if name and not picture.save(name if name.lower().endswith(".png") else f"{name}.png"):
+            raise MedReviewError(f"The picture could not be saved as {name}. Is the disk full, or read-only?")
+
+    def _all_panes_painted(self) -> None:
+        viewing = self.viewing
+        if viewing and not self._announced and not viewing.is_loading:
+            self._announced = True
+            self.services.main_thread.post(lambda: self._announce(viewing))  # Never from inside a paint.
 
     def _announce(self, viewing: Viewing) -> None:
         if self.review and viewing is self.viewing and not viewing.is_loading:

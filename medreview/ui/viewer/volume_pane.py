@@ -1,7 +1,6 @@
 """The 3D pane. Its pictures are made in another process: coarse while dragging, fine at rest."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -12,23 +11,22 @@ from medreview.imaging.colours import is_lesion
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.scene import VIEWS, Shot, box_edges, presets_for, rotated
 from medreview.ui.viewer.pane_text import draw_label
+from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, menu_button, row, tool_button
+from medreview.ui.widgets.main_thread import MainThread
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.panes import PaneSpec
 from medreview.viewing.scene_renderer import SceneRenderer, SceneRequest
-
-if TYPE_CHECKING:
-    from medreview.ui.viewer.viewer import Viewer
 
 _REST_MS = 200
 _MARKER = (("R", "L", "#f27d7d"), ("A", "P", "#6fcf85"), ("I", "S", theme.ACCENT))
 
 
 class VolumePane(QWidget):
-    def __init__(self, viewer: "Viewer", parent: QWidget) -> None:
+    def __init__(self, state: ViewerState, main_thread: MainThread, parent: QWidget) -> None:
         super().__init__(parent)
-        self._viewer = viewer
+        self._state, self._post = state, main_thread.post
         self._renderer = SceneRenderer()
         self.spec: PaneSpec | None = None
         self.picture: QImage | None = None
@@ -72,7 +70,7 @@ class VolumePane(QWidget):
         self.update()
 
     def refresh(self) -> None:
-        viewing = self._viewer.viewing
+        viewing = self._state.viewing
         view = viewing.views[self.spec.image] if viewing and self.spec else None
         if view is not self._view:
             self.clear()
@@ -106,7 +104,7 @@ class VolumePane(QWidget):
         self._rest.start()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._viewer.setFocus()
+        self._state.focus_wanted.emit()
         self._drag_from = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -123,9 +121,8 @@ class VolumePane(QWidget):
         self._request()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._viewer.viewing and self.spec:
-            self._viewer.viewing.toggle_enlarged(self.spec)
-            self._viewer.rearrange()
+        if self.spec:
+            self._state.toggle_enlarged(self.spec)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom *= 2 ** (event.angleDelta().y() / 480)
@@ -155,7 +152,7 @@ class VolumePane(QWidget):
         if coarse:
             self._rest.start()
         self._zoom = min(max(self._zoom, 0.3), 20)
-        shown = [each.structure.name for each in view.visible_overlays if self._viewer.display.overlays]
+        shown = [each.structure.name for each in view.visible_overlays if self._state.display.overlays]
         # Organs turn translucent where there is a lesion to be seen inside them.
         organ = 0.25 if any(map(is_lesion, shown)) else 1.0
         opacities = {name: 1.0 if is_lesion(name) else organ for name in shown}
@@ -176,44 +173,37 @@ class VolumePane(QWidget):
         if wanted != self._asked_for:
             self._asked_for, self._asked = wanted, self._asked + 1
             shot = Shot(width, height, self._axes, self._zoom, preset, coarse, opacities, lines)
-            arrived, post = (
-                partial(self._arrived, view, shot, self._asked),
-                self._viewer.services.main_thread.post,
-            )
-            self._renderer.request(
-                SceneRequest(
-                    view.image, view.frame, view.overlays, shot, lambda result: post(partial(arrived, result))
-                )
-            )
+            arrived = partial(self._arrived, view, shot, self._asked)
+
+            def deliver(result: Array | str) -> None:
+                self._post(partial(arrived, result))
+
+            self._renderer.request(SceneRequest(view.image, view.frame, view.overlays, shot, deliver))
 
     def _lines(self, view: ImageView) -> list[tuple[Array, int]]:
-        assert view.image is not None and self._viewer.viewing is not None
+        assert view.image is not None and self._state.viewing is not None
         grid, lines = view.image.grid, []
-        regions = self._viewer.viewing.sample.regions if self._viewer.display.overlays else ()
-        spans = [
-            span for region in regions if region.image_index == view.index and (span := view.span(region.box))
-        ]
-        if spans:
-            lines.append(
-                (
-                    np.concatenate([box_edges(grid.to_lps(box_corners(*span))) for span in spans]),
-                    QColor(theme.BOX).rgb() & 0xFFFFFF,
-                )
-            )
-        for axis in range(3) if self.planes_button.isChecked() else ():
-            low, high = np.zeros(3), np.array(grid.size, float)
-            low[axis] = high[axis] = grid.nearest_index(grid.to_voxel(view.cursor))[axis] + 0.5
-            lines.append(
-                (box_edges(grid.to_lps(box_corners(low, high))), QColor(theme.ACCENT).rgb() & 0xFFFFFF)
-            )
+        regions = self._state.viewing.sample.regions if self._state.display.overlays else ()
+        spans = [view.span(region.box) for region in regions if region.image_index == view.index]
+        boxes = [box_edges(grid.to_lps(box_corners(*span))) for span in spans if span]
+        if boxes:
+            lines.append((np.concatenate(boxes), QColor(theme.BOX).rgb() & 0xFFFFFF))
+        if self.planes_button.isChecked():
+            for axis in range(3):
+                low, high = np.zeros(3), np.array(grid.size, float)
+                low[axis] = high[axis] = grid.nearest_index(grid.to_voxel(view.cursor))[axis] + 0.5
+                edges = box_edges(grid.to_lps(box_corners(low, high)))
+                lines.append((edges, QColor(theme.ACCENT).rgb() & 0xFFFFFF))
         return lines
 
     def _arrived(self, view: ImageView, shot: Shot, number: int, result: Array | str) -> None:
         if view is not self._view:  # It is of a sample that the reader has left.
             return
         self._answered, self._shown_axes, self.frames_shown = number, shot.axes, self.frames_shown + 1
-        self.picture, self.problem = None, result if isinstance(result, str) else ""
-        if not isinstance(result, str):
+        if isinstance(result, str):
+            self.picture, self.problem = None, result
+        else:
+            self.problem = ""
             height, width = result.shape[:2]
             self.picture = QImage(result.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
         self.update()

@@ -1,0 +1,25 @@
+"""A pane at one moment: all that drawing on it, or following the mouse over it, needs to know."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect
+
+from medreview.imaging.grid import Array
+from medreview.imaging.plane import ScreenMap
+from medreview.viewing.pane_content import PaneContent
+from medreview.viewing.panes import PaneSpec
+
+
+class PaneSnapshot(NamedTuple):
+    spec: PaneSpec
+    content: PaneContent
+    screen: ScreenMap
+    rect: QRect
+    image_area: QRect  # Above the caption.
+    caption: str
+    pointer: Array | None
+    is_first: bool  # Among the panes on screen.
+    is_only: bool
+
+    def voxel_at(self, point: Array) -> Array:
+        return self.screen.to_voxel(point, self.content.slice_index)

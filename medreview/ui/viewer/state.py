@@ -1,0 +1,63 @@
+"""What the viewer's parts share: the open sample, how it is shown, and the tool in hand."""
+
+from PySide6.QtCore import QObject, Signal
+
+from medreview.review.loop import Review
+from medreview.viewing.pane_content import Display
+from medreview.viewing.panes import PaneSpec, Viewing
+
+
+class ViewerState(QObject):
+    """A part changes it and emits one of its signals. No part knows of another, or of the viewer."""
+
+    layout_changed = Signal()  # Which panes there are, or what can be done with them.
+    content_changed = Signal()  # Only what the panes show, which is quicker to follow.
+    region_selected = Signal()
+    region_drawn = Signal(int)
+    focus_wanted = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.review: Review | None = None
+        self.viewing: Viewing | None = None
+        self.display = Display()
+        self.tool: str | None = None  # The id of its action.
+
+    def choose_tool(self, tool: str | None) -> None:
+        self.tool = tool
+        if tool is not None:
+            self.display.overlays = True
+        self.layout_changed.emit()
+
+    def activate(self, pane: PaneSpec) -> None:
+        """Makes it the pane that keys and menus act on."""
+        if self.viewing and pane != self.viewing.active:
+            self.viewing.active = pane
+            self.layout_changed.emit()
+
+    def toggle_enlarged(self, pane: PaneSpec) -> None:
+        if self.viewing:
+            self.viewing.toggle_enlarged(pane)
+            self.layout_changed.emit()
+
+    def select_region(self, index: int | None, jump: bool = False) -> None:
+        """Gives that box its handles, and with `jump` goes to its slice."""
+        viewing = self.viewing
+        if viewing is None:
+            return
+        self.focus_wanted.emit()
+        viewing.selected_region, viewing.highlighted_region = index, None
+        if jump and index is not None:
+            self.display.overlays = True
+            viewing.show_region(index)
+        self.layout_changed.emit()
+        self.region_selected.emit()
+
+    def show_edits(self) -> None:
+        """Shows the sample as the review now has it."""
+        viewing, review = self.viewing, self.review
+        if viewing and review and review.edited:
+            if len(review.edited.regions) != len(viewing.sample.regions):
+                viewing.selected_region = viewing.highlighted_region = None
+            viewing.sample = review.edited
+            self.content_changed.emit()
