@@ -20,10 +20,10 @@ from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.visits import visits_of
 from medreview.domain.wording import quoted
 from medreview.evidence.rules import load_rules
-from medreview.evidence.scan_workers import ScanWorkers
 from medreview.evidence.synonyms import reload_synonyms
 from medreview.release.conflicting_answers import CONFLICT, Conflicts
 from medreview.release.wrong_masks import readers_flags
+from medreview.runtime.scan_workers import ScanWorkers
 from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample

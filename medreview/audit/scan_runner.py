@@ -7,11 +7,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from medreview.audit.registry import UNCHECKED, unchecked
+from medreview.audit.registry import UNCHECKED, check_scan, unchecked
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Flag
 from medreview.domain.sample import Sample
-from medreview.evidence.scan_workers import ScanWorkers, Stamps
+from medreview.evidence.rules import rules_folder
+from medreview.runtime.scan_workers import ScanWorkers, Stamps
 from medreview.store.project import Project
 
 Work = Mapping[str, Mapping[str, Sample]]  # By check, then by uid.
@@ -23,7 +24,7 @@ _WORTH_KEEPING_SECONDS = 0.1
 
 class ScanChecks:
     def __init__(self, project: Project, workers: ScanWorkers) -> None:
-        self._kept, self._workers, self._stamps = project.kept, workers, Stamps()
+        self._kept, self._workers, self._stamps = project.kept, workers, Stamps(rules_folder())
         self._flags: list[Flag] = []
         self._kept_keys: list[str] = []
 
@@ -53,7 +54,7 @@ class ScanChecks:
             return _FLAGS.validate_python(kept)
         start = time.monotonic()
         try:
-            flags: list[Flag] = self._workers.call("medreview.audit.registry:check_scan", work)
+            flags = self._workers.call(check_scan, work)
         except MedReviewError as error:
             return [unchecked(uid, str(error)) for uid in {uid for each in work.values() for uid in each}]
         is_whole = all(each.check != UNCHECKED for each in flags)

@@ -1,10 +1,10 @@
 """What every generator takes and gives.
 
-A generator is a module with `units(source, options)` and `generate(unit, options)`. The second runs in a
-worker process, once per unit. It puts the key anywhere: the keys are spread evenly over the set afterwards.
-Where the source is a table, `units` is in the module that reads it.
+`generate` runs in a worker process, once per unit. It puts the key anywhere: the keys are spread evenly
+over the set afterwards.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -49,3 +49,9 @@ class Skipped:
 class Generated:
     samples: list[Sample]  # With absolute paths, and ids that start with the unit's name.
     skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Generator:
+    units: Callable[[Path, GenerateOptions], list[Unit]]
+    generate: Callable[[Unit, GenerateOptions], Generated]

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
-from importlib import import_module
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
 from medreview.generate.choices import KeySpreader, but_for_order, ends_with_none
-from medreview.generate.generator import GenerateOptions, Unit
+from medreview.generate.generator import GenerateOptions, Generator, Unit
 from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
@@ -22,17 +21,10 @@ from medreview.runtime.thread_tuning import taking_brief_turns
 from medreview.store.dataset import Dataset, relative_path
 from medreview.store.project import Project
 
-# A generator cannot read tables, which belong to `formats`.
-_LISTS_UNITS = {
-    "ct": "medreview.generate.ct.questions",
-    "mri": "medreview.generate.mri.label_table",
-    "longitudinal": "medreview.generate.longitudinal.report_table",
-}
-
 
 @dataclass(frozen=True)
 class Request:
-    kind: str  # A module of `medreview.generate`: ct, mri or longitudinal.
+    kind: str  # ct, mri or longitudinal.
     source: Path
     options: GenerateOptions = field(default_factory=GenerateOptions)
     dataset: str | None = None
@@ -94,10 +86,29 @@ class _NothingToAsk(MedReviewError):
     pass
 
 
+def _generator(kind: str) -> Generator:
+    """Imported when first needed, so that the Curate page opens without them."""
+    if kind == "ct":
+        from medreview.generate.ct import questions as ct
+
+        return Generator(ct.units, ct.generate)
+    if kind == "mri":
+        from medreview.generate.mri import label_table
+        from medreview.generate.mri import questions as mri
+
+        return Generator(label_table.units, mri.generate)
+    if kind == "longitudinal":
+        from medreview.generate.longitudinal import questions, report_table
+
+        return Generator(report_table.units, questions.generate)
+    raise MedReviewError(f"There is no generator named {kind!r}. Choose ct, mri or longitudinal.")
+
+
 def _units(request: Request) -> list[Unit]:
-    if not (source := request.source).exists():
+    source = request.source
+    if not source.exists():
         raise MedReviewError(f"There is nothing at {source}.")
-    units: list[Unit] = import_module(_LISTS_UNITS[request.kind]).units(source, request.options)
+    units = _generator(request.kind).units(source, request.options)
     if twice := [name for name, count in Counter(unit.name for unit in units).items() if count > 1]:
         raise MedReviewError(f"{source} has two cases named {twice[0]!r}. Rename one.")
     return units
@@ -112,7 +123,8 @@ def _generate(
     root = source if source.is_dir() else source.parent
     recipe = asdict(options) | {"kind": request.kind, "radgraph": options.radgraph and options.radgraph.name}
     name = name_for(project, request.dataset, f"generated-{request.kind}", recipe, root)
-    runner, tally = UnitRunner(project, f"medreview.generate.{request.kind}.questions", options), Tally()
+    job = f"medreview.generate.{request.kind}.questions"  # Projects keep a stopped job under this name.
+    runner, tally = UnitRunner(project, job, _generator(request.kind), options), Tally()
     runner.run(units, request.workers, progress)
     traps = Traps(options.traps, options.seed) if options.traps or options.none_of_the_above else None
 
@@ -125,7 +137,9 @@ def _generate(
             relative = cache(partial(relative_path, start=root))
             for sample in result.samples:
                 sample = sample.with_paths(relative)
-                tally.count(sample := traps.laid_in(sample) if traps else sample)
+                if traps:
+                    sample = traps.laid_in(sample)
+                tally.count(sample)
                 yield sample
 
     with taking_brief_turns():
@@ -150,5 +164,6 @@ def _new_with_keys_spread(
     for sample in samples:
         earlier = project.samples.each(stored.get(sample.id, ()))
         if not any(but_for_order(each.sample) == but_for_order(sample) for each in earlier):
-            spreader.count(sample := spreader.spread(sample))
+            sample = spreader.spread(sample)
+            spreader.count(sample)
             yield sample

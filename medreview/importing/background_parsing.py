@@ -22,7 +22,7 @@ def converted_in_background(
         return
     with closing(WorkerProcess()) as worker:
         try:
-            yield from worker.stream(f"{__name__}:_read", path, options, file_name, size)
+            yield from worker.stream(_read, path, options, file_name, size)
         except WorkerDied as error:
             raise MedReviewError(
                 f"Reading {path} stopped before its end. Memory may have run out."

@@ -11,13 +11,15 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from pkgutil import resolve_name
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar, TypeVarTuple
 
 from medreview.domain.errors import MedReviewError
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 _MOST_AHEAD = 10
 _Reply = tuple[str | None, Any]  # A problem, or a result.
@@ -36,28 +38,30 @@ class WorkerProcess:
         self._closed = False
         self._starting = threading.Lock()
 
-    def call(self, function: str, *arguments: Any) -> Any:
-        """`function` is "module:name", so that the caller need not import it."""
-        return self._reply(self._ask(function, arguments, is_stream=False))
+    def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """`function` is at a module's top level. What it raises comes back as a MedReviewError."""
+        result: Result = self._reply(self._ask(function, arguments, is_stream=False))
+        return result
 
-    def stream(self, function: str, *arguments: Any) -> Iterator[Any]:
+    def stream(
+        self, function: Callable[[*Arguments], Iterator[Result]], *arguments: *Arguments
+    ) -> Iterator[Result]:
         """What a generator yields (never None) as it works ahead. Read to its end, or close the worker."""
         process = self._ask(function, arguments, is_stream=True)
         while (item := self._reply(process)) is not None:
             yield item
 
-    def preload(self, *modules: str) -> None:
-        self.call(f"{__name__}:_import", modules)
-
     def close(self) -> None:
         self._closed = True
         self._stop()
 
-    def _ask(self, function: str, arguments: tuple[Any, ...], is_stream: bool) -> subprocess.Popen[bytes]:
+    def _ask(self, function: object, arguments: tuple[Any, ...], is_stream: bool) -> subprocess.Popen[bytes]:
+        # Pickled apart, so that a failure to import it is reported, and does not end the worker.
+        pickled = pickle.dumps(function)
         process = self._running()
         assert process.stdin
         with self._noticing_its_death():
-            pickle.dump((function, arguments, is_stream), process.stdin, protocol=5)
+            pickle.dump((pickled, arguments, is_stream), process.stdin, protocol=5)
             process.stdin.flush()
         return process
 
@@ -132,21 +136,16 @@ def _send_ahead(items: Iterator[_Reply], replies: BinaryIO) -> None:
                 waiting.popleft().result()
 
 
-def _import(modules: tuple[str, ...]) -> None:
-    for module in modules:
-        resolve_name(module)
-
-
-def _attempt(function: str, arguments: tuple[Any, ...]) -> _Reply:
+def _attempt(function: bytes, arguments: tuple[Any, ...]) -> _Reply:
     try:
-        return None, resolve_name(function)(*arguments)
+        return None, pickle.loads(function)(*arguments)
     except Exception as error:
         return _problem(error), None
 
 
-def _attempt_each(function: str, arguments: tuple[Any, ...]) -> Iterator[_Reply]:
+def _attempt_each(function: bytes, arguments: tuple[Any, ...]) -> Iterator[_Reply]:
     try:
-        for item in resolve_name(function)(*arguments):
+        for item in pickle.loads(function)(*arguments):
             yield None, item
         yield None, None
     except Exception as error:

@@ -15,7 +15,7 @@ from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import Settings, as_used, notes_on
 from medreview.runtime.thread_tuning import taking_brief_turns
-from medreview.runtime.worker_process import WorkerProcess
+from medreview.runtime.worker_process import Arguments, Result, WorkerProcess
 from medreview.store.project import Project
 
 Item = TypeVar("Item")
@@ -47,11 +47,11 @@ class Session:
         used = as_used(self.chat.server.sampling, [self.chat.changes.get(about, {})])
         return used | {"endpoint": self.chat.address, "prompt": prompt.version}
 
-    async def in_worker(self, function: str, *arguments: Any) -> Any:
+    async def in_worker(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Images are read in another process. One that cannot be read fails its own sample alone."""
         try:
             loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._turns, self._worker.call, function, *arguments)
+            return await loop.run_in_executor(self._turns, lambda: self._worker.call(function, *arguments))
         except MedReviewError as error:
             raise NoReply(str(error)) from error
 

@@ -9,6 +9,7 @@ from medreview.llm.completion import Turn, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.served.model_job import Session
 from medreview.served.selection import visit_names
+from medreview.served.worker_functions import pictures_of
 
 HINTS = ("masks", "boxes", "reports", "captions")
 
@@ -44,9 +45,7 @@ async def question_turn(session: Session, sample: Sample, options: AskOptions, p
     parts: list[str | bytes] = []
     if not options.text_only and sample.images:
         shown = _to_be_drawn(sample, options.hints)
-        pictures = await session.in_worker(
-            f"{__package__}.pictures:pictures_of", shown, options.slices, options.pixels
-        )
+        pictures = await session.in_worker(pictures_of, shown, options.slices, options.pixels)
         for index, of_image in enumerate(pictures):
             for note, png in of_image:
                 caption = ": ".join(filter(None, (names[index] if len(pictures) > 1 else "", note)))

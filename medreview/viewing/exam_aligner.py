@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from medreview.domain.progress import Progress
 from medreview.runtime.worker_process import WorkerProcess
+from medreview.viewing import worker_functions
 from medreview.viewing.comparison import Alignments
 from medreview.viewing.image_view import ImageView
 
@@ -20,9 +21,7 @@ class ExamAligner:
             assert earlier.image is not None and later.image is not None
             with self._in_use:  # A job that was cancelled while it waited here stops at its next report.
                 progress("Aligning", len(results), len(pairs))
-                alignment = self._worker.call(
-                    "medreview.imaging.registration:align", earlier.image, later.image
-                )
+                alignment = self._worker.call(worker_functions.align, earlier.image, later.image)
             results[earlier.index] = later.index, alignment
         return results
 

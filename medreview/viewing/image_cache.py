@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
+from medreview.viewing import worker_functions
 
 if TYPE_CHECKING:  # The window makes its cache before it has imported any of these.
     from medreview.domain.sample import ImageRef
@@ -61,9 +62,8 @@ class ImageCache:
         self.limit_bytes = limit_bytes
         self._on_loaded = on_loaded
         self._changed = threading.Condition()
-        self._held: dict[
-            _Piece, Any
-        ] = {}  # An Image, a Mask or a problem's text; the least recently used first.
+        # An Image, a Mask or a problem's text; the least recently used first.
+        self._held: dict[_Piece, Any] = {}
         self._loading: set[_Piece] = set()
         self._now: list[_Piece] = []
         self._soon: list[_Piece] = []
@@ -102,8 +102,11 @@ class ImageCache:
         structures: list[Structure] = []
         warnings = list(image.warnings)
         for (name, _, label), mask in zip(request.masks, masks, strict=True):
-            structures += [] if isinstance(mask, str) else mask.named(name, label)
-            warnings += [f"Mask {name}: {mask}"] if isinstance(mask, str) else mask.warnings
+            if isinstance(mask, str):
+                warnings.append(f"Mask {name}: {mask}")
+            else:
+                structures += mask.named(name, label)
+                warnings += mask.warnings
         return LoadedImage(image, "", structures, list(dict.fromkeys(warnings)))
 
     @property
@@ -131,35 +134,32 @@ class ImageCache:
     def _work(self, process: WorkerProcess, prefetch: bool) -> None:
         if prefetch:
             with suppress(MedReviewError):  # Its imports run while the window makes its own.
-                process.preload("medreview.imaging.masks", "medreview.imaging.readers.nifti")
+                process.call(worker_functions.import_readers)
         has_started = prefetch
         while task := self._take(prefetch, masks_too=has_started):
-            piece, call = task
+            piece, image = task
             has_started = True
             try:
-                result = _twice_if_need_be(process, call)
+                result = _read_twice_if_need_be(process, piece, image)
             except WorkerDied:
                 name = Path(piece[2] or piece[0]).name
                 result = f"{name} cannot be read: it is damaged, or too large for the memory."
             except MedReviewError as error:
                 result = str(error)
             self._keep(piece, result)
-            del result, task, call
+            del result, task, image
             self._on_loaded()
 
-    def _take(self, prefetch: bool, masks_too: bool) -> tuple[_Piece, tuple[Any, ...]] | None:
+    def _take(self, prefetch: bool, masks_too: bool) -> "tuple[_Piece, Image | None] | None":
+        """Waits for a piece to read. A mask comes with the image that it lies on."""
         with self._changed:
             while not self._closed:
                 # A mask is read sooner than a process starts.
-                if piece := next(
-                    (each for each in self._missing(prefetch) if masks_too or not each[2]), None
-                ):
+                piece = next((each for each in self._missing(prefetch) if masks_too or not each[2]), None)
+                if piece:
                     self._loading.add(piece)
                     path, series, mask = piece
-                    if mask is None:
-                        return piece, ("medreview.imaging.readers:read_image", Path(path), series)
-                    image = self._held[path, series, None]
-                    return piece, ("medreview.imaging.masks:read_mask", Path(mask), image.grid, image.located)
+                    return piece, None if mask is None else self._held[path, series, None]
                 self._changed.wait()
             return None
 
@@ -187,11 +187,18 @@ class ImageCache:
             self._changed.notify_all()
 
 
-def _twice_if_need_be(process: WorkerProcess, call: tuple[Any, ...]) -> Any:
+def _read_twice_if_need_be(process: WorkerProcess, piece: _Piece, image: "Image | None") -> object:
     """The process may have died before this file, which is then not to blame."""
     with suppress(WorkerDied):
-        return process.call(*call)
-    return process.call(*call)
+        return _read(process, piece, image)
+    return _read(process, piece, image)
+
+
+def _read(process: WorkerProcess, piece: _Piece, image: "Image | None") -> object:
+    path, series, mask = piece
+    if mask is None or image is None:
+        return process.call(worker_functions.read_image, Path(path), series)
+    return process.call(worker_functions.read_mask, Path(mask), image.grid, image.located)
 
 
 def _size(held: Any) -> int:

@@ -75,7 +75,8 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
     )
     if alignment and frame.image:
         later = viewing.visit_of(frame.index).label
-        notes += ["The fit is poor. Do not rely on this alignment."] * alignment.poor
+        if alignment.poor:
+            notes.append("The fit is poor. Do not rely on this alignment.")
         if comparison.mode is Mode.SUBTRACT and alignment.difference.window:
             image, window = alignment.difference, alignment.difference.window
             title = f"{later} minus {viewing.visit_of(index).label}: white is more"

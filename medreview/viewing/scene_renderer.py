@@ -10,6 +10,7 @@ from medreview.imaging.image import Image
 from medreview.imaging.rendering import Overlay
 from medreview.imaging.scene import Shot, scene_of
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
+from medreview.viewing import worker_functions
 
 NO_OPENGL = "3D needs OpenGL, which does not work on this computer. Everything else does."
 
@@ -65,7 +66,7 @@ class SceneRenderer:
         scene = None if content == self._loaded else scene_of(request.image, request.frame, request.overlays)
         self._loaded = None
         try:
-            picture = self._process.call("medreview.imaging.scene_rendering:render", scene, request.shot)
+            picture = self._process.call(worker_functions.render_scene, scene, request.shot)
         except WorkerDied:
             # Without OpenGL, VTK crashes at its first render, although it reports that OpenGL is there.
             self._has_no_opengl = not self._has_worked

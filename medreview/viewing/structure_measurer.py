@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from medreview.domain.progress import Progress
-from medreview.evidence.structure_readings import StructureReadings
+from medreview.evidence.structure_readings import StructureReadings, read_structures
 from medreview.imaging.image import Image
 from medreview.imaging.structure import Structure
 from medreview.runtime.worker_process import WorkerProcess
 
-_Known = dict[
-    object, tuple[Structure, StructureReadings]
-]  # The structure is kept so that its id stays its own.
+# The structure is kept so that its id stays its own.
+_Known = dict[object, tuple[Structure, StructureReadings]]
 
 
 class StructureMeasurer:
@@ -27,9 +26,9 @@ class StructureMeasurer:
         with self._in_use:
             progress("Measuring", 0, len(structures))
             known = self._known.setdefault(image, {})
-            if new := {key: each for key, each in keys.items() if key not in known}:
-                function = "medreview.evidence.structure_readings:read_structures"
-                found = self._process.call(function, list(new.values()), image, frame)
+            new = {key: each for key, each in keys.items() if key not in known}
+            if new:
+                found = self._process.call(read_structures, list(new.values()), image, frame)
                 known.update(zip(new, zip(new.values(), found, strict=True), strict=True))
             return [known[id(each.voxels), each.name, frame][1] for each in structures]
 

@@ -11,7 +11,7 @@ import trimming
 ROOT = Path(SPECPATH).parents[1]
 ICON = None if sys.platform == "linux" else str(ROOT / "build" / "icon.png")
 
-# Readers, writers and worker functions are imported by name, so every module of ours is listed.
+# The worker process and the self-check import by name, so every module of ours is listed.
 ours = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
     for path in (ROOT / "medreview").rglob("*.py")

@@ -1,8 +1,16 @@
-"""A worker that streams does not run far ahead of whoever reads."""
+"""A worker runs the function that it is given, and does not stream far ahead of whoever reads."""
 
 import io
+import math
+import os
+import subprocess
+import sys
 import time
+from contextlib import closing
 
+import pytest
+
+from medreview.domain.errors import MedReviewError
 from medreview.runtime import worker_process
 
 
@@ -22,3 +30,22 @@ def test_no_more_is_made_while_the_queue_is_full():
     worker_process._send_ahead(items(), SlowPipe())
     assert len(ahead) == 40
     assert max(ahead) <= worker_process._MOST_AHEAD + 1
+
+
+def test_a_worker_outlives_an_error_and_starts_again_after_a_crash():
+    with closing(worker_process.WorkerProcess()) as worker:
+        first = worker.call(os.getpid)
+        with pytest.raises(MedReviewError, match="ValueError"):
+            worker.call(math.sqrt, -1)
+        assert worker.call(os.getpid) == first != os.getpid()
+        with pytest.raises(worker_process.WorkerDied):
+            worker.call(os._exit, 1)
+        assert worker.call(math.hypot, 3, 4) == 5
+
+
+def test_naming_a_workers_function_loads_none_of_its_libraries():
+    script = (
+        "import sys, medreview.viewing.image_cache, medreview.served.worker_functions; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "SimpleITK", "vtkmodules", "pydicom", "nibabel"} & set(loaded)

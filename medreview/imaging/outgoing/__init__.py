@@ -4,8 +4,7 @@ A copy is built from a list of what to keep, so whatever nobody thought of stays
 pixels, geometry, window and masks as its source. Each kind's module is imported when first needed.
 """
 
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,16 +24,29 @@ def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -
 
     Raises ImageError if the source is no image.
     """
-    kind = reader_name(source)
-    writer = import_module(f"{__name__}.{kind}")
     # Half a series must not pass for a whole one.
     with TemporaryDirectory(dir=stem.parent) as folder, explained(source):
-        unfinished = Path(folder) / stem.name
-        if kind == "dicom":
-            written, new_series, other_series = writer.write(source, unfinished, salt, series)
-        else:
-            written, new_series, other_series = writer.write(source, unfinished), None, 0
-        return Copy(written.rename(stem.parent / written.name), new_series, other_series)
+        copy = _write(source, Path(folder) / stem.name, salt, series)
+        return replace(copy, path=copy.path.rename(stem.parent / copy.path.name))
+
+
+def _write(source: Path, stem: Path, salt: str, series: str | None) -> Copy:
+    kind = reader_name(source)
+    if kind == "nifti":
+        from medreview.imaging.outgoing import nifti
+
+        return Copy(nifti.write(source, stem))
+    if kind == "itk":
+        from medreview.imaging.outgoing import itk
+
+        return Copy(itk.write(source, stem))
+    if kind == "picture":
+        from medreview.imaging.outgoing import picture
+
+        return Copy(picture.write(source, stem))
+    from medreview.imaging.outgoing import dicom
+
+    return Copy(*dicom.write(source, stem, salt, series))
 
 
 def copy_of_bytes(data: bytes) -> bytes | None:

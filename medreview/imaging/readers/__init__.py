@@ -4,7 +4,6 @@ import errno
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 
 from medreview.imaging.image import Image, ImageError
@@ -34,11 +33,22 @@ def read_image(path: Path, series: str | None = None) -> Image:
 
 def read_plain(path: Path, series: str | None = None) -> Image:
     """Pixels and geometry alone."""
-    if reader_name(path) == "dicom":
-        from medreview.imaging.readers import dicom
+    kind = reader_name(path)
+    if kind == "nifti":
+        from medreview.imaging.readers import nifti
 
-        return dicom.read(path, series)
-    return import_module(f"{__name__}.{reader_name(path)}").read(path)
+        return nifti.read(path)
+    if kind == "itk":
+        from medreview.imaging.readers import itk
+
+        return itk.read(path)
+    if kind == "picture":
+        from medreview.imaging.readers import picture
+
+        return picture.read(path)
+    from medreview.imaging.readers import dicom
+
+    return dicom.read(path, series)
 
 
 def image_size(path: Path, series: str | None = None) -> tuple[int, int] | None:

@@ -23,6 +23,7 @@ from medreview.served.silver.labels import (
     opinions_taken,
     slice_name,
 )
+from medreview.served.worker_functions import slice_picture
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.slice_labels import SliceLabel
@@ -88,9 +89,7 @@ def _labelling_job(
         async def label(name: str) -> None:
             text, read = questions[name]
             try:
-                picture = await session.in_worker(
-                    f"{__package__}.pictures:slice_picture", images[name], _PIXELS
-                )
+                picture = await session.in_worker(slice_picture, images[name], _PIXELS)
                 said = await session.chat.ask_for_json(name, user_turn(picture, text), read)
             except NoReply as problem:
                 failures.append(str(problem))

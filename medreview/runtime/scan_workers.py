@@ -8,11 +8,10 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from queue import LifoQueue
-from typing import Any, Self
+from typing import Self
 
 from medreview.domain.errors import MedReviewError
-from medreview.evidence.rules import rules_folder
-from medreview.runtime.worker_process import WorkerDied, WorkerProcess
+from medreview.runtime.worker_process import Arguments, Result, WorkerDied, WorkerProcess
 
 _BYTES_PER_WORKER = 2 * 1024**3
 _NICENESS = 10  # A reader's images load first.
@@ -34,7 +33,7 @@ class ScanWorkers:
         self.wait(until=2 * len(self._processes) - 1)
         self._running.add(self._threads.submit(task))
 
-    def call(self, function: str, *arguments: Any) -> Any:
+    def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         process = self._idle.get()
         try:
             return process.call(function, *arguments)
@@ -63,8 +62,8 @@ class ScanWorkers:
 class Stamps:
     """A stamp changes with the work, its files, the user's rules and the program."""
 
-    def __init__(self) -> None:
-        self._setting = version("medreview"), list(map(_state, sorted(rules_folder().glob("*.toml"))))
+    def __init__(self, rules_folder: Path) -> None:
+        self._setting = version("medreview"), list(map(_state, sorted(rules_folder.glob("*.toml"))))
 
     def of(self, work: object, files: Iterable[Path]) -> str:
         return hashlib.sha256(repr((self._setting, work, list(map(_state, files)))).encode()).hexdigest()

@@ -1,0 +1,46 @@
+"""What the viewer runs in worker processes.
+
+Each imports inside its body, so that the window can name it without loading the libraries behind it, and a
+worker loads only those of its own job.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # The window starts its first worker before it has imported NumPy.
+    from medreview.imaging.alignment import Alignment
+    from medreview.imaging.grid import Array, Grid
+    from medreview.imaging.image import Image
+    from medreview.imaging.masks import Mask
+    from medreview.imaging.scene import Scene, Shot
+
+
+def import_readers() -> None:
+    import medreview.imaging.masks
+    import medreview.imaging.readers.nifti  # noqa: F401
+
+
+def read_image(path: Path, series: str | None) -> Image:
+    from medreview.imaging import readers
+
+    return readers.read_image(path, series)
+
+
+def read_mask(path: Path, target: Grid, located: bool) -> Mask:
+    from medreview.imaging import masks
+
+    return masks.read_mask(path, target, located)
+
+
+def align(earlier: Image, later: Image) -> Alignment:
+    from medreview.imaging import registration
+
+    return registration.align(earlier, later)
+
+
+def render_scene(scene: Scene | None, shot: Shot) -> Array:
+    from medreview.imaging import scene_rendering
+
+    return scene_rendering.render(scene, shot)
