@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from medreview.domain.correction import CORRECTABLE_FIELDS, Correction
 from medreview.domain.decision import Decision, Kind, latest
-from medreview.domain.verdict import Reason, Verdict
+from medreview.domain.verdict import Reason, Remedy, Verdict
 
 
 class Status(StrEnum):
@@ -34,13 +34,14 @@ class Outcome:
 
 
 # The fields of which at least one must change before a defect counts as corrected.
-_MENDED_BY: dict[Reason, tuple[str, ...]] = {
-    Reason.WRONG_BOX: ("regions",),
-    Reason.WRONG_TRACE: ("trace",),
-    Reason.WRONG_MASK: (),
-    Reason.IDENTIFIER_VISIBLE: (),
+_MENDING_FIELDS: dict[Remedy, tuple[str, ...]] = {
+    Remedy.ANY_CHANGE: CORRECTABLE_FIELDS,
+    Remedy.NEW_OPTIONS: CORRECTABLE_FIELDS,
+    Remedy.BOXES: ("regions",),
+    Remedy.TRACE: ("trace",),
+    Remedy.NONE: (),
 }
-_MENDED_BY_OTHER_OPTIONS = {Reason.SEVERAL_RIGHT, Reason.AMBIGUOUS}
+_BESIDE_THE_ANSWER = (Remedy.BOXES, Remedy.TRACE, Remedy.NONE)  # A defect, whatever the verdict.
 
 IDENTIFIED = Outcome(Status.REJECTED, "an identifier is visible")
 NOT_REVIEWED = Outcome(Status.UNRESOLVED, "not reviewed")
@@ -48,6 +49,7 @@ AWAITING_READS = Outcome(Status.UNRESOLVED, "fewer reads than planned")
 LAPSED = Outcome(Status.UNRESOLVED, "a new decision since the adjudication")
 OBJECTED = Outcome(Status.UNRESOLVED, "an unblinded objection")
 UNSEEN = Outcome(Status.UNRESOLVED, "corrected while an image was missing")
+NEWER_REASON = Outcome(Status.UNRESOLVED, "a reason from a newer MedReview; update to settle it")
 
 
 def outcome_of(
@@ -61,6 +63,8 @@ def outcome_of(
     standing = [decision for decision in newest if decision.verdict is not None]
     if any(map(reports_an_identifier, standing)):
         return IDENTIFIED  # No vote and no ruling overrides it.
+    if any(reason.is_from_newer_version for decision in standing for reason in decision.reasons):
+        return NEWER_REASON  # It may be as grave as that.
     if ruling := current_adjudication(standing):
         return _by_vote([ruling], rule)
     histories = Counter((each.reader_id, each.kind) for each in newest if each.kind is not Kind.REPEAT)
@@ -145,8 +149,8 @@ def uncorrected_defect(decision: Decision) -> str | None:
     """What the reader found wrong and their correction leaves as it is."""
     changed = set(decision.correction)
     for reason in decision.reasons:
-        if changed.isdisjoint(_MENDED_BY.get(reason, CORRECTABLE_FIELDS)):
-            return reason.value
+        if changed.isdisjoint(_MENDING_FIELDS[reason.remedy]):
+            return reason.label
     refuted = decision.verdict is not Verdict.CONSISTENT or Reason.WRONG_ANSWER in decision.reasons
     regions = decision.correction.get("regions") or ()
     boxes_are_asked = any(region.get("role") in ("answer", "prompt") for region in regions)
@@ -160,7 +164,7 @@ def _answer_stands(decision: Decision) -> bool:
     if "question" in changed or "answer" in changed:
         return False
     if "options" in changed:  # Only distractors changed, though the answer may have another letter now.
-        return _MENDED_BY_OTHER_OPTIONS.isdisjoint(decision.reasons)
+        return all(reason.remedy is not Remedy.NEW_OPTIONS for reason in decision.reasons)
     return "key" not in changed
 
 
@@ -198,7 +202,9 @@ def _unless_outvoting_a_finding(vote: Outcome, reads: Sequence[Decision]) -> Out
 
 
 def _names_a_defect(read: Decision) -> bool:
-    return any(read.verdict is Verdict.CONSISTENT or reason in _MENDED_BY for reason in read.reasons)
+    return any(
+        read.verdict is Verdict.CONSISTENT or reason.remedy in _BESIDE_THE_ANSWER for reason in read.reasons
+    )
 
 
 def _alone(read: Decision) -> Outcome:

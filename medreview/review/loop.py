@@ -238,7 +238,8 @@ class Review:
     def toggle_reason(self, reason: Reason) -> None:
         if self.form and not self.saving:
             chosen = set(self.form.reasons) ^ {reason}
-            self._set_form(replace(self.form, reasons=tuple(each for each in Reason if each in chosen)))
+            in_order = [*Reason, *(each for each in self.form.reasons if each.is_from_newer_version)]
+            self._set_form(replace(self.form, reasons=tuple(each for each in in_order if each in chosen)))
 
     def set_note(self, note: str) -> None:
         if self.form and not self.saving:

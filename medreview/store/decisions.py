@@ -1,13 +1,12 @@
 """Readers, their log of decisions, and their drafts."""
 
-from dataclasses import asdict, replace
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
-from medreview.domain.verdict import Reason, Verdict
 from medreview.store.database import Database, StoreError
 from medreview.store.records import read_records
 from medreview.store.settings import PROJECT_ID, read_packet, read_setting
@@ -127,18 +126,16 @@ class DecisionStore:
     def drafts(self, reader_id: str, within: Kind = Kind.INDEPENDENT) -> dict[str, Draft]:
         """By sample uid."""
         with self._database.reading() as connection:
-            rows = connection.execute(select(DraftRow).filter_by(reader_id=reader_id, kind=within)).all()
+            rows = read_records(connection, "draft", _StoredDraft, reader_id=reader_id, kind=within)
         return {
-            row.sample_uid: Draft(row.correction, note=row.note, skipped=row.skipped, **_judgement(row))
+            row.sample_uid: Draft(row.correction, row.verdict, row.reasons, row.note, row.skipped)
             for row in rows
         }
 
 
-def _judgement(row: Any) -> dict[str, Any]:
-    return {
-        "verdict": Verdict(row.verdict) if row.verdict else None,
-        "reasons": tuple(map(Reason, row.reasons)),
-    }
+@dataclass(frozen=True)
+class _StoredDraft(Draft):
+    sample_uid: str = ""
 
 
 def _put_draft(

@@ -10,6 +10,7 @@ from sqlalchemy import JSON, Connection
 from sqlmodel import SQLModel
 
 from medreview.store.database import StoreError
+from medreview.store.errors import refuse_newer_values
 
 T = TypeVar("T")
 _AT_ONCE = 4000
@@ -35,6 +36,7 @@ def parse_records(
         for texts in connection.exec_driver_sql(query, values).scalars().partitions(_AT_ONCE):
             records += _list_of(kind).validate_json(f"[{','.join(texts)}]")  # type: ignore[arg-type]
     except ValidationError as error:
+        refuse_newer_values(error, f"A stored {name}")
         raise StoreError(f"A stored {name} is damaged.") from error
     return records
 

@@ -10,7 +10,7 @@ from window_driver import at, pixels_of, wait_until
 from medreview.domain.decision import latest
 from medreview.domain.verdict import Reason, Verdict
 from medreview.store import project_file
-from medreview.ui.widgets.action_table import REASON_KEYS, SPECS
+from medreview.ui.widgets.action_table import SPECS
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_each_question_stands_beside_its_own_image(open_window, project):
 
 def test_reasons_by_key_and_a_note(open_window, project):
     app = open_window(project)
-    app.press("N", *REASON_KEYS.values(), "O", "Tab")
+    app.press("N", *(reason.key for reason in Reason if reason.key), "O", "Tab")
     app.type("You see No lesion, 1-5 Up")
     app.press("Return")
     (decision,) = app.log()

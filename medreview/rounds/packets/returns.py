@@ -13,6 +13,7 @@ from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.round import FirstAnswer, Packet
 from medreview.runtime.unfinished_folder import unfinished_folder
+from medreview.store.errors import refuse_newer_values
 from medreview.store.project import Project
 
 RETURN_SUFFIX = ".medreturn"
@@ -59,5 +60,7 @@ def read_work(path: Path) -> ReturnedWork:
         with gzip.open(path) as unpacked:
             return TypeAdapter(ReturnedWork).validate_json(unpacked.read(_LARGEST_UNPACKED))
     except (ValidationError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        problem = "It is damaged, cut short, or from a newer MedReview"
+        if isinstance(error, ValidationError):
+            refuse_newer_values(error, path.name)
+        problem = "It is damaged or cut short"
         raise MedReviewError(f"{path.name} cannot be read as a reader's work. {problem}.") from error

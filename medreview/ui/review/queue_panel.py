@@ -174,7 +174,6 @@ class QueuePanel(QWidget):
         self.search.installEventFilter(self)
         self.filters = {name: self._filter_box() for name in ("state", "reason", *FACETS)}
         _offer(self.filters["state"], "All samples", (TO_DO, *STATES))
-        _offer(self.filters["reason"], "Any reason", Reason)
         self._more = QWidget()
         self._more.setLayout(column(*list(self.filters.values())[1:]))
         self._more.hide()
@@ -209,6 +208,8 @@ class QueuePanel(QWidget):
         wanted = self.review.queue.filter
         if self.search.text() != wanted.text:
             self.search.setText(wanted.text)
+        # A newer version may have left the queue filtered by a reason of its own.
+        _offer(self.filters["reason"], "Any reason", dict.fromkeys(filter(None, (*Reason, wanted.reason))))
         for name, value in (
             dict.fromkeys(FACETS, "") | wanted.facets | {"state": wanted.state, "reason": wanted.reason}
         ).items():

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
-from medreview.domain.verdict import Verdict
+from medreview.domain.verdict import Reason, Verdict
 from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
@@ -15,7 +15,7 @@ from medreview.ui.review.panel_tools import PanelTools, ReviewCommands, ViewerCo
 from medreview.ui.review.queue_panel import QueuePanel
 from medreview.ui.review.verdict_bar import ObjectionBar, VerdictBar
 from medreview.ui.viewer.viewer import Viewer
-from medreview.ui.widgets.action_table import OPTION_LETTERS, REASON_KEYS
+from medreview.ui.widgets.action_table import OPTION_LETTERS, reason_action
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import column, label, row, tool_button
 from medreview.ui.widgets.services import Services
@@ -134,9 +134,7 @@ class ReviewPage(QWidget):
             self.sample_panel.show_sample(review.visible())
         self.queue_panel.refresh()
         self.verdict_bar.refresh()
-        in_form = dict.fromkeys(
-            [*(f"reason.{reason.name.lower()}" for reason in REASON_KEYS), "note", "save"], review.form
-        )
+        in_form = dict.fromkeys([*map(reason_action, Reason), "note"], review.form)
         self._services.actions.enable(in_form | {"save": review.form or review.is_blind})
         self._show_bar(review)
 
@@ -184,10 +182,7 @@ class ReviewPage(QWidget):
             "uncertain": partial(review.begin, Verdict.UNCERTAIN),
             "next": partial(review.step, 1),
             "previous": partial(review.step, -1),
-            **{
-                f"reason.{reason.name.lower()}": partial(review.toggle_reason, reason)
-                for reason in REASON_KEYS
-            },
+            **{reason_action(reason): partial(review.toggle_reason, reason) for reason in Reason},
             **{f"option.{letter}": partial(review.choose_option, letter) for letter in OPTION_LETTERS},
         }
 

@@ -1,5 +1,7 @@
 """The verdict keys with their definitions, then the reasons and the note."""
 
+from math import ceil
+
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QWidget
@@ -9,6 +11,7 @@ from medreview.review.loop import Review
 from medreview.review.visible import Lifted
 from medreview.ui.review.panel.editable_text import TextBox
 from medreview.ui.widgets import theme
+from medreview.ui.widgets.action_table import reason_action
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, show_text, tool_button
 
@@ -100,13 +103,14 @@ class VerdictBar(QFrame):
             for verdict, action_id in _VERDICT_ACTIONS.items()
         }
         self.reasons = {
-            reason: KeyButton(actions, f"reason.{reason.name.lower()}", reason.capitalize())
-            for reason in Reason
+            reason: KeyButton(actions, reason_action(reason), reason.capitalize()) for reason in Reason
         }
         grid = QGridLayout()
         grid.setSpacing(0)
+        rows = ceil(len(self.reasons) / 2)
         for index, button in enumerate(self.reasons.values()):
-            grid.addWidget(button, index % 6, index // 6)
+            grid.addWidget(button, index % rows, index // rows)
+        self.newer_reasons = label(role="quiet", wrap=True)
         self.note = TextBox(home.setFocus)
         self.note.setPlaceholderText(f"Note ({actions.key('note')})")
         self.note.textChanged.connect(self._noted)
@@ -117,7 +121,7 @@ class VerdictBar(QFrame):
             STRETCH,
             KeyButton(actions, "cancel", "Cancel "),
         )
-        self.form.setLayout(column(grid, self.note, ends))
+        self.form.setLayout(column(grid, self.newer_reasons, self.note, ends))
         self._others = QWidget()
         self._defect = KeyButton(actions, "defect", "Right, with a defect      ")
         self.skip_button = KeyButton(actions, "skip", "Skip    ")
@@ -155,9 +159,13 @@ class VerdictBar(QFrame):
         for verdict, button in self.verdicts.items():
             button.set_chosen(form is not None and form.verdict is verdict)
             button.setVisible(not review.is_blind and (form is None or form.verdict is verdict))
+        chosen, note = (form.reasons, form.note) if form else ((), "")
         for reason, button in self.reasons.items():
-            button.set_chosen(form is not None and reason in form.reasons)
-        if self.note.toPlainText() != (note := form.note if form else ""):
+            button.set_chosen(reason in chosen)
+        show_text(
+            self.newer_reasons, "\n".join(f"✓ {each.label}" for each in chosen if each.is_from_newer_version)
+        )
+        if self.note.toPlainText() != note:
             self.note.setPlainText(note)
         self.note.setReadOnly(review.saving)
         self.form.setVisible(form is not None)

@@ -7,7 +7,6 @@ from medreview.imaging.windowing import PRESETS
 
 OPTION_LETTERS = "ABCDEFGH"
 TAKEABLE = 5  # Reads that have a key in adjudication.
-REASON_KEYS = dict(zip(Reason, "ASMBKTVGRPIO", strict=True))
 # Those of domain.run, which would load pydantic before the window shows.
 _ERROR_TAGS = ("perception", "side", "measurement", "knowledge", "reasoning", "tool use", "format")
 
@@ -20,6 +19,10 @@ class ActionSpec:
     checkable: bool = False
     repeats: bool = False  # While its key is held down.
     submenu: str = ""
+
+
+def reason_action(reason: Reason) -> str:
+    return f"reason.{reason.name.lower()}"
 
 
 def tag_action(tag: str) -> str:
@@ -51,10 +54,7 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("defect", "Consistent, with a defect…", "Shift+Y"),
         _A("contradictory", "Contradictory…", "N"),
         _A("uncertain", "Uncertain…", "U"),
-        *(
-            _A(f"reason.{reason.name.lower()}", reason.capitalize(), key, submenu="Reason")
-            for reason, key in REASON_KEYS.items()
-        ),
+        *(_A(reason_action(reason), reason.capitalize(), reason.key, submenu="Reason") for reason in Reason),
         _A("note", "Write a note", "Tab"),
         _A("save", "Save the verdict", "Return"),
         _A("cancel", "Cancel, or leave the tool", "Esc"),

@@ -95,7 +95,8 @@ def _heading(name: str, colour: str, decision: Decision) -> str:
 
 
 def _changes(original: Sample, version: Sample, decision: Decision) -> str:
-    said = [", ".join(decision.reasons), *(f"mask “{name}”" for _, name in decision.masks)]
+    reasons = ", ".join(reason.label for reason in decision.reasons)
+    said = [reasons, *(f"mask “{name}”" for _, name in decision.masks)]
     if decision.trace_kept:
         said.append("kept the trace")
     if decision.saw_images is False:

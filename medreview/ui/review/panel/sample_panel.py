@@ -138,5 +138,6 @@ def _own_verdict(visible: Visible) -> str:
     if decision is None:
         return ""
     mark = state_mark(decision, visible.has_draft)
-    parts = (f"{mark.sign} {mark.words.capitalize()}", ", ".join(decision.reasons), decision.note)
+    reasons = ", ".join(reason.label for reason in decision.reasons)
+    parts = (f"{mark.sign} {mark.words.capitalize()}", reasons, decision.note)
     return " · ".join(filter(None, parts))
