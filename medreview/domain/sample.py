@@ -160,6 +160,10 @@ class Sample(Record):
     def with_paths(self, change: Callable[[str], str]) -> "Sample":
         return self.replace(images=tuple(image.with_paths(change) for image in self.images))
 
+    def mask_names(self) -> list[tuple[int, str]]:
+        """Every mask, with the index of its image."""
+        return [(index, name) for index, image in enumerate(self.images) for name in image.masks]
+
     def region_index(self, region_id: str | None) -> int | None:
         found = (index for index, region in enumerate(self.regions) if region.id == region_id)
         return None if region_id is None else next(found, None)

@@ -30,13 +30,12 @@ def measure_structure(structure: Structure, image: Image, frame: int = 0) -> Str
     values = structure.values_in(image.pixels[frame])
     values = values[np.isfinite(values)]
     axes = slice(3 if image.is_volume else 2)
+    centroid = tuple(np.average(centres, axis=0, weights=volumes).tolist()) if image.located else None
     return StructureMeasures(
         voxels=int(counts.sum()),
         volume_cm3=float(volumes.sum() / 1000) if image.is_volume and image.calibrated else None,
         mean=float(values.mean(dtype=np.float64)) if values.size else None,
-        centroid_lps_mm=tuple(np.average(centres, axis=0, weights=volumes).tolist())
-        if image.located
-        else None,
+        centroid_lps_mm=centroid,
         cut_by_scan_edge=bool((structure.low == 0)[axes].any() or (structure.high == grid.size)[axes].any()),
     )
 

@@ -30,15 +30,17 @@ def masks_named(sample: Sample) -> Iterator[tuple[int, str]]:
 def _masks_about(sample: Sample, asked: frozenset[str]) -> Iterator[tuple[int, str]]:
     if asked.isdisjoint(_SIDES):
         asked |= _SIDES
-    for index, image in enumerate(sample.images):
-        yield from ((index, name) for name in image.masks if (own := subjects_of(name)) and own <= asked)
+    for index, name in sample.mask_names():
+        if subjects_of(name) and subjects_of(name) <= asked:
+            yield index, name
 
 
 def masks_rested_on(sample: Sample) -> list[tuple[int, str]]:
     """A question that names none rests on the lesions, or else on the only mask there is."""
-    every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
+    every = sample.mask_names()
     lesions = [each for each in every if is_lesion(each[1])]
-    return list(masks_named(sample)) or lesions or (every if len({name for _, name in every}) == 1 else [])
+    sole = every if len({name for _, name in every}) == 1 else []
+    return list(masks_named(sample)) or lesions or sole
 
 
 def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, str]]:
@@ -47,7 +49,7 @@ def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, st
     Besides those that it rests on, these are the ones that the audit measured its answer from, and the
     ones that its answer, trace or boxes speak of.
     """
-    every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
+    every = sample.mask_names()
     measured = [(flag.evidence.image or 0, name) for flag in flags for name in flag.evidence.structures]
     found = [each for each in measured if each in every] + masks_rested_on(sample)
     texts = [sample.answer, *(step.text for step in sample.trace), *(each.label for each in sample.regions)]
@@ -55,9 +57,8 @@ def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, st
         texts += sample.options.values()
     if not _FAT.isdisjoint(subjects_of(sample.question)):
         texts.append("spleen")
-    sides = _SIDES & subjects_of(
-        sample.question
-    )  # "The kidney", in a trace, is the one that was asked about.
+    # "The kidney", in a trace, is the one that was asked about.
+    sides = _SIDES & subjects_of(sample.question)
     spoken_of = [mask for text in texts for mask in _masks_about(sample, subjects_of(text) | sides)]
     if not found:
         spoken_of += every

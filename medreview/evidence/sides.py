@@ -32,7 +32,9 @@ class Midline:
         if abs(xs.mean() - self.x) < _DOUBT * self.body_width:
             return None
         on_left = (xs > self.x).mean()
-        return "left" if on_left >= _MOSTLY else "right" if on_left <= 1 - _MOSTLY else None
+        if on_left >= _MOSTLY:
+            return "left"
+        return "right" if on_left <= 1 - _MOSTLY else None
 
 
 def midline_of(image: Image) -> Midline | None:
@@ -41,9 +43,9 @@ def midline_of(image: Image) -> Midline | None:
         return None
     steps = np.maximum(np.array(image.grid.size) // _PROBES, 1)
     values = image.pixels[0, :: steps[2], :: steps[1], :: steps[0]].astype(np.float32)
-    values = np.nan_to_num(values.mean(axis=-1) if image.is_colour else values) * (
-        -1 if image.inverted else 1
-    )
+    values = np.nan_to_num(values.mean(axis=-1) if image.is_colour else values)
+    if image.inverted:
+        values = -values
     low, high = np.percentile(values, (1, 99))
     body = values > (_AIR_HU if image.in_hounsfield_units else low + 0.1 * (high - low))
     voxels = np.argwhere(body if body.any() else ~body)[:, ::-1] * steps + 0.5
@@ -53,14 +55,16 @@ def midline_of(image: Image) -> Midline | None:
 
 
 def side_of_box(box: Box, image: Image, midline: Midline | None = None) -> Side | None:
-    if (midline := midline or midline_of(image)) is None or (len(box) == 4 and image.is_volume):
+    midline = midline or midline_of(image)
+    if midline is None or (len(box) == 4 and image.is_volume):
         return None
     xs = image.grid.to_lps(box_corners(*corners_in_3d(box)))[:, 0]
     return midline.side_of(np.linspace(xs.min(), xs.max(), 101))
 
 
 def side_of_structure(structure: Structure, image: Image, midline: Midline | None = None) -> Side | None:
-    if (midline := midline or midline_of(image)) is None:
+    midline = midline or midline_of(image)
+    if midline is None:
         return None
     filled = np.flatnonzero(structure.voxels)
     k, j, i = np.unravel_index(filled[:: len(filled) // 20_000 + 1], structure.voxels.shape)

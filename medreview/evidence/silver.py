@@ -48,16 +48,16 @@ class Label:
     def from_record(cls, record: Any) -> "Label":
         """From `{meta_info, structured_signs}`. A ValueError says what is wrong with it."""
         record = _by_plain_key(record)
-        if not isinstance(record, dict) or not isinstance(
-            meta := _by_plain_key(record.get("meta_info")), dict
-        ):
+        meta = _by_plain_key(record.get("meta_info")) if isinstance(record, dict) else None
+        if not isinstance(meta, dict):
             raise ValueError("the label has no meta_info")
         if (lesion := _FOUND.get(str(meta.get("lesion_found")).strip().lower())) is None:
             raise ValueError("lesion_found must be true or false")
-        if not isinstance(signs := _by_plain_key(record.get("structured_signs") or {}), dict):
+        signs = _by_plain_key(record.get("structured_signs") or {})
+        if not isinstance(signs, dict):
             raise ValueError("structured_signs must be an object")
         given = {name: meta.get(_IN_META[name]) if name in _IN_META else signs.get(name) for name in FIELDS}
-        return cls(lesion, {name: text for name, value in given.items() if (text := _plain(name, value))})
+        return _label(lesion, {name: _plain(name, value) for name, value in given.items()})
 
     def to_record(self) -> dict[str, Any]:
         meta = {key: self.values.get(name) for name, key in _IN_META.items()}
@@ -164,5 +164,8 @@ def _plain(name: str, value: Any) -> str | None:
     if name in _GRADED:  # Whatever is left counts as a degree, and fuses with another into "present".
         if _NOT_ASSESSED.search(text):
             return None
-        return "absent" if _ABSENT.search(text) else "present" if text in ("true", "yes") else text
+        if _ABSENT.search(text):
+            return "absent"
+        if text in ("true", "yes"):
+            return "present"
     return text

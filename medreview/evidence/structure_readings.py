@@ -23,20 +23,15 @@ def read_structure(structure: Structure, image: Image, frame: int = 0) -> Struct
             return None
         arguments = {"target": structure.name, "measurement_type": kind}
         tool = {"name": "measure", "arguments": arguments, "result": {"value": round(number, 1)}}
-        return Measurement(
-            f"{number:.1f}",
-            unit,
-            f"{structure.name.replace('_', ' ')}, {what} {number:.1f} {unit}".strip(),
-            tool,
-        )
+        text = f"{structure.name.replace('_', ' ')}, {what} {number:.1f} {unit}".strip()
+        return Measurement(f"{number:.1f}", unit, text, tool)
 
     unit = "HU" if image.in_hounsfield_units else ""
+    diameter = largest_diameter(structure, image.grid)
     columns = (
         reading("volume", "volume_cm3", measures.volume_cm3, "cm³"),
         reading("mean", "mean_hu" if unit else "mean", measures.mean, unit),
-        reading(
-            "largest diameter", f"max_diameter_{length}", largest_diameter(structure, image.grid), length
-        ),
+        reading("largest diameter", f"max_diameter_{length}", diameter, length),
     )
     return StructureReadings(columns, measures.cut_by_scan_edge)
 

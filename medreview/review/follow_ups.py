@@ -27,7 +27,7 @@ FollowUp = AboutTrace | WhichMask
 
 def masks_to_offer(sample: Sample, flags: Iterable[Flag]) -> tuple[MaskName, ...]:
     """A question on a liver's lesion names the liver too, but it is more often the lesion that is wrong."""
-    every = [(index, name) for index, image in enumerate(sample.images) for name in image.masks]
+    every = sample.mask_names()
     likely = sorted(masks_relied_on(sample, flags), key=lambda mask: not is_lesion(mask[1]))
     distinct: dict[str, MaskName] = {}  # The sequences of one MRI share their mask's file.
     for index, name in (*likely, *every):

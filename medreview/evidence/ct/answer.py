@@ -18,9 +18,16 @@ class Answer:
     in_order: bool = False  # Distractors are the first choices, and not drawn from all.
 
 
+def yes_or_no(
+    question: str, is_so: object, finding: str, convention: str = "", choices: Mapping[str, str] = YES_NO
+) -> Answer:
+    return Answer(question, "Yes" if is_so else "No", finding, convention, choices=choices)
+
+
 def shown(value: float, unit: str = "") -> str:
     decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and 0 < value < 1) else 1
-    return f"{value:.{decimals}f}{ {'ratio': '', '%': '%'}.get(unit, f' {unit}') }".replace("-", "−").strip()
+    suffix = {"ratio": "", "%": "%"}.get(unit, f" {unit}")
+    return f"{value:.{decimals}f}{suffix}".replace("-", "−").strip()
 
 
 def counted(count: int, noun: str) -> str:

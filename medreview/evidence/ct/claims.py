@@ -9,6 +9,7 @@ from medreview.evidence.rules import Rules
 
 _NUMBER = re.compile(r"(?<![\w.^])-?(?:\d{1,3}(?:,\d{3}){1,4}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])-?\.\d+")
 _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {word: str(count) for count, word in enumerate(_COUNTS)} | {"no": "0", "none": "0"}
 _INEXACT = re.compile(r"[<>≤≥+]|\b(than|least|most|more|fewer|less|over|under|above|below)\b")
 # How many of our unit one of theirs is.
 _SCALES = {
@@ -50,12 +51,10 @@ def agrees(claim: str, question: str, answer: Answer, rules: Rules, exactly: boo
 def _choices_meant(claim: str, stem: str, answer: Answer) -> set[str]:
     """The choice that it names first."""
     is_relative = "The same" in answer.choices
-    can_reverse = is_relative or (
-        claim.partition(" ")[0] in ("yes", "no", "true", "false") and "Yes" in answer.choices
-    )
-    if (can_reverse and _REVERSED.search(stem.replace("yes or no", ""))) or (
-        is_relative and re.search(r"\b(smaller|fewer|less|lower)\b", claim)
-    ):
+    is_yes_or_no = claim.partition(" ")[0] in ("yes", "no", "true", "false") and "Yes" in answer.choices
+    if (is_relative or is_yes_or_no) and _REVERSED.search(stem.replace("yes or no", "")):
+        return set()
+    if is_relative and re.search(r"\b(smaller|fewer|less|lower)\b", claim):
         return set()
     starts = {
         choice: found.start()
@@ -69,11 +68,7 @@ def _number(claim: str, unit: str) -> tuple[float, float] | None:
     """Its one number, and half of that number's last decimal place."""
     if unit == "count":
         claim = re.sub(r"segment \d", "", claim)
-        words = (
-            str(_COUNTS.index(word)) if word in _COUNTS else {"no": "0", "none": "0"}.get(word, word)
-            for word in claim.rstrip(".").split()
-        )
-        claim = " ".join(words)
+        claim = " ".join(_DIGITS.get(word, word) for word in claim.rstrip(".").split())
     found = _NUMBER.findall(claim)
     if len(found) != 1 or _INEXACT.search(claim):
         return None

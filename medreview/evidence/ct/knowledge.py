@@ -16,7 +16,8 @@ def rule_text(rules: Rules, name: str) -> str:
 
 
 def _threshold(rule: Rules, name: str, key: str) -> str:
-    if not isinstance(value := rule.get(key), int | float):
+    value = rule.get(key)
+    if not isinstance(value, int | float):
         raise MedReviewError(f"In {rules_folder() / 'ct.toml'}, {name}.text names {key}, which is no number.")
     return f"{value:g}".replace("-", "−")
 

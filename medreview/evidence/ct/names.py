@@ -24,13 +24,8 @@ _RUN_TOGETHER = re.compile(r"(left|right|liver|kidney|lung|portal)(?=[a-z]{3})")
 _PAIRED_WORDS = {"kidney", "renal", "lung", "adrenal"}
 _SHORT_SIDES = {"l": "left", "lt": "left", "r": "right", "rt": "right"}
 _SPOKEN_KINDS = {"tumor": "tumour", "pdac": "PDAC", "pnet": "PNET"}
-_SEGMENT_NUMBERS = {
-    **{
-        roman: str(number)
-        for number, roman in enumerate(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"), 1)
-    },
-    **{str(number): str(number) for number in range(1, 9)},
-}
+ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
+_SEGMENT_NUMBERS = {roman: str(number) for number, roman in enumerate(ROMAN, 1)}
 _OTHER_NAMES = {
     "liver": "hepatic",
     "kidney": "kidneys|renal|both kidneys",
@@ -136,7 +131,6 @@ def _stands_for(wanted: Target, mask: Target) -> bool:
     if mask.site != wanted.site and not is_lobe:
         return False
     if wanted.is_lesion:
-        return mask.kind in KINDS[wanted.kind or ""] and (
-            None in (wanted.side, mask.side) or wanted.side == mask.side
-        )
+        is_on_its_side = None in (wanted.side, mask.side) or wanted.side == mask.side
+        return mask.kind in KINDS[wanted.kind or ""] and is_on_its_side
     return not mask.is_lesion and wanted.side in (None, mask.side)

@@ -43,7 +43,8 @@ class PlainQuestion:
         if self.measure == "hu" and not work.scan.image.in_hounsfield_units:
             raise NoEvidence("the image is not in Hounsfield units")
         answer = self._function(target)(work, target)
-        if target.is_lesion and not self.means_all and (lesions := work.scan.lesions(target))[1:]:
+        lesions = work.scan.lesions(target) if target.is_lesion and not self.means_all else []
+        if len(lesions) > 1:
             work.cautions.append(f"the question does not say which of {len(lesions)} {target.noun}s it means")
             largest = self._function(target)(Working(work.scan), replace(target, largest=True))
             return replace(answer, also=[*answer.also, largest.value])

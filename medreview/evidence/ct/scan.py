@@ -64,12 +64,8 @@ class Scan:
     @cached_property
     def image(self) -> Image:
         image = read_image(Path(self.ref.path), self.ref.series)
-        if (
-            not image.is_volume
-            or not image.calibrated
-            or image.is_colour
-            or image.modality not in (None, "CT")
-        ):
+        may_be_ct = not image.is_colour and image.modality in (None, "CT")
+        if not (may_be_ct and image.is_volume and image.calibrated):
             raise NotCt(f"{self.ref.path} is not a CT volume with a known voxel size.")
         frame = min(self.ref.frame or 0, image.frames - 1)
         return replace(image, pixels=image.pixels[frame : frame + 1])
@@ -79,7 +75,8 @@ class Scan:
 
     def part(self, target: Target) -> Part | None:
         """None where its masks are there, and empty. A missing mask is no evidence, and raises."""
-        if (key := (target, self.convention)) not in self._parts:
+        key = target, self.convention
+        if key not in self._parts:
             self._parts[key] = self._assemble(target)
         return self._parts[key]
 
@@ -95,6 +92,9 @@ class Scan:
         least = 0 if self.convention.keep_specks else self.rules["counting"]["speck_cm3"]
         pieces = whole.pieces(self.convention.by_corners) if whole else []
         return [piece for piece in pieces if piece.volume_cm3 >= least][: 1 if target.largest else None]
+
+    def diameter_mm(self, part: Part) -> float:
+        return part.axial_diameter_mm if self.convention.axial else part.diameter_mm
 
     def _assemble(self, target: Target) -> Part | None:
         if not (names := self.masks(target)):
@@ -112,7 +112,10 @@ class Scan:
             raise NoEvidence("not every lobe of the lung has a mask")
         organ, lesion = self._outline(names), target.of_kind("lesion")
         form = target.kind or self.convention.organ
-        if organ is None or form == "outline" or not self.masks(lesion) or not (own := self.part(lesion)):
+        if organ is None or form == "outline" or not self.masks(lesion):
+            return organ
+        own = self.part(lesion)
+        if own is None:
             return organ
         return organ.without(own) if form == PARENCHYMA else union([organ, own])
 
@@ -155,7 +158,8 @@ class Scan:
 
     def _outline(self, names: list[str]) -> Part | None:
         """Just what these masks hold."""
-        if (key := tuple(names)) not in self._outlines:
+        key = tuple(names)
+        if key not in self._outlines:
             parts = self._read(names[0]) if len(names) == 1 else (self._outline([name]) for name in names)
             self._outlines[key] = union(parts)
         return self._outlines[key]
@@ -168,7 +172,8 @@ class Scan:
                 self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located)
             except MedReviewError as error:
                 self._files[ref.path] = error
-        if isinstance(mask := self._files[ref.path], MedReviewError):
+        mask = self._files[ref.path]
+        if isinstance(mask, MedReviewError):
             raise mask
         if mask.lies_outside:
             raise NoEvidence(f"the mask {Path(ref.path).name} does not fit the scan")

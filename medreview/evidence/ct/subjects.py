@@ -62,21 +62,17 @@ class Mentions:
             f"pancreas {part}" for part in re.findall(r"\b(?:head|body|tail)\b", text) if PANCREAS in said
         ]
         kinds = {target_of(word).kind for word in _KIND.findall(text)}
-        kind = (
-            kinds.pop()
-            if len(kinds) == 1
-            else None
-            if kinds
-            else target_of(str(getattr(sample, "lesion", ""))).kind
-        )
+        if not kinds:
+            kinds = {target_of(str(getattr(sample, "lesion", ""))).kind}
+        kind = kinds.pop() if len(kinds) == 1 else None
         largest = re.search(r"\b(largest|biggest|dominant)\b", text) is not None
         both_sides = re.search(r"\b(kidneys|both|bilateral|total|combined|right)\b", text) is not None
         return cls(said, tuple(dict.fromkeys(map(target_of, places))), kind or "lesion", largest, both_sides)
 
     def organ(self, site: str | None = None) -> Target:
-        organs = [each for each in self.organs if site in (None, each.site)] or (
-            [Target(site)] if site else []
-        )
+        organs = [each for each in self.organs if site in (None, each.site)]
+        if site and not organs:
+            return Target(site)
         if len({each.site for each in organs}) != 1:
             raise NoEvidence("the question does not name one organ")
         return organs[0] if len(organs) == 1 else Target(organs[0].site)
@@ -117,11 +113,11 @@ def _lesion_targets(scan: Scan, sites: Sequence[str] = ()) -> list[Target]:
     found = {
         Target(mask.site, kind="tumor" if mask.kind in ("pdac", "pnet") else mask.kind) for mask in masks
     }
-    if not (wanted := [each for each in found if not sites or each.site in sites]):
-        lacking = (
-            Target(sites[0], kind="lesion") if len(sites) == 1 else "suitable lesion" if found else "lesion"
-        )
-        raise NoEvidence(f"there is no {lacking} mask")
+    wanted = [each for each in found if not sites or each.site in sites]
+    if not wanted and len(sites) == 1:
+        raise NoEvidence(f"there is no {Target(sites[0], kind='lesion')} mask")
+    if not wanted:
+        raise NoEvidence("there is no suitable lesion mask" if found else "there is no lesion mask")
     return sorted(wanted, key=lambda each: each.name)
 
 
@@ -178,19 +174,18 @@ def _one_organ(said: Mentions) -> Subject:
     return (said.organ(),)
 
 
+def _several_organs(said: Mentions) -> Subject:
+    if said.organs == (KIDNEYS,):
+        return LEFT_KIDNEY, RIGHT_KIDNEY
+    return _exactly(max(len(said.organs), 2), said.organs)
+
+
 NOTHING = Subjects(lambda scan: [()], lambda said: ())
 ORGAN = Subjects(lambda scan: [(each,) for each in _ORGANS], _one_organ)
 ORGAN_AND_SPLEEN = Subjects(
     lambda scan: [(LIVER, SPLEEN), (PANCREAS, SPLEEN)], lambda said: _exactly(2, said.organs)
 )
-SEVERAL_ORGANS = Subjects(
-    lambda scan: list(combinations(_ORGANS, 2)),
-    lambda said: (
-        (LEFT_KIDNEY, RIGHT_KIDNEY)
-        if said.organs == (KIDNEYS,)
-        else _exactly(max(len(said.organs), 2), said.organs)
-    ),
-)
+SEVERAL_ORGANS = Subjects(lambda scan: list(combinations(_ORGANS, 2)), _several_organs)
 LESIONS_IN_A_PLACE = Subjects(_some_places(1), _meant_places(1))
 LESIONS_IN_TWO_PLACES = Subjects(_some_places(2), _meant_places(2))
 LESIONS_OF_TWO_ORGANS = Subjects(

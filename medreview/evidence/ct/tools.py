@@ -38,8 +38,7 @@ def _mean(scan: Scan, target: Target) -> float:
 
 
 def _diameter(scan: Scan, target: Target) -> float:
-    part = present(scan, target)
-    return part.axial_diameter_mm if scan.convention.axial else part.diameter_mm
+    return scan.diameter_mm(present(scan, target))
 
 
 def _lesions_of(target: Target, largest: bool = False) -> Target:
@@ -164,15 +163,11 @@ class Toolbox:
         if (tool := next((each for each in TOOLS if each.name == name), None)) is None:
             return {"error": f"The tools are {', '.join(_ANSWERED_BY)}."}
         wanted = tool.parameters["required"]
-        if not isinstance(arguments, Mapping) or not all(
-            isinstance(arguments.get(key), str) for key in wanted
-        ):
+        if not isinstance(arguments, Mapping) or not all(isinstance(arguments.get(k), str) for k in wanted):
             return {"error": f"{name} needs {' and '.join(wanted)}, as text."}
         try:
             return _ANSWERED_BY[name](self.scan, *(arguments[key][:200] for key in wanted))
         except NoEvidence as error:
             return {"error": f"No result: {error}.", "available_targets": sorted(self.scan.ref.masks)}
-        except (
-            MedReviewError
-        ):  # Its message may hold a path on this computer, which is not the model's to see.
+        except MedReviewError:  # Its message may hold a path, which is not for the model to see.
             return {"error": "The scan or its mask cannot be read."}

@@ -11,7 +11,7 @@ from medreview.evidence.ct.knowledge import look_up, rule_text
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.phase import UNENHANCED, phase_of
-from medreview.evidence.ct.scan import Cut, Empty, NoEvidence, Scan
+from medreview.evidence.ct.scan import Cut, Empty, Scan
 from medreview.evidence.rules import Rules
 
 
@@ -33,15 +33,15 @@ class Working:
         if target not in self._segmented:
             self._segmented.add(target)
             self.rests_on(target)
-            text = (
-                f"Outline {self.called(target)}."
-                if part
-                else f"Look for {'a' if target.is_lesion else 'the'} {target}: none is outlined."
-            )
+            if part:
+                text = f"Outline {self.called(target)}."
+            else:
+                text = f"Look for {'a' if target.is_lesion else 'the'} {target}: none is outlined."
             if part and part.is_cut:
                 text += " The outline reaches the edge of the scan."
             self._call("recognition", text, target, tools.segment_organ, target=target.name)
-            if len(self.steps) == 1 and target.is_lesion and (found := self.scan.lesions(target))[1:]:
+            found = self.scan.lesions(target) if len(self.steps) == 1 and target.is_lesion else []
+            if len(found) > 1:
                 # The middle of the box round them all may lie between them.
                 self.observe(f"find the largest of the {len(found)}", found[0], "largest", "recognition")
                 self.opens_here()
@@ -53,26 +53,20 @@ class Working:
 
     def volume(self, target: Target, at_least: bool = False) -> float:
         part = self.segment(target) if target.is_lesion else self.present(target)
-        value = self._value(target, "volume_cm3")
-        self._measured(
-            target, "volume_cm3", f"volume {'at least ' * bool(part and part.is_cut)}{shown(value, 'cm³')}"
-        )
-        if part and part.is_cut and not at_least:
+        is_cut = part is not None and part.is_cut
+        value = self._measure(target, "volume_cm3", "volume at least" if is_cut else "volume")
+        if is_cut and not at_least:
             raise Cut(target, imaged=shown(value, "cm³"))
         return value
 
     def hu(self, target: Target) -> float:
         self.present(target)
-        value = self._value(target, "mean_hu")
-        self._measured(target, "mean_hu", f"mean attenuation {shown(value, 'HU')}")
-        return value
+        return self._measure(target, "mean_hu", "mean attenuation")
 
     def diameter_mm(self, target: Target) -> float:
         if self.present(target).is_cut:
             raise Cut(target, "diameter")
-        value = self._value(target, "max_diameter_mm")
-        self._measured(target, "max_diameter_mm", f"greatest diameter in any direction {shown(value, 'mm')}")
-        return value
+        return self._measure(target, "max_diameter_mm", "greatest diameter in any direction")
 
     def lesions(self, target: Target) -> list[Part]:
         self.segment(target)
@@ -112,7 +106,8 @@ class Working:
         needed = ("tumor", "cyst") if (target.site, target.kind) == ("kidney", "lesion") else ("tumor",)
         for side in [target.side] if target.side else SIDES:
             kinds = {mask.kind for mask in masks if mask.side in (None, side)}
-            kinds |= {"tumor"} if {"pdac", "pnet"} <= kinds else set()
+            if {"pdac", "pnet"} <= kinds:
+                kinds.add("tumor")
             if target.kind not in kinds and not kinds.issuperset(needed):
                 return False
         return True
@@ -126,37 +121,35 @@ class Working:
         """Its thresholds, and its wording under "said"."""
         query, rules = name.replace("_", " "), self.scan.rules
         said, source = rule_text(rules, name), rules[name]["source"]
-        self.convention_of = (
-            "MedReview's own convention" if source == "ours" else "the benchmark's convention"
-        )
-        origin = sentence(self.convention_of)[:-1] + f" ({source})" * (source not in ("ours", "DeepTumorVQA"))
-        tool = {
-            "name": "lookup_medical_knowledge",
-            "arguments": {"query": query},
-            "result": look_up(rules, query),
-        }
+        self.convention_of = "the benchmark's convention"
+        origin = "The benchmark's convention"
+        if source == "ours":
+            origin = self.convention_of = "MedReview's own convention"
+        elif source != "DeepTumorVQA":
+            origin += f" ({source})"
+        result = look_up(rules, query)
+        tool = {"name": "lookup_medical_knowledge", "arguments": {"query": query}, "result": result}
         self.steps.append(Step(stage="medical reasoning", text=f"{origin}: {said}", tool=tool))
         return {**rules[name], "said": said}
 
     def above(self, value: float, limit: float) -> bool:
-        if (
-            limit
-            and abs(value - limit) <= abs(limit) * self.scan.rules["tolerance"]["close_call_percent"] / 100
-        ):
+        margin = abs(limit) * self.scan.rules["tolerance"]["close_call_percent"] / 100
+        if limit and abs(value - limit) <= margin:
             self.doubts.append("the measurement is too near a threshold to call")
         return value > limit
 
     def needs_unenhanced(self) -> None:
-        if (phase := self._phase) != UNENHANCED:
-            state = f"this scan is {phase}" if phase else "the contrast phase is unknown"
+        if self._phase != UNENHANCED:
+            state = f"this scan is {self._phase}" if self._phase else "the contrast phase is unknown"
             self.doubts.append(f"the rule is for unenhanced CT, and {state}")
             return
         for name, limit in self.scan.rules["enhanced_above"].items():
-            part = self.scan.shows(target_of(name)) and self.scan.part(target_of(name))
-            if part and (mean := part.measures.mean or 0) > limit:
-                self.doubts.append(
-                    f"the rule is for unenhanced CT, and the {name} shows contrast ({mean:.0f} HU)"
-                )
+            if not self.scan.shows(target_of(name)):
+                continue
+            mean = tools.present(self.scan, target_of(name)).measures.mean or 0
+            if mean > limit:
+                state = f"the {name} shows contrast ({mean:.0f} HU)"
+                self.doubts.append(f"the rule is for unenhanced CT, and {state}")
                 return
 
     def supplied(self, label: str) -> Any:
@@ -166,25 +159,21 @@ class Working:
     def called(self, target: Target) -> str:
         if target.kind == PARENCHYMA:
             return f"{self.called(target.organ)}, leaving out lesions"
+        if target in (Target("kidney"), Target("lung")):
+            return f"the {target}s"
         if not target.is_lesion:
-            is_pair = target in (Target("kidney"), Target("lung"))
-            return str(target) if "segment" in target.site else f"the {target}{'s' * is_pair}"
-        several = len(self.scan.lesions(replace(target, largest=False))) > 1
-        return (
-            f"the {target}{'s' * (not target.largest)}"
-            if several
-            else f"the {replace(target, largest=False)}"
-        )
+            return str(target) if "segment" in target.site else f"the {target}"
+        every = replace(target, largest=False)
+        if len(self.scan.lesions(every)) < 2:
+            return f"the {every}"
+        return f"the {target}" if target.largest else f"the {target}s"
 
     def imaged(self, organ: Target) -> str:
         """A question claims nothing about what lies outside the scan."""
-        try:
-            part = self.scan.part(organ)
-        except NoEvidence:
-            part = None
-        if part is None:
+        if not self.scan.shows(organ):
             return f"{self.called(organ)}, as far as imaged"
-        return f"the imaged part of {self.called(organ)}" if part.is_cut else self.called(organ)
+        is_cut = tools.present(self.scan, organ).is_cut
+        return f"the imaged part of {self.called(organ)}" if is_cut else self.called(organ)
 
     def observe(
         self, text: str, part: Part | None = None, label: str = "", stage: str = "visual reasoning"
@@ -199,15 +188,17 @@ class Working:
 
     def rests_on(self, target: Target) -> None:
         self.structures |= dict.fromkeys(self.scan.masks(target))
-        if not target.is_lesion and self.scan.shows(lesion := target.of_kind("lesion")):
+        lesion = target.of_kind("lesion")
+        if not target.is_lesion and self.scan.shows(lesion):
             self.structures |= dict.fromkeys(self.scan.masks(lesion))
 
-    def _value(self, target: Target, kind: str) -> float:
-        return tools.MEASUREMENTS[kind].take(self.scan, target)
-
-    def _measured(self, of: Target, kind: str, reading: str) -> None:
-        text = f"Measure {self.called(of) if self.scan.part(of) else f'any {of}'}: {reading}."
+    def _measure(self, of: Target, kind: str, caption: str) -> float:
+        measurement = tools.MEASUREMENTS[kind]
+        value = measurement.take(self.scan, of)
+        name = self.called(of) if self.scan.part(of) else f"any {of}"
+        text = f"Measure {name}: {caption} {shown(value, measurement.unit)}."
         self._call("measurement", text, of, tools.measure, target=of.name, measurement_type=kind)
+        return value
 
     def _call(self, stage: str, text: str, of: Target, tool: Callable[..., Any], **arguments: str) -> None:
         call = {"name": tool.__name__, "arguments": arguments, "result": tool(self.scan, **arguments)}

@@ -4,22 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from medreview.evidence.ct.answer import YES_NO, Answer, shown
+from medreview.evidence.ct.answer import Answer, shown, yes_or_no
 from medreview.evidence.ct.names import Target, target_of
 from medreview.evidence.ct.part import union
 from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subjects import LIVER, SPLEEN
 from medreview.evidence.ct.subtypes.measurement import ratio_of
-from medreview.evidence.ct.subtypes.recognition import enlargement, yes_or_no
+from medreview.evidence.ct.subtypes.recognition import enlargement
+from medreview.evidence.ct.tools import present
 from medreview.evidence.ct.working import Working
 
 _NONE = r"^no\b|\bnormal|\bnone\b|\bnot\b|\babsent"
-_GRADES = (
-    _NONE + r"|\b(grade |g)0",
-    r"\bmild|\b(grade |g)1",
-    r"\bmoderate|\b(grade |g)2",
-    r"\bsevere|\bmassive|\b(grade |g)3",
-)
+_GRADES = {
+    "No": _NONE + r"|\b(grade |g)0",
+    "Mild": r"\bmild|\b(grade |g)1",
+    "Moderate": r"\bmoderate|\b(grade |g)2",
+    "Severe": r"\bsevere|\bmassive|\b(grade |g)3",
+}
 _FATTY = {
     "No fatty liver": _NONE,
     "Mild fatty liver": r"\bmild|\blight|^yes|^fatty",
@@ -34,10 +35,7 @@ _MASSES = {
 
 
 def _graded(noun: str) -> dict[str, str]:
-    return {
-        f"{grade} {noun}": words
-        for grade, words in zip(("No", "Mild", "Moderate", "Severe"), _GRADES, strict=True)
-    }
+    return {f"{grade} {noun}": words for grade, words in _GRADES.items()}
 
 
 def splenomegaly_grade(work: Working) -> Answer:
@@ -51,7 +49,9 @@ def fatty_liver(work: Working) -> Answer:
     work.needs_unenhanced()
     rule, (ratio, finding) = work.rule("fatty_liver"), ratio_of(work, LIVER, SPLEEN)
     liver = work.present(work.rest_of(LIVER)).measures.mean or 0
-    grade = 0 if work.above(ratio, rule["ratio"]) else 1 if work.above(liver, rule["marked_hu"]) else 2
+    grade = 0
+    if not work.above(ratio, rule["ratio"]):
+        grade = 1 if work.above(liver, rule["marked_hu"]) else 2
     if not grade and liver < work.scan.rules["steatosis_grade"]["normal"]:
         # One scan must not be keyed both "no fatty liver" and "steatosis".
         work.objections.append("the liver's ratio to the spleen is normal, but its attenuation is low")
@@ -79,13 +79,8 @@ def portal_hypertension(work: Working) -> Answer:
         finding += f", with {' and '.join(found) or 'no other sign'}"
         is_present = bool(found)
     question = "Does the scan meet the criteria for portal hypertension?"
-    return Answer(
-        question,
-        yes_or_no(is_present),
-        finding,
-        f"{rule['said']} {spleen.convention.replace('of normal', 'for the spleen')}",
-        choices=YES_NO,
-    )
+    convention = f"{rule['said']} {spleen.convention.replace('of normal', 'for the spleen')}"
+    return yes_or_no(question, is_present, finding, convention)
 
 
 def _sign(work: Working, name: str) -> bool | None:
@@ -120,14 +115,11 @@ def _large_caudate(work: Working, limit: float) -> bool | None:
 
 
 def kidney_lesion_type(work: Working, lesion: Target) -> Answer:
-    rule, mean = work.rule("kidney_lesion_type"), work.hu(lesion := work.one(lesion))
+    rule, lesion = work.rule("kidney_lesion_type"), work.one(lesion)
+    mean = work.hu(lesion)
     is_tumour, name = work.above(mean, rule["hu"]), work.called(lesion)
     other = replace(lesion, kind="cyst" if is_tumour else "tumor", largest=False)
-    if (
-        work.scan.shows(other)
-        and (outlined := work.scan.part(other))
-        and work.present(lesion).overlap(outlined)
-    ):
+    if work.scan.shows(other) and work.present(lesion).overlap(present(work.scan, other)):
         work.doubts.append(f"{name} is outlined as a {other.noun}, against its attenuation")
     question, finding = f"Is {name} a cyst or a tumour?", f"{name} measures {shown(mean, 'HU')}"
     return Answer(question, list(_LESION_TYPES)[is_tumour], finding, rule["said"], choices=_LESION_TYPES)
@@ -135,13 +127,11 @@ def kidney_lesion_type(work: Working, lesion: Target) -> Answer:
 
 def renal_mass(work: Working, lesion: Target) -> Answer:
     work.needs_unenhanced()
-    rule, mean = work.rule("renal_mass"), work.hu(lesion := work.one(lesion))
+    rule, lesion = work.rule("renal_mass"), work.one(lesion)
+    mean = work.hu(lesion)
     name = work.called(lesion)
     if mean < rule["least"]:
         raise NoEvidence(f"{name} measures {shown(mean, 'HU')}, which is fat and outside the rule")
     value = list(_MASSES)[sum(work.above(mean, rule[limit]) for limit in ("simple", "dense"))]
-    question, finding = (
-        f"How is {name} characterised by its attenuation?",
-        f"{name} measures {shown(mean, 'HU')}",
-    )
-    return Answer(question, value, finding, rule["said"], choices=_MASSES)
+    question = f"How is {name} characterised by its attenuation?"
+    return Answer(question, value, f"{name} measures {shown(mean, 'HU')}", rule["said"], choices=_MASSES)

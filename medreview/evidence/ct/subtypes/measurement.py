@@ -25,9 +25,8 @@ def _needs_some(work: Working, lesion: Target) -> None:
 def organ_volume(work: Working, organ: Target) -> Answer:
     volume, name = work.volume(organ), work.called(organ)
     finding = f"the volume of {name} is {shown(volume, 'cm³')}"
-    return Answer(
-        f"What is the volume of {name}, in cm³?", volume, finding, _with_lesions(work, organ), "cm³"
-    )
+    question = f"What is the volume of {name}, in cm³?"
+    return Answer(question, volume, finding, _with_lesions(work, organ), "cm³")
 
 
 def combined_volume(work: Working, *organs: Target) -> Answer:
@@ -40,9 +39,8 @@ def combined_volume(work: Working, *organs: Target) -> Answer:
 def organ_hu(work: Working, organ: Target) -> Answer:
     mean, name = work.hu(organ), work.imaged(organ)
     finding = f"the mean attenuation of {name} is {shown(mean, 'HU')}"
-    return Answer(
-        f"What is the mean attenuation of {name}, in HU?", mean, finding, _with_lesions(work, organ), "HU"
-    )
+    question = f"What is the mean attenuation of {name}, in HU?"
+    return Answer(question, mean, finding, _with_lesions(work, organ), "HU")
 
 
 def ratio_of(work: Working, first: Target, second: Target) -> tuple[float, str]:
@@ -50,10 +48,8 @@ def ratio_of(work: Working, first: Target, second: Target) -> tuple[float, str]:
     if lower < _LEAST_DIVISOR_HU:
         raise NoEvidence(f"the {second} measures {shown(lower, 'HU')}, too little for a ratio")
     ratio = upper / lower
-    return (
-        ratio,
-        f"the {first}-to-{second} ratio is {shown(upper)} / {shown(lower, 'HU')} = {shown(ratio, 'ratio')}",
-    )
+    division = f"{shown(upper)} / {shown(lower, 'HU')} = {shown(ratio, 'ratio')}"
+    return ratio, f"the {first}-to-{second} ratio is {division}"
 
 
 def hu_ratio(work: Working, first: Target, second: Target) -> Answer:
@@ -68,21 +64,15 @@ def lesion_volume(work: Working, lesion: Target) -> Answer:
     volume = work.volume(lesion)
     _needs_some(work, lesion)
     question = f"What is the total {lesion.noun} volume in {work.imaged(lesion.organ)}, in cm³?"
-    return Answer(
-        question,
-        volume,
-        f"the {'total ' * (not lesion.largest)}{lesion} volume is {shown(volume, 'cm³')}",
-        unit="cm³",
-    )
+    name = f"the {lesion}" if lesion.largest else f"the total {lesion}"
+    return Answer(question, volume, f"{name} volume is {shown(volume, 'cm³')}", unit="cm³")
 
 
 def burden_of(work: Working, lesion: Target) -> tuple[float, str]:
     part, whole = work.volume(lesion), work.volume(lesion.organ)
     percent = 100 * part / whole
-    return (
-        percent,
-        f"the {lesion} burden is {shown(part, 'cm³')} / {shown(whole, 'cm³')} = {shown(percent, '%')}",
-    )
+    division = f"{shown(part, 'cm³')} / {shown(whole, 'cm³')} = {shown(percent, '%')}"
+    return percent, f"the {lesion} burden is {division}"
 
 
 def burden(work: Working, lesion: Target) -> Answer:
@@ -104,22 +94,21 @@ def count(work: Working, lesion: Target) -> Answer:
 
 
 def diameter(work: Working, lesion: Target) -> Answer:
-    length, name = work.diameter_mm(lesion := work.one(lesion)), work.called(lesion)
+    lesion = work.one(lesion)
+    length, name = work.diameter_mm(lesion), work.called(lesion)
     every = work.scan.lesions(replace(lesion, largest=False))
-    convention = "Measure in any direction" + (
-        "; the largest is that of greatest volume." if every[1:] else "."
-    )
-    longest = max(
-        each.axial_diameter_mm if work.scan.convention.axial else each.diameter_mm for each in every
-    )
+    convention = "Measure in any direction."
+    if len(every) > 1:
+        convention = "Measure in any direction; the largest is that of greatest volume."
+    longest = max(map(work.scan.diameter_mm, every))
     question = f"What is the greatest diameter of {name}, in mm?"
-    return Answer(
-        question, length, f"{name} measures {shown(length, 'mm')}", convention, "mm", also=[longest]
-    )
+    finding = f"{name} measures {shown(length, 'mm')}"
+    return Answer(question, length, finding, convention, "mm", also=[longest])
 
 
 def hu_difference(work: Working, lesion: Target) -> Answer:
-    if len(found := work.scan.lesions(lesion)) < 2:
+    found = work.scan.lesions(lesion)
+    if len(found) < 2:
         lesion = work.one(lesion)
     own, rest = work.hu(lesion), work.hu(work.rest_of(lesion.organ))
     name, organ = work.called(lesion), work.called(lesion.organ)

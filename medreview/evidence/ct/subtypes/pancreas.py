@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from medreview.evidence.ct.answer import YES_NO, Answer, shown
+from medreview.evidence.ct.answer import YES_NO, Answer, shown, yes_or_no
 from medreview.evidence.ct.contact import Contact, vessel_contact
 from medreview.evidence.ct.names import Target
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subjects import PANCREAS, SPLEEN
 from medreview.evidence.ct.subtypes.measurement import ratio_of
-from medreview.evidence.ct.subtypes.recognition import existence, yes_or_no
+from medreview.evidence.ct.subtypes.recognition import existence
 from medreview.evidence.ct.working import Working
 
 _TYPES = {"pdac": "ductal adenocarcinoma (PDAC)", "pnet": "neuroendocrine tumour (PNET)"}
@@ -48,15 +48,17 @@ def type_existence(work: Working, lesion: Target) -> Answer:
     if supplied is None:
         raise NoEvidence("no mask or supplied label gives the pancreatic tumour's type")
     finding = f"the supplied diagnosis is {_TYPES[supplied]}"
-    return Answer(question, yes_or_no(supplied == lesion.kind), finding, choices=YES_NO)
+    return yes_or_no(question, supplied == lesion.kind, finding)
 
 
 def tumor_type(work: Working, lesion: Target) -> Answer:
     work.rule("pancreatic_tumor_type")
-    part, scan = work.present(lesion := work.one(_solid(work, lesion))), work.scan
+    lesion = work.one(_solid(work, lesion))
+    part, scan = work.present(lesion), work.scan
     typed = {kind: scan.part(each) for kind in _TYPES if scan.masks(each := PANCREAS.of_kind(kind))}
     outlined = [kind for kind, mask in typed.items() if mask and part.overlap(mask)]
-    if len(kinds := {*outlined, _supplied_type(work)} - {None}) != 1:
+    kinds = {*outlined, _supplied_type(work)} - {None}
+    if len(kinds) != 1:
         raise NoEvidence("no mask or supplied label gives one type for the pancreatic tumour")
     work.hu(lesion)
     if scan.shows(PANCREAS):
@@ -70,8 +72,8 @@ def tumor_type(work: Working, lesion: Target) -> Answer:
 def steatosis(work: Working) -> Answer:
     work.needs_unenhanced()
     rule, (ratio, finding) = work.rule("pancreatic_steatosis"), ratio_of(work, PANCREAS, SPLEEN)
-    value = yes_or_no(not work.above(ratio, rule["ratio"]))
-    return Answer("Is there pancreatic steatosis?", value, finding, rule["said"], choices=YES_NO)
+    is_fatty = not work.above(ratio, rule["ratio"])
+    return yes_or_no("Is there pancreatic steatosis?", is_fatty, finding, rule["said"])
 
 
 def _contacts(work: Working, tumour: Part, names: tuple[str, ...]) -> dict[str, Contact]:
@@ -79,11 +81,12 @@ def _contacts(work: Working, tumour: Part, names: tuple[str, ...]) -> dict[str, 
     for name in names:
         if work.scan.shows(Target(name)):
             contact = contacts[name] = vessel_contact(tumour, work.present(Target(name)))
-            text = f"it does not touch the {name}"
+            text = f"the tumour does not touch the {name}"
             if contact.degrees:
-                text = f"it touches about {max(round(contact.degrees, -1), 10):.0f}° of the {name}"
-                text += f", whose lumen there is {contact.lumen:.0%} of its usual area" * (name in _VEINS)
-            work.observe(text.replace("it", "the tumour", 1))
+                text = f"the tumour touches about {max(round(contact.degrees, -1), 10):.0f}° of the {name}"
+                if name in _VEINS:
+                    text += f", whose lumen there is {contact.lumen:.0%} of its usual area"
+            work.observe(text)
     return contacts
 
 
@@ -93,7 +96,8 @@ def _needs_all(work: Working, names: tuple[str, ...], contacts: dict[str, Contac
 
 
 def t_stage(work: Working, lesion: Target) -> Answer:
-    rule, length = work.rule("t_stage"), work.diameter_mm(lesion := work.one(_solid(work, lesion)))
+    rule, lesion = work.rule("t_stage"), work.one(_solid(work, lesion))
+    length = work.diameter_mm(lesion)
     contacts, name = _contacts(work, work.present(lesion), _ARTERIES), work.called(lesion)
     finding = f"{name} measures {shown(length / 10, 'cm')}"
     if reached := [artery for artery, contact in contacts.items() if contact.degrees]:
@@ -123,27 +127,24 @@ def resectability(work: Working, lesion: Target) -> Answer:
     if not contacts:
         raise NoEvidence("the arteries and veins round the pancreas have no masks")
     question = f"Going by its contact with vessels, how resectable is {name}?"
-    return Answer(
-        question, list(_RESECTABILITY)[grade], f"{name} {finding}", rule["said"], choices=_RESECTABILITY
-    )
+    value = list(_RESECTABILITY)[grade]
+    return Answer(question, value, f"{name} {finding}", rule["said"], choices=_RESECTABILITY)
 
 
 def cyst_resection(work: Working, lesion: Target) -> Answer:
-    rule, volume = work.rule("cyst_resection"), work.volume(lesion := work.one(lesion))
+    rule, lesion = work.rule("cyst_resection"), work.one(lesion)
+    volume = work.volume(lesion)
     length, name = work.diameter_mm(lesion) / 10, work.called(lesion)
     qualifies = work.above(volume, rule["volume_cm3"]) or work.above(length, rule["diameter_cm"])
     finding = f"{name} measures {shown(volume, 'cm³')} and {shown(length, 'cm')}"
     question = f"Does {name} meet the size criterion for resection?"
-    return Answer(question, yes_or_no(qualifies), finding, rule["said"], choices=YES_NO)
+    return yes_or_no(question, qualifies, finding, rule["said"])
 
 
 def pseudocyst(work: Working, lesion: Target) -> Answer:
-    rule, mean = work.rule("pseudocyst"), work.hu(lesion := work.one(lesion))
+    rule, lesion = work.rule("pseudocyst"), work.one(lesion)
+    mean = work.hu(lesion)
     name = work.called(lesion)
-    question, finding = (
-        f"Does the attenuation of {name} favour a pseudocyst?",
-        f"{name} measures {shown(mean, 'HU')}",
-    )
-    return Answer(
-        question, yes_or_no(work.above(mean, rule["hu"])), finding, rule["said"], choices=_PSEUDOCYST
-    )
+    question = f"Does the attenuation of {name} favour a pseudocyst?"
+    finding = f"{name} measures {shown(mean, 'HU')}"
+    return yes_or_no(question, work.above(mean, rule["hu"]), finding, rule["said"], _PSEUDOCYST)

@@ -72,7 +72,8 @@ def _whole_place(work: Working, place: Target) -> None:
 
 def location(work: Working, lesion: Target) -> Answer:
     places = _places(work, lesion.site)
-    part = work.present(lesion := work.one(lesion))
+    lesion = work.one(lesion)
+    part = work.present(lesion)
     shares, name = _shares(work, part, places), work.called(lesion)
     home, voxels = next(iter(shares.items()))
     work.segment(home)
@@ -111,34 +112,32 @@ def fuller_segment(work: Working, lesion: Target, first: Target, second: Target)
 
 def clustering(work: Working, lesion: Target) -> Answer:
     homes, rule = _homes(work, replace(lesion, largest=False), weigh=True), work.rule("liver_clustering")
-    if (total := homes.total()) < max(rule["lesions"], 1):
+    total = homes.total()
+    if total < max(rule["lesions"], 1):
         raise NoEvidence(f"there are fewer than {rule['lesions']} {lesion}s")
-    (fullest, _), *_ = ranked = homes.most_common(2)
-    one, two = ranked[0][1], sum(number for _, number in ranked)
-    grade = (
-        0
-        if 100 * one / total > rule["high_percent"]
-        else 1
-        if 100 * two / total >= rule["some_percent"]
-        else 2
-    )
+    ranked = homes.most_common(2)
+    (fullest, one), two = ranked[0], sum(number for _, number in ranked)
+    if 100 * one / total > rule["high_percent"]:
+        grade = 0
+    elif 100 * two / total >= rule["some_percent"]:
+        grade = 1
+    else:
+        grade = 2
     finding = f"{fullest} holds {one} of the {total} {lesion.noun}s, and the two fullest segments hold {two}"
     question = f"How are the {lesion.noun}s distributed over the segments of {work.imaged(lesion.organ)}?"
     return Answer(question, list(_CLUSTERINGS)[grade], finding, rule["said"], choices=_CLUSTERINGS)
 
 
 def fullest_slice(work: Working, lesion: Target) -> Answer:
-    part, image = work.present(lesion := work.one(lesion)), work.scan.image
+    lesion = work.one(lesion)
+    part, image = work.present(lesion), work.scan.image
     if not image.oriented:
         raise NoEvidence("the scan has no orientation")
     index, total, name = part.fullest_slice, image.grid.size[part.axial_axis], work.called(lesion)
     if part.is_cut:
         work.doubts.append(f"the scan's edge cuts {name}")
-    work.observe(
-        f"its cross-section is greatest on slice {index + 1}",
-        part.axial_slice(index),
-        "greatest cross-section",
-    )
+    text = f"its cross-section is greatest on slice {index + 1}"
+    work.observe(text, part.axial_slice(index), "greatest cross-section")
     work.opens_here()
     # The benchmark does not say how it numbers slices: from 0 or 1, from either end, or in percent.
     through = [number for each in part.axial_areas for number in (each, total - 1 - each)]
@@ -146,13 +145,13 @@ def fullest_slice(work: Working, lesion: Target) -> Answer:
     end = "inferior" if image.grid.normal(part.axial_axis)[2] > 0 else "superior"
     question = f"On which axial slice does {name} have its greatest cross-section?"
     finding = f"{name} is at its greatest on axial slice {index + 1} of {total}"
-    return Answer(
-        question, index + 1, finding, f"Count from 1 at the {end} end, to {total}.", "slice", also=also
-    )
+    convention = f"Count from 1 at the {end} end, to {total}."
+    return Answer(question, index + 1, finding, convention, "slice", also=also)
 
 
 def adjacent_organ(work: Working, lesion: Target) -> Answer:
-    scan, part = work.scan, work.present(lesion := work.one(lesion))
+    lesion = work.one(lesion)
+    scan, part = work.scan, work.present(lesion)
     listed = map(target_of, scan.rules["adjacent_organ"]["organs"])
     organs = [organ for organ in listed if organ.site != lesion.site and scan.shows(organ)]
     if len(organs) < 2:
@@ -167,10 +166,10 @@ def adjacent_organ(work: Working, lesion: Target) -> Answer:
     is_adjacent = gap < inf and not work.above(gap, rule["mm"])
     if is_adjacent and next_gap - gap < 1:
         work.doubts.append(f"two organs are equally near {name}")
-    finding = (
-        f"{name} touches the {nearest}" if gap == 0 else f"{name} lies {shown(gap, 'mm')} from the {nearest}"
-    )
-    if gap == inf:
+    finding = f"{name} lies {shown(gap, 'mm')} from the {nearest}"
+    if gap == 0:
+        finding = f"{name} touches the {nearest}"
+    elif gap == inf:
         finding = f"no other outlined organ lies within {2 * rule['mm']:g} mm of {name}"
     # An organ with no mask may be nearer, so the question is about those that have one.
     offered = sorted(list(gaps)[:3], key=str)

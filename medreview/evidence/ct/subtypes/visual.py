@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from medreview.evidence.ct.answer import YES_NO, Answer, counted, shown
-from medreview.evidence.ct.names import Target
+from medreview.evidence.ct.answer import Answer, counted, shown, yes_or_no
+from medreview.evidence.ct.names import ROMAN, Target
 from medreview.evidence.ct.scan import Cut
 from medreview.evidence.ct.subjects import LEFT_KIDNEY, RIGHT_KIDNEY
 from medreview.evidence.ct.subtypes.measurement import burden_of
-from medreview.evidence.ct.subtypes.recognition import yes_or_no
 from medreview.evidence.ct.working import Working
 
 SAME = "The same"
@@ -18,11 +17,11 @@ _ATTENUATIONS = {
     "Isoattenuating": r"\biso|\bsimilar|\bsame",
     "Hyperattenuating": r"\bhyper|\bhigh|\bbrighter",
 }
-_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
+_ORGAN_WORDS = {"kidney": "(kidney|renal)", "liver": "(liver|hepatic)", "pancreas": "pancrea"}
 
 
 def option_for(place: Target) -> str:
-    return str(place).removeprefix("liver ").capitalize() if " " in str(place) else str(place).capitalize()
+    return str(place).removeprefix("liver ").capitalize()
 
 
 def options_for(*places: Target) -> dict[str, str]:
@@ -32,12 +31,10 @@ def options_for(*places: Target) -> dict[str, str]:
 def _wordings(place: Target, among: tuple[Target, ...]) -> str:
     last = place.site.split()[-1]
     if last.isdigit():
-        return rf"(\bsegment ?|^)({last}|{_ROMAN[int(last) - 1]})\b"
+        return rf"(\bsegment ?|^)({last}|{ROMAN[int(last) - 1]})\b"
     if len({each.site.split()[0] for each in among}) == 1:
         return rf"\b{place.side or last}\b"
-    name = {"kidney": "(kidney|renal)", "liver": "(liver|hepatic)", "pancreas": "pancrea"}.get(
-        place.site, place.site
-    )
+    name = _ORGAN_WORDS.get(place.site, place.site)
     return rf"\b{place.side} {name}|\b{name} {place.side}|^(the )?{name}$" if place.side else rf"\b{name}"
 
 
@@ -95,12 +92,14 @@ def heavier_burden(work: Working, first: Target, second: Target) -> Answer:
 
 
 def outlier(work: Working, lesion: Target) -> Answer:
-    found, rule = work.lesions(lesion := replace(lesion, largest=False)), work.rule("lesion_outlier")
+    lesion = replace(lesion, largest=False)
+    found, rule = work.lesions(lesion), work.rule("lesion_outlier")
     question = f"Is the largest {lesion} an outlier in size?"
     if len(found) < max(rule["lesions"], 2):
         too_few = f"there are fewer than {rule['lesions']} {lesion}s"
-        (work.doubts if found[1:] else work.objections).append(too_few)
-        return Answer(question, "No", f"the masks hold {counted(len(found), str(lesion))}", choices=YES_NO)
+        remarks = work.doubts if len(found) > 1 else work.objections
+        remarks.append(too_few)
+        return yes_or_no(question, False, f"the masks hold {counted(len(found), str(lesion))}")
     if any(each.is_cut for each in found):
         raise Cut(lesion)
     for rank, part in zip(("largest", "second largest"), found, strict=False):
@@ -109,16 +108,17 @@ def outlier(work: Working, lesion: Target) -> Answer:
         )
     times = found[0].volume_cm3 / found[1].volume_cm3
     finding = f"the largest {lesion} has {shown(times)} times the volume of the second"
-    return Answer(
-        question, yes_or_no(work.above(times, rule["times"])), finding, rule["said"], choices=YES_NO
-    )
+    return yes_or_no(question, work.above(times, rule["times"]), finding, rule["said"])
 
 
 def attenuation(work: Working, lesion: Target) -> Answer:
-    own, rest = work.hu(lesion := work.one(lesion)), work.hu(work.rest_of(lesion.organ))
+    lesion = work.one(lesion)
+    own, rest = work.hu(lesion), work.hu(work.rest_of(lesion.organ))
     rule, name, organ = work.rule("lesion_attenuation"), work.called(lesion), work.called(lesion.organ)
     differs = work.above(abs(own - rest), rule["hu"] * work.scan.convention.slack)
-    value = list(_ATTENUATIONS)[1 + differs * (1 if own > rest else -1)]
+    value = "Isoattenuating"
+    if differs:
+        value = "Hyperattenuating" if own > rest else "Hypoattenuating"
     finding = f"{name} measures {shown(own, 'HU')} and the rest of {organ} {shown(rest, 'HU')}"
     question = f"How does {name} compare in attenuation with the rest of {organ}?"
     return Answer(question, value, finding, rule["said"], choices=_ATTENUATIONS)
