@@ -19,6 +19,7 @@ from medreview.viewing.panes import Link
 
 _CLICK_PIXELS = 3  # A shorter drag is a click.
 _REACH_PIXELS = 6
+_MOST_PIXELS_PER_SLICE = 12
 # For each handle: the edges that it moves, as (which of the plane's two axes, upper edge or not).
 _HANDLE_EDGES = (
     ((0, 0), (1, 0)), ((0, 1), (1, 0)), ((0, 1), (1, 1)), ((0, 0), (1, 1)),
@@ -101,6 +102,22 @@ class Zoom(Gesture):
     def drag(self, point: Array, shift: Array) -> None:
         viewport = self.pane.screen.zoomed(2 ** (-shift[1] / 150), self.start)
         self.viewing.set_viewport(self.content.frame, self.content.plane_name, viewport, Link.ZOOM)
+
+
+class Scroll(Crosshair):
+    """The pane's height spans the whole scan, but a slice never takes more than a short move."""
+
+    _steps_taken = 0
+
+    def drag(self, point: Array, shift: Array) -> None:
+        image = self.content.image
+        count = self.content.plane.slices if image.is_volume else image.frames
+        pixels_per_step = min(self.pane.screen.size[1] / count, _MOST_PIXELS_PER_SLICE)
+        steps = int((self.start[1] - point[1]) / pixels_per_step) - self._steps_taken
+        self._steps_taken += steps
+        if steps:
+            upwards = 1 if image.is_volume else -1
+            self.viewing.scroll(self.content.frame, self.content.plane_name, steps * upwards)
 
 
 class _BoxGesture(Gesture):
@@ -224,16 +241,24 @@ def lacks_short_axis(caliper: Caliper) -> bool:
 @dataclass(frozen=True)
 class Tool:
     gesture: Callable[[ViewerState, PaneSnapshot, Array], Gesture]
+    icon: str
     instruction: str
-    button: str = ""  # Its caption above the images, if it has a button there.
+    draws: bool = True  # The others only change the view, and come first on the toolbar.
     edits_sample: bool = False  # Then it works only on the very series that the sample names.
 
 
-TOOLS = {  # By the id of each one's action.
-    "tool.box": Tool(DrawBox, "Drag to draw the box.", edits_sample=True),
-    "tool.ruler": Tool(partial(Measure, shape=Shape.RULER), "Drag to draw the ruler.", "Ruler"),
-    "tool.axes": Tool(partial(Measure, shape=Shape.AXES), "Drag to draw the long axis.", "Axes"),
-    "tool.ellipse": Tool(partial(Measure, shape=Shape.ELLIPSE), "Drag to draw the ellipse.", "Ellipse"),
+WINDOW_TOOL = "tool.window"  # It is in hand whenever no other is.
+TOOLS = {  # By the id of each one's action, in the toolbar's order.
+    WINDOW_TOOL: Tool(Windowing, "circle-half", "", draws=False),
+    "tool.pan": Tool(Pan, "hand", "Drag to move the image.", draws=False),
+    "tool.zoom": Tool(
+        Zoom, "magnifying-glass-plus", "Drag up to zoom in, and down to zoom out.", draws=False
+    ),
+    "tool.scroll": Tool(Scroll, "stack", "Drag up or down to go through the slices.", draws=False),
+    "tool.ruler": Tool(partial(Measure, shape=Shape.RULER), "ruler", "Drag to draw the ruler."),
+    "tool.axes": Tool(partial(Measure, shape=Shape.AXES), "plus", "Drag to draw the long axis."),
+    "tool.ellipse": Tool(partial(Measure, shape=Shape.ELLIPSE), "circle", "Drag to draw the ellipse."),
+    "tool.box": Tool(DrawBox, "bounding-box", "Drag to draw the box.", edits_sample=True),
 }
 
 
@@ -259,7 +284,7 @@ def begin(
 
 
 def _begin_tool(state: ViewerState, tool: Tool, pane: PaneSnapshot, point: Array) -> Gesture | None:
-    if not pane.content.is_measurable:
+    if tool.draws and not pane.content.is_measurable:
         refusal = "Turn the alignment off to draw on this image."
     elif tool.edits_sample and not pane.content.is_own:
         refusal = "Go back to the sample’s own series to draw on this image."

@@ -36,7 +36,7 @@ class Toolbar(QFrame):
             each: actions.button(each, text) for each, text in _WHEN_USABLE.items()
         }
         self._optional |= {"slab": menu_button("MIP", slabs), "link.zoom": menu_button("Link", links)}
-        tools = [actions.button(action_id, tool.button) for action_id, tool in TOOLS.items() if tool.button]
+        tools = [actions.button(each, actions[each].text()) for each, tool in TOOLS.items() if tool.draws]
         buttons = row(
             menu_button("Window", window),
             *tools,

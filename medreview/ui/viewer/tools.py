@@ -5,7 +5,7 @@ from functools import partial
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
 from medreview.evidence.calipers import Caliper, Measurement
-from medreview.ui.viewer.gestures import TOOLS, lacks_short_axis
+from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL, lacks_short_axis
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.actions import Actions, Handler
 
@@ -54,11 +54,11 @@ class Tools:
         actions, viewing = self._actions, self._state.viewing
         actions.enable(dict.fromkeys(TOOLS, viewing and any(view.image for view in viewing.views)))
         actions.enable(dict.fromkeys(("measure.answer", "measure.trace", "measure.clear"), self._last))
-        actions.check({tool: tool == self._state.tool for tool in TOOLS})
+        actions.check({tool: tool == (self._state.tool or WINDOW_TOOL) for tool in TOOLS})
 
     def _toggle(self, tool: str) -> None:
         self._state.focus_wanted.emit()
-        self._state.choose_tool(None if tool == self._state.tool else tool)
+        self._state.choose_tool(None if tool in (self._state.tool, WINDOW_TOOL) else tool)
 
     @property
     def _last(self) -> Caliper | None:

@@ -114,6 +114,11 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("text.smaller", "Smaller text", "Ctrl+-"),
     ],
     "Measure": [
+        _A("tool.window", "Window by dragging", "Ctrl+Shift+W", checkable=True),
+        _A("tool.pan", "Pan", "Ctrl+Shift+P", checkable=True),
+        _A("tool.zoom", "Zoom", "Ctrl+Shift+G", checkable=True),
+        _A("tool.scroll", "Scroll by dragging", "Ctrl+Shift+S", checkable=True),
+        SEPARATOR,
         _A("tool.ruler", "Ruler", "L", checkable=True),
         _A("tool.axes", "Long and short axis", "Shift+L", checkable=True),
         _A("tool.ellipse", "Ellipse", "Shift+R", checkable=True),
