@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from medreview.domain.sample import Sample
-from medreview.formats.questions.problems import problem_with
+from medreview.formats.questions.batch import problem_with
 from medreview.formats.questions.quick_check import outline_of
 
 IMAGES = [{"path": "a.png"}]
