@@ -15,10 +15,10 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Reason, Verdict
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask, masks_to_offer
-from medreview.review.queue import Queue
+from medreview.review.queue import Progress, Queue
 from medreview.review.reader_work import ReaderWork
 from medreview.review.second_look import VERIFYING_SILVER
-from medreview.review.visible import Lifted, Visible, without_answer
+from medreview.review.visible import CaseQuestion, Lifted, Visible, without_answer
 from medreview.store.decisions import DecidedElsewhere
 from medreview.store.errors import FileGone
 from medreview.store.samples import StoredSample
@@ -110,6 +110,7 @@ class Review:
             current.sample,
             self.edited,
             lifted,
+            self._case_questions(),
             decision=work.standing(current.number),
             has_draft=work.has_draft(current.number),
             first_answer=self.first_answer,
@@ -127,6 +128,34 @@ class Review:
         if Lifted.REPLIES in lifted:
             visible = replace(visible, replies=work.replies(current.number))
         return visible
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.queue.decided, len(self.queue), self.work.title or self.work.round_name)
+
+    def _case_questions(self) -> list[CaseQuestion]:
+        work, queue, lines = self.work, self.queue, []
+        for position in queue.positions_in(queue.case):
+            number, is_current = queue.numbers[position], position == queue.position
+            sample, standing = work.sample(number).sample, work.standing(number)
+            shows_answer = not self.is_blind and bool(
+                Lifted.QUEUE_DETAILS in self._lifted or is_current or standing
+            )
+            shows_flags = Lifted.FLAGS in self._lifted and shows_answer
+            lines.append(
+                CaseQuestion(
+                    position,
+                    sample.question,
+                    sample.answer if shows_answer else "",
+                    standing.verdict if standing else None,
+                    is_flagged=shows_flags and work.flags.severity(number) is not None,
+                    is_current=is_current,
+                    is_corrected=bool(standing and standing.correction),
+                    has_draft=work.has_draft(number),
+                    is_skipped=work.is_skipped(number),
+                )
+            )
+        return lines
 
     # Moving
 
@@ -161,6 +190,14 @@ class Review:
 
     def step(self, by: int) -> None:
         self.go_to(self.queue.position + by)
+
+    def step_case(self, by: int) -> None:
+        self.go_to_case(self.queue.case + by)
+
+    def go_to_case(self, case: int) -> None:
+        """At its first question with no verdict."""
+        if 0 <= case < self.queue.case_count and case != self.queue.case:
+            self.go_to(self.queue.way_into(case))
 
     def skip(self) -> None:
         if self.current is None or self.saving:

@@ -1,7 +1,10 @@
 """The samples that a reader is working through, and the place among them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import chain
+
+import numpy as np
 
 from medreview.domain.flag import Severity
 from medreview.domain.sample_filter import SampleFilter
@@ -23,6 +26,13 @@ STATES: dict[str, Callable[[ReaderWork, int], bool]] = {
 }
 
 
+@dataclass(frozen=True)
+class Progress:
+    done: int  # Questions with a verdict.
+    total: int
+    title: str  # Of the round, or of the samples that another page opened. One's own queue has none.
+
+
 class Queue:
     """It is filtered once, so that a sample does not vanish the moment it is judged."""
 
@@ -32,6 +42,8 @@ class Queue:
         self.numbers = self._filtered(decided)
         self.decided = len(decided.intersection(self.numbers)) if decided else 0
         self.position = 0
+        cases = work.project.samples.cases()[self.numbers]
+        self._starts = np.append(np.flatnonzero(np.diff(cases, prepend=-1)), len(cases))
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -39,6 +51,22 @@ class Queue:
     @property
     def current(self) -> int | None:
         return self.numbers[self.position] if self.numbers else None
+
+    @property
+    def case_count(self) -> int:
+        return len(self._starts) - 1
+
+    @property
+    def case(self) -> int:
+        """The place of the open case among the queue's."""
+        return int(np.searchsorted(self._starts, self.position, side="right")) - 1
+
+    def positions_in(self, case: int) -> range:
+        return range(self._starts[case], self._starts[case + 1])
+
+    def way_into(self, case: int) -> int:
+        positions = self.positions_in(case)
+        return next((at for at in positions if not self._work.standing(self.numbers[at])), positions[0])
 
     def move_to(self, number: int | None) -> bool:
         if number is None or number not in self.numbers:

@@ -45,6 +45,8 @@ class ReaderWork:
         self._unwritten: set[int] = set()
         self._place_unwritten = False
         self._flushing = self._appending = False
+        rounds = project.rounds.all() if project.packet else []
+        self.round_name = rounds[0].name if rounds else ""
         self.flags = FlagsInView(project, kind, self.newest)
 
     @property

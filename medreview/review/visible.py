@@ -9,6 +9,7 @@ from medreview.domain.decision import Decision
 from medreview.domain.flag import Flag
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import ImageRef, Sample
+from medreview.domain.verdict import Verdict
 from medreview.rounds.adjudicating import Read
 from medreview.served.silver.labels import Slice
 
@@ -42,13 +43,30 @@ class Replies(Generic[Reply]):
 
 
 @dataclass(frozen=True)
+class CaseQuestion:
+    """One line in the list of the open case's questions. Twins share one."""
+
+    position: int  # In the queue, for `Review.go_to`.
+    question: str
+    answer: str = ""  # As the reader corrected it, if they did. Empty while it is blinded.
+    verdict: Verdict | None = None  # The reader's own.
+    is_flagged: bool = False  # Never, unless flags are lifted.
+    twins: int = 0  # How many other samples take its verdict.
+    is_current: bool = False
+    is_corrected: bool = False
+    has_draft: bool = False
+    is_skipped: bool = False
+
+
+@dataclass(frozen=True)
 class Visible:
-    """All that the sample panel is given. It leads to no project and to no other sample."""
+    """All that the sample panel is given. It leads to no project, and to no more of other samples."""
 
     uid: str
     original: Sample  # As it came, but through `without_answer` unless the answer is lifted.
     edited: Sample
     lifted: Lifted = Lifted.NOTHING
+    case: Sequence[CaseQuestion] = ()  # In the queue's order, with this one among them.
     # The reader's own work on it.
     decision: Decision | None = None
     has_draft: bool = False

@@ -34,18 +34,22 @@ def _unpacked(text: str | None) -> Numbers:
 
 
 class Catalogue:
-    def __init__(self, connection: Connection, dataset_id: int) -> None:
+    def __init__(self, connection: Connection, dataset_id: int, case_keys: Sequence[str | None]) -> None:
+        """`case_keys` has one for each scan."""
+
         def rows(columns: str, table: str, rest: str = "") -> list[tuple[str | None, ...]]:
             query = f"SELECT {columns} FROM {table} WHERE dataset_id = ? {rest}"
             return [tuple(row) for row in connection.exec_driver_sql(query, (dataset_id,))]
 
         columns = ", ".join(f"group_concat({name})" for name in ("number", "scan", "topic", "phrase"))
         numbers, scans, topics, phrases = map(_unpacked, rows(columns, "sample")[0])
-        scan_rows = rows("patient, first_path, phrase", "scan", "ORDER BY scan")
-        patients, first_paths, patient_phrases = zip(*scan_rows, strict=True)
+        scan_rows = rows("patient, phrase", "scan", "ORDER BY scan")
+        patients, patient_phrases = zip(*scan_rows, strict=True)
         labels = zip(*rows(", ".join(_TOPIC_FACETS), "topic", "ORDER BY topic"), strict=True)
 
-        order = np.lexsort((numbers, _first_number_on_scan(numbers, scans, first_paths)))
+        firsts = _first_number_in_case(numbers, scans, case_keys)
+        order = np.lexsort((numbers, firsts))
+        self.cases: Numbers = firsts[order]  # Of all its samples, in order. A case goes by its first sample.
         self._numbers: Numbers = numbers[order]
         scans, topics = scans[order], topics[order]
         self._phrases = (phrases[order], np.array(patient_phrases)[scans])
@@ -71,14 +75,14 @@ class Catalogue:
         return {value for value in self._facets[facet][0] if value}
 
 
-def _coded(values: tuple[str | None, ...]) -> tuple[dict[str | None, int], Numbers]:
+def _coded(values: Sequence[str | None]) -> tuple[dict[str | None, int], Numbers]:
     code_of: dict[str | None, int] = {}
     return code_of, np.array([code_of.setdefault(value, len(code_of)) for value in values], np.int64)
 
 
-def _first_number_on_scan(numbers: Numbers, scans: Numbers, first_paths: tuple[str | None, ...]) -> Numbers:
-    """A sample with no image keeps its own place."""
-    code_of, codes = _coded(first_paths)
+def _first_number_in_case(numbers: Numbers, scans: Numbers, case_keys: Sequence[str | None]) -> Numbers:
+    """A sample with no case keeps its own place."""
+    code_of, codes = _coded(case_keys)
     groups = codes[scans]
     first = np.full(len(code_of), np.iinfo(np.int64).max)
     np.minimum.at(first, groups, numbers)

@@ -15,7 +15,8 @@ from sqlmodel import col
 
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
-from medreview.store.catalogue import Catalogue, Facet, matches
+from medreview.store.cases import case_keys
+from medreview.store.catalogue import Catalogue, Facet, Numbers, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
 from medreview.store.sample_json import sample_of
@@ -36,6 +37,7 @@ class StoredSample:
     uid: str
     dataset: Dataset
     sample: Sample
+    case: str = ""  # Equal for the samples on one scan, or on one patient's visits. It never changes.
 
 
 class SampleName(NamedTuple):
@@ -60,6 +62,7 @@ class SampleStore:
         self._database = database
         self._datasets: dict[int, Dataset] = {}
         self._catalogues: dict[int, Catalogue] = {}
+        self._case_keys: dict[int, list[str | None]] = {}
 
     def add(self, batches: Iterable[Batch], progress: Progress = no_progress) -> list[int]:
         """Adds every dataset or none, and returns how many samples of each were new."""
@@ -83,21 +86,35 @@ class SampleStore:
     def numbers(self, text: str = "", **equal: str) -> list[int]:
         """The samples with every word of the text and the given facets.
 
-        Those on one scan come together, unless the project has an order of its own.
+        Those of one case come together, unless the project has an order of its own.
         """
+        numbers: list[int] = self.number_array(text, **equal).tolist()
+        return numbers
+
+    def number_array(self, text: str = "", **equal: str) -> Numbers:
+        """As `numbers`, for those who go on to filter them."""
         equal = {facet: value for facet, value in equal.items() if value}
         name = equal.pop("dataset", None)
         with self._database.reading() as connection:
             words = [matches(connection, query) for query in word_queries(text)]
         if text.strip() and not words:
-            return []
+            return np.empty(0, np.int64)
         chosen = (self._catalogue(each) for each in self.datasets() if name in (None, each.name))
         parts = [catalogue.numbers(equal, words) for catalogue in chosen]
-        numbers: list[int] = np.concatenate(parts).tolist() if parts else []
+        numbers = np.concatenate(parts) if parts else np.empty(0, np.int64)
         if order := read_setting(self._database, QUEUE_ORDER):
             rank = {number: place for place, number in enumerate(order)}
-            numbers.sort(key=lambda number: rank.get(number, len(rank)))
+            places = [rank.get(number, len(rank)) for number in numbers.tolist()]
+            return numbers[np.argsort(places, kind="stable")]
         return numbers
+
+    def cases(self) -> Numbers:
+        """At each sample's number, the number of the first sample of its case."""
+        catalogues = [(each.numbers({}), each.cases) for each in map(self._catalogue, self.datasets())]
+        firsts = np.zeros(max((numbers.max() for numbers, _ in catalogues), default=0) + 1, np.int64)
+        for numbers, cases in catalogues:
+            firsts[numbers] = cases
+        return firsts
 
     def fix_order(self, numbers: Sequence[int]) -> None:
         save_setting(self._database, QUEUE_ORDER, list(numbers))
@@ -134,10 +151,10 @@ class SampleStore:
 
     def each(self, numbers: Sequence[int]) -> Iterator[StoredSample]:
         """In the order given."""
-        for number, uid, dataset_id, content, images in self._rows(
-            "uid, dataset_id, content, images", numbers
-        ):
-            yield StoredSample(number, uid, self._dataset(dataset_id), sample_of(content, images))
+        rows = self._rows("uid, dataset_id, scan, content, images", numbers)
+        for number, uid, dataset_id, scan, content, images in rows:
+            case = f"{dataset_id} {self._cases_of_scans(dataset_id)[scan] or uid}"
+            yield StoredSample(number, uid, self._dataset(dataset_id), sample_of(content, images), case)
 
     def names(self, numbers: Sequence[int]) -> Iterator[SampleName]:
         """At a fraction of the cost of `each`."""
@@ -212,9 +229,20 @@ class SampleStore:
 
     def _catalogue(self, dataset: Dataset) -> Catalogue:
         if dataset.id not in self._catalogues:
+            keys = self._cases_of_scans(dataset.id)
             with self._database.reading() as connection:
-                self._catalogues[dataset.id] = Catalogue(connection, dataset.id)
+                self._catalogues[dataset.id] = Catalogue(connection, dataset.id, keys)
         return self._catalogues[dataset.id]
+
+    def _cases_of_scans(self, dataset_id: int) -> list[str | None]:
+        if dataset_id not in self._case_keys:
+            query = "SELECT patient, first_path FROM scan WHERE dataset_id = ? ORDER BY scan"
+            with self._database.reading() as connection:
+                scans = [
+                    (patient, path) for patient, path in connection.exec_driver_sql(query, (dataset_id,))
+                ]
+            self._case_keys[dataset_id] = case_keys(scans)
+        return self._case_keys[dataset_id]
 
     def _dataset(self, dataset_id: int) -> Dataset:
         if (dataset := self._datasets.get(dataset_id)) is None:
