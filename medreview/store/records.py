@@ -16,7 +16,7 @@ T = TypeVar("T")
 _AT_ONCE = 4000
 
 
-def read_records(connection: Connection, table: str, kind: type[T], **equal: str | int) -> list[T]:
+def read_records(connection: Connection, table: str, kind: type[T], /, **equal: str | int) -> list[T]:
     """In the order in which they were stored."""
     values = ", ".join(
         f"'{column.name}', " + (f"json({column.name})" if isinstance(column.type, JSON) else column.name)
