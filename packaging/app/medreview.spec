@@ -3,7 +3,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 sys.path.insert(0, SPECPATH)
 import trimming
@@ -20,6 +20,7 @@ datas = [
     (str(ROOT / "build" / "LICENCES.txt"), "."),
     (str(ROOT / "resources"), "medreview/resources"),
     (str(ROOT / "medreview" / "store" / "migrations"), "medreview/store/migrations"),
+    *collect_data_files("qtawesome", includes=["fonts/phosphor-*"]),
 ]
 for name in trimming.FOUND_BY_METADATA:
     datas += copy_metadata(name)

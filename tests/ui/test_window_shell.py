@@ -77,7 +77,7 @@ def test_text_size_and_layout_are_remembered(open_window, project):
     assert app.panel.title.fontMetrics().height() > height
     app.close()
     app = open_window(project)
-    assert QApplication.font().pointSize() == 12
+    assert QApplication.font().pixelSize() == round(13 * 1.2)
     assert app.page.queue_panel.isHidden()
 
 

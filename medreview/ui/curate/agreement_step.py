@@ -36,19 +36,19 @@ class AgreementStep(CurateStep):
         )
         self.overall, self.errors = IntervalChart(open_samples), IntervalChart(open_samples)
         self.bars, self.pair_table, self.pair = VerdictBars(open_samples), PairTable(open_samples), choice({})
-        self._pair_heading = label("READER AGAINST READER", "heading")
+        self._pair_heading = label("Reader against reader", "title")
         self.pair.activated.connect(self._show_pair)
         self.readers = Table(*_COLUMNS)
         self._cell_samples: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
-        self._errors_heading = label("WRONG ANSWERS", "heading")
+        self._errors_heading = label("Wrong answers", "title")
         self._errors_basis, self._lone_reads = label("", "quiet", wrap=True), label("", "quiet", wrap=True)
         errors = (self._errors_heading, self._errors_basis, self.errors)
         left = column(
-            label("AGREEMENT", "heading"), self.overall, self._lone_reads, *errors, STRETCH, spacing=8
+            label("Agreement", "title"), self.overall, self._lone_reads, *errors, STRETCH, spacing=8
         )
         right = column(
-            label("VERDICTS", "heading"),
+            label("Verdicts", "title"),
             self.bars,
             self._pair_heading,
             self.pair,

@@ -64,7 +64,7 @@ class AuditStep(CurateStep):
         self.summary = label("", "strong", wrap=True)
         self.flags = _Results("Check", "Samples", "Dataset", "For example")
         self.findings = _Results("Check", "Dataset", "Finding")
-        self._headings = label("FLAGS ON SAMPLES", "heading"), label("THE SET AS A WHOLE", "heading")
+        self._headings = label("Flags on samples", "title"), label("The set as a whole", "title")
         self.lay_out(
             "The audit finds faults that the text, masks and reports give away, before a radiologist reads. "
             "A flag is never a verdict. Click a row to see its samples.",

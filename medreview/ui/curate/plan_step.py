@@ -84,18 +84,18 @@ class PlanStep(CurateStep):
             "+ Reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
         )
         left = column(
-            label("SAMPLES", "heading"),
+            label("Samples", "title"),
             samples,
-            label("HOW MANY?", "heading"),
+            label("How many?", "title"),
             sizing,
             self.needed,
             STRETCH,
             spacing=8,
         )
         right = column(
-            row(label("READERS", "heading"), STRETCH, add),
+            row(label("Readers", "title"), STRETCH, add),
             self.readers,
-            label("INSTRUCTIONS", "heading"),
+            label("Instructions", "title"),
             self.instructions,
             self.answer_first,
             self.show_flags,

@@ -57,7 +57,7 @@ class ReleaseStep(CurateStep):
         self.again_button = push_button("Write it again…", self._again)
         self.compare_button = push_button("Compare with", self._compare)
         left = column(
-            label("NEW RELEASE", "heading"),
+            label("New release", "title"),
             form,
             self.source_training,
             self.without_source_training,
@@ -66,7 +66,7 @@ class ReleaseStep(CurateStep):
             spacing=8,
         )
         right = column(
-            label("FROZEN RELEASES", "heading"),
+            label("Frozen releases", "title"),
             row(self.frozen, self.again_button),
             row(self.compare_button, self.earlier),
             STRETCH,

@@ -36,10 +36,10 @@ class ServedStep(CurateStep):
         self.judged.activated.connect(self._show_agreement)
         prompts = tool_button("Prompts…", self._open_prompts, "Open the folder for your own prompts", "link")
         left = column(
-            row(label("SERVER", "heading"), STRETCH, prompts),
+            row(label("Server", "title"), STRETCH, prompts),
             self.server,
             label(),
-            label("ANSWER THE QUESTIONS", "heading"),
+            label("Answer the questions", "title"),
             self.asking,
             row(self.ask_button, STRETCH),
             spacing=8,
@@ -59,7 +59,7 @@ class ServedStep(CurateStep):
                 (self.span, self.write_button),
             ),
         ):
-            right.addLayout(column(label(heading, "heading"), label(purpose, "quiet", wrap=True), spacing=4))
+            right.addLayout(column(label(heading, "title"), label(purpose, "quiet", wrap=True), spacing=4))
             right.addLayout(row(setting, button, grow=setting, spacing=8))
             right.addSpacing(16)
         right.addStretch(1)
@@ -67,7 +67,7 @@ class ServedStep(CurateStep):
             "Any OpenAI-compatible server will do. Data goes only to the endpoint that you name, and you are "
             "asked first if that is not this computer. A stopped job goes on from where it was.",
             side_by_side(left, right),
-            column(label("JUDGES AGAINST CLINICIANS", "heading"), self._no_pairs, self.agreement),
+            column(label("Judges against clinicians", "title"), self._no_pairs, self.agreement),
         )
 
     def refresh(self) -> None:

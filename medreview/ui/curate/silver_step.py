@@ -62,7 +62,7 @@ class SilverStep(CurateStep):
                 (self.trace_button, self.export_button),
             ),
         ):
-            words = column(label(heading, "heading"), label(purpose, "quiet", wrap=True))
+            words = column(label(heading, "title"), label(purpose, "quiet", wrap=True))
             right.addLayout(column(words, row(*buttons, STRETCH, spacing=8), spacing=8))
             right.addSpacing(8)
         self.lay_out(
@@ -76,7 +76,7 @@ class SilverStep(CurateStep):
                 spacing=8,
             ),
             self.steps,
-            side_by_side(column(label("SERVER", "heading"), self.server, STRETCH, spacing=8), right),
+            side_by_side(column(label("Server", "title"), self.server, STRETCH, spacing=8), right),
         )
 
     def refresh(self) -> None:

@@ -61,10 +61,10 @@ class ChoicesPanel(QScrollArea):
         content.setProperty("role", "bar")
         content.setLayout(
             column(
-                column(label("DATASET", "heading"), self.dataset),
-                column(row(label("RUNS", "heading"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
-                column(label("SCORE AGAINST", "heading"), self.against),
-                column(label("SAMPLES", "heading"), self.search, *self.facets.values()),
+                column(label("Dataset", "title"), self.dataset),
+                column(row(label("Runs", "title"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
+                column(label("Score against", "title"), self.against),
+                column(label("Samples", "title"), self.search, *self.facets.values()),
                 margin=8,
                 spacing=10,
             )

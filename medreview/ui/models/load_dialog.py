@@ -129,7 +129,7 @@ class LoadDialog(QDialog):
         form.addRow(self.text_only)
         form.addRow("Dataset", self.dataset)
         form.addRow("Match rows by", self.join)
-        form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
+        form.addRow(label("Which field holds what", "title"))
         form.addRow(self._layout_name)
         for key, box in self.fields.boxes.items():
             form.addRow(_USUAL_KEYS.get(key) or key.replace("_", " ").capitalize(), box)

@@ -245,7 +245,7 @@ class ModelsPage(QStackedWidget):
 
     def _empty_state(self) -> QWidget:
         words = label(_INTRODUCTION, "quiet", wrap=True)
-        title = label("See where a model fails", "title")
+        title = label("See where a model fails", "heading")
         for each in (title, words):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(

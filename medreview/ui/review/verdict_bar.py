@@ -78,7 +78,7 @@ class KeyButton(QAbstractButton):
             painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
             painter.setPen(QColor(theme.QUIET))
             font = painter.font()
-            font.setPointSizeF(font.pointSizeF() * 0.88)
+            font.setPixelSize(round(font.pixelSize() * 0.88))
             painter.setFont(font)
             definition = painter.fontMetrics().elidedText(
                 self._definition, Qt.TextElideMode.ElideRight, words.width()

@@ -80,7 +80,7 @@ class ImportDialog(QDialog):
             self.images, lambda: ask_folder(self, "Where are the images?", self._paths[0].parent)
         )
         form = form_of({"Format": self.format, "Dataset": self.dataset, "Images": images})
-        form.addRow(label("WHICH FIELD HOLDS WHAT", "heading"))
+        form.addRow(label("Which field holds what", "title"))
         for key, box in self.fields.boxes.items():
             form.addRow(key.replace("_", " ").capitalize(), box)
         hint = "Join several fields with commas, as in A,B,C,D. Other fields are kept too."

@@ -71,7 +71,7 @@ class RebindDialog(QDialog):
         self.editors: dict[str, QKeySequenceEdit] = {}
         form = QFormLayout()
         for title, specs in MENUS.items():
-            form.addRow(label(title.upper(), "heading"))
+            form.addRow(label(title.upper(), "title"))
             for spec in filter(None, specs):
                 editor = self.editors[spec.id] = _KeyField(actions[spec.id].shortcut())
                 editor.setMaximumSequenceLength(1)

@@ -33,7 +33,7 @@ class WelcomePage(QWidget):
         ]
         _centred(
             self,
-            label("MedReview", "title"),
+            label("MedReview", "heading"),
             label("See each benchmark question beside its images, judge it, and correct it.", wrap=True),
             self.problem,
             self.restore,
@@ -62,7 +62,7 @@ class ReaderPage(QWidget):
         explanation = "Your decisions are stored under this name, which is remembered."
         _centred(
             self,
-            label("Who is reading?", "title"),
+            label("Who is reading?", "heading"),
             label(explanation, "quiet", wrap=True),
             self.name,
             start,

@@ -49,7 +49,7 @@ def _label_picture(
     """Light on a dark backing, so that it reads over bone and over air."""
     font = QFont()
     font.fromString(font_name)
-    font.setPointSizeF(font.pointSizeF() * 0.9)
+    font.setPixelSize(round(font.pixelSize() * 0.9))
     flags = Qt.TextFlag.TextWordWrap
     area = QFontMetrics(font).boundingRect(QRect(0, 0, width - 6, 1000), flags, text)
     picture = QImage(

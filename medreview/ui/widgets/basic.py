@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -81,10 +82,30 @@ def column(*items: _Item, grow: _Item = None, margin: int = 0, spacing: int = 4)
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    if widget.property("role") != role:
-        widget.setProperty("role", role)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
+    _restyle(widget, "role", role)
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    """One of `theme.TONES`, or "" for none."""
+    _restyle(widget, "tone", tone)
+
+
+def frame(layout: QLayout, role: str = "card", tone: str = "") -> QFrame:
+    widget = QFrame()
+    widget.setProperty("role", role)
+    widget.setProperty("tone", tone)
+    widget.setLayout(layout)
+    return widget
+
+
+def divider(upright: bool = False) -> QFrame:
+    line = QFrame()
+    line.setProperty("role", "divider")
+    if upright:
+        line.setFixedSize(1, 20)
+    else:
+        line.setFixedHeight(1)
+    return line
 
 
 def cancel_clicks(within: QWidget) -> None:
@@ -168,6 +189,14 @@ def open_on_desktop(path: Path) -> None:
 def offer_to_open(parent: QWidget, title: str, text: str, button: str, path: Path) -> None:
     """A message with a button that hands a file or folder to the desktop."""
     ask(parent, title, text, {button: lambda: open_on_desktop(path)}, dismiss="OK")
+
+
+def _restyle(widget: QWidget, name: str, value: str) -> None:
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
 
 
 def _fill(layout: QBoxLayout, items: tuple[_Item, ...], grow: _Item, margin: int, spacing: int) -> None:

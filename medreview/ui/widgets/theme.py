@@ -1,56 +1,121 @@
-"""Dark and quiet, so that the images are the brightest thing on the screen."""
+"""Dark and quiet, so that the images are the brightest thing on the screen.
 
-from PySide6.QtGui import QColor, QIcon, QPalette
+Blue is where you are. Green, red and amber are judgements, and always come with a sign or a word.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from medreview.domain.verdict import Verdict
 from medreview.runtime.resource_files import RESOURCES
 
-TEXT = "#e3e6ea"
-QUIET = "#9aa3ae"
-ACCENT = "#5aa2f0"
-WARNING = "#ffc861"
-ADDED = "#8fdc9c"
-REMOVED = "#f09a9a"
+
+@dataclass(frozen=True)
+class Tone:
+    text: str
+    fill: str
+    border: str
+
+
+PANEL = "#111418"
+CARD = "#191d23"
+BUTTON = "#222730"
+DIVIDER = "#262b33"
+BORDER = "#39414d"
+TEXT = "#e9ecf1"
+SECONDARY = "#a9b1bd"
+QUIET = "#8b95a3"
+DISABLED = "#5b6472"
+PRIMARY = "#2f6bd0"
+BLUE = Tone("#7ab0ff", "#1a2a42", "#3c64a3")
+GREEN = Tone("#5fd39a", "#15261f", "#2c5a45")
+RED = Tone("#ff8078", "#2a1b1c", "#683836")
+AMBER = Tone("#f2c261", "#282317", "#62522a")
+TONES = {"blue": BLUE, "green": GREEN, "red": RED, "amber": AMBER}
+
+ACCENT = BLUE.text
+WARNING = AMBER.text
+ADDED = GREEN.text
+REMOVED = RED.text
 BOX = "#ffe14d"
 CALIPER = "#6fffd2"
 READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff")
 
-# Every state has a sign as well as a colour.
 VERDICT_MARKS = {
-    Verdict.CONSISTENT: ("✓", "#6fcf85"),
-    Verdict.CONTRADICTORY: ("✗", "#f27d7d"),
-    Verdict.UNCERTAIN: ("?", WARNING),
+    Verdict.CONSISTENT: ("✓", GREEN.text),
+    Verdict.CONTRADICTORY: ("✗", RED.text),
+    Verdict.UNCERTAIN: ("?", AMBER.text),
 }
 
+_BODY_PIXELS = 13
+_USUAL_POINTS = 10
 _ROLE = QPalette.ColorRole
-_COLOURS = {
-    "#1a1e24": (_ROLE.Window,),
-    "#15181d": (_ROLE.Base,),
-    "#2c323b": (_ROLE.Button, _ROLE.AlternateBase, _ROLE.ToolTipBase),
-    "#24405f": (_ROLE.Highlight,),
-    "#7d8691": (_ROLE.PlaceholderText,),
-    ACCENT: (_ROLE.Link, _ROLE.Accent),
+_PALETTE = {
+    PANEL: (_ROLE.Window, _ROLE.Base),
+    BUTTON: (_ROLE.Button, _ROLE.AlternateBase, _ROLE.ToolTipBase),
+    BLUE.fill: (_ROLE.Highlight,),
+    QUIET: (_ROLE.PlaceholderText,),
+    BLUE.text: (_ROLE.Link, _ROLE.Accent),
     TEXT: (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText, _ROLE.HighlightedText, _ROLE.ToolTipText),
 }
+_text_scale = 1.0
+
+
+def scaled(pixels: float) -> int:
+    """A length that grows with the user's text size."""
+    return round(pixels * _text_scale)
+
+
+def font(pixels: int, weight: int = 400, tabular: bool = False) -> QFont:
+    """Inter, at a size that grows with the user's text size. `tabular` lines up figures in a column."""
+    inter = QFont("Inter")
+    inter.setPixelSize(scaled(pixels))
+    inter.setWeight(QFont.Weight(weight))
+    inter.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    if tabular:
+        inter.setFeature(QFont.Tag("tnum"), 1)
+    return inter
 
 
 def apply_theme(application: QApplication, text_points: int) -> None:
+    _load_fonts()
     application.setStyle("Fusion")
-    palette = QPalette(QColor("#2c323b"), QColor("#1a1e24"))
-    for colour, roles in _COLOURS.items():
+    palette = QPalette(QColor(BUTTON), QColor(PANEL))
+    for colour, roles in _PALETTE.items():
         for role in roles:
             palette.setColor(role, QColor(colour))
-    for role in _COLOURS[TEXT]:
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#6b737d"))
+    for role in _PALETTE[TEXT]:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(DISABLED))
     application.setPalette(palette)
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     set_text_size(application, text_points)
 
 
 def set_text_size(application: QApplication, points: int) -> None:
-    font = application.font()
-    font.setPointSize(points)
-    application.setFont(font)
+    global _text_scale
+    _text_scale = points / _USUAL_POINTS
+    application.setFont(font(_BODY_PIXELS))
     # Widgets under a style sheet take a new font only when the sheet is set again.
-    application.setStyleSheet((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(_style_sheet())
+
+
+@cache
+def _load_fonts() -> None:
+    for path in sorted((RESOURCES / "fonts").glob("*.otf")):
+        QFontDatabase.addApplicationFont(str(path))
+
+
+def _style_sheet() -> str:
+    colours = {"panel": PANEL, "card": CARD, "button": BUTTON, "divider": DIVIDER, "border": BORDER}
+    colours |= {"text": TEXT, "secondary": SECONDARY, "quiet": QUIET, "disabled": DISABLED}
+    colours |= {"primary": PRIMARY}
+    for name, tone in TONES.items():
+        colours |= {name: tone.text, f"{name}_fill": tone.fill, f"{name}_border": tone.border}
+    template = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    sheet = template.substitute(colours, resources=RESOURCES.as_posix())
+    return re.sub(r"font-size: (\d+)px", lambda size: f"font-size: {scaled(int(size[1]))}px", sheet)

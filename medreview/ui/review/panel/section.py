@@ -46,7 +46,7 @@ class Section(QWidget):
         self.visible: Visible | None = None  # The panel keeps it current.
 
     def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget) -> None:
-        self.heading = label(heading, "heading")
+        self.heading = label(heading, "title")
         self.setLayout(column(row(self.heading, STRETCH, *buttons, spacing=0), *content, spacing=2))
 
     def handlers(self) -> dict[str, Handler]:

@@ -45,7 +45,7 @@ class TraceStepRow(QFrame):
             )
         )
         self.details, self.changes = label(role="quiet", wrap=True), label(role="warning", wrap=True)
-        self.heading = label(role="heading", wrap=True)
+        self.heading = label(role="title", wrap=True)
         self.body = column(self.heading, self.text, self.details, self.changes, spacing=1)
         layout = row(self.number, self.body, margin=3, spacing=7)
         layout.setStretch(1, 1)

@@ -1,0 +1,71 @@
+"""Phosphor's line icons, by the names at phosphoricons.com (version 1.3).
+
+They come from qtawesome's files. Importing qtawesome itself would load twelve fonts and Qt's OpenGL
+modules before the window shows.
+"""
+
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontDatabase,
+    QFontMetricsF,
+    QIcon,
+    QPainter,
+    QPainterPath,
+    QPixmap,
+    QTransform,
+)
+
+from medreview.ui.widgets import theme
+
+_SIDES = (16, 20, 32, 40, 64)  # The usual sizes, and the same at 200%. Qt scales the nearest to any other.
+
+
+@cache
+def icon(name: str, colour: str = theme.SECONDARY, checked_colour: str = theme.BLUE.text) -> QIcon:
+    """It dims on a disabled button, and takes `checked_colour` on a checked one."""
+    made = QIcon()
+    for side in _SIDES:
+        plain = _drawn(name, colour, side)
+        made.addPixmap(plain)
+        made.addPixmap(plain, QIcon.Mode.Selected)
+        made.addPixmap(_drawn(name, checked_colour, side), QIcon.Mode.Normal, QIcon.State.On)
+        made.addPixmap(_drawn(name, theme.DISABLED, side), QIcon.Mode.Disabled)
+    return made
+
+
+def _drawn(name: str, colour: str, side: int) -> QPixmap:
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(side, side)
+        painter.fillPath(_outline(name), QColor(colour))
+    return pixmap
+
+
+@cache
+def _outline(name: str) -> QPainterPath:
+    """Within a square whose side is 1."""
+    font, codes = _family()
+    outline = QPainterPath()
+    outline.setFillRule(Qt.FillRule.WindingFill)
+    outline.addText(0, QFontMetricsF(font).ascent(), font, chr(int(codes[name], 16)))
+    return QTransform.fromScale(1 / font.pixelSize(), 1 / font.pixelSize()).map(outline)
+
+
+@cache
+def _family() -> tuple[QFont, dict[str, str]]:
+    package = find_spec("qtawesome")
+    assert package and package.submodule_search_locations
+    folder = Path(next(iter(package.submodule_search_locations))) / "fonts"
+    loaded = QFontDatabase.addApplicationFont(str(next(folder.glob("phosphor-*.ttf"))))
+    font = QFont(QFontDatabase.applicationFontFamilies(loaded)[0])
+    font.setPixelSize(256)
+    return font, json.loads(next(folder.glob("phosphor-charmap-*.json")).read_bytes())
