@@ -43,6 +43,12 @@ def masks_rested_on(sample: Sample) -> list[tuple[int, str]]:
     return list(masks_named(sample)) or lesions or sole
 
 
+def masks_judged_by(sample: Sample) -> set[tuple[int, str]]:
+    """What a reader must have on screen to judge it: also the masks that its options name."""
+    offered = (_masks_about(sample, subjects_of(option)) for option in sample.options.values())
+    return set(masks_rested_on(sample)).union(*offered)
+
+
 def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, str]]:
     """Every mask whose fault could spoil the sample, the likeliest first. If nothing tells, that is all.
 

@@ -1,8 +1,8 @@
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import cycle
 
-from medreview.imaging.rendering import Overlay
 from medreview.imaging.structure import Structure
 
 # Lesions are warm and organs cool. Yellow is left to the boxes.
@@ -11,6 +11,13 @@ _ORGAN_COLOURS = (0x4DD0E1, 0x7ED957, 0xB39DFF, 0x5C9DFF, 0x2ECC9B, 0xD7B98E, 0x
 _LESION = re.compile(
     r"tumou?r|lesion|nodule|cyst|mass\b|cancer|metasta|o?edema|necro|pdac|pnet", re.IGNORECASE
 )
+
+
+@dataclass(frozen=True)
+class Overlay:
+    structure: Structure
+    colour: int  # 0xRRGGBB
+    receded: bool = False  # Thin and faint, behind the masks that the question names.
 
 
 def is_lesion(name: str) -> bool:

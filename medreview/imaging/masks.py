@@ -149,5 +149,4 @@ def _moved(structures: list[Structure], source: Grid, target: Grid, warnings: li
 
 
 def _volume(structures: list[Structure], grid: Grid) -> float:
-    volumes = grid.voxel_volumes()
-    return float(sum(each.voxels_per_slice @ volumes[each.low[2] : each.high[2]] for each in structures))
+    return sum(each.volume_cm3(grid) for each in structures)

@@ -5,21 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
 from medreview.imaging.outlines import outline_pixels
 from medreview.imaging.plane import ScreenMap
 from medreview.imaging.resampling import Resampler, evenly_spaced
-from medreview.imaging.structure import Structure
 from medreview.imaging.windowing import Window
 
 _OPAQUE = np.uint32(0xFF000000)
-
-
-@dataclass(frozen=True)
-class Overlay:
-    structure: Structure
-    colour: int  # 0xRRGGBB
 
 
 @dataclass(frozen=True)

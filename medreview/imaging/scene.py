@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
-from medreview.imaging.rendering import Overlay
 from medreview.imaging.windowing import Window
 
 _VOLUME_SIDE = 192

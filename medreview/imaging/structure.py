@@ -1,6 +1,6 @@
 """A structure is one label of a mask, on its image's grid, cropped to its box."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +14,9 @@ class Structure:
     low: Array  # (i, j, k) of the crop's first voxel.
     voxels: Array  # Booleans, [k, j, i].
     anchor: Array  # Voxel coordinates of a point inside it, near its centre.
+    # The viewer's cache fills these in.
+    mask: str = ""  # The sample's name for the mask that it is of.
+    lesions: "tuple[Lesion, ...]" = ()  # Of a lesion mask, the largest first.
 
     @classmethod
     def cropped(cls, name: str, label: int, voxels: Array, low: Array) -> "Structure | None":
@@ -31,9 +34,19 @@ class Structure:
     def voxels_per_slice(self) -> Array:
         return _per_slice(self.voxels)
 
+    def volume_cm3(self, grid: Grid) -> float:
+        return float((self.voxels_per_slice * grid.voxel_volumes()[self.low[2] : self.high[2]]).sum() / 1000)
+
     def values_in(self, volume: Array) -> Array:
         (i0, j0, k0), (i1, j1, k1) = self.low, self.high
         return volume[k0:k1, j0:j1, i0:i1][self.voxels]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesion(Structure):
+    """One connected piece of a lesion mask, whose name it bears."""
+
+    number: int = field(kw_only=True)  # From 1.
 
 
 def crop(voxels: Array) -> tuple[Array, Array] | None:

@@ -31,7 +31,8 @@ def structures_asked_about(sample: Sample, structures: Sequence[Structure]) -> l
     words = _words(sample.question)
     if words.isdisjoint(_SIDES):
         words |= _SIDES
-    asked = [each for each in structures if (name := _words(each.name)) and name <= words]
+    asked = [each for each in structures if _is_spelt(each.name, words)]
+    asked = asked or [each for each in structures if _is_spelt(each.mask, words)]  # All of its labels.
     return sorted(asked, key=lambda each: (not is_lesion(each.name), -len(_words(each.name))))
 
 
@@ -45,6 +46,10 @@ def opening_window(sample: Sample, image: Image) -> Window:
             if words & hints and not (preset == "Brain" and "pancreas" in words):
                 return PRESETS[preset]
     return image.window
+
+
+def _is_spelt(name: str, words: set[str]) -> bool:
+    return bool(_words(name)) and _words(name) <= words
 
 
 def _words(text: str) -> set[str]:

@@ -1,9 +1,12 @@
-"""Loads images in worker processes: those on screen first, then those that come next."""
+"""Loads images in worker processes: those on screen first, then those that come next.
+
+An image comes with the masks that its question rests on. The other masks follow.
+"""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:  # The window makes its cache before it has imported any of th
     from medreview.imaging.structure import Structure
     from medreview.store.dataset import Dataset
     from medreview.store.samples import StoredSample
+    from medreview.viewing.held_mask import HeldMask, Naming
 
 DEFAULT_LIMIT_BYTES = 2 * 1024**3
 
@@ -28,6 +32,8 @@ class ImageRequest:
     path: str
     series: str | None = None
     masks: tuple[tuple[str, str, int | None], ...] = ()  # Name, path, label.
+    # The names of the masks that may follow the image. It is the same image whichever they are.
+    later: frozenset[str] = field(default=frozenset(), compare=False)
 
     @classmethod
     def of(cls, image: "ImageRef", dataset: "Dataset") -> "ImageRequest":
@@ -40,12 +46,24 @@ class ImageRequest:
         return cls(dataset.locate(image.path), image.series, masks)
 
     @property
-    def pieces(self) -> list[_Piece]:
-        return [(self.path, self.series, mask) for mask in (None, *(path for _, path, _ in self.masks))]
+    def awaited(self) -> set[str]:
+        """The names of the masks that a verdict waits for."""
+        return {name for name, _, _ in self.masks} - self.later
+
+    def pieces(self, with_later: bool) -> list[_Piece]:
+        paths = [path for name, path, _ in self.masks if with_later or name not in self.later]
+        return [(self.path, self.series, mask) for mask in (None, *paths)]
 
 
 def requests_for(stored: "StoredSample") -> list[ImageRequest]:
-    return [ImageRequest.of(image, stored.dataset) for image in stored.sample.images]
+    from medreview.evidence.resting_masks import masks_judged_by
+
+    awaited = masks_judged_by(stored.sample)
+    requests = []
+    for index, image in enumerate(stored.sample.images):
+        later = frozenset(name for name in image.masks if (index, name) not in awaited)
+        requests.append(replace(ImageRequest.of(image, stored.dataset), later=later))
+    return requests
 
 
 @dataclass(frozen=True)
@@ -54,6 +72,16 @@ class LoadedImage:
     problem: str = ""
     structures: Sequence["Structure"] = ()
     warnings: Sequence[str] = ()
+    masks: frozenset[str] = frozenset()  # The names of those that have been read, or have failed.
+
+
+@dataclass(frozen=True)
+class _Task:
+    piece: _Piece
+    # For a mask: the image that it lies on, what is held of it already, and the names that are wanted.
+    image: "Image | None" = None
+    held: "HeldMask | None" = None
+    namings: "Iterable[Naming]" = ()
 
 
 class ImageCache:
@@ -62,11 +90,13 @@ class ImageCache:
         self.limit_bytes = limit_bytes
         self._on_loaded = on_loaded
         self._changed = threading.Condition()
-        # An Image, a Mask or a problem's text; the least recently used first.
+        # An Image, a HeldMask or a problem's text; the least recently used first.
         self._held: dict[_Piece, Any] = {}
         self._loading: set[_Piece] = set()
         self._now: list[_Piece] = []
         self._soon: list[_Piece] = []
+        self._urgent: list[_Piece] = []  # Of both lists, what a verdict waits for.
+        self._namings: dict[_Piece, set[Naming]] = {}
         self._closed = False
         self._processes = [WorkerProcess(niceness=5), WorkerProcess(niceness=5)]
         # The second never prefetches, so an image that is wanted now waits for no other.
@@ -79,8 +109,12 @@ class ImageCache:
 
     def want(self, now: Sequence[ImageRequest], soon: Sequence[ImageRequest] = ()) -> None:
         with self._changed:
-            self._now = list(dict.fromkeys(piece for request in now for piece in request.pieces))
-            self._soon = list(dict.fromkeys(piece for request in soon for piece in request.pieces))
+            self._now, self._soon = _pieces(now, with_later=True), _pieces(soon, with_later=True)
+            self._urgent = _pieces([*now, *soon], with_later=False)
+            self._namings = {}
+            for request in (*now, *soon):
+                for name, path, label in request.masks:
+                    self._namings.setdefault((request.path, request.series, path), set()).add((name, label))
             for piece in self._now:
                 if piece in self._held:
                     self._held[piece] = self._held.pop(piece)
@@ -91,23 +125,27 @@ class ImageCache:
             self._changed.notify_all()
 
     def get(self, request: ImageRequest) -> LoadedImage | None:
-        """None until the image and all its masks are there."""
+        """None until the image and its awaited masks are there. Ask again for those that follow."""
         with self._changed:
-            held: list[Any] = [self._held.get(piece) for piece in request.pieces]
+            held: list[Any] = [self._held.get(piece) for piece in request.pieces(with_later=True)]
         image, *masks = held
         if isinstance(image, str):
             return LoadedImage(None, image)
-        if image is None or None in masks:
+        if image is None:
             return None
         structures: list[Structure] = []
-        warnings = list(image.warnings)
+        warnings, arrived = list(image.warnings), set()
         for (name, _, label), mask in zip(request.masks, masks, strict=True):
             if isinstance(mask, str):
                 warnings.append(f"Mask {name}: {mask}")
-            else:
-                structures += mask.named(name, label)
-                warnings += mask.warnings
-        return LoadedImage(image, "", structures, list(dict.fromkeys(warnings)))
+                arrived.add(name)
+            elif mask and (name, label) in mask.named:
+                structures += mask.named[name, label]
+                warnings += mask.mask.warnings
+                arrived.add(name)
+        if not arrived >= request.awaited:
+            return None
+        return LoadedImage(image, "", structures, list(dict.fromkeys(warnings)), frozenset(arrived))
 
     @property
     def held_bytes(self) -> int:
@@ -137,21 +175,21 @@ class ImageCache:
                 process.call(worker_functions.import_readers)
         has_started = prefetch
         while task := self._take(prefetch, masks_too=has_started):
-            piece, image = task
+            piece = task.piece
             has_started = True
             try:
-                result = _read_twice_if_need_be(process, piece, image)
+                result = _read_twice_if_need_be(process, task)
             except WorkerDied:
                 name = Path(piece[2] or piece[0]).name
                 result = f"{name} cannot be read: it is damaged, or too large for the memory."
             except MedReviewError as error:
                 result = str(error)
             self._keep(piece, result)
-            del result, task, image
+            del result, task
             self._on_loaded()
 
-    def _take(self, prefetch: bool, masks_too: bool) -> "tuple[_Piece, Image | None] | None":
-        """Waits for a piece to read. A mask comes with the image that it lies on."""
+    def _take(self, prefetch: bool, masks_too: bool) -> _Task | None:
+        """Waits for a piece to read."""
         with self._changed:
             while not self._closed:
                 # A mask is read sooner than a process starts.
@@ -159,20 +197,31 @@ class ImageCache:
                 if piece:
                     self._loading.add(piece)
                     path, series, mask = piece
-                    return piece, None if mask is None else self._held[path, series, None]
+                    if mask is None:
+                        return _Task(piece)
+                    image = self._held[path, series, None]
+                    return _Task(piece, image, self._held.get(piece), self._namings[piece])
                 self._changed.wait()
             return None
 
     def _missing(self, prefetch: bool) -> Iterator[_Piece]:
-        pieces = list(self._now)
+        allowed = set(self._now)
         if prefetch:
             taken = sum(_size(self._held.get(piece)) for piece in {*self._now, *self._soon})
-            pieces += self._soon if taken < self.limit_bytes / 2 else [each for each in self._soon if each[2]]
-        for piece in pieces:
-            path, series, mask = piece
-            ready = mask is None or not isinstance(self._held.get((path, series, None), ""), str)
-            if ready and piece not in self._held and piece not in self._loading:
+            has_room = taken < self.limit_bytes / 2
+            allowed.update(piece for piece in self._soon if has_room or piece[2])
+        for piece in (*self._urgent, *self._now, *self._soon):
+            if piece in allowed and piece not in self._loading and self._can_be_read(piece):
                 yield piece
+
+    def _can_be_read(self, piece: _Piece) -> bool:
+        path, series, mask = piece
+        held = self._held.get(piece)
+        if mask is None:
+            return held is None
+        if isinstance(held, str) or isinstance(self._held.get((path, series, None), ""), str):
+            return False
+        return held is None or not self._namings[piece] <= held.named.keys()
 
     def _keep(self, piece: _Piece, result: Any) -> None:
         evicted = []  # Freed after the lock is, since unmapping a scan takes milliseconds.
@@ -187,18 +236,27 @@ class ImageCache:
             self._changed.notify_all()
 
 
-def _read_twice_if_need_be(process: WorkerProcess, piece: _Piece, image: "Image | None") -> object:
+def _pieces(requests: Sequence[ImageRequest], with_later: bool) -> list[_Piece]:
+    return list(dict.fromkeys(piece for request in requests for piece in request.pieces(with_later)))
+
+
+def _read_twice_if_need_be(process: WorkerProcess, task: _Task) -> object:
     """The process may have died before this file, which is then not to blame."""
     with suppress(WorkerDied):
-        return _read(process, piece, image)
-    return _read(process, piece, image)
+        return _read(process, task)
+    return _read(process, task)
 
 
-def _read(process: WorkerProcess, piece: _Piece, image: "Image | None") -> object:
-    path, series, mask = piece
+def _read(process: WorkerProcess, task: _Task) -> object:
+    (path, series, mask), image, held = task.piece, task.image, task.held
     if mask is None or image is None:
         return process.call(worker_functions.read_image, Path(path), series)
-    return process.call(worker_functions.read_mask, Path(mask), image.grid, image.located)
+    from medreview.viewing.held_mask import HeldMask
+
+    if held is None:
+        read = process.call(worker_functions.read_mask, Path(mask), image.grid, image.located)
+        held = HeldMask(Path(mask), read)
+    return held.with_namings(task.namings, image, process)
 
 
 def _size(held: Any) -> int:

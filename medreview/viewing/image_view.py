@@ -6,11 +6,11 @@ import numpy as np
 
 from medreview.domain import boxes
 from medreview.domain.sample import Box, ImageRef, Sample
-from medreview.imaging.colours import coloured, is_lesion
+from medreview.imaging.colours import Overlay, coloured, is_lesion
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, PlaneName, Viewport
-from medreview.imaging.rendering import Overlay
+from medreview.imaging.structure import Structure
 from medreview.imaging.windowing import Window
 from medreview.viewing.first_view import opening_window, structures_asked_about
 from medreview.viewing.image_cache import ImageRequest, LoadedImage
@@ -28,6 +28,7 @@ class ImageView:
     problem: str = ""
     warnings: list[str] = field(default_factory=list)
     overlays: list[Overlay] = field(default_factory=list)
+    arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
     hidden: set[str] = field(default_factory=set)  # Structures, by name.
     cursor: Array = field(default_factory=lambda: np.zeros(3))  # The crosshair, in LPS.
     has_evidence: bool = False
@@ -40,7 +41,17 @@ class ImageView:
 
     @property
     def is_loading(self) -> bool:
-        return self.image is None and not self.problem
+        """It lacks its image, or a mask that the question of `request` rests on."""
+        return not self.problem and (self.image is None or not self.arrived >= self.request.awaited)
+
+    @property
+    def lacks_masks(self) -> bool:
+        return not self.problem and any(name not in self.arrived for name, _, _ in self.request.masks)
+
+    @property
+    def structures(self) -> list[Structure]:
+        """They grow in number as masks arrive."""
+        return [overlay.structure for overlay in self.overlays]
 
     @property
     def visible_overlays(self) -> list[Overlay]:
@@ -71,10 +82,8 @@ class ImageView:
             return
         self.frame = self.ref.frame or 0
         self.window = self.first_window = opening_window(sample, image)
-        self.overlays = coloured(loaded.structures)
+        self.take_masks(loaded, sample)
         asked = structures_asked_about(sample, loaded.structures)
-        if asked and len(loaded.structures) > _FEW_STRUCTURES:
-            self.hidden = {each.name for each in loaded.structures} - {each.name for each in asked}
         own = [region.box for region in sample.regions if region.image_index == self.index]
         fitting = [box for box in own if self.span(box) is not None]
         if len(fitting) < len(own):
@@ -86,6 +95,15 @@ class ImageView:
             self.cursor = self.centre_of(fitting[0])
         elif marked:
             self.cursor = image.grid.to_lps(marked[0].anchor)
+
+    def take_masks(self, loaded: LoadedImage, sample: Sample) -> None:
+        """Adds those that have arrived. It moves nothing, and leaves the reader's switches alone."""
+        new = {each.name for each in loaded.structures} - {each.name for each in self.structures}
+        self.arrived, self.overlays = loaded.masks, coloured(loaded.structures)
+        self.warnings += [warning for warning in loaded.warnings if warning not in self.warnings]
+        asked = structures_asked_about(sample, loaded.structures)
+        if asked and max(len(loaded.structures), len(self.request.masks)) > _FEW_STRUCTURES:
+            self.hidden |= new - {each.name for each in asked}
 
     def span(self, box: Box) -> tuple[Array, Array] | None:
         """A box's corners in three dimensions; None if it is of the wrong kind, or wholly outside."""

@@ -75,15 +75,19 @@ class Viewing:
         return any(view.problem for view in self.views)
 
     def collect(self, cache: ImageCache) -> bool:
-        """Takes the images that have arrived, and says whether there were any."""
-        arrived = [
-            (view, loaded) for view in self.views if view.is_loading and (loaded := cache.get(view.request))
-        ]
-        for view, loaded in arrived:
-            view.open(loaded, self.sample)
-        if arrived and not self.is_loading:
+        """Takes the images and masks that have arrived, and says whether there were any."""
+        has_opened = has_masks = False
+        for view in self.views:
+            loaded = cache.get(view.request) if view.is_loading or view.lacks_masks else None
+            if loaded and view.image is None:
+                view.open(loaded, self.sample)
+                has_opened = True
+            elif loaded and loaded.masks != view.arrived:
+                view.take_masks(loaded, self.sample)
+                has_masks = True
+        if has_opened and not self.is_loading:
             self._bring_together()
-        return bool(arrived)
+        return has_opened or has_masks
 
     def choose_series(self, index: int, series: str) -> None:
         self.views[index] = self.views[index].with_series(series)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from medreview.domain.errors import MedReviewError
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
-from medreview.imaging.rendering import Overlay
 from medreview.imaging.scene import Shot, scene_of
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
 from medreview.viewing import worker_functions

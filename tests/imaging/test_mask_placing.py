@@ -8,11 +8,11 @@ from phantom import CUBE_BOX, CUBE_CENTRE_LPS, SPACING
 from pytest import approx
 
 from medreview.evidence.measure import largest_diameter, measure_structure
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Grid
 from medreview.imaging.image import ImageError
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
-from medreview.imaging.rendering import Overlay
 from medreview.imaging.structure import Structure, placed
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from medreview.evidence.lesions import pieces_of
 from medreview.evidence.measure import StructureMeasures, largest_diameter, measure_structure
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
@@ -84,23 +85,10 @@ class Part:
     def pieces(self, by_corners: bool = True) -> list["Part"]:
         """Its connected components, the largest first."""
         if by_corners not in self._pieces:
-            self._pieces[by_corners] = sorted(self._split(by_corners), key=lambda piece: -piece.volume_cm3)
+            pieces = pieces_of(self.structure, self.image.grid, by_corners)
+            is_whole = len(pieces) == 1  # Then what has been measured of it holds.
+            self._pieces[by_corners] = [self] if is_whole else [Part(each, self.image) for each in pieces]
         return self._pieces[by_corners]
-
-    def _split(self, by_corners: bool) -> list["Part"]:
-        import SimpleITK as sitk
-
-        labelled = sitk.ConnectedComponent(sitk.GetImageFromArray(self.voxels.view(np.uint8)), by_corners)
-        shapes = sitk.LabelShapeStatisticsImageFilter()
-        shapes.ComputePerimeterOff()
-        shapes.Execute(labelled)
-        if shapes.GetNumberOfLabels() == 1:
-            return [self]
-        labels, pieces = sitk.GetArrayViewFromImage(labelled), []
-        for label in shapes.GetLabels():
-            start, size = np.reshape(shapes.GetBoundingBox(label), (2, 3))
-            pieces.append(self._cropped(labels[_window(start, start + size)] == label, self.low + start))
-        return [piece for piece in pieces if piece]
 
     def _cropped(self, voxels: Array, low: Array) -> "Part | None":
         structure = Structure.cropped("", 1, voxels, low)

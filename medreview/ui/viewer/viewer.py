@@ -72,6 +72,8 @@ class Viewer(QWidget):
 
     @property
     def is_settled(self) -> bool:
+        if self.viewing and any(view.lacks_masks for view in self.viewing.views):
+            return False
         painted = self.viewing is None or self._announced
         return painted and self.grid.volume_pane.is_settled and not self.compare.is_aligning
 

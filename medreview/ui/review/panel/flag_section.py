@@ -143,7 +143,7 @@ class FlagSection(Section):
             each.structure
             for name in names
             for each in view.overlays
-            if name in (each.structure.name, each.structure.name.rpartition(" ")[0])
+            if name in (each.structure.name, each.structure.mask)
         ]
         if structures and view.image:
             view.hidden = view.hidden - {each.name for each in structures}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 from medreview.domain.progress import Cancelled, Progress
 from medreview.evidence.calipers import Measurement
 from medreview.evidence.structure_readings import StructureReadings
-from medreview.imaging.rendering import Overlay
+from medreview.imaging.colours import Overlay
 from medreview.review.visible import Visible
 from medreview.runtime.jobs import Job
 from medreview.ui.review.panel.section import Section

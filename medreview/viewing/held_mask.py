@@ -1,0 +1,52 @@
+"""A mask file in the image cache, with the structures that samples' names for it stand for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from medreview.evidence.lesions import lesions_of
+from medreview.evidence.mri.brats import brats_names
+from medreview.imaging.colours import is_lesion
+from medreview.imaging.image import Image
+from medreview.imaging.masks import Mask
+from medreview.imaging.structure import Structure
+from medreview.runtime.worker_process import WorkerProcess
+
+Naming = tuple[str, int | None]  # A sample's name for the file, and the label that it means.
+
+
+@dataclass(frozen=True)
+class HeldMask:
+    """Each naming is worked out once, so the questions of a case share the very same structures."""
+
+    path: Path
+    mask: Mask
+    named: dict[Naming, list[Structure]] = field(default_factory=dict)
+
+    @property
+    def nbytes(self) -> int:
+        lesions = (lesion for named in self.named.values() for each in named for lesion in each.lesions)
+        return self.mask.nbytes + sum(lesion.voxels.nbytes for lesion in lesions)
+
+    def with_namings(self, namings: Iterable[Naming], image: Image, process: WorkerProcess) -> "HeldMask":
+        new = {each: self._structures(each, image, process) for each in namings if each not in self.named}
+        return replace(self, named=self.named | new)
+
+    def _structures(self, naming: Naming, image: Image, process: WorkerProcess) -> list[Structure]:
+        name, label = naming
+        structures = []
+        for each in self._with_known_names(image).named(name, label):
+            structure = replace(each, mask=name)
+            if is_lesion(structure.name):
+                has_volume = image.is_volume and image.calibrated
+                lesions = process.call(lesions_of, structure, image.grid, has_volume)
+                structure = replace(structure, lesions=lesions)
+            structures.append(structure)
+        return structures
+
+    def _with_known_names(self, image: Image) -> Mask:
+        structures = self.mask.structures
+        names = brats_names(self.path, {each.label for each in structures}, image.grid.size)
+        if not names or image.in_hounsfield_units:
+            return self.mask
+        return Mask([replace(each, name=each.name or names[each.label]) for each in structures])
