@@ -36,15 +36,14 @@ class Database:
         database = cls(path)
         try:
             # The header is read as plain bytes, because SQLite may write to a file just by opening it.
-            _check_version(path, _version_in(database.file.handle.header(), path))
+            _check_header(database.file.handle.header(), path)
             with database.reading() as connection:
                 # We make no view, and one in a stranger's file could stand in for a table and never end.
                 if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE type = 'view'").first():
                     raise StoreError(f"{path.name} was altered by another program. It was left as it is.")
                 version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
                 revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-            _check_version(path, version)
-            if revision != str(version):
+            if version > FORMAT_VERSION or revision != str(version):
                 raise _newer(path)
             if version < FORMAT_VERSION and (leave_as_it_is or not is_writable(path)):
                 database._read_an_upgraded_copy()
@@ -146,14 +145,10 @@ class Database:
             connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _version_in(header: bytes, path: Path) -> int:
+def _check_header(header: bytes, path: Path) -> None:
     magic, version, application = struct.unpack_from(">16s44xi4xi", header)
     if magic != b"SQLite format 3\0" or application != APPLICATION_ID:
         raise StoreError(f"{path.name} is not a MedReview project, or is damaged. It was left as it is.")
-    return version
-
-
-def _check_version(path: Path, version: int) -> None:
     if version > FORMAT_VERSION:
         raise _newer(path)
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.store.database import Database, StoreError
-from medreview.store.records import read_records
+from medreview.store.records import Store, read_records
 from medreview.store.settings import PROJECT_ID, read_packet, read_setting
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
@@ -26,44 +26,40 @@ class DecidedElsewhere(StoreError):
         self.standing = standing
 
 
-class DecisionStore:
+class DecisionStore(Store):
     def __init__(self, database: Database) -> None:
-        self._database = database
+        super().__init__(database)
         self.packet = read_packet(database)
         self._project_id = read_setting(database, PROJECT_ID)
         self._reader: Reader | None = None
         self._held: list[Decision] = []  # That reader's log, in case the file is overwritten.
 
     def readers(self) -> list[Reader]:
-        with self._database.reading() as connection:
-            return read_records(connection, "reader", Reader)
+        return self._read("reader", Reader)
 
     def reader_named(self, name: str) -> Reader:
         """The project's reader of that name, in any letter case, or a new one. A packet has but one."""
         name = " ".join(name.split())
         for reader in self.readers():
-            is_named = reader.name.casefold() == name.casefold()
-            if reader.id == self.packet.reader_id if self.packet else is_named:
+            if self.packet and reader.id == self.packet.reader_id:
+                return reader
+            if not self.packet and reader.name.casefold() == name.casefold():
                 return reader
         if self.packet:
             raise StoreError(f"{self._database.path.name} is damaged.")
         reader = Reader(str(uuid4()), name)
-        with self._database.writing() as connection:
-            connection.execute(insert(ReaderRow).values(asdict(reader)))
+        self._write(insert(ReaderRow), asdict(reader))
         return reader
 
-    def append(self, decision: Decision, draft: Draft | None = None, within: Kind = Kind.INDEPENDENT) -> None:
-        """Adds a decision and replaces its reader's draft of that sample, both or neither."""
+    def append(self, decision: Decision) -> None:
         if self.packet:
             decision = replace(decision, round_id=self.packet.round_id)
-        with self._database.writing() as connection:
-            connection.execute(insert(DecisionRow), asdict(decision))
-            _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
+        self._write(insert(DecisionRow), asdict(decision))
 
     def append_over_own(
         self, decision: Decision, draft: Draft | None, within: Kind, undoing: Decision | None = None
     ) -> Appended:
-        """As `append`, replacing what its reader last decided on that sample, in whichever window."""
+        """Replaces its reader's last decision on that sample, from whichever window, and their draft."""
         if self.packet:
             decision = replace(decision, round_id=self.packet.round_id)
         self.put_back_missing()
@@ -92,9 +88,8 @@ class DecisionStore:
         """Restores the held decisions if an earlier copy has overwritten the file, and says how many."""
         if self._reader is None or not self._held:
             return 0
-        with self._database.reading() as connection:
-            if read_records(connection, "decision", Decision, id=self._held[-1].id):
-                return 0
+        if self._read("decision", Decision, id=self._held[-1].id):
+            return 0
         project_id, packet = read_setting(self._database, PROJECT_ID), read_packet(self._database)
         if (project_id, packet) != (self._project_id, self.packet):
             raise StoreError(
@@ -110,12 +105,10 @@ class DecisionStore:
 
     def log(self, reader_id: str | None = None) -> list[Decision]:
         equal = {} if reader_id is None else {"reader_id": reader_id}
-        with self._database.reading() as connection:
-            return read_records(connection, "decision", Decision, **equal)
+        return self._read("decision", Decision, **equal)
 
     def about(self, sample_uid: str) -> list[Decision]:
-        with self._database.reading() as connection:
-            return read_records(connection, "decision", Decision, sample_uid=sample_uid)
+        return self._read("decision", Decision, sample_uid=sample_uid)
 
     def save_draft(
         self, reader_id: str, sample_uid: str, draft: Draft | None, within: Kind = Kind.INDEPENDENT
@@ -125,8 +118,7 @@ class DecisionStore:
 
     def drafts(self, reader_id: str, within: Kind = Kind.INDEPENDENT) -> dict[str, Draft]:
         """By sample uid."""
-        with self._database.reading() as connection:
-            rows = read_records(connection, "draft", _StoredDraft, reader_id=reader_id, kind=within)
+        rows = self._read("draft", _StoredDraft, reader_id=reader_id, kind=within)
         return {
             row.sample_uid: Draft(row.correction, row.verdict, row.reasons, row.note, row.skipped)
             for row in rows

@@ -55,15 +55,8 @@ class FlagStore:
         remaining = iter(flags)
         while batch := list(islice(remaining, _AT_ONCE)):
             rows = [
-                (
-                    set_id,
-                    each.sample_uid,
-                    each.check,
-                    each.severity,
-                    each.message,
-                    to_json(each.evidence).decode(),
-                )
-                for each in batch
+                (set_id, one.sample_uid, one.check, one.severity, one.message, to_json(one.evidence).decode())
+                for one in batch
             ]
             with self._database.writing() as connection:
                 connection.exec_driver_sql(_INSERT, rows)
@@ -119,12 +112,11 @@ class FlagStore:
             FROM {_NUMBERED} WHERE {_DOUBTS} AND {condition}
             GROUP BY severity, "check", source ORDER BY severity, "check", source"""
         with self._database.reading() as connection:
-            return [
-                FlagCount(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
-                for source, check, severity, example, by_model, numbers in connection.exec_driver_sql(
-                    query, (value,)
-                )
-            ]
+            rows = connection.exec_driver_sql(query, (value,)).all()
+        return [
+            FlagCount(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
+            for source, check, severity, example, by_model, numbers in rows
+        ]
 
     def _discard_before(self, set_id: int, source: str, dataset_id: int) -> None:
         earlier = "FROM flag_set WHERE id < ? AND source = ? AND dataset_id = ? AND NOT complete"

@@ -1,19 +1,39 @@
 """Moves many small dataclasses to and from their table. SQLite and pydantic do the work, not a loop."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
-from sqlalchemy import JSON, Connection
+from sqlalchemy import JSON, Connection, Executable, insert
 from sqlmodel import SQLModel
 
-from medreview.store.database import StoreError
+from medreview.store.database import Database, StoreError
 from medreview.store.errors import refuse_newer_values
 
 T = TypeVar("T")
+Row = Mapping[str, Any]
 _AT_ONCE = 4000
+
+
+class Store:
+    """The base of each group of tables. Every method here is one transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _read(self, table: str, kind: type[T], /, **equal: str | int) -> list[T]:
+        with self._database.reading() as connection:
+            return read_records(connection, table, kind, **equal)
+
+    def _write(self, statement: Executable, values: Row | Sequence[Row] | None = None) -> None:
+        with self._database.writing() as connection:
+            connection.execute(statement, values)
+
+    def _put(self, table: type[SQLModel], rows: Row | Sequence[Row]) -> None:
+        """Each takes the place of the row with its key."""
+        self._write(insert(table).prefix_with("OR REPLACE"), rows)
 
 
 def read_records(connection: Connection, table: str, kind: type[T], /, **equal: str | int) -> list[T]:

@@ -5,14 +5,11 @@ from typing import Any
 from sqlalchemy import insert, select, text
 from sqlmodel import col
 
-from medreview.store.database import Database
+from medreview.store.records import Store
 from medreview.store.tables import ReleaseRow
 
 
-class ReleaseStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ReleaseStore(Store):
     def names(self) -> list[str]:
         """The oldest first."""
         with self._database.reading() as connection:
@@ -23,5 +20,4 @@ class ReleaseStore:
             return connection.scalar(select(col(ReleaseRow.manifest)).filter_by(name=name))
 
     def add(self, name: str, manifest: dict[str, Any]) -> None:
-        with self._database.writing() as connection:
-            connection.execute(insert(ReleaseRow), {"name": name, "manifest": manifest})
+        self._write(insert(ReleaseRow), {"name": name, "manifest": manifest})

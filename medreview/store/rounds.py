@@ -6,26 +6,19 @@ from sqlalchemy import update
 
 from medreview.domain.decision import Decision, Reader
 from medreview.domain.round import Assignment, FirstAnswer, Round
-from medreview.store.database import Database
-from medreview.store.records import add_records, read_records
+from medreview.store.records import Store, add_records
 from medreview.store.tables import AssignmentRow, ReaderRow
 
 
-class RoundStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class RoundStore(Store):
     def all(self) -> list[Round]:
-        with self._database.reading() as connection:
-            return read_records(connection, "round", Round)
+        return self._read("round", Round)
 
     def assignments(self) -> list[Assignment]:
-        with self._database.reading() as connection:
-            return read_records(connection, "assignment", Assignment)
+        return self._read("assignment", Assignment)
 
     def first_answers(self) -> list[FirstAnswer]:
-        with self._database.reading() as connection:
-            return read_records(connection, "first_answer", FirstAnswer)
+        return self._read("first_answer", FirstAnswer)
 
     def add(self, round_: Round, readers: Sequence[Reader], assignments: Sequence[Assignment]) -> None:
         """Adding a round again changes only its readers' roles and years."""

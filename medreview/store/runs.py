@@ -10,8 +10,8 @@ from sqlalchemy import Connection, delete, insert, update
 from medreview.domain.decision import now
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Grade, Reply, ReplyMark, Run
-from medreview.store.database import Database, StoreError
-from medreview.store.records import add_records, read_records
+from medreview.store.database import StoreError
+from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import read_packet
 from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow
 
@@ -19,18 +19,14 @@ _AT_ONCE = 2000
 _ABANDONED_AFTER = timedelta(hours=1)
 
 
-class RunStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class RunStore(Store):
     def all(self) -> list[Run]:
-        with self._database.reading() as connection:
-            return read_records(connection, "run", Run, complete=True)
+        return self._read("run", Run, complete=True)
 
     def add(
         self, run: Run, replies: Sequence[Reply], progress: Progress = no_progress, replacing: bool = False
     ) -> Run:
-        """In short transactions. The run shows, and its namesake goes, once all its replies are stored."""
+        """In short transactions. It shows, and any run that it replaces goes, once all replies are stored."""
         if read_packet(self._database):
             raise StoreError(
                 f"{self._database.path.name} is a reader's packet, which holds no model's reply."
@@ -47,7 +43,7 @@ class RunStore:
                 with self._database.writing() as connection:
                     add_records(connection, "reply", rows)
             with self._database.writing() as connection:
-                old = _namesake(connection, run.name, run.dataset_id, replacing)
+                old = _run_to_replace(connection, run.name, run.dataset_id, replacing)
                 connection.execute(update(RunRow).filter_by(id=old), {"complete": False})
                 connection.execute(
                     update(RunRow).filter_by(id=run.id), {"complete": True, "made_at": run.made_at}
@@ -62,7 +58,7 @@ class RunStore:
 
     def check_name(self, name: str, dataset_id: int, replacing: bool = False) -> None:
         with self._database.reading() as connection:
-            _namesake(connection, name, dataset_id, replacing)
+            _run_to_replace(connection, name, dataset_id, replacing)
 
     def remove(self, run: Run, discard_marks: bool = False) -> None:
         with self._database.writing() as connection:
@@ -72,8 +68,7 @@ class RunStore:
         self._erase(run.id)
 
     def save_settings(self, run: Run) -> None:
-        with self._database.writing() as connection:
-            connection.execute(update(RunRow).filter_by(id=run.id), {"settings": run.settings})
+        self._write(update(RunRow).filter_by(id=run.id), {"settings": run.settings})
 
     def counts(self, run_id: int) -> tuple[int, int]:
         """Of its replies, and of those that reviewers marked."""
@@ -82,37 +77,25 @@ class RunStore:
             return connection.exec_driver_sql(query, (run_id,)).scalar_one(), _mark_count(connection, run_id)
 
     def replies(self, run_id: int) -> list[Reply]:
-        with self._database.reading() as connection:
-            return read_records(connection, "reply", Reply, run_id=run_id)
-
-    def reply(self, run_id: int, sample_uid: str) -> Reply | None:
-        with self._database.reading() as connection:
-            found = read_records(connection, "reply", Reply, run_id=run_id, sample_uid=sample_uid)
-        return found[0] if found else None
+        return self._read("reply", Reply, run_id=run_id)
 
     def marks(self, run_id: int) -> list[ReplyMark]:
         """The newest last."""
-        with self._database.reading() as connection:
-            return read_records(connection, "reply_mark", ReplyMark, run_id=run_id)
+        return self._read("reply_mark", ReplyMark, run_id=run_id)
 
     def save_mark(self, mark: ReplyMark) -> None:
-        with self._database.writing() as connection:
-            connection.execute(insert(ReplyMarkRow).prefix_with("OR REPLACE"), asdict(mark))
+        self._put(ReplyMarkRow, asdict(mark))
 
     def grades(self, run_id: int) -> list[Grade]:
-        with self._database.reading() as connection:
-            return read_records(connection, "grade", Grade, run_id=run_id)
+        return self._read("grade", Grade, run_id=run_id)
 
     def save_grade(self, grade: Grade) -> None:
-        with self._database.writing() as connection:
-            connection.execute(insert(GradeRow).prefix_with("OR REPLACE"), asdict(grade))
+        self._put(GradeRow, asdict(grade))
 
     def _clear_abandoned(self) -> None:
         """Left by a process that was killed. A younger one may be another process's, still being stored."""
         long_ago = (datetime.now(UTC) - _ABANDONED_AFTER).isoformat(timespec="seconds")
-        with self._database.reading() as connection:
-            unfinished = read_records(connection, "run", Run, complete=False)
-        for run in unfinished:
+        for run in self._read("run", Run, complete=False):
             if run.made_at < long_ago:
                 self._erase(run.id)
 
@@ -124,11 +107,10 @@ class RunStore:
                 with self._database.writing() as connection:
                     statement = f"DELETE FROM {table} WHERE rowid IN ({some})"
                     erased = connection.exec_driver_sql(statement, (run_id,)).rowcount
-        with self._database.writing() as connection:
-            connection.execute(delete(RunRow).filter_by(id=run_id))
+        self._write(delete(RunRow).filter_by(id=run_id))
 
 
-def _namesake(connection: Connection, name: str, dataset_id: int, replacing: bool) -> int | None:
+def _run_to_replace(connection: Connection, name: str, dataset_id: int, replacing: bool) -> int | None:
     """The run that a new one of this name would replace, if it may."""
     runs = read_records(connection, "run", Run, name=name, dataset_id=dataset_id, complete=True)
     if runs and (marks := _mark_count(connection, runs[0].id)):

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import delete, insert, update
+from sqlalchemy import delete, update
 
-from medreview.store.database import Database
-from medreview.store.records import read_records
+from medreview.store.records import Store
 from medreview.store.tables import SliceLabelRow
 
 
@@ -21,27 +20,19 @@ class SliceLabel:
     made_by: dict[str, Any] = field(default_factory=dict)
 
 
-class SliceLabelStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class SliceLabelStore(Store):
     def of(self, dataset_id: int, **equal: str) -> list[SliceLabel]:
         """The newest last."""
-        with self._database.reading() as connection:
-            return read_records(connection, "slice_label", SliceLabel, dataset_id=dataset_id, **equal)
+        return self._read("slice_label", SliceLabel, dataset_id=dataset_id, **equal)
 
     def save(self, labels: Sequence[SliceLabel]) -> None:
         """Each takes the place of what its author said of that slice at that step."""
         for start in range(0, len(labels), 1000):
-            rows = list(map(asdict, labels[start : start + 1000]))
-            with self._database.writing() as connection:
-                connection.execute(insert(SliceLabelRow).prefix_with("OR REPLACE"), rows)
+            self._put(SliceLabelRow, [asdict(label) for label in labels[start : start + 1000]])
 
     def remove(self, dataset_id: int, step: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute(delete(SliceLabelRow).filter_by(dataset_id=dataset_id, step=step))
+        self._write(delete(SliceLabelRow).filter_by(dataset_id=dataset_id, step=step))
 
     def rename(self, dataset_id: int, old: str, new: str) -> None:
         rows = update(SliceLabelRow).prefix_with("OR REPLACE").filter_by(dataset_id=dataset_id, slice=old)
-        with self._database.writing() as connection:
-            connection.execute(rows.values(slice=new))
+        self._write(rows.values(slice=new))

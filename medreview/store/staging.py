@@ -2,11 +2,11 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from itertools import chain
 from typing import Any, Final
 
 import numpy as np
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, insert, select, update
 from sqlmodel import col
 
-from medreview.domain.progress import Cancelled, Progress
+from medreview.domain.decision import now
+from medreview.domain.progress import Cancelled, Progress, no_progress
 from medreview.domain.sample import Sample
-from medreview.store.bulk_insert import insert_rows, insert_values
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
 from medreview.store.sample_json import images_of, sample_of
@@ -35,6 +35,7 @@ NewTopic = tuple[str | None, ...]  # Task, stage, modality, anatomy.
 NewSample = tuple[str, str, int, NewScan, NewTopic, str, str, bytes, bytes]
 _SCAN: Final = 3
 _CONTENT: Final = 7
+_MOST_PARAMETERS = 32_000  # SQLite takes 32,766 in one statement.
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,7 @@ class _Staged:
 
 def add_datasets(database: Database, batches: Iterable[Batch], progress: Progress) -> list[int]:
     """Returns how many samples of each dataset were new."""
-    for _ in _discarding(database):
-        progress("Clearing an unfinished import", 0, 0)
+    _discard_unfinished(database, progress)
     staging, is_left = _Staging(database), False
     try:
         # A commit waits for the disk, so the next batch is made meanwhile. Rows are inserted here,
@@ -115,7 +115,7 @@ class _Staging:
         staged = self._current
         self._insert_samples(connection, staged, self._new_among(connection, batch.samples))
         images = [(staged.id, name, data) for name, data in batch.embedded.items()]
-        insert_rows(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
+        _insert_rows(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
         if batch.is_last:
             connection.execute(update(DatasetRow).filter_by(id=staged.id), self._row(batch.dataset))
             self._current = None
@@ -142,7 +142,7 @@ class _Staging:
             some = order[start : start + _INDEXED_AT_ONCE]
             rows = list(zip(_texts(uids[some]), numbers[some].tolist(), strict=True))
             with self._database.writing() as connection:
-                insert_rows(connection, "INTO identity (uid, number)", rows)
+                _insert_rows(connection, "INTO identity (uid, number)", rows)
             self._indexed.append(uids[some])
 
     @property
@@ -165,7 +165,7 @@ class _Staging:
             "format": dataset.format,
             "origin": dataset.origin,
             "header": dataset.header,
-            "imported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "imported_at": now(),
         }
 
     def _new_among(self, connection: Connection, samples: list[NewSample]) -> list[NewSample]:
@@ -198,11 +198,11 @@ class _Staging:
                 topics.append((staged.id, topic, *new_topic))
             phrase = staged.phrases.get(text) or new_phrase(text)
             values += (number, staged.id, scan, topic, phrase, position, uid, name, words, content, source)
-        insert_rows(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
-        insert_rows(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
-        insert_rows(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
+        _insert_rows(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
+        _insert_rows(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
+        _insert_rows(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
         columns = "number, dataset_id, scan, topic, phrase, position, uid, id, search_text, content, source"
-        insert_values(connection, f"INTO sample ({columns})", _SAMPLE_MARKS, values)
+        _insert_values(connection, f"INTO sample ({columns})", _SAMPLE_MARKS, values)
         for table, start in (("sample", first), ("phrase", first_phrase)):
             new_rows = f"SELECT number, search_text FROM {table} WHERE number >= ?"
             connection.exec_driver_sql(
@@ -220,19 +220,13 @@ def _next_number(connection: Connection, table: str) -> int:
     return connection.exec_driver_sql(f"SELECT coalesce(max(number), 0) + 1 FROM {table}").scalar_one()
 
 
-def _discard_unfinished(database: Database) -> None:
-    for _ in _discarding(database):
-        pass
-
-
-def _discarding(database: Database) -> Iterator[None]:
-    """Yields after each short transaction."""
+def _discard_unfinished(database: Database, progress: Progress = no_progress) -> None:
     with database.reading() as connection:
         unfinished = connection.scalars(select(col(DatasetRow.id)).where(~col(DatasetRow.complete))).all()
     for dataset_id in unfinished:
         while _discard_some(database, dataset_id):
             time.sleep(0.01)  # A verdict that waits for the write lock gets its turn.
-            yield
+            progress("Clearing an unfinished import", 0, 0)
 
 
 def _discard_some(database: Database, dataset_id: int | None) -> bool:
@@ -259,3 +253,21 @@ def _discard_some(database: Database, dataset_id: int | None) -> bool:
                 return True
         changed_by("DELETE FROM dataset WHERE id = ?1")
         return False
+
+
+def _insert_rows(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    if rows:
+        _insert_values(connection, target, ", ".join("?" * len(rows[0])), list(chain.from_iterable(rows)))
+
+
+def _insert_values(connection: Connection, target: str, marks: str, values: Sequence[object]) -> None:
+    """The marks are one row's, and the values those of all rows in turn.
+
+    Many rows go in one statement: `executemany` would wait for Python's lock after each one.
+    """
+    width = marks.count("?")
+    at_once = _MOST_PARAMETERS // width * width
+    for start in range(0, len(values), at_once):
+        some = tuple(values[start : start + at_once])
+        rows = ",".join([f"({marks})"] * (len(some) // width))
+        connection.exec_driver_sql(f"INSERT {target} VALUES {rows}", some)
