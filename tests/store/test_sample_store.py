@@ -129,7 +129,7 @@ def test_nothing_shows_during_an_import_or_after_it_is_cancelled(project, small_
 
 def test_what_a_killed_import_left_is_hidden_and_then_cleared(project, small_batches, monkeypatch):
     with monkeypatch.context() as killed, pytest.raises(MedReviewError):
-        killed.setattr(staging, "_discard_unfinished", lambda database: None)
+        killed.setattr(staging, "_discard_unfinished", lambda *_: None)
         add(project, "long", [*many(20), {"id": "bad"}])
     assert ids(project) == "adbce"
     assert add(project, "long", many(20)).added == 20
