@@ -24,7 +24,7 @@ from medreview.evidence.synonyms import reload_synonyms
 from medreview.release.conflicting_answers import CONFLICT, Conflicts
 from medreview.release.wrong_masks import readers_flags
 from medreview.runtime.scan_workers import ScanWorkers
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.project import Project
 from medreview.store.samples import Dataset, StoredSample
 
@@ -37,7 +37,7 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         raise MedReviewError(f"{project.path.name} is a reader's packet. Audit the lead's project.")
     reload_synonyms()
     walk, splits = _ScanWalk(project, progress), Splits()
-    with taking_brief_turns(), ScanWorkers(walk.report) as workers:
+    with as_background_work(), ScanWorkers(walk.report) as workers:
         scans = ScanChecks(project, workers)
         corrections = Corrections(project)
         audits = {

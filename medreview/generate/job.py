@@ -17,7 +17,7 @@ from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
 from medreview.importing.generated import add_samples, name_for, new_dataset
 from medreview.importing.target_project import target_project
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import Dataset, relative_path
 from medreview.store.project import Project
 
@@ -78,7 +78,7 @@ def add_traps(
         if not tally.with_none:
             raise MedReviewError(f"{source} has no question with a key and three or more options.")
 
-    with taking_brief_turns():
+    with as_background_work():
         return tally.report(name, add_samples(project, parts(), progress))
 
 
@@ -142,7 +142,7 @@ def _generate(
                 tally.count(sample)
                 yield sample
 
-    with taking_brief_turns():
+    with as_background_work():
         new = _new_with_keys_spread(project, name, made(), options.seed)
         added = add_samples(project, [(new_dataset(name, root, recipe), new)], progress)
     report = tally.report(name, added, runner.failed, runner.resumed)

@@ -8,7 +8,7 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.formats.questions.batch import ConvertedBatch
 from medreview.formats.questions.reading import ImportOptions, converted_batches
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
 
 _LARGE_FILE_BYTES = 8 * 1024**2  # A smaller one is read in about the time that a process takes to start.
@@ -35,5 +35,5 @@ def _is_large_and_readable(path: Path) -> bool:
 
 
 def _read(path: Path, options: ImportOptions, file_name: str | None, size: int) -> Iterator[ConvertedBatch]:
-    with taking_brief_turns():
+    with as_background_work():
         yield from converted_batches(path, options, file_name, size)

@@ -13,7 +13,7 @@ from medreview.formats.questions.reading import ImportOptions
 from medreview.importing.background_parsing import converted_in_background
 from medreview.importing.name_conflicts import Arrival, check_name_conflicts, follow_images
 from medreview.importing.target_project import target_project
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import EMBEDDED, with_way_from
 from medreview.store.project import Project
 from medreview.store.staging import Batch
@@ -66,7 +66,7 @@ def import_files(
     options = options or ImportOptions()
     reports: list[ImportReport] = []
     arrivals: list[Arrival] = []
-    with taking_brief_turns(), closing(_all_batches(paths, options, reports, arrivals, progress)) as batches:
+    with as_background_work(), closing(_all_batches(paths, options, reports, arrivals, progress)) as batches:
         # Most imports are read whole by now, so that a fault in them leaves the project byte for byte.
         first = iter(list(islice(batches, _BATCHES_CHECKED_FIRST)))
         with target_project(project, removed_on=BaseException) as opened:

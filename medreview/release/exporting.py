@@ -18,7 +18,7 @@ from medreview.release.development import unique_id
 from medreview.release.export_folder import check_not_a_moved_source, check_place, stale_files
 from medreview.release.export_formats import format_named, write_format
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.project import Project
 
@@ -80,7 +80,7 @@ def export_test_set(
     numbers = project.samples.numbers_as_imported(dataset)
     folder = folder.resolve()
     # Files take their place only when all are written, so a full disk spoils no earlier export.
-    with taking_brief_turns(), unfinished_folder(folder) as staging:
+    with as_background_work(), unfinished_folder(folder) as staging:
         eligibility = export_eligibility(project, rule, dataset, progress, passed_only=not unreviewed)
         selection = _Selection(project, eligibility, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))

@@ -31,7 +31,7 @@ from medreview.release.manifest import Entry, Manifest, ReleaseComparison, Relea
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
 from medreview.rounds.ledger import Ledger
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.dataset import EMBEDDED
 from medreview.store.project import Project
@@ -74,7 +74,7 @@ def release(
     format, names, folder = format_named(format), project.releases.names(), folder.resolve()
     name = (name or "").strip() or next(f"v{n}" for n in count(1) if f"v{n}" not in names)
     is_new = name not in names
-    with taking_brief_turns(), TemporaryDirectory(prefix="medreview-") as scratch:
+    with as_background_work(), TemporaryDirectory(prefix="medreview-") as scratch:
         if is_new:
             manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
         elif settings not in (None, (manifest := frozen(project, name)).settings):
@@ -98,7 +98,7 @@ def release(
 
 def source_training_count(project: Project, dataset: str | None, rule: Rule) -> tuple[int, int]:
     """How many accepted or corrected samples their source marks for training, and out of how many."""
-    with taking_brief_turns():
+    with as_background_work():
         ledger = Ledger(project, project.samples.numbers_as_imported(dataset) if dataset else None)
         outcomes = ledger.outcomes(rule)
         kept = [n for n, each in outcomes.items() if each.is_passed]

@@ -6,7 +6,7 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.rounds.planning import Panellist, Plan, packet_name, plan_round
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.stats.intervals import samples_needed, wilson
 from medreview.store.project import Project
@@ -65,7 +65,7 @@ def assign(
     with unfinished_folder(folder) as unfinished:
         copies = ImageCopies(unfinished, project.id, progress) if with_images else None
         images, assignments = PacketImages(folder, copies), []
-        with taking_brief_turns():
+        with as_background_work():
             for done, (reader, given) in enumerate(zip(planned.readers, planned.assignments, strict=True)):
                 progress(f"Writing the packet of {reader.name}", done, len(files))
                 path = unfinished / files[done].name

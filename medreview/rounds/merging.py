@@ -9,7 +9,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.rounds.merge_checks import Merge
 from medreview.rounds.packets.returns import RETURN_SUFFIX, read_work
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.project import Project
 
 __all__ = ["RETURN_SUFFIX", "MergeReport", "PacketState", "merge_packets"]
@@ -43,7 +43,7 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Name the lead's project first.")
     names, states = {reader.id: reader.name for reader in project.decisions.readers()}, []
-    with taking_brief_turns():
+    with as_background_work():
         merge = Merge(project)
         for done, path in enumerate(paths):
             progress(f"Reading {path.name}", done, len(paths))

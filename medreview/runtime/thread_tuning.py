@@ -15,7 +15,7 @@ def share_the_interpreter() -> None:
 
 
 @contextmanager
-def taking_brief_turns() -> Iterator[None]:
+def as_background_work() -> Iterator[None]:
     turn, thresholds = sys.getswitchinterval(), gc.get_threshold()
     share_the_interpreter()
     gc.set_threshold(*_COLLECTION_THRESHOLDS)

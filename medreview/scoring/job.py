@@ -6,7 +6,7 @@ from contextlib import suppress
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring import consensus
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
@@ -20,7 +20,7 @@ from medreview.store.project import Project
 FLAG_SOURCE = "models"
 
 
-@taking_brief_turns()
+@as_background_work()
 def analyse(
     project: Project,
     dataset: str | None = None,
@@ -50,7 +50,7 @@ def analyse(
     return analysis
 
 
-@taking_brief_turns()
+@as_background_work()
 def flag_agreements(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
     """Flags the samples on which the models agree against the original key, if the runs have changed."""
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]

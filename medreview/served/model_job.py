@@ -14,7 +14,7 @@ from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.llm.settings import Settings, as_used, notes_on
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.worker_process import Arguments, Result, WorkerProcess
 from medreview.store.project import Project
 
@@ -158,7 +158,7 @@ class ModelJob:
                 await session.close()
 
         try:
-            with taking_brief_turns():
+            with as_background_work():
                 return asyncio.run(in_session())
         except Cancelled:
             raise Stopped from None

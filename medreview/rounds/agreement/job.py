@@ -9,7 +9,7 @@ from medreview.rounds.agreement.pairs import Agreement, Figure, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import Workload, reading_history
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.project import Project
 
 
@@ -101,7 +101,7 @@ def measure_agreement(
     flagged: Collection[int] | None = None,
 ) -> Figures:
     """`among` and `flagged` are sample numbers: those of a filter, and any in place of the stored flags."""
-    with taking_brief_turns():
+    with as_background_work():
         chosen = project.samples.numbers_as_imported(dataset) if dataset and among is None else among
         ledger = Ledger(project, chosen)
         history = reading_history(ledger, chosen)

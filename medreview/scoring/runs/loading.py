@@ -14,7 +14,7 @@ from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.join import Join, NoFit, join
 from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring.runs.managing import usual_frame_name
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
@@ -124,7 +124,7 @@ class RunLoader:
 
     def load(self, path: Path, options: LoadOptions, progress: Progress = no_progress) -> LoadReport:
         checked_options(options)
-        with taking_brief_turns():
+        with as_background_work():
             return self.store(self.join(read_run_file(path, progress), options, progress), options, progress)
 
     def join(self, file: RunFile, options: LoadOptions, progress: Progress = no_progress) -> JoinedFile:

@@ -11,7 +11,7 @@ from medreview.domain.sample import Sample, Step
 from medreview.domain.wording import counted
 from medreview.evidence.silver import SIGNS
 from medreview.importing.generated import add_samples, name_for, new_dataset
-from medreview.runtime.thread_tuning import taking_brief_turns
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.served.silver.labels import Slice, imports_of, labelled_slices, slice_name
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
@@ -58,7 +58,7 @@ def add_signs_to_traces(
         if not with_signs:
             raise MedReviewError(f"No slice of {source} has a verified sign yet.")
 
-    with taking_brief_turns():
+    with as_background_work():
         added = add_samples(project, parts(), progress)
     return TraceReport(name, added, with_signs)
 
