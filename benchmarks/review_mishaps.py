@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from medreview.domain.decision import Decision, Kind, latest
 from medreview.domain.verdict import Verdict
+from medreview.store.decisions import Entry
 from medreview.store.project import Project
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -75,7 +76,9 @@ class Reader:
     def stale_undo(self) -> None:
         uid, reader = self.app.review.current.uid, self.app.review.work.reader.id
         with Project.open(self.app.path) as other:
-            other.decisions.append_over_own(Decision(uid, reader, Verdict.CONSISTENT), None, Kind.INDEPENDENT)
+            other.decisions.append_over_own(
+                [Entry(Decision(uid, reader, Verdict.CONSISTENT))], Kind.INDEPENDENT
+            )
         self.app.press("U", "Return", "Ctrl+Z")
         (standing,) = [each for each in latest(self.project.decisions.about(uid)) if each.reader_id == reader]
         assert standing.verdict is Verdict.CONSISTENT

@@ -50,6 +50,13 @@ class Decision:
     masks: tuple[MaskName, ...] = ()  # With the reason "wrong mask": which. If none is named, it may be any.
     trace_kept: bool = False  # The reader said that the trace holds for their new answer too.
     saw_images: bool | None = None  # False if one was missing or broken. None if that was not recorded.
+    twin_of: str | None = None  # The uid of the identical sample that was on screen in place of this one.
+
+    @property
+    def look(self) -> tuple[object, ...]:
+        """Equal for the decisions that one key press gave to twins."""
+        shown = self.twin_of or self.sample_uid
+        return shown, self.reader_id, self.kind, self.verdict, self.reasons, self.note
 
     def again(self) -> "Decision":
         """The same judgement, as a new entry for the log."""

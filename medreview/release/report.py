@@ -109,6 +109,7 @@ def _counts_from_the_log(
         "drawn_twice": drawn.total() > len(drawn),
         "read_undrawn": len(ledger.reads.keys() - drawn.keys()),
         "verdicts": {each.value: sum(read.verdict is each for read in reads) for each in Verdict},
+        "from_twins": sum(read.twin_of is not None for read in reads),
         "without_images": sum(read.saw_images is False for read in reads),
         "corrections": sum(bool(read.correction) for read in reads),
         "reasons": Counter(reason.value for read in reads for reason in read.reasons).most_common(),

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from itertools import takewhile
 
 from medreview.domain.correction import Correction
 from medreview.domain.decision import Draft
@@ -23,7 +22,6 @@ class AnswerFirstReview(Review):
 
     def __init__(self, work: ReaderWork) -> None:
         self._answers = first_answers(work.project)
-        self._order = list(work.project.samples.numbers())
         super().__init__(work)
 
     @property
@@ -96,17 +94,8 @@ class AnswerFirstReview(Review):
         self._visit(following)
 
     def _on_the_same_scan(self, number: int) -> list[int]:
-        """A packet keeps them together. A hidden repeat comes later, by itself."""
-
-        def paths(each: int) -> set[str]:
-            return {image.path for image in self.work.sample(each).sample.images}
-
-        at, own = self._order.index(number), paths(number)
-        before, after = (
-            list(takewhile(lambda each: paths(each) & own, side))
-            for side in (self._order[:at][::-1], self._order[at + 1 :])
-        )
-        return [*reversed(before), number, *after]
+        """The questions of its case, whatever the filter. A hidden repeat is a case by itself."""
+        return self.work.shown_among(self.work.case_with(number), number)
 
     def _is_answered(self, number: int) -> bool:
         return self.work.sample(number).uid in self._answers

@@ -2,24 +2,25 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from enum import Enum, auto
 
 from medreview.domain import edits
 from medreview.domain.correction import Correction, corrected, correction_between
 from medreview.domain.decision import Decision, Draft, Kind, MaskName
-from medreview.domain.outcome import uncorrected_defect
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
-from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Reason, Verdict
-from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask, masks_to_offer
+from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
+from medreview.review.history import Decided, Edited, History
+from medreview.review.judgement import Form, Judgement, has_another_answer, is_rekeyed, summary
 from medreview.review.queue import Progress, Queue
 from medreview.review.reader_work import ReaderWork
-from medreview.review.second_look import VERIFYING_SILVER
-from medreview.review.visible import CaseQuestion, Lifted, Visible, without_answer
-from medreview.store.decisions import DecidedElsewhere
+from medreview.review.showing import CaseRow, case_row, visible_of
+from medreview.review.twins import for_twin
+from medreview.review.visible import Lifted, Visible, without_answer
+from medreview.store.decisions import DecidedElsewhere, Entry
 from medreview.store.errors import FileGone
 from medreview.store.samples import StoredSample
 
@@ -37,29 +38,6 @@ class Images(Enum):
     BROKEN = auto()
 
 
-@dataclass(frozen=True)
-class Form:
-    """A verdict that waits for its reasons and note."""
-
-    verdict: Verdict
-    reasons: tuple[Reason, ...] = ()
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class _Edited:
-    number: int
-    before: Sample
-    typing_in: object = None
-
-
-@dataclass(frozen=True)
-class _Decided:
-    number: int
-    decision: Decision
-    before: Decision | None
-
-
 class Review:
     def __init__(self, work: ReaderWork) -> None:
         self.work = work
@@ -67,18 +45,10 @@ class Review:
         self.current: StoredSample | None = None
         self.edited: Sample | None = None
         self._lifted = Lifted.NOTHING  # For the open sample.
-        self.form: Form | None = None
-        self.follow_up: FollowUp | None = None
-        self._waiting: Form | None = None  # The verdict that raised it.
-        self._masks: tuple[MaskName, ...] | None = None  # The reader's answers to follow-ups, so far.
-        self._trace_kept = False
+        self._judgement, self._history = Judgement(), History()
         self.images = Images.LOADING
-        self.saving = False
+        self.saving = self.save_failed = False
         self.message, self.is_warning = "", False
-        self.save_failed = self._may_overrule = False
-        self._cancelled: Form | None = None  # Its reasons and note come back if the form is opened again.
-        self._undo: list[_Edited | _Decided] = []
-        self._redo: list[_Edited] = []
         self._shown_at = time.monotonic()
         work.on_problem = lambda: self._notify(ReviewChange.STATUS)
         work.on_change = lambda: self._notify(ReviewChange.EDIT)
@@ -100,84 +70,65 @@ class Review:
     def first_answer(self) -> FirstAnswer | None:
         return None
 
-    def visible(self) -> Visible | None:
-        """What the reader may see of the open sample, if one is open."""
-        current, work, lifted = self.current, self.work, self._lifted
-        if current is None or self.edited is None:
-            return None
-        visible = Visible(
-            current.uid,
-            current.sample,
-            self.edited,
-            lifted,
-            self._case_questions(),
-            decision=work.standing(current.number),
-            has_draft=work.has_draft(current.number),
-            first_answer=self.first_answer,
-            is_adjudicating=work.kind is Kind.ADJUDICATION,
-            is_verifying_silver=work.title == VERIFYING_SILVER,
-        )
-        if Lifted.DATASET_NAME in lifted:
-            visible = replace(visible, dataset_name=current.dataset.name)
-        if Lifted.FLAGS in lifted:
-            visible = replace(visible, flags=work.flags.about(current))
-        if Lifted.READS in lifted:
-            visible = replace(visible, reads=work.reads(current.number))
-        if Lifted.SILVER_LABELS in lifted:
-            visible = replace(visible, silver_labels=work.silver_labels(current))
-        if Lifted.REPLIES in lifted:
-            visible = replace(visible, replies=work.replies(current.number))
-        return visible
+    @property
+    def form(self) -> Form | None:
+        return self._judgement.form
+
+    @property
+    def follow_up(self) -> FollowUp | None:
+        return self._judgement.follow_up
 
     @property
     def progress(self) -> Progress:
         return Progress(self.queue.decided, len(self.queue), self.work.title or self.work.round_name)
 
-    def _case_questions(self) -> list[CaseQuestion]:
-        work, queue, lines = self.work, self.queue, []
-        for position in queue.positions_in(queue.case):
-            number, is_current = queue.numbers[position], position == queue.position
-            sample, standing = work.sample(number).sample, work.standing(number)
-            shows_answer = not self.is_blind and bool(
-                Lifted.QUEUE_DETAILS in self._lifted or is_current or standing
-            )
-            shows_flags = Lifted.FLAGS in self._lifted and shows_answer
-            lines.append(
-                CaseQuestion(
-                    position,
-                    sample.question,
-                    sample.answer if shows_answer else "",
-                    standing.verdict if standing else None,
-                    is_flagged=shows_flags and work.flags.severity(number) is not None,
-                    is_current=is_current,
-                    is_corrected=bool(standing and standing.correction),
-                    has_draft=work.has_draft(number),
-                    is_skipped=work.is_skipped(number),
-                )
-            )
-        return lines
+    def visible(self) -> Visible | None:
+        """What the reader may see of the open sample, if one is open."""
+        if self.current is None or self.edited is None:
+            return None
+        visible = visible_of(self.work, self.queue, self.current, self.edited, self._lifted)
+        return replace(visible, first_answer=self.first_answer)
+
+    def case_row(self, case: int) -> CaseRow:
+        """What the reader may see of the case at that place in the queue."""
+        return case_row(self.work, self.queue, case, self.lifted)
 
     # Moving
 
     def set_filter(self, sample_filter: SampleFilter, number: int | None = None) -> None:
+        """A new text that is a sample's id opens that sample."""
         if self.saving:
             return
-        self.queue = Queue(self.work, sample_filter)
-        self._notify(ReviewChange.QUEUE)
-        self._start_at(number or (self.current.number if self.current else None))
-
-    def go_to(self, position: int) -> None:
-        if not self.saving and 0 <= position < len(self.queue) and position != self.queue.position:
-            self.queue.position = position
-            self.say("")
-            self._open()
+        wanted = [number or self.queue.current]
+        if sample_filter.text != self.queue.filter.text:
+            wanted[:0] = self.work.project.samples.numbers_with_id(sample_filter.text.strip())
+        self._forget_message()
+        self._use_filter(sample_filter)
+        self._start_at(next((each for each in wanted if self.queue.move_to(each)), None))
 
     def start_over(self, sample_filter: SampleFilter) -> None:
         """At the first sample of that queue which has no verdict."""
         if not self.saving:
-            self.queue = Queue(self.work, sample_filter)
-            self._notify(ReviewChange.QUEUE)
+            self._forget_message()
+            self._use_filter(sample_filter)
             self._start_at(None)
+
+    def open_id(self, text: str) -> None:
+        """Opens the sample with exactly that id, if there is one, even where another filter hides it."""
+        numbers = self.work.project.samples.numbers_with_id(text.strip())
+        if self.saving or not numbers or self.queue.current in numbers:
+            return
+        listed = [number for number in numbers if self.queue.position_of(number) is not None]
+        if listed:
+            self._visit(listed[0])
+        elif numbers[0] in self.work.numbers(SampleFilter()):
+            self.set_filter(SampleFilter(text), numbers[0])
+
+    def go_to(self, position: int) -> None:
+        if not self.saving and 0 <= position < len(self.queue) and position != self.queue.position:
+            self.queue.position = position
+            self._forget_message()
+            self._open()
 
     def look_at(self, uid: str) -> None:
         """Opens a sample that a flag points to, if it is among this reader's."""
@@ -185,11 +136,11 @@ class Review:
         if number is None or number not in self.work.numbers(SampleFilter()):
             self.say("That sample is not among these. Open it from your own queue.", warning=True)
         elif not self.saving:
-            self.say("")
+            self._forget_message()
             self._visit(number)
 
     def step(self, by: int) -> None:
-        self.go_to(self.queue.position + by)
+        self.go_to(self.queue.beside(by))
 
     def step_case(self, by: int) -> None:
         self.go_to_case(self.queue.case + by)
@@ -210,6 +161,8 @@ class Review:
         if self.current and self.current.number == number and state is not self.images:
             if self.images is Images.LOADING:
                 self._shown_at = time.monotonic()
+            elif self.images is Images.BROKEN and not self.save_failed:
+                self._forget_message()
             self.images = state
             self._notify(ReviewChange.STATUS)
 
@@ -221,11 +174,9 @@ class Review:
             return
         if (after := change(self.edited)) == self.edited:
             return
-        last = self._undo[-1] if self._undo else None
-        entry = _Edited(self.current.number, self.edited, typing_in)
-        if not (typing_in and isinstance(last, _Edited) and replace(last, before=self.edited) == entry):
-            self._undo.append(entry)
-        self._redo.clear()
+        self._history.add(Edited(self.current.number, self.edited, typing_in))
+        if not self.save_failed:
+            self._forget_message()
         self._set_edited(after)
 
     def choose_option(self, letter: str) -> None:
@@ -252,12 +203,16 @@ class Review:
             self.save()
         elif self._redirected(reworded_too=True):
             return
-        elif other and (other.verdict is not Verdict.CONSISTENT or other.reasons) and not self._may_overrule:
+        elif (
+            other
+            and (other.verdict is not Verdict.CONSISTENT or other.reasons)
+            and not self._judgement.may_overrule
+        ):
             self.say(
                 f"This is marked {other.verdict}. Press the key again to mark it plain consistent.",
                 warning=True,
             )
-            self._may_overrule = True
+            self._judgement.may_overrule = True
         else:
             self._save(
                 Form(
@@ -268,15 +223,15 @@ class Review:
 
     def begin(self, verdict: Verdict) -> None:
         if self.current and self._may_judge(verdict):
-            earlier = self.form or self._cancelled or self.work.standing(self.current.number)
+            earlier = self.form or self._judgement.cancelled or self.work.standing(self.current.number)
             self.say("")
             self._set_form(Form(verdict, earlier.reasons, earlier.note) if earlier else Form(verdict))
 
     def toggle_reason(self, reason: Reason) -> None:
         if self.form and not self.saving:
-            chosen = set(self.form.reasons) ^ {reason}
-            in_order = [*Reason, *(each for each in self.form.reasons if each.is_from_newer_version)]
-            self._set_form(replace(self.form, reasons=tuple(each for each in in_order if each in chosen)))
+            if not self.save_failed:
+                self._forget_message()
+            self._set_form(self.form.toggled(reason))
 
     def set_note(self, note: str) -> None:
         if self.form and not self.saving:
@@ -284,10 +239,10 @@ class Review:
 
     def cancel(self) -> None:
         if self.follow_up:
-            self.follow_up = None
+            self._judgement.follow_up = None
             self.say("")
         elif self.form and not self.saving:
-            self._cancelled = self.form
+            self._judgement.cancelled = self.form
             self.say("")
             self._set_form(None)
 
@@ -305,7 +260,7 @@ class Review:
         """Saves another reader's verdict and correction as one's own."""
         if read.verdict and (current := self.current) and self._may_judge(read.verdict):
             self.edit(lambda _: corrected(current.sample, read.correction))
-            self._masks, self._trace_kept = read.masks or None, read.trace_kept
+            self._judgement.masks, self._judgement.trace_kept = read.masks or None, read.trace_kept
             self._save(Form(read.verdict, read.reasons))
 
     # Answering a follow-up
@@ -313,12 +268,12 @@ class Review:
     def name_masks(self, masks: tuple[MaskName, ...]) -> None:
         """With none, the mark may mean any of the sample's masks."""
         if isinstance(self.follow_up, WhichMask):
-            self._masks = masks
+            self._judgement.masks = masks
             self._resume_saving()
 
     def keep_trace(self) -> None:
         if isinstance(self.follow_up, AboutTrace):
-            self._trace_kept = True
+            self._judgement.trace_kept = True
             self._resume_saving()
 
     def drop_trace(self) -> None:
@@ -331,23 +286,23 @@ class Review:
     def undo(self) -> None:
         if self.saving:
             return
-        last = self._undo[-1] if self._undo else None
+        last = self._history.last
         if self.follow_up or (
-            self.form and not (isinstance(last, _Edited) and last.number == self.queue.current)
+            self.form and not (isinstance(last, Edited) and last.number == self.queue.current)
         ):
             self.cancel()
         elif last is None:
             self.say("Nothing to undo.")
-        elif isinstance(last, _Decided):
+        elif isinstance(last, Decided):
             self._withdraw(last)
         else:
-            self._redo.append(self._restore(last))
-            self._undo.pop()
+            self._history.undone.append(self._restore(last))
+            self._history.done.pop()
             self.say("Undid an edit.")
 
     def redo(self) -> None:
-        if self._redo and not self.saving:
-            self._undo.append(self._restore(self._redo.pop()))
+        if self._history.undone and not self.saving:
+            self._history.done.append(self._restore(self._history.undone.pop()))
             self.say("Redid an edit.")
 
     def say(self, message: str, warning: bool = False) -> None:
@@ -369,14 +324,8 @@ class Review:
         """A verdict is about the answer as it came. One that had to be replaced was not consistent."""
         assert self.current and self.edited
         original, edited = self.current.sample, self.edited
-        before, after = (" ".join(each.answer.casefold().split()).strip(".") for each in (original, edited))
-        rekeyed = original.key is not None and edited.key != original.key
-        if (
-            not before
-            or before == after
-            or edited.question != original.question
-            or not (rekeyed or reworded_too)
-        ):
+        rekeyed = is_rekeyed(original, edited)
+        if not (has_another_answer(original, edited) and (rekeyed or reworded_too)):
             return False
         self._set_form(
             Form(Verdict.CONTRADICTORY, (Reason.WRONG_ANSWER,), self.form.note if self.form else "")
@@ -403,92 +352,73 @@ class Review:
             form.note.strip(),
             correction,
             seconds=round(time.monotonic() - self._shown_at, 2),
-            masks=self._wrong_masks(form) or (),
-            trace_kept=self._trace_kept,
+            masks=self._judgement.wrong_masks(form, current.sample) or (),
+            trace_kept=self._judgement.trace_kept,
             saw_images=self.images is Images.SHOWN,
         )
 
-        def saved(before: Decision | None) -> None:
-            self._undo.append(_Decided(current.number, self.work.newest[current.number], before))
-            self._redo.clear()
-            unblinded = self.work.newest[current.number].kind is Kind.UNBLINDED
-            remark = " It is no vote: you have seen other reads of it." * unblinded
-            self._move_on(f"Saved {current.sample.id}: {_summary(decision)}.{remark}")
+        entries = {current.number: Entry(self.work.signed(current.number, decision))}
+        for twin in self.work.sample.several(self.work.twins_of(current.number)):
+            entries[twin.number] = Entry(self.work.signed(twin.number, for_twin(decision, current, twin)))
 
-        self._commit(current.number, self.work.signed(current.number, decision), None, saved)
+        def saved(before: dict[int, Decision | None]) -> None:
+            made = {number: self.work.newest[number] for number in entries}
+            self._history.add(Decided(current.number, made, before))
+            message = f"Saved {_with_twins(current.sample.id, len(entries) - 1)}: {summary(decision)}."
+            if made[current.number].kind is Kind.UNBLINDED:
+                message += " It is no vote: you have seen other reads of it."
+            self._move_on(message)
+
+        self._commit(current.number, entries, saved)
 
     def _follow_up_to(self, form: Form) -> FollowUp | None:
         assert self.current and self.edited
+        original = self.current.sample
+        about_trace = self._judgement.about_trace(form, original, self.edited)
         # Without the images nobody can say what the trace should be, and the correction is not exported.
-        if self.images is Images.SHOWN and not self._trace_kept:
-            written = edits.without_blanks(self.edited, self.current.sample)
-            step = stale_step(self.current.sample, written, form.verdict)
-            if step is not None:
-                return AboutTrace(self.edited.trace.index(written.trace[step]))
-        if self._wrong_masks(form) is None:
-            return WhichMask(masks_to_offer(self.current.sample, self.work.flags.about(self.current)))
+        if about_trace and self.images is Images.SHOWN:
+            return about_trace
+        if Reason.WRONG_MASK in form.reasons:
+            return self._judgement.which_mask(form, original, self.work.flags.about(self.current))
         return None
-
-    def _wrong_masks(self, form: Form) -> tuple[MaskName, ...] | None:
-        """None if the reader has still to be asked."""
-        assert self.current
-        if Reason.WRONG_MASK not in form.reasons:
-            return ()
-        masks = masks_to_offer(self.current.sample, ())
-        return masks if len(masks) < 2 else self._masks
 
     def _ask(self, follow_up: FollowUp, form: Form) -> None:
         """The verdict stays open meanwhile, as a draft. Plain consistent has nothing to keep."""
         if form != self.form and (form.reasons or form.verdict is not Verdict.CONSISTENT):
             self._set_form(form)
-        self.follow_up, self._waiting = follow_up, form
+        self._judgement.follow_up, self._judgement.waiting = follow_up, form
         self.say("")
 
     def _resume_saving(self) -> None:
-        assert self._waiting
-        self.follow_up = None
-        if self._may_judge(self._waiting.verdict):
-            self._save(self._waiting)
+        waiting, self._judgement.follow_up = self._judgement.waiting, None
+        assert waiting
+        if self._may_judge(waiting.verdict):
+            self._save(waiting)
 
-    def _withdraw(self, entry: _Decided) -> None:
-        undone = entry.decision
-        earlier = entry.before or Decision(undone.sample_uid, undone.reader_id, None)
-        decision = replace(self.work.signed(entry.number, earlier.again()), kind=undone.kind)
-        # What the reader wrote for the undone verdict comes back as a draft, unless they have a newer one.
-        written = Draft(undone.correction, undone.verdict, undone.reasons, undone.note)
-        draft = written if undone.reasons or undone.note else Draft(undone.correction)
-        needed = draft.goes_beyond(earlier)
-
-        def withdrawn(_: Decision | None) -> None:
-            self._undo.pop()
+    def _withdraw(self, entry: Decided) -> None:
+        def withdrawn(_: object) -> None:
+            self._history.done.pop()
             self._visit(entry.number)
-            self.say(f"Undid the verdict on {self.work.sample(entry.number).sample.id}.")
+            name = _with_twins(self.work.sample(entry.number).sample.id, len(entry.made) - 1)
+            self.say(f"Undid the verdict on {name}.")
 
-        kept = self.work.drafts.get(entry.number, draft if needed else None)
-        self._commit(entry.number, decision, kept, withdrawn, undoing=undone)
+        self._commit(entry.number, entry.withdrawals(self.work), withdrawn)
 
     def _commit(
-        self,
-        number: int,
-        decision: Decision,
-        draft: Draft | None,
-        done: Callable[[Decision | None], None],
-        undoing: Decision | None = None,
+        self, number: int, entries: dict[int, Entry], done: Callable[[dict[int, Decision | None]], None]
     ) -> None:
-        was_decided = self.work.standing(number) is not None
-
         def ended() -> None:
             self.saving = False
-            self.queue.decided += (self.work.standing(number) is not None) - was_decided
+            self.queue.follow_decisions(entries)
 
-        def committed(before: Decision | None) -> None:
+        def committed(before: dict[int, Decision | None]) -> None:
             ended()
             done(before)
 
         def failed(error: Exception) -> None:
             ended()
             if isinstance(error, DecidedElsewhere):
-                self._undo.pop()
+                self._history.done.pop()
                 self._visit(number)
                 self.say(f"Nothing was undone on {self.work.sample(number).sample.id}. {error}", warning=True)
                 return
@@ -499,14 +429,14 @@ class Review:
             self.say(f"Not saved. {error} {advice}", warning=True)
 
         self.saving = True
-        self.work.append(number, decision, draft, committed, failed, undoing)
+        self.work.append(entries, committed, failed)
         self.say("Saving…")
 
-    def _restore(self, entry: _Edited) -> _Edited:
+    def _restore(self, entry: Edited) -> Edited:
         if self.current is None or self.current.number != entry.number:
             self._visit(entry.number)
         assert self.edited
-        opposite = _Edited(entry.number, self.edited)
+        opposite = Edited(entry.number, self.edited)
         self._set_edited(entry.before)
         return opposite
 
@@ -514,12 +444,21 @@ class Review:
         if self.queue.move_to(number):
             self._open()
         else:
-            self.set_filter(SampleFilter(), number)
+            self._use_filter(SampleFilter())
+            self._start_at(number)
+
+    def _use_filter(self, sample_filter: SampleFilter) -> None:
+        self.queue = Queue(self.work, sample_filter)
+        self._notify(ReviewChange.QUEUE)
+
+    def _forget_message(self) -> None:
+        """It was about what the reader has just left behind."""
+        self.message, self.is_warning = "", False
 
     def _move_on(self, message: str) -> None:
         following = self.queue.next_to_do()
         if following is None:
-            following = min(self.queue.position + 1, len(self.queue) - 1)
+            following = self.queue.beside(1)
         if self.queue.decided == len(self.queue):
             message += " Every sample in the queue has a verdict."
         self.queue.position = following
@@ -535,9 +474,8 @@ class Review:
     def _open(self) -> None:
         number = self.queue.current
         same = self.current is not None and self.current.number == number
-        self.current = self.edited = self.form = self._cancelled = None
-        self.follow_up = self._masks = None
-        self.save_failed = self._may_overrule = self._trace_kept = False
+        self.current = self.edited = None
+        self._judgement, self.save_failed = Judgement(), False
         if number is not None:
             self._lifted = self._lifted_for(number)
             self.current = self.work.sample(number)
@@ -545,9 +483,11 @@ class Review:
                 self.current = replace(self.current, sample=without_answer(self.current.sample))
             self.edited = corrected(self.current.sample, self._correction(number))
             if standing := self.work.standing(number):
-                self._trace_kept = standing.trace_kept and standing.correction == self.work.correction(number)
+                self._judgement.trace_kept = (
+                    standing.trace_kept and standing.correction == self.work.correction(number)
+                )
             if (draft := self.work.drafts.get(number)) and draft.verdict:
-                self.form = Form(draft.verdict, draft.reasons, draft.note)
+                self._judgement.form = Form(draft.verdict, draft.reasons, draft.note)
             self.work.keep_place({"sample": self.current.uid, "filter": asdict(self.queue.filter)})
         if not same:
             self.images = Images.LOADING
@@ -560,13 +500,13 @@ class Review:
         return self.work.correction(number)
 
     def _set_edited(self, sample: Sample) -> None:
-        self.edited, self.follow_up, self._trace_kept = sample, None, False
+        self.edited = sample
+        self._judgement.follow_up, self._judgement.trace_kept = None, False
         self._keep_draft()
         self._notify(ReviewChange.EDIT)
 
     def _set_form(self, form: Form | None) -> None:
-        self.form, self._may_overrule = form, False
-        self.follow_up = self._masks = None
+        self._judgement.set_form(form)
         self._keep_draft()
         self._notify(ReviewChange.STATUS)
 
@@ -583,11 +523,7 @@ class Review:
             listener(change)
 
 
-def _summary(decision: Decision) -> str:
-    if not decision.correction:
-        return f"{decision.verdict}"
-    if decision.saw_images is False:
-        return f"{decision.verdict}; an image is missing, so your correction is kept but cannot be exported"
-    if defect := uncorrected_defect(decision):
-        return f"{decision.verdict}; still to correct before it can be exported: {defect}"
-    return f"{decision.verdict}, corrected"
+def _with_twins(name: str, twins: int) -> str:
+    if twins == 0:
+        return name
+    return f"{name} and its twin" if twins == 1 else f"{name} and its {twins} twins"

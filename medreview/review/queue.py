@@ -1,29 +1,16 @@
-"""The samples that a reader is working through, and the place among them."""
+"""The cases that a reader is working through, and the place among them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
-from medreview.domain.flag import Severity
 from medreview.domain.sample_filter import SampleFilter
-from medreview.domain.verdict import Reason, Verdict
+from medreview.review.cases import starts_of
+from medreview.review.filtering import among, filtered
 from medreview.review.reader_work import ReaderWork
 
-
-def _judged(verdict: Verdict) -> Callable[[ReaderWork, int], bool]:
-    return lambda work, number: bool((decision := work.standing(number)) and decision.verdict is verdict)
-
-
-TO_DO = "to do"
-# Each holds only for samples that the reader has touched.
-STATES: dict[str, Callable[[ReaderWork, int], bool]] = {
-    **{verdict.value: _judged(verdict) for verdict in Verdict},
-    "corrected": lambda work, number: bool((decision := work.standing(number)) and decision.correction),
-    "draft": ReaderWork.has_draft,
-    "skipped": ReaderWork.is_skipped,
-}
+_FEWEST_CASES_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -34,16 +21,22 @@ class Progress:
 
 
 class Queue:
-    """It is filtered once, so that a sample does not vanish the moment it is judged."""
+    """It is filtered once, so that a sample does not vanish the moment it is judged.
+
+    A position is a sample's place in it, and `case` a case's place. Both count from 0.
+    """
 
     def __init__(self, work: ReaderWork, sample_filter: SampleFilter) -> None:
         self._work, self.filter = work, sample_filter
-        decided = set(filter(work.standing, work.newest))
-        self.numbers = self._filtered(decided)
-        self.decided = len(decided.intersection(self.numbers)) if decided else 0
+        work.follow_imports()
+        decided = list(filter(work.standing, work.newest))
+        self._numbers = filtered(work, sample_filter, decided)
+        self.numbers: list[int] = self._numbers.tolist()
+        self._starts = starts_of(work.case_index.of[self._numbers])
+        self._is_decided = among(self._numbers, decided)
+        self.decided = int(np.count_nonzero(self._is_decided))
+        self.cases_done = int(np.logical_and.reduceat(self._is_decided, self._starts[:-1]).sum())
         self.position = 0
-        cases = work.project.samples.cases()[self.numbers]
-        self._starts = np.append(np.flatnonzero(np.diff(cases, prepend=-1)), len(cases))
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -58,51 +51,88 @@ class Queue:
 
     @property
     def case(self) -> int:
-        """The place of the open case among the queue's."""
-        return int(np.searchsorted(self._starts, self.position, side="right")) - 1
+        return self.case_at(self.position)
+
+    def case_at(self, position: int) -> int:
+        return int(self._starts.searchsorted(position, side="right")) - 1
 
     def positions_in(self, case: int) -> range:
         return range(self._starts[case], self._starts[case + 1])
 
-    def way_into(self, case: int) -> int:
-        positions = self.positions_in(case)
-        return next((at for at in positions if not self._work.standing(self.numbers[at])), positions[0])
+    def questions_in(self, case: int) -> list[int]:
+        """The positions that are shown. Twins have one, in the place of the first of them."""
+        position_of = {self.numbers[position]: position for position in self.positions_in(case)}
+        return [position_of[number] for number in self._work.shown_among(list(position_of), self.current)]
+
+    def position_of(self, number: int) -> int | None:
+        is_it = self._numbers == number
+        return int(is_it.argmax()) if is_it.any() else None
 
     def move_to(self, number: int | None) -> bool:
-        if number is None or number not in self.numbers:
-            return False
-        self.position = self.numbers.index(number)
-        return True
+        position = None if number is None else self.position_of(number)
+        if position is not None:
+            self.position = position
+        return position is not None
+
+    def is_decided(self, position: int) -> bool:
+        return bool(self._is_decided[position])
+
+    def follow_decisions(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            position = self.position_of(number)
+            if position is None:
+                continue
+            case = self.positions_in(self.case_at(position))
+            in_case = self._is_decided[case.start : case.stop]
+            was_done = bool(in_case.all())
+            is_decided = self._work.standing(number) is not None
+            self.decided += is_decided - self.is_decided(position)
+            self._is_decided[position] = is_decided
+            self.cases_done += bool(in_case.all()) - was_done
+
+    def way_into(self, case: int) -> int:
+        """Its first question with no verdict, or else its first."""
+        questions = self.questions_in(case)
+        return next((position for position in questions if not self._is_decided[position]), questions[0])
+
+    def beside(self, by: int) -> int:
+        """The position of the next question or the previous, which may be in another case."""
+        if not self.numbers:
+            return 0
+        case = self.case
+        questions = self.questions_in(case)
+        place = questions.index(self.position) + by
+        if place < 0:
+            return self.questions_in(case - 1)[-1] if case > 0 else self.position
+        if place >= len(questions):
+            return self.questions_in(case + 1)[0] if case + 1 < self.case_count else self.position
+        return questions[place]
 
     def next_to_do(self) -> int | None:
-        """The position of the next sample with no verdict. Those passed over come round again."""
-        later, earlier = range(self.position + 1, len(self)), range(self.position)
-        return next((at for at in chain(later, earlier) if not self._work.standing(self.numbers[at])), None)
+        """The case's next question with no verdict, then the next case's. Skipped ones come round again."""
+        case = self.case
+        questions = self.questions_in(case)
+        place = questions.index(self.position)
+        earlier = [position for position in questions[:place] if not self._is_decided[position]]
+        passed_over = [position for position in earlier if not self._work.is_skipped(self.numbers[position])]
+        for position in (*questions[place + 1 :], *passed_over):
+            if not self._is_decided[position]:
+                return position
+        own = self.positions_in(case)
+        for start, stop in ((own.stop, len(self)), (0, own.start)):
+            if not self._is_decided[start:stop].all():
+                return self.way_into(self.case_at(start + int(self._is_decided[start:stop].argmin())))
+        return next(iter(earlier), None)
 
     def upcoming(self, count: int) -> list[int]:
-        """The samples that the reader may open next, the likeliest first."""
-        positions = [
-            self.next_to_do(),
-            *range(self.position + 1, self.position + count + 1),
-            self.position - 1,
-        ]
-        inside = (at for at in dict.fromkeys(positions) if at is not None and 0 <= at < len(self))
-        return [self.numbers[at] for at in inside]
-
-    def _filtered(self, decided: set[int]) -> Sequence[int]:
-        work, wanted = self._work, self.filter
-        numbers = work.numbers(wanted)
-        if wanted.state == TO_DO:
-            numbers = [number for number in numbers if number not in decided]
-        elif holds := STATES.get(wanted.state):
-            chosen = {number for number in (*work.newest, *work.drafts) if holds(work, number)}
-            numbers = list(filter(chosen.__contains__, numbers))
-        if wanted.reason:
-            chosen = {number for number in decided if Reason(wanted.reason) in work.newest[number].reasons}
-            numbers = list(filter(chosen.__contains__, numbers))
-        if wanted.flag:
-            numbers = list(filter(work.flags.numbers(wanted.flag).__contains__, numbers))
-        if wanted.flagged_first:
-            errors, flagged = work.flags.numbers(severity=Severity.ERROR), work.flags.numbers()
-            numbers = sorted(numbers, key=lambda number: (number not in errors) + (number not in flagged))
-        return numbers
+        """The samples that the reader may open next, the likeliest first: in this case and the coming."""
+        if not self.numbers:
+            return []
+        own = self.positions_in(self.case)
+        positions = [self.next_to_do(), *range(self.position + 1, own.stop)[:count]]
+        for ahead, case in enumerate(range(self.case + 1, self.case_count)):
+            if ahead >= _FEWEST_CASES_AHEAD and self._starts[case] > self.position + count:
+                break
+            positions.append(self.way_into(case))
+        positions.append(self.beside(-1))
+        return [self.numbers[at] for at in dict.fromkeys(positions) if at is not None and at != self.position]

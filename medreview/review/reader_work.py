@@ -1,6 +1,6 @@
 """One reader's decisions, drafts and place, held in memory and kept in step with the project file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -9,12 +9,16 @@ from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
+from medreview.review.cases import CaseIndex, case_name
 from medreview.review.flags import FlagsInView
+from medreview.review.held_samples import HeldSamples
+from medreview.review.twins import twins_among
 from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import Read
 from medreview.runtime.jobs import Failed, JobRunner
 from medreview.served.silver.labels import Slice, clinicians_label, labelled_slices, slice_name
-from medreview.store.decisions import Appended, DecidedElsewhere
+from medreview.store.catalogue import Numbers
+from medreview.store.decisions import Appended, DecidedElsewhere, Entry
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 
@@ -23,12 +27,15 @@ class ReaderWork:
     """Samples go by their number. Making it reads the project, which any thread may do."""
 
     title = ""  # Of the samples that another page opened. The reader's own queue has none.
+    keeps_its_order = False  # Even where that parts the samples of a case.
 
     def __init__(
         self, project: Project, reader: Reader, jobs: JobRunner, kind: Kind = Kind.INDEPENDENT
     ) -> None:
         self.project, self.reader, self.jobs, self.kind = project, reader, jobs, kind
-        self.sample = lru_cache(maxsize=512)(project.samples.get)
+        self.sample = HeldSamples(project.samples)
+        self.case_index = CaseIndex(project)
+        self._twins_in = lru_cache(maxsize=512)(self._find_twins)
         newest = latest(project.decisions.hold_log_of(reader))
         # On their own page, what a reader decided after seeing the others shows over their first read.
         kinds = (kind, Kind.UNBLINDED) if kind is Kind.INDEPENDENT else (kind,)
@@ -94,10 +101,55 @@ class ReaderWork:
     def follow_images(self) -> None:
         """After the project has moved, which its images may have done with it."""
         self.project.samples.forget_lost_image_roots()
-        self.sample.cache_clear()
+        self.sample.forget()
 
-    def numbers(self, wanted: SampleFilter) -> Sequence[int]:
-        return self.project.samples.numbers(wanted.text, **wanted.facets)
+    def follow_imports(self) -> None:
+        if self.case_index.datasets != [each.id for each in self.project.samples.datasets()]:
+            self.case_index = CaseIndex(self.project)
+            self._twins_in.cache_clear()
+
+    def numbers(self, wanted: SampleFilter) -> Numbers:
+        return self.project.samples.number_array(wanted.text, **wanted.facets)
+
+    def case_with(self, number: int) -> list[int]:
+        """The samples of that sample's case, whatever the filter."""
+        return self.case_index.members(self.case_index.of[number])
+
+    def case_name(self, number: int, lifted: Lifted) -> str:
+        """Of that sample's case. Its modality and anatomy are often what is asked."""
+        first = self.sample(self.case_with(number)[0]).sample if Lifted.QUEUE_DETAILS in lifted else None
+        return case_name(self.case_index.of[number], first)
+
+    def twins_of(self, number: int) -> list[int]:
+        """Those that take its verdict. One that was judged apart, or has a draft, is its own question."""
+        alike = self._twins_in(self.case_index.of[number]).get(number)
+        if alike is None:
+            return []
+        past = self._past_of(number)
+        others = (each for each in alike if each != number and not self.has_draft(each))
+        return [each for each in others if self._past_of(each) == past]
+
+    def shown_among(self, numbers: list[int], current: int | None) -> list[int]:
+        """Of one case's samples, one for each set of twins: the open one, one with a draft, or the first."""
+        alike = self._twins_in(self.case_index.of[numbers[0]])
+        shown_for: dict[int, int] = {}
+        twins = (number for number in numbers if number in alike)
+        for number in sorted(twins, key=lambda number: (number != current, number not in self.drafts)):
+            if number not in shown_for:
+                shown_for = dict.fromkeys([number, *self.twins_of(number)], number) | shown_for
+        return list(dict.fromkeys(shown_for.get(number, number) for number in numbers))
+
+    def _find_twins(self, case: int) -> dict[int, list[int]]:
+        members = self.case_index.members(case)
+        if len(members) < 2:
+            return {}
+        return twins_among(members, list(self.project.samples.questions(members)), self.sample)
+
+    def _past_of(self, number: int) -> Hashable:
+        """Twins share a verdict only while this is equal."""
+        is_unblinded = self.kind is Kind.INDEPENDENT and self.sample(number).uid in self._seen
+        standing = self.standing(number)
+        return is_unblinded, standing.look if standing else None
 
     def signed(self, number: int, decision: Decision) -> Decision:
         unblinded = self.kind is Kind.INDEPENDENT and decision.sample_uid in self._seen
@@ -140,42 +192,44 @@ class ReaderWork:
             self.flush()
 
     def append(
-        self,
-        number: int,
-        decision: Decision,
-        draft: Draft | None,
-        done: Callable[[Decision | None], object],
-        failed: Failed,
-        undoing: Decision | None = None,
+        self, entries: dict[int, Entry], done: Callable[[dict[int, Decision | None]], object], failed: Failed
     ) -> None:
-        """Memory changes only after the commit. `done` then gets the verdict that stood before, if any."""
+        """Memory changes only after the commit. `done` then gets the verdicts that stood before, if any."""
 
-        def committed(appended: Appended) -> None:
+        def committed(appended: list[Appended]) -> None:
             self._appending = False
-            known = self.newest.get(number)
-            if appended.replaced and not (known and known.id == appended.replaced.id):
-                self.newest[number] = appended.replaced  # It was made in another window.
-            before = self.standing(number)
-            self._unwritten.discard(number)
-            self.newest[number] = appended.stored
-            self.drafts.pop(number, None)
-            if draft is not None:
-                self.drafts[number] = draft
-            self.flags.follow_decision(number, self.jobs, self.on_change)
+            before = {
+                number: self._take_in(number, each, entry.draft)
+                for (number, entry), each in zip(entries.items(), appended, strict=True)
+            }
             done(before)
             self.flush()
 
         def refused(error: Exception) -> None:
             self._appending = False
             if isinstance(error, DecidedElsewhere) and error.standing:
-                self.newest[number] = error.standing
+                number_of = {entry.decision.sample_uid: number for number, entry in entries.items()}
+                self.newest[number_of[error.standing.sample_uid]] = error.standing
             failed(error)
             self.flush()
 
         # No flush starts meanwhile, or a draft could be written after the decision that ends it.
         self._appending = True
-        store = partial(self.project.decisions.append_over_own, decision, draft, self.kind, undoing)
+        store = partial(self.project.decisions.append_over_own, list(entries.values()), self.kind)
         self.jobs.write(store, committed, refused)
+
+    def _take_in(self, number: int, appended: Appended, draft: Draft | None) -> Decision | None:
+        known = self.newest.get(number)
+        if appended.replaced and not (known and known.id == appended.replaced.id):
+            self.newest[number] = appended.replaced  # It was made in another window.
+        before = self.standing(number)
+        self._unwritten.discard(number)
+        self.newest[number] = appended.stored
+        self.drafts.pop(number, None)
+        if draft is not None:
+            self.drafts[number] = draft
+        self.flags.follow_decision(number, self.jobs, self.on_change)
+        return before
 
     def flush(self) -> None:
         """One write is under way at a time, so fast typing cannot queue up ahead of a verdict."""

@@ -1,15 +1,17 @@
 """Work on samples with the readers' decisions in view: adjudication, or a look behind a figure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.sample_filter import SampleFilter
+from medreview.review.filtering import among
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
 from medreview.rounds.adjudicating import Case, Read
 from medreview.runtime.jobs import JobRunner
+from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
 
 Cases = Sequence[Case] | Mapping[int, Case]
@@ -39,13 +41,21 @@ class SecondLook(ReaderWork):
     def purpose(self) -> str:
         return _PURPOSES[self.kind]
 
-    def numbers(self, wanted: SampleFilter) -> Sequence[int]:
-        return list(filter(set(self.cases).__contains__, super().numbers(wanted)))
+    def numbers(self, wanted: SampleFilter) -> Numbers:
+        numbers = super().numbers(wanted)
+        return numbers[among(numbers, self.cases)]
+
+    def _past_of(self, number: int) -> Hashable:
+        """One ruling settles twins only if their readers, too, judged them as one."""
+        if number not in self.cases:
+            return number
+        return super()._past_of(number), frozenset(read.decision.look for read in self.reads(number))
 
     def keep_place(self, place: dict[str, Any]) -> None:
         """No look is resumed, so only a sample that is seen for the first time needs a write."""
         if place["sample"] not in self._seen:
-            self._seen.add(place["sample"])
+            number = self.project.samples.numbers_by_uid([place["sample"]])[place["sample"]]
+            self._seen.update(self.sample(each).uid for each in (number, *self.twins_of(number)))
             super().keep_place(place)
 
     def reads(self, number: int) -> list[Read]:

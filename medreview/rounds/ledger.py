@@ -81,6 +81,15 @@ class Ledger:
         """The independent reads, by reader id."""
         return self.by_reader(Kind.INDEPENDENT)
 
+    @cached_property
+    def looks(self) -> dict[int, dict[str, Decision]]:
+        """The reads without those that twins took over, so that agreement counts each look once."""
+        own = {
+            number: {reader: read for reader, read in reads.items() if read.twin_of is None}
+            for number, reads in self.reads.items()
+        }
+        return {number: reads for number, reads in own.items() if reads}
+
     def by_reader(self, kind: Kind) -> dict[int, dict[str, Decision]]:
         """A reader whose history forked has no one verdict, and is left out."""
         found = {}

@@ -1,10 +1,12 @@
 """Models' replies beside the images: how each is put to the reviewer, and what the reviewer says of it."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from medreview.domain.decision import Decision, Kind, Reader, now
 from medreview.domain.run import AnswerKind, Parsed, Reading, ReplyMark, Run
@@ -17,6 +19,7 @@ from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.runtime.jobs import JobRunner
 from medreview.scoring.results import Item, ReplyStatus, Result
 from medreview.stats.box_overlap import iou
+from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
 
 if TYPE_CHECKING:  # The Review page imports this module, and must open without the scorers.
@@ -61,6 +64,7 @@ class ReplyInspection(SecondLook):
     """Made once for a visit to the Models page, then turned to each figure, so that a click reads nothing."""
 
     analysis: "Analysis"
+    keeps_its_order = True
 
     def __init__(self, project: Project, reader: Reader, jobs: JobRunner) -> None:
         super().__init__(project, reader, jobs, (), Kind.UNBLINDED, "")
@@ -75,11 +79,16 @@ class ReplyInspection(SecondLook):
         self.analysis, self.title, self.run_name = analysis, title, run_name
         self.cases, self.place = CasesOnDemand(self.project, numbers), {}
 
-    def numbers(self, wanted: SampleFilter) -> Sequence[int]:
+    def numbers(self, wanted: SampleFilter) -> Numbers:
         """In the figure's order, which has the failures first."""
+        numbers = np.fromiter(self.cases, np.int64)
         if wanted == SampleFilter():
-            return list(self.cases)
-        return list(filter(set(super().numbers(wanted)).__contains__, self.cases))
+            return numbers
+        return numbers[np.isin(numbers, super().numbers(wanted))]
+
+    def _past_of(self, number: int) -> Hashable:
+        """Twins stay apart here, since each has replies of its own."""
+        return number
 
     @property
     def lifted(self) -> Lifted:

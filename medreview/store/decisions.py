@@ -1,5 +1,6 @@
 """Readers, their log of decisions, and their drafts."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 from uuid import uuid4
@@ -11,6 +12,12 @@ from medreview.store.database import Database, StoreError
 from medreview.store.records import Store, read_records
 from medreview.store.settings import PROJECT_ID, read_packet, read_setting
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
+
+
+class Entry(NamedTuple):
+    decision: Decision
+    draft: Draft | None = None  # What is left of its reader's draft of that sample.
+    undoing: Decision | None = None  # It is refused unless this still stands.
 
 
 class Appended(NamedTuple):
@@ -56,27 +63,17 @@ class DecisionStore(Store):
             decision = replace(decision, round_id=self.packet.round_id)
         self._write(insert(DecisionRow), asdict(decision))
 
-    def append_over_own(
-        self, decision: Decision, draft: Draft | None, within: Kind, undoing: Decision | None = None
-    ) -> Appended:
-        """Replaces its reader's last decision on that sample, from whichever window, and their draft."""
+    def append_over_own(self, entries: Sequence[Entry], within: Kind) -> list[Appended]:
+        """All or none. Each replaces what its reader last decided on that sample, in whichever window."""
         if self.packet:
-            decision = replace(decision, round_id=self.packet.round_id)
+            round_id = self.packet.round_id
+            entries = [each._replace(decision=replace(each.decision, round_id=round_id)) for each in entries]
         self.put_back_missing()
         with self._database.writing() as connection:
-            log = read_records(connection, "decision", Decision, sample_uid=decision.sample_uid)
-            own = (decision.reader_id, decision.kind)
-            standing = [each for each in latest(log) if (each.reader_id, each.kind) == own]
-            replaced = standing[-1] if standing else None
-            if undoing and not (replaced and replaced.says_the_same_as(undoing)):
-                raise DecidedElsewhere(replaced)
-            decision = replace(decision, replaces=replaced.id if replaced else None)
-            connection.execute(insert(DecisionRow), asdict(decision))
-            _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
-            (stored,) = read_records(connection, "decision", Decision, id=decision.id)
-        if self._reader and self._reader.id == stored.reader_id:
-            self._held.append(stored)
-        return Appended(stored, replaced)
+            appended = [_append_over_own(connection, entry, within) for entry in entries]
+        if self._reader:
+            self._held += [each.stored for each in appended if each.stored.reader_id == self._reader.id]
+        return appended
 
     def hold_log_of(self, reader: Reader) -> list[Decision]:
         """That reader's log, which `put_back_missing` can restore from then on."""
@@ -128,6 +125,21 @@ class DecisionStore(Store):
 @dataclass(frozen=True)
 class _StoredDraft(Draft):
     sample_uid: str = ""
+
+
+def _append_over_own(connection: Connection, entry: Entry, within: Kind) -> Appended:
+    decision, draft, undoing = entry
+    log = read_records(connection, "decision", Decision, sample_uid=decision.sample_uid)
+    own = (decision.reader_id, decision.kind)
+    standing = [each for each in latest(log) if (each.reader_id, each.kind) == own]
+    replaced = standing[-1] if standing else None
+    if undoing and not (replaced and replaced.says_the_same_as(undoing)):
+        raise DecidedElsewhere(replaced)
+    decision = replace(decision, replaces=replaced.id if replaced else None)
+    connection.execute(insert(DecisionRow), asdict(decision))
+    _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
+    (stored,) = read_records(connection, "decision", Decision, id=decision.id)
+    return Appended(stored, replaced)
 
 
 def _put_draft(

@@ -20,7 +20,7 @@ from medreview.store.catalogue import Catalogue, Facet, Numbers, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
 from medreview.store.sample_json import sample_of
-from medreview.store.search import word_queries
+from medreview.store.search import whole_words_query, word_queries
 from medreview.store.settings import QUEUE_ORDER, read_packet, read_setting, save_setting
 from medreview.store.staging import Batch, add_datasets
 from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow
@@ -28,6 +28,7 @@ from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow
 __all__ = ["Dataset", "SampleStore", "StoredSample"]
 
 _BATCH = 500
+_MOST_IDS_COMPARED = 20_000  # A word such as "yes" is in half of all samples, and is nobody's id.
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
 
@@ -115,6 +116,23 @@ class SampleStore:
         for numbers, cases in catalogues:
             firsts[numbers] = cases
         return firsts
+
+    def numbers_with_id(self, sample_id: str) -> list[int]:
+        """In any letter case. Ids have no index of their own, so the index of words narrows them down."""
+        words = whole_words_query(sample_id)
+        if not words:
+            return []
+        query = (
+            "SELECT number FROM sample WHERE id = ?1 COLLATE NOCASE AND number IN "
+            "(SELECT rowid FROM sample_search WHERE sample_search MATCH ?2 LIMIT ?3) "
+            "ORDER BY id != ?1, number"
+        )
+        with self._database.reading() as connection:
+            return list(connection.exec_driver_sql(query, (sample_id, words, _MOST_IDS_COMPARED)).scalars())
+
+    @property
+    def has_own_order(self) -> bool:
+        return bool(read_setting(self._database, QUEUE_ORDER))
 
     def fix_order(self, numbers: Sequence[int]) -> None:
         save_setting(self._database, QUEUE_ORDER, list(numbers))

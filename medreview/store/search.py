@@ -25,7 +25,27 @@ def indexed(text: str) -> str:
     return text if text.isascii() else _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", text))
 
 
+def holds_words(text: str, wanted: str) -> bool:
+    """As the index would answer, for a text that is not in it."""
+    words, starts = _words(text.casefold()), _words(wanted.casefold())[:_MOST_WORDS]
+
+    def is_there(start: str) -> bool:
+        return start in words or (
+            len(start) >= _SHORTEST_PREFIX and any(each.startswith(start) for each in words)
+        )
+
+    return bool(starts) and all(map(is_there, starts))
+
+
+def whole_words_query(text: str) -> str:
+    return " ".join(f'"{word}"' for word in _words(text)[:_MOST_WORDS])
+
+
 def word_queries(text: str) -> list[str]:
     """One for each word, to match the start of a word. Only letters and digits pass, so none is syntax."""
-    words = list(dict.fromkeys(_WORD.findall(indexed(text))))[:_MOST_WORDS]
+    words = _words(text)[:_MOST_WORDS]
     return [f'"{word}"*' if len(word) >= _SHORTEST_PREFIX else f'"{word}"' for word in words]
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(indexed(text))))

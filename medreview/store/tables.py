@@ -168,6 +168,7 @@ class DecisionRow(SQLModel, table=True):
     masks: list[Any] = Field(sa_type=JSON)
     trace_kept: bool
     saw_images: bool | None
+    twin_of: str | None
 
 
 class DraftRow(SQLModel, table=True):

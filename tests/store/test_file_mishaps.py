@@ -12,6 +12,7 @@ from small_projects import picture_records, write_project
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.verdict import Verdict
 from medreview.store import project_file
+from medreview.store.decisions import Entry
 from medreview.store.errors import FileGone, StoreError
 from medreview.store.project import Project
 
@@ -28,7 +29,7 @@ def judge(project, times=1):
     reader = project.decisions.reader_named("A")
     for _ in range(times):
         decision = Decision(project.samples.get(1).uid, reader.id, Verdict.CONSISTENT)
-        project.decisions.append_over_own(decision, None, Kind.INDEPENDENT)
+        project.decisions.append_over_own([Entry(decision)], Kind.INDEPENDENT)
 
 
 def elsewhere(program, *arguments):

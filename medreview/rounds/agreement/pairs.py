@@ -111,7 +111,7 @@ def agreement_of(ledger: Ledger) -> Agreement:
         ratings.numbers[counts.max(axis=1) < reads].tolist(),
         patients,
         len(set(ratings.patients.tolist())),
-        unit_of(ledger, ledger.reads),
+        unit_of(ledger, ledger.looks),
         int((reads == 1).sum()),
         (
             of_paired.estimate(lambda sums: Sums(sums).fleiss_kappa()),
@@ -133,13 +133,13 @@ class _Ratings:
 
     def __init__(self, ledger: Ledger) -> None:
         self.names = [reader.name for reader in ledger.readers.values()]
-        self.numbers = np.array(list(ledger.reads), np.int64)
-        self.patients = _patient_codes(ledger, list(ledger.reads))
+        self.numbers = np.array(list(ledger.looks), np.int64)
+        self.patients = _patient_codes(ledger, list(ledger.looks))
         self.codes = np.full((len(self.numbers), len(self.names)), _UNREAD)
         for column, reader in enumerate(ledger.readers):
             self.codes[:, column] = [
                 _CODES[reads[reader].verdict] if reader in reads else _UNREAD
-                for reads in ledger.reads.values()
+                for reads in ledger.looks.values()
             ]
 
     def pair(self, first: int, second: int) -> Pair | None:
@@ -164,10 +164,10 @@ def _box_iou(ledger: Ledger) -> Figure:
     """Over the pairs of readers who both drew on a sample: in a first answer, or else in a correction."""
     drawn: dict[int, dict[str, Sequence[Drawn]]] = defaultdict(dict)
     redrawn = [
-        n for n, reads in ledger.reads.items() if any("regions" in r.correction for r in reads.values())
+        n for n, reads in ledger.looks.items() if any("regions" in r.correction for r in reads.values())
     ]
     for stored in ledger.project.samples.each(redrawn):
-        for reader, read in ledger.reads[stored.number].items():
+        for reader, read in ledger.looks[stored.number].items():
             if boxes := drawn_in(read.correction.get("regions") or (), stored.sample):
                 drawn[stored.number][reader] = boxes
     numbers = {place.uid: number for number, place in ledger.places.items()}

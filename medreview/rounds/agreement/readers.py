@@ -46,11 +46,12 @@ def reader_figures(ledger: Ledger, flagged: Collection[int] | None = None) -> li
     repeats, baseline = _hidden_repeats(ledger), _first_answers_right(ledger)
     found = []
     for reader in ledger.readers.values():
-        if not (reads := _of(reader, ledger.reads)):
+        if not (reads := _of(reader, ledger.looks)):
             continue
         seconds = [read.seconds for read in reads.values() if read.seconds > 0]  # A spreadsheet has none.
+        first = _of(reader, ledger.reads)
         again = {
-            n: each.verdict is reads[n].verdict for n, each in _of(reader, repeats).items() if n in reads
+            n: each.verdict is first[n].verdict for n, each in _of(reader, repeats).items() if n in first
         }
         checked = {n: (_objects(read), doubted[n]) for n, read in reads.items() if n in doubted}
         found.append(

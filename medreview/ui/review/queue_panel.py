@@ -28,8 +28,8 @@ from medreview.domain.decision import Decision
 from medreview.domain.flag import Severity
 from medreview.domain.sample_filter import ANY_FLAG, SampleFilter
 from medreview.domain.verdict import Reason
+from medreview.review.filtering import STATES, TO_DO
 from medreview.review.loop import Review
-from medreview.review.queue import STATES, TO_DO
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
 from medreview.store.catalogue import Facet

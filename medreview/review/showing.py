@@ -1,0 +1,101 @@
+"""Fills in what the reader is shown of the open sample and of the queue, as far as blinding is lifted."""
+
+from dataclasses import dataclass, replace
+
+from medreview.domain.correction import corrected
+from medreview.domain.decision import Kind
+from medreview.domain.flag import Severity
+from medreview.domain.sample import Sample
+from medreview.review.queue import Queue
+from medreview.review.reader_work import ReaderWork
+from medreview.review.second_look import VERIFYING_SILVER
+from medreview.review.visible import CaseQuestion, Lifted, Visible
+from medreview.store.samples import StoredSample
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    """One case in the list. Twins count as one question."""
+
+    name: str
+    done: int
+    total: int
+    doubt: Severity | None  # The gravest about a question that has no verdict yet.
+    has_draft: bool
+    pictured: StoredSample | None  # Whose image is its thumbnail.
+
+
+def visible_of(
+    work: ReaderWork, queue: Queue, current: StoredSample, edited: Sample, lifted: Lifted
+) -> Visible:
+    visible = Visible(
+        current.uid,
+        current.sample,
+        edited,
+        lifted,
+        _case_questions(work, queue, edited, lifted),
+        decision=work.standing(current.number),
+        has_draft=work.has_draft(current.number),
+        is_adjudicating=work.kind is Kind.ADJUDICATION,
+        is_verifying_silver=work.title == VERIFYING_SILVER,
+    )
+    if Lifted.DATASET_NAME in lifted:
+        visible = replace(visible, dataset_name=current.dataset.name)
+    if Lifted.FLAGS in lifted:
+        visible = replace(visible, flags=work.flags.about(current))
+    if Lifted.READS in lifted:
+        visible = replace(visible, reads=work.reads(current.number))
+    if Lifted.SILVER_LABELS in lifted:
+        visible = replace(visible, silver_labels=work.silver_labels(current))
+    if Lifted.REPLIES in lifted:
+        visible = replace(visible, replies=work.replies(current.number))
+    return visible
+
+
+def case_row(work: ReaderWork, queue: Queue, case: int, lifted: Lifted) -> CaseRow:
+    positions = queue.questions_in(case)
+    numbers = [queue.numbers[position] for position in positions]
+    waiting = [queue.numbers[position] for position in positions if not queue.is_decided(position)]
+    doubts = set(map(work.flags.severity, waiting)) if Lifted.QUEUE_DETAILS in lifted else set()
+    first = work.sample(queue.numbers[queue.positions_in(case)[0]])
+    # The same picture twice in the list would give a hidden repeat away.
+    is_pictured = bool(first.sample.images) and not work.case_index.has_repeats
+    return CaseRow(
+        work.case_name(first.number, lifted),
+        len(numbers) - len(waiting),
+        len(numbers),
+        next((severity for severity in Severity if severity in doubts), None),
+        any(map(work.has_draft, numbers)),
+        first if is_pictured else None,
+    )
+
+
+def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lifted) -> list[CaseQuestion]:
+    positions = queue.questions_in(queue.case)
+    samples = work.sample.several([queue.numbers[position] for position in positions])
+    sees_answer, sees_ahead = Lifted.ANSWER in lifted, Lifted.QUEUE_DETAILS in lifted
+    sees_flags = Lifted.FLAGS in lifted
+    lines = []
+    for position, stored in zip(positions, samples, strict=True):
+        number, is_current = stored.number, position == queue.position
+        standing = work.standing(number)
+        # In an answer-first round, another question's answer shows only once it has been judged.
+        is_revealed = sees_answer and (sees_ahead or is_current or standing is not None)
+        sample = edited if is_current else stored.sample
+        if standing and is_revealed and not is_current:
+            sample = corrected(sample, standing.correction)
+        lines.append(
+            CaseQuestion(
+                position,
+                sample.question,
+                sample.answer if is_revealed else "",
+                standing.verdict if standing else None,
+                is_flagged=is_revealed and sees_flags and work.flags.severity(number) is not None,
+                twins=len(work.twins_of(number)),
+                is_current=is_current,
+                is_corrected=bool(standing and standing.correction),
+                has_draft=work.has_draft(number),
+                is_skipped=work.is_skipped(number),
+            )
+        )
+    return lines
