@@ -1,1 +1,1 @@
-"""The formats that samples come in and go out in: one module each, listed in `registry`."""
+"""The files that samples and replies come in, and that test sets go out in."""

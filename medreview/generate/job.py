@@ -16,7 +16,7 @@ from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
 from medreview.importing.generated import add_samples, name_for, new_dataset
-from medreview.importing.target_project import target_project
+from medreview.importing.job import target_project
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import Dataset, relative_path
 from medreview.store.project import Project

@@ -1,14 +1,12 @@
 """Reads a large question file in a second process, while this one checks and stores what has come."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.questions.batch import ConvertedBatch
-from medreview.formats.questions.reading import ImportOptions, converted_batches
-from medreview.runtime.thread_tuning import as_background_work
+from medreview.formats.questions.reading import ConvertedBatch, ImportOptions, converted_batches
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
 
 _LARGE_FILE_BYTES = 8 * 1024**2  # A smaller one is read in about the time that a process takes to start.
@@ -22,7 +20,7 @@ def converted_in_background(
         return
     with closing(WorkerProcess()) as worker:
         try:
-            yield from worker.stream(_read, path, options, file_name, size)
+            yield from worker.stream(converted_batches, path, options, file_name, size)
         except WorkerDied as error:
             raise MedReviewError(
                 f"Reading {path} stopped before its end. Memory may have run out."
@@ -32,8 +30,3 @@ def converted_in_background(
 def _is_large_and_readable(path: Path) -> bool:
     is_readable = path.is_file() and os.access(path, os.R_OK)
     return is_readable and path.stat().st_size >= _LARGE_FILE_BYTES
-
-
-def _read(path: Path, options: ImportOptions, file_name: str | None, size: int) -> Iterator[ConvertedBatch]:
-    with as_background_work():
-        yield from converted_batches(path, options, file_name, size)

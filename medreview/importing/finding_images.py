@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -10,10 +10,9 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import ImageRef
-from medreview.formats.conversion.converter import Setting
-from medreview.formats.images.path_matching import Ending, Wanted, endings, matches, parts_of
-from medreview.formats.images.scans import with_masks
-from medreview.formats.layouts.registry import converter_for, layout_named
+from medreview.formats.layouts.registry import converter_of
+from medreview.formats.questions.images import with_masks
+from medreview.importing.path_matching import Ending, Wanted, endings, matches, parts_of
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.project import Project
 from medreview.store.sample_json import images_json, images_of
@@ -89,7 +88,7 @@ class _Search:
                 progress(f"Checking {dataset.name}", done, len(scans))
             images = [image for image in images_of(text) if not EMBEDDED.fullmatch(image.path)]
             self.images.update(image.path for image in images)
-            new = {path for image in images for path in _paths_of(image)} - self._paths
+            new = {path for image in images for path in image.paths} - self._paths
             self._paths |= new
             self.missing.update(path for path in new if parts_of(path) and not is_there(dataset.locate(path)))
 
@@ -126,15 +125,14 @@ class _Search:
         )
 
     def with_new_masks(self, dataset: Dataset, progress: Progress) -> tuple[Dataset, dict[int, str]]:
-        converter = converter_for(Setting(layout_named(dataset.format), {}, Path(dataset.origin)))
+        converter = converter_of(dataset)
         scans, moved = {}, dict(dataset.moved)
 
         def completed(image: ImageRef) -> ImageRef:
-            if (
-                image.masks
-                or image.path not in self.images
-                or not is_there(file := dataset.locate(image.path))
-            ):
+            if image.masks or image.path not in self.images:
+                return image
+            file = dataset.locate(image.path)
+            if not is_there(file):
                 return image
             try:
                 image = with_masks(image, converter.beside(image.path, Path(file)))
@@ -142,15 +140,15 @@ class _Search:
                 raise MedReviewError(f"Nothing was changed, because {plain_problem(error)}.") from error
             if image.path in moved:  # Its masks are where it is.
                 old, new = (PurePosixPath(path).parent for path in (image.path, moved[image.path]))
-                moved.update(
-                    {path: str(new / PurePosixPath(path).relative_to(old)) for path in _masks_of(image)}
-                )
+                for path in set(image.paths) - {image.path}:
+                    moved[path] = str(new / PurePosixPath(path).relative_to(old))
             return image
 
         for done, (scan, text) in enumerate(self._scans.items()):
             if done % 200 == 0:
                 progress(f"Looking for masks in {dataset.name}", done, len(self._scans))
-            if (images := tuple(map(completed, images_of(text)))) != images_of(text):
+            images = tuple(map(completed, images_of(text)))
+            if images != images_of(text):
                 scans[scan] = images_json(images)
         return replace(dataset, moved=moved), scans
 
@@ -174,11 +172,3 @@ def _files_by_ending(folder: Path, names: Collection[str], progress: Progress) -
 
 def _is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\", *WEB)) or path[1:2] == ":"
-
-
-def _masks_of(image: ImageRef) -> list[str]:
-    return [mask if isinstance(mask, str) else mask.path for mask in image.masks.values()]
-
-
-def _paths_of(image: ImageRef) -> Iterable[str]:
-    return (image.path, *_masks_of(image))

@@ -1,7 +1,7 @@
 """Adds files of samples to a project, all or nothing."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -12,13 +12,12 @@ from medreview.formats.questions.checking import CheckedBatch, checked
 from medreview.formats.questions.reading import ImportOptions
 from medreview.importing.background_parsing import converted_in_background
 from medreview.importing.name_conflicts import Arrival, check_name_conflicts, follow_images
-from medreview.importing.target_project import target_project
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import EMBEDDED, with_way_from
 from medreview.store.project import Project
 from medreview.store.staging import Batch
 
-__all__ = ["ImportOptions", "ImportReport", "import_files", "question_files"]
+__all__ = ["ImportOptions", "ImportReport", "import_files", "question_files", "target_project"]
 
 _BATCH_SAMPLES = 2000
 _BATCHES_CHECKED_FIRST = 10
@@ -157,3 +156,20 @@ def _batches(
         each.notes,
     )
     return report, each
+
+
+@contextmanager
+def target_project(project: Project | Path, removed_on: type[BaseException]) -> Iterator[Project]:
+    """One given by path is created if need be, and goes again if it is new and that error ends the job."""
+    if isinstance(project, Project):
+        yield project
+        return
+    is_new = not project.exists()
+    opened = Project.create(project) if is_new else Project.open(project)
+    try:
+        with opened:
+            yield opened
+    except removed_on:
+        if is_new:
+            project.unlink()
+        raise

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
-from medreview.formats.conversion.layout import fields_for
-from medreview.formats.conversion.mapping import MAPPING_KEYS
+from medreview.formats.conversion.mapping import MAPPING_KEYS, fields_for
 from medreview.formats.files import ENDINGS
 from medreview.formats.layouts.registry import layouts
 from medreview.formats.questions.checking import checked
@@ -15,6 +14,7 @@ from medreview.importing.job import question_files
 
 __all__ = ["ENDINGS", "MAPPING_KEYS", "Preview", "import_formats", "preview_file"]
 
+_SHOWN = 5
 _READ_AHEAD = 200  # A record's image may come with a later one.
 
 
@@ -34,31 +34,27 @@ def import_formats() -> dict[str, str]:
     return {name: layout.label for name, layout in layouts().items()}
 
 
-def preview_file(path: Path, options: ImportOptions | None = None, count: int = 5) -> Preview:
+def preview_file(path: Path, options: ImportOptions | None = None) -> Preview:
     preview = Preview()
     try:
         file, name_in_tree = question_files(path)[0]
         with open_question_file(file, options or ImportOptions(), name_in_tree) as reading:
             names, layout = reading.field_names, reading.layout
-            mapping = {key: _as_in_the_file(spec, names) for key, spec in reading.mapping.items()}
+            mapping = {key: ",".join(fields_for(spec, names)) for key, spec in reading.mapping.items()}
             present = {key: spec for key, spec in mapping.items() if spec}
             preview = Preview(layout.name, layout.label, reading.dataset.name, names, present)
             samples: list[Sample] = []
             bad: list[str] = []
             embedded: dict[str, bytes] = {}
-            starts = (replace(p, questions=p.questions[:count]) for p in reading.batches(_READ_AHEAD))
+            starts = (replace(p, questions=p.questions[:_SHOWN]) for p in reading.batches(_READ_AHEAD))
             for each in checked(starts):
                 samples += each.batch.as_they_would_open()
                 bad += map(str, each.bad)
                 embedded |= each.batch.embedded
-                if len(samples) + len(bad) >= count:
+                if len(samples) + len(bad) >= _SHOWN:
                     break
     except (MedReviewError, OSError) as error:
         return replace(preview, problem=str(error))
     dataset = replace(each.batch.dataset, embedded=embedded.get)
-    samples = [sample.with_paths(dataset.locate) for sample in samples[:count]]
+    samples = [sample.with_paths(dataset.locate) for sample in samples[:_SHOWN]]
     return replace(preview, samples=samples, problem=bad[0] if bad else "")
-
-
-def _as_in_the_file(spec: str, names: list[str]) -> str:
-    return ",".join(fields_for(spec, names))

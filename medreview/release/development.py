@@ -8,7 +8,7 @@ from pathlib import Path
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.progress import Progress
-from medreview.imaging.outgoing.inline import with_copied_pictures
+from medreview.imaging.outgoing import with_copied_pictures
 from medreview.release.manifest import Manifest, unpacked
 from medreview.store.dataset import Dataset
 from medreview.store.sample_json import images_json, images_of

@@ -9,7 +9,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.formats.writers import EXPORT_FORMATS
 from medreview.formats.writers.curated_set import CuratedSet
-from medreview.imaging.outgoing.inline import with_copied_pictures
+from medreview.imaging.outgoing import with_copied_pictures
 from medreview.rounds.assigning import IMAGE_WARNING
 from medreview.rounds.packets.images import ImageCopies
 from medreview.runtime.plugins import Plugin, PluginError, find_plugins

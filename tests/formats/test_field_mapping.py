@@ -85,11 +85,11 @@ def test_a_wrong_mapping_is_explained(bench, mapping, message):
 def test_the_preview_proposes_a_mapping_and_locates_images(bench):
     picture = write(bench.folder / "images/a.png", png())
     rows = [{"Img Path": "a.png", "Prompt": f"Q{n}?", "Ground Truth": "yes"} for n in range(20)]
-    preview = preview_file(write(bench.folder / "q.csv", rows), count=3)
+    preview = preview_file(write(bench.folder / "q.csv", rows))
     assert (preview.format, preview.field_names, preview.problem) == ("mapped", list(rows[0]), "")
     assert preview.mapping == {"question": "Prompt", "answer": "Ground Truth", "images": "Img Path"}
     assert [(each.question, each.images[0].path) for each in preview.samples] == [
-        (f"Q{n}?", str(picture)) for n in range(3)
+        (f"Q{n}?", str(picture)) for n in range(5)
     ]
 
 

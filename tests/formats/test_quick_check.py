@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from medreview.domain.file_problems import plain_problem
 from medreview.domain.sample import Sample
-from medreview.formats.questions.batch import problem_with
-from medreview.formats.questions.quick_check import outline_of
+from medreview.formats.questions.checking import outline_of
 
 IMAGES = [{"path": "a.png"}]
 SCALARS = st.sampled_from(["A", "B", "Größe?", "", " ", None, 7, 10**30, 2.5, float("nan"), True])
@@ -28,10 +28,10 @@ def test_it_gives_the_models_values_or_its_fault(changes):
     try:
         sample = Sample.model_validate(fields | {"images": IMAGES})
     except ValueError as error:
-        expected = problem_with(error)
+        expected = plain_problem(error)
         with pytest.raises(ValueError) as raised:
             outline_of(*arguments)
-        assert problem_with(raised.value) == expected
+        assert plain_problem(raised.value) == expected
     else:
         outline = outline_of(*arguments)
         for name in NAMES[:-1]:

@@ -1,26 +1,27 @@
-"""Turns a file's records into samples by a mapping."""
+"""Turns a file's records into samples by a mapping, and samples back into records, as corrected."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import STRAY_KEY, Sample
-from medreview.formats.conversion.layout import Layout, fields_for, names_in
-from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS
-from medreview.formats.fields.answers import complete_answer
-from medreview.formats.fields.bare_boxes import boxes_in, place_boxes
+from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, Layout, fields_for, names_in
+from medreview.formats.fields.answers import complete_answer, letter_in
+from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest, place_boxes
 from medreview.formats.fields.options import (
     lettered,
     options_in,
+    options_like,
     split_options,
     structured,
     trimmed,
+    written_like,
 )
 from medreview.formats.fields.visit_order import in_order_of_time
-from medreview.formats.files.embedded import Embedded
-from medreview.formats.files.source import Fields, plain_name
+from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.store.dataset import WEB
 
 DIAGNOSIS_QUESTION = "What is the most likely diagnosis?"
@@ -28,15 +29,6 @@ _NO_OPTIONS = ("", "-", "n/a", "na", "nan", "none", "null")
 
 # A record that holds one question, after what its id gains when it has none of its own.
 Part = tuple[str, Fields]
-
-
-@dataclass(frozen=True)
-class Setting:
-    layout: Layout
-    mapping: Mapping[str, str]
-    file: Path
-    embedded: Embedded = field(default_factory=Embedded)
-    notes: list[str] = field(default_factory=list)  # For the import's report.
 
 
 @dataclass(frozen=True)
@@ -57,8 +49,8 @@ class Converter:
     is_case = False  # Its records hold no question, and ask for the diagnosis.
     fits_tasks = False  # Then it places bare boxes itself, because their role depends on the task.
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.layout, self.mapping = setting, setting.layout, setting.mapping
+    def __init__(self, layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> None:
+        self.layout, self.mapping, self.source = layout, mapping, source
         self._specs = {**self.layout.steps, **self.mapping}
         self._opened = {
             plain_name(name.partition(".")[0])
@@ -77,7 +69,7 @@ class Converter:
         """One record for each question, as it is stored: with no image data in it."""
         mapped = self.mapped(record)
         for images in mapped.names.get("images", ()):
-            record[images] = self.setting.embedded.without_base64(record[images])
+            record[images] = self.source.embedded.without_base64(record[images])
         if (name := mapped.first(NESTED)) is None:
             return [("", record)]
         if not isinstance(record[name], list) or not all(isinstance(each, dict) for each in record[name]):
@@ -224,12 +216,110 @@ class Converter:
         ]
 
     def option_columns(self, present: Sequence[str]) -> dict[str, str]:
-        if (found := self._option_columns.get(key := tuple(present))) is None:
+        found = self._option_columns.get(tuple(present))
+        if found is None:
             by_plain_name = {plain_name(name): name for name in present}
             columns = lettered([plain_name(name) for name in self.mapping["options"].split(",")])
             found = {letter: by_plain_name[name] for letter, name in columns.items() if name in by_plain_name}
-            self._option_columns[key] = found
+            self._option_columns[tuple(present)] = found
         return dict(found)
+
+    # The way back, for an export in the source's layout.
+
+    def joined(self, parts: Sequence[Fields]) -> Fields:
+        """Undoes `parts`, for those of them that are exported."""
+        name = self.mapped(parts[0]).first(NESTED)
+        return parts[0] if name is None else parts[0] | {name: [part[name][0] for part in parts]}
+
+    def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
+        """The record with what a reader changed, as far as it has a place for that."""
+        part = deepcopy(part)
+        record = self.flat(part)
+        mapped = self.mapped(record)
+        for name, value in self.changes(record, mapped, old, new).items():
+            self._put(part, name, value)
+        return part
+
+    def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes = self._question_changes(record, mapped, old, new)
+        if (name := mapped.first("key")) and new.key != old.key:
+            changes[name] = new.key or ""
+        name = mapped.first("answer")
+        if name and name != mapped.first("key") and (new.answer, new.key) != (old.answer, old.key):
+            key_says_it = record[name] in (None, "") and new.key and "key" in mapped.names
+            changes[name] = record[name] if key_says_it else self.answer_like(record[name], old, new)
+        if new.trace != old.trace:
+            changes |= self._trace_changes(record, mapped, old, new)
+        if (name := mapped.first("regions")) and new.regions != old.regions:
+            given = record[name]
+            if boxes_in(given) or (not structured(given) and plain_name(name) != "regions"):
+                changes[name] = boxes_like(given, boxes_on_latest(new))
+            else:
+                changes[name] = written_like(given, [region.to_record() for region in new.regions])
+        return changes
+
+    def standalone(self, record: Fields, sample: Sample, exported: Collection[str]) -> Fields:
+        """The record without references to others, unless their ids are among those exported."""
+        return record
+
+    def answer_like(self, original: Any, old: Sample, new: Sample) -> Any:
+        if self.layout.answer_is == "letter" and new.key and old.key in (original, None):
+            return new.key
+        return _answer_like(original, old, new)
+
+    def dropped(self, part: Fields, corrected: Fields) -> list[str]:
+        """What the record lost by its correction, though no reader changed it."""
+        return []
+
+    def files_beside(self, part: Fields) -> dict[str, list[Fields]]:
+        """Records for the JSON files that belong beside the question file, by file name."""
+        return {}
+
+    def _put(self, part: Fields, name: str, value: Any) -> None:
+        nested = self.mapped(part).first(NESTED)
+        outer, _, inner = name.partition(".")
+        for holder in (part[nested][0], part) if nested else (part,):
+            if name in holder:
+                holder[name] = value
+                return
+            if isinstance(holder.get(outer), dict):
+                holder[outer][inner] = value
+                return
+        (part[nested][0] if nested else part)[name] = value
+
+    def _question_changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        reworded = new.question if new.question != old.question else None
+        question = mapped.first("question")
+        changes: Fields = {question: reworded} if question and reworded else {}
+        if self.has_option_columns and ("options" in mapped.names or not old.options):
+            columns = self.option_columns(self.mapping["options"].split(","))
+            columns |= self.option_columns(mapped.names.get("options", ()))
+            changed = [letter for letter in columns if new.options.get(letter) != old.options.get(letter)]
+            return changes | {columns[letter]: new.options.get(letter, "") for letter in changed}
+        name = mapped.first("options") or (question if old.options else None)
+        has_stem = name and reworded and all(options_in(record[name])[:2])  # Text before its options.
+        if name and (new.options != old.options or has_stem):
+            changes[name] = options_like(record[name], new.options, reworded)
+        return changes
+
+    def _trace_changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
+        changes: Fields = {}
+        for heading in self.layout.steps:
+            before, after = (
+                [step.text for step in each.trace if step.stage == heading] for each in (old, new)
+            )
+            if (name := mapped.first(heading)) and before != after:
+                changes[name] = "\n".join(after)
+        if name := mapped.first("trace"):
+            given, texts = structured(record[name]), [step.text for step in new.trace]
+            if isinstance(given, list):
+                whole = any(isinstance(item, dict) for item in given)
+                changes[name] = written_like(
+                    record[name], [s.to_record() for s in new.trace] if whole else texts
+                )
+            else:
+                changes[name] = "\n".join(texts)
+        return changes
 
 
 def split_question(sample: Fields, answer_is: str = "") -> None:
@@ -248,3 +338,17 @@ def split_question(sample: Fields, answer_is: str = "") -> None:
 
 def _kept_name(name: str) -> str:
     return f"source_{name}" if name in Sample.model_fields else name
+
+
+def _answer_like(original: Any, old: Sample, new: Sample) -> Any:
+    """The new answer as the original was written: a letter, a letter and its text, text or a number."""
+    text = str(original).strip()
+    if new.key and old.key and text != old.answer and letter_in(text, old.options):
+        letter, _, _ = text.partition(old.answer) if len(text) > 3 else (text, "", "")
+        rest = new.answer if letter != text else ""
+        return letter.upper().replace(old.key.upper(), new.key, 1) + rest
+    if isinstance(original, int | float) and not isinstance(original, bool):
+        number = structured(f"[{new.answer}]")
+        if isinstance(number, list) and len(number) == 1 and str(number[0]) == new.answer:
+            return number[0]
+    return new.answer

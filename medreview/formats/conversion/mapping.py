@@ -1,13 +1,13 @@
-"""Which field of a file stands for each of our keys: proposed from their names, then the user's choice."""
+"""Which field of a file stands for each of our keys: as a layout says, as proposed, or as the user chose."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.conversion.layout import fields_for, names_in
+from medreview.formats.fields.answers import POSITION_KEYS
 from medreview.formats.fields.format_data import format_data
-from medreview.formats.fields.positions import POSITION_KEYS
 from medreview.formats.files.source import Fields, plain_name
 
 NESTED = "questions"  # The key for a field that holds several questions on the record's images.
@@ -27,6 +27,42 @@ MAPPING_KEYS = (
 
 _OPTION_COLUMN = re.compile(r"(option|choice|opt|op|answer|)([a-z]|(?<=[a-z])\d)")
 _IMAGE_COLUMN = re.compile(r"(?:image|img)(?:path)?(\d+)(?:path)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A benchmark's, as `resources/formats/layouts.toml` describes it."""
+
+    name: str
+    label: str
+    marks: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+    constants: dict[str, str] = field(default_factory=dict)
+    steps: dict[str, str] = field(default_factory=dict)
+    image_path: str = "{}"
+    image_folders: list[str] = field(default_factory=lambda: [".", "images"])
+    times: list[str] = field(default_factory=list)
+    dataset: str = ""
+    answer_is: str = ""
+    images_by_name: bool = False
+    has_common_marks: bool = False
+
+
+def names_in(spec: str) -> list[str]:
+    return re.split("[|,]", spec)
+
+
+def fields_for(spec: str, names: Iterable[str]) -> list[str]:
+    """Which of a record's field names the spec stands for."""
+    names = list(names)
+    if spec in names:
+        return [spec]
+    by_plain_name = {plain_name(name): name for name in reversed(names)}
+    for choice in spec.split("|"):
+        wanted = [plain_name(name) for name in choice.split(",")]
+        if found := [by_plain_name[name] for name in wanted if name in by_plain_name]:
+            return found
+    return []
 
 
 def field_names(records: Iterable[Fields]) -> list[str]:

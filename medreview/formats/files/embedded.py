@@ -6,7 +6,7 @@ import io
 from collections.abc import Callable
 from typing import Any
 
-from medreview.domain.base64_pictures import ENCODED_PICTURE
+from medreview.domain.base64_pictures import with_pictures_replaced
 from medreview.store.dataset import EMBEDDED
 
 
@@ -26,14 +26,8 @@ class Embedded:
         return taken
 
     def without_base64(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [self.without_base64(item) for item in value]
-        if isinstance(value, dict):
-            return {key: self.without_base64(item) for key, item in value.items()}
-        if not isinstance(value, str) or len(value) <= 64:
-            return value
         try:
-            return ENCODED_PICTURE.sub(lambda found: self.add(_whole(base64.b64decode(found[0]))), value)
+            return with_pictures_replaced(value, lambda found: self.add(_whole(base64.b64decode(found[0]))))
         except ValueError as error:
             raise ValueError("the image's base64 text is damaged or cut short") from error
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -35,7 +35,7 @@ Records = Generator[tuple[int, Fields | BadRecord], None, None]
 @dataclass
 class SourceFile:
     path: Path
-    known_names: frozenset[str]
+    known_names: frozenset[str] = frozenset()
     records: Records = field(init=False)
     unit: str = "line"
     shape: FileShape = field(default_factory=FileShape)  # Whole once the last record has been read.
@@ -53,6 +53,14 @@ class SourceFile:
     @share_read.setter
     def share_read(self, share: float) -> None:
         self._share_read = share
+
+    def valid_records(self) -> Iterator[tuple[int, Fields]]:
+        """For a file that is taken whole or not at all: a bad record is raised."""
+        with closing(self.records):
+            for number, record in self.records:
+                if isinstance(record, BadRecord):
+                    raise record
+                yield number, record
 
     def fault(self, number: int, problem: str) -> BadRecord:
         return BadRecord(self.path, self.unit, number, problem)

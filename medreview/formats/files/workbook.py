@@ -2,20 +2,22 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
-from medreview.formats.files.sheet_gaps import SheetGaps
 from medreview.formats.files.source import Fields, Records, SourceFile
 from medreview.store.dataset import FileShape
 
@@ -72,7 +74,7 @@ def _rows(source: SourceFile, book: Any) -> Iterator[tuple[int, list[Any]]]:
     if unread := [other.title for other, (rival, _) in headers.items() if rival[0] >= 0]:
         source.shape["other_sheets"] = unread
     with sheet._get_source() as xml:  # openpyxl has no public way to a sheet's XML.
-        gaps = SheetGaps(xml)
+        gaps = _SheetGaps(xml)
     if gaps.formulas:
         source.notes.append(_UNSAVED.format(row=min(gaps.formulas)))
     for number, row in islice(enumerate(sheet.values, 1), skipped, None):
@@ -96,3 +98,36 @@ def _cell(sheet: Any, value: Any) -> Any:
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # Never a formula, whatever it starts with.
     return cell
+
+
+class _SheetGaps:
+    """Cells that look filled to a person, and empty to openpyxl's quick reader."""
+
+    def __init__(self, sheet_xml: IO[bytes]) -> None:
+        self.formulas: dict[int, dict[int, str]] = defaultdict(dict)  # Unsaved values, by row and column.
+        self._merged: dict[int, dict[int, int]] = defaultdict(dict)  # The last row, by first row and column.
+        self._carried: dict[int, tuple[int, Any]] = {}
+        for _, element in iterparse(sheet_xml):
+            tag = element.tag.rpartition("}")[2]
+            if tag == "c" and (formula := element.findtext("{*}f")) and (place := element.get("r")):
+                if not element.findtext("{*}v") and element.get("t") != "str":
+                    row, column = coordinate_to_tuple(place)
+                    self.formulas[row][column - 1] = f"={formula}"
+            elif tag == "mergeCell":
+                left, top, _, bottom = range_boundaries(element.get("ref", ""))
+                if left and top and bottom and bottom > top:
+                    self._merged[top][left - 1] = bottom
+            elif tag == "row":
+                element.clear()
+
+    def filled(self, number: int, row: list[Any]) -> list[Any]:
+        """Rows come in order, from the first below the header. An empty one stays empty."""
+        gaps = dict(self.formulas.get(number, {}))
+        if any(cell is not None for cell in row):
+            gaps |= {column: value for column, (last, value) in self._carried.items() if number <= last}
+        row += [None] * (max(gaps, default=-1) + 1 - len(row))
+        for column, value in gaps.items():
+            row[column] = value
+        for column, last in self._merged.get(number, {}).items():
+            self._carried[column] = (last, row[column] if column < len(row) else None)
+        return row

@@ -1,1 +1,1 @@
-"""The layouts that are more than a mapping: a converter each, and perhaps a restorer, in `registry`."""
+"""The layouts that are more than a mapping: a converter each, listed in `registry`."""

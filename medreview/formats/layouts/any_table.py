@@ -5,10 +5,9 @@ from functools import cached_property
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
-from medreview.formats.conversion.restorer import Restorer
+from medreview.formats.fields.answers import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.fields.options import structured
-from medreview.formats.fields.positions import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.files.source import Fields
 from medreview.formats.files.spreadsheet import unguarded
 from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
@@ -33,22 +32,20 @@ class AnyTable(Converter):
             if key in mapped.names:
                 return choose_by_position(sample, record[mapped.names[key][0]], first)
         if "options" in sample and "answer" in mapped.names and "key" not in mapped.names:
-            check_not_a_position(sample, mapped.names["answer"][0], record, self.setting.notes)
+            check_not_a_position(sample, mapped.names["answer"][0], record, self.source.notes)
         return None
 
     @cached_property
     def _named_task(self) -> str | None:
-        return task_in_name(self.setting.file)
+        return task_in_name(self.source.path)
 
     @cached_property
     def _may_be_our_csv(self) -> bool:
-        if self.setting.file.suffix.lower() != ".csv" or not self.setting.file.is_file():
+        if self.source.path.suffix.lower() != ".csv" or not self.source.path.is_file():
             return False
-        with self.setting.file.open("rb") as file:
+        with self.source.path.open("rb") as file:
             return file.read(6) == BOM_UTF8 + b"id,"
 
-
-class AnyTableRestorer(Restorer):
     def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes = super().changes(record, mapped, old, new)
         for key, first in POSITION_KEYS.items():

@@ -4,7 +4,6 @@ import re
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
-from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.fields.options import lettered
 from medreview.formats.files.source import Fields
@@ -31,8 +30,6 @@ class Eurorad(Converter):
             sample["options"] = lettered(_candidates(str(record[name] or ""), str(sample.get("answer", ""))))
             complete_answer(sample, self.layout.answer_is)
 
-
-class EuroradRestorer(Restorer):
     def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes = super().changes(record, mapped, old, new)
         if name := mapped.first("options"):

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields, Part
-from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files import open_source
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.medthinkvqa import caption_of
@@ -41,25 +39,17 @@ class MedPix(Converter):
         for image in images:
             about = _description(record, image["path"]).get("Description")
             for key, name in (("caption", "Caption"), ("view", "Plane")):
-                if isinstance(about, dict) and (text := str(about.get(name) or "").strip()) not in (
-                    "",
-                    "N/A",
-                ):
+                text = str(about.get(name) or "").strip() if isinstance(about, dict) else ""
+                if text not in ("", "N/A"):
                     image[key] = text
         return images
 
     @cached_property
     def _descriptions(self) -> dict[str, Fields]:
-        path = self.setting.file.with_name(_FILE)
-        descriptions = {}
-        for _, record in open_source(path, frozenset()).records if path.is_file() else ():
-            if isinstance(record, MedReviewError):
-                raise record
-            descriptions[str(record.get("image"))] = record
-        return descriptions
+        path = self.source.path.with_name(_FILE)
+        records = open_source(path).valid_records() if path.is_file() else ()
+        return {str(record.get("image")): record for _, record in records}
 
-
-class MedPixRestorer(Restorer):
     def joined(self, parts: Sequence[Fields]) -> Fields:
         return {name: value for name, value in parts[0].items() if name != _KEPT}
 
@@ -71,7 +61,7 @@ class MedPixRestorer(Restorer):
                 about["Caption"] = caption
         return part
 
-    def beside(self, part: Fields) -> dict[str, list[Fields]]:
+    def files_beside(self, part: Fields) -> dict[str, list[Fields]]:
         return {_FILE: part[_KEPT]} if part.get(_KEPT) else {}
 
 

@@ -4,7 +4,6 @@ import re
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
-from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.files.source import Fields
 
 _SLOT_FIELD = re.compile(r"image_\d+_(id|path|caption|modality|sub_modality)")
@@ -29,8 +28,6 @@ class MedThinkVQA(Converter):
             for slot in _slots(record)
         ]
 
-
-class MedThinkVQARestorer(Restorer):
     def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes = super().changes(record, mapped, old, new)
         for index, slot in enumerate(_slots(record)):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields, Part
-from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
 
@@ -37,8 +36,6 @@ class MsCxrT(Converter):
         complete_answer(sample)
         return sample
 
-
-class MsCxrTRestorer(Restorer):
     def joined(self, parts: Sequence[Fields]) -> Fields:
         return parts[0] | {name: cell for part in parts for name, cell in part.items() if cell}
 

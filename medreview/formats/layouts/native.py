@@ -8,7 +8,6 @@ from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import DIAGNOSIS_QUESTION, Converter, Part
 from medreview.formats.conversion.mapping import TEXT_KEYS
-from medreview.formats.conversion.restorer import Restorer
 from medreview.formats.fields.answers import complete_answer
 from medreview.formats.files.source import Fields
 
@@ -37,8 +36,6 @@ class Native(Converter):
             complete_answer(sample)
         return sample
 
-
-class NativeRestorer(Restorer):
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
         changes: Fields = dict(correction_between(old, new))
         if "options" in changes and "answer" in part:  # It may be a letter, whose option has changed.
@@ -56,8 +53,6 @@ class NativeInParquet(Native):
             raise ValueError(wrong_value([PARQUET_RECORD], record, "a whole sample as JSON, in { }"))
         return super().convert(record)
 
-
-class NativeInParquetRestorer(Restorer):
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
         return part | parquet_row(new)
 

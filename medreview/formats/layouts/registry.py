@@ -1,28 +1,36 @@
 """Every layout that can be imported, and how a file's own is recognised."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.conversion.converter import Converter, Setting
-from medreview.formats.conversion.layout import Layout, fields_for, names_in
-from medreview.formats.conversion.mapping import MAPPING_KEYS, NESTED, field_names, proposed_mapping
-from medreview.formats.conversion.restorer import Restorer
+from medreview.formats.conversion.converter import Converter
+from medreview.formats.conversion.mapping import (
+    MAPPING_KEYS,
+    NESTED,
+    Layout,
+    field_names,
+    fields_for,
+    names_in,
+    proposed_mapping,
+)
 from medreview.formats.fields.bare_boxes import boxes_in
 from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import split_options
-from medreview.formats.files.source import Fields, plain_name
-from medreview.formats.layouts.any_table import AnyTable, AnyTableRestorer
+from medreview.formats.files.source import Fields, SourceFile, plain_name
+from medreview.formats.layouts.any_table import AnyTable
 from medreview.formats.layouts.deeptumorvqa import DeepTumorVQA
-from medreview.formats.layouts.eurorad import Eurorad, EuroradRestorer
+from medreview.formats.layouts.eurorad import Eurorad
 from medreview.formats.layouts.lomevqa import change_in
-from medreview.formats.layouts.medpix import MedPix, MedPixRestorer
-from medreview.formats.layouts.medthinkvqa import MedThinkVQA, MedThinkVQARestorer
-from medreview.formats.layouts.ms_cxr_t import MsCxrT, MsCxrTRestorer
-from medreview.formats.layouts.native import Native, NativeInParquet, NativeInParquetRestorer, NativeRestorer
-from medreview.formats.layouts.sharegpt import ShareGpt, ShareGptRestorer
+from medreview.formats.layouts.medpix import MedPix
+from medreview.formats.layouts.medthinkvqa import MedThinkVQA
+from medreview.formats.layouts.ms_cxr_t import MsCxrT
+from medreview.formats.layouts.native import Native, NativeInParquet
+from medreview.formats.layouts.sharegpt import ShareGpt
 from medreview.formats.layouts.slake import Slake
-from medreview.formats.layouts.vlmevalkit import VlmEvalKit, VlmEvalKitRestorer
+from medreview.formats.layouts.vlmevalkit import VlmEvalKit
+from medreview.store.dataset import Dataset
 
 NATIVE = Layout("medreview", "MedReview samples")
 ANY_TABLE = Layout("mapped", "Any other, by a field mapping")
@@ -40,17 +48,6 @@ _CONVERTERS: dict[str, type[Converter]] = {
     "sharegpt": ShareGpt,
     "slake": Slake,
     "vlmevalkit": VlmEvalKit,
-}
-_RESTORERS: dict[str, type[Restorer]] = {
-    ANY_TABLE.name: AnyTableRestorer,
-    NATIVE.name: NativeRestorer,
-    "medreview-parquet": NativeInParquetRestorer,
-    "eurorad": EuroradRestorer,
-    "medpix": MedPixRestorer,
-    "medthinkvqa": MedThinkVQARestorer,
-    "ms-cxr-t": MsCxrTRestorer,
-    "sharegpt": ShareGptRestorer,
-    "vlmevalkit": VlmEvalKitRestorer,
 }
 
 
@@ -97,12 +94,14 @@ def mapping_of(layout: Layout, records: Sequence[Fields]) -> dict[str, str]:
     return {key: mapping[key] for key in MAPPING_KEYS if key in mapping}
 
 
-def converter_for(setting: Setting) -> Converter:
-    return _CONVERTERS.get(setting.layout.name, Converter)(setting)
+def converter_for(layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> Converter:
+    return _CONVERTERS.get(layout.name, Converter)(layout, mapping, source)
 
 
-def restorer_for(converter: Converter) -> Restorer:
-    return _RESTORERS.get(converter.layout.name, Restorer)(converter)
+def converter_of(dataset: Dataset) -> Converter:
+    """As its import had it. The question file need not be there."""
+    mapping = dataset.header.get("mapping", {})
+    return converter_for(layout_named(dataset.format), mapping, SourceFile(Path(dataset.origin)))
 
 
 def _is_in(layout: Layout, records: Sequence[Fields]) -> bool:

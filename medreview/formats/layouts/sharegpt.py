@@ -9,22 +9,24 @@ from typing import Any
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields, Part, split_question
-from medreview.formats.conversion.layout import fields_for
-from medreview.formats.conversion.restorer import Restorer
+from medreview.formats.conversion.mapping import fields_for
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
-from medreview.formats.fields.messages import (
+from medreview.formats.fields.conversations import (
     MARK,
+    Turn,
     image_parts,
     marks_in,
     other_fields,
     path_in,
     read_turn,
+    reply_turns,
+    thought_and_rest,
+    trace_and_answer,
     turn_like,
     with_images_first,
     write_turn,
 )
 from medreview.formats.fields.options import split_options
-from medreview.formats.fields.turns import Turn, reply_turns, thought_and_rest, trace_and_answer
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
 from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
@@ -49,7 +51,7 @@ class ShareGpt(Converter):
         if not starts:
             raise ValueError(f"{name} has no human turn")
         for item in image_parts(record[name]):
-            item |= self.setting.embedded.without_base64(item)
+            item |= self.source.embedded.without_base64(item)
         if len(starts) == 1:
             return [("", record)]
         spans = [record[name][a:b] for a, b in zip([0, *starts[1:]], [*starts[1:], None], strict=True)]
@@ -79,7 +81,7 @@ class ShareGpt(Converter):
 
     @cached_property
     def _named_task(self) -> str | None:
-        return task_in_name(self.setting.file)
+        return task_in_name(self.source.path)
 
     def _shares_of_images(self, record: Fields, spans: list[list[Fields]]) -> list[Fields]:
         """A question has the images that it brings. One that brings none has all that came before."""
@@ -95,11 +97,9 @@ class ShareGpt(Converter):
         ends = [sum(marks[: n + 1]) for n in range(len(marks))]
         return [{name: images[end - own if own else 0 : end]} for own, end in zip(marks, ends, strict=True)]
 
-
-class ShareGptRestorer(Restorer):
     def joined(self, parts: Sequence[Fields]) -> Fields:
         """A question whose images came with a turn that is left out now brings them itself."""
-        name, field = _turns_field(parts[0]), self.converter.mapped(parts[0]).first("images")
+        name, field = _turns_field(parts[0]), self.mapped(parts[0]).first("images")
         record = {key: value for key, value in parts[0].items() if key != _EARLIER}
         is_shared_out = field and all(isinstance(part[field], list) for part in parts)
         is_shared_out = is_shared_out and not any(_named_in(part[name]) for part in parts)
@@ -121,7 +121,7 @@ class ShareGptRestorer(Restorer):
         """The first turn, which marked the images' place, may have been left out."""
         name = _turns_field(record)
         conversation, _, n = sample.id.rpartition("-")
-        starts_late = conversation and n != "1" and sample.id != str(self.converter.convert(record).get("id"))
+        starts_late = conversation and n != "1" and sample.id != str(self.convert(record).get("id"))
         if not starts_late or marks_in(record[name]):
             return record
         return record | {name: _bringing(record[name], [_PLACE] * len(sample.images))}

@@ -29,7 +29,7 @@ class Slake(Converter):
         with Image.open(mask) as picture:
             # A radiograph's "mask" is the radiograph with boxes drawn on it, and has every grey.
             greys = picture.convert("L").getcolors(_MOST_LABELS) or []
-        lists = (folder / "mask.txt" for folder in (self.setting.file.parent, *list(file.parents)[1:3]))
+        lists = (folder / "mask.txt" for folder in (self.source.path.parent, *list(file.parents)[1:3]))
         names = next((_label_names(each) for each in lists if each.is_file()), {})
         return {grey: names.get(grey, f"label {grey}") for _, grey in greys if isinstance(grey, int) and grey}
 

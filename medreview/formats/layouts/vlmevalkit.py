@@ -1,21 +1,20 @@
 """VLMEvalKit's tables, in which an image cell may hold the index of the row that has the image."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from medreview.domain.sample import Sample
-from medreview.formats.conversion.converter import Converter, MappedFields, Setting
-from medreview.formats.conversion.layout import fields_for
-from medreview.formats.conversion.restorer import Restorer
+from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.mapping import Layout, fields_for
 from medreview.formats.files import open_source
 from medreview.formats.files.embedded import Embedded
-from medreview.formats.files.source import Fields
+from medreview.formats.files.source import Fields, SourceFile
 
 
 class VlmEvalKit(Converter):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> None:
+        super().__init__(layout, mapping, source)
         self._earlier: dict[str, object] = {}
 
     def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
@@ -33,14 +32,12 @@ class VlmEvalKit(Converter):
     def _images_by_index(self) -> dict[str, object]:
         """A second reading of the file, for an image whose row comes later."""
         images: dict[str, object] = {}
-        for _, record in open_source(self.setting.file, frozenset({"index", "question"})).records:
+        for _, record in open_source(self.source.path, ("index", "question")).records:
             if isinstance(record, dict) and record.get("image") and _referred_index(record) is None:
                 with suppress(ValueError):  # That row is reported in its turn.
                     images[str(record.get("index")).strip()] = Embedded().without_base64(record["image"])
         return images
 
-
-class VlmEvalKitRestorer(Restorer):
     def standalone(self, record: Fields, sample: Sample, exported: Collection[str]) -> Fields:
         if (index := _referred_index(record)) is None or index in exported:
             return record

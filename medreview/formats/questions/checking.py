@@ -3,17 +3,17 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
-from pydantic_core import to_json
+from pydantic import TypeAdapter
+from pydantic_core import SchemaValidator, core_schema, to_json
 
-from medreview.domain.sample import sample_uid
-from medreview.formats.conversion.converter import Setting
+from medreview.domain.sample import Sample, check_question, sample_uid
 from medreview.formats.files.source import BadRecord
-from medreview.formats.images.finder import ImageFinder
-from medreview.formats.images.scans import ScanCache
-from medreview.formats.layouts.registry import converter_for
-from medreview.formats.questions.batch import Converted, ConvertedBatch, problem_with
-from medreview.formats.questions.quick_check import outline_of
+from medreview.formats.layouts.registry import converter_of
+from medreview.formats.questions.images import ImageFinder, ScanCache
+from medreview.formats.questions.reading import Converted, ConvertedBatch, problem_with
+from medreview.store.sample_json import sample_of
 from medreview.store.search import search_texts
 from medreview.store.staging import Batch, NewSample
 
@@ -21,6 +21,19 @@ _OTHER_IDS = "Map id to another field, or to none (--map id=) to number the reco
 _FRACTIONS = (
     "Some boxes have no number above 1, and may be fractions of the image's size. "
     "They were read as pixels: if they are fractions, convert them and import the file again."
+)
+_NESTED = ("images", "trace", "regions")
+_FLAT_SAMPLE = SchemaValidator(
+    core_schema.typed_dict_schema(
+        {
+            name: core_schema.typed_dict_field(
+                TypeAdapter(None if name in _NESTED else field.rebuild_annotation()).core_schema,
+                required=field.is_required(),
+            )
+            for name, field in Sample.model_fields.items()
+        }
+    ),
+    core_schema.CoreConfig(cache_strings=False),
 )
 
 
@@ -45,8 +58,7 @@ def checked(batches: Iterable[ConvertedBatch]) -> Iterator[CheckedBatch]:
 class _Checker:
     def __init__(self, first: ConvertedBatch) -> None:
         self._finder = ImageFinder(first.dataset, first.image_folders)
-        setting = Setting(first.layout, first.dataset.header["mapping"], first.file)
-        self._scans = ScanCache(self._finder, converter_for(setting))
+        self._scans = ScanCache(self._finder, converter_of(first.dataset))
         self._place_of_id: dict[str, int] = {}
         self._notes: tuple[str, ...] = ()
         self._without_images = 0
@@ -92,3 +104,16 @@ class _Checker:
         topic = (field("task"), field("stage"), field("modality"), field("anatomy"))
         phrase, own_words = search_texts(outline)
         return uid, name, position, scan, topic, phrase, own_words, content, source
+
+
+def outline_of(content: bytes, images: str) -> dict[str, Any]:
+    """The known fields that are given, as the `Sample` would hold them. Raises what it would raise.
+
+    Building the sample would take five times as long.
+    """
+    try:
+        outline: dict[str, Any] = _FLAT_SAMPLE.validate_json(content)
+    except ValueError:  # It has a trace or regions, or a fault that the model can name.
+        return vars(sample_of(content, images))
+    check_question(outline["question"], outline.get("key"), outline.get("options", ()))
+    return outline

@@ -11,9 +11,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
-from medreview.formats.conversion.converter import Setting
-from medreview.formats.conversion.layout import fields_for, names_in
-from medreview.formats.conversion.mapping import field_names, widened, with_choices
+from medreview.formats.conversion.mapping import field_names, fields_for, names_in, widened, with_choices
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
 from medreview.formats.layouts.lomevqa import task_in_name
@@ -26,15 +24,41 @@ from medreview.formats.layouts.registry import (
     layout_of,
     mapping_of,
 )
-from medreview.formats.questions.batch import Converted, ConvertedBatch, problem_with
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import Dataset, DatasetHeader
 
+# The record's position, its place in the file and what the id gains.
+# Then, as JSON: the sample's images, the rest of the sample, and the record.
+Converted = tuple[int, int, str, bytes, bytes, bytes]
 _RECORDS_LOOKED_AT = 50
 _AT_ONCE = 16
 _BYTES_IN_A_BATCH = 8 * 1024**2
 
 # A record that holds one question, what its id gains, the record's position and its place in the file.
 _Question = tuple[Fields, str, int, int]
+
+
+@dataclass(frozen=True)
+class ConvertedBatch:
+    """Questions that are not yet checked. It is plain data, to pass between processes."""
+
+    file: Path
+    unit: str  # What a place counts: lines or rows.
+    image_folders: list[str]  # Where to look, from the dataset's image root.
+    questions: list[Converted | BadRecord]
+    embedded: dict[str, bytes]
+    is_last: bool
+    # As far as the file has been read:
+    dataset: Dataset
+    notes: tuple[str, ...]
+    share_read: float
+
+
+def problem_with(error: Exception, suffix: str) -> str:
+    """The suffix is what the id gains when its record holds several questions."""
+    if suffix:
+        return f"question {suffix[1:]}: {plain_problem(error)}"
+    return plain_problem(error)
 
 
 @dataclass(frozen=True)
@@ -68,7 +92,7 @@ class QuestionFile:
             raise MedReviewError(f"{path}: {error}") from error
         self.layout = ANY_TABLE if layout is NATIVE and (self.mapping != proposed or not is_json) else layout
         mapping = widened(self.mapping, self.field_names)
-        self._converter = converter_for(Setting(self.layout, mapping, path, source.embedded, source.notes))
+        self._converter = converter_for(self.layout, mapping, source)
 
         own_name = next((str(first[0][name] or "") for name in fields_for(layout.dataset, first[0])), "")
         root = (options.images or path.absolute().parent).resolve()
@@ -98,7 +122,6 @@ class QuestionFile:
             yield ConvertedBatch(
                 file=source.path,
                 unit=source.unit,
-                layout=self.layout,
                 image_folders=self._image_folders,
                 questions=questions,
                 embedded=source.embedded.take(),
@@ -166,7 +189,7 @@ def open_question_file(
 def converted_batches(
     path: Path, options: ImportOptions, file_name: str | None, size: int
 ) -> Generator[ConvertedBatch, None, None]:
-    with open_question_file(path, options, file_name) as reading:
+    with as_background_work(), open_question_file(path, options, file_name) as reading:
         yield from reading.batches(size)
 
 

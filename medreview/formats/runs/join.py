@@ -119,9 +119,8 @@ class _Joiner:
             if is_stated and found.differing and refusal.closeness < 0:
                 refusal = _contradiction(found, "row number")
         if self._is_forced:
-            return self._tried("position", [self._questions.all[number : number + 1] for number in numbers])[
-                0
-            ]
+            found, _ = self._tried("position", [self._questions.all[n : n + 1] for n in numbers])
+            return found
         if is_stated and refusal.closeness < 0:
             raise NoFit(f"it numbers {len(numbers)} rows, and there are {len(self._questions.all)} samples")
         raise refusal

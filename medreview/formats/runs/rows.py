@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
-from medreview.formats.conversion.layout import fields_for, names_in
+from medreview.formats.conversion.mapping import fields_for, names_in
 from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source
@@ -100,10 +99,7 @@ class RunFile:
         row.key, row.image = get("key", "").strip(), get("image", "")
         if part := get("part"):
             row.id += f"-{part.strip().removesuffix('.0')}"
-        if columns:
-            row.options = {
-                letter: _text(record[name]) for letter, name in columns.items() if record.get(name)
-            }
+        row.options = {letter: _text(record[name]) for letter, name in columns.items() if record.get(name)}
         if not text.strip():
             row.failure = get("error", "")
         if steps:
@@ -130,14 +126,11 @@ def read_run_file(path: Path, progress: Progress = no_progress) -> RunFile:
     source = open_source(path, _known_names())
     records: list[tuple[int, Fields]] = []
     names: dict[str, Any] = {}
-    with closing(source.records):
-        for line, record in source.records:
-            if isinstance(record, BadRecord):
-                raise record
-            if len(records) % 2000 == 0:
-                progress(f"Reading {path.name}", round(100 * source.share_read), 100)
-            records.append((line, record))
-            names |= record
+    for line, record in source.valid_records():
+        if len(records) % 2000 == 0:
+            progress(f"Reading {path.name}", round(100 * source.share_read), 100)
+        records.append((line, record))
+        names |= record
     if not records:
         raise MedReviewError(f"{path} holds no replies.")
     layout = next(

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.folder_names import FolderNames
 from medreview.domain.sample import ImageRef, Sample
-from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image
-from medreview.imaging.outgoing.inline import with_copied_pictures
+from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image, with_copied_pictures
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.samples import SampleStore, StoredSample
 
@@ -66,8 +65,8 @@ class CuratedSet:
         """With paths that start at the export's folder."""
         return each.sample.with_paths(partial(self.path_of, each.stored.dataset))
 
-    def note(self, sample: Sample, *parts: str) -> None:
-        """Counts those of the named parts that the sample has."""
+    def note_lost_parts(self, sample: Sample, but: tuple[str, ...]) -> None:
+        """Counts each of these parts that the sample has, except for those named."""
         has = {
             "traces": sample.trace,
             "boxes": sample.regions,
@@ -85,7 +84,7 @@ class CuratedSet:
                 for step in sample.trace
             ),
         }
-        self.not_held.update(name for name in has if has[name] and any(part in name for part in parts))
+        self.not_held.update(name for name in has if has[name] and name not in but)
 
     def note_paths(self, sample: Sample) -> None:
         """For a writer that keeps the sample's paths as they came."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from medreview.domain.sample import Role, Sample, Step
-from medreview.formats.fields.turns import reply_turns
+from medreview.formats.fields.conversations import reply_turns
 from medreview.formats.files import write_records
 from medreview.formats.files.source import Fields
 from medreview.formats.writers.curated_set import CuratedSet, why_not_a_picture
@@ -25,7 +25,7 @@ def _records(curated: CuratedSet) -> Iterator[Fields]:
         sample = curated.rebased(each)
         problems = {why_not_a_picture(each.stored.dataset.locate(image.path)) for image in each.sample.images}
         curated.not_held.update(f"{problem} (only their paths)" for problem in problems if problem)
-        curated.note(sample, "masks", "captions", "other fields", "labels", "split", "wording", "headings")
+        curated.note_lost_parts(sample, but=("traces", "boxes"))
         turns = [("human", _question(sample)), *reply_turns(_reasoning(sample), _answer(sample))]
         # The trainer counts the marks, and wants one for each image.
         texts = [text.replace("<image>", "[image]") for _, text in turns]

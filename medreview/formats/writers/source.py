@@ -8,13 +8,12 @@ from pathlib import Path
 from medreview.domain.correction import ANSWER_FIELDS, CORRECTABLE_FIELDS
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
-from medreview.formats.conversion.converter import Setting
-from medreview.formats.conversion.restorer import Restorer
+from medreview.formats.conversion.converter import Converter
 from medreview.formats.files import write_records
 from medreview.formats.files.embedded import with_images_back
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.lomevqa import ROLE_OF_BOXES
-from medreview.formats.layouts.registry import converter_for, layout_named, restorer_for
+from medreview.formats.layouts.registry import converter_of
 from medreview.formats.writers.curated_set import CuratedSet
 from medreview.formats.writers.source_files import OutputFile, output_files
 from medreview.store.dataset import Dataset
@@ -25,11 +24,10 @@ _OUR_FILES = ("outcomes.csv", "summary.json")
 def write(curated: CuratedSet) -> None:
     for file in output_files(curated.store, curated.numbers):
         header = file.dataset.header
-        setting = Setting(layout_named(file.dataset.format), header["mapping"], Path(file.dataset.origin))
-        restorer, shape = restorer_for(converter_for(setting)), header["shape"]
-        if restorer.converter.has_option_columns and shape["kind"] != "json_text":
+        converter, shape = converter_of(file.dataset), header["shape"]
+        if converter.has_option_columns and shape["kind"] != "json_text":
             # An option that a reader added needs its column before the first row is written.
-            rows = _records(curated, file, restorer, Counter(), defaultdict(list))
+            rows = _records(curated, file, converter, Counter(), defaultdict(list))
             used = {name: name for row in rows for name in row}
             columns = shape.get("columns", {})
             shape = shape | {"columns": columns | {name: name for name in used if name not in columns}}
@@ -42,7 +40,7 @@ def write(curated: CuratedSet) -> None:
         if sheets := shape.get("other_sheets"):
             curated.not_held[f"the other sheets of {header['file']}"] += len(sheets)
         beside: dict[str, list[Fields]] = defaultdict(list)
-        records = _records(curated, file, restorer, curated.not_held, beside)
+        records = _records(curated, file, converter, curated.not_held, beside)
         write_records(path, shape, records, len(file.records))
         for name, some in beside.items():
             write_records(_free_path(path.parent, name), {"kind": "json_text"}, some, len(some))
@@ -62,7 +60,7 @@ def _free_path(folder: Path, name: str) -> Path:
 def _records(
     curated: CuratedSet,
     file: OutputFile,
-    restorer: Restorer,
+    converter: Converter,
     not_held: Counter[str],
     beside: dict[str, list[Fields]],
 ) -> Iterator[Fields]:
@@ -75,14 +73,14 @@ def _records(
             old = stored.sample
             changed = [name for name in CORRECTABLE_FIELDS if getattr(old, name) != getattr(sample, name)]
             if changed:
-                given, part = part, restorer.corrected(part, old, sample)
-                not_held.update(_lost(restorer, part, old, sample, changed) + restorer.dropped(given, part))
-            for name, some in restorer.beside(part).items():
+                given, part = part, converter.corrected(part, old, sample)
+                not_held.update(_lost(converter, part, old, sample, changed) + converter.dropped(given, part))
+            for name, some in converter.files_beside(part).items():
                 beside[name] += some
             parts.append(part)
             samples.append(old)
             curated.note_paths(old)
-        record = restorer.standalone(restorer.joined(parts), samples[0], exported_ids)
+        record = converter.standalone(converter.joined(parts), samples[0], exported_ids)
         yield _with_images(curated, record, samples, names[0].dataset)
 
 
@@ -94,10 +92,10 @@ def _with_images(curated: CuratedSet, record: Fields, samples: list[Sample], dat
     )
 
 
-def _lost(restorer: Restorer, part: Fields, old: Sample, wanted: Sample, changed: list[str]) -> list[str]:
+def _lost(converter: Converter, part: Fields, old: Sample, wanted: Sample, changed: list[str]) -> list[str]:
     """Reads the corrected record again, to see which corrections it holds. Half an answer is refused."""
     try:
-        fields = restorer.converter.convert(restorer.standalone(part, old, ()))
+        fields = converter.convert(converter.standalone(part, old, ()))
         again = Sample.model_validate(fields | {"id": wanted.id, "images": wanted.images})
     except ValueError as error:
         if set(changed).isdisjoint(ANSWER_FIELDS):

@@ -24,8 +24,7 @@ def write(curated: CuratedSet) -> None:
     most, has_images = 0, False
     for each in curated.exported():
         most = max(most, len(each.sample.options))
-        if each.sample.images:
-            has_images = True
+        has_images |= bool(each.sample.images)
     if most > len(ascii_uppercase) and not curated.images_as_they_came:
         raise MedReviewError(
             f"A question has {most} options, and VLMEvalKit takes 26. Choose another format."
@@ -54,7 +53,9 @@ def write(curated: CuratedSet) -> None:
             }
             if has_images:
                 row |= pictures.cells(each, index)
-            curated.note(sample, "traces", "boxes", "masks", "captions", "other fields", "labels", "wording")
+            curated.note_lost_parts(
+                sample, but=("the task and the split", "the steps' headings, images and regions")
+            )
             writer.writerow(row | texts)
 
 

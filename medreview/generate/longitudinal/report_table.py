@@ -1,12 +1,9 @@
-"""A table of serial reports, as one unit for each patient.
-
-`generate` may not read tables, so for `longitudinal` the runner takes `units(source, options)` from here,
-and `generate(unit, options)` from `generate.longitudinal`.
-"""
+"""A table of serial reports, as one unit for each patient."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -19,7 +16,7 @@ from medreview.evidence.reports.radgraph import RadGraph
 from medreview.formats.fields.bare_boxes import boxes_in
 from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source
-from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
+from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.generate.generator import GenerateOptions, Unit
 from medreview.generate.longitudinal.exam_times import exam_times
 
@@ -48,9 +45,9 @@ class _Row:
 
 
 def units(source: Path, options: GenerateOptions) -> list[Unit]:
-    table = open_source(source, frozenset(name for names in COLUMNS.values() for name in names))
+    table = open_source(source, chain(*COLUMNS.values()))
     needed = _REQUIRED if options.radgraph else (*_REQUIRED, "report")
-    rows = [_row(table, number, record, needed) for number, record in table.records]
+    rows = [_row(table, number, record, needed) for number, record in table.valid_records()]
     if not any(options.radgraph or row.cells["report"] for row in rows):
         raise MedReviewError(f"{source} has no reports. It needs the columns {', '.join(needed)}.")
     graph = RadGraph(options.radgraph) if options.radgraph else None
@@ -66,9 +63,7 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
     return found
 
 
-def _row(table: SourceFile, number: int, record: Fields | BadRecord, needed: tuple[str, ...]) -> _Row:
-    if isinstance(record, BadRecord):
-        raise record
+def _row(table: SourceFile, number: int, record: Fields, needed: tuple[str, ...]) -> _Row:
     given = {plain_name(name): value for name, value in record.items()}
     columns = {key: next((name for name in names if name in given), "") for key, names in COLUMNS.items()}
     cells = {key: _text(given.get(name)) for key, name in columns.items()}

@@ -1,11 +1,10 @@
 """Reads the table that gives brain MRIs their masks, sequences, diagnoses and patients."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 from medreview.formats.files import open_source
-from medreview.formats.files.source import BadRecord, plain_name
+from medreview.formats.files.source import plain_name
 from medreview.generate.generator import GenerateOptions, Unit
 from medreview.generate.mri import questions as mri
 from medreview.generate.mri.cases import Labels
@@ -39,22 +38,17 @@ def _labels_table(source: Path) -> Path | None:
 
 
 def _read_labels(table: Path) -> Labels:
-    source = open_source(table, frozenset(_KEY_OF))
+    source = open_source(table, _KEY_OF)
     labels: dict[Path, dict[str, str]] = {}
-    with closing(source.records):
-        for place, record in source.records:
-            if isinstance(record, BadRecord):
-                raise record
-            row: dict[str, str] = {}
-            for name, cell in record.items():
-                if (key := _KEY_OF.get(plain_name(name))) and str(cell).strip().casefold() not in _NO_VALUE:
-                    row.setdefault(
-                        key, " ".join(str(cell).split()) if key == "pathology" else str(cell).strip()
-                    )
-            if "image" not in row:
-                raise source.fault(place, "there is no image in a column named image")
-            for key in row.keys() & {"image", "mask"}:
-                row[key] = os.path.normpath(table.parent / row[key].replace("\\", "/"))
-            if labels.setdefault(image := Path(row.pop("image")), row) != row:
-                raise source.fault(place, f"{image.name} is listed already, with other labels")
+    for place, record in source.valid_records():
+        row: dict[str, str] = {}
+        for name, cell in record.items():
+            if (key := _KEY_OF.get(plain_name(name))) and str(cell).strip().casefold() not in _NO_VALUE:
+                row.setdefault(key, " ".join(str(cell).split()) if key == "pathology" else str(cell).strip())
+        if "image" not in row:
+            raise source.fault(place, "there is no image in a column named image")
+        for key in row.keys() & {"image", "mask"}:
+            row[key] = os.path.normpath(table.parent / row[key].replace("\\", "/"))
+        if labels.setdefault(image := Path(row.pop("image")), row) != row:
+            raise source.fault(place, f"{image.name} is listed already, with other labels")
     return labels

@@ -4,22 +4,27 @@ A copy is built from a list of what to keep, so whatever nobody thought of stays
 pixels, geometry, window and masks as its source. Each kind's module is imported when first needed.
 """
 
+import base64
+import binascii
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+from medreview.domain.base64_pictures import with_pictures_replaced
 from medreview.imaging.image import ImageError
 from medreview.imaging.readers import explained, reader_name
 
 
 @dataclass(frozen=True)
-class Copy:
+class WrittenCopy:
     path: Path
     series: str | None = None  # What a sample calls its series in the copy, where that still needs saying.
     other_series: int = 0  # How many of the source's series or views were left behind.
 
 
-def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -> Copy:
+def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -> WrittenCopy:
     """Writes at `stem`, with the ending of its kind. With one `salt`, DICOM copies still refer to each other.
 
     Raises ImageError if the source is no image.
@@ -30,23 +35,23 @@ def write_copy(source: Path, stem: Path, salt: str, series: str | None = None) -
         return replace(copy, path=copy.path.rename(stem.parent / copy.path.name))
 
 
-def _write(source: Path, stem: Path, salt: str, series: str | None) -> Copy:
+def _write(source: Path, stem: Path, salt: str, series: str | None) -> WrittenCopy:
     kind = reader_name(source)
     if kind == "nifti":
         from medreview.imaging.outgoing import nifti
 
-        return Copy(nifti.write(source, stem))
+        return WrittenCopy(nifti.write(source, stem))
     if kind == "itk":
         from medreview.imaging.outgoing import itk
 
-        return Copy(itk.write(source, stem))
+        return WrittenCopy(itk.write(source, stem))
     if kind == "picture":
         from medreview.imaging.outgoing import picture
 
-        return Copy(picture.write(source, stem))
+        return WrittenCopy(picture.write(source, stem))
     from medreview.imaging.outgoing import dicom
 
-    return Copy(*dicom.write(source, stem, salt, series))
+    return WrittenCopy(*dicom.write(source, stem, salt, series))
 
 
 def copy_of_bytes(data: bytes) -> bytes | None:
@@ -73,3 +78,22 @@ def looks_like_an_image(data: bytes) -> bool:
 
 def _is_dicom(data: bytes) -> bool:
     return data[128:132] == b"DICM"
+
+
+def with_copied_pictures(record: Any) -> Any:
+    """For pictures that lie in a record's other fields as base64, such as a mask or what a tool returned.
+
+    A damaged one is left out, since its metadata may be anywhere.
+    """
+    return with_pictures_replaced(record, _copied)
+
+
+def _copied(found: re.Match[str]) -> str:
+    try:
+        data = base64.b64decode(found[0] + "==")
+    except binascii.Error:  # Cut short, one letter into a group of four.
+        data = base64.b64decode(found[0].rstrip("=\r\n")[:-1])
+    copy = copy_of_bytes(data)
+    if copy is None:
+        return "" if looks_like_an_image(data) else found[0]
+    return base64.b64encode(copy).decode()

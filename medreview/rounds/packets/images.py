@@ -7,7 +7,7 @@ from pathlib import Path
 from medreview.domain.progress import Progress
 from medreview.domain.sample import ImageRef
 from medreview.imaging.image import ImageError
-from medreview.imaging.outgoing import Copy, write_copy
+from medreview.imaging.outgoing import WrittenCopy, write_copy
 from medreview.store.dataset import Dataset, is_there
 
 FOLDER = "images"
@@ -16,7 +16,7 @@ FOLDER = "images"
 class ImageCopies:
     def __init__(self, folder: Path, salt: str, progress: Progress) -> None:
         self._folder, self._salt, self._progress = folder / FOLDER, salt, progress
-        self._copies: dict[tuple[str, str | None], Copy] = {}
+        self._copies: dict[tuple[str, str | None], WrittenCopy] = {}
         self._failures: list[str] = []
         self._unnamed_series: list[str] = []
 
@@ -44,23 +44,23 @@ class ImageCopies:
             )
         return problems
 
-    def _copy(self, file: str, series: str | None) -> Copy:
+    def _copy(self, file: str, series: str | None) -> WrittenCopy:
         if (file, series) not in self._copies:
             self._progress("Copying images", len(self._copies), 0)
             self._copies[file, series] = self._write(file, series)
         return self._copies[file, series]
 
-    def _write(self, file: str, series: str | None) -> Copy:
+    def _write(self, file: str, series: str | None) -> WrittenCopy:
         stem = self._folder / hashlib.sha256(f"{self._salt}\0{file}\0{series}".encode()).hexdigest()[:16]
         self._folder.mkdir(exist_ok=True)
         if not is_there(file):
             self._failures.append(f"{file} was not found.")
-            return Copy(stem)
+            return WrittenCopy(stem)
         try:
             copy = write_copy(Path(file), stem, self._salt, series)
         except ImageError as error:
             self._failures.append(str(error))
-            return Copy(stem)
+            return WrittenCopy(stem)
         if copy.other_series and series is None:
             self._unnamed_series.append(file)
         return copy

@@ -9,7 +9,7 @@ from medreview.domain.flag import Flag
 from medreview.domain.sample import Sample
 from medreview.evidence.reports.given import FIELD as REPORT_FINDINGS
 from medreview.evidence.reports.mention import Mention
-from medreview.imaging.outgoing.inline import with_copied_pictures
+from medreview.imaging.outgoing import with_copied_pictures
 
 _SAMPLE = (
     *("id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "images"),

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,7 +12,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.domain.wording import counted
 from medreview.evidence.silver import Label
 from medreview.formats.files import open_source
-from medreview.formats.files.source import BadRecord, plain_name
+from medreview.formats.files.source import plain_name
 from medreview.served.silver.labels import (
     FUSED,
     VERIFIED,
@@ -126,21 +125,18 @@ def export_labels(project: Project, out: Path, dataset: str | None = None) -> La
 
 
 def _entries(path: Path, progress: Progress) -> Iterator[_Entry]:
-    source, seen = open_source(path, frozenset(_NAMES)), dict[object, _Entry]()
-    with closing(source.records) as records:
-        for number, record in records:
-            if isinstance(record, BadRecord):
-                raise record
-            if len(seen) % 1000 == 0:
-                progress(f"Reading {path.name}", 0, 0)
-            try:
-                for entry in _in_record(path, {_NAMES.get(plain_name(k)): v for k, v in record.items()}):
-                    earlier = seen.get(place := (entry.sample_id, entry.step))
-                    if earlier and earlier.label and entry.label and earlier != entry:
-                        raise ValueError(f"{entry.sample_id!r} has another label earlier in the file")
-                    seen[place] = earlier if earlier and earlier.label else entry
-            except ValueError as error:
-                raise source.fault(number, str(error)) from None
+    source, seen = open_source(path, _NAMES), dict[object, _Entry]()
+    for number, record in source.valid_records():
+        if len(seen) % 1000 == 0:
+            progress(f"Reading {path.name}", 0, 0)
+        try:
+            for entry in _in_record(path, {_NAMES.get(plain_name(k)): v for k, v in record.items()}):
+                earlier = seen.get(place := (entry.sample_id, entry.step))
+                if earlier and earlier.label and entry.label and earlier != entry:
+                    raise ValueError(f"{entry.sample_id!r} has another label earlier in the file")
+                seen[place] = earlier if earlier and earlier.label else entry
+        except ValueError as error:
+            raise source.fault(number, str(error)) from None
     if not seen:
         raise MedReviewError(f"{path} holds no labels.")
     yield from seen.values()

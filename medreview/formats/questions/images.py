@@ -1,18 +1,49 @@
-"""What an import works out once for all the questions on the same images."""
+"""Finds a file's images while it is imported, once for all the questions on the same ones."""
 
 import json
-from pathlib import PureWindowsPath
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
 
 from medreview.domain.sample import ImageRef, Sample
 from medreview.formats.conversion.converter import Converter
 from medreview.formats.files.source import Fields
-from medreview.formats.images.finder import ImageFinder
+from medreview.store.dataset import EMBEDDED, Dataset, is_there
 from medreview.store.sample_json import images_json
 
 _MOST_REMEMBERED = 20_000
 
 # The first image's path, the images as stored, their part of a uid, and the regions that lie beside them.
 _Known = tuple[str | None, str, bytes, list[Fields]]
+
+
+class ImageFinder:
+    """Looks in each folder where the layout may keep them."""
+
+    def __init__(self, dataset: Dataset, folders: list[str]) -> None:
+        self._candidates = [
+            replace(dataset, image_root=(dataset.image_root / each).resolve()) for each in folders
+        ]
+        self._fallback = dataset.image_root
+        self._chosen: Dataset | None = None
+        self.found: dict[str, bool] = {}
+
+    @property
+    def root(self) -> Path:
+        """The folder in which the first image was found."""
+        return self._chosen.image_root if self._chosen else self._fallback
+
+    def file_of(self, path: str) -> Path | None:
+        if EMBEDDED.fullmatch(path):
+            self.found[path] = True
+            return None
+        for candidate in [self._chosen] if self._chosen else self._candidates:
+            if is_there(file := candidate.locate(path)):
+                self.found[path] = True
+                if not Path(path).is_absolute():
+                    self._chosen = candidate
+                return Path(file)
+        self.found[path] = False
+        return None
 
 
 class ScanCache(dict[bytes, _Known]):

@@ -1,1 +1,0 @@
-"""The images that a question file names or holds."""
