@@ -24,7 +24,7 @@ class Comparison:
     """Only the display changes: boxes and masks stay stored on their own image."""
 
     def __init__(self, views: Sequence[ImageView], visits: Sequence[Visit]) -> None:
-        self._views, self._visits = views, visits
+        self.views, self._visits = views, visits
         self.mode = Mode.OFF
         self.showing_later = False  # The flicker's phase.
         self.results: Alignments = {}
@@ -38,19 +38,19 @@ class Comparison:
         if (mode is Mode.OFF) != (self.mode is Mode.OFF):
             for earlier, (later, alignment) in self.results.items():
                 if mode is Mode.OFF:
-                    self._views[earlier].cursor = alignment.to_earlier(self._views[later].cursor)
+                    self.views[earlier].cursor = alignment.to_earlier(self.views[later].cursor)
                 elif earlier == active:
-                    self._views[later].cursor = alignment.to_later(self._views[earlier].cursor)
+                    self.views[later].cursor = alignment.to_later(self.views[earlier].cursor)
         self.mode, self.showing_later = mode, False
 
     def pairs(self) -> list[tuple[ImageView, ImageView]]:
         """Each earlier image with the image of the latest visit that is most like it."""
-        visits = [each for each in self._visits if any(self._views[index].image for index in each.images)]
+        visits = [each for each in self._visits if any(self.views[index].image for index in each.images)]
         if len(visits) < 2:
             return []
-        latest = [self._views[index] for index in visits[-1].images]
+        latest = [self.views[index] for index in visits[-1].images]
         pairs = []
-        for earlier in (self._views[index] for visit in visits[:-1] for index in visit.images):
+        for earlier in (self.views[index] for visit in visits[:-1] for index in visit.images):
             if fitting := [later for later in latest if _comparable(earlier, later)]:
                 likeness = [
                     (each.ref.caption == earlier.ref.caption) + (each.ref.view == earlier.ref.view)
@@ -64,7 +64,7 @@ class Comparison:
 
     def frame_of(self, index: int) -> ImageView:
         """The view whose grid, crosshair and zoom this image is shown in."""
-        return self._views[self.results[index][0] if self.alignment_of(index) else index]
+        return self.views[self.results[index][0] if self.alignment_of(index) else index]
 
     def carried(self, source: int, target: int, lps: Array) -> Array:
         """Points of one image, in the world of another that shares its frame."""

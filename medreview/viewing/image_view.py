@@ -1,4 +1,4 @@
-"""How one of a sample's images is being looked at."""
+"""How one image is being looked at, and what the open question shows on it."""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,15 +7,18 @@ import numpy as np
 from medreview.domain import boxes
 from medreview.domain.sample import Box, ImageRef, Sample
 from medreview.imaging.colours import Overlay, coloured, is_lesion
-from medreview.imaging.grid import Array
+from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, PlaneName, Viewport
 from medreview.imaging.structure import Structure
 from medreview.imaging.windowing import Window
+from medreview.viewing import sight
 from medreview.viewing.first_view import opening_window, structures_asked_about
 from medreview.viewing.image_cache import ImageRequest, LoadedImage
+from medreview.viewing.sight import Evidence
 
 _FEW_STRUCTURES = 5
+_LEAST_WORTH_ZOOMING = 1.05
 
 
 @dataclass(eq=False)
@@ -23,21 +26,28 @@ class ImageView:
     index: int
     ref: ImageRef
     request: ImageRequest
+    # The case's: these stay put from question to question.
     image: Image | None = None
     own_series: str | None = None  # Known once the reader has chosen another.
-    problem: str = ""
-    warnings: list[str] = field(default_factory=list)
-    overlays: list[Overlay] = field(default_factory=list)
-    arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
-    hidden: set[str] = field(default_factory=set)  # Structures, by name.
     cursor: Array = field(default_factory=lambda: np.zeros(3))  # The crosshair, in LPS.
-    has_evidence: bool = False
     window: Window = field(default_factory=lambda: Window(1, 0))
-    first_window: Window = field(default_factory=lambda: Window(1, 0))
+    is_window_chosen: bool = False  # By the reader. Until then it is the one that each question needs.
     invert: bool = False
     frame: int = 0
     viewports: dict[PlaneName | None, Viewport] = field(default_factory=dict)
     _planes: dict[PlaneName, Plane] = field(default_factory=dict)
+    # These last while the questions list the same masks.
+    problem: str = ""
+    file_warnings: list[str] = field(default_factory=list)
+    overlays: list[Overlay] = field(default_factory=list)
+    arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
+    hidden: set[str] = field(default_factory=set)  # Structures, by name.
+    # The question's.
+    asked: set[str] = field(default_factory=set)  # The structures that it names.
+    forward: set[str] = field(default_factory=set)  # Those that it is most about. The others recede.
+    evidence: list[Evidence] = field(default_factory=list)  # Its boxes here, or else those structures.
+    first_window: Window = field(default_factory=lambda: Window(1, 0))
+    _has_stray_box: bool = False
 
     @property
     def is_loading(self) -> bool:
@@ -54,8 +64,21 @@ class ImageView:
         return [overlay.structure for overlay in self.overlays]
 
     @property
+    def warnings(self) -> list[str]:
+        if self._has_stray_box:
+            return [*self.file_warnings, "A box does not fit this image, and is not drawn."]
+        return self.file_warnings
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.evidence or self.overlays)
+
+    @property
     def visible_overlays(self) -> list[Overlay]:
-        return [overlay for overlay in self.overlays if overlay.structure.name not in self.hidden]
+        shown = [overlay for overlay in self.overlays if overlay.structure.name not in self.hidden]
+        if not any(overlay.structure.name in self.forward for overlay in shown):
+            return shown
+        return [replace(overlay, receded=overlay.structure.name not in self.forward) for overlay in shown]
 
     def plane(self, name: PlaneName) -> Plane:
         assert self.image is not None
@@ -67,43 +90,121 @@ class ImageView:
     def is_other_series(self) -> bool:
         return self.own_series is not None and self.request.series != self.ref.series
 
-    def with_series(self, series: str) -> "ImageView":
+    def with_series(self, series: str | None) -> "ImageView":
         own = self.own_series or (self.image.series if self.image else None)
         request = replace(self.request, series=self.ref.series if series == own else series)
         return ImageView(self.index, self.ref, request, own_series=own)
 
+    def listed_as(self, index: int, ref: ImageRef, request: ImageRequest) -> "ImageView":
+        """For another question. Unless that lists the image just so, it gets none of these masks."""
+        if (index, ref, request.masks) == (self.index, self.ref, self.request.masks):
+            self.request = replace(request, series=self.request.series)  # It may wait for other masks.
+            return self
+        return replace(
+            self,
+            index=index,
+            ref=ref,
+            request=replace(request, series=self.request.series),
+            arrived=frozenset(),
+            file_warnings=list(self.image.warnings) if self.image else [],
+            overlays=[],
+            hidden=set(),
+            asked=set(),
+            forward=set(),
+            evidence=[],
+            _has_stray_box=False,
+        )
+
     def open(self, loaded: LoadedImage, sample: Sample) -> None:
-        image, self.problem, self.warnings = loaded.image, loaded.problem, list(loaded.warnings)
+        image, self.problem, self.file_warnings = loaded.image, loaded.problem, list(loaded.warnings)
         if image is not None and (self.ref.frame or 0) >= image.frames:
             self.problem = f"The sample asks for frame {self.ref.frame}, but the file has {image.frames}."
             return
         self.image = image
-        if image is None:
-            return
-        self.frame = self.ref.frame or 0
-        self.window = self.first_window = opening_window(sample, image)
-        self.take_masks(loaded, sample)
-        asked = structures_asked_about(sample, loaded.structures)
-        own = [region.box for region in sample.regions if region.image_index == self.index]
-        fitting = [box for box in own if self.span(box) is not None]
-        if len(fitting) < len(own):
-            self.warnings.append("A box does not fit this image, and is not drawn.")
-        marked = asked or sorted(loaded.structures, key=lambda each: not is_lesion(each.name))
-        self.cursor = image.grid.centre_lps
-        self.has_evidence = bool(fitting or marked)
-        if fitting:
-            self.cursor = self.centre_of(fitting[0])
-        elif marked:
-            self.cursor = image.grid.to_lps(marked[0].anchor)
+        if image is not None:
+            self.frame = self.ref.frame or 0
+            self.take_masks(loaded, sample)
+            self._open_at_evidence()
 
     def take_masks(self, loaded: LoadedImage, sample: Sample) -> None:
-        """Adds those that have arrived. It moves nothing, and leaves the reader's switches alone."""
+        """Adds those that have arrived, and moves nothing."""
+        if loaded.image is None:  # The cache had let go of it, and the file has gone since.
+            self.image, self.problem = None, loaded.problem
+            return
         new = {each.name for each in loaded.structures} - {each.name for each in self.structures}
         self.arrived, self.overlays = loaded.masks, coloured(loaded.structures)
-        self.warnings += [warning for warning in loaded.warnings if warning not in self.warnings]
-        asked = structures_asked_about(sample, loaded.structures)
-        if asked and max(len(loaded.structures), len(self.request.masks)) > _FEW_STRUCTURES:
-            self.hidden |= new - {each.name for each in asked}
+        self.file_warnings = list(loaded.warnings)
+        hidden = self.hidden - new
+        self.ask(sample)
+        if self.asked and self._has_many_masks:
+            self.hidden = hidden | (new - self.asked)
+
+    def ask(self, sample: Sample) -> None:
+        """Brings this question's masks forward, and moves nothing."""
+        assert self.image is not None
+        self.first_window = opening_window(sample, self.image)
+        if not self.is_window_chosen:
+            self.window = self.first_window
+        asked = structures_asked_about(sample, self.structures)
+        names = {each.name for each in asked}
+        if asked and names != self.asked and self._has_many_masks:
+            self.hidden = {each.name for each in self.structures}
+        self.asked, self.hidden = names, self.hidden - names
+        spans = [self.span(region.box) for region in sample.regions if region.image_index == self.index]
+        self._has_stray_box = any(span is None for span in spans)
+        boxed = [self.box_evidence(span) for span in spans if span is not None]
+        # A question on the liver's lesions is not answered on a slice with only liver.
+        lesions = [each for each in asked if is_lesion(each.name)]
+        self.forward = {each.name for each in lesions or asked}
+        self.evidence = boxed or [_mask_evidence(each) for each in lesions or asked]
+
+    def fit(self, plane_name: PlaneName, evidence: Evidence | None = None) -> None:
+        """The zoom and pan at which a case opens. A picture shows whole."""
+        self.viewports = {}
+        image = self.image
+        if image is None or not image.is_volume:
+            return
+        body, marked = sight.body_corners(image), None
+        if evidence and image.calibrated:
+            marked = box_corners(evidence.low, evidence.high)
+        zoom = sight.opening_zoom(self.plane(plane_name), body, marked)
+        if zoom < _LEAST_WORTH_ZOOMING:
+            return
+        point = image.grid.to_voxel(self.cursor)
+        for name in PlaneName:
+            centre = marked.mean(axis=0) if marked is not None and name is plane_name else point
+            self.viewports[name] = sight.around(self.plane(name), zoom, centre, body)
+
+    def look_like(self, other: "ImageView") -> None:
+        """At the scale of another volume, with the crosshair at the same place in the pane."""
+        assert self.image is not None and other.image is not None
+        if other is self or not (self.image.calibrated and other.image.calibrated):
+            return
+        own_point, its_point = self.image.grid.to_voxel(self.cursor), other.image.grid.to_voxel(other.cursor)
+        for name in PlaneName:
+            own, its, viewport = self.plane(name), other.plane(name), other.viewports.get(name, Viewport())
+            x, y = viewport.pan + sight.offset_of(own, own_point) - sight.offset_of(its, its_point)
+            zoom = viewport.zoom * float(own.extent.max() / its.extent.max())
+            self.viewports[name] = Viewport(zoom, (float(x), float(y)))
+
+    def box_evidence(self, span: tuple[Array, Array]) -> Evidence:
+        assert self.image is not None
+        return Evidence(*span, self.image.grid.nearest_index((span[0] + span[1]) / 2) + 0.5)
+
+    @property
+    def _has_many_masks(self) -> bool:
+        return max(len(self.overlays), len(self.request.masks)) > _FEW_STRUCTURES
+
+    def _open_at_evidence(self) -> None:
+        assert self.image is not None
+        structures = self.structures
+        self.cursor = self.image.grid.centre_lps
+        if self.evidence:
+            self.cursor = self.image.grid.to_lps(self.evidence[0].anchor)
+        elif structures:
+            marked = next((each for each in structures if is_lesion(each.name)), structures[0])
+            self.cursor = self.image.grid.to_lps(marked.anchor)
+        self.fit(PlaneName.AXIAL, sight.together(self.evidence))
 
     def span(self, box: Box) -> tuple[Array, Array] | None:
         """A box's corners in three dimensions; None if it is of the wrong kind, or wholly outside."""
@@ -116,5 +217,8 @@ class ImageView:
     def centre_of(self, box: Box) -> Array:
         span = self.span(box)
         assert span is not None and self.image is not None
-        grid = self.image.grid
-        return grid.to_lps(grid.nearest_index((span[0] + span[1]) / 2) + 0.5)
+        return self.image.grid.to_lps(self.box_evidence(span).anchor)
+
+
+def _mask_evidence(structure: Structure) -> Evidence:
+    return Evidence(structure.low, structure.high, structure.anchor, structure.voxels)

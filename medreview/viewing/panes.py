@@ -1,8 +1,7 @@
 """The open sample's images: which panes show them, and how a move in one carries to the others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,24 +9,20 @@ import numpy as np
 from medreview.domain.sample import Region, Sample
 from medreview.domain.visits import Visit, differing_views, visits_of
 from medreview.evidence.calipers import Caliper, Measurement, read_caliper
-from medreview.imaging.grid import Array
+from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
-from medreview.imaging.plane import PlaneName, Viewport
+from medreview.imaging.plane import PlaneName, ScreenMap, Viewport
 from medreview.imaging.windowing import Window
 from medreview.store.samples import StoredSample
-from medreview.viewing.comparison import Comparison
+from medreview.viewing import sight
+from medreview.viewing.case_view import CaseView, Link
+from medreview.viewing.comparison import Comparison, Mode
 from medreview.viewing.image_cache import ImageCache, requests_for
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.sight import Evidence
 
 # In the place of a reader, for boxes that are no reader's.
 MODEL, OTHER_MODEL, REFERENCE = -1, -2, -3
-
-
-class Link(StrEnum):
-    SCROLL = "scroll"
-    ZOOM = "zoom"
-    PAN = "pan"
-    WINDOW = "window"
 
 
 @dataclass(frozen=True)
@@ -37,14 +32,19 @@ class PaneSpec:
 
 
 class Viewing:
-    def __init__(self, stored: StoredSample, sample: Sample) -> None:
-        self.number, self.original, self.sample = stored.number, stored.sample, sample
-        pairs = zip(sample.images, requests_for(stored), strict=True)
-        self.views = [ImageView(index, ref, request) for index, (ref, request) in enumerate(pairs)]
+    """One question on its images. What outlasts the question is in `case`, and in each view."""
+
+    def __init__(self, stored: StoredSample, sample: Sample, case: CaseView) -> None:
+        self.number, self.original, self.sample, self.case = stored.number, stored.sample, sample, case
+        views = case.views_for(sample.images, requests_for(stored))
+        self.keys, self.views = list(views), list(views.values())
         self.visits = visits_of(sample.images)
         self.notice = differing_views(sample.images, self.visits)
         self.comparison = Comparison(self.views, self.visits)
-        self.links = set(Link) if self.is_serial else set()
+        self.links = case.links
+        if self.is_serial and not case.has_first_links:
+            case.has_first_links = True
+            self.links |= set(Link)
         self.hidden_visits: set[int] = set()
         self.swapped = False
         self.plane = PlaneName.AXIAL  # Of volumes that are side by side.
@@ -53,10 +53,60 @@ class Viewing:
         self.active = PaneSpec(0, self.plane)
         self.selected_region: int | None = None  # Has handles, and can be dragged.
         self.highlighted_region: int | None = None  # The evidence of the chosen trace step.
-        self.calipers: list[Caliper] = []
+        self.calipers = [
+            replace(caliper, image=index)
+            for index, key in enumerate(self.keys)
+            for caliper in case.calipers.get(key, ())
+        ]
         self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
         self.models_regions: list[tuple[Region, int]] = []
         self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
+        self.pane_sizes: dict[PaneSpec, tuple[int, int]] = {}  # Told by whoever lays them out.
+        self._new = {view.index for view in self.views if view.image is None}  # To the case's view.
+        self._may_move = len(self._new) < len(self.views)
+        for index in {region.image_index for region in sample.regions}:
+            if self.views[index].is_other_series:  # Boxes show only on the series that they were drawn on.
+                self.choose_series(index, self.views[index].own_series)
+        for view in self.views:
+            if view.image:
+                view.ask(sample)
+
+    def follow(self, before: "Viewing") -> None:
+        """Takes over the panes of the question before, as far as this one has its images."""
+        self.swapped, self.plane = before.swapped, before.plane
+        if self.has_images_of(before):
+            self.alone, self.enlarged, self.active = before.alone, before.enlarged, before.active
+            self.hidden_visits, self.calipers = before.hidden_visits, before.calipers
+            self._readings = before._readings
+            self.comparison = before.comparison
+            self.comparison.views = self.views
+            return
+        before.comparison.switch(Mode.OFF, before.active.image)  # Each gets its own crosshair back.
+        for old in before.views:
+            self.case.views[before.keys[old.index]].cursor = old.cursor
+        self.active = PaneSpec(0, self.plane)
+        if before.views and before.keys[before.active.image] in self.keys:
+            self.active = PaneSpec(self.keys.index(before.keys[before.active.image]), before.active.plane)
+
+    def has_images_of(self, other: "Viewing") -> bool:
+        series = [[view.request.series for view in each.views] for each in (self, other)]
+        return self.keys == other.keys and self.visits == other.visits and series[0] == series[1]
+
+    def leave(self) -> None:
+        """Hands the case what is held here by an image's index."""
+        for index, key in enumerate(self.keys):
+            self.case.calipers[key] = [caliper for caliper in self.calipers if caliper.image == index]
+        for earlier, (later, alignment) in self.comparison.results.items():
+            self.case.alignments[self.keys[earlier], self.keys[later]] = alignment
+
+    def recall_alignments(self) -> None:
+        """Those that another question of the case waited for, if they are all that this one needs."""
+        pairs = [(earlier.index, later.index) for earlier, later in self.comparison.pairs()]
+        known = self.case.alignments
+        if all((self.keys[earlier], self.keys[later]) in known for earlier, later in pairs):
+            self.comparison.results = {
+                earlier: (later, known[self.keys[earlier], self.keys[later]]) for earlier, later in pairs
+            }
 
     @property
     def active_image(self) -> Image | None:
@@ -82,15 +132,19 @@ class Viewing:
             if loaded and view.image is None:
                 view.open(loaded, self.sample)
                 has_opened = True
-            elif loaded and loaded.masks != view.arrived:
+            elif loaded and (loaded.masks != view.arrived or loaded.problem):
                 view.take_masks(loaded, self.sample)
                 has_masks = True
-        if has_opened and not self.is_loading:
+        if self._new and not self.is_loading:
             self._bring_together()
+            self._new = set()
         return has_opened or has_masks
 
-    def choose_series(self, index: int, series: str) -> None:
-        self.views[index] = self.views[index].with_series(series)
+    def choose_series(self, index: int, series: str | None) -> None:
+        key = self.keys[index]
+        self.views[index] = self.case.views[key] = self.views[index].with_series(series)
+        self._new.add(index)
+        self.case.alignments = {pair: each for pair, each in self.case.alignments.items() if key not in pair}
         self.calipers = [caliper for caliper in self.calipers if caliper.image != index]
         self.comparison.reset()
 
@@ -146,17 +200,64 @@ class Viewing:
         self.active = PaneSpec(index, self.active.plane)
 
     def show_region(self, region_index: int) -> None:
+        """Nothing moves for a box that is in sight."""
         region = self.sample.regions[region_index]
         view = self.views[region.image_index]
         self.reveal(view.index)
-        if view.span(region.box) is not None:
+        span = view.span(region.box)
+        if span is not None and not self._is_in_sight(view, view.box_evidence(span)):
             self.show_point(view.index, view.centre_of(region.box))
 
     def show_point(self, index: int, lps: Array) -> None:
+        """The zoom stays, and a pane pans only if it was looking elsewhere."""
         view = self.comparison.frame_of(index)
         self.move_cursor(view, self.comparison.carried(index, view.index, lps))
-        for each in (view, *self._linked(view, Link.PAN)):  # A zoomed pane may be looking elsewhere.
-            each.viewports.clear()
+        if view.image is None:
+            return
+        voxel = view.image.grid.to_voxel(view.cursor)
+        for name in PlaneName if view.image.is_volume else (self.plane,):
+            screen = self._screen(view, name)
+            if not sight.shows(screen, voxel):
+                viewport = sight.around(screen.plane, screen.viewport.zoom, voxel)
+                self.set_viewport(view, name, viewport, Link.PAN)
+
+    def bring_evidence_into_sight(self) -> bool:
+        """Once for a question that follows another, when its panes are laid out. Says whether it moved."""
+        if self.is_loading or not self._may_move:
+            return False
+        self._may_move = False
+        boxed = {region.image_index for region in self.sample.regions}
+        marked = [view for view in self.views if view.evidence and (view.index in boxed or not boxed)]
+        shown = [view for view in marked if any(pane.image == view.index for pane in self.pane_sizes)]
+        if not marked or any(self._is_in_sight(view, each) for view in shown for each in view.evidence):
+            return False
+        view = (shown or marked)[0]
+        assert view.image is not None
+        if not shown:
+            self.reveal(view.index)
+        if not any(self._is_in_sight(view, each) for each in view.evidence):
+            self.show_point(view.index, view.image.grid.to_lps(view.evidence[0].anchor))
+        return True
+
+    def _is_in_sight(self, view: ImageView, evidence: Evidence) -> bool:
+        """In the image's largest pane: a glimpse in a small one is not enough to judge by."""
+        own = [pane for pane in self.pane_sizes if pane.image == view.index and pane.plane]
+        largest = max(own, key=lambda pane: min(self.pane_sizes[pane]), default=None)
+        name = largest.plane if largest and largest.plane else self.plane
+        frame = self.comparison.frame_of(view.index)
+        assert view.image is not None and frame.image is not None
+        if frame is not view:  # It is shown aligned, on the later exam's grid.
+            corners = view.image.grid.to_lps(box_corners(evidence.low, evidence.high))
+            moved = frame.image.grid.to_voxel(self.comparison.carried(view.index, frame.index, corners))
+            evidence = Evidence(moved.min(axis=0), moved.max(axis=0), moved.mean(axis=0))
+        screen = self._screen(frame, name)
+        return evidence.is_in_sight(screen, screen.plane.slice_at(frame.cursor))
+
+    def _screen(self, view: ImageView, name: PlaneName) -> ScreenMap:
+        """A plane that has no pane is taken to show the least that any pane would."""
+        plane = view.plane(name)
+        width, height = self.pane_sizes.get(PaneSpec(view.index, name), plane.extent)
+        return ScreenMap(plane, width, height, view.viewports.get(plane.name, Viewport()))
 
     # Moves, which carry over to linked images
 
@@ -181,13 +282,14 @@ class Viewing:
     def set_window(self, view: ImageView, window: Window) -> None:
         """Hounsfield units mean the same everywhere. Other images follow in proportion."""
         assert view.image is not None
-        before, view.window = view.window, window
+        before, view.window, view.is_window_chosen = view.window, window, True
         wider = float(np.log2(window.width / before.width))
         darker = (window.level - before.level) / before.width * (-1 if view.image.inverted else 1)
         for other in self._linked(view, Link.WINDOW):
             assert other.image is not None
             absolute = view.image.in_hounsfield_units and other.image.in_hounsfield_units
             other.window = window if absolute else other.window.dragged(wider, darker, other.image.inverted)
+            other.is_window_chosen = True
 
     def set_viewport(self, view: ImageView, plane_name: PlaneName, viewport: Viewport, link: Link) -> None:
         plane = view.plane(plane_name)
@@ -211,7 +313,8 @@ class Viewing:
     def reset(self) -> None:
         for view in self.views:
             view.window, view.invert = view.first_window, False
-            view.viewports.clear()
+            view.is_window_chosen = False
+            view.fit(self.plane)
 
     def _carry(self, view: ImageView, shift: Array) -> None:
         """By millimetres, not slices. A cursor may leave its scan, so that coming back keeps the offset."""
@@ -229,13 +332,18 @@ class Viewing:
         volumes = [view for view in self.views if view.image and view.image.is_volume]
         if len(volumes) < 2:
             return
-        if not self.is_serial:
+        if not self.case.has_first_links:
+            self.case.has_first_links = True
             self.links |= {Link.SCROLL, Link.ZOOM, Link.PAN}
         boxed = {region.image_index for region in self.sample.regions}
-        leaders = sorted(volumes, key=lambda view: (view.index not in boxed, not view.has_evidence))
-        for view in volumes:
+        leaders = sorted(
+            volumes,
+            key=lambda view: (view.index in self._new, view.index not in boxed, not view.has_evidence),
+        )
+        for view in (each for each in volumes if each.index in self._new):
             assert view.image is not None
             leader = next(each for each in leaders if each.index in self.visit_of(view.index).images)
             leader = leader if leader.has_evidence else leaders[0]
             if view.image.grid.contains(leader.cursor):
                 view.cursor = leader.cursor
+            view.look_like(leaders[0])

@@ -7,9 +7,10 @@ from PySide6.QtCore import QTimer
 from medreview.runtime.jobs import Job, JobRunner
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.actions import Actions, Handler
+from medreview.viewing.case_view import Link
 from medreview.viewing.comparison import Alignments, Mode
 from medreview.viewing.exam_aligner import ExamAligner
-from medreview.viewing.panes import Link, Viewing
+from medreview.viewing.panes import Viewing
 
 _FLICKER_MS = 550
 _MODES = {"align": Mode.ALIGNED, "flicker": Mode.FLICKER, "subtract": Mode.SUBTRACT}
@@ -20,7 +21,7 @@ class CompareCommands:
         self._state, self._actions, self._jobs = state, actions, jobs
         self._aligner = ExamAligner()
         self._job: Job | None = None
-        self._wanted = Mode.OFF
+        self._wanted = self._suspended = Mode.OFF
         self.problem = ""
         self._flicker = QTimer(state, interval=_FLICKER_MS)
         self._flicker.timeout.connect(self._flip)
@@ -40,7 +41,20 @@ class CompareCommands:
         if self._job:
             self._job.cancel()
         self._job, self._wanted, self.problem = None, Mode.OFF, ""
+        self._suspended = Mode.OFF
         self._flicker.stop()
+
+    def suspend(self) -> None:
+        """The case's next question has other images. The comparison goes on when there are two to compare."""
+        mode = self._suspended if self._wanted is Mode.OFF else self._wanted
+        self.reset()
+        self._suspended = mode
+
+    def resume(self, viewing: Viewing) -> None:
+        if self._suspended is not Mode.OFF and viewing.comparison.pairs():
+            mode, self._suspended = self._suspended, Mode.OFF
+            viewing.recall_alignments()
+            self._toggle_mode(mode)
 
     def stop(self) -> None:
         self.reset()

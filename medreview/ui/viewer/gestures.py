@@ -14,8 +14,8 @@ from medreview.imaging.grid import Array
 from medreview.ui.viewer.pane_marks import handles_of
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
+from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import BoxOutline
-from medreview.viewing.panes import Link
 
 _CLICK_PIXELS = 3  # A shorter drag is a click.
 _REACH_PIXELS = 6

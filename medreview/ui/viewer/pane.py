@@ -12,8 +12,9 @@ from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.basic import plain_tip
+from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
-from medreview.viewing.panes import Link, PaneSpec
+from medreview.viewing.panes import PaneSpec
 
 _WHEEL_NOTCH = 120
 
@@ -104,7 +105,7 @@ class Pane(QWidget):
                 if self._state.display.overlays:
                     pane_marks.draw(painter, snapshot, viewing)
                 pane_text.draw(painter, snapshot, viewing)
-        if not self.is_painted and (self.content is not None or view.problem):
+        if not self.is_painted and (view.problem or (self.content and not view.is_loading)):
             self.is_painted = True
             self.painted.emit()
 

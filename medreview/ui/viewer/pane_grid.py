@@ -56,12 +56,21 @@ class PaneGrid(QWidget):
         self.volume_pane.clear()
         self.update()
 
+    def await_paint(self) -> None:
+        """What the panes have painted so far does not count for a verdict."""
+        for pane in self.panes:
+            pane.is_painted = False
+        self.update()
+
+    def abandon_gestures(self) -> None:
+        for pane in self.panes:
+            pane.abandon_gesture()
+
     def arrange(self) -> None:
         viewing = self._state.viewing
         before, self._groups = self._groups, viewing.panes() if viewing else []
         if self._groups != before:
-            for pane in self.panes:
-                pane.abandon_gesture()
+            self.abandon_gestures()
         specs = [spec for group in self._groups for spec in group]
         flat = [spec for spec in specs if spec.plane is not None]
         if viewing and specs and viewing.active not in specs:
@@ -117,3 +126,7 @@ class PaneGrid(QWidget):
         width, height = (self.width() + _GAP) // columns, (self.height() + _GAP) // rows
         for widget, (row, column) in zip(widgets, cells, strict=True):
             widget.setGeometry(QRect(column * width, row * height, width - _GAP, height - _GAP))
+        if viewing := self._state.viewing:
+            viewing.pane_sizes = {
+                pane.spec: (max(pane.width(), 1), max(pane.height(), 1)) for pane in self.panes
+            }

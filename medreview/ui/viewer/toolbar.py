@@ -9,7 +9,7 @@ from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.view_commands import SLABS_MM
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, menu_button, plain_caption, row
-from medreview.viewing.panes import Link
+from medreview.viewing.case_view import Link
 
 _WHEN_USABLE = {"cine": "Cine", "alone": "3 planes", "plane": "Plane"}
 

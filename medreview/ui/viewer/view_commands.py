@@ -54,8 +54,7 @@ class ViewCommands:
 
     def reset(self) -> None:
         self._cine.stop()
-        # Hidden overlays or a slab would change what the next question seems to show.
-        self._state.display.overlays, self._state.display.slab_mm = True, 0
+        self._state.display.slab_mm = 0  # It would change what the next case seems to show.
 
     def set_slab(self, millimetres: int) -> None:
         self._state.display.slab_mm = millimetres

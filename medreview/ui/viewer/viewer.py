@@ -11,6 +11,7 @@ from medreview.domain.sample import Step
 from medreview.imaging.grid import Array
 from medreview.review.loop import Images, Review
 from medreview.ui.viewer.compare_commands import CompareCommands
+from medreview.ui.viewer.gestures import TOOLS
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.pane_grid import PaneGrid
 from medreview.ui.viewer.state import ViewerState
@@ -19,6 +20,7 @@ from medreview.ui.viewer.tools import Tools
 from medreview.ui.viewer.view_commands import ViewCommands
 from medreview.ui.widgets.basic import column
 from medreview.ui.widgets.services import Services
+from medreview.viewing.case_view import CaseView
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 from medreview.viewing.panes import Viewing
 from medreview.viewing.reported_findings import Reported, reported_in
@@ -78,25 +80,34 @@ class Viewer(QWidget):
         return painted and self.grid.volume_pane.is_settled and not self.compare.is_aligning
 
     def set_review(self, review: Review | None) -> None:
-        self.state.review = review
+        self.state.review, self.state.viewing, self.state.tool = review, None, None
         self.open_sample()
 
     def open_sample(self) -> None:
-        review = self.review
-        self.state.viewing = self.state.tool = None
-        if review and review.current and review.edited:
-            self.state.viewing = Viewing(review.current, review.edited)
+        """Within a case the view stays put."""
+        review, before = self.review, self.viewing
+        viewing = self.state.viewing = self._next_viewing()
         is_open = review is not None and not review.is_blind
-        self.reported = reported_in(self.viewing.original) if self.viewing and is_open else Reported()
+        self.reported = reported_in(viewing.original) if viewing and is_open else Reported()
         self.strip.trajectories.courses = self.reported.courses
-        self.view_commands.reset()
-        self.compare.reset()
+        self.display.overlays = True  # Hidden, they would change what this question seems to show.
+        if viewing and before and viewing.case is before.case:
+            viewing.follow(before)
+            if viewing.comparison is not before.comparison:
+                self.compare.suspend()
+        else:
+            if self.state.tool and TOOLS[self.state.tool].edits_sample:
+                self.state.tool = None
+            self.view_commands.reset()
+            self.compare.reset()
+            self.grid.clear()
         self._load()
 
     def choose_series(self, index: int, series: str) -> None:
         if self.viewing and self.review:
             self.viewing.choose_series(index, series)
             self.compare.reset()
+            self.grid.clear()
             self.review.images_are(Images.LOADING, self.viewing.number)
             self._load()
 
@@ -106,9 +117,7 @@ class Viewer(QWidget):
 
     def collect_images(self) -> None:
         if self.viewing and self.viewing.collect(self._cache):
-            self.rearrange()
-            if self.grid.panes:  # The last image to arrive may be one that no pane shows.
-                self.grid.pane_painted()
+            self._show_arrivals()
 
     def show_step(self, step: Step) -> None:
         if (viewing := self.viewing) is None:
@@ -155,12 +164,31 @@ class Viewer(QWidget):
         self.compare.stop()
         self.grid.volume_pane.stop()
 
+    def _next_viewing(self) -> Viewing | None:
+        review, before = self.review, self.viewing
+        if not (review and review.current and review.edited):
+            return None
+        case = CaseView(review.current.case)
+        if before and before.case.may_show(case.key, review.is_blind):
+            before.leave()
+            case = before.case
+        case.has_shown_answers = not review.is_blind
+        return Viewing(review.current, review.edited, case)
+
     def _load(self) -> None:
         self._announced = False
-        self.grid.clear()
+        self.grid.abandon_gestures()
         self.prefetch(self._soon)
         if self.viewing:
             self.viewing.collect(self._cache)
+        self._show_arrivals()
+
+    def _show_arrivals(self) -> None:
+        self.grid.await_paint()
+        if self.viewing and not self.viewing.is_loading:
+            self.compare.resume(self.viewing)
+            self.grid.arrange()  # What is in sight depends on the panes' sizes.
+            self.viewing.bring_evidence_into_sight()
         self.rearrange()
 
     def _show_notice(self) -> None:
