@@ -26,6 +26,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from medreview.ui.shell.command_search import CommandSearch
+from medreview.ui.widgets.action_table import SPECS
 from random_walk import hands
 from random_walk.hands import click, press
 
@@ -46,14 +48,8 @@ _BUTTONS = (hands.LEFT, hands.LEFT, Qt.MouseButton.RightButton, Qt.MouseButton.M
 _HELD = (hands.PLAIN, hands.PLAIN, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier)
 
 
-def actions_in(menu, above=()):
-    """Each action under a menu bar, with the submenus that lead to it."""
-    for action in menu.actions():
-        submenus = [each for each in menu.findChildren(QMenu) if each.menuAction() is action]
-        if submenus:
-            yield from actions_in(submenus[0], (*above, (menu, action)))
-        elif not action.isSeparator():
-            yield action, (*above, (menu, action))
+def actions_in(window):
+    return [window.services.actions[each] for each in SPECS]
 
 
 def name_of(widget):
@@ -72,7 +68,7 @@ def name_of(widget):
 class Moves:
     def __init__(self, window, random, folder: Path, server_url: str):
         self._window, self._random, self._folder, self._url = window, random, folder, server_url
-        self._actions = list(actions_in(window.menuBar()))
+        self._actions = actions_in(window)
         self._tried, self._offered = Counter(), Counter()
 
     def choose(self):
@@ -120,9 +116,9 @@ class Moves:
                     )
             return
         if front is self._window:
-            for action, path in self._actions:
+            for action in self._actions:
                 if action.isEnabled() and not self._quits(action):
-                    yield f"action {action.text()}", partial(self._trigger, action, path)
+                    yield f"action {action.text()}", partial(self._trigger, action)
         for widget in front.findChildren(QWidget):
             if (
                 widget.isVisible()
@@ -136,9 +132,9 @@ class Moves:
         """That is the walk's last move."""
         return action is self._window.services.actions["quit"]
 
-    def _trigger(self, action, path):
+    def _trigger(self, action):
         if action.shortcut().isEmpty() or self._random.random() < 0.2:
-            return [partial(_click_item, menu, item, step) for menu, item in path for step in range(4)]
+            return [*press("Ctrl+K"), partial(_name_command, action.text()), *press("Return")]
         return self._leave_text() + press(action.shortcut())
 
     def _leave_text(self):
@@ -220,10 +216,9 @@ class Moves:
         return f"{dialog.windowTitle()}: {path.relative_to(self._folder)}", inputs
 
 
-def _click_item(menu, item, step):
-    """A menu has its place and size only once the one above has opened it."""
-    if menu.isVisible():
-        click(menu, menu.actionGeometry(item).center())[step]()
+def _name_command(text):
+    if isinstance(hands.front(), CommandSearch):
+        hands.front().words.setText(text)
 
 
 def _takes_input(widget):

@@ -41,7 +41,7 @@ class Walker:
         self._acting_in = []  # The depths of the event loops in which an input has not yet returned.
         self._is_patient = True
         self._reached = set()
-        for action, _ in actions_in(window.menuBar()):
+        for action in actions_in(window):
             note("known action", action.text())
             action.triggered.connect(partial(self._reach, "action", action.text()))
 

@@ -24,7 +24,7 @@ def packet_of(project, **plan):
 
 
 def corner(app):
-    buttons = app.window.commands.pages.corner_buttons.values()
+    buttons = app.window.top_bar.buttons.values()
     return {each.text(): each for each in buttons if each.isVisible()}
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from small_projects import picture_records, write_project
 from window_driver import wait_until
 
-from medreview.ui.shell.key_dialogs import HelpOverlay, RebindDialog
+from medreview.ui.shell.key_dialogs import KeySheet, RebindDialog
 from medreview.ui.widgets.action_table import SPECS
 
 
@@ -51,9 +51,7 @@ def test_a_rebound_key_works_is_in_the_help_and_is_remembered(open_window, proje
     app = open_window(project)
     app.press("Y", "F7", "F1")
     assert len(app.log()) == 1
-    page = app.window.findChild(HelpOverlay).page.toPlainText()
-    assert "F7\nConsistent" in page
-    assert all(spec.text.rstrip("…") in page for spec in SPECS.values() if spec.key)
+    assert app.window.findChild(KeySheet).keys["Consistent"] == ["F7"]
 
 
 def test_esc_in_a_key_field_closes_the_dialog_and_changes_no_key(open_window, project):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from medreview.domain.verdict import Reason, Verdict
@@ -27,6 +27,8 @@ _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all
 
 
 class ReviewPage(QWidget):
+    changed = Signal()  # Anything about the review, or which review it is.
+
     def __init__(self, services: Services, cache: ImageCache, width: int) -> None:
         super().__init__()
         self._services = services
@@ -90,6 +92,7 @@ class ReviewPage(QWidget):
         if review is None:
             self.follow_up_bar.refresh(None)
             self._services.actions.enable(dict.fromkeys(self._bound, False))
+            self.changed.emit()
             return
         self._bound = self._handlers(review)
         self._services.actions.bind(self._bound)
@@ -137,6 +140,7 @@ class ReviewPage(QWidget):
         in_form = dict.fromkeys([*map(reason_action, Reason), "note"], review.form)
         self._services.actions.enable(in_form | {"save": review.form or review.is_blind})
         self._show_bar(review)
+        self.changed.emit()
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""

@@ -1,1 +1,1 @@
-"""The main window: opening and leaving projects, the File menu, and moving between pages."""
+"""The main window: opening and leaving projects, the top bar, and moving between pages."""

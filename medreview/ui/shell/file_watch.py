@@ -22,6 +22,7 @@ class FileWatch(QFrame):
     """It shows, across the top of the window, only while something is wrong with the file."""
 
     moved = Signal(Path)
+    lost = Signal(bool)  # Whether the file lacks work that the window holds.
     said = Signal(str)  # What should now stand under the verdict buttons.
 
     def __init__(self, jobs: JobRunner) -> None:
@@ -43,6 +44,7 @@ class FileWatch(QFrame):
         self._project = project
         self._path = project.path if project else None
         self.hide()
+        self.lost.emit(False)
         self._timer.start()
 
     def may_close(self) -> bool:
@@ -105,6 +107,7 @@ class FileWatch(QFrame):
         self._timer.start()
         if not isinstance(error, MedReviewError | OSError):
             raise error
+        self.lost.emit(True)
         self._show_notice(f"Not saved. {error}")
 
     def _show_state(self) -> None:
@@ -112,6 +115,7 @@ class FileWatch(QFrame):
             return
         file, path = self._project.file, self._project.path
         self._checks_behind = self._checks_behind + 1 if file.is_behind else 0
+        self.lost.emit(file.is_gone)
         if file.is_gone:
             self._show_notice(f"Not saved. {FileGone(path)} This window still holds all your work.", True)
         elif self._checks_behind > _CHECKS_BEFORE_WARNING:

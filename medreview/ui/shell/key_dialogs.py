@@ -1,55 +1,81 @@
-"""The help overlay and the dialog that changes keys. Both list the action table."""
-
-from collections import defaultdict
-from html import escape
+"""The sheet of the keys that matter most, and the dialog that changes any key."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QFormLayout, QKeySequenceEdit, QScrollArea, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QKeySequenceEdit, QLayout, QWidget
 
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.action_table import MENUS, MOUSE, SPECS
+from medreview.ui.widgets.action_table import GROUPS, MOUSE, SPECS
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
-from medreview.ui.widgets.forms import dialog_buttons
+from medreview.ui.widgets.forms import dialog_buttons, fit_on_screen, scrolling, side_by_side
 
-_HELP_COLUMNS = (
-    ("Review", "Reason", "Round"),
-    ("Correct", "Choose", "File", "Adjudicate"),
-    ("View", "Window", "Reply"),
-    ("Mouse", "Measure", "Compare", "Tag", "Help"),
-)
+# The sheet shows the first dozen that can be used now, so each page and mode gets its own.
+_MOST_USEFUL = {
+    "Grade the reply right or wrong": ("reply.right", "reply.wrong"),
+    "Previous or next model": ("reply.previous", "reply.next"),
+    "Take the first or second read": ("take.1", "take.2"),
+    "Consistent": ("consistent",),
+    "Contradictory": ("contradictory",),
+    "Uncertain": ("uncertain",),
+    "Skip for now": ("skip",),
+    "Undo": ("undo",),
+    "Correct the answer": ("answer",),
+    "Previous or next question": ("previous", "next"),
+    "Previous or next case": ("case.previous", "case.next"),
+    "Slice up or down": ("slice.up", "slice.down"),
+    "Ruler": ("tool.ruler",),
+    "Hide or show what is drawn": ("overlays",),
+    "Reset the view": ("reset",),
+    "Review page": ("page.review",),
+    "Curate page": ("page.curate",),
+    "Models page": ("page.models",),
+    "Open a project or packet": ("open",),
+    "Import questions": ("import",),
+    "Export the test set": ("export",),
+    "Smaller or larger text": ("text.smaller", "text.larger"),
+}
+_KEYS_SHOWN = 12
 
 
-class HelpOverlay(QDialog):
+class KeySheet(QDialog):
     def __init__(self, window: QWidget, actions: Actions) -> None:
         super().__init__(window)
         self.setWindowTitle("Keys and mouse")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.page = QTextBrowser()
-        self.page.setHtml(_help_page(actions))
-        self.setLayout(column(self.page))
-        self.resize(int(window.width() * 0.94), int(window.height() * 0.9))
+        usable = [
+            (text, [actions.key(each) for each in ids])
+            for text, ids in _MOST_USEFUL.items()
+            if all(each in SPECS and actions.key(each) for each in ids)
+            and any(actions[each].isEnabled() for each in ids)
+        ]
+        self.keys = dict(usable[:_KEYS_SHOWN])
+        lists = _listed("Keys", self.keys)
+        if actions["reset"].isEnabled():
+            lists = side_by_side(lists, _listed("Mouse", {does: [how] for how, does in MOUSE.items()}))
+
+        def turn_to(action_id: str) -> None:
+            self.accept()
+            actions.run_after_dialog(action_id)
+
+        search_key = actions.key("commands")
+        caption = f"Find any command ({search_key})" if search_key else "Find any command"
+        search = push_button(caption, lambda: turn_to("commands"), "primary")
+        search.setDefault(True)
+        rebind = push_button("Change keys…", lambda: turn_to("rebind"))
+        buttons = row(search, rebind, STRETCH, push_button("Close", self.accept), spacing=8)
+        self.setLayout(column(scrolling(lists), buttons, margin=20, spacing=16))
+        fit_on_screen(self)
         QShortcut(actions["help"].shortcut(), self).activated.connect(self.accept)
+        QShortcut(actions["commands"].shortcut(), self).activated.connect(search.click)
 
 
-def _help_page(actions: Actions) -> str:
-    groups: dict[str, list[tuple[str, str]]] = defaultdict(list, Mouse=list(MOUSE.items()))
-    for title, specs in MENUS.items():
-        for spec in specs:
-            if spec and actions.key(spec.id):
-                groups[spec.submenu or title].append((actions.key(spec.id), spec.text.rstrip("…")))
-
-    def section(title: str) -> str:
-        rows = (
-            f"<tr><td style='color:{theme.ACCENT};padding-right:8px'>{escape(key)}</td>"
-            f"<td>{escape(text)}</td></tr>"
-            for key, text in groups[title]
-        )
-        return f"<tr><td colspan=2 style='padding-top:10px'><b>{title}</b></td></tr>{''.join(rows)}"
-
-    cells = (f"<td><table>{''.join(map(section, titles))}</table></td>" for titles in _HELP_COLUMNS)
-    return f"<table width='100%' cellspacing=10><tr>{''.join(cells)}</tr></table>"
+def _listed(title: str, keys: dict[str, list[str]]) -> QLayout:
+    lines = (
+        row(label(text, "secondary"), STRETCH, *(label(key, "key") for key in its_keys), spacing=6)
+        for text, its_keys in keys.items()
+    )
+    return column(label(title, "title"), *lines, STRETCH, spacing=10)
 
 
 class _KeyField(QKeySequenceEdit):
@@ -70,21 +96,18 @@ class RebindDialog(QDialog):
         self._actions = actions
         self.editors: dict[str, QKeySequenceEdit] = {}
         form = QFormLayout()
-        for title, specs in MENUS.items():
-            form.addRow(label(title.upper(), "title"))
-            for spec in filter(None, specs):
+        for title, specs in GROUPS.items():
+            form.addRow(label(title, "title"))
+            for spec in specs:
                 editor = self.editors[spec.id] = _KeyField(actions[spec.id].shortcut())
                 editor.setMaximumSequenceLength(1)
                 editor.setClearButtonEnabled(True)
                 form.addRow(label(spec.text.rstrip("…")), editor)
-        scroll, content = QScrollArea(widgetResizable=True), QWidget()
-        content.setLayout(form)
-        scroll.setWidget(content)
         self.problem = label("Click a key, then press the new one.", "warning", wrap=True)
         restore = push_button("Restore the defaults", self._restore_defaults)
-        buttons = row(restore, STRETCH, *dialog_buttons(self, "Save"))
-        self.setLayout(column(scroll, self.problem, buttons, margin=12, spacing=8))
-        self.resize(520, int(window.height() * 0.85))
+        buttons = row(restore, STRETCH, *dialog_buttons(self, "Save"), spacing=8)
+        self.setLayout(column(scrolling(form), self.problem, buttons, margin=20, spacing=12))
+        fit_on_screen(self, theme.scaled(520), 640)
 
     def accept(self) -> None:
         keys = {action_id: editor.keySequence().toString() for action_id, editor in self.editors.items()}

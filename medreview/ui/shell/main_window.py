@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QWidget
 
 from medreview.domain.progress import Progress
 from medreview.runtime.jobs import JobRunner
-from medreview.ui.shell.key_dialogs import HelpOverlay, RebindDialog
+from medreview.ui.shell.command_search import CommandSearch
+from medreview.ui.shell.key_dialogs import KeySheet, RebindDialog
 from medreview.ui.shell.start_pages import NOT_A_DEVICE, PageStack
+from medreview.ui.shell.top_bar import TopBar
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import column, plain_caption, tell
@@ -40,7 +42,8 @@ class MainWindow(QMainWindow):
         self._waiting: list[Callable[[ProjectCommands], object]] = []
         self.pages = PageStack(actions)
         self.welcome, self.reader_page = self.pages.welcome, self.pages.reader_page
-        self._column = column(self.pages, grow=self.pages, spacing=0)
+        self.top_bar = TopBar(actions)
+        self._column = column(self.top_bar, self.pages, grow=self.pages, spacing=0)
         central = QWidget()
         central.setLayout(self._column)
         self.setCentralWidget(central)
@@ -97,9 +100,9 @@ class MainWindow(QMainWindow):
         # The libraries' objects live for good. Walking them at each collection would stall the window.
         gc.freeze()
         gc.enable()
-        self.commands = make_commands(self.services, self.cache, self.pages, self.menuBar())
+        self.commands = make_commands(self.services, self.cache, self.pages, self.top_bar)
         self.commands.title_changed.connect(self.setWindowTitle)
-        self._column.insertWidget(0, self.commands.file_watch)
+        self._column.insertWidget(1, self.commands.file_watch)
         while self._waiting:
             self._waiting.pop(0)(self.commands)
 
@@ -129,7 +132,8 @@ class MainWindow(QMainWindow):
                 "quit": self.close,
                 "text.larger": lambda: self._resize_text(1),
                 "text.smaller": lambda: self._resize_text(-1),
-                "help": lambda: HelpOverlay(self, actions).open(),
+                "commands": lambda: CommandSearch(self, actions).open(),
+                "help": lambda: KeySheet(self, actions).open(),
                 "rebind": lambda: RebindDialog(self, actions).open(),
                 "about": lambda: tell(self, "About MedReview", f"MedReview\n\n{NOT_A_DEVICE}"),
             }

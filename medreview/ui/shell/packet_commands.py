@@ -32,7 +32,7 @@ class PacketCommands:
             parts.append("Give your own answer first. Then the sample’s answer shows, and you judge it.")
         parts.append(
             "Each verdict is saved at once, so you can stop and go on later. At the end, choose Finish, "
-            f"at the top right. {self._services.actions.key('instructions')} shows this again."
+            f"at the top. {self._services.actions.key('instructions')} shows this again."
         )
         tell(self._services.dialog_parent, "Instructions", "\n\n".join(parts))
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
-from PySide6.QtWidgets import QMenuBar, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMessageBox, QStackedWidget, QWidget
 
 from medreview.domain.decision import Kind
 from medreview.domain.sample_filter import SampleFilter
@@ -17,7 +17,7 @@ from medreview.review.second_look import Cases, SecondLook
 from medreview.review.visible import Lifted
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.ui.review.review_page import ReviewPage
-from medreview.ui.widgets.basic import row
+from medreview.ui.shell.top_bar import PACKET, PAGES, TopBar
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache
@@ -26,9 +26,6 @@ if TYPE_CHECKING:
     from medreview.ui.curate.curate_page import CuratePage
     from medreview.ui.models.models_page import ModelsPage
     from medreview.ui.shell.packet_commands import PacketCommands
-
-_PAGES = {"page.review": "Review", "page.curate": "Curate", "page.models": "Models"}
-_PACKET = {"instructions": "Instructions", "finish": "Finish…"}
 
 
 class Pages(QObject):
@@ -40,19 +37,17 @@ class Pages(QObject):
         opened: OpenProject,
         cache: ImageCache,
         stack: QStackedWidget,
-        menu_bar: QMenuBar,
+        top_bar: TopBar,
     ) -> None:
         super().__init__()
-        self._services, self._opened, self._stack, self._menu_bar = services, opened, stack, menu_bar
+        self._services, self._opened, self._stack, self._top_bar = services, opened, stack, top_bar
         self.review = ReviewPage(services, cache, stack.window().width())
         stack.addWidget(self.review)
         self._curate: CuratePage | None = None
         self._models: ModelsPage | None = None
         self._is_outdated = False  # The file holds decisions, flags or samples that `own_review` lacks.
         actions = services.actions
-        self.corner_buttons = {each: actions.button(each, text) for each, text in (_PAGES | _PACKET).items()}
-        self._corner = QWidget(menu_bar)
-        self._corner.setLayout(row(*self.corner_buttons.values(), spacing=1))
+        self.review.changed.connect(lambda: top_bar.show_review(self.review.review))
         actions.bind(
             {
                 "page.review": self.show_review,
@@ -115,12 +110,9 @@ class Pages(QObject):
         self._leave_models(None)
         is_packet = review.work.project.packet is not None
         actions = self._services.actions
-        actions.enable(dict.fromkeys(_PACKET, is_packet))
-        actions.enable(dict.fromkeys((*_PAGES, "export", "reader"), not is_packet))
-        for each, button in self.corner_buttons.items():
-            button.setVisible(actions[each].isEnabled())
-        self._menu_bar.setCornerWidget(self._corner)  # Again, so that it is measured again.
-        self._corner.show()
+        actions.enable(dict.fromkeys(PACKET, is_packet))
+        actions.enable(dict.fromkeys((*PAGES, "export", "reader"), not is_packet))
+        self._top_bar.show_project(review.work.reader.name, is_packet)
         self._show(review)
         if is_packet and not is_reopened and not review.work.newest:
             self._packet().show_instructions()

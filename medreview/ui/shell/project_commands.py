@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenuBar
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
@@ -22,6 +21,7 @@ from medreview.store.project import Project
 from medreview.ui.shell.backup_commands import BackupCommands
 from medreview.ui.shell.file_watch import FileWatch
 from medreview.ui.shell.start_pages import PageStack
+from medreview.ui.shell.top_bar import TopBar
 from medreview.ui.widgets.basic import tell
 from medreview.ui.widgets.file_dialogs import ask_file
 from medreview.ui.widgets.open_project import OpenProject, demo_path
@@ -39,9 +39,9 @@ _PROJECTS = "Projects and packets (*.medreview)"
 class ProjectCommands(QObject):
     title_changed = Signal(str)
 
-    def __init__(self, services: Services, cache: ImageCache, stack: PageStack, menu_bar: QMenuBar) -> None:
+    def __init__(self, services: Services, cache: ImageCache, stack: PageStack, top_bar: TopBar) -> None:
         super().__init__()
-        self._services, self._cache, self._stack, self._menu_bar = services, cache, stack, menu_bar
+        self._services, self._cache, self._stack, self._top_bar = services, cache, stack, top_bar
         self.opened = OpenProject()
         self.pages: Pages | None = None
         self.backups = BackupCommands(services)
@@ -49,6 +49,7 @@ class ProjectCommands(QObject):
         self.file_watch = FileWatch(services.jobs)
         self.file_watch.moved.connect(self._file_moved)
         self.file_watch.said.connect(self._say)
+        self.file_watch.lost.connect(top_bar.save_state.set_file_lost)
         self.reader_name = services.preferences.get("reader", "")
         self._waiting_for_name: Path | None = None  # The project to open once the reader is named.
         stack.reader_page.named.connect(self._named)
@@ -181,7 +182,7 @@ class ProjectCommands(QObject):
             }
         )
         if self.pages is None:
-            self.pages = Pages(self._services, self.opened, self._cache, self._stack, self._menu_bar)
+            self.pages = Pages(self._services, self.opened, self._cache, self._stack, self._top_bar)
             self.pages.open_requested.connect(self.open)
         self.pages.start(review, is_reopened)
         if previous and is_reopened:

@@ -1,4 +1,4 @@
-"""Every action, once. The menus, the keys and the help all come from this table."""
+"""Every action, once. The keys, the command search and the menu all come from this table."""
 
 from dataclasses import dataclass
 
@@ -176,13 +176,16 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("reply.pick", "Pick the case for the report", "Alt+C", checkable=True),
     ],
     "Help": [
+        _A("menu", "Open the menu", "F10"),
+        _A("commands", "Find a command…", "Ctrl+K"),
         _A("help", "Keys and mouse", "F1"),
         _A("rebind", "Change keys…"),
         _A("about", "About MedReview"),
     ],
 }
 
-SPECS = {spec.id: spec for specs in MENUS.values() for spec in specs if spec}
+GROUPS = {name: [spec for spec in specs if spec] for name, specs in MENUS.items()}
+SPECS = {spec.id: spec for specs in GROUPS.values() for spec in specs}
 
 MOUSE = {
     "Wheel": "Slice; zoom on a picture",

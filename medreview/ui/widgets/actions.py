@@ -1,26 +1,25 @@
-"""Turns the action table into menus and keys, and keeps those keys out of text boxes."""
+"""Turns the action table into actions with keys, and keeps those keys out of text boxes."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
     QMainWindow,
-    QMenu,
     QPlainTextEdit,
     QToolButton,
     QWidget,
 )
 
-from medreview.ui.widgets.action_table import MENUS, SPECS, ActionSpec
+from medreview.ui.widgets.action_table import SPECS, ActionSpec
 from medreview.ui.widgets.basic import tool_button
 from medreview.ui.widgets.preferences import Preferences
 
 Handler = Callable[[], object]
-_WHILE_TYPING = {"import", "open", "export", "quit", "help"}
+_WHILE_TYPING = {"import", "open", "export", "quit", "help", "commands", "menu"}
 
 
 class Actions(QObject):
@@ -35,8 +34,6 @@ class Actions(QObject):
         self._stand_ins: dict[str, QAction] = {}  # By the key that each was made for.
         self._actions = {spec.id: self._action(window, spec) for spec in SPECS.values()}
         self._apply_keys()
-        for title, specs in MENUS.items():
-            self._fill(window.menuBar().addMenu(title), specs)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._guard)
@@ -67,6 +64,11 @@ class Actions(QObject):
         button = tool_button(text, role=role)
         button.setDefaultAction(action)
         return button
+
+    def run_after_dialog(self, action_id: str) -> None:
+        """Once the dialog that chose it has gone, so that it finds the window as its key would."""
+        self._window.activateWindow()
+        QTimer.singleShot(0, self, self._actions[action_id].trigger)
 
     def rebind(self, keys: Mapping[str, str]) -> None:
         for action_id, key in keys.items():
@@ -132,13 +134,3 @@ class Actions(QObject):
                 shortcuts.append(QKeySequence("Enter"))  # On the number pad.
             action.setShortcuts(shortcuts)
             action.setToolTip(f"{action.text()} ({self.key(action_id)})" if key else action.text())
-
-    def _fill(self, menu: QMenu, specs: list[ActionSpec | None]) -> None:
-        submenus = {"": menu}
-        for spec in specs:
-            if spec is None:
-                menu.addSeparator()
-                continue
-            if spec.submenu not in submenus:
-                submenus[spec.submenu] = menu.addMenu(spec.submenu)
-            submenus[spec.submenu].addAction(self._actions[spec.id])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSpinBox,
     QTableWidget,
     QTableWidgetItem,
@@ -26,6 +27,33 @@ def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)
     for place, share in enumerate(shares):
         columns.setStretch(place, share)
     return columns
+
+
+class _Scrolling(QScrollArea):
+    def sizeHint(self) -> QSize:
+        """All of its content, where Qt would stop at 24 lines."""
+        content = self.widget()
+        assert content
+        return content.sizeHint() + QSize(self.verticalScrollBar().sizeHint().width(), 0)
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """For what a small screen may have no room for."""
+    area, content = _Scrolling(widgetResizable=True), QWidget()
+    content.setLayout(layout)
+    area.setWidget(content)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def fit_on_screen(dialog: QDialog, width: int = 0, height: int = 0) -> None:
+    """That size, or the size of its content, but no more than the window that it covers."""
+    parent = dialog.parentWidget()
+    assert parent
+    wanted = dialog.sizeHint()
+    room = parent.window().size() - QSize(16, 16)
+    dialog.resize(QSize(width or wanted.width(), height or wanted.height()).boundedTo(room))
 
 
 def form_of(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
