@@ -106,7 +106,7 @@ def set_text_size(application: QApplication, points: int) -> None:
 
 @cache
 def _load_fonts() -> None:
-    for path in sorted((RESOURCES / "fonts").glob("*.otf")):
+    for path in sorted((RESOURCES / "fonts").glob("*.ttf")):
         QFontDatabase.addApplicationFont(str(path))
 
 
