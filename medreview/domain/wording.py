@@ -1,4 +1,6 @@
-"""Puts users' text and counts into a sentence."""
+"""Puts users' text and counts into a sentence, or a table."""
+
+from collections.abc import Sequence
 
 _LONGEST = 60
 
@@ -13,3 +15,9 @@ def counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {noun}s"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table for a terminal, as its lines."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,26 +1,51 @@
 """Some runs' results against each version of the answers, and their figures."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.progress import Progress
+from medreview.domain.progress import Progress, reported
 from medreview.domain.run import AnswerKind, Run
+from medreview.domain.sample_filter import SampleFilter
 from medreview.scoring.board import Board
-from medreview.scoring.figure import Topic
-from medreview.scoring.figures import ranking, traps
-from medreview.scoring.figures.topics import topics_of
-from medreview.scoring.marking import ImageSizes, Marker, item_of
+from medreview.scoring.figure import Figure, Topic
+from medreview.scoring.figures import (
+    comparison,
+    cube,
+    measurements,
+    open_answers,
+    overview,
+    progression,
+    reasoning,
+    stages,
+    traps,
+)
+from medreview.scoring.marking import ImageSizes, Scorer, item_of
 from medreview.scoring.results import NOT_ASKED, Item, Result
-from medreview.scoring.sources import Answers, by_sample, replies_of
+from medreview.scoring.runs.managing import runs_named
+from medreview.scoring.sources import ORIGINAL, Answers, answers_of, replies_of, runs_of
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
-from medreview.store.samples import StoredSample
 
 _READ_AFRESH = (AnswerKind.BOXES, AnswerKind.TEXT)
+_TOPICS: dict[str, Callable[[Board], list[Figure]]] = {
+    "Scores": overview.figures,
+    "Compare": comparison.figures,
+    "Stages": stages.figures,
+    "Numbers": measurements.figures,
+    "Tools": stages.tool_figures,
+    "Cube": cube.figures,
+    "None of the above": traps.figures,
+    "Change": progression.change_figures,
+    "Boxes": progression.box_figures,
+    "Open answers": open_answers.figures,
+    "Cases": reasoning.case_figures,
+    "Errors": reasoning.error_figures,
+}
 
 
-class Replies:
+class RunReplies:
     """One run's. They never change, so each is read once, however often the figures are made."""
 
     def __init__(self, project: Project, run: Run) -> None:
@@ -29,7 +54,7 @@ class Replies:
         self._unmarked: dict[str, Result] = {}  # Against the original answers.
 
     @classmethod
-    def of(cls, project: Project, run: Run) -> "Replies":
+    def of(cls, project: Project, run: Run) -> "RunReplies":
         known = _FETCHED.setdefault(project, {})
         if run.id < 0:  # A reader may have answered more since.
             return cls(project, run)
@@ -39,51 +64,60 @@ class Replies:
 
     def results(self, project: Project, items: Sequence[Item], sizes: ImageSizes) -> dict[int, Result]:
         """By sample number."""
-        marks = by_sample(project.runs.marks(self.run.id))
-        grades = by_sample(project.runs.grades(self.run.id))
-        marker, found = Marker(self.run, sizes), {}
+        marks = grouped_by(project.runs.marks(self.run.id), attrgetter("sample_uid"))
+        grades = grouped_by(project.runs.grades(self.run.id), attrgetter("sample_uid"))
+        scorer, found = Scorer(self.run, sizes), {}
         for item in items:
             uid, reply = item.uid, self.by_uid.get(item.uid)
             if reply is None:
                 continue
             # A box depends on its image's file, and a text on the user's synonyms.
             if item.correction or uid in marks or uid in grades or item.kind in _READ_AFRESH:
-                result = marker.result(item, reply, marks.get(uid, ()), grades.get(uid, ()))
+                result = scorer.result(item, reply, tuple(marks.get(uid, ())), tuple(grades.get(uid, ())))
             else:
-                result = self._unmarked[uid] = self._unmarked.get(uid) or marker.result(item, reply)
+                result = self._unmarked[uid] = self._unmarked.get(uid) or scorer.result(item, reply)
             found[item.number] = result
         return found
 
 
-_FETCHED: WeakKeyDictionary[Project, dict[int, Replies]] = WeakKeyDictionary()
-
-
-@dataclass
-class _Scored:
-    """Against one version of the answers. Both go by sample number, in the same order."""
-
-    items: dict[int, Item]
-    results: dict[str, dict[int, Result]]  # By run name.
+_FETCHED: WeakKeyDictionary[Project, dict[int, RunReplies]] = WeakKeyDictionary()
 
 
 class Analysis:
     """It holds the samples that any of its runs has a reply to."""
 
-    def __init__(self, project: Project, runs: Sequence[Run], against: str) -> None:
+    def __init__(
+        self,
+        project: Project,
+        dataset: str | None,
+        run_names: Sequence[str] | None,
+        progress: Progress,
+        against: str = ORIGINAL,
+        sample_filter: SampleFilter | None = None,
+    ) -> None:
+        runs, answers = runs_named(runs_of(project, dataset), run_names), answers_of(project, against)
+        wanted = sample_filter or SampleFilter()
+        facets = wanted.facets | ({"dataset": dataset} if dataset else {})
+        among = sorted(project.samples.numbers(wanted.text, **facets))
+        terms = (wanted.text, *(f"{facet} {value}" for facet, value in wanted.facets.items() if value))
         self.project, self.against = project, against
         self.runs = list({run.name: run for run in runs}.values())
-        self.items: dict[int, Item] = {}  # By sample number.
-        self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
-        self.unanswered: list[int] = []  # The other samples of its datasets.
-        self.filtered_by = ""  # The filter, in words.
+        self.filtered_by = ", ".join(filter(None, terms))
         self.topics: list[Topic] = []
         self.warnings: list[str] = []
-        self.board = Board([], [])
         self.sizes = ImageSizes()
-        self._samples: list[StoredSample] = []
-        self._replies: list[Replies] = []
-        self._versions: dict[str, _Scored] = {}
-        self.twins: list[Board] = []  # The same models on other datasets.
+        self._replies = [RunReplies.of(project, run) for run in reported(runs, progress, "Reading replies")]
+        uids = set().union(*(each.by_uid for each in self._replies))
+        replied = set(project.samples.numbers_by_uid(uids).values())
+        self._samples = list(project.samples.each([n for n in among if n in replied]))
+        self.items: dict[int, Item] = {}  # By sample number.
+        self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
+        self.items, self.results = self._scored(answers, progress)
+        self.board = self._board(self.items, self.results)
+        self.boards = {against: self.board}  # By the version of the answers.
+        theirs = {n for name in self.datasets for n in project.samples.numbers_as_imported(name)}
+        # The other samples of its datasets.
+        self.unanswered = [n for n in among if n in theirs and n not in self.items and answers.holds(n)]
 
     @property
     def datasets(self) -> list[str]:
@@ -99,47 +133,39 @@ class Analysis:
             raise MedReviewError(f"{why} the id {sample_id!r}.")
         return numbers[0]
 
-    def draw(self, progress: Progress) -> None:
-        boards = {name: self.board_against(name) for name in self._versions}
-        board = boards[self.against]
-        more = {
-            "Compare": ranking.figures(boards),
-            "None of the above": traps.paired_figures(board, self.twins),
+    def also_score(self, name: str, answers: Answers, progress: Progress) -> None:
+        self.boards[name] = self._board(*self._scored(answers, progress))
+
+    def draw(self, other_datasets: Sequence[Board], progress: Progress) -> None:
+        """A topic that the dataset gives nothing to is left out."""
+        from_several_boards = {
+            "Compare": comparison.ranking_figures(self.boards),
+            "None of the above": traps.paired_figures(self.board, other_datasets),
         }
-        self.board, self.topics = board, topics_of(board, more, progress)
+        for title, figures_of in reported(_TOPICS.items(), progress, "Drawing figures"):
+            if self.items and (figures := [*figures_of(self.board), *from_several_boards.get(title, ())]):
+                self.topics.append(Topic(title, figures))
 
-    def board_against(self, name: str) -> Board:
-        version = self._versions[name]
-        results = [(run, list(version.results[run.name].values())) for run in self.runs]
-        return Board(list(version.items.values()), results)
+    def _board(self, items: dict[int, Item], results: dict[str, dict[int, Result]]) -> Board:
+        return Board(list(items.values()), [(run, list(results[run.name].values())) for run in self.runs])
 
-    def fetch(self, runs: Sequence[Run], among: Sequence[int], progress: Progress) -> None:
-        for done, run in enumerate(runs):
-            progress("Reading replies", done, len(runs))
-            self._replies.append(Replies.of(self.project, run))
-        uids = set().union(*(each.by_uid for each in self._replies))
-        replied = set(self.project.samples.numbers_by_uid(uids).values())
-        self._samples = list(self.project.samples.each([n for n in among if n in replied]))
-
-    def score(self, name: str, answers: Answers, progress: Progress) -> None:
-        """Only the samples whose answer differs from the first version's are marked again."""
-        first = next(iter(self._versions.values()), _Scored({}, {}))
+    def _scored(
+        self, answers: Answers, progress: Progress
+    ) -> tuple[dict[int, Item], dict[str, dict[int, Result]]]:
+        """Only the samples whose answer differs from that in `items` are scored again."""
         items, changed = {}, []
         for stored in self._samples:
             number = stored.number
             if not answers.holds(number):
                 continue
-            correction, item = answers.corrections.get(number, {}), first.items.get(number)
+            correction, item = answers.corrections.get(number, {}), self.items.get(number)
             if item is None or item.correction != correction:
                 item = item_of(stored, correction)
                 changed.append(item)
             items[number] = item
         blank = dict.fromkeys(items, NOT_ASKED)
-        known = {run.name: blank | first.results.get(run.name, {}) for run in self.runs}
+        known = {run.name: blank | self.results.get(run.name, {}) for run in self.runs}
         for done, replies in enumerate(self._replies):
             progress(f"Scoring {replies.run.name}", done, len(self._replies))
             known[replies.run.name] |= replies.results(self.project, changed, self.sizes)
-        results = {run: {number: own[number] for number in items} for run, own in known.items()}
-        self._versions[name] = _Scored(items, results)
-        if name == self.against:
-            self.items, self.results = items, results
+        return items, {run: {number: own[number] for number in items} for run, own in known.items()}

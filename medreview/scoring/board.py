@@ -1,8 +1,7 @@
 """Every run's result on every sample, and the cells that figures are made of."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,6 +13,7 @@ from medreview.scoring.figure import Cell, CellGrid
 from medreview.scoring.results import NOT_RIGHT, Item, ReplyStatus, Result
 from medreview.stats.agreement import Floats
 from medreview.stats.intervals import mean_by_patient, wilson
+from medreview.stats.sampling import grouped_by
 
 Places = NDArray[np.intp]  # Indexes into the board's items.
 Flags = NDArray[np.bool_]
@@ -32,9 +32,8 @@ class Sheet:
         self.run, self.name, self.results = run, run.name, results
         self._codes = np.array([_CODES[result.status] for result in results], np.int8)
         self.counted = self.having(ReplyStatus.RIGHT, *NOT_RIGHT)
-        if self.having(
-            ReplyStatus.UNGRADED
-        ).any():  # The few that need no grade would stand for all the prose.
+        # Until prose is graded, its few word-for-word or empty replies must not be taken for all of it.
+        if self.having(ReplyStatus.UNGRADED).any():
             prose = np.flatnonzero(is_prose & self.counted)
             self.counted[[place for place in prose.tolist() if not results[place].decided_by]] = False
         self.right = self.having(ReplyStatus.RIGHT) & self.counted
@@ -59,16 +58,13 @@ class Sheet:
         return ~self.having(ReplyStatus.STALE, ReplyStatus.NOT_ASKED)
 
 
-@dataclass
 class Board:
-    items: Sequence[Item]
-    results: Sequence[tuple[Run, Sequence[Result]]]
-
-    def __post_init__(self) -> None:
+    def __init__(self, items: Sequence[Item], results: Sequence[tuple[Run, Sequence[Result]]]) -> None:
+        self.items = items
         self.numbers = np.array([item.number for item in self.items], np.int64)
         self.everything = np.arange(len(self.items))
         is_prose = np.array([item.is_prose for item in self.items], bool)
-        self.sheets = [Sheet(run, results, is_prose) for run, results in self.results]
+        self.sheets = [Sheet(run, own, is_prose) for run, own in results]
 
     @cached_property
     def patients(self) -> NDArray[np.int64]:
@@ -98,11 +94,9 @@ class Board:
         return np.flatnonzero([bool(holds(item)) for item in self.items])
 
     def groups(self, key: Callable[[Item], str | None], among: Places | None = None) -> dict[str, Places]:
-        found = defaultdict(list)
-        for place in (self.everything if among is None else among).tolist():
-            if name := key(self.items[place]):
-                found[name].append(place)
-        return {name: np.array(found[name], np.intp) for name in sorted(found, key=str.casefold)}
+        places = self.everything if among is None else among
+        found = grouped_by(places.tolist(), lambda place: key(self.items[place]) or "")
+        return {name: np.array(found[name], np.intp) for name in sorted(found, key=str.casefold) if name}
 
     def accuracy(self, sheet: Sheet, places: Places) -> Cell:
         places = places[sheet.counted[places]]
@@ -160,8 +154,7 @@ class Board:
         return [CellGrid(title, "table", list(rows), columns, cells, "Run", note)] if rows else []
 
     def _opened(self, places: Places | Sequence[int]) -> list[int]:
-        numbers: list[int] = self.numbers[np.asarray(places, np.intp)].tolist()
-        return numbers
+        return self.numbers[np.asarray(places, np.intp)].tolist()
 
 
 def task_of(item: Item) -> str:

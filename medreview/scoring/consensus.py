@@ -7,8 +7,7 @@ import numpy as np
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.run import AnswerKind, Reading, Run
 from medreview.scoring.board import Board
-from medreview.scoring.results import Item, ReplyStatus, Result
-from medreview.scoring.tolerance import TOLERANCE, relative_error
+from medreview.scoring.results import TOLERANCE, Item, ReplyStatus, Result, relative_error
 
 CHECK = "models agree"
 LEAST_SHARE = 0.8  # Of the models that gave an answer.

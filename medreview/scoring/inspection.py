@@ -186,14 +186,14 @@ class ReplyInspection(SecondLook):
         self.flush()
 
     def _scored_with(self, answer: ShownReply, mark: ReplyMark) -> Result:
-        from medreview.scoring.marking import Marker
+        from medreview.scoring.marking import Scorer
 
         others = (each for each in answer.result.marks if each.reader_id != mark.reader_id)
         result, marks = answer.result, (*others, mark)
         is_alike = (mark.reading, answer.item.grade_in(mark)) == (answer.mark.reading, answer.grade)
         if result.reply is None or is_alike:
             return replace(result, marks=marks)
-        return Marker(answer.run, self.analysis.sizes).result(answer.item, result.reply, marks, result.grades)
+        return Scorer(answer.run, self.analysis.sizes).result(answer.item, result.reply, marks, result.grades)
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,10 @@ from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
 from medreview.scoring.figures import traps
 from medreview.scoring.results import ReplyStatus
-from medreview.scoring.runs.managing import runs_named
 from medreview.scoring.sources import ORIGINAL, Answers, against_choices, answers_of, runs_of
+from medreview.stats.sampling import grouped_by
 from medreview.store.database import StoreError
 from medreview.store.project import Project
-
-FLAG_SOURCE = "models"
 
 
 @as_background_work()
@@ -33,16 +31,14 @@ def analyse(
 
     An analysis of every sample and model also renews the flags of `flag_agreements`.
     """
-    analysis = _scored(project, dataset, run_names, against, sample_filter or SampleFilter(), progress)
+    analysis = Analysis(project, dataset, run_names, progress, against, sample_filter)
     for name in against_choices(project):
         if name == against:
             continue
         answers = answers_of(project, name)
         if name == ORIGINAL or answers != Answers():
-            analysis.score(name, answers, progress)
-    if dataset is not None and any(map(traps.rejection_key, analysis.items.values())):
-        analysis.twins = _twins(analysis, dataset, progress)
-    analysis.draw(progress)
+            analysis.also_score(name, answers, progress)
+    analysis.draw(_other_datasets(analysis, dataset, progress), progress)
     analysis.warnings = _warnings(analysis)
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
     if not analysis.filtered_by and voters and all(run.name in analysis.results for run in voters):
@@ -55,54 +51,34 @@ def flag_agreements(project: Project, dataset: str | None = None, progress: Prog
     """Flags the samples on which the models agree against the original key, if the runs have changed."""
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
     names = list({run.name for run in voters})
-    flagged_by = project.kept.get(FLAG_SOURCE, dataset or "")
+    flagged_by = project.kept.get(MODELS, dataset or "")
     if (flagged_by or len(names) > 1) and flagged_by != [run.id for run in voters]:
-        _store_flags(_scored(project, dataset, names, ORIGINAL, SampleFilter(), progress), dataset, voters)
+        _store_flags(Analysis(project, dataset, names, progress), dataset, voters)
 
 
 def _store_flags(analysis: Analysis, dataset: str | None, voters: Sequence[Run]) -> None:
-    project, board = analysis.project, analysis.board_against(ORIGINAL)
+    project, board = analysis.project, analysis.boards[ORIGINAL]
     flags = consensus.flags(board)
     flagged = [item for item in board.items if item.number in flags]  # Rejected samples too.
     with suppress(StoreError):  # A project that cannot be written can still be scored.
         for each in project.samples.datasets():
             own = [flags[item.number] for item in flagged if item.dataset.id == each.id]
-            if dataset in (None, each.name) and own != project.flags.of(each.id, FLAG_SOURCE):
-                project.flags.replace(FLAG_SOURCE, each.id, own)
+            if dataset in (None, each.name) and own != project.flags.of(each.id, MODELS):
+                project.flags.replace(MODELS, each.id, own)
         ids = [run.id for run in voters]
-        if project.kept.get(FLAG_SOURCE, dataset or "") != ids:
-            project.kept.keep(FLAG_SOURCE, dataset or "", ids)
+        if project.kept.get(MODELS, dataset or "") != ids:
+            project.kept.keep(MODELS, dataset or "", ids)
 
 
-def _scored(
-    project: Project,
-    dataset: str | None,
-    run_names: Sequence[str] | None,
-    against: str,
-    wanted: SampleFilter,
-    progress: Progress,
-) -> Analysis:
-    runs, answers = runs_named(runs_of(project, dataset), run_names), answers_of(project, against)
-    facets = wanted.facets | ({"dataset": dataset} if dataset else {})
-    among = sorted(project.samples.numbers(wanted.text, **facets))
-    analysis = Analysis(project, runs, against)
-    terms = (wanted.text, *(f"{facet} {value}" for facet, value in wanted.facets.items() if value))
-    analysis.filtered_by = ", ".join(filter(None, terms))
-    analysis.fetch(runs, among, progress)
-    analysis.score(against, answers, progress)
-    theirs = {n for name in analysis.datasets for n in project.samples.numbers_as_imported(name)}
-    analysis.unanswered = [n for n in among if n in theirs and n not in analysis.items and answers.holds(n)]
-    return analysis
-
-
-def _twins(analysis: Analysis, dataset: str, progress: Progress) -> list[Board]:
-    """The same models on other datasets, which may hold the same questions without the option."""
+def _other_datasets(analysis: Analysis, dataset: str | None, progress: Progress) -> list[Board]:
+    """The same models on those, which may hold the same questions without "None of the above"."""
+    if dataset is None or not any(map(traps.rejection_key, analysis.items.values())):
+        return []
     project, boards = analysis.project, []
     for other in project.samples.values_of("dataset"):
         names = [run.name for run in runs_of(project, other) if run.name in analysis.results]
         if names and other != dataset:
-            twin = _scored(project, other, names, ORIGINAL, SampleFilter(), progress)
-            boards.append(twin.board_against(ORIGINAL))
+            boards.append(Analysis(project, other, names, progress).board)
     return boards
 
 
@@ -112,12 +88,10 @@ def _warnings(analysis: Analysis) -> list[str]:
         return ["None of the chosen samples has a reply."]
     if len(analysis.datasets) > 1:
         found.append(f"These figures span {len(analysis.datasets)} datasets.")
-    fewer: dict[int, list[str]] = {}
-    for sheet in analysis.board.sheets:
-        fewer.setdefault(int((~sheet.having(ReplyStatus.NOT_ASKED)).sum()), []).append(sheet.name)
-    for asked, names in fewer.items():
+    by_count = grouped_by(analysis.board.sheets, lambda one: int((~one.having(ReplyStatus.NOT_ASKED)).sum()))
+    for asked, sheets in by_count.items():
         if asked < total:
-            who = names[0] if len(names) == 1 else f"Each of {len(names)} runs"
+            who = sheets[0].name if len(sheets) == 1 else f"Each of {len(sheets)} runs"
             found.append(
                 f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
             )

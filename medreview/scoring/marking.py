@@ -14,8 +14,7 @@ from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.synonyms import canonical
 from medreview.imaging.readers import image_size
-from medreview.scoring.results import LONGEST_TERM, Item, ReplyStatus, Result
-from medreview.scoring.tolerance import is_close
+from medreview.scoring.results import LONGEST_TERM, Item, ReplyStatus, Result, is_close
 from medreview.scoring.tool_calls import tool_faults
 from medreview.stats.box_overlap import overlap
 from medreview.store.samples import StoredSample
@@ -67,7 +66,7 @@ def _size_in_header(path: Path) -> tuple[int, int] | None:
 
 
 @dataclass(frozen=True)
-class Marker:
+class Scorer:
     """For the replies of one run."""
 
     run: Run
@@ -163,12 +162,11 @@ def _apply_grades(item: Item, result: Result, shown: Sample) -> None:
     by_reviewers = [grade for grade in map(item.grade_in, result.marks) if grade is not None]
     grades = result.grades if shown.answer == item.sample.answer else ()  # Judges saw the one that was asked.
     by_judges = [grade.correct for grade in grades if grade.correct is not None]
+    majority = by_judges.count(True) - by_judges.count(False)
     if by_reviewers and item.kind is not AnswerKind.CHOICE:
         is_right, result.decided_by = by_reviewers[-1], "reviewer"
-    elif result.status in (ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED) and 2 * sum(by_judges) != len(
-        by_judges
-    ):
-        is_right, result.decided_by = 2 * sum(by_judges) > len(by_judges), "judge"
+    elif majority and result.status in (ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED):
+        is_right, result.decided_by = majority > 0, "judge"
     else:
         return
     result.status = ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG

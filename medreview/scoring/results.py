@@ -1,5 +1,7 @@
-"""What is asked, and how one reply did."""
+"""What is asked, how one reply did, and how near a number must be to the true one."""
 
+import math
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -11,6 +13,9 @@ from medreview.stats.box_overlap import Drawn
 from medreview.store.dataset import Dataset
 
 LONGEST_TERM = 5  # Words. A longer reference is prose, which no reply is expected to match.
+TOLERANCE = 0.10
+BANDS = (0.05, 0.10, 0.20, 0.50)
+_COUNTING = re.compile(r"\b(?:how many|number of)\b(?! (?:[cm]m|milli|centi|cubic|hu\b|hounsfield))", re.I)
 
 
 class ReplyStatus(StrEnum):
@@ -134,3 +139,17 @@ class Result:
 
 
 NOT_ASKED = Result(ReplyStatus.NOT_ASKED)
+
+
+def relative_error(said: float, true: float) -> float:
+    if true == 0:
+        return 0.0 if said == 0 else math.inf
+    return round(abs(said - true) / abs(true), 12)  # So that 1.1 is within 10% of 1.
+
+
+def is_close(said: float, item: Item) -> bool:
+    """A count must be exact."""
+    if item.true_number is None:
+        return False
+    error = relative_error(said, item.true_number)
+    return error == 0 or (error <= TOLERANCE and not _COUNTING.search(item.sample.question))

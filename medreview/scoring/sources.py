@@ -1,21 +1,17 @@
 """What there is to score in a project, and which answers it can be scored against."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from medreview.domain.correction import Correction
 from medreview.domain.outcome import Rule, Status
-from medreview.domain.run import Grade, Reply, ReplyMark, Run
+from medreview.domain.run import Reply, Run
 from medreview.release.freezing import frozen
 from medreview.rounds.ledger import Ledger
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
 ORIGINAL, CORRECTED = "original", "corrected"
 _RELEASE = "release:"
-
-View = TypeVar("View", bound=ReplyMark | Grade)
 
 
 @dataclass(frozen=True)
@@ -61,23 +57,13 @@ def replies_of(project: Project, run: Run) -> list[Reply]:
     return [Reply(each.sample_uid, each.answer, details={"drawn": each.boxes}) for each in own]
 
 
-def by_sample(views: Iterable[View]) -> dict[str, tuple[View, ...]]:
-    found: dict[str, tuple[View, ...]] = {}
-    for view in views:
-        found[view.sample_uid] = (*found.get(view.sample_uid, ()), view)
-    return found
-
-
 def _readers_runs(project: Project) -> list[Run]:
     answers = project.rounds.first_answers()
     numbers = project.samples.numbers_by_uid({each.sample_uid for each in answers})
     dataset_of = {place.uid: place.dataset_id for place in project.samples.places(list(numbers.values()))}
-    datasets: dict[str, set[int]] = defaultdict(set)
-    for each in answers:
-        if each.sample_uid in dataset_of:
-            datasets[each.reader_id].add(dataset_of[each.sample_uid])
+    own = grouped_by((each for each in answers if each.sample_uid in dataset_of), lambda each: each.reader_id)
     return [
         Run(f"{reader.name} (reader)", dataset_id, "first answers", {"reader": reader.id}, id=-1)
         for reader in project.decisions.readers()
-        for dataset_id in sorted(datasets[reader.id])
+        for dataset_id in sorted({dataset_of[each.sample_uid] for each in own[reader.id]})
     ]

@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from medreview.evidence.ct.names import SIDES, target_of
-from medreview.scoring.results import Fault, Item, ReplyStatus, Result, ToolFault
-from medreview.scoring.tolerance import is_close
+from medreview.scoring.results import Fault, Item, ReplyStatus, Result, ToolFault, is_close
 
 _ORGANS = ("liver", "spleen", "pancreas", "kidney", "colon", "lung")
 _TARGETS = ("target", "organ")
@@ -67,12 +66,11 @@ def tool_faults(
             faults.append(ToolFault(Fault.WRONG, instead.step, f"{instead} {why}."))
         else:
             faults.append(ToolFault(Fault.MISSING, None, f"{wanted} was not called."))
-    faults += [
-        ToolFault(Fault.WRONG, call.step, f"{call} failed.")
-        if call.failed
-        else ToolFault(Fault.NEEDLESS, call.step, f"{call} is not in the reference trace.")
-        for call in spare
-    ]
+    for call in spare:
+        if call.failed:
+            faults.append(ToolFault(Fault.WRONG, call.step, f"{call} failed."))
+        else:
+            faults.append(ToolFault(Fault.NEEDLESS, call.step, f"{call} is not in the reference trace."))
     if result.status is ReplyStatus.WRONG:
         used = [call for call in calls if call not in spare and not call.failed]
         faults += _ignored(item, used, is_complete=not unmet and reference[0].arguments is not None)

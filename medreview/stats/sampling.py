@@ -6,17 +6,22 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 def shuffled(items: Iterable[T], seed: object, name: Callable[[T], object] = str) -> list[T]:
     return sorted(items, key=lambda item: hashlib.blake2s(f"{seed}\0{name(item)}".encode()).digest())
 
 
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+def grouped_by(items: Iterable[T], key: Callable[[T], K]) -> defaultdict[K, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
-    return list(groups.values())
+    return groups
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    return list(grouped_by(items, key).values())
 
 
 def stratified_draw(strata: Sequence[Sequence[T]], size: int, seed: object) -> list[T]:

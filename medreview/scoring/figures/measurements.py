@@ -4,7 +4,7 @@ import numpy as np
 
 from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet, task_of
 from medreview.scoring.figure import Cell, CellGrid, Figure, Scatter, ScatterPoint
-from medreview.scoring.tolerance import BANDS, relative_error
+from medreview.scoring.results import BANDS, relative_error
 
 _MOST_PLOTS = 16
 _NOTE = (

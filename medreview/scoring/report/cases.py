@@ -13,7 +13,7 @@ import PIL.Image
 
 from medreview.domain.boxes import corners_in_3d
 from medreview.domain.errors import MedReviewError
-from medreview.domain.progress import Progress
+from medreview.domain.progress import Progress, reported
 from medreview.domain.sample import Box
 from medreview.imaging.grid import box_corners
 from medreview.imaging.image import Image
@@ -54,14 +54,13 @@ class PicturedCase:
 
 def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progress) -> list[PicturedCase]:
     if numbers is None:
-        numbers = _telling(analysis)
+        numbers = _most_informative(analysis)
     chosen = [number for number in dict.fromkeys(numbers) if number in analysis.items]
     # A report is made to be passed on, so an image in which a reader saw an identifier stays out of it.
     identified = analysis.project.samples.each(Ledger(analysis.project).identified)
     private = {each.dataset.locate(image.path) for each in identified for image in each.sample.images}
     read, cases = lru_cache(_MOST_PICTURES)(read_image), []
-    for done, number in enumerate(chosen):
-        progress("Drawing cases", done, len(chosen))
+    for number in reported(chosen, progress, "Drawing cases"):
         item = analysis.items[number]
         results = {run: own[number] for run, own in analysis.results.items() if own[number].reply}
         marked = {region.image_index for region in item.sample.regions}
@@ -77,7 +76,7 @@ def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progre
     return cases
 
 
-def _telling(analysis: Analysis) -> list[int]:
+def _most_informative(analysis: Analysis) -> list[int]:
     """Those that reviewers marked, then each kind of answer in turn, the most often wrong first."""
     board = analysis.board
     marked = [

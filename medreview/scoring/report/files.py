@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from medreview.domain.decision import now
 from medreview.domain.errors import MedReviewError
-from medreview.domain.progress import Progress, no_progress
+from medreview.domain.progress import Progress, no_progress, reported
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.release.export_folder import check_place
 from medreview.runtime.resource_files import RESOURCES
@@ -100,8 +100,7 @@ def _rows(analysis: Analysis, figure: Figure) -> Iterator[dict[str, Any]]:
 
 
 def _sample_rows(analysis: Analysis, progress: Progress) -> Iterator[dict[str, Any]]:
-    for done, (run, results) in enumerate(analysis.results.items()):
-        progress("Writing tables", done, len(analysis.results))
+    for run, results in reported(analysis.results.items(), progress, "Writing tables"):
         for number, result in results.items():
             if result.status is ReplyStatus.NOT_ASKED or not result.reply:
                 continue

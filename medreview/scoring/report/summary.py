@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from medreview.domain.wording import aligned
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Sheet
 from medreview.scoring.figure import Cell, CellGrid
@@ -54,9 +55,7 @@ def summary_text(analysis: Analysis) -> str:
             continue
         rows = [[grid.row_heading, *grid.columns]]
         rows += [[name, *map(_text, cells)] for name, cells in zip(grid.rows, grid.cells, strict=True)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        blocks.append("\n  ".join([grid.title, *lines]))
+        blocks.append("\n  ".join([grid.title, *aligned(rows)]))
     return "\n\n".join(blocks)
 
 

@@ -1,6 +1,6 @@
 """Adds a file of a model's replies to a project as a run."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +16,7 @@ from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring.runs.managing import usual_frame_name
+from medreview.stats.sampling import grouped_by
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 
@@ -131,9 +132,7 @@ class RunLoader:
         rows = file.rows(file.mapping(options.mapping, options.model))
         if not (datasets := self._project.samples.datasets_named(options.dataset)):
             raise MedReviewError(f"{self._project.path.name} has no samples. Import the questions first.")
-        named = defaultdict(list)
-        for row in rows:
-            named[row.dataset].append(row)
+        named = grouped_by(rows, lambda row: row.dataset)
         if not (own := [dataset for dataset in datasets if dataset.name in named]):
             return JoinedFile(file, self._fits(file, rows, datasets, options.join, progress))
         # Rows that name their datasets, as MedRCube's do, make a run on each.
