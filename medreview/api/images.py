@@ -23,9 +23,7 @@ class Image:
     LPS is millimetres towards the patient's left, back and head. What the file does not say is None.
     """
 
-    pixels: NDArray[
-        Any
-    ]  # After the file's rescale, so CT is in HU. Colour has a last axis of red, green, blue.
+    pixels: NDArray[Any]  # Rescaled, so CT is in HU. Colour has a last axis of red, green, blue.
     masks: dict[str, NDArray[np.bool_]]  # On the pixels' grid, wherever their files had them.
     spacing_mm: tuple[float, ...] | None  # Between unevenly spaced slices, the mean.
     direction_lps: NDArray[np.float64] | None  # A column for each axis: the unit vector along which it runs.

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from medreview.cli.declaring import JSON, PROJECT, command, dataset
+from medreview.cli.declaring import PROJECT, command, dataset
 from medreview.cli.output import opened, print_result
 
 
-@command("audit", "flag the faults that the text, masks and reports show", JSON, PROJECT, dataset())
+@command("audit", "flag the faults that the text, masks and reports show", PROJECT, dataset())
 def audit(options: Namespace) -> None:
     from medreview.audit import job, report
 

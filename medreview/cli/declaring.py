@@ -33,7 +33,10 @@ class Command(NamedTuple):
     run: Handler
 
 
-def command(name: str, does: str, *arguments: Argument) -> Callable[[Handler], Command]:
+def command(name: str, does: str, *arguments: Argument, prints: bool = True) -> Callable[[Handler], Command]:
+    """Every command that prints a result takes --json."""
+    if prints:
+        arguments = (switch("--json", "print the result as JSON"), *arguments)
     return lambda run: Command(name, does, arguments, run)
 
 
@@ -89,5 +92,4 @@ def _pair(text: str) -> tuple[str, str]:
     return key, field
 
 
-JSON = switch("--json", "print the result as JSON")
 PROJECT = path("project")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from medreview.cli.declaring import JSON, PROJECT, argument, command, dataset, from_flags, switch
+from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, switch
 from medreview.cli.output import opened, print_report, progress_line
 
 
@@ -25,7 +25,6 @@ def _at_least(least: int, text: str) -> int:
 @command(
     "generate",
     "add questions made from masks or reports, or traps made from a dataset",
-    JSON,
     argument("kind", choices=("ct", "mri", "longitudinal", "traps")),
     PROJECT,
     argument(

@@ -5,16 +5,14 @@ import math
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
-from medreview.cli.declaring import JSON, argument, command, path
+from medreview.cli.declaring import argument, command, path
 from medreview.cli.output import print_result, warn
 
 _MASKS = argument("--mask", type=Path, action="append", default=[], metavar="PATH")
 _SERIES = argument("--series", help="in a DICOM folder: a series' UID, number or description")
 
 
-@command(
-    "inspect", "print an image's size, range, warnings and structures", JSON, path("image"), _MASKS, _SERIES
-)
+@command("inspect", "print an image's size, range, warnings and structures", path("image"), _MASKS, _SERIES)
 def inspect(options: Namespace) -> None:
     from medreview.viewing.inspection import inspect_image
 
@@ -36,7 +34,6 @@ def _point(text: str) -> list[float]:
 @command(
     "snapshot",
     "save the picture that a pane shows, as PNG",
-    JSON,
     path("image"),
     path("out"),
     argument("--plane", choices=("axial", "coronal", "sagittal"), type=str.lower, default="axial"),

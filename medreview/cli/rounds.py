@@ -4,17 +4,7 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medreview.cli.declaring import (
-    JSON,
-    PROJECT,
-    argument,
-    command,
-    dataset,
-    from_flags,
-    number,
-    path,
-    switch,
-)
+from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, number, path, switch
 from medreview.cli.output import opened, print_report, print_result
 from medreview.domain.errors import MedReviewError
 
@@ -23,12 +13,7 @@ if TYPE_CHECKING:
 
 
 @command(
-    "decisions",
-    "take in a table of sample, reader, verdict and note",
-    JSON,
-    PROJECT,
-    path("table"),
-    dataset(),
+    "decisions", "take in a table of sample, reader, verdict and note", PROJECT, path("table"), dataset()
 )
 def decisions(options: Namespace) -> None:
     from medreview.rounds.verdict_tables import import_verdicts
@@ -54,7 +39,6 @@ def _readers(text: str) -> list["Panellist"]:
 @command(
     "assign",
     "plan a round, and write one blinded packet per reader",
-    JSON,
     PROJECT,
     argument(
         "--readers", type=_readers, required=True, metavar="A,B,C", help="each as NAME or NAME:ROLE:YEARS"
@@ -92,11 +76,7 @@ def assign(options: Namespace) -> None:
 
 
 @command(
-    "merge",
-    "take in the readers' work",
-    JSON,
-    PROJECT,
-    argument("packets", type=Path, nargs="+", metavar="PACKET"),
+    "merge", "take in the readers' work", PROJECT, argument("packets", type=Path, nargs="+", metavar="PACKET")
 )
 def merge(options: Namespace) -> None:
     from medreview.rounds.merging import merge_packets
@@ -106,7 +86,7 @@ def merge(options: Namespace) -> None:
     print_report(options, report)
 
 
-@command("agreement", "print how far the readers agree", JSON, PROJECT, dataset())
+@command("agreement", "print how far the readers agree", PROJECT, dataset())
 def agreement(options: Namespace) -> None:
     from medreview.rounds.agreement.job import measure_agreement
 

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from medreview.cli.declaring import (
-    JSON,
     PROJECT,
     argument,
     at_most_one,
     command,
     dataset,
+    from_flags,
     mapping,
     path,
     switch,
@@ -28,7 +28,6 @@ _FRAME_HELP = (
 @command(
     "predictions",
     "add a file of a model's replies as a run",
-    JSON,
     PROJECT,
     path("file"),
     argument("--model", required=True, metavar="NAME", help="the run's name"),
@@ -42,15 +41,7 @@ _FRAME_HELP = (
 def predictions(options: Namespace) -> None:
     from medreview.scoring.runs.loading import LoadOptions, load_run
 
-    chosen = LoadOptions(
-        options.model,
-        dict(options.map),
-        options.dataset,
-        options.boxes,
-        options.text_only,
-        options.join,
-        options.replace,
-    )
+    chosen = from_flags(LoadOptions, options, mapping=dict(options.map))
     with opened(options) as (project, progress):
         report = load_run(project, options.file, chosen, progress)
     print_report(options, report)
@@ -60,7 +51,6 @@ def predictions(options: Namespace) -> None:
 @command(
     "runs",
     "list the runs, or change or remove one",
-    JSON,
     PROJECT,
     argument("--model", metavar="NAME", help="only this run"),
     dataset("only on this dataset"),
@@ -84,15 +74,12 @@ def runs(options: Namespace) -> None:
         if options.remove:
             managing.remove_runs(project, chosen, options.discard_marks)
             key, lines = "removed", [f"Removed {line}" for line in lines]
-    print_result(
-        options, {key: list(map(asdict, listed))}, "\n".join(lines) if lines else "There are no runs."
-    )
+    print_result(options, {key: list(map(asdict, listed))}, "\n".join(lines) or "There are no runs.")
 
 
 @command(
     "score",
     "score a model's replies",
-    JSON,
     PROJECT,
     argument("--model", required=True, metavar="NAME", help="the run to score"),
     dataset("default: every dataset that it has replies to"),

@@ -5,18 +5,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from medreview.cli.declaring import (
-    JSON,
-    PROJECT,
-    argument,
-    command,
-    dataset,
-    group,
-    mapping,
-    number,
-    path,
-    switch,
-)
+from medreview.cli.declaring import PROJECT, argument, command, dataset, group, mapping, number, path, switch
 from medreview.cli.output import opened, print_report, print_result, progress_line, warn
 from medreview.domain.errors import MedReviewError
 
@@ -26,7 +15,6 @@ _RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_
 @command(
     "import",
     "add samples, creating the project if need be",
-    JSON,
     PROJECT,
     argument("paths", type=Path, nargs="+", metavar="PATH"),
     argument("--images", type=Path, metavar="DIR", help="where image paths start (default: beside PATH)"),
@@ -49,7 +37,7 @@ def import_samples(options: Namespace) -> None:
         warn(f"Images not found: {missing}. Their samples were imported, and say so in the window.")
 
 
-@command("find-images", "look for the project's missing images under a folder", JSON, PROJECT, path("dir"))
+@command("find-images", "look for the project's missing images under a folder", PROJECT, path("dir"))
 def find_missing_images(options: Namespace) -> None:
     from medreview.importing.finding_images import find_images
 
@@ -58,7 +46,7 @@ def find_missing_images(options: Namespace) -> None:
     print_report(options, report)
 
 
-@command("samples", "print the samples as they came, as JSON Lines", JSON, PROJECT, dataset())
+@command("samples", "print the samples as they came, as JSON Lines", PROJECT, dataset())
 def samples(options: Namespace) -> None:
     from medreview.release.exporting import samples_as_they_came
     from medreview.store.project import Project
@@ -71,7 +59,6 @@ def samples(options: Namespace) -> None:
 @command(
     "export",
     "write the test set",
-    JSON,
     PROJECT,
     path("dir"),
     argument("--rule", choices=("unanimous", "majority"), help="default: unanimous"),

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from medreview.cli.declaring import (
-    JSON,
     PROJECT,
     Argument,
     Command,
@@ -24,6 +23,7 @@ from medreview.cli.declaring import (
 )
 from medreview.cli.output import opened, print_result, progress_line, warn
 from medreview.domain.errors import MedReviewError
+from medreview.domain.wording import aligned
 
 if TYPE_CHECKING:
     from medreview.llm.server import Server
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from medreview.store.project import Project
 
 _Plan = Callable[["Project", "Server", Namespace], "ModelJob"]
-_ON_A_DATASET = (JSON, PROJECT, dataset(None))
+_ON_A_DATASET = (PROJECT, dataset(None))
 _SERVER = (
     argument("--model", required=True, metavar="NAME", help="as the server knows it"),
     argument("--endpoint", required=True, metavar="URL", help="such as http://127.0.0.1:8000/v1"),
@@ -79,15 +79,15 @@ def _send(plan: _Plan, options: Namespace, may_create: bool = False) -> None:
         )
 
 
-def _consent(question: str | None, isfrom_flags: bool) -> bool:
-    if question and isfrom_flags:
+def _consent(question: str | None, allow_remote: bool) -> bool:
+    if question and allow_remote:
         warn(question)
     elif question and sys.stdin and sys.stdin.isatty():
         print(f"{question}\nSend it? [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
     elif question:
         raise MedReviewError(f"{question} Nothing was sent. To agree, add --allow-remote.")
-    return isfrom_flags
+    return allow_remote
 
 
 def _scope(options: Namespace) -> Any:
@@ -203,9 +203,7 @@ def silver(options: Namespace) -> None:
         elif options.trace:
             report = add_signs_to_traces(project, options.dataset, progress)
         steps = step_figures(project, options.dataset)
-    rows = [HEADINGS, *(step.cells for step in steps)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = aligned([HEADINGS, *(step.cells for step in steps)])
     record: dict[str, Any] = {"steps": list(map(asdict, steps))}
     if report:
         record = asdict(report) | record
@@ -214,9 +212,7 @@ def silver(options: Namespace) -> None:
     warn(*record.get("warnings", ()))
 
 
-@command(
-    "store-key", "put a server's API key in the system keyring", JSON, argument("endpoint", metavar="URL")
-)
+@command("store-key", "put a server's API key in the system keyring", argument("endpoint", metavar="URL"))
 def store_key(options: Namespace) -> None:
     from getpass import getpass
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from medreview.cli.declaring import JSON, OpenWindow, argument, command
+from medreview.cli.declaring import OpenWindow, argument, command
 from medreview.cli.output import print_report
 
 
@@ -11,6 +11,7 @@ from medreview.cli.output import print_report
     "open",
     "open the window, as `medreview PROJECT` does",
     argument("project", type=Path, nargs="?", metavar="PROJECT"),
+    prints=False,
 )
 def open_project(options: Namespace) -> OpenWindow:
     return OpenWindow(options.project)
@@ -19,7 +20,6 @@ def open_project(options: Namespace) -> OpenWindow:
 @command(
     "demo",
     "open the demo project",
-    JSON,
     argument("--to", type=Path, metavar="PROJECT", help="only write it, to this file"),
 )
 def demo(options: Namespace) -> OpenWindow | None:

@@ -3,16 +3,29 @@
 import hashlib
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TypedDict
 
 from medreview.domain.decision import now
 from medreview.domain.sample import Box
+from medreview.domain.stored_json import kept_as_stored
 
 
 class Purpose(StrEnum):
     READ = "read"
     PRACTICE = "practice"
     REPEAT = "repeat"
+
+
+@kept_as_stored
+class RoundDesign(TypedDict, total=False):
+    """How a round was drawn. A packet is told none of it."""
+
+    pool: int  # How many samples it was drawn from.
+    samples: int
+    stratify: str | None
+    seed: int
+    repeats: float
+    practice: int
 
 
 @dataclass(frozen=True)
@@ -24,7 +37,7 @@ class Round:
     answer_first: bool = False
     show_flags: bool = False
     representative: bool = False  # A random draw, or every sample. No other round gives an error rate.
-    design: dict[str, Any] = field(default_factory=dict)  # How it was drawn.
+    design: RoundDesign = field(default_factory=RoundDesign)
     made_at: str = field(default_factory=now)
 
 

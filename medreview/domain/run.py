@@ -1,11 +1,14 @@
 """One model's replies to a dataset, how they are read, and what reviewers say of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
+from medreview.domain.correction import Correction
 from medreview.domain.decision import now
 from medreview.domain.sample import Box
+from medreview.domain.stored_json import kept_as_stored
 
 
 @dataclass(frozen=True)
@@ -13,10 +16,37 @@ class Run:
     name: str
     dataset_id: int
     origin: str  # A file's name, or an endpoint.
-    # "boxes": the name of the frame that its boxes are in. "text_only" and "simulated": true or false.
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # Any that a served model was asked with, too.
     made_at: str = field(default_factory=now)
     id: int = 0
+
+    @property
+    def box_frame(self) -> str | None:
+        return self.settings.get("boxes")
+
+    @property
+    def is_text_only(self) -> bool:
+        return bool(self.settings.get("text_only"))
+
+    @property
+    def is_simulated(self) -> bool:
+        return bool(self.settings.get("simulated"))
+
+    @property
+    def reader_id(self) -> str | None:
+        """If its replies are a reader's first answers."""
+        return self.settings.get("reader")
+
+
+@kept_as_stored
+class ReplyDetails(TypedDict, total=False):
+    harness_correct: bool  # What the file's own scorer made of it,
+    harness_answer: str  # and how it read it.
+    thinking: str  # Reasoning that came apart from the text.
+    possibly_cut: bool
+    asked: Correction  # Of the sample as the model was shown it.
+    changed_settings: dict[str, Any]  # What the server used in place of those that it refused.
+    drawn: Sequence[tuple[int, Box]]  # A reader's boxes, each with the index of its image.
 
 
 @dataclass(frozen=True)
@@ -26,9 +56,7 @@ class Reply:
     failure: str = ""  # Why there is none.
     # Steps of {tool, arguments, result}, {final_answer} or {error}.
     trajectory: tuple[dict[str, Any], ...] = ()
-    # "harness_correct" and "harness_answer": what the file's own scorer made of it. "thinking": reasoning
-    # that came apart from the text. "possibly_cut". "asked": the sample's correction that it was shown.
-    details: dict[str, Any] = field(default_factory=dict)
+    details: ReplyDetails = field(default_factory=ReplyDetails)
 
 
 class AnswerKind(StrEnum):

@@ -63,6 +63,12 @@ def _day_of(image: ImageRef) -> float | None:
 
 
 def _interval(days: float) -> str:
-    unit = "day" if days < 90 else "month" if days < 730 else "year"
-    count = round(days / _DAYS[unit], 0 if unit == "month" else 1)
-    return f"+{count:g} {unit}{'s' * (count != 1)}" if count else "same day"
+    if days < 90:
+        unit, count = "day", round(days, 1)
+    elif days < 730:
+        unit, count = "month", round(days / _DAYS["month"])
+    else:
+        unit, count = "year", round(days / _DAYS["year"], 1)
+    if not count:
+        return "same day"
+    return f"+1 {unit}" if count == 1 else f"+{count:g} {unit}s"

@@ -5,13 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from medreview.domain.decision import Decision, Kind, Reader, latest
-from medreview.domain.outcome import (
-    AWAITING_READS,
-    NOT_REVIEWED,
-    Rule,
-    Status,
-    current_adjudication,
-)
+from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Rule, Status, current_adjudication
 from medreview.rounds.ledger import Ledger
 from medreview.store.project import Project
 
@@ -47,7 +41,8 @@ def cases_to_adjudicate(
     for number, outcome in ledger.outcomes(rule).items():
         standing = [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
         is_open = outcome.status is Status.UNRESOLVED and outcome not in (AWAITING_READS, NOT_REVIEWED)
-        if settled_too if current_adjudication(standing) else is_open:
+        is_wanted = settled_too if current_adjudication(standing) else is_open
+        if is_wanted:
             reads = _reads(standing, ledger.readers, lambda: ledger.aliases)
             cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)
     return [cases[number] for number in project.samples.numbers() if number in cases]

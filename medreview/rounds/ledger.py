@@ -1,6 +1,6 @@
 """A project's whole log, read once and arranged by sample."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from medreview.domain.outcome import (
     reports_an_identifier,
 )
 from medreview.domain.verdict import Verdict
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.store.samples import SamplePlace
 
@@ -53,9 +54,7 @@ class Ledger:
         self.project = project
         readers = sorted(project.decisions.readers(), key=lambda reader: reader.name.casefold())
         self.readers = {reader.id: reader for reader in readers}
-        by_uid = defaultdict(list)
-        for decision in latest(project.decisions.log()):
-            by_uid[decision.sample_uid].append(decision)
+        by_uid = grouped_by(latest(project.decisions.log()), lambda each: each.sample_uid)
         number_of = project.samples.numbers_by_uid(by_uid)
         numbers = set(number_of.values())
         # Of the whole project, whatever `among` is: datasets share images.

@@ -1,18 +1,25 @@
 """Takes readers' packets into the lead's project, all of them or none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from medreview.domain.decision import latest
+from medreview.domain.correction import CORRECTABLE_FIELDS, corrected
+from medreview.domain.decision import Decision, Kind, latest
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
+from medreview.domain.outcome import reports_an_identifier
 from medreview.domain.progress import Progress, no_progress
-from medreview.rounds.merge_checks import Merge
-from medreview.rounds.packets.returns import RETURN_SUFFIX, read_work
+from medreview.domain.round import Assignment, FirstAnswer, Purpose, entry_uid
+from medreview.domain.sample import Region
+from medreview.rounds.packets.records import listed_correction
+from medreview.rounds.packets.returns import ReturnedWork, read_work
+from medreview.rounds.packets.writing import fingerprint_today
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.project import Project
 
-__all__ = ["RETURN_SUFFIX", "MergeReport", "PacketState", "merge_packets"]
+_LONGEST_READ_SECONDS = 1e9
+_Entries = dict[str, tuple[str, Purpose]]  # By its uid in the packet: a sample's own uid, and its purpose.
 
 
 @dataclass(frozen=True)
@@ -60,3 +67,100 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
             )
         progress("Merging", len(paths), len(paths))
         return MergeReport(*merge.commit(), states)
+
+
+class Merge:
+    """Nothing is written until `commit`. A packet is a stranger's file, and speaks for its reader only."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._assignments = {(each.round_id, each.reader_id): each for each in project.rounds.assignments()}
+        self._known = {each.id: each for each in project.decisions.log()}
+        self._decisions: list[Decision] = []
+        self._first_answers: list[FirstAnswer] = []
+        self._finished: list[Assignment] = []
+
+    def add(self, name: str, work: ReturnedWork) -> Assignment:
+        given = self._assignments.get((work.packet.round_id, work.packet.reader_id))
+        if work.packet.project_id != self._project.id:
+            raise _refusal(name, "it comes from another project")
+        if given is None:
+            raise _refusal(name, "its round was planned in another copy of this project")
+        is_as_given = work.fingerprint == given.fingerprint
+        if not is_as_given and work.fingerprint != fingerprint_today(self._project, given):
+            raise _refusal(name, "its samples differ from those that were handed out")
+        entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.entries}
+        try:
+            new = self._new_among(work.decisions, given, entries)
+            self._check_corrections(new)
+            self._first_answers += _first_answers(work.first_answers, given, entries)
+        except ValueError as error:
+            raise _refusal(name, f"it is damaged or was altered ({plain_problem(error)})") from error
+        self._decisions += new
+        if work.finished:
+            self._finished.append(given)
+        return given
+
+    def commit(self) -> tuple[int, int]:
+        """Returns how many decisions and first answers were new."""
+        # Of two first answers from two copies of a packet, the earlier is the one given blind.
+        answers = sorted(self._first_answers, key=lambda each: (each.made_at, each.answer))
+        return self._project.rounds.take_in(self._decisions, answers, finished=self._finished)
+
+    def _new_among(self, decisions: list[Decision], given: Assignment, entries: _Entries) -> list[Decision]:
+        sample_of, new = {each.id: each.sample_uid for each in decisions}, []
+        # A practice case that shows an identifier comes with its whole history, so it can be taken back.
+        reported = {each.sample_uid for each in decisions if reports_an_identifier(each)}
+        for each in decisions:
+            if each.reader_id != given.reader_id or each.sample_uid not in entries:
+                raise ValueError("a decision is not this reader's to make")
+            if each.kind is not Kind.INDEPENDENT or each.settles or each.round_id != given.round_id:
+                raise ValueError("a decision is not a read of this round")
+            if each.replaces is not None and sample_of.get(each.replaces) != each.sample_uid:
+                raise ValueError("a decision replaces one that is not in the packet")
+            _check_seconds(each.seconds)
+            uid, purpose = entries[each.sample_uid]
+            if purpose is Purpose.PRACTICE and each.sample_uid not in reported:
+                continue
+            # As a repeat, a practice verdict does not vote.
+            read = each if purpose is Purpose.READ else replace(each, sample_uid=uid, kind=Kind.REPEAT)
+            if (known := self._known.setdefault(read.id, read)) is read:
+                new.append(read)
+            elif _comparable(known) != _comparable(read):
+                raise ValueError("a decision differs from the one that was merged before")
+        return new
+
+    def _check_corrections(self, decisions: Sequence[Decision]) -> None:
+        correcting, samples = [each for each in decisions if each.correction], self._project.samples
+        numbers = samples.numbers_by_uid(each.sample_uid for each in correcting)
+        originals = samples.each([numbers[each.sample_uid] for each in correcting])
+        for decision, stored in zip(correcting, originals, strict=True):
+            if not decision.correction.keys() <= set(CORRECTABLE_FIELDS):
+                raise ValueError("a correction changes what a reader cannot")
+            corrected(stored.sample, decision.correction)
+
+
+def _first_answers(answers: Sequence[FirstAnswer], given: Assignment, entries: _Entries) -> list[FirstAnswer]:
+    for each in answers:
+        is_own = (each.round_id, each.reader_id) == (given.round_id, given.reader_id)
+        if not is_own or each.sample_uid not in entries:
+            raise ValueError("a first answer is not this reader's to give")
+        _check_seconds(each.seconds)
+        for image, box in each.boxes:
+            Region(image=image, box=box)
+    return [each for each in answers if entries[each.sample_uid][1] is Purpose.READ]
+
+
+def _check_seconds(seconds: float) -> None:
+    if not 0 <= seconds < _LONGEST_READ_SECONDS:
+        raise ValueError("a read took an impossible time")
+
+
+def _comparable(each: Decision) -> tuple[object, ...]:
+    correction = listed_correction(each.correction)  # As a packet holds it.
+    judged = each.verdict, each.reasons, correction, each.note, each.masks, each.trace_kept
+    return each.sample_uid, each.reader_id, each.saw_images, each.twin_of, *judged
+
+
+def _refusal(name: str, cause: str) -> MedReviewError:
+    return MedReviewError(f"{name} was refused: {cause}. Nothing was merged.")

@@ -10,7 +10,7 @@ from uuid import UUID, uuid5
 
 from medreview.domain.decision import Reader
 from medreview.domain.errors import MedReviewError
-from medreview.domain.round import Assignment, Purpose, Round
+from medreview.domain.round import Assignment, Purpose, Round, RoundDesign
 from medreview.stats.sampling import grouped, shuffled, stratified_draw
 from medreview.store.project import Project
 from medreview.store.samples import SamplePlace
@@ -79,8 +79,8 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
     shares: list[list[list[SamplePlace]]] = [[] for _ in readers]
     for scan in scans:
         # Among equally loaded readers the order changes with each scan, so that every pair shares some.
-        rivals = shuffled(range(len(readers)), scan[0].uid)
-        for at in sorted(rivals, key=lambda at: len(shares[at]))[:reads]:
+        order = shuffled(range(len(readers)), scan[0].uid)
+        for at in sorted(order, key=lambda at: len(shares[at]))[:reads]:
             shares[at].append(scan)
     if not all(shares):
         raise MedReviewError("There are too few scans to give every reader one. Add samples or reads.")
@@ -92,12 +92,7 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
     terms = (plan.instructions, plan.answer_first, plan.show_flags)
     content = hashlib.sha256(repr(([each.id for each in readers], queues, terms)).encode()).hexdigest()
     round_id, earlier = str(uuid5(UUID(project.id), content)), project.rounds.all()
-    design: dict[str, object] = {
-        "pool": len(pool),
-        "samples": len(places),
-        "stratify": plan.stratify,
-        "seed": plan.seed,
-    }
+    design = RoundDesign(pool=len(pool), samples=len(places), stratify=plan.stratify, seed=plan.seed)
     design |= {"repeats": plan.repeats, "practice": len(practice)}
     new = Round(round_id, f"Round {len(earlier) + 1}", reads, *terms, plan.among is None, design)
     return PlannedRound(

@@ -78,9 +78,8 @@ def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> Rea
     draws, unopened = [], 0
     given: dict[str, set[str]] = defaultdict(set)
     for uids, its_assignments in _by_draw(assignments).items():
-        its_rounds = [
-            each for each in rounds.values() if each.id in {one.round_id for one in its_assignments}
-        ]
+        round_ids = {each.round_id for each in its_assignments}
+        its_rounds = [each for each in rounds.values() if each.id in round_ids]
         samples = frozenset(number_of[uid] for uid in uids if uid in number_of)
         if not samples:
             continue
@@ -98,6 +97,7 @@ def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> Rea
             given[each.reader_id].update(uid for uid in each.uids() if uid in number_of)
 
     answered = {(each.round_id, each.reader_id, each.sample_uid) for each in store.first_answers()}
+    instructions = (each.instructions for each in rounds.values() if each.instructions and opened[each.id])
     return ReadingHistory(
         draws,
         [
@@ -112,11 +112,7 @@ def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> Rea
             (each.round_id, each.reader_id, each.sample_uid) in answered for each in in_packets
         ),
         flags_allowed=sum(opened[each.id] for each in rounds.values() if each.show_flags),
-        instructions=list(
-            dict.fromkeys(
-                each.instructions for each in rounds.values() if each.instructions and opened[each.id]
-            )
-        ),
+        instructions=list(dict.fromkeys(instructions)),
         unopened_rounds=unopened,
     )
 
@@ -131,12 +127,8 @@ def _by_draw(assignments: Sequence[Assignment]) -> dict[frozenset[str], list[Ass
 def _was_read(given: Assignment, round_: Round, reads: dict[tuple[str, str], Decision]) -> bool:
     """With or without its packet. A few reads that happen to fall in a draw are no reading of it."""
     made = [reads.get((given.reader_id, uid)) for uid in given.uids()]
-    since = [
-        read
-        for read in made
-        if read and read.round_id in (None, round_.id) and read.made_at >= round_.made_at
-    ]
-    return 2 * len(since) > len(made)
+    own = (read for read in made if read and read.round_id in (None, round_.id))
+    return 2 * sum(read.made_at >= round_.made_at for read in own) > len(made)
 
 
 def _draw(round_: Round, samples: frozenset[int], read: int) -> Draw:

@@ -1,7 +1,6 @@
 """Takes in verdicts that were made elsewhere, from a table with a row for each read."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from medreview.domain.verdict import Verdict
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, SourceFile, plain_name
 from medreview.rounds.planning import reader_for
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
 _REQUIRED = ("sample", "reader", "verdict")
@@ -52,10 +52,8 @@ def import_verdicts(project: Project, table: Path, dataset: str | None = None) -
         raise MedReviewError(f"{table} holds no verdicts. It needs the columns {', '.join(_REQUIRED)}.")
     log = project.decisions.log()
     known = {each.id for each in log}
-    newest = defaultdict(list)
-    for each in latest(log):
-        if each.kind is Kind.INDEPENDENT:
-            newest[each.sample_uid, each.reader_id].append(each)
+    reads = (each for each in latest(log) if each.kind is Kind.INDEPENDENT)
+    newest = grouped_by(reads, lambda each: (each.sample_uid, each.reader_id))
     rounds = {
         (uid, each.reader_id): each.round_id for each in project.rounds.assignments() for uid in each.uids()
     }

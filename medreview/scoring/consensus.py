@@ -15,7 +15,7 @@ LEAST_SHARE = 0.8  # Of the models that gave an answer.
 
 def votes(run: Run) -> bool:
     """One that saw no image says nothing about it, and a reader has a verdict of their own."""
-    return not run.settings.get("text_only") and "reader" not in run.settings
+    return not run.is_text_only and run.reader_id is None
 
 
 def flags(board: Board) -> dict[int, Flag]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from medreview.domain.flag import MODELS
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
@@ -97,6 +98,6 @@ def _warnings(analysis: Analysis) -> list[str]:
             )
     if any(sheet.having(ReplyStatus.UNMATCHED).any() for sheet in analysis.board.sheets):
         found.append("A short answer worded unlike the reference counts as wrong until someone grades it.")
-    if simulated := [run.name for run in analysis.runs if run.settings.get("simulated")]:
+    if simulated := [run.name for run in analysis.runs if run.is_simulated]:
         found.append(f"Simulated replies say nothing about any real model: {', '.join(simulated)}.")
     return found

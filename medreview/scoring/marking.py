@@ -95,7 +95,7 @@ class Scorer:
         if "drawn" in reply.details:  # By a reader, on the image itself.
             boxes = tuple(box for _, box in reply.details["drawn"])
             return Parsed(Reading.PARSED if boxes else Reading.UNPARSED, boxes=boxes)
-        return read_reply(reply, sample, self.run.settings.get("boxes"), self.sizes.of(item))
+        return read_reply(reply, sample, self.run.box_frame, self.sizes.of(item))
 
     def _overrule_reading(self, item: Item, result: Result) -> None:
         readings = [mark.reading for mark in result.marks if mark.reading is not None]

@@ -116,12 +116,11 @@ class Result:
     def boxes(self, item: Item) -> list[Drawn]:
         """Those that a reader drew, on any image, or else those that were read from the reply."""
         drawn = self.reply.details.get("drawn") if self.reply else None
-        return drawn or [(item.box_image, box) for box in self.parsed.boxes]
+        return list(drawn or ((item.box_image, box) for box in self.parsed.boxes))
 
     @property
     def harness_correct(self) -> bool | None:
-        verdict = self.reply.details.get("harness_correct") if self.reply else None
-        return None if verdict is None else bool(verdict)
+        return self.reply.details.get("harness_correct") if self.reply else None
 
     @property
     def harness_differs(self) -> bool:

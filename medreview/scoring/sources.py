@@ -53,7 +53,7 @@ def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
 def replies_of(project: Project, run: Run) -> list[Reply]:
     if run.id > 0:
         return project.runs.replies(run.id)
-    own = [each for each in project.rounds.first_answers() if each.reader_id == run.settings["reader"]]
+    own = [each for each in project.rounds.first_answers() if each.reader_id == run.reader_id]
     return [Reply(each.sample_uid, each.answer, details={"drawn": each.boxes}) for each in own]
 
 

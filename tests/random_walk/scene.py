@@ -8,8 +8,7 @@ import nibabel
 import numpy as np
 import phantom
 
-from medreview.demo.round import add_simulated_round
-from medreview.demo.runs import add_simulated_runs
+from medreview.demo.project import add_simulated_round, add_simulated_runs
 from medreview.importing.job import ImportOptions, import_files
 from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.runtime.resource_files import RESOURCES

@@ -1,6 +1,7 @@
 import pytest
 from round_helpers import NO, UNSURE, YES, command, hand_out, judge, study
 
+from medreview.domain.flag import AUDIT, Flag, Severity
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.stats.box_overlap import iou
 from medreview.store.project import Project
@@ -20,7 +21,9 @@ def test_two_readers_worked_by_hand(tmp_path, capsys):
     assert [each["value"] for each in found["per_verdict"].values()] == pytest.approx([12 / 14, 4 / 6, None])
     assert found["error_rates"] == []  # No random draw was planned.
     with Project.open(path) as project:
-        figures = measure_agreement(project, flagged={1, 3, 5})
+        flags = [Flag(each.uid, "check", Severity.WARNING, "") for each in project.samples.places([1, 3, 5])]
+        project.flags.replace(AUDIT, 1, flags)
+        figures = measure_agreement(project)
     assert figures.agreement.disagreements == [5, 7]
     assert figures.agreement.pairs[0].table[1] == [[5], [1, 3], []]
     assert [each.against_check.value for each in figures.readers] == [1.0, 0.8]

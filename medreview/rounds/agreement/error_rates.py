@@ -1,6 +1,5 @@
 """How often the answers as they came were wrong. Only a random draw, or a reading of all, can say."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from medreview.domain.verdict import Verdict
@@ -8,6 +7,7 @@ from medreview.rounds.agreement.pairs import Figure, figure
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import ReadingHistory
 from medreview.stats.intervals import wilson
+from medreview.stats.sampling import grouped_by
 
 ALL_TASKS, NO_TASK = "All tasks", "No task given"
 
@@ -29,9 +29,7 @@ def error_rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
     task_of = {
         n: task for task in samples.values_of("task") for n in verdicts.keys() & samples.numbers(task=task)
     }
-    by_task = defaultdict(list)
-    for number in verdicts:
-        by_task[task_of.get(number, NO_TASK)].append(number)
+    by_task = grouped_by(verdicts, lambda number: task_of.get(number, NO_TASK))
 
     def rate(task: str, numbers: list[int]) -> ErrorRate:
         wrong = [n for n in numbers if verdicts[n] is Verdict.CONTRADICTORY]

@@ -1,11 +1,10 @@
 """Every figure about a project's readers, as data with the samples behind it, as JSON and as text."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
-from medreview.rounds.agreement.pairs import Agreement, Figure, agreement_of
+from medreview.rounds.agreement.pairs import Agreement, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import Workload, reading_history
@@ -40,7 +39,7 @@ class Figures:
     def to_record(self) -> dict[str, Any]:
         agreement = self.agreement
         names = ("observed", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "box_iou")
-        return {name: _record(getattr(agreement, name)) for name in names} | {
+        return {name: getattr(agreement, name).to_record() for name in names} | {
             "patients": agreement.patients,
             "unit": agreement.unit,
             "read_once": agreement.read_once,
@@ -49,8 +48,8 @@ class Figures:
                 for each in self.workloads
             ],
             "disagreements": len(agreement.disagreements),
-            "per_verdict": {verdict: _record(each) for verdict, each in agreement.per_verdict.items()},
-            "cohen_kappa": [{"readers": pair.readers, **_record(pair.kappa)} for pair in agreement.pairs],
+            "per_verdict": {verdict: each.to_record() for verdict, each in agreement.per_verdict.items()},
+            "cohen_kappa": [{"readers": pair.readers, **pair.kappa.to_record()} for pair in agreement.pairs],
             "readers": [
                 {
                     "name": each.reader.name,
@@ -58,14 +57,14 @@ class Figures:
                     "verdicts": {verdict: len(numbers) for verdict, numbers in each.verdicts.items()},
                     "median_seconds": each.median_seconds,
                     "timed": each.timed,
-                    "repeats": _record(each.repeats),
-                    "against_check": _record(each.against_check)
+                    "repeats": each.repeats.to_record(),
+                    "against_check": each.against_check.to_record()
                     | {who: len(numbers) for who, numbers in each.objections.items()},
-                    "first_answers": _record(each.first_answers),
+                    "first_answers": each.first_answers.to_record(),
                 }
                 for each in self.readers
             ],
-            "error_rates": [{"task": each.task, **_record(each.rate)} for each in self.error_rates],
+            "error_rates": [{"task": each.task, **each.rate.to_record()} for each in self.error_rates],
         }
 
     def __str__(self) -> str:
@@ -94,21 +93,10 @@ class Figures:
         return "\n".join(filter(None, lines))
 
 
-def measure_agreement(
-    project: Project,
-    dataset: str | None = None,
-    among: list[int] | None = None,
-    flagged: Collection[int] | None = None,
-) -> Figures:
-    """`among` and `flagged` are sample numbers: those of a filter, and any in place of the stored flags."""
-    with as_background_work():
-        chosen = project.samples.numbers_as_imported(dataset) if dataset and among is None else among
-        ledger = Ledger(project, chosen)
-        history = reading_history(ledger, chosen)
-        rates = error_rates(ledger, history) if among is None else []  # A filter undoes a random draw.
-        readers = reader_figures(ledger, flagged)
-        return Figures(agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads)
-
-
-def _record(figure: Figure) -> dict[str, Any]:
-    return {"value": figure.value, "low": figure.low, "high": figure.high, "samples": len(figure.samples)}
+@as_background_work()
+def measure_agreement(project: Project, dataset: str | None = None) -> Figures:
+    chosen = project.samples.numbers_as_imported(dataset) if dataset else None
+    ledger = Ledger(project, chosen)
+    history = reading_history(ledger, chosen)
+    rates, readers = error_rates(ledger, history), reader_figures(ledger)
+    return Figures(agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads)

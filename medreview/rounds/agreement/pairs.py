@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,9 @@ class Figure(Estimate):
 
     def with_n(self, style: str = ".2f") -> str:
         return f"{self.text(style)}, n = {len(self.samples):,}"
+
+    def to_record(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high, "samples": len(self.samples)}
 
 
 @dataclass(frozen=True)

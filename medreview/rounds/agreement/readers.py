@@ -1,7 +1,7 @@
 """Each reader alone: their verdicts, their pace, and how they compare with themselves and with a check."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median
 
@@ -40,10 +40,8 @@ class ReaderFigures:
         return sum(map(len, self.verdicts.values()))
 
 
-def reader_figures(ledger: Ledger, flagged: Collection[int] | None = None) -> list[ReaderFigures]:
-    """`flagged` holds the numbers of the samples that a check doubts; by default, the stored flags do."""
-    doubted = _doubted(ledger) if flagged is None else {n: n in flagged for n in ledger.reads}
-    repeats, baseline = _hidden_repeats(ledger), _first_answers_right(ledger)
+def reader_figures(ledger: Ledger) -> list[ReaderFigures]:
+    doubted, repeats, baseline = _doubted(ledger), _hidden_repeats(ledger), _first_answers_right(ledger)
     found = []
     for reader in ledger.readers.values():
         if not (reads := _of(reader, ledger.looks)):

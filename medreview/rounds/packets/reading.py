@@ -52,9 +52,9 @@ def give_first_answer(packet: Project, answer: FirstAnswer) -> None:
 
 
 def loose_ends(packet: Project) -> LooseEnds:
-    reader = packet.decisions.reader_named("") if packet.packet else None
-    if reader is None:
+    if packet.packet is None:
         raise MedReviewError("Only a packet can be finished.")
+    reader = packet.decisions.reader_named("")
     decided = {each.sample_uid: each for each in latest(packet.decisions.log(reader.id)) if each.verdict}
     drafts, ends = packet.decisions.drafts(reader.id), LooseEnds([], [], [])
     for place in packet.samples.places(packet.samples.numbers()):

@@ -95,7 +95,7 @@ def _map(
 
 
 def _gaps(board: Board) -> list[CellGrid]:
-    blind = [sheet for sheet in board.sheets if sheet.run.settings.get("text_only")]
+    blind = [sheet for sheet in board.sheets if sheet.run.is_text_only]
     seeing = [sheet for sheet in board.sheets if sheet not in blind]
     cells = [[lead(board, sheet, other) for other in blind] for sheet in seeing]
     if all(cell is NOTHING for row in cells for cell in row):

@@ -36,8 +36,8 @@ def summaries(project: Project, runs: Sequence[Run]) -> list[RunSummary]:
             names[run.dataset_id],
             run.origin,
             *project.runs.counts(run.id),
-            run.settings.get("boxes"),
-            bool(run.settings.get("text_only")),
+            run.box_frame,
+            run.is_text_only,
         )
         for run in runs
     ]

@@ -5,8 +5,8 @@ from pathlib import Path
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.filtering import TO_DO
 from medreview.review.loop import Review
-from medreview.rounds.merging import RETURN_SUFFIX
 from medreview.rounds.packets.reading import briefing_of, finish, loose_ends
+from medreview.rounds.packets.returns import RETURN_SUFFIX
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
 from medreview.ui.widgets.file_dialogs import ask_new_file
 from medreview.ui.widgets.services import Services

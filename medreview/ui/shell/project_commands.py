@@ -83,7 +83,7 @@ class ProjectCommands(QObject):
 
     def take_files(self, paths: Sequence[Path]) -> None:
         """Merges, opens, loads or imports dropped files, by their kind and the page in view."""
-        from medreview.rounds.merging import RETURN_SUFFIX
+        from medreview.rounds.packets.returns import RETURN_SUFFIX
 
         if not paths:
             return
