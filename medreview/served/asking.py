@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict, replace
 from itertools import chain, count
-from typing import Any
+from typing import Any, Final
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
@@ -20,7 +20,7 @@ from medreview.served.selection import Scope, choose
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 
-_CHANGED = "changed_settings"  # In a reply's details.
+_CHANGED: Final = "changed_settings"  # In a reply's details.
 
 
 def ask_job(

@@ -121,7 +121,8 @@ ALTERATIONS = {
     "what a reader cannot": lambda work: work["decisions"][0].update(correction={"images": []}),
     "damaged or was altered": lambda work: work["decisions"][0].update(correction={"key": "Z"}),
     "impossible time": lambda work: work["decisions"][0].update(seconds=float("nan")),
-    "cannot be read": lambda work: work["decisions"][0].update(verdict="perhaps"),
+    "a newer MedReview": lambda work: work["decisions"][0].update(verdict="perhaps"),
+    "cannot be read": lambda work: work["decisions"][0].update(verdict=7),
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.domain.run import ReplyDetails
 from medreview.formats.conversion.mapping import fields_for, names_in
 from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import structured
@@ -40,7 +41,7 @@ class Row:
     text: str = ""
     failure: str = ""
     trajectory: tuple[Fields, ...] = ()
-    details: Fields = field(default_factory=dict)
+    details: ReplyDetails = field(default_factory=ReplyDetails)
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ class RunFile:
             row.failure = get("error", "")
         if steps:
             row.trajectory = self._steps(line, steps)
-        row.details = {key: texts[key] for key in ("thinking", "harness_answer") if get(key)}
+        for key in ("thinking", "harness_answer"):
+            if get(key):
+                row.details[key] = texts[key]
         verdict = _VERDICTS.get(get("harness_correct", "").strip().lower().removesuffix(".0"))
         if verdict is not None:
             row.details["harness_correct"] = verdict
