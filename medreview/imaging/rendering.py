@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from medreview.imaging.colours import Overlay
-from medreview.imaging.grid import Array
+from medreview.imaging.contours import contours_of
+from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
-from medreview.imaging.outlines import outline_pixels
+from medreview.imaging.outlines import Stroke, strokes_of
 from medreview.imaging.plane import ScreenMap
 from medreview.imaging.resampling import Resampler, evenly_spaced
 from medreview.imaging.windowing import Window
 
 _OPAQUE = np.uint32(0xFF000000)
+_BLACK, _WHITE = np.float32(0), np.float32(255)
+_MARGIN = 4  # An outline at the image's edge reaches this far beyond it, and half a voxel more.
+_BAND_PIXELS = 48_000  # Windowing makes six passes. Over a band this small, they stay in the core's cache.
 
 
 @dataclass(frozen=True)
@@ -24,36 +28,43 @@ class Look:
     slab_mm: float = 0.0  # Over 0: the maximum across a slab this thick.
     overlays: Sequence[Overlay] = ()
     fill: bool = False
-    line_width: int = 1
+    pixel_ratio: float = 1.0  # The screen's pixels to one of an outline's.
 
 
 class PaneRenderer:
-    """Keeps its buffers and the last resampled slice, so that windowing repeats only the last step."""
+    """Keeps its buffers, the resampled slice and its outlines, so windowing repeats only the last steps."""
 
     def __init__(self) -> None:
         self._resample_image = Resampler(outside=np.nan)
         self._resample_mask = Resampler(outside=0)
         self._resampled_for: object = None
-        self._values = self._levels = np.empty(0, np.float32)
-        self._picture = np.empty(0, np.uint32)
+        self._outlined_for: object = None
+        self._values = np.empty((0, 0), np.float32)
+        self._picture = self._covered = np.empty((0, 0), np.uint32)  # All of it, and the image's part.
+        self._strokes: list[Stroke] = []
 
     def render(self, image: Image, screen: ScreenMap, slice_index: int, look: Look) -> Array:
         """0xFFRRGGBB pixels, valid until the next call."""
-        wanted = (image, screen.plane.axis, *screen.matrix.flat, *screen.offset, *screen.size)
-        wanted += (slice_index, look.frame, look.slab_mm)
-        if wanted != self._resampled_for:
-            self._values = self._resample(image, screen, slice_index, look)
-            self._resampled_for = wanted
+        place = (image, screen.plane.axis, *screen.matrix.flat, *screen.offset, *screen.size, slice_index)
+        if (place, look.frame, look.slab_mm) != self._resampled_for:
+            self._resample(image, screen, slice_index, look)
+            self._resampled_for = place, look.frame, look.slab_mm
+        if (place, look.overlays, look.pixel_ratio) != self._outlined_for:
+            self._outline(screen, slice_index, look)
+            self._outlined_for = place, look.overlays[:], look.pixel_ratio
         self._apply_window(look.window, look.invert != image.inverted)
-        for overlay in look.overlays:
-            self._draw(overlay, screen, slice_index, look)
+        if look.fill:
+            for overlay, (section, start) in _sections(look.overlays, screen, slice_index):
+                self._tint(np.pad(section.view(np.uint8), 1), start - 1, screen, overlay.colour)
+        for stroke in self._strokes:
+            stroke.draw(self._picture)
         return self._picture
 
     def forget(self) -> None:
         """Lets go of the last image, so that the cache can free it."""
-        self._resampled_for = None
+        self._resampled_for = self._outlined_for = None
 
-    def _resample(self, image: Image, screen: ScreenMap, slice_index: int, look: Look) -> Array:
+    def _resample(self, image: Image, screen: ScreenMap, slice_index: int, look: Look) -> None:
         plane = screen.plane
         stack = np.moveaxis(image.shown_pixels[look.frame], 2 - plane.axis, 0)
         reach = int(look.slab_mm / 2 / plane.grid.spacing[plane.axis])
@@ -64,45 +75,43 @@ class PaneRenderer:
                 break
             values, matrix = smaller, matrix * 2
         width, height = screen.size.astype(int)
-        return self._resample_image(*_placed(values, (0, 0), matrix, screen), width, height)
+        if self._picture.shape != (height, width):
+            self._picture = np.empty((height, width), np.uint32)
+        left, top, right, bottom = _covered_box(screen, _MARGIN * look.pixel_ratio)
+        for beside in np.s_[:top], np.s_[bottom:], np.s_[top:bottom, :left], np.s_[top:bottom, right:]:
+            self._picture[beside] = _OPAQUE
+        self._covered = self._picture[top:bottom, left:right]
+        values, matrix, offset = _placed(values, (0, 0), matrix, screen)
+        self._values = self._resample_image(values, matrix, offset - (left, top), right - left, bottom - top)
+
+    def _outline(self, screen: ScreenMap, slice_index: int, look: Look) -> None:
+        self._strokes = []
+        found = _sections(look.overlays, screen, slice_index)
+        if found:
+            overlays, sections = zip(*found, strict=True)
+            self._strokes = strokes_of(contours_of(sections), overlays, screen, look.pixel_ratio)
 
     def _apply_window(self, window: Window, inverted: bool) -> None:
-        if self._levels.shape != self._values.shape:
-            self._levels = np.empty_like(self._values)
-            self._picture = np.empty(self._values.shape[:2], np.uint32)
-        levels, picture = self._levels, self._picture
         gain = (-255 if inverted else 255) / window.width
-        np.multiply(self._values, np.float32(gain), out=levels)
-        levels += np.float32(128 - window.level * gain)
-        levels.clip(np.float32(0), np.float32(255), out=levels)
-        # NaN marks all that is outside the image. As an integer its low 24 bits are 0, which is black.
+        scale, shift = np.float32(gain), np.float32(128 - window.level * gain)
+        rows = max(_BAND_PIXELS // self._values[0].size, 1)
+        all_levels = np.empty_like(self._values[:rows])
+        all_whole = np.empty(all_levels.shape, np.int32)
         with np.errstate(invalid="ignore"):
-            if levels.ndim == 2:
-                np.copyto(picture.view(np.int32), levels, casting="unsafe")
-                picture *= np.uint32(0x010101)
-            else:
-                channels = picture.view(np.uint8).reshape(*picture.shape, 4)  # Blue first, in memory.
-                channels[..., 2::-1] = levels.astype(np.int32)
-        picture |= _OPAQUE
-
-    def _draw(self, overlay: Overlay, screen: ScreenMap, slice_index: int, look: Look) -> None:
-        structure, plane = overlay.structure, screen.plane
-        if (
-            not 0
-            <= (depth := slice_index - structure.low[plane.axis])
-            < structure.voxels.shape[2 - plane.axis]
-        ):
-            return
-        section, start = structure.voxels.take(depth, 2 - plane.axis), structure.low[plane.in_plane]
-        if not section.any():
-            return
-        if look.fill:
-            self._tint(np.pad(section.view(np.uint8), 1), start - 1, screen, overlay.colour)
-        rows, columns = outline_pixels(section, start, screen)
-        for down, across in np.ndindex(look.line_width, look.line_width):
-            self._picture[np.maximum(rows - down, 0), np.maximum(columns - across, 0)] = (
-                0xFF000000 | overlay.colour
-            )
+            for top in range(0, len(self._values), rows):
+                values, pixels = self._values[top : top + rows], self._covered[top : top + rows]
+                levels, whole = all_levels[: len(values)], all_whole[: len(values)]
+                np.multiply(values, scale, out=levels)
+                levels += shift
+                levels.clip(_BLACK, _WHITE, out=levels)
+                # NaN marks all that is outside the image. As an integer its low 24 bits are 0: black.
+                np.copyto(whole, levels, casting="unsafe")
+                if whole.ndim == 2:
+                    whole *= 0x010101
+                    colours = whole
+                else:
+                    colours = whole[..., 0] << 16 | whole[..., 1] << 8 | whole[..., 2]
+                np.bitwise_or(colours.view(np.uint32), _OPAQUE, out=pixels)
 
     def _tint(self, section: Array, start: Array, screen: ScreenMap, colour: int) -> None:
         values, matrix, offset = _placed(section, start, screen.matrix, screen)
@@ -119,6 +128,27 @@ class PaneRenderer:
 
 def as_rgb(picture: Array) -> Array:
     return np.stack([(picture >> shift).astype(np.uint8) for shift in (16, 8, 0)], axis=-1)
+
+
+def _covered_box(screen: ScreenMap, margin: float) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of the pane's part that the image and its outlines can touch."""
+    corners = screen.to_screen(box_corners(-1, np.add(screen.plane.grid.size, 1)))
+    size = screen.size.astype(int)
+    left, top = low = np.clip(corners.min(axis=0) - margin, 0, size - 1).astype(int)
+    right, bottom = np.clip(corners.max(axis=0) + margin + 1, low + 1, size).astype(int)
+    return left, top, right, bottom
+
+
+def _sections(
+    overlays: Sequence[Overlay], screen: ScreenMap, slice_index: int
+) -> list[tuple[Overlay, tuple[Array, Array]]]:
+    """Those that this slice cuts, each with its voxels there and the place of the first."""
+    plane, found = screen.plane, []
+    for overlay in overlays:
+        section = overlay.structure.section(plane.axis, slice_index)
+        if section is not None:
+            found.append((overlay, (section, overlay.structure.low[plane.in_plane])))
+    return found
 
 
 def _placed(

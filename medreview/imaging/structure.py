@@ -34,6 +34,14 @@ class Structure:
     def voxels_per_slice(self) -> Array:
         return _per_slice(self.voxels)
 
+    def section(self, axis: int, index: int) -> Array | None:
+        """Its voxels in the image's slice across that axis, if it has any there."""
+        depth = index - self.low[axis]
+        if not 0 <= depth < self.voxels.shape[2 - axis]:
+            return None
+        section = self.voxels[(slice(None),) * (2 - axis) + (depth,)]
+        return section if section.any() else None
+
     def volume_cm3(self, grid: Grid) -> float:
         return float((self.voxels_per_slice * grid.voxel_volumes()[self.low[2] : self.high[2]]).sum() / 1000)
 

@@ -54,7 +54,7 @@ def save_snapshot(
     point = _snapshot_point(image, plane, structures, at_lps)
     width, height = np.maximum(np.rint(plane.extent / plane.extent.max() * SNAPSHOT_PIXELS), 1)
     assert image.window is not None
-    look = Look(image.window, overlays=coloured(structures), fill=True, line_width=2)
+    look = Look(image.window, overlays=coloured(structures), fill=True)
     picture = PaneRenderer().render(
         image, ScreenMap(plane, width, height, Viewport()), plane.slice_at(point), look
     )

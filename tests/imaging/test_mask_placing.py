@@ -32,7 +32,9 @@ def assert_covers_the_cube(mask, image):
     assert structure.voxels.all()
     picture = shown(image, at=CUBE_CENTRE_LPS, scale=10, overlays=[Overlay(structure, 0xFF0000)])
     outline = (picture == (255, 0, 0)).all(axis=-1)
-    assert box_of(outline) == approx(np.multiply(CUBE_BOX, SPACING * 2)[[0, 1, 3, 4]] * 10, abs=1)
+    beyond = box_of(outline) - np.multiply(CUBE_BOX, SPACING * 2)[[0, 1, 3, 4]] * 10
+    assert beyond[:2] + beyond[2:] == approx(np.zeros(2), abs=1)  # It is centred on the cube.
+    assert (np.abs(beyond) < np.tile(SPACING[:2], 2) * 10 / 2).all()  # Smoothing keeps within half a voxel.
 
 
 @pytest.mark.parametrize(("order", "flips"), phantom.AXIS_ORDERS)

@@ -49,7 +49,7 @@ class PanePicture(QObject):
 
     def of(self, content: PaneContent, width: int, height: int, ratio: float) -> QImage:
         size = max(round(width * ratio), 1), max(round(height * ratio), 1)
-        look = replace(content.look, line_width=max(round(ratio), 1))
+        look = replace(content.look, pixel_ratio=ratio)
         recipe = _Recipe(
             content.image, content.plane, content.slice_index, content.viewport, look, size, ratio
         )
