@@ -21,3 +21,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """A table for a terminal, as its lines."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:]}."

@@ -16,14 +16,14 @@ def with_options(sample: Sample, texts: Sequence[str], right: int) -> Sample:
     return sample.replace(options=options, key=ascii_uppercase[right])
 
 
-def with_choices(sample: Sample, answer: str, distractors: Iterable[str], most: int = 4) -> Sample:
-    """Takes distractors in order, without repeats, up to `most` options. The key is A until it is spread.
+def with_choices(sample: Sample, answer: str, distractors: Iterable[str]) -> Sample:
+    """Takes distractors in order, without repeats, up to four options. The key is A until it is spread.
 
     A sample that has no answer yet gets this one.
     """
     distinct = {" ".join(answer.casefold().split()): answer}
     for text in distractors:
-        if len(distinct) == most:
+        if len(distinct) == 4:
             break
         distinct.setdefault(" ".join(text.casefold().split()), text)
     if len(distinct) < 2:
@@ -60,10 +60,8 @@ class KeySpreader:
 
     def count(self, sample: Sample) -> None:
         if sample.key is not None:
-            count, place = (
-                len(sample.options) - ends_with_none(sample),
-                list(sample.options).index(sample.key),
-            )
+            count = len(sample.options) - ends_with_none(sample)
+            place = list(sample.options).index(sample.key)
             self._keys.update([(sample.task, count, place), (_ALL, count, place)])
 
 

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
-from itertools import chain, groupby
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
@@ -15,10 +14,9 @@ from medreview.generate.generator import GenerateOptions, Generator, Unit
 from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
-from medreview.importing.generated import add_samples, name_for, new_dataset
+from medreview.importing.generated import Part, add_samples, changed_copies, name_for, new_dataset
 from medreview.importing.job import target_project
-from medreview.runtime.thread_tuning import as_background_work
-from medreview.store.dataset import Dataset, relative_path
+from medreview.store.dataset import relative_path
 from medreview.store.project import Project
 
 
@@ -68,18 +66,12 @@ def add_traps(
         tally.count(new)
         return new.replace(meta_source_dataset=source)
 
-    def parts() -> Iterator[tuple[Dataset, Iterator[Sample]]]:
-        for _, stored in groupby(project.samples.each(numbers), key=lambda each: each.dataset.id):
-            old = (first := next(stored)).dataset
-            dataset = replace(
-                new_dataset(name, old.image_root, recipe), moved=old.moved, embedded=old.embedded
-            )
-            yield dataset, (copy_of(each.sample) for each in chain([first], stored))
+    def parts() -> Iterator[Part]:
+        yield from changed_copies(project, source, name, recipe, copy_of)
         if not tally.with_none:
             raise MedReviewError(f"{source} has no question with a key and three or more options.")
 
-    with as_background_work():
-        return tally.report(name, add_samples(project, parts(), progress))
+    return tally.report(name, add_samples(project, parts(), progress))
 
 
 class _NothingToAsk(MedReviewError):
@@ -93,10 +85,10 @@ def _generator(kind: str) -> Generator:
 
         return Generator(ct.units, ct.generate)
     if kind == "mri":
-        from medreview.generate.mri import label_table
+        from medreview.generate.mri import cases
         from medreview.generate.mri import questions as mri
 
-        return Generator(label_table.units, mri.generate)
+        return Generator(cases.units, mri.generate)
     if kind == "longitudinal":
         from medreview.generate.longitudinal import questions, report_table
 
@@ -142,9 +134,8 @@ def _generate(
                 tally.count(sample)
                 yield sample
 
-    with as_background_work():
-        new = _new_with_keys_spread(project, name, made(), options.seed)
-        added = add_samples(project, [(new_dataset(name, root, recipe), new)], progress)
+    new = _new_with_keys_spread(project, name, made(), options.seed)
+    added = add_samples(project, [(new_dataset(name, root, recipe), new)], progress)
     report = tally.report(name, added, runner.failed, runner.resumed)
     if not tally.samples:
         raise _NothingToAsk("\n".join([f"No question could be made from {source}.", *report.warnings[:10]]))

@@ -2,9 +2,9 @@
 
 import filecmp
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,23 +14,25 @@ from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, open_question_file
+from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import EMBEDDED, Dataset, is_there, with_way_from
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.staging import Batch
 
+Recipe = dict[str, Any]  # The settings that a dataset was made with. Each generator has its own.
+Part = tuple[Dataset, Iterable[Sample]]
+
 _BATCH_SAMPLES = 200  # Each may bring an embedded image.
 
 
-def new_dataset(name: str, root: Path, recipe: dict[str, Any]) -> Dataset:
+def new_dataset(name: str, root: Path, recipe: Recipe) -> Dataset:
     """It has no question file. Its origin is where one would lie."""
     file = "".join(each if each.isalnum() or each in "-_ " else "_" for each in name)[:100] + ".jsonl"
     return Dataset(name, "medreview", str(root / file), root, {"file": file, "generated": recipe})
 
 
-def name_for(
-    project: Project, wanted: str | None, usual: str, recipe: dict[str, Any], root: Path | None
-) -> str:
+def name_for(project: Project, wanted: str | None, usual: str, recipe: Recipe, root: Path | None) -> str:
     """A dataset is added to only with the settings, and from the images, that it was made with."""
 
     def is_free(name: str) -> bool:
@@ -49,9 +51,19 @@ def name_for(
     return wanted
 
 
-def add_samples(
-    project: Project, parts: Iterable[tuple[Dataset, Iterable[Sample]]], progress: Progress
-) -> int:
+def changed_copies(
+    project: Project, source: str, name: str, recipe: Recipe, change: Callable[[Sample], Sample]
+) -> Iterator[Part]:
+    """A dataset's samples for a new one, which keeps the images where they are."""
+    stored = project.samples.each(project.samples.numbers_as_imported(source))
+    for _, of_one_import in groupby(stored, key=lambda each: each.dataset.id):
+        first = next(of_one_import)
+        old = first.dataset
+        new = replace(new_dataset(name, old.image_root, recipe), moved=old.moved, embedded=old.embedded)
+        yield new, (change(each.sample) for each in chain([first], of_one_import))
+
+
+def add_samples(project: Project, parts: Iterable[Part], progress: Progress) -> int:
     """All or nothing. Returns how many were new."""
     earlier = {each.id for each in project.samples.datasets()}
     moved: dict[Path, dict[str, str]] = {}  # By image root: where lost images were found again.
@@ -61,7 +73,7 @@ def add_samples(
             moved[dataset.image_root] = moved.get(dataset.image_root, {}) | dataset.moved
             yield from _batches(with_way_from(project.path, dataset), samples, folder, progress)
 
-    with TemporaryDirectory(prefix="medreview-") as folder:
+    with as_background_work(), TemporaryDirectory(prefix="medreview-") as folder:
         added = sum(project.samples.add(batches(Path(folder)), progress))
     for dataset in project.samples.datasets():
         if dataset.id not in earlier and moved.get(dataset.image_root):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 import openai
+from pydantic import ValidationError
 
 from medreview.domain.errors import MedReviewError
 from medreview.llm.completion import (
@@ -18,14 +19,12 @@ from medreview.llm.completion import (
     NoReply,
     Turn,
     Unusable,
-    completion_in,
     cut_off,
     message_in,
     shortened,
 )
 from medreview.llm.endpoint import SHORTEST_REAL_KEY, Credentials
-from medreview.llm.server import Server
-from medreview.llm.settings import Settings, changes_after, to_send
+from medreview.llm.server import Server, Settings, changes_after
 from medreview.llm.truncation import PROMPT_CUT, may_be_cut, probe_for, was_cut
 
 T = TypeVar("T")
@@ -116,11 +115,11 @@ class Chat:
         """Some servers ignore the format, so the prompt asks for it too, and `read` checks it."""
         return await self.ask(about, [turn], read, response_format={"type": "json_object"})
 
-    async def _send_as_accepted(self, about: str, requested: dict[str, Any]) -> Message:
+    async def _send_as_accepted(self, about: str, requested: Settings) -> Message:
         """Mending a refused setting is no retry. Each is mended once, so the loop ends."""
         while True:
             self.changes[about] = self._needed
-            request = to_send(requested | self._needed)
+            request = {name: value for name, value in (requested | self._needed).items() if value is not None}
             try:
                 return await self._send(request)
             except openai.BadRequestError as error:
@@ -129,18 +128,22 @@ class Chat:
                     raise
                 self._needed = self._needed | changes
 
-    async def _send(self, request: dict[str, Any]) -> Message:
+    async def _send(self, request: Settings) -> Message:
         completion = await self._post(request)
         if may_be_cut(request, completion) and was_cut(completion, await self._post(probe_for(request))):
             raise NoReply(PROMPT_CUT)
         return message_in(completion, self.server.max_tokens, "tools" in request)
 
-    async def _post(self, request: dict[str, Any]) -> Completion:
+    async def _post(self, request: Settings) -> Completion:
         self.sent += 1
         async with asyncio.timeout(self.server.timeout):  # For the whole reply, however slowly it drips.
             # As text, because the package's own types take a malformed reply without a word.
             body = await self._client.post("/chat/completions", body=request, cast_to=str)
-        return completion_in(self._credentials.removed_from(body or "", SHORTEST_REAL_KEY))
+        body = self._credentials.removed_from(body or "", SHORTEST_REAL_KEY)
+        try:
+            return Completion.model_validate_json(body)
+        except ValidationError:
+            raise Unusable("the server's reply was not a chat completion") from None
 
     async def _sign(self, request: Any) -> None:
         """OPENAI_CUSTOM_HEADERS, OPENAI_ORG_ID and the like were meant for another server."""

@@ -94,13 +94,6 @@ def user_turn(*parts: str | bytes) -> Turn:
     return {"role": "user", "content": content}
 
 
-def completion_in(body: str) -> Completion:
-    try:
-        return Completion.model_validate_json(body)
-    except ValidationError:
-        raise Unusable("the server's reply was not a chat completion") from None
-
-
 def cut_off(limit: int) -> NoReply:
     return NoReply(
         f"the reply was cut off at the limit of {limit:,} tokens, which a model's reasoning also uses up. "

@@ -7,10 +7,10 @@ server does not read the start.
 """
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 from medreview.llm.completion import Completion, Turn
+from medreview.llm.server import Settings
 
 PROMPT_CUT = (
     "the server read only a part of the prompt, so its reply was not used. Give the model a larger context "
@@ -23,7 +23,7 @@ _MOST_CHARACTERS_PER_TOKEN = 6  # English has about 4.
 _PADDING = "Read all of the following.\n"
 
 
-def may_be_cut(request: dict[str, Any], completion: Completion) -> bool:
+def may_be_cut(request: Settings, completion: Completion) -> bool:
     counted = completion.usage.prompt_tokens
     if not counted:
         return False
@@ -35,9 +35,14 @@ def may_be_cut(request: dict[str, Any], completion: Completion) -> bool:
     return _SMALLEST_CUT <= counted < len(" ".join(words)) / _MOST_CHARACTERS_PER_TOKEN
 
 
-def probe_for(request: dict[str, Any]) -> dict[str, Any]:
-    """The same request with a longer start."""
-    probe = request | {"messages": _padded(request["messages"])}
+def probe_for(request: Settings) -> Settings:
+    """The same request with a longer first user turn. Ollama always keeps a system turn."""
+    turns = list(request["messages"])
+    first = next(index for index, turn in enumerate(turns) if turn["role"] == "user")
+    content = turns[first]["content"]
+    padding = _PADDING if isinstance(content, str) else [{"type": "text", "text": _PADDING}]
+    turns[first] = turns[first] | {"content": padding + content}
+    probe = request | {"messages": turns}
     if "max_tokens" in probe:  # Not `max_completion_tokens`: a reasoning model fails on so low a limit.
         probe["max_tokens"] = 1
     return probe
@@ -45,19 +50,6 @@ def probe_for(request: dict[str, Any]) -> dict[str, Any]:
 
 def was_cut(completion: Completion, probe: Completion) -> bool:
     return 0 < (probe.usage.prompt_tokens or 0) <= (completion.usage.prompt_tokens or 0)
-
-
-def _padded(turns: Sequence[Turn]) -> list[Turn]:
-    """The words go into the user's first turn, because Ollama always keeps a system turn."""
-    padded = list(turns)
-    first = next(index for index, turn in enumerate(turns) if turn["role"] == "user")
-    content = turns[first]["content"]
-    if isinstance(content, str):
-        content = _PADDING + content
-    else:
-        content = [{"type": "text", "text": _PADDING}, *content]
-    padded[first] = turns[first] | {"content": content}
-    return padded
 
 
 def _parts(turn: Turn) -> list[dict[str, Any]]:

@@ -10,6 +10,8 @@ from pathlib import Path
 from queue import LifoQueue
 from typing import Self
 
+import psutil
+
 from medreview.domain.errors import MedReviewError
 from medreview.runtime.worker_process import Arguments, Result, WorkerDied, WorkerProcess
 
@@ -78,7 +80,4 @@ def _state(path: Path) -> tuple[object, ...]:
 
 def _workers_that_fit() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not hasattr(os, "sysconf"):
-        return min(cores, 8)  # The memory is unknown.
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(1, min(cores, round(memory / _BYTES_PER_WORKER)))
+    return max(1, min(cores, round(psutil.virtual_memory().total / _BYTES_PER_WORKER)))

@@ -8,9 +8,8 @@ from typing import Any
 
 from medreview.domain.run import Reply
 from medreview.domain.sample import Sample
-from medreview.evidence.ct.tools import TOOLS
+from medreview.evidence.ct.tools import TOOLS, call_tool
 from medreview.llm.completion import Message, NoReply, Turn, Unusable, user_turn
-from medreview.served import tool_calls
 from medreview.served.model_job import Session
 from medreview.served.prompting import AskOptions
 
@@ -40,7 +39,7 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], opt
                 if scan is None or name not in (names := [tool.name for tool in tools]):
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
-                    result = await session.in_worker(tool_calls.call, scan, name, arguments)
+                    result = await session.in_worker(call_tool, scan, name, arguments)
                 if "masks" not in options.hints:  # Which masks a sample has often tells its answer.
                     result.pop("available_targets", None)
                 if picture := result.pop("image_base64", None):

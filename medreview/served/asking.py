@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import asdict, replace
 from itertools import chain, count
-from typing import Any, Final
+from typing import Final
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
@@ -11,8 +11,7 @@ from medreview.domain.wording import counted
 from medreview.llm.completion import NoReply
 from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
-from medreview.llm.server import Server
-from medreview.llm.settings import as_requested, as_used
+from medreview.llm.server import Server, Settings, as_requested, as_used
 from medreview.served.agent import act, reply_of
 from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.prompting import AskOptions, question_turn
@@ -28,6 +27,7 @@ def ask_job(
 ) -> ModelJob:
     """Asked again with the same server and settings, it completes the same run."""
     chosen = choose(project, scope)
+    samples = counted(len(chosen.numbers), "sample")
     prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if options.agent else {})
     settings = server.sampling | asdict(options) | {key: prompt.text for key, prompt in prompts.items()}
     settings |= {"hints": sorted(set(options.hints)), "release": scope.release, "boxes": "thousandths"}
@@ -68,16 +68,13 @@ def ask_job(
         await session.each(f"Asking {server.model}", chosen, len(chosen.numbers), ask)
         for dataset_id, given in replies.items():
             stored_as = _store(project, Run(run_name, dataset_id, session.chat.address, settings), given)
-        failures = [reply.failure for given in replies.values() for reply in given if reply.failure]
-        done = len(chosen.numbers) - len(failures)
-        summary = f"The run {stored_as!r} answers {done:,} of {counted(len(chosen.numbers), 'sample')}."
-        return JobReport.of(session, summary, done, failures, run=stored_as)
+        session.failures += [reply.failure for given in replies.values() for reply in given if reply.failure]
+        return session.report(f"The run {stored_as!r} answers {session.done:,} of {samples}.", run=stored_as)
 
-    sends = f"{counted(len(chosen.numbers), 'sample')}: {options.sends}"
-    return ModelJob(project, server, f"ask {run_name}", sends, work)
+    return ModelJob(project, server, f"ask {run_name}", f"{samples}: {options.sends}", work)
 
 
-def _name_for(earlier: list[Run], address: str, settings: dict[str, Any], wanted: str) -> str:
+def _name_for(earlier: list[Run], address: str, settings: Settings, wanted: str) -> str:
     """The model's own, unless a run from another server or with other settings has that."""
     same = [key for key in settings if key != "boxes"]  # The frame can be changed afterwards.
     taken = {
@@ -105,14 +102,14 @@ def _with_settings_used(run: Run, replies: list[Reply]) -> Run:
 
 def _store(project: Project, run: Run, replies: list[Reply]) -> str:
     """Completes the run of that name, whose answers stand. Returns the name that holds the result."""
-    namesakes = (
-        each for each in project.runs.all() if (each.name, each.dataset_id) == (run.name, run.dataset_id)
-    )
-    if (earlier := next(namesakes, None)) is None:
+    by_name = {each.name: each for each in project.runs.all() if each.dataset_id == run.dataset_id}
+    earlier = by_name.get(run.name)
+    if earlier is None:
         return project.runs.add(_with_settings_used(run, replies), replies).name
     had = {reply.sample_uid: reply for reply in project.runs.replies(earlier.id)}
     answered = {uid: reply for uid, reply in had.items() if not reply.failure}
-    if (whole := had | {reply.sample_uid: reply for reply in replies} | answered) == had:
+    whole = had | {reply.sample_uid: reply for reply in replies} | answered
+    if whole == had:
         return run.name
     if project.runs.marks(earlier.id):  # A run that reviewers have marked is never replaced.
         return _store(project, replace(run, name=f"{run.name} (completed)"), list(whole.values()))

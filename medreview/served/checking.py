@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
@@ -43,7 +44,6 @@ def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
         raise MedReviewError("No sample has both an answer and a report to check it against.")
 
     async def work(session: Session) -> JobReport:
-        failures = []
         flags: dict[int, list[Flag]] = defaultdict(list)
 
         async def check(stored: StoredSample) -> None:
@@ -59,18 +59,15 @@ def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
                     stored.uid, user_turn(text), lambda message: _read(message, sample)
                 )
             except NoReply as problem:
-                failures.append(str(problem))
+                session.failures.append(str(problem))
+                name, severity, evidence = FAILED, Severity.NOTE, Evidence()
                 words = f"{server.model} could not check it: {problem}."
-                made_by = session.made_by(prompt, stored.uid)
-                flag = Flag(stored.uid, FAILED, Severity.NOTE, words, Evidence(made_by=made_by))
             else:
                 severity, meaning = _MEANINGS[label]
-                made_by = session.made_by(prompt, stored.uid)
-                evidence = Evidence(image, sentence=sentence, label=label, made_by=made_by)
-                flag = Flag(
-                    stored.uid, CHECK, severity, f"{server.model} {meaning} (model-labelled).", evidence
-                )
-            flags[stored.dataset.id].append(flag)
+                name, evidence = CHECK, Evidence(image, sentence=sentence, label=label)
+                words = f"{server.model} {meaning} (model-labelled)."
+            evidence = replace(evidence, made_by=session.made_by(prompt, stored.uid))
+            flags[stored.dataset.id].append(Flag(stored.uid, name, severity, words, evidence))
 
         await session.each("Checking", Chosen(project, numbers), len(numbers), check)
         for dataset_id, new in flags.items():
@@ -82,7 +79,7 @@ def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
         labels = Counter(flag.evidence.label for each in flags.values() for flag in each)
         counts = {verdict.value: labels[verdict] for verdict in Verdict}
         summary = "Model-labelled: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()) + "."
-        return JobReport.of(session, summary, sum(counts.values()), failures, **counts)
+        return session.report(summary, **counts)
 
     sends = f"the questions, answers and full reports of {counted(len(numbers), 'sample')}"
     return ModelJob(project, server, "check", sends, work)

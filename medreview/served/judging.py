@@ -58,23 +58,21 @@ def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int 
                     reply.sample_uid, user_turn(text), lambda message: _graded(grade, message, len(steps))
                 )
             except NoReply as problem:
+                session.failures.append(str(problem))
                 grade = replace(grade, reason=str(problem))
             grade = replace(grade, made_by=session.made_by(prompt, reply.sample_uid))
             project.runs.save_grade(grade)
             grades.append(grade)
 
         await session.each(f"Judging {name}", cases, len(cases), judge)
-        failures = [grade.reason for grade in grades if grade.correct is None]
-        done, correct = len(grades) - len(failures), sum(bool(grade.correct) for grade in grades)
+        correct = sum(bool(grade.correct) for grade in grades)
         steps = [is_right for grade in grades for is_right in grade.steps.values()]
-        summary = f"Model-labelled: {correct:,} of {counted(done, 'graded answer')} correct"
+        summary = f"Model-labelled: {correct:,} of {counted(session.done, 'graded answer')} correct"
         summary += f", and {sum(steps):,} of {counted(len(steps), 'step')} right." if steps else "."
         agreement = [each for each in judge_agreement(project, runs) if each.judge == server.model]
         figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
         summary = "\n".join([summary, *map(str, agreement)])
-        return JobReport.of(
-            session, summary, done, failures, **figures, agreement=list(map(asdict, agreement))
-        )
+        return session.report(summary, **figures, agreement=list(map(asdict, agreement)))
 
     things = "questions, clinical histories, reference answers and reasoning, and the replies"
     return ModelJob(project, server, "judge", f"{counted(len(cases), 'sample')}: {things}", work)

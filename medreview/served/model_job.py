@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,8 +12,7 @@ from medreview.domain.progress import Cancelled, Progress, no_progress
 from medreview.llm.completion import NoReply
 from medreview.llm.endpoint import Credentials
 from medreview.llm.prompts import Prompt
-from medreview.llm.server import Server
-from medreview.llm.settings import Settings, as_used, notes_on
+from medreview.llm.server import Server, Settings, as_used, notes_on
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.worker_process import Arguments, Result, WorkerProcess
 from medreview.store.project import Project
@@ -27,6 +26,34 @@ class Stopped(Cancelled):
         return "Stopped. The replies so far are kept: start it again to go on from there."
 
 
+@dataclass(frozen=True)
+class JobReport:
+    """What every job reports."""
+
+    summary: str
+    done: int
+    failed: int
+    failures: dict[str, int]  # How often each cause came up.
+    requests: int
+    reused: int  # Replies that an earlier pass had paid for.
+    figures: dict[str, Any]
+    settings: Settings  # As they were used.
+    notes: list[str]  # Where those differ from the ones requested.
+
+    def __str__(self) -> str:
+        lines = [self.summary, *self.notes]
+        if self.reused:
+            lines.append(f"Replies kept from before, and not asked for again: {self.reused:,}.")
+        if self.failed:
+            lines.append(f"Failed: {self.failed:,}. They are tried again the next time.")
+            commonest = list(self.failures.items())[:5]
+            lines += [f"  {count:,} × {cause}" for cause, count in commonest]
+            others = self.failed - sum(count for _, count in commonest)
+            if others:
+                lines.append(f"  {others:,} × another cause")
+        return "\n".join(lines)
+
+
 class Session:
     """What the work of one job has to hand."""
 
@@ -35,11 +62,17 @@ class Session:
 
         self.chat = Chat(server, project.kept, job)
         self.progress = progress
+        self.failures: list[str] = []  # The cause of each.
+        self._tried = 0
         self._project = project
         self._kept_prompts: set[str] = set()
         self._worker, self._turns = WorkerProcess(niceness=5), ThreadPoolExecutor(1, "pixels")
 
-    def made_by(self, prompt: Prompt, about: str) -> dict[str, Any]:
+    @property
+    def done(self) -> int:
+        return self._tried - len(self.failures)
+
+    def made_by(self, prompt: Prompt, about: str) -> Settings:
         """To be called once `about` has been asked: only then is it known which settings the server took."""
         if prompt.version not in self._kept_prompts:
             self._project.kept.keep("prompt", prompt.version, prompt.text)
@@ -58,13 +91,12 @@ class Session:
     async def each(
         self, doing: str, items: Iterable[Item], count: int, work: Callable[[Item], Awaitable[object]]
     ) -> None:
-        remaining, done = iter(items), 0
+        remaining = iter(items)
 
         async def take_turns() -> None:
-            nonlocal done
             for item in remaining:
                 await work(item)
-                done += 1
+                self._tried += 1
                 await asyncio.sleep(0)  # Kept replies wait for nothing, and would leave no turn for a cancel.
 
         self.progress(doing, 0, count)
@@ -75,53 +107,22 @@ class Session:
                 ended, pending = await asyncio.wait(pending, timeout=_SECONDS_BETWEEN_REPORTS)
                 for task in ended:
                     task.result()
-                self.progress(f"{doing}: {done:,} of {count:,}", done, count)
+                self.progress(f"{doing}: {self._tried:,} of {count:,}", self._tried, count)
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
+    def report(self, summary: str, **figures: Any) -> JobReport:
+        chat, changes = self.chat, list(self.chat.changes.values())
+        failed, causes = len(self.failures), dict(Counter(self.failures).most_common())
+        used, notes = as_used(chat.server.sampling, changes), notes_on(chat.server.sampling, changes)
+        return JobReport(summary, self.done, failed, causes, chat.sent, chat.reused, figures, used, notes)
+
     async def close(self) -> None:
         await self.chat.close()
         self._worker.close()
         self._turns.shutdown(cancel_futures=True)
-
-
-@dataclass(frozen=True)
-class JobReport:
-    """What every job reports."""
-
-    summary: str
-    done: int
-    failed: int
-    failures: dict[str, int]  # How often each cause came up.
-    requests: int
-    reused: int  # Replies that an earlier pass had paid for.
-    figures: dict[str, Any]
-    settings: Settings  # As they were used.
-    notes: list[str]  # Where those differ from the ones requested.
-
-    @classmethod
-    def of(
-        cls, session: Session, summary: str, done: int, failures: Sequence[str], **figures: Any
-    ) -> "JobReport":
-        causes = dict(Counter(failures).most_common())
-        chat, changes = session.chat, list(session.chat.changes.values())
-        used, notes = as_used(chat.server.sampling, changes), notes_on(chat.server.sampling, changes)
-        return cls(summary, done, len(failures), causes, chat.sent, chat.reused, figures, used, notes)
-
-    def __str__(self) -> str:
-        lines = [self.summary, *self.notes]
-        if self.reused:
-            lines.append(f"Replies kept from before, and not asked for again: {self.reused:,}.")
-        if self.failed:
-            lines.append(f"Failed: {self.failed:,}. They are tried again the next time.")
-            commonest = list(self.failures.items())[:5]
-            lines += [f"  {count:,} × {cause}" for cause, count in commonest]
-            others = self.failed - sum(count for _, count in commonest)
-            if others:
-                lines.append(f"  {others:,} × another cause")
-        return "\n".join(lines)
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class ModelJob:
         if endpoint.is_local:
             return None
         in_clear = " The connection is not encrypted." if endpoint.origin.startswith("http:") else ""
-        key = " It will also get the key in OPENAI_API_KEY." * Credentials(endpoint).is_openais
+        key = " It will also get the key in OPENAI_API_KEY." if Credentials(endpoint).is_openais else ""
         return f"{endpoint.origin} is not this computer. It will be sent {self.sends}.{key}{in_clear}"
 
     def run(self, progress: Progress = no_progress, consented: bool = False) -> JobReport:

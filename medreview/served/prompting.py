@@ -54,7 +54,8 @@ async def question_turn(session: Session, sample: Sample, options: AskOptions, p
     for index, image in enumerate(sample.images):
         caption = ", ".join(filter(None, (image.view, image.phase, image.caption)))
         for hint, text in (("captions", caption), ("reports", image.report)):
-            hints += [f"{names[index]}, {hint[:-1]}: {text}"] if text and hint in options.hints else []
+            if text and hint in options.hints:
+                hints.append(f"{names[index]}, {hint.removesuffix('s')}: {text}")
     answered_on = (region.image_index + 1 for region in sample.regions if region.role == "answer")
     text = prompt.filled(
         question=sample.question,

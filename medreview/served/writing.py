@@ -12,22 +12,21 @@ from pydantic import BaseModel, Field, StringConstraints
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample, Step
 from medreview.domain.wording import counted
-from medreview.evidence.reports import Trajectory, load_vocabulary
+from medreview.evidence.reports import Trajectory
+from medreview.formats.layouts.lomevqa import CHANGES, change_in
 from medreview.generate.generator import GenerateOptions
-from medreview.generate.longitudinal import report_table as report_tables
-from medreview.generate.longitudinal.visits import Window, exam_from
-from medreview.importing.generated import add_samples, name_for, new_dataset
+from medreview.generate.longitudinal import report_table
+from medreview.generate.longitudinal.visits import ExamWindow, windows_of
+from medreview.importing.generated import Recipe, add_samples, name_for, new_dataset
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
-from medreview.llm.server import Server
-from medreview.llm.settings import as_requested, as_used
+from medreview.llm.server import Server, as_requested, as_used
 from medreview.served.model_job import JobReport, ModelJob, Session
 from medreview.served.selection import Scope, visit_names
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
 
 _USUAL_NAME = "written-longitudinal"
-_OPTIONS = {"A": "improved", "B": "stable", "C": "worsened"}
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4000)]
 
 
@@ -45,8 +44,9 @@ class _WrittenQuestions(BaseModel):
 class _Topic:
     """What can be asked about consecutive exams of one patient."""
 
-    def __init__(self, name: str, patient: str, window: Window) -> None:
+    def __init__(self, patient: str, window: ExamWindow) -> None:
         self.window, self.findings = window, [each for each in window.courses if each.is_notable]
+        name = f"{patient}-exams-{window.name}"
         self.blank = Sample(
             id=name, patient=patient, modality="X-ray", anatomy="chest", images=window.images, question="?"
         )
@@ -86,7 +86,6 @@ def write_job(
     _check_name(project, scope.dataset, recipe, root)
 
     async def work(session: Session) -> JobReport:
-        failures = []
         written: dict[str, list[Sample]] = {topic.blank.id: [] for topic in topics}
 
         async def write(topic: _Topic) -> None:
@@ -99,25 +98,20 @@ def write_job(
                     topic.blank.id, user_turn(text), read
                 )
             except NoReply as problem:
-                failures.append(str(problem))
+                session.failures.append(str(problem))
 
         await session.each("Writing questions", topics, len(topics), write)
-        samples = []
+        samples, relative = [], partial(relative_path, start=root)
         for about, some in written.items():
             made_by = session.made_by(prompt, about)
             del made_by["endpoint"]  # Samples are exported, and an address is the site's own affair.
-            for sample in some:
-                samples.append(
-                    sample.with_paths(partial(relative_path, start=root)).replace(model_labelled=made_by)
-                )
+            samples += [sample.with_paths(relative).replace(model_labelled=made_by) for sample in some]
         used = as_used(recipe, session.chat.changes.values())
         name = name_for(project, scope.dataset, _USUAL_NAME, used, root)
         parts = [(new_dataset(name, root, used), samples)]
         added = add_samples(project, parts, session.progress) if samples else 0
         summary = f"{name}: {counted(added, 'model-labelled question')} added."
-        return JobReport.of(
-            session, summary, len(topics) - len(failures), failures, dataset=name, added=added
-        )
+        return session.report(summary, dataset=name, added=added)
 
     sends = (
         f"the findings, and the reports' sentences on them, from {counted(len(topics), 'window')} of exams"
@@ -125,7 +119,7 @@ def write_job(
     return ModelJob(project, server, "write", sends, work)
 
 
-def _check_name(project: Project, wanted: str | None, recipe: dict[str, Any], root: Path) -> None:
+def _check_name(project: Project, wanted: str | None, recipe: Recipe, root: Path) -> None:
     """Refuses a taken name before anything is sent, when it is not yet known what the server will refuse."""
     for dataset in project.samples.datasets():
         earlier = dataset.header.get("generated") or {}
@@ -135,15 +129,11 @@ def _check_name(project: Project, wanted: str | None, recipe: dict[str, Any], ro
 
 
 def _topics(source: Path, options: GenerateOptions) -> Iterator[_Topic]:
-    vocabulary = load_vocabulary()
-    for unit in report_tables.units(source, options):
-        exams = [exam_from(each, vocabulary) for each in unit.facts["exams"]]
-        for size in range(2, min(options.span, len(exams)) + 1):
-            for first in range(len(exams) - size + 1):
-                window = Window(some := exams[first : first + size], vocabulary)
-                is_in_order = len({exam.images[0].day for exam in some}) == size
-                if is_in_order and window.shared:
-                    yield _Topic(f"{unit.name}-exams-{first + 1}-{first + size}", unit.name, window)
+    for unit in report_table.units(source, options):
+        for window in windows_of(unit, options.span):
+            is_in_order = len(window.days) == len(window.exams)
+            if is_in_order and window.shared:
+                yield _Topic(unit.name, window)
 
 
 def _samples(topic: _Topic, message: Message) -> list[Sample]:
@@ -171,7 +161,6 @@ def _classified(sample: Sample, changes: set[str | None]) -> Sample:
     answer = sample.answer.lower().rstrip(".")
     if changes != {answer}:
         raise Unusable("a PC answer is not what its finding's course says")
-    if set(re.findall(r"\w+", sample.question.lower())) & set(_OPTIONS.values()) == {answer}:
+    if set(re.findall(r"\w+", sample.question.lower())) & set(CHANGES.values()) == {answer}:
         raise Unusable("a PC question gives its answer away")
-    key = next(letter for letter, option in _OPTIONS.items() if option == answer)
-    return sample.replace(options=_OPTIONS, key=key, answer=answer)
+    return sample.replace(options=CHANGES, key=change_in(answer), answer=answer)

@@ -13,7 +13,7 @@ from medreview.evidence.measure import measure_structure
 from medreview.imaging.image import Image
 from medreview.imaging.masks import read_mask
 from medreview.imaging.plane import Plane, PlaneName, ScreenMap, Viewport
-from medreview.imaging.readers import plain_name, read_image, reader_name
+from medreview.imaging.readers import file_stem, read_image, reader_name
 from medreview.imaging.structure import Structure
 
 SNAPSHOT_PIXELS = 800
@@ -84,7 +84,7 @@ def _structures(image: Image, masks: Sequence[Path]) -> tuple[list[Structure], l
         mask = read_mask(path, image.grid, image.located)
         warnings += mask.warnings or ([] if mask.structures else [f"Mask {path.name} is empty."])
         for structure in mask.structures:
-            name = structure.name or (plain_name(path) if len(mask.structures) == 1 else str(structure.label))
+            name = structure.name or (file_stem(path) if len(mask.structures) == 1 else str(structure.label))
             name = f"{path}:{structure.label}" if name in found else name
             found[name] = replace(structure, name=name)
     return list(found.values()), warnings

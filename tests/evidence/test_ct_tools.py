@@ -1,5 +1,6 @@
 import json
 from base64 import b64decode
+from functools import partial
 from io import BytesIO
 
 import numpy as np
@@ -10,7 +11,7 @@ from pytest import approx
 from shared_data import DATA, needs_data
 
 from medreview.evidence.ct.names import masks_for
-from medreview.evidence.ct.tools import Toolbox
+from medreview.evidence.ct.tools import call_tool
 from medreview.evidence.measure import largest_diameter
 from medreview.generate.ct.sources import describe
 from medreview.imaging.grid import Grid
@@ -18,9 +19,9 @@ from medreview.imaging.structure import Structure
 
 
 @pytest.fixture(scope="module")
-def toolbox(tmp_path_factory):
+def call_on_scan(tmp_path_factory):
     folder = write_scan(tmp_path_factory.mktemp("scan"), only("liver", "liver_tumor", "spleen"))
-    return Toolbox(describe(folder / "ct.nii.gz", None))
+    return partial(call_tool, describe(folder / "ct.nii.gz", None))
 
 
 @pytest.mark.parametrize(
@@ -50,8 +51,8 @@ def test_names(target, expected):
         ("largest_lesion_diameter_cm", 3.3),
     ],
 )
-def test_measure(toolbox, kind, value):
-    assert toolbox.call("measure", {"target": "liver tumours", "measurement_type": kind})["value"] == value
+def test_measure(call_on_scan, kind, value):
+    assert call_on_scan("measure", {"target": "liver tumours", "measurement_type": kind})["value"] == value
 
 
 @pytest.mark.parametrize(
@@ -62,13 +63,13 @@ def test_measure(toolbox, kind, value):
         ("pancreatic cancer T staging", "AJCC 8"),
     ],
 )
-def test_knowledge(toolbox, query, source):
-    assert toolbox.call("lookup_medical_knowledge", {"query": query})["source"] == source
+def test_knowledge(call_on_scan, query, source):
+    assert call_on_scan("lookup_medical_knowledge", {"query": query})["source"] == source
 
 
-def test_a_crop_hangs_as_radiologists_hang_it(toolbox):
+def test_a_crop_hangs_as_radiologists_hang_it(call_on_scan):
     """The tumour lies near the liver's front and right, so fat shows above it and liver below."""
-    crop = toolbox.call("crop_organ", {"organ": "largest liver tumor"})
+    crop = call_on_scan("crop_organ", {"organ": "largest liver tumor"})
     picture = np.array(PIL.Image.open(BytesIO(b64decode(crop["image_base64"]))))
     grey = {hu: approx((hu + 150) / 400 * 255, abs=1) for hu in (20, 45, -100)}
     assert picture[256, 256] == grey[20]
@@ -87,8 +88,8 @@ def test_a_crop_hangs_as_radiologists_hang_it(toolbox):
         ("biopsy", {}),
     ],
 )
-def test_a_call_that_cannot_be_answered_says_so(toolbox, name, arguments):
-    assert toolbox.call(name, arguments)["error"]
+def test_a_call_that_cannot_be_answered_says_so(call_on_scan, name, arguments):
+    assert call_on_scan(name, arguments)["error"]
 
 
 @needs_data
@@ -96,15 +97,16 @@ def test_a_call_that_cannot_be_answered_says_so(toolbox, name, arguments):
 def test_real_masks_measure_as_other_libraries_do(name):
     folder = DATA / "deeptumorvqa"
     image = describe(folder / "ct" / name / "ct.nii.gz", None)
-    toolbox = Toolbox(
-        image.replace(masks={key: mask for key, mask in image.masks.items() if isinstance(mask, str)})
+    call_on_scan = partial(
+        call_tool,
+        image.replace(masks={key: mask for key, mask in image.masks.items() if isinstance(mask, str)}),
     )
     for target, truth in json.loads((folder / "expected.json").read_text())[name]["structures"].items():
-        outline = toolbox.call("segment_organ", {"target": target})
+        outline = call_on_scan("segment_organ", {"target": target})
         assert (outline["voxel_count"], outline["bounding_box"]) == (truth["voxels"], truth["box"])
         assert outline.get("cut_by_scan_edge", False) == truth["cut_by_scan_edge"]
         for kind, key in (("volume_cm3",) * 2, ("mean_hu",) * 2, ("max_diameter_mm", "max_diameter_3d_mm")):
-            result = toolbox.call("measure", {"target": target, "measurement_type": kind})
+            result = call_on_scan("measure", {"target": target, "measurement_type": kind})
             assert result["value"] == approx(truth[key], abs=0.06)
 
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 from collections import Counter
+from functools import partial
 from random import Random
 
 import nibabel
@@ -13,7 +14,7 @@ from medreview.audit.checks.ct_measurements import check
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.ct.phase import phase_of
 from medreview.evidence.ct.subtypes import SUBTYPES
-from medreview.evidence.ct.tools import Toolbox
+from medreview.evidence.ct.tools import call_tool
 from medreview.generate.ct import questions as ct
 from medreview.generate.ct.distractors import numeric_options
 from medreview.generate.generator import GenerateOptions
@@ -64,12 +65,12 @@ def test_the_audit_refuses_every_distractor(samples):
 
 
 def test_each_tool_call_in_a_trace_gives_that_result_again(samples):
-    toolbox = Toolbox(samples[0].images[0])
+    call_on_scan = partial(call_tool, samples[0].images[0])
     for sample in samples:
         assert type(sample).model_validate(sample.to_record()) == sample
         calls = [step.tool for step in sample.trace if step.tool]
         assert calls
-        assert [toolbox.call(call["name"], call["arguments"]) for call in calls] == [
+        assert [call_on_scan(call["name"], call["arguments"]) for call in calls] == [
             c["result"] for c in calls
         ]
 

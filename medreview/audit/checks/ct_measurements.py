@@ -11,7 +11,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
-from medreview.evidence.ct.answer import Answer, sentence
+from medreview.domain.wording import sentence
+from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.claims import agrees
 from medreview.evidence.ct.names import PARENCHYMA, target_of
 from medreview.evidence.ct.plain_questions import plain_question

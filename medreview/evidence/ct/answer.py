@@ -32,7 +32,3 @@ def shown(value: float, unit: str = "") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count or 'no'} {noun}{'s' if count > 1 else ''}"
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."

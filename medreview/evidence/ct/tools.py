@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from io import BytesIO
 from typing import Any
 
@@ -67,15 +68,17 @@ MEASUREMENTS = {
 
 
 @dataclass(frozen=True)
-class Tool:
+class AgentTool:
     name: str
     description: str
     parameters: dict[str, Any]  # JSON Schema.
 
 
-def _tool(name: str, description: str, **arguments: dict[str, Any]) -> Tool:
+def _tool(name: str, description: str, **arguments: dict[str, Any]) -> AgentTool:
     properties = {key: {"type": "string", **schema} for key, schema in arguments.items()}
-    return Tool(name, description, {"type": "object", "properties": properties, "required": list(arguments)})
+    return AgentTool(
+        name, description, {"type": "object", "properties": properties, "required": list(arguments)}
+    )
 
 
 _TARGET = {
@@ -154,20 +157,23 @@ _ANSWERED_BY: dict[str, Callable[..., Result]] = {
 }
 
 
-class Toolbox:
-    def __init__(self, image: ImageRef) -> None:
-        self.scan = Scan(image)
+def call_tool(image: ImageRef, name: str, arguments: Mapping[str, Any]) -> Result:
+    """A call that cannot be answered gives `{"error": why}`, so that the agent can try another."""
+    if (tool := next((each for each in TOOLS if each.name == name), None)) is None:
+        return {"error": f"The tools are {', '.join(_ANSWERED_BY)}."}
+    wanted = tool.parameters["required"]
+    if not isinstance(arguments, Mapping) or not all(isinstance(arguments.get(k), str) for k in wanted):
+        return {"error": f"{name} needs {' and '.join(wanted)}, as text."}
+    scan = _scan_of(image.model_dump_json())
+    try:
+        return _ANSWERED_BY[name](scan, *(arguments[key][:200] for key in wanted))
+    except NoEvidence as error:
+        return {"error": f"No result: {error}.", "available_targets": sorted(image.masks)}
+    except MedReviewError:  # Its message may hold a path, which is not for the model to see.
+        return {"error": "The scan or its mask cannot be read."}
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
-        """A call that cannot be answered gives `{"error": why}`, so that the agent can try another."""
-        if (tool := next((each for each in TOOLS if each.name == name), None)) is None:
-            return {"error": f"The tools are {', '.join(_ANSWERED_BY)}."}
-        wanted = tool.parameters["required"]
-        if not isinstance(arguments, Mapping) or not all(isinstance(arguments.get(k), str) for k in wanted):
-            return {"error": f"{name} needs {' and '.join(wanted)}, as text."}
-        try:
-            return _ANSWERED_BY[name](self.scan, *(arguments[key][:200] for key in wanted))
-        except NoEvidence as error:
-            return {"error": f"No result: {error}.", "available_targets": sorted(self.scan.ref.masks)}
-        except MedReviewError:  # Its message may hold a path, which is not for the model to see.
-            return {"error": "The scan or its mask cannot be read."}
+
+@lru_cache(2)
+def _scan_of(image: str) -> Scan:
+    """An agent calls several tools on one scan, so the last ones stay in memory."""
+    return Scan(ImageRef.model_validate_json(image))

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from medreview.domain.sample import Region, Step
+from medreview.domain.wording import sentence
 from medreview.evidence.ct import tools
-from medreview.evidence.ct.answer import sentence, shown
+from medreview.evidence.ct.answer import shown
 from medreview.evidence.ct.knowledge import look_up, rule_text
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, target_of
 from medreview.evidence.ct.part import Part

@@ -9,8 +9,8 @@ from medreview.formats.files.source import Fields
 ROLE_OF_BOXES = {"DRG": "answer", "DRD": "prompt"}
 
 _TASK_IN_FILE_NAME = re.compile(r"(?:^|_)(PC|PD|PRG|DRG|DRD)_(?:test|dev|train)$", re.IGNORECASE)
-_CHANGES = {"A": "improved", "B": "stable", "C": "worsened"}
-_LETTER_OF_CHANGE = {text: letter for letter, text in _CHANGES.items()}
+CHANGES = {"A": "improved", "B": "stable", "C": "worsened"}
+_LETTER_OF_CHANGE = {text: letter for letter, text in CHANGES.items()}
 
 
 def task_in_name(file: Path) -> str | None:
@@ -27,7 +27,7 @@ def fit_to_task(sample: Fields, named_task: str | None) -> None:
         sample.setdefault("task", named_task)
     task = str(sample.get("task"))
     if task == "PC" and "options" not in sample and (key := change_in(sample.get("answer"))):
-        sample |= {"options": _CHANGES, "key": key, "answer": _CHANGES[key]}
+        sample |= {"options": CHANGES, "key": key, "answer": CHANGES[key]}
     boxes = boxes_in(sample["regions"]) if "regions" in sample else []
     if (
         task == "DRG"

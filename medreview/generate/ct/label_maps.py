@@ -11,7 +11,7 @@ from isal import igzip
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
 from medreview.evidence.rules import load_rules
-from medreview.imaging.readers import explained, plain_name, read_plain, reader_name
+from medreview.imaging.readers import explained, file_stem, read_plain, reader_name
 
 _HEADER_LABEL = re.compile(rb'<Label Key="(\d+)"[^<>]{0,200}>(?:<!\[CDATA\[)?([^<>\]]{1,100})')
 _NUMBER_COLUMNS = ("id", "label", "labelid", "value", "number", "index")
@@ -27,7 +27,7 @@ def label_names(label_map: Path, table: Path | None) -> dict[int, str]:
         return {int(label): name.decode(errors="replace") for label, name in in_header}
     with explained(label_map):
         if (
-            plain_name(label_map).casefold() != "total"
+            file_stem(label_map).casefold() != "total"
             and read_plain(label_map).pixels.max() not in _RIGHT_RIBS
         ):
             return {}

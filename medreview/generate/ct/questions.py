@@ -5,7 +5,8 @@ from random import Random
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, Sample, Step
-from medreview.evidence.ct.answer import Answer, sentence
+from medreview.domain.wording import sentence
+from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.names import PLACES, target_of
 from medreview.evidence.ct.phase import phase_of
 from medreview.evidence.ct.scan import NoEvidence, Scan

@@ -11,7 +11,7 @@ from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import target_of
 from medreview.evidence.ct.phase import phase_of
 from medreview.generate.ct.label_maps import json_object, label_names, nifti_start
-from medreview.imaging.readers import explained, plain_name, reader_name
+from medreview.imaging.readers import explained, file_stem, reader_name
 
 RECORD = "scan.json"
 _CT_NAMES = ("ct", "image", "imaging", "dicom")
@@ -33,7 +33,7 @@ def _is_volume(path: Path) -> bool:
 
 def _ct_in(folder: Path) -> Path | None:
     """By its name, or else the only volume beside masks."""
-    entries = {each: plain_name(each).casefold() for each in _entries(folder)}
+    entries = {each: file_stem(each).casefold() for each in _entries(folder)}
     volumes = [each for each in entries if _is_volume(each) or each.name.casefold() == "dicom"]
     named = [each for each in volumes if entries[each] in _CT_NAMES]
     others = [each for each in volumes if entries[each] not in _LABEL_MAPS]
@@ -51,7 +51,7 @@ def find_scans(source: Path) -> Iterator[tuple[str, Path]]:
             raise MedReviewError(
                 f"{source} is not a CT volume. Choose a NIfTI, NRRD or MetaImage file, or a folder."
             )
-        yield source.parent.name if plain_name(source).casefold() in _CT_NAMES else plain_name(source), source
+        yield source.parent.name if file_stem(source).casefold() in _CT_NAMES else file_stem(source), source
     elif ct := _ct_in(source):
         yield source.name, ct
     else:
@@ -74,7 +74,7 @@ def companions(ct: Path) -> list[Path]:
     maps = [
         each
         for each in beside
-        if each != ct and _is_volume(each) and plain_name(each).casefold() in _LABEL_MAPS
+        if each != ct and _is_volume(each) and file_stem(each).casefold() in _LABEL_MAPS
     ]
     return (
         masks
@@ -89,8 +89,8 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
     tables = {each.name.casefold(): each for each in files if not _is_volume(each)}
     masks: dict[str, str | MaskRef] = {}
     for file in filter(_is_volume, files):
-        if file.parent != ct.parent and plain_name(file).casefold() not in _LABEL_MAPS:
-            masks[plain_name(file)] = str(file)
+        if file.parent != ct.parent and file_stem(file).casefold() not in _LABEL_MAPS:
+            masks[file_stem(file)] = str(file)
             continue
         taken = set(map(target_of, masks))
         names = label_names(file, tables.get("labels.csv") or tables.get("labels.json"))

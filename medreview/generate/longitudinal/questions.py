@@ -1,4 +1,4 @@
-"""LoMeVQA's five tasks, from one patient's serial reports. A workflow reads their table into units."""
+"""LoMeVQA's five tasks, from one patient's serial reports."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +6,13 @@ from itertools import pairwise
 from typing import TypeVar
 
 from medreview.domain.sample import Region, Sample, Step
-from medreview.evidence.reports import Change, State, Trajectory, load_vocabulary
+from medreview.domain.wording import sentence
+from medreview.evidence.reports import Change, State, Trajectory
 from medreview.evidence.reports.given import FIELD
 from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
-from medreview.generate.longitudinal.visits import Window, exam_from
+from medreview.generate.longitudinal.visits import ExamWindow, windows_of
 from medreview.generate.longitudinal.wording import SIDE_NAMES, dated, listed, places_of, sentence_at
 
 Item = TypeVar("Item")
@@ -36,35 +37,30 @@ class _Question:
 
 
 def generate(unit: Unit, options: GenerateOptions) -> Generated:
-    vocabulary = load_vocabulary()
-    exams = [exam_from(each, vocabulary) for each in unit.facts["exams"]]
-    if len(exams) < 2:
+    firsts = [exam["images"][0] for exam in unit.facts["exams"]]
+    if len(firsts) < 2:
         return Generated([], [Skipped("all tasks", "the patient has only one exam")])
-    days = [exam.images[0].day for exam in exams]
-    tied = {earlier for earlier, later in pairwise(days) if earlier == later}
-    samples: list[Sample] = []
-    for size in range(2, min(options.span, len(exams)) + 1):
-        for first in range(len(exams) - size + 1):
-            if tied.isdisjoint(days[first : first + size]):
-                name = f"{unit.name}-{first + 1}-{first + size}"
-                samples += _samples(name, Window(exams[first : first + size], vocabulary), unit, options)
+    tied = {earlier["day"] for earlier, later in pairwise(firsts) if earlier["day"] == later["day"]}
+    windows = list(windows_of(unit, options.span))
+    samples = [sample for each in windows if not tied & each.days for sample in _samples(each, unit, options)]
+    unplaced = any(exam.unplaced_boxes for window in windows for exam in window.exams)
+    lacks_radgraph = options.radgraph and any(FIELD not in image for image in firsts)
     unboxed = any(
         each.task == "DRG" and all(box.role != "answer" for box in each.regions) for each in samples
     )
     reasons = {
         ("some exams", "two have the same time, so their order is unknown"): tied,
         ("boxes for DRG and DRD", "the table gives none, so they are left for the reader to draw"): unboxed,
-        ("some boxes", "their labels do not name one finding"): any(exam.unplaced_boxes for exam in exams),
-        ("RadGraph", "it lacks some reports, which the built-in reader read"): options.radgraph
-        and any(FIELD not in each["images"][0] for each in unit.facts["exams"]),
+        ("some boxes", "their labels do not name one finding"): unplaced,
+        ("RadGraph", "it lacks some reports, which the built-in reader read"): lacks_radgraph,
     }
     missing = [task for task in _TASKS if all(each.task != task for each in samples)]
     skipped = [Skipped(task, "the reports settle no change that it could ask about") for task in missing]
     return Generated(samples, skipped + [Skipped(*reason) for reason, holds in reasons.items() if holds])
 
 
-def _samples(name: str, window: Window, unit: Unit, options: GenerateOptions) -> Iterator[Sample]:
-    shared = window.shared
+def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterator[Sample]:
+    name, shared = f"{unit.name}-{window.name}", window.shared
     options.random_for(name).shuffle(shared)
     for task, ask in _TASKS.items():
         for number, question in enumerate(ask(window, shared, options.findings), 1):
@@ -89,7 +85,7 @@ def _samples(name: str, window: Window, unit: Unit, options: GenerateOptions) ->
             yield with_choices(sample, sample.answer, map(str, _CLASSES)) if task == "PC" else sample
 
 
-def _trace(window: Window, question: _Question) -> tuple[list[Step], list[Region]]:
+def _trace(window: ExamWindow, question: _Question) -> tuple[list[Step], list[Region]]:
     regions = {region.id: region for region in question.marked}
     steps = []
     for course in question.courses:
@@ -98,10 +94,12 @@ def _trace(window: Window, question: _Question) -> tuple[list[Step], list[Region
                 boxes = [regions.setdefault(each.id, each) for each in window.regions(course, visit)]
                 image, region = (boxes[0].image, boxes[0].id) if boxes else (window.image_of(visit), None)
                 steps.append(Step(text=text, image=image, region=region))
-    return steps + [Step(text=question.conclusion)] * bool(question.conclusion), list(regions.values())
+    if question.conclusion:
+        steps.append(Step(text=question.conclusion))
+    return steps, list(regions.values())
 
 
-def _classification(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _classification(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     for course in shared:
         if change := course.change_between(0, window.last):
             span = f"between {window.times[0]} and {window.times[-1]}"
@@ -111,17 +109,17 @@ def _classification(window: Window, shared: list[Trajectory], most: int) -> Iter
             )
 
 
-def _description(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     for group in _groups(shared, most):
         names = listed([f"the {course.name}" for course in group])
         text = f"Describe the course of {names} from {window.times[0]} to {window.times[-1]}."
         yield _Question(group, text, _story(window, group))
 
 
-def _report(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _report(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     courses = [each for each in window.courses if each.is_notable]
     visits = [
-        [f"{text[0].upper()}{text[1:]}." for each in courses if (text := sentence_at(each, visit))]
+        [sentence(text) for each in courses if (text := sentence_at(each, visit))]
         for visit in range(len(window.times))
     ]
     if shared and all(visits):
@@ -133,7 +131,7 @@ def _report(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Qu
         yield _Question(courses, text, "\n".join(parts))
 
 
-def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _grounding(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     changed = [each for each in shared if each.change_between(0, window.last) not in (None, Change.STABLE)]
     changed = [each for each in changed if all(each.finding != other.finding for other in window.unsettled)]
     # Where is the answer, so the question names no side, and takes in both.
@@ -148,19 +146,18 @@ def _grounding(window: Window, shared: list[Trajectory], most: int) -> Iterator[
         places = places_of(group)
         is_whole = all(boxes) and all(window.boxed_side(each, window.last) == each.side for each in group)
         marked = [box for each in boxes for box in each] if is_whole else []
-        yield _Question(
-            group, text, f"{places[0].upper()}{places[1:]}.", f"So the change lies in {places}.", marked
-        )
+        yield _Question(group, text, sentence(places), f"So the change lies in {places}.", marked)
 
 
-def _region_description(window: Window, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _region_description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
     span = f"between {window.times[0]} and {window.times[-1]}"
     unboxed = set()
     for course in shared:
         visit = window.last if window.regions(course, window.last) else 0
         if boxes := window.regions(course, visit, "prompt"):
             inside = [replace(course, side=window.boxed_side(course, visit))]
-            text = f"What, if anything, has changed inside the marked region{'s' * (len(boxes) > 1)} {span}?"
+            regions = "regions" if len(boxes) > 1 else "region"
+            text = f"What, if anything, has changed inside the marked {regions} {span}?"
             yield _Question(inside, text, _story(window, inside), marked=boxes)
         elif course.side:
             unboxed.add(course.side)
@@ -188,7 +185,7 @@ def _may_have_changed(course: Trajectory) -> bool:
     )
 
 
-def _story(window: Window, courses: Sequence[Trajectory]) -> str:
+def _story(window: ExamWindow, courses: Sequence[Trajectory]) -> str:
     sentences = (dated(each, visit, time) for each in courses for visit, time in enumerate(window.times))
     return " ".join(filter(None, sentences))
 
@@ -197,7 +194,7 @@ def _groups(items: list[Item], most: int) -> list[list[Item]]:
     return [items[start : start + most] for start in range(0, len(items), most)]
 
 
-_TASKS: dict[str, Callable[[Window, list[Trajectory], int], Iterator[_Question]]] = {
+_TASKS: dict[str, Callable[[ExamWindow, list[Trajectory], int], Iterator[_Question]]] = {
     "PC": _classification,
     "PD": _description,
     "PRG": _report,

@@ -1,5 +1,6 @@
 """Consecutive exams of one patient: their images, their findings' courses, and the boxes of those."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -11,12 +12,14 @@ from medreview.evidence.reports import (
     State,
     Trajectory,
     Vocabulary,
+    load_vocabulary,
     mentions_of,
     read_report,
     trajectories,
+    with_sides_joined,
 )
-from medreview.evidence.reports import with_sides_joined as joined
 from medreview.evidence.reports.mention import BILATERAL
+from medreview.generate.generator import Unit
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Exam:
     unplaced_boxes: int
 
 
-def exam_from(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
+def _exam(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
     images = tuple(map(ImageRef.model_validate, facts["images"]))
     mentions = mentions_of(images[0], vocabulary)
     present = {(each.finding, each.side) for each in mentions if each.state is State.PRESENT}
@@ -50,12 +53,14 @@ def exam_from(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
     return Exam(images, mentions, boxes, len(facts["boxes"]) - len(boxes))
 
 
-class Window:
-    def __init__(self, exams: list[Exam], vocabulary: Vocabulary) -> None:
+class ExamWindow:
+    def __init__(self, name: str, exams: list[Exam], vocabulary: Vocabulary) -> None:
+        self.name = name  # Its first and last exam, as in "2-4".
         self.exams, self.last = exams, len(exams) - 1
         self.images = tuple(image for exam in exams for image in exam.images)
         self.times = [exam.images[0].time or "" for exam in exams]
-        found = joined(trajectories([exam.mentions for exam in exams], vocabulary))
+        self.days = {exam.images[0].day for exam in exams}
+        found = with_sides_joined(trajectories([exam.mentions for exam in exams], vocabulary))
         # Beside a left effusion, one with no side may be the same or another.
         placed = {each.finding for each in found if each.side and each.is_notable}
         self.courses = [each for each in found if each.side or each.finding not in placed]
@@ -95,6 +100,15 @@ class Window:
             for number, each in enumerate(exam.boxes, 1)
             if each.finding == course.finding and is_its(each)
         ]
+
+
+def windows_of(unit: Unit, span: int) -> Iterator[ExamWindow]:
+    """Every run of two to `span` consecutive exams, the shortest first."""
+    vocabulary = load_vocabulary()
+    exams = [_exam(each, vocabulary) for each in unit.facts["exams"]]
+    for size in range(2, min(span, len(exams)) + 1):
+        for first in range(len(exams) - size + 1):
+            yield ExamWindow(f"{first + 1}-{first + size}", exams[first : first + size], vocabulary)
 
 
 def _label(course: Trajectory, box: Marked) -> str:

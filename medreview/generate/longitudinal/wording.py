@@ -18,7 +18,8 @@ def zones_of(side: str | None, zones: Sequence[str]) -> str:
     if not zones:
         return ""
     lead = "both" if side == BILATERAL else f"the {side or ''}".strip()
-    return f"{lead} {listed(zones)} zone{'s' * (lead == 'both' or len(zones) > 1)}"
+    noun = "zones" if lead == "both" or len(zones) > 1 else "zone"
+    return f"{lead} {listed(zones)} {noun}"
 
 
 def places_of(courses: Sequence[Trajectory]) -> str:
@@ -46,8 +47,9 @@ def described(course: Trajectory, point: Point, lead: str = "") -> str:
     text = " ".join(
         filter(None, (lead, course.rule.grade_word(point.grade), course.noun if zones else course.name))
     )
-    article = ("an " if text[0] in "aeiou" else "a ") * (course.rule.countable and not course.is_plural)
-    return f"{article}{text}{f' in {zones}' * bool(zones)}"
+    if course.rule.countable and not course.is_plural:
+        text = f"an {text}" if text[0] in "aeiou" else f"a {text}"
+    return f"{text} in {zones}" if zones else text
 
 
 def state_sentence(course: Trajectory, point: Point) -> str:
@@ -55,7 +57,8 @@ def state_sentence(course: Trajectory, point: Point) -> str:
     if point.state is State.ABSENT:
         if course.rule.organ:
             return f"the {course.rule.organ} is normal"
-        return f"there is no {course.rule.name if course.side == BILATERAL else _singular(course)}"
+        side = f"{course.side} " if course.side not in (None, BILATERAL) else ""
+        return f"there is no {side}{course.rule.name}"
     if point.state is State.UNKNOWN:
         return ""
     verb = "may be" if point.state is State.UNCERTAIN else "are" if course.is_plural else "is"
@@ -83,7 +86,3 @@ def dated(course: Trajectory, visit: int, time: str) -> str:
     text = sentence_at(course, visit)
     is_change = text.startswith("the ") and " is normal" not in text and "unchanged" not in text
     return f"{'By' if is_change else 'On'} {time}, {text}." if text else ""
-
-
-def _singular(course: Trajectory) -> str:
-    return f"{course.side or ''} {course.rule.name}".strip()

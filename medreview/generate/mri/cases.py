@@ -7,13 +7,38 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.mri.names import names_in, pathology_in, sequence_in, words_of
-from medreview.evidence.rules import Rules
-from medreview.generate.generator import Unit
-from medreview.imaging.readers import plain_name, reader_name
+from medreview.evidence.rules import Rules, load_rules
+from medreview.formats.files import open_source
+from medreview.formats.files.source import plain_name
+from medreview.generate.generator import GenerateOptions, Unit
+from medreview.imaging.readers import file_stem, reader_name
 
 Labels = Mapping[Path, Mapping[str, str]]  # By image: its mask, sequence, pathology and patient, where given.
 _Key = tuple[object, ...]
 _LESION = ("lesion", "tumor", "tumour")  # Alone, one of these names a mask.
+_TABLES = ("labels.csv", "labels.tsv", "labels.xlsx")
+_COLUMNS = {
+    "image": ("image", "imagepath", "file", "filename", "path"),
+    "mask": ("mask", "maskpath", "segmentation"),
+    "sequence": ("sequence", "modality"),
+    "pathology": ("pathology", "diagnosis"),
+    "patient": ("patient", "patientid"),
+}
+_KEY_OF = {name: key for key, names in _COLUMNS.items() for name in names}
+_NO_VALUE = ("", "none", "null", "nan", "na", "n/a", "unknown", "-", "?", "mr", "mri")
+
+
+def units(source: Path, options: GenerateOptions) -> list[Unit]:
+    """The source is a folder, or a table of labels: then only the cases that it lists."""
+    table, rules = _labels_table(source), load_rules("mri")
+    if table is None and not source.is_dir():
+        raise MedReviewError(f"{source} is not a folder. Give the folder that holds the images and masks.")
+    if options.sequence and not sequence_in(options.sequence, rules):
+        known = ", ".join(rules["sequences"])
+        raise MedReviewError(f"There is no sequence {options.sequence!r}. Choose from: {known}.")
+    labels = _read_labels(table) if table else {}
+    found = cases_in(table.parent if table else source, labels, rules)
+    return [unit for unit in found if table != source or any(file in labels for file in unit.files)]
 
 
 def cases_in(root: Path, labels: Labels, rules: Rules) -> list[Unit]:
@@ -51,7 +76,7 @@ def _unit(mask: Path, images: Sequence[Path], root: Path, labels: Labels, rules:
     for image in images:
         place = Path(root.name, _name(image, root))
         sequence = sequence_in(
-            plain_name(image) if _names_a_sequence(image, rules) else place.parent.name, rules
+            file_stem(image) if _names_a_sequence(image, rules) else place.parent.name, rules
         )
         read = {"sequence": sequence, "pathology": pathology_in(place.as_posix(), rules)}
         described.append(
@@ -78,12 +103,12 @@ def _image_files(root: Path) -> Iterator[Path]:
 
 
 def _names_a_sequence(path: Path, rules: Rules) -> bool:
-    return bool(names_in(words_of(plain_name(path)), rules["sequences"])[0])
+    return bool(names_in(words_of(file_stem(path)), rules["sequences"])[0])
 
 
 def _is_mask(path: Path, rules: Rules) -> bool:
     """A folder counts only by its whole name: the images in "t1_with_mask" are no masks."""
-    words, names = words_of(plain_name(path)), rules["names"]
+    words, names = words_of(file_stem(path)), rules["names"]
     folders = [folder.casefold() for folder in path.parts[:-1]]
     return not set(words + folders).isdisjoint(names["mask"]) or " ".join(words) in _LESION
 
@@ -93,7 +118,7 @@ def _keys(path: Path, root: Path, rules: Rules) -> tuple[_Key, _Key]:
     names = rules["names"]
     roles = {*names["mask"], *names["image"]}
     folders = Path(os.path.relpath(path.parent, root)).parts
-    words = [word for word in words_of(plain_name(path)) if word not in roles]
+    words = [word for word in words_of(file_stem(path)) if word not in roles]
     place = (reader_name(path) == "picture", *(each for each in folders if each.casefold() not in roles))
     case = [word for word in names_in(words, rules["sequences"])[1] if word not in _LESION]
     if {"imagestr", "imagests"} & set(map(str.casefold, folders)) and case and case[-1].startswith("000"):
@@ -103,7 +128,32 @@ def _keys(path: Path, root: Path, rules: Rules) -> tuple[_Key, _Key]:
 
 def _name(path: Path, root: Path) -> str:
     """With its ending only where another file has the same name."""
-    stem = plain_name(path)
+    stem = file_stem(path)
     twins = (path.with_name(stem + end) for end in (".png", ".jpg", ".jpeg", ".nii", ".nii.gz", ".nrrd"))
     has_twin = any(twin.name.casefold() != path.name.casefold() and twin.exists() for twin in twins)
     return Path(os.path.relpath(path if has_twin or path.is_dir() else path.with_name(stem), root)).as_posix()
+
+
+def _labels_table(source: Path) -> Path | None:
+    """The source itself, or a table in it."""
+    if source.is_file():
+        return source if source.suffix.lower() in (".csv", ".tsv", ".xlsx") else None
+    return next((file for file in sorted(source.iterdir()) if file.name.lower() in _TABLES), None)
+
+
+def _read_labels(table: Path) -> Labels:
+    source = open_source(table, _KEY_OF)
+    labels: dict[Path, dict[str, str]] = {}
+    for place, record in source.valid_records():
+        row: dict[str, str] = {}
+        for name, cell in record.items():
+            key, text = _KEY_OF.get(plain_name(name)), str(cell).strip()
+            if key and text.casefold() not in _NO_VALUE:
+                row.setdefault(key, " ".join(text.split()) if key == "pathology" else text)
+        if "image" not in row:
+            raise source.fault(place, "there is no image in a column named image")
+        for key in row.keys() & {"image", "mask"}:
+            row[key] = os.path.normpath(table.parent / row[key].replace("\\", "/"))
+        if labels.setdefault(image := Path(row.pop("image")), row) != row:
+            raise source.fault(place, f"{image.name} is listed already, with other labels")
+    return labels

@@ -14,20 +14,9 @@ from medreview.evidence.mri.slice import fullest_slice
 from medreview.evidence.rules import Rules, load_rules
 from medreview.evidence.sides import side_of_box
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
-from medreview.generate.mri.cases import Labels, cases_in
-from medreview.generate.mri.wording import Lesion, Scan, questions_on
+from medreview.generate.mri.wording import BrainScan, Lesion, questions_on
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
-
-
-def units(source: Path, options: GenerateOptions, labels: Labels | None = None) -> list[Unit]:
-    if not source.is_dir():
-        raise MedReviewError(f"{source} is not a folder. Give the folder that holds the images and masks.")
-    rules = load_rules("mri")
-    if options.sequence and not sequence_in(options.sequence, rules):
-        known = ", ".join(rules["sequences"])
-        raise MedReviewError(f"There is no sequence {options.sequence!r}. Choose from: {known}.")
-    return cases_in(source, labels or {}, rules)
 
 
 def generate(unit: Unit, options: GenerateOptions) -> Generated:
@@ -45,13 +34,8 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
     )
 
 
-def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Rules) -> Scan:
-    path, mask_path, given, read = (
-        Path(facts["path"]),
-        Path(unit.facts["mask"]),
-        facts["given"],
-        facts["read"],
-    )
+def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Rules) -> BrainScan:
+    path, mask_path = Path(facts["path"]), Path(unit.facts["mask"])
     image = read_image(path)
     if image.in_hounsfield_units or image.modality not in (None, "MR", "OT"):
         raise MedReviewError(f"{path.name} is not an MRI.")
@@ -68,12 +52,10 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
     if any(each.name for each in structures):
         structures = [each for each in structures if is_lesion(each.name, rules)]
         names = [each.name for each in structures]
-        masks = {
-            each.name + f" {each.label}" * (names.count(each.name) > 1): MaskRef(
-                path=str(mask_path), label=each.label
-            )
-            for each in structures
-        }
+        masks = {}
+        for each in structures:
+            name = f"{each.name} {each.label}" if names.count(each.name) > 1 else each.name
+            masks[name] = MaskRef(path=str(mask_path), label=each.label)
     lesion = None
     if section := fullest_slice(structures, image):
         measures = measure_lesion(section)
@@ -85,6 +67,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         side = side_of_box(section.box, image) if image.is_volume else None
         lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema, side)
 
+    given, read = facts["given"], facts["read"]
     stated = given.get("sequence")
     sequence = (sequence_in(stated, rules) or stated) if stated else read["sequence"]
     pathology = given.get("pathology") or read["pathology"] or options.pathology
@@ -93,7 +76,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
     # Sequences of one exam must stay on one side of a split, even where nobody names the patient.
     shared = len(unit.facts["images"]) > 1
     patient = f"case-{hashlib.sha256(mask_path.read_bytes()).hexdigest()[:10]}" if shared else None
-    return Scan(
+    return BrainScan(
         name=facts["name"],
         reference=ImageRef(path=str(path), masks=masks),
         patient=given.get("patient", patient),

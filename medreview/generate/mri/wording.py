@@ -1,6 +1,7 @@
 """The wording of the brain MRI questions, and of their trace."""
 
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -49,7 +50,7 @@ class Lesion:
 
 
 @dataclass(frozen=True)
-class Scan:
+class BrainScan:
     name: str
     reference: ImageRef
     patient: str | None
@@ -60,15 +61,14 @@ class Scan:
     lesion: Lesion | None
 
 
-def questions_on(scan: Scan, with_attributes: bool, random: Random, rules: Rules) -> Generated:
+def questions_on(scan: BrainScan, with_attributes: bool, random: Random, rules: Rules) -> Generated:
     samples, skipped = [], []
-    if scan.sequence:
+    if scan.sequence and scan.sequence in rules["sequences"]:
         others = [each for each in list(rules["sequences"])[:_SEQUENCES_OFFERED] if each != scan.sequence]
         sample = _sample(scan, "modality", "which MRI sequence is shown?", "modality")
-        if scan.sequence in rules["sequences"]:
-            samples.append(with_choices(sample, scan.sequence, random.sample(others, len(others))))
-        else:
-            skipped.append(Skipped("modality", "its sequence is not one of those in the rules"))
+        samples.append(with_choices(sample, scan.sequence, random.sample(others, len(others))))
+    elif scan.sequence:
+        skipped.append(Skipped("modality", "its sequence is not one of those in the rules"))
     else:
         skipped.append(Skipped("modality", "no label or file name gives the sequence"))
     if (lesion := scan.lesion) is None:
@@ -88,7 +88,8 @@ def questions_on(scan: Scan, with_attributes: bool, random: Random, rules: Rules
         others.sort(key=lambda each: each not in alike)
         chosen = [diagnosis]
         for each in others:  # Two that overlap would rule each other out.
-            chosen += [] if any(may_both_hold(each, other, rules) for other in chosen) else [each]
+            if not any(may_both_hold(each, other, rules) for other in chosen):
+                chosen.append(each)
         sample = _sample(scan, "diagnosis", "what is the most likely diagnosis?", "pathology")
         samples.append(with_choices(sample, diagnosis, chosen[1:]))
     else:
@@ -96,7 +97,7 @@ def questions_on(scan: Scan, with_attributes: bool, random: Random, rules: Rules
     return Generated(samples, skipped)
 
 
-def _closed(scan: Scan, lesion: Lesion, attribute: str, random: Random, rules: Rules) -> Sample:
+def _closed(scan: BrainScan, lesion: Lesion, attribute: str, random: Random, rules: Rules) -> Sample:
     limits = {name: f"{100 * rules['size'][f'{name}_below']:g}" for name in ("small", "medium")}
     texts = {name: text.format(**limits) for name, text in _OPTIONS[attribute].items()}
     others = random.sample(list(texts), len(texts))
@@ -109,7 +110,7 @@ def _closed(scan: Scan, lesion: Lesion, attribute: str, random: Random, rules: R
     return with_choices(sample, texts[lesion.classes[attribute]], [texts[each] for each in others])
 
 
-def _open(scan: Scan, lesion: Lesion) -> list[Sample]:
+def _open(scan: BrainScan, lesion: Lesion) -> list[Sample]:
     place = f"in the {lesion.classes['location']} of the image"
     looks = [lesion.classes[each] for each in ("size", "shape", "spread") if each in lesion.classes]
     *first, last = (_ADJECTIVES.get(each, each) for each in looks)
@@ -138,12 +139,12 @@ def _open(scan: Scan, lesion: Lesion) -> list[Sample]:
     ]
 
 
-def _on_slice(scan: Scan, lesion: Lesion, question: str) -> str:
+def _on_slice(scan: BrainScan, lesion: Lesion, question: str) -> str:
     question = question.format(lesion="the lesion (with its oedema)" if lesion.has_oedema else "the lesion")
     return f"on the axial slice where the lesion is largest, {question}" if scan.is_volume else question
 
 
-def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
+def _sample(scan: BrainScan, task: str, question: str, stage: str) -> Sample:
     """Its trace goes as far as the question's own stage."""
     lesion = scan.lesion if stage != "modality" else None
     label = "largest slice" if scan.is_volume else "lesion"
@@ -162,7 +163,7 @@ def _sample(scan: Scan, task: str, question: str, stage: str) -> Sample:
     )
 
 
-def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
+def _trace(scan: BrainScan, lesion: Lesion | None) -> list[Step]:
     """Only what a mask or label shows: it claims no sign that nobody has looked for."""
     kind = f"The sequence is {scan.sequence}." if scan.sequence else "Its sequence is not recorded."
     if lesion and scan.is_volume:
@@ -170,10 +171,7 @@ def _trace(scan: Scan, lesion: Lesion | None) -> list[Step]:
     steps = [Step(stage="modality", text=f"This is an MRI of the brain. {kind}", image=0)]
     if lesion is None:
         return steps
-
-    def grounds(attribute: str) -> str:
-        return grounds_for(attribute, lesion.measures)
-
+    grounds = partial(grounds_for, measures=lesion.measures)
     start = "On the axial slice where it is largest, the" if scan.is_volume else "The"
     place = f"{start} lesion falls in the {lesion.classes['location']} of the image, on a 3 × 3 grid"
     texts = [("location", f"{place}: {grounds('location')}.")]

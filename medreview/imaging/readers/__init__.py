@@ -22,7 +22,8 @@ def reader_name(path: Path) -> str:
     return "dicom" if path.is_dir() else next(names, "dicom")
 
 
-def plain_name(path: Path) -> str:
+def file_stem(path: Path) -> str:
+    """Of `ct.nii.gz` too, it is `ct`."""
     return Path(path.name.removesuffix(".gz")).stem
 
 

@@ -81,38 +81,26 @@ def _labelling_job(
     doing, did = ("Verifying", "verified") if step == VERIFIED else ("Describing", "described")
 
     async def work(session: Session) -> JobReport:
-        failures = []
-
-        def made_by(name: str) -> dict[str, Any]:
-            return session.made_by(prompt, name) | {"pixels": _PIXELS}
-
         async def label(name: str) -> None:
             text, read = questions[name]
             try:
                 picture = await session.in_worker(slice_picture, images[name], _PIXELS)
                 said = await session.chat.ask_for_json(name, user_turn(picture, text), read)
             except NoReply as problem:
-                failures.append(str(problem))
-                row = SliceLabel(
-                    dataset.id,
-                    name,
-                    f"{step} failed",
-                    server.model,
-                    {},
-                    made_by(name) | {"why": str(problem)},
-                )
+                session.failures.append(str(problem))
+                outcome, record, why = f"{step} failed", {}, {"why": str(problem)}
             else:
-                row = SliceLabel(dataset.id, name, step, server.model, said.to_record(), made_by(name))
-            project.slice_labels.save([row])
+                outcome, record, why = step, said.to_record(), {}
+            made_by = session.made_by(prompt, name) | {"pixels": _PIXELS} | why
+            project.slice_labels.save([SliceLabel(dataset.id, name, outcome, server.model, record, made_by)])
 
         await session.each(doing, names, len(names), label)
-        done = len(names) - len(failures)
-        return JobReport.of(
-            session, f"{server.model} {did} {counted(done, 'slice')}.", done, failures, step=step
-        )
+        return session.report(f"{server.model} {did} {counted(session.done, 'slice')}.", step=step)
 
     sends = f"the rendered pixels of {counted(len(names), 'slice')}, with any text that is burnt into them"
-    return ModelJob(project, server, "silver", sends + ", and their labels" * (step == VERIFIED), work)
+    if step == VERIFIED:
+        sends += ", and their labels"
+    return ModelJob(project, server, "silver", sends, work)
 
 
 def _description(message: Message) -> Label:

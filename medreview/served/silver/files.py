@@ -81,13 +81,9 @@ def import_labels(
         if entry.label:
             file = entry.file
             author = file.stem if stems.count(file.stem) == 1 else f"{file.resolve().parent.name}/{file.stem}"
-            step, made_by = (
-                entry.step or opinion_step(taken, author),
-                {"file": file.name, "sample_id": entry.sample_id},
-            )
-            rows.append(
-                SliceLabel(dataset_id, named[entry.sample_id], step, author, entry.label.to_record(), made_by)
-            )
+            step, name = entry.step or opinion_step(taken, author), named[entry.sample_id]
+            made_by = {"file": file.name, "sample_id": entry.sample_id}
+            rows.append(SliceLabel(dataset_id, name, step, author, entry.label.to_record(), made_by))
     for sample_id, name in named.items():
         if (old := f"{_UNPLACED}{sample_id}") in slices and old != name:
             project.slice_labels.rename(dataset_id, old, name)

@@ -2,18 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import dataclass
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample, Step
 from medreview.domain.wording import counted
 from medreview.evidence.silver import SIGNS
-from medreview.importing.generated import add_samples, name_for, new_dataset
-from medreview.runtime.thread_tuning import as_background_work
+from medreview.importing.generated import Part, add_samples, changed_copies, name_for
 from medreview.served.silver.labels import Slice, imports_of, labelled_slices, slice_name
-from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 
 
@@ -48,18 +45,12 @@ def add_signs_to_traces(
         at = next((n for n, step in enumerate(trace) if step.stage == "pathology"), len(trace))
         return sample.replace(trace=(*trace[:at], *steps, *trace[at:]))
 
-    def parts() -> Iterator[tuple[Dataset, Iterator[Sample]]]:
-        olds = {each.id: each for each in project.samples.datasets()}
-        stored = project.samples.each(project.samples.numbers_as_imported(source))
-        for old_id, samples in groupby(stored, key=lambda each: each.dataset.id):
-            old = olds[old_id]
-            new = replace(new_dataset(name, old.image_root, recipe), moved=old.moved, embedded=old.embedded)
-            yield new, (with_steps(each.sample) for each in samples)
+    def parts() -> Iterator[Part]:
+        yield from changed_copies(project, source, name, recipe, with_steps)
         if not with_signs:
             raise MedReviewError(f"No slice of {source} has a verified sign yet.")
 
-    with as_background_work():
-        added = add_samples(project, parts(), progress)
+    added = add_samples(project, parts(), progress)
     return TraceReport(name, added, with_signs)
 
 
