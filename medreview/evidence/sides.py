@@ -54,16 +54,14 @@ def midline_of(image: Image) -> Midline | None:
     return Midline(float(left + right) / 2, float(left - right))
 
 
-def side_of_box(box: Box, image: Image, midline: Midline | None = None) -> Side | None:
-    midline = midline or midline_of(image)
+def side_of_box(box: Box, image: Image, midline: Midline | None) -> Side | None:
     if midline is None or (len(box) == 4 and image.is_volume):
         return None
     xs = image.grid.to_lps(box_corners(*corners_in_3d(box)))[:, 0]
     return midline.side_of(np.linspace(xs.min(), xs.max(), 101))
 
 
-def side_of_structure(structure: Structure, image: Image, midline: Midline | None = None) -> Side | None:
-    midline = midline or midline_of(image)
+def side_of_structure(structure: Structure, image: Image, midline: Midline | None) -> Side | None:
     if midline is None:
         return None
     filled = np.flatnonzero(structure.voxels)

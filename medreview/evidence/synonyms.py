@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 
 from pydantic import TypeAdapter
 
-from medreview.evidence.rules import load_rules, rule_problems_explained
+from medreview.domain.sample import Sample
+from medreview.evidence.rules import Rules, load_rules, rule_problems_explained
 
 Words = tuple[str, ...]
 
@@ -128,3 +129,17 @@ def _by_variant(names: dict[str, list[str]]) -> dict[Words, Words]:
 def _table() -> _Table:
     with rule_problems_explained("synonyms"):
         return _Table(TypeAdapter(_Lists).validate_python(load_rules("synonyms")))
+
+
+def is_none_of_the_above(text: str) -> bool:
+    return canonical(text) == "none of the above"
+
+
+def true_answer(sample: Sample, rules: Rules) -> str:
+    """The keyed option, or for a trap the answer that was taken out of it, if that is known."""
+    given = sample.answer if sample.key is None else sample.options[sample.key]
+    if not is_none_of_the_above(given):
+        return given
+    others = sample.model_extra or {}
+    known = (*map(others.get, rules["options"]["true_answer_fields"]), sample.answer)
+    return next((each for each in known if each and isinstance(each, str)), given)

@@ -38,10 +38,11 @@ class Mask:
 def read_mask(path: Path, target: Grid, located: bool) -> Mask:
     with explained(path):
         if reader_name(path) == "dicom":
-            from medreview.imaging.readers.dicom_seg import is_segmentation, read_segments
+            from medreview.imaging.readers.dicom_seg import read_segments
 
-            if is_segmentation(path):
-                return Mask(*read_segments(path, target))
+            segments = read_segments(path, target)
+            if segments:
+                return Mask(*segments)
         source = _read(path)
         mask = Mask(warnings=source.warnings)
         structures = _split(_labels(source, path, mask.warnings))

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
-from medreview.evidence.none_of_the_above import is_none_of_the_above, true_answer
 from medreview.evidence.rules import Rules
-from medreview.evidence.synonyms import canonical, spelling, words_of
+from medreview.evidence.synonyms import canonical, is_none_of_the_above, spelling, true_answer, words_of
 
 CONFLICT = "conflicting answers"
 _MOST_OTHERS = 10

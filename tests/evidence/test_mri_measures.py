@@ -5,10 +5,15 @@ import numpy as np
 import pytest
 from nibabel.orientations import axcodes2ornt
 
-from medreview.evidence.mri.attributes import attributes_of, measure_lesion
+from medreview.evidence.mri.attributes import (
+    LesionSlice,
+    attributes_of,
+    closed_length,
+    fullest_slice,
+    measure_lesion,
+    outer_contour,
+)
 from medreview.evidence.mri.names import pathology_in, sequence_in
-from medreview.evidence.mri.shape import closed_length, outer_contour
-from medreview.evidence.mri.slice import LesionSlice, fullest_slice
 from medreview.evidence.rules import load_rules
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image

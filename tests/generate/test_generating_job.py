@@ -19,8 +19,8 @@ from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import canonical
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.job import Request, add_traps, generate_samples
-from medreview.generate.mri.cases import cases_in
-from medreview.generate.mri.questions import generate, units
+from medreview.generate.mri.cases import cases_in, units
+from medreview.generate.mri.questions import generate
 from medreview.importing.finding_images import find_images
 from medreview.importing.job import import_files
 from medreview.release.exporting import export_test_set

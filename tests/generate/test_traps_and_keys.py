@@ -8,7 +8,7 @@ from medreview.generate.traps import Traps
 
 
 def question(answer, *distractors, name="q", task=None):
-    return with_choices(Sample(id=name, question="Which?", task=task), answer, distractors, most=5)
+    return with_choices(Sample(id=name, question="Which?", task=task), answer, distractors)
 
 
 def test_a_distractor_is_offered_once_and_never_equals_the_answer():

@@ -17,12 +17,14 @@ from medreview.imaging import readers
 from medreview.imaging.outgoing import dicom_attributes as lists
 from medreview.imaging.outgoing import write_copy
 from medreview.imaging.readers import read_image
+from medreview.imaging.readers.dicom_files import PIXEL_TAGS
 
 NAME = b"DOEJANE"
 PIXELS = np.arange(64 * 64).reshape(64, 64).astype(np.uint8)
 ROWS = map(str.split, Path(__file__).with_name("confidentiality_profile.txt").read_text().splitlines())
 ACTIONS = {int(tag, 16): action for action, *tags in ROWS if action != "#" for tag in tags}
-AS_THEY_ARE = lists.KEPT | lists.TERMS.keys() | lists.STANDARD_UIDS | lists.REWRITTEN
+WITH_A_RULE_OF_THEIR_OWN = {*PIXEL_TAGS, "PatientOrientation", "SegmentLabel"}
+AS_THEY_ARE = lists.KEPT | lists.TERMS.keys() | lists.STANDARD_UIDS | WITH_A_RULE_OF_THEIR_OWN
 
 
 def slice_of(pixels=PIXELS, series="1.2.3", **attributes):

@@ -10,9 +10,14 @@ from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.evidence import negations
-from medreview.evidence.mri.attributes import LesionMeasures, attributes_of, grounds_for, measure_lesion
+from medreview.evidence.mri.attributes import (
+    LesionMeasures,
+    attributes_of,
+    fullest_slice,
+    grounds_for,
+    measure_lesion,
+)
 from medreview.evidence.mri.names import is_lesion, words_of
-from medreview.evidence.mri.slice import fullest_slice
 from medreview.evidence.rules import Rules, load_rules
 
 CHECK = "mri attribute"

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
-from medreview.evidence.none_of_the_above import is_none_of_the_above, true_answer
 from medreview.evidence.rules import Rules
-from medreview.evidence.synonyms import canonical
+from medreview.evidence.synonyms import canonical, is_none_of_the_above, true_answer
 
 _CHECK = "none of the above"
 _ALTERNATIVES = re.compile(r"(?<=[^\W\d]{3})(?:/| or )(?=[^\W\d]{3})")

@@ -1,4 +1,4 @@
-"""One vocabulary for AbdomenAtlas's and TotalSegmentator's mask names, and for what people and agents ask."""
+"""One vocabulary for masks and contrast phases, as datasets, headers, people and agents name them."""
 
 import re
 from collections.abc import Iterable
@@ -58,6 +58,15 @@ PLACES = {
     "liver": tuple(f"liver segment {number}" for number in range(1, 9)),
     "pancreas": ("pancreas head", "pancreas body", "pancreas tail"),
     "kidney": ("left kidney", "right kidney"),
+}
+UNENHANCED = "unenhanced"
+_PHASES = {
+    "arterial": r"\barteri",
+    "portal venous": r"\bportal\b|\bvenous\b|\bpvp\b",
+    "nephrographic": r"\bnephro(graph|gen)",
+    "delayed": r"\bdelay|\bexcretory\b|\bequilibrium\b",
+    UNENHANCED: r"\b(non?|un|pre|without|w o|wo) ?(iv )?(contrast|enhanced)|\b(native|plain|ncct|nect)\b",
+    "enhanced": r"\b(contrast|enhanced|cect)\b",
 }
 
 
@@ -134,3 +143,13 @@ def _stands_for(wanted: Target, mask: Target) -> bool:
         is_on_its_side = None in (wanted.side, mask.side) or wanted.side == mask.side
         return mask.kind in KINDS[wanted.kind or ""] and is_on_its_side
     return not mask.is_lesion and wanted.side in (None, mask.side)
+
+
+def phase_of(text: object) -> str | None:
+    """None where it names no phase, or two at odds, as "with and without contrast" does."""
+    words = " ".join(re.findall("[a-z]+", str(text or "")[:200].casefold()))
+    named = [phase for phase, pattern in _PHASES.items() if re.search(pattern, words)]
+    is_mixed = UNENHANCED in named and (
+        named[0] != UNENHANCED or re.search(r"\b(with|w(?! o)|post)\b", words)
+    )
+    return named[0] if named and not is_mixed else None

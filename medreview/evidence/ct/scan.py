@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.sample import ImageRef, MaskRef
+from medreview.domain.sample import ImageRef
 from medreview.evidence.ct.contact import gaps_mm
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, masks_for, target_of
 from medreview.evidence.ct.part import Part, union
@@ -79,6 +79,12 @@ class Scan:
         if key not in self._parts:
             self._parts[key] = self._assemble(target)
         return self._parts[key]
+
+    def present(self, target: Target) -> Part:
+        part = self.part(target)
+        if part is None:
+            raise Empty(f"the {replace(target, largest=False)} mask is empty")
+        return part
 
     def shows(self, target: Target) -> bool:
         try:
@@ -165,8 +171,7 @@ class Scan:
         return self._outlines[key]
 
     def _read(self, name: str) -> list[Part]:
-        ref, image = self.ref.masks[name], self.image
-        ref = MaskRef(path=ref) if isinstance(ref, str) else ref
+        ref, image = self.ref.mask(name), self.image
         if ref.path not in self._files:
             try:
                 self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located)

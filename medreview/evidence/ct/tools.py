@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
 from typing import Any
@@ -14,17 +14,11 @@ from medreview.domain.sample import ImageRef
 from medreview.evidence.ct.knowledge import look_up
 from medreview.evidence.ct.names import Target, target_of
 from medreview.evidence.ct.part import Part
-from medreview.evidence.ct.scan import Empty, NoEvidence, Scan
+from medreview.evidence.ct.scan import NoEvidence, Scan
 
 Result = dict[str, Any]
 _CROP_PIXELS = 512
 _CROP_MARGIN_MM = 20
-
-
-def present(scan: Scan, target: Target) -> Part:
-    if (part := scan.part(target)) is None:
-        raise Empty(f"the {replace(target, largest=False)} mask is empty")
-    return part
 
 
 def _volume(scan: Scan, target: Target) -> float:
@@ -32,14 +26,14 @@ def _volume(scan: Scan, target: Target) -> float:
 
 
 def _mean(scan: Scan, target: Target) -> float:
-    mean = present(scan, target).measures.mean
+    mean = scan.present(target).measures.mean
     if mean is None or scan.image.value_range[0] > -100:  # Even a cropped CT holds fat or gas.
         raise NoEvidence("the scan's values are not Hounsfield units")
     return mean
 
 
 def _diameter(scan: Scan, target: Target) -> float:
-    return scan.diameter_mm(present(scan, target))
+    return scan.diameter_mm(scan.present(target))
 
 
 def _lesions_of(target: Target, largest: bool = False) -> Target:
@@ -134,7 +128,7 @@ def crop_organ(scan: Scan, organ: str) -> Result:
     from medreview.imaging.rendering import Look, PaneRenderer, as_rgb
     from medreview.imaging.windowing import Window
 
-    part, plane = present(scan, target_of(organ)), Plane(scan.image)
+    part, plane = scan.present(target_of(organ)), Plane(scan.image)
     corners = scan.image.grid.to_even(box_corners(part.low, part.high))[:, plane.in_plane] @ plane.matrix.T
     zoom = plane.extent.max() / (np.ptp(corners, axis=0).max() + 2 * _CROP_MARGIN_MM)
     x, y = corners.mean(axis=0) - plane.centre

@@ -9,9 +9,8 @@ from medreview.domain.wording import sentence
 from medreview.evidence.ct import tools
 from medreview.evidence.ct.answer import shown
 from medreview.evidence.ct.knowledge import look_up, rule_text
-from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, target_of
+from medreview.evidence.ct.names import PARENCHYMA, SIDES, UNENHANCED, Target, phase_of, target_of
 from medreview.evidence.ct.part import Part
-from medreview.evidence.ct.phase import UNENHANCED, phase_of
 from medreview.evidence.ct.scan import Cut, Empty, Scan
 from medreview.evidence.rules import Rules
 
@@ -50,7 +49,7 @@ class Working:
 
     def present(self, target: Target) -> Part:
         self.segment(target)
-        return tools.present(self.scan, target)
+        return self.scan.present(target)
 
     def volume(self, target: Target, at_least: bool = False) -> float:
         part = self.segment(target) if target.is_lesion else self.present(target)
@@ -147,7 +146,7 @@ class Working:
         for name, limit in self.scan.rules["enhanced_above"].items():
             if not self.scan.shows(target_of(name)):
                 continue
-            mean = tools.present(self.scan, target_of(name)).measures.mean or 0
+            mean = self.scan.present(target_of(name)).measures.mean or 0
             if mean > limit:
                 state = f"the {name} shows contrast ({mean:.0f} HU)"
                 self.doubts.append(f"the rule is for unenhanced CT, and {state}")
@@ -173,7 +172,7 @@ class Working:
         """A question claims nothing about what lies outside the scan."""
         if not self.scan.shows(organ):
             return f"{self.called(organ)}, as far as imaged"
-        is_cut = tools.present(self.scan, organ).is_cut
+        is_cut = self.scan.present(organ).is_cut
         return f"the imaged part of {self.called(organ)}" if is_cut else self.called(organ)
 
     def observe(

@@ -7,9 +7,9 @@ from functools import lru_cache
 from medreview.domain.run import AnswerKind, Parsed, Reading, Reply
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import change, yes_no
-from medreview.evidence.replies.boxes import FRAMES, frame_named, read_boxes
-from medreview.evidence.replies.choice import read_choice
-from medreview.evidence.replies.numbers import Unit, quantity_in, read_number, unit_asked
+from medreview.evidence.replies.boxes import read_boxes
+from medreview.evidence.replies.choice import IN_WORDS, read_choice
+from medreview.evidence.replies.numbers import PhysicalUnit, quantity_in, read_number, unit_asked
 from medreview.evidence.replies.second_thoughts import NEXT_QUESTION, settled_on
 from medreview.evidence.replies.wording import (
     announced,
@@ -20,16 +20,6 @@ from medreview.evidence.replies.wording import (
     shortened,
     without_thinking,
 )
-
-__all__ = [
-    "FRAMES",
-    "announced_term",
-    "answer_kind",
-    "frame_named",
-    "read_reference",
-    "read_reply",
-    "reasoning_steps",
-]
 
 _MISSING, _UNPARSED = Parsed(Reading.MISSING), Parsed(Reading.UNPARSED)
 _ONLY_THINKING = Parsed(Reading.UNPARSED, notes=("It ends before its thinking does, or with it.",))
@@ -46,10 +36,6 @@ _CLOSING_CHOICE = re.compile(
     r"\(?([A-Z])\)?(?:\.|</answer>)?\Z"
 )
 _MOST_STEPS = 60
-_IN_WORDS = {
-    AnswerKind.YES_NO: (yes_no.WORDS, yes_no.read_yes_no),
-    AnswerKind.CHANGE: (change.WORDS, change.read_change),
-}
 
 
 def answer_kind(sample: Sample) -> AnswerKind:
@@ -83,9 +69,9 @@ def read_reply(
     if reply.failure or is_failure(text):
         return _MISSING
     parsed = _read(without_thinking(text)[0], sample, frame, size)
-    return (
-        replace(parsed, notes=(*parsed.notes, _POSSIBLY_CUT)) if reply.details.get("possibly_cut") else parsed
-    )
+    if reply.details.get("possibly_cut"):
+        return replace(parsed, notes=(*parsed.notes, _POSSIBLY_CUT))
+    return parsed
 
 
 def announced_term(text: str) -> str:
@@ -100,11 +86,9 @@ def reasoning_steps(reply: Reply) -> list[str]:
     said, thought = without_thinking(reply.text)
     parts = (str(reply.details.get("thinking") or ""), thought, _ANSWER_TAG.sub("", said))
     steps = [step.strip() for part in parts for step in _steps(part) if step.strip()]
-    return (
-        steps
-        if len(steps) <= _MOST_STEPS
-        else [*steps[: _MOST_STEPS - 1], " ".join(steps[_MOST_STEPS - 1 :])]
-    )
+    if len(steps) > _MOST_STEPS:
+        steps[_MOST_STEPS - 1 :] = [" ".join(steps[_MOST_STEPS - 1 :])]
+    return steps
 
 
 def _steps(text: str) -> list[str]:
@@ -125,8 +109,8 @@ def _read(text: str, sample: Sample, frame: str | None, size: tuple[int, int] | 
         return read_boxes(shortened(text), frame, size)
     if kind is AnswerKind.CHOICE:
         return _parsed(_choice(text, sample))
-    if kind in _IN_WORDS:
-        words, read = _IN_WORDS[kind]
+    if kind in IN_WORDS:
+        words, read = IN_WORDS[kind]
         word = words.get(text.lower().rstrip("."))
         return _parsed(word or settled_on(plain(text), lambda part: read(part, sample.question)))
     if _BARE_NUMBER.fullmatch(text):
@@ -148,7 +132,7 @@ def _choice(text: str, sample: Sample) -> str | None:
 
 
 @lru_cache(65536)
-def _open_answer(answer: str) -> tuple[AnswerKind, str | float, Unit | None]:
+def _open_answer(answer: str) -> tuple[AnswerKind, str | float, PhysicalUnit | None]:
     text = plain(answer).lower()
     if word := yes_no.opening_word(text):
         return AnswerKind.YES_NO, word, None

@@ -34,11 +34,8 @@ def read_change(text: str, question: str) -> str | None:
     if DOUBT.search(text):
         return None
     parts = [sentence[0].strip() for sentence in sentences(text)]
-    if (
-        parts
-        and (word := WORDS.get(re.split("[.,:。]", parts[0])[0]))
-        and len(_changes(parts[0], question)) < 2
-    ):
+    word = WORDS.get(re.split("[.,:。]", parts[0])[0]) if parts else None
+    if word and len(_changes(parts[0], question)) < 2:
         bare = {WORDS.get(part.rstrip(".")) for part in parts} - {None, word}
         return None if bare else word
     changes = {change for part in parts for change in _changes(part, question)}

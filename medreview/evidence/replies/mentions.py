@@ -53,9 +53,8 @@ def mentions_in(text: str, options: Mapping[str, str]) -> list[OptionMention]:
         if after and not mark.is_certain and after.letter != mark.letter:  # "A nodule"
             continue
         if after:
-            is_twin = after.letter is None and text[after.start : after.end].lower() in spellings(
-                options[str(mark.letter)]
-            )
+            said = text[after.start : after.end].lower()
+            is_twin = after.letter is None and said in spellings(options[str(mark.letter)])
             letter = mark.letter if after.letter == mark.letter or is_twin else None
             mark = OptionMention(mark.start, starting.pop(after.start).end, letter, True, True)
         elif before and before.letter == mark.letter and starting.pop(before.start, None):
@@ -102,7 +101,6 @@ def _places(spelling: str, text: str) -> Iterator[tuple[int, int]]:
             return
         stop, end = start + len(spelling), start
         is_plural = len(spelling) > 3 and text.startswith("s", stop)
-        if not _GOES_ON.match(text, stop + is_plural) and not _CAME_BEFORE.search(
-            text, max(0, start - 4), start
-        ):
+        starts_a_word = not _CAME_BEFORE.search(text, max(0, start - 4), start)
+        if starts_a_word and not _GOES_ON.match(text, stop + is_plural):
             yield start, stop + is_plural

@@ -6,25 +6,27 @@ from typing import NamedTuple
 from medreview.evidence.replies.wording import DOUBT, announced
 
 
-class Unit(NamedTuple):
+class PhysicalUnit(NamedTuple):
     measures: str
     size: float
 
 
 _SPELLINGS = {
-    Unit("volume", 0.001): r"mm\^?3|cubic millimet(?:er|re)s?",
-    Unit("volume", 1): r"cm\^?3|cc|ml|cubic (?:cm|centimet(?:er|re)s?)|millilit(?:er|re)s?|毫升|立方厘米",
-    Unit("volume", 1000): r"l|lit(?:er|re)s?",
-    Unit("area", 1): r"mm\^?2",
-    Unit("area", 100): r"cm\^?2",
-    Unit("length", 1): r"mm|millimet(?:er|re)s?|毫米",
-    Unit("length", 10): r"cm|centimet(?:er|re)s?|厘米",
-    Unit("attenuation", 1): r"hu|hounsfield(?: units?)?",
-    Unit("share", 1): r"%|percent(?:age)?|per cent",
-    Unit("time", 1): r"days?",
-    Unit("time", 7): r"weeks?",
-    Unit("age", 1): r"years?",
-    Unit("voxels", 1): r"voxels?|pixels?|px",
+    PhysicalUnit("volume", 0.001): r"mm\^?3|cubic millimet(?:er|re)s?",
+    PhysicalUnit(
+        "volume", 1
+    ): r"cm\^?3|cc|ml|cubic (?:cm|centimet(?:er|re)s?)|millilit(?:er|re)s?|毫升|立方厘米",
+    PhysicalUnit("volume", 1000): r"l|lit(?:er|re)s?",
+    PhysicalUnit("area", 1): r"mm\^?2",
+    PhysicalUnit("area", 100): r"cm\^?2",
+    PhysicalUnit("length", 1): r"mm|millimet(?:er|re)s?|毫米",
+    PhysicalUnit("length", 10): r"cm|centimet(?:er|re)s?|厘米",
+    PhysicalUnit("attenuation", 1): r"hu|hounsfield(?: units?)?",
+    PhysicalUnit("share", 1): r"%|percent(?:age)?|per cent",
+    PhysicalUnit("time", 1): r"days?",
+    PhysicalUnit("time", 7): r"weeks?",
+    PhysicalUnit("age", 1): r"years?",
+    PhysicalUnit("voxels", 1): r"voxels?|pixels?|px",
 }
 _UNITS = {unit: re.compile(spelling) for unit, spelling in _SPELLINGS.items()}
 _UNIT = f"(?P<unit>{'|'.join(_SPELLINGS.values())})(?![a-z0-9])"
@@ -44,6 +46,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,})")
 _BOUND = re.compile(r"(?:[<>≤≥]=?|\b(?:than|least|most|over|under|above|below|up to|not|between)) ?$")
 _JOINED = re.compile(r" ?(?:[-~x×/]|to|or|by) ?\d| or (?:more|less|fewer)| (?:hundred|thousand|dozen)")
+_RANGE_BEFORE = re.compile(r"\d ?(?:[-~x×/]|to|or|by|and) ?$")
 _NAMING = re.compile(r"\b(figure|image|slice|series|segment|step|grade|stage|type|level|zone) $")
 _IN_A_PHRASE = re.compile(r"(?:\b(?:no|the|this|that|any|which|hundred(?: and)?)|(?:en|r|f|x|gh|ne)ty) $")
 _REMARK = re.compile(r"\([^()]{0,200}\)|(?:±|\+/-) ?[\d.]{1,20}")
@@ -52,7 +55,7 @@ _NONE = re.compile(r"none\b|(?:there (?:is|are) )?no (\w{3,})")
 
 class Quantity(NamedTuple):
     value: float
-    unit: Unit | None
+    unit: PhysicalUnit | None
 
 
 def quantity_in(answer: str) -> Quantity | None:
@@ -61,12 +64,12 @@ def quantity_in(answer: str) -> Quantity | None:
     return _quantity(found) if found else None
 
 
-def unit_asked(question: str) -> Unit | None:
+def unit_asked(question: str) -> PhysicalUnit | None:
     found = _UNIT_ASKED.search(question.lower())
     return _unit(found["unit"]) if found else None
 
 
-def read_number(text: str, question: str, unit: Unit | None) -> float | None:
+def read_number(text: str, question: str, unit: PhysicalUnit | None) -> float | None:
     """From plain text. A range, a bound or several candidates give none."""
     text, question = text.lower(), question.lower()
     for part in announced(text):
@@ -82,9 +85,12 @@ def read_number(text: str, question: str, unit: Unit | None) -> float | None:
     return values.pop() if len(values) == 1 else None
 
 
-def _values(text: str, question: str, unit: Unit | None) -> set[float | None]:
+def _values(text: str, question: str, unit: PhysicalUnit | None) -> set[float | None]:
     """None stands for a number that is no single value."""
-    found = list(_NUMBER.finditer(bare := _REMARK.sub("", text))) or list(_NUMBER.finditer(bare := text))
+    bare = _REMARK.sub("", text)
+    if not _NUMBER.search(bare):
+        bare = text
+    found = list(_NUMBER.finditer(bare))
     in_question = {each[0] for each in _NUMBER.finditer(question)}
     with_unit: set[float | None] = set()
     without: set[float | None] = set()
@@ -97,7 +103,7 @@ def _values(text: str, question: str, unit: Unit | None) -> set[float | None]:
             continue
         if each["name"] and _IN_A_PHRASE.search(before):  # "No one", "twenty-one".
             continue
-        is_vague = _BOUND.search(before) or _JOINED.match(bare, each.end()) or _ends_a_range(before)
+        is_vague = _BOUND.search(before) or _JOINED.match(bare, each.end()) or _RANGE_BEFORE.search(before)
         if quantity is None or quantity.unit is None:
             without.add(None if is_vague or quantity is None else quantity.value)
         elif unit is None:
@@ -106,10 +112,6 @@ def _values(text: str, question: str, unit: Unit | None) -> set[float | None]:
         elif quantity.unit.measures == unit.measures:
             with_unit.add(None if is_vague else round(quantity.value * quantity.unit.size / unit.size, 9))
     return with_unit or without
-
-
-def _ends_a_range(before: str) -> bool:
-    return re.search(r"\d ?(?:[-~x×/]|to|or|by|and) ?$", before) is not None
 
 
 def _quantity(found: re.Match[str]) -> Quantity | None:
@@ -128,5 +130,5 @@ def _quantity(found: re.Match[str]) -> Quantity | None:
     return Quantity(-value if found["sign"] else value, unit)
 
 
-def _unit(spelling: str) -> Unit:
+def _unit(spelling: str) -> PhysicalUnit:
     return next(unit for unit, pattern in _UNITS.items() if pattern.fullmatch(spelling))

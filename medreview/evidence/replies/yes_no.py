@@ -46,9 +46,8 @@ def read_yes_no(text: str, question: str) -> str | None:
         if word := opening_word(part) or ("yes" if part.startswith("yes ") else None):
             return word
     parts = [sentence[0].strip() for sentence in sentences(_BOTH.sub("", text))]
-    later = {opening_word(clause) for part in parts for clause in (part, *part.split(", ")[1:2])} - {
-        None
-    }  # "Based on the image, yes."
+    # "Based on the image, yes."
+    later = {opening_word(clause) for part in parts for clause in (part, *part.split(", ")[1:2])} - {None}
     if later:
         return later.pop() if len(later) == 1 and not DOUBT.search(text) else None
     return _restated(parts[0], question.lower()) if parts and not DOUBT.search(text) else None

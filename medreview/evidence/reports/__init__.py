@@ -1,8 +1,7 @@
 """What chest reports say: findings with their sentences, and each finding's course over the visits."""
 
-from medreview.evidence.reports.given import mentions_of
 from medreview.evidence.reports.mention import Change, Mention, State
-from medreview.evidence.reports.reader import read_report
+from medreview.evidence.reports.reader import mentions_of, read_report
 from medreview.evidence.reports.trajectory import Point, Trajectory, trajectories, with_sides_joined
 from medreview.evidence.reports.vocabulary import Vocabulary, load_vocabulary
 

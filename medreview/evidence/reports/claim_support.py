@@ -31,9 +31,8 @@ def support_for(
     own = [each for each in courses if each.finding == said.finding]
     fitting = [each for each in own if said.side is None or each.side == said.side]
     fitting = fitting or [each for each in own if each.side is None]
-    supports = [
-        _against(claim, each, mentions) for each in [each for each in fitting if each.is_notable] or fitting
-    ]
+    notable = [each for each in fitting if each.is_notable]
+    supports = [_against(claim, each, mentions) for each in notable or fitting]
     if said.side and supports and fitting[0].side is None and fitting[0].is_notable:
         return Support(Verdict.UNCERTAIN, "name no side", supports[0].mention)
     if len({each.label for each in supports}) > 1:
@@ -59,12 +58,9 @@ def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) ->
     support = _change_against(claim, course, mentions) if said.change else _state_against(claim, course)
     places = ({each.zones for each in point.mentions if each.zones} for point in course.points)
     if said.zones and any(len(each) > 1 for each in places):  # The answer is about one lesion of several.
-        is_doubtful = claim.is_denied or support.label is Verdict.CONTRADICTORY
-        return (
-            Support(Verdict.UNCERTAIN, "have it in several places", support.mention)
-            if is_doubtful
-            else support
-        )
+        if claim.is_denied or support.label is Verdict.CONTRADICTORY:
+            return Support(Verdict.UNCERTAIN, "have it in several places", support.mention)
+        return support
     if claim.is_denied and support.label is not Verdict.UNCERTAIN:
         is_refuted = support.label is Verdict.CONTRADICTORY
         return replace(support, label=Verdict.CONSISTENT if is_refuted else Verdict.CONTRADICTORY)
@@ -75,18 +71,16 @@ def _state_against(claim: Claim, course: Trajectory) -> Support:
     said = claim.mention.state
     points = course.points if claim.visit is None else course.points[claim.visit : claim.visit + 1]
     told = [point for point in points if point.mentions]
-    if agreeing := [
-        point
-        for point in told
-        if point.state is said or (said is State.UNCERTAIN and point.state is State.PRESENT)
-    ]:
+    fitting = (said, State.PRESENT) if said is State.UNCERTAIN else (said,)
+    agreeing = [point for point in told if point.state in fitting]
+    if agreeing:
         return Support(Verdict.CONSISTENT, mention=agreeing[-1].mentions[0])
     opposite = {State.PRESENT: State.ABSENT, State.ABSENT: State.PRESENT}.get(said)
     label = Verdict.CONTRADICTORY if all(point.state is opposite for point in points) else Verdict.UNCERTAIN
     if not told:
         return Support(label, "do not mention it then")
     is_whole = len(told) == len(points) and told[-1].state is not State.UNKNOWN
-    return Support(label, f"have it as {told[-1].state}" * is_whole, told[-1].mentions[0])
+    return Support(label, f"have it as {told[-1].state}" if is_whole else "", told[-1].mentions[0])
 
 
 def _change_against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Support:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from medreview.domain.sample import Sample
 from medreview.evidence.reports.mention import BILATERAL, Change, Mention, State
-from medreview.evidence.reports.plainness import TIME, is_plain
+from medreview.evidence.reports.phrases import EXCEPT, FINDINGS, VERBS
 from medreview.evidence.reports.reader import read_terms
 from medreview.evidence.reports.sentences import sentence_spans
 from medreview.evidence.reports.vocabulary import Term, Vocabulary
@@ -24,6 +24,15 @@ _ORDINALS = {
 _EXAMS = ("radiograph", "image", "scan", "study", "exam", "visit", "film")
 _APPEARS = re.compile(r"\bappears?\b(?= (?:on|by|in|at)\b|[,.]|$)")
 _YES_OR_NO = re.compile(r"(yes|no)\s*(?:[,.:;!]|$)")
+TIME = "visit"  # The kind of a term that names one.
+# "It was smaller before" and "larger on the prior film" run backwards; "than the right" is not over time.
+_OTHERWISE_COMPARED = re.compile(
+    r"\b(?:was|were) (?:\w+ )?(?:worse|better|larger|bigger|smaller|more|less)\b"
+    r"|(?<!than )\b(?:on|in) the (?:prior|previous)\b|\b(?:prior|previous) \w+ (?:show|demonstrat)"
+    r"|\bthan (?:on )?the (?:left|right)\b"
+)
+_UNCLEAR_KINDS = ("other", "doubt", "aside", "subtype", "negation")
+_AGAINST = ("compared", "compare", "relative", "than")
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ def claims_of(sample: Sample, times: Sequence[str], vocabulary: Vocabulary) -> l
     answer = (sample.options.get(sample.key or "") or sample.answer).strip()
     question = _terms(sample.question, times, vocabulary)
     stated = _terms(answer, times, vocabulary)
-    is_sure = is_plain(f"{sample.question} {answer}", question, stated, vocabulary)
+    is_sure = _is_plain(f"{sample.question} {answer}", question, stated, vocabulary)
     zones = tuple(term.value for term in question if term.kind == "zone")
     return [
         replace(each, mention=replace(each.mention, zones=each.mention.zones or zones), is_sure=is_sure)
@@ -152,3 +161,27 @@ def _parts(terms: list[Term]) -> Iterator[list[Term]]:
         is_dated |= term.kind == TIME
         is_saying |= term.kind in ("finding", "findings", "change", "grade", "organ")
     yield part
+
+
+def _is_plain(text: str, question: list[Term], answer: list[Term], vocabulary: Vocabulary) -> bool:
+    """Whether a contradiction counts as an error. `text` is the question and the answer."""
+    words, text = vocabulary.rules["questions"], text.lower()
+    if _OTHERWISE_COMPARED.search(text) or not set(re.findall(r"\w+", text)).isdisjoint(words["indirect"]):
+        return False
+    if _is_against_a_later_visit(question) or _is_against_a_later_visit(answer):
+        return False
+    kinds = {term.kind for term in answer}
+    if kinds & {*FINDINGS, "organ"} and kinds & {"change", "negation", *VERBS}:
+        return True
+    # "No", "worse" and "pneumothorax" take their meaning from the question, so its every word must be known.
+    if EXCEPT in question or any(term.kind in _UNCLEAR_KINDS for term in question):
+        return False
+    return all(
+        term.value in words["plain"] or term.value.isdigit() for term in question if term.kind == "unknown"
+    )
+
+
+def _is_against_a_later_visit(terms: list[Term]) -> bool:
+    start = next((at for at, term in enumerate(terms) if term.value in _AGAINST), len(terms))
+    against = next((int(term.value) for term in terms[start:] if term.kind == TIME), 0)
+    return any(int(term.value) < against for term in terms if term.kind == TIME)

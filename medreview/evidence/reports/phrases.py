@@ -1,7 +1,8 @@
-"""Cuts a sentence's terms into phrases, each about one thing."""
+"""Cuts a sentence into phrases, each about one thing, with the words of its neighbours that reach it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
 
 from medreview.evidence.reports.vocabulary import Term
 
@@ -13,6 +14,12 @@ _LEADING = ("grade", "side", "zone", "negation", "doubt", "change", "increased")
 _SAYING = ("normal", "enlarged", "change", "increased", "grade", *VERBS)
 _HEDGES = ("doubt", "plain", *VERBS)
 _MOST_TERMS = 400  # No real sentence has more, and scopes take quadratic time.
+_OPACITIES = [Term(kind, "opacity") for kind in FINDINGS]
+_LISTING = ("comma", "and", "or", "versus")
+COMPARING = ("than", "since", "from", "compared", "when", "over", "relative", "by", "between", "as")
+_CHANGES = ("change", "increased")
+_OWN_WORDS = ("grade", "side", "doubt", "negation", *_CHANGES, *VERBS)
+_PREDICATES = ("negation", "doubt", "normal", "enlarged", *_CHANGES)
 
 
 @dataclass
@@ -88,3 +95,142 @@ def _one_head_each(phrase: Phrase) -> Iterator[Phrase]:
             part = Phrase("beside", part.terms[cut:])
         part.terms.append(term)
     yield part
+
+
+def in_scope(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
+    """Spreads the "no" of "no X or Y", and the change of "X and Y are unchanged".
+
+    `subjects` stand in where the sentence names nothing: "It has decreased".
+    """
+    headed = _with_heads(phrases, subjects)
+    is_list = False
+    for later, earlier in pairwise(reversed(headed)):
+        is_list = later.joint != "comma" or is_list  # "A, B are unchanged" is two statements.
+        if is_list and later.head != Term("other"):
+            _reach_back(earlier, later)
+        is_list &= later.joint in _LISTING
+    for index, (earlier, later) in enumerate(pairwise(headed), 1):
+        rest = takewhile(lambda each: each.joint in _LISTING, headed[index:])
+        _reach_forward(earlier, later, is_or_list=any(each.joint == "or" for each in rest))
+    return headed
+
+
+def _with_heads(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
+    headed: list[Phrase] = []
+    waiting: list[Term] = []  # Words that came before their head.
+    joint = "stop"
+    for index, phrase in enumerate(phrases):
+        following = phrases[index + 1] if index + 1 < len(phrases) else None
+        last = headed[-1] if headed else None
+        if phrase.head:
+            headed.append(Phrase(joint if waiting else phrase.joint, waiting + phrase.terms))
+            waiting = []
+        elif following and following.head and _is_first_of_two_sides(phrase, following):
+            headed.append(Phrase(phrase.joint, [*waiting, *phrase.terms, following.head]))
+            waiting = []
+        elif following and _leads_into(phrase, following, last):
+            joint, waiting = joint if waiting else phrase.joint, waiting + phrase.terms
+        elif last and last.head and not _is_about_something_else(phrase):
+            if (
+                phrase.has("side")
+                and phrase.has("grade", "negation", *_CHANGES)
+                and _differ_in_side(last, phrase)
+            ):
+                headed.append(Phrase("stop", [last.head, *phrase.terms]))
+            elif not phrase.has("besides"):
+                last.terms += [Term("tail"), *phrase.terms]
+        elif not last and subjects:
+            headed.append(Phrase("stop", [*subjects, *waiting, *phrase.terms]))
+            waiting = []
+        else:
+            headed.append(Phrase(phrase.joint, [*waiting, Term("other"), *phrase.terms]))
+            waiting = []
+    return headed
+
+
+def _is_first_of_two_sides(phrase: Phrase, following: Phrase) -> bool:
+    """As in "small left and moderate right effusions"."""
+    sides, next_sides = phrase.values("side"), following.before_head.values("side")
+    is_modifier = not phrase.has("plain", *VERBS)
+    return bool(is_modifier and following.joint in _LISTING and sides and next_sides and sides != next_sides)
+
+
+def _leads_into(phrase: Phrase, following: Phrase, last: Phrase | None) -> bool:
+    """As in "new, small effusion", "no new or worsening opacity" and "may represent pneumonia"."""
+    if following.joint in ("means", "suggests"):
+        return phrase.has("doubt", "negation") and not phrase.has(*_CHANGES)
+    is_opening = (
+        last is None or phrase.joint in ("stop", "with", "means", "suggests") or phrase.has("negation")
+    )
+    is_modifier = phrase.terms[-1].kind != "unknown" or (phrase.has("negation") and following.joint != "stop")
+    has_target = following.head is not None or not following.has(*VERBS)
+    is_whole = phrase.values("change") == ["stable"] and following.joint != "and"
+    is_predicate = phrase.has("pronoun") or (phrase.has(*VERBS) and phrase.terms[0].kind not in VERBS)
+    joins = following.joint in _LISTING and has_target
+    return is_opening and is_modifier and joins and not is_whole and not is_predicate
+
+
+def _is_about_something_else(phrase: Phrase) -> bool:
+    """As "sternotomy unchanged" and "with new mediastinal shift" are, and "smaller than before" is not."""
+    return phrase.terms[0].kind == "unknown" or any(
+        word.kind in ("grade", "negation", "normal", "enlarged", *_CHANGES)
+        and noun.kind == "unknown"
+        and noun.value not in COMPARING
+        for word, noun in pairwise(phrase.terms[:2])
+    )
+
+
+def _differ_in_side(last: Phrase, phrase: Phrase) -> bool:
+    return bool(last.values("side")) and last.values("side") != phrase.values("side")
+
+
+def _reach_back(earlier: Phrase, later: Phrase) -> None:
+    after = later.after_head
+    if later.joint == "versus" or (later.joint == "or" and after.has("doubt")):
+        earlier.terms.insert(0, Term("doubt"))
+    if earlier.after_head.has(*VERBS, *_PREDICATES) or earlier.before_head.has("negation", *VERBS):
+        return
+    verb = after.place("plural_verb") if later.joint in ("and", "comma") else after.place(*VERBS)
+    if verb is not None and later.joint in (*_LISTING, "with") and not later.before_head.has("negation"):
+        shared = [term for term in after.terms[verb:] if term.kind in (*_PREDICATES, *VERBS)]
+        earlier.terms += [term for term in shared if term.kind not in _CHANGES or not earlier.has(*_CHANGES)]
+
+
+def _reach_forward(earlier: Phrase, later: Phrase, is_or_list: bool) -> None:
+    lead, own = earlier.before_head, later.before_head
+    is_bare, is_listed = not later.has(*_OWN_WORDS), later.joint in _LISTING
+    is_explained = later.joint in ("means", "suggests")
+    is_guess = later.joint == "comma" and own.has("doubt") and earlier.head in _OPACITIES
+    given: list[Term] = []
+    if lead.has("negation") and (is_explained or (is_listed and (is_or_list or is_bare))):
+        kinds = ("negation", "besides", "change") if later.joint == "or" else ("negation",)
+        given += [term for term in lead.terms if term.kind in kinds]
+    elif later.joint in ("suggests", "versus") or (
+        lead.has("doubt") and is_listed and (is_or_list or is_bare)
+    ):
+        given.append(Term("doubt"))
+    elif later.joint == "or" and earlier.joint in ("means", "suggests"):
+        earlier.terms.insert(0, Term("doubt"))
+        given.append(Term("doubt"))
+    # "Improvement in X and Y" reaches further than "improved X and Y".
+    at = lead.place(*_CHANGES)
+    if at is not None and later.joint == "and" and not later.has(*_CHANGES, *VERBS, "negation", "doubt"):
+        is_noun = any(term.kind == "plain" for term in lead.terms[at + 1 : at + 2])
+        if is_noun:
+            given += [lead.terms[at], Term("plain")]
+        elif is_bare:
+            given.append(lead.terms[at])
+    is_same_place = (
+        is_explained or later.joint in ("with", "versus") or (later.joint in ("or", "and") and is_bare)
+    )
+    if (
+        (is_same_place or is_guess)
+        and (is_explained or earlier.has(*FINDINGS))
+        and not later.has("side")
+        and not own.has("negation")
+    ):
+        source = (
+            earlier if is_explained or is_guess or later.joint == "with" or earlier.joint != "stop" else lead
+        )
+        given += [term for term in source.terms if term.kind in ("side", "zone")]
+    later.terms[:0] = given

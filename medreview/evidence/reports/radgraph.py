@@ -83,14 +83,11 @@ def _reports_in(path: Path) -> Iterator[tuple[str, _Report]]:
     for key, report in (item for part in parts for item in part.items()):
         count = len(report.text.split())
         for name, entity in report.entities.items():
+            place = f"{path}, report {key}, entity {name}"
             if entity.state is None:
-                raise MedReviewError(
-                    f"{path}, report {key}, entity {name}: {entity.label!r} is no RadGraph label."
-                )
+                raise MedReviewError(f"{place}: {entity.label!r} is no RadGraph label.")
             if not 0 <= entity.start_ix < count:
-                raise MedReviewError(
-                    f"{path}, report {key}, entity {name}: it lies outside the report's text."
-                )
+                raise MedReviewError(f"{place}: it lies outside the report's text.")
         yield key, report
 
 

@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
+from pydantic import TypeAdapter, ValidationError
+
+from medreview.domain.sample import ImageRef
 from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
-from medreview.evidence.reports.phrases import EXCEPT, VERBS, Phrase, phrases_of
-from medreview.evidence.reports.scope import COMPARING, in_scope
+from medreview.evidence.reports.phrases import COMPARING, EXCEPT, VERBS, Phrase, in_scope, phrases_of
 from medreview.evidence.reports.sentences import finding_spans
 from medreview.evidence.reports.vocabulary import Term, Vocabulary, load_vocabulary
 
 _NO_CHANGE = Term("change", Change.STABLE)
 _LARGE = 3
 _QUERY = re.compile(r"(?<!\w)\? ?(?=\w)")  # As in "?pneumonia".
+# RadGraph's findings travel with the image, so that questions, audit and strip rest on one reading.
+FIELD = "report_findings"
+_MENTIONS = TypeAdapter(list[Mention])
+_LONGEST_REPORT = 20_000  # Reading more would hold up the step to the next sample.
 
 
 def read_report(text: str, vocabulary: Vocabulary | None = None) -> list[Mention]:
@@ -22,7 +30,8 @@ def read_report(text: str, vocabulary: Vocabulary | None = None) -> list[Mention
     found: list[Mention] = []
     for start, end in finding_spans(text, vocabulary):
         terms = vocabulary.terms(_QUERY.sub("possible ", text[start:end]))
-        terms += [Term("doubt")] * text.endswith("?", start, end)
+        if text.endswith("?", start, end):
+            terms.append(Term("doubt"))
         refers_back = terms[:1] == [Term("pronoun")] and any(term.kind in VERBS for term in terms[1:2])
         subject = found[0] if refers_back and len(found) == 1 and found[0].state is State.PRESENT else None
         found = read_terms(terms, vocabulary, subject)
@@ -36,10 +45,8 @@ def read_terms(terms: list[Term], vocabulary: Vocabulary, subject: Mention | Non
     """One sentence. If it names no finding, it is about the subject."""
     stand_in: list[Term] = []
     if subject:
-        is_organ = subject.state is State.UNKNOWN
-        stand_in = [
-            Term("organ" if is_organ else "findings" if subject.is_plural else "finding", subject.finding)
-        ]
+        kind = "findings" if subject.is_plural else "finding"
+        stand_in = [Term("organ" if subject.state is State.UNKNOWN else kind, subject.finding)]
         if subject.side and not any(term.kind == "side" for term in terms):
             stand_in.insert(0, Term("side", subject.side))
     phrases = in_scope(phrases_of(terms), stand_in)
@@ -76,8 +83,9 @@ def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
     for key in head.value.split():
         rule = vocabulary.findings[key]
         grade = _grade(phrase) if state is not State.ABSENT else None
+        its_zones = zones if rule.zoned else ()
         for side, its_change in sides if rule.sided else [(None, change)]:
-            yield Mention(key, state, side, its_change, grade, zones * rule.zoned, head.kind == "findings")
+            yield Mention(key, state, side, its_change, grade, its_zones, head.kind == "findings")
 
 
 def _sides(phrase: Phrase, change: Change | None) -> list[tuple[str | None, Change | None]]:
@@ -157,13 +165,30 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
 
 
 def _organ_state(phrase: Phrase, change: Change | None) -> State | None:
-    if phrase.has("normal") and phrase.has("enlarged") and not phrase.has("negation"):
+    is_normal = phrase.has("normal") and not phrase.has("negation")
+    if is_normal and phrase.has("enlarged"):
         return State.UNCERTAIN
-    if (phrase.has("normal") and not phrase.has("negation")) or (
-        phrase.has("enlarged") and phrase.has("negation")
-    ):
+    if is_normal or (phrase.has("enlarged") and phrase.has("negation")):
         is_partial = phrase.head is not None and " " in phrase.head.value and phrase.has("besides", "zone")
         return None if is_partial else State.ABSENT
     if phrase.has("enlarged"):
         return State.UNCERTAIN if phrase.has("doubt") else State.PRESENT
     return State.UNKNOWN if change else None
+
+
+def with_mentions(image: ImageRef, mentions: Sequence[Mention]) -> ImageRef:
+    return image.replace(**{FIELD: _MENTIONS.dump_python(list(mentions), mode="json", exclude_defaults=True)})
+
+
+def mentions_of(image: ImageRef, vocabulary: Vocabulary) -> list[Mention]:
+    """The built-in reader's, unless the image brings findings that fit its report."""
+    report = image.report or ""
+    with suppress(ValidationError):
+        given = _MENTIONS.validate_python((image.model_extra or {}).get(FIELD))
+        if all(report[slice(*each.span)] == each.sentence for each in given):
+            return given
+    # Copies, because two visits may have one text, and a mention is traced to its image by identity.
+    return [replace(each) for each in _read(report[:_LONGEST_REPORT], vocabulary)]
+
+
+_read = lru_cache(256)(read_report)

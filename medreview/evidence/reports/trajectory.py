@@ -47,9 +47,8 @@ class Trajectory:
     @property
     def is_notable(self) -> bool:
         """Not just absent or unmentioned throughout."""
-        return any(point.state in _SEEN for point in self.points) or any(
-            each.change for each in self.points[1:]
-        )
+        is_seen = any(point.state in _SEEN for point in self.points)
+        return is_seen or any(each.change for each in self.points[1:])
 
     def change_between(self, first: int, last: int) -> Change | None:
         """None where the reports do not settle it, as after a rise and then a fall."""

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict
 from medreview.domain.sample import Text
 from medreview.evidence import negations
 from medreview.evidence.reports.mention import Change
-from medreview.evidence.reports.sizes import with_sizes_compared
 from medreview.evidence.rules import Rules, load_rules, rule_problems_explained
 
 _TOKEN = re.compile(r"[^\W_]+|[,;()>]")
@@ -24,6 +23,18 @@ _SPELT_OUT = {
 }
 _LONG_AGO = re.compile(r"\b(?:since|from|than in|compared (?:with|to)) (?:19|20)\d\d\b(?! \d)")
 _TABLES = {"grades": "grade", "sides": "side", "zones": "zone", "changes": "change", "joints": "joint"}
+_SIZE = r"(?<![\d.,])(?<![x×] )(?<![x×])(?P<{0}>\d{{1,3}}(?:\.\d{{1,2}})?) ?(?P<{0}_unit>mm|cm)\b(?! ?[x×])"
+_NOW, _THEN = _SIZE.format("now"), _SIZE.format("then")
+_BETWEEN = r"[a-z ]{0,30}?[ ,;(]{1,3}"
+_SIZE_PAIRS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_NOW}{_BETWEEN}(?:previously|formerly|was|compared (?:with|to)|versus|(?:up |down )?from)"
+        rf" (?:measur\w+ )?{_THEN}\)?(?: previously)?",
+        rf"(?:(?:gone|went) )?from {_THEN} to {_NOW}",
+        rf"previously (?:measur\w+ )?{_THEN}{_BETWEEN}now (?:measur\w+ )?{_NOW}",
+    )
+]
 
 
 class FindingRule(BaseModel):
@@ -88,7 +99,7 @@ class Vocabulary:
         self._starts = {words[:length] for words in self._phrases for length in range(1, len(words) + 1)}
 
     def terms(self, sentence: str, is_comparing: bool = False) -> list[Term]:
-        sentence = with_sizes_compared(" ".join(sentence.lower().split()), self.rules)
+        sentence = _with_sizes_compared(" ".join(sentence.lower().split()), self.rules)
         for short, long in _SPELT_OUT.items():
             sentence = sentence.replace(short, long)
         sentence = _LONG_AGO.sub("remote", " ".join(_TOKEN.findall(sentence)))
@@ -150,3 +161,20 @@ def load_vocabulary() -> Vocabulary:
         with rule_problems_explained("reports"):
             _latest[:] = [Vocabulary(rules)]
     return _latest[0]
+
+
+def _with_sizes_compared(sentence: str, rules: Rules) -> str:
+    """In a lower-case sentence, "12 mm, previously 8 mm" becomes "increases". Sizes in 2D are left alone."""
+
+    def word(match: re.Match[str]) -> str:
+        now, then = (float(match[at]) * {"mm": 1, "cm": 10}[match[f"{at}_unit"]] for at in ("now", "then"))
+        gap = round(abs(now - then), 2)
+        if not gap:
+            return " unchanged "
+        if gap < max(rules["least_mm"], rules["least_share"] * then):
+            return " "
+        return " increases " if now > then else " decreases "
+
+    for pair in _SIZE_PAIRS:
+        sentence = pair.sub(word, sentence)
+    return sentence

@@ -11,10 +11,9 @@ from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.folder_names import FolderNames
 from medreview.domain.sample import ImageRef, Sample
 from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image, with_copied_pictures
+from medreview.imaging.readers import PICTURE_ENDINGS
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.samples import SampleStore, StoredSample
-
-_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp")
 
 
 class Exported(NamedTuple):
@@ -134,7 +133,7 @@ class CuratedSet:
 def why_not_a_picture(file: str) -> str | None:
     if not is_there(file):
         return "images that were not found"
-    return None if file.lower().endswith(_PICTURE_ENDINGS) else "volumes and DICOM, which are not pictures"
+    return None if file.lower().endswith(PICTURE_ENDINGS) else "volumes and DICOM, which are not pictures"
 
 
 def _has_details(image: ImageRef) -> bool:

@@ -7,8 +7,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, Sample, Step
 from medreview.domain.wording import sentence
 from medreview.evidence.ct.answer import Answer
-from medreview.evidence.ct.names import PLACES, target_of
-from medreview.evidence.ct.phase import phase_of
+from medreview.evidence.ct.names import PLACES, phase_of, target_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 from medreview.evidence.ct.subjects import Subject
 from medreview.evidence.ct.subtypes import SUBTYPES, Subtype

@@ -8,8 +8,7 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, MaskRef
-from medreview.evidence.ct.names import target_of
-from medreview.evidence.ct.phase import phase_of
+from medreview.evidence.ct.names import phase_of, target_of
 from medreview.generate.ct.label_maps import json_object, label_names, nifti_start
 from medreview.imaging.readers import explained, file_stem, reader_name
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 from medreview.domain.sample import Region, Sample, Step
 from medreview.domain.wording import sentence
 from medreview.evidence.reports import Change, State, Trajectory
-from medreview.evidence.reports.given import FIELD
 from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
+from medreview.evidence.reports.reader import FIELD
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 from medreview.generate.longitudinal.visits import ExamWindow, windows_of

@@ -11,8 +11,8 @@ from unicodedata import normalize
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
 from medreview.domain.sample import ImageRef, Region
-from medreview.evidence.reports.given import FIELD, with_mentions
 from medreview.evidence.reports.radgraph import RadGraph
+from medreview.evidence.reports.reader import FIELD, with_mentions
 from medreview.formats.fields.bare_boxes import boxes_in
 from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source

@@ -8,11 +8,10 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, MaskRef
-from medreview.evidence.mri.attributes import attributes_of, measure_lesion
+from medreview.evidence.mri.attributes import attributes_of, fullest_slice, measure_lesion
 from medreview.evidence.mri.names import is_lesion, pathology_in, sequence_in, words_of
-from medreview.evidence.mri.slice import fullest_slice
 from medreview.evidence.rules import Rules, load_rules
-from medreview.evidence.sides import side_of_box
+from medreview.evidence.sides import midline_of, side_of_box
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 from medreview.generate.mri.wording import BrainScan, Lesion, questions_on
 from medreview.imaging.masks import read_mask
@@ -64,7 +63,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
                 f"{mask_path.name} covers {measures.share:.0%} of a slice, so it is no lesion."
             )
         has_oedema = any(word in rules["names"]["oedema"] for name in masks for word in words_of(name))
-        side = side_of_box(section.box, image) if image.is_volume else None
+        side = side_of_box(section.box, image, midline_of(image)) if image.is_volume else None
         lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema, side)
 
     given, read = facts["given"], facts["read"]

@@ -7,9 +7,8 @@ from random import Random
 import numpy as np
 
 from medreview.domain.sample import ImageRef, Region, Sample, Step
-from medreview.evidence.mri.attributes import CELLS, LesionMeasures, grounds_for
+from medreview.evidence.mri.attributes import CELLS, LesionMeasures, LesionSlice, grounds_for
 from medreview.evidence.mri.names import may_both_hold, words_of
-from medreview.evidence.mri.slice import LesionSlice
 from medreview.evidence.rules import Rules
 from medreview.evidence.sides import Side
 from medreview.generate.choices import with_choices

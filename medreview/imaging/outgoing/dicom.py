@@ -16,9 +16,8 @@ from pydicom.pixels.utils import get_expected_length
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg, jpeg_2000
 from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
-from medreview.imaging.readers.dicom_files import free_text, read_datasets
-from medreview.imaging.readers.dicom_frames import frames_of
-from medreview.imaging.readers.dicom_stacks import Stack, choose, stacks_of
+from medreview.imaging.readers.dicom_files import PIXEL_TAGS, free_text, read_datasets
+from medreview.imaging.readers.dicom_stacks import choose, stacks_of
 
 _NUMBER_VRS = {"US", "SS", "UL", "SL", "FL", "FD", "DS", "IS"}
 _NUMBER = re.compile(r"[-+.\deE ]*")
@@ -28,7 +27,7 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
     """Returns the copy, the series' name in it, if it needs one, and how many others were left behind."""
     target = stem if source.is_dir() else stem.with_suffix(".dcm")
     datasets, _ = read_datasets(source)
-    stacks = _stacks(datasets)
+    stacks = stacks_of(datasets)
     shown = choose(stacks, series).frames
     in_stack = {id(frame.dataset) for frame in shown}
     datasets = [each for each in datasets if id(each) in in_stack]
@@ -38,7 +37,7 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
         # Read again, so that the pixels of one file at a time are in memory.
         whole = pydicom.dcmread(str(dataset.filename), force=True)
         _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt).save_as(file)
-    copied = _stacks(datasets)
+    copied = stacks_of(datasets)
     if len(copied) == 1:
         return target, None, len(stacks) - 1
     # One file holds several views, and they cannot be parted.
@@ -46,10 +45,6 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
     key = next(each.key for each in copied if (id(each.frames[0].dataset), each.frames[0].index) == first)
     series_uid, _, view = key.rpartition("#")
     return target, f"{_new_uid(series_uid, salt)}#{view}", len(stacks) - len(copied)
-
-
-def _stacks(datasets: list[Dataset]) -> list[Stack]:
-    return stacks_of([frame for dataset in datasets for frame in frames_of(dataset)])
 
 
 def _copy_of(source: Dataset, syntax: uid.UID, salt: str) -> Dataset:
@@ -114,19 +109,14 @@ def _add_pixels(copy: Dataset, source: Dataset, syntax: uid.UID) -> None:
         copy.add_new("PixelData", "OB", encapsulate([_bare_frame(frame, syntax) for frame in frames]))
         copy["PixelData"].is_undefined_length = True
         return
-    name = next(name for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData") if name in source)
-    data = source[name].value[: _length(source)]
+    name = next(name for name in PIXEL_TAGS if name in source)
+    length = get_expected_length(source)
+    data = source[name].value[: length + length % 2]  # An even number of bytes. What follows is no pixel.
     if source.BitsAllocated == 16 and source.BitsStored < 16:  # Old files keep overlays in the spare bits.
         order, kind = "<" if syntax.is_little_endian else ">", "i" if source.PixelRepresentation else "u"
         values, spare = np.frombuffer(data, f"{order}{kind}2"), 16 - source.BitsStored
         data = ((values << spare) >> spare).astype(values.dtype).tobytes()
     copy.add_new(name, source[name].VR, data)
-
-
-def _length(source: Dataset) -> int:
-    """In bytes, and even. Whatever follows is no pixel."""
-    length = get_expected_length(source)
-    return length + length % 2
 
 
 def _bare_frame(frame: bytes, syntax: uid.UID) -> bytes:

@@ -67,8 +67,3 @@ STANDARD_UIDS = frozenset({"SOPClassUID", "ReferencedSOPClassUID"})  # Kept if t
 
 # Other programs expect these to be there. They are written with no value.
 EMPTIED = frozenset({"PatientName", "PatientID", "PatientBirthDate", "PatientSex", "StudyDate", "StudyTime"})
-
-# Each has a rule of its own.
-REWRITTEN = frozenset(
-    {"PixelData", "FloatPixelData", "DoubleFloatPixelData", "PatientOrientation", "SegmentLabel"}
-)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import SimpleITK as sitk
 
-from medreview.imaging.image import ImageError, check_size
+from medreview.imaging.image import ImageError
+from medreview.imaging.readers.itk import read_volume
 
 _DATA_ELSEWHERE = re.compile(rb"(?im)^[ \t]*(?:element)?data ?file[ \t]*[=:][ \t]*(?:LIST|[^\n]*[/\\])")
 _NRRD_END = re.compile(rb"\r?\n\r?\n|\Z")
@@ -46,11 +47,7 @@ def write(source: Path, stem: Path) -> Path:
 
 
 def _without_metadata(source: Path) -> sitk.Image:
-    reader = sitk.ImageFileReader()
-    reader.SetFileName(str(source))
-    reader.ReadImageInformation()
-    check_size((*reader.GetSize(), reader.GetNumberOfComponents()))
-    image = reader.Execute()
+    image = read_volume(source)
     for key in image.GetMetaDataKeys():
         is_numbering = re.fullmatch(r"Segment\d+_(LabelValue|Layer)", key)
         if not (is_numbering and image.GetMetaData(key).isdecimal()):

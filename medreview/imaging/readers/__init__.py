@@ -9,11 +9,12 @@ from pathlib import Path
 from medreview.imaging.image import Image, ImageError
 from medreview.imaging.readers.finishing import finished
 
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp")
 # Anything else, folders too, is DICOM, whose files have no fixed ending.
 _READERS = {
     "nifti": (".nii", ".nii.gz"),
     "itk": (".nrrd", ".nhdr", ".mha", ".mhd"),
-    "picture": (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp"),
+    "picture": PICTURE_ENDINGS,
 }
 
 

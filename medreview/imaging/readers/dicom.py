@@ -8,8 +8,7 @@ import pydicom
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image, SeriesChoice, check_size
 from medreview.imaging.readers import dicom_stacks
-from medreview.imaging.readers.dicom_files import read_datasets
-from medreview.imaging.readers.dicom_frames import Frame, frames_of, numbers
+from medreview.imaging.readers.dicom_files import Frame, numbers, read_datasets
 from medreview.imaging.readers.dicom_pixels import choose_window, pixels_of
 
 _DIRECTIONS = {
@@ -25,7 +24,7 @@ _CENTIMETRES = 3  # Physical Units: PS3.3 C.8.5.5.1.15
 
 def read(path: Path, series: str | None = None) -> Image:
     datasets, warnings = read_datasets(path)
-    stacks = dicom_stacks.stacks_of([frame for dataset in datasets for frame in frames_of(dataset)])
+    stacks = dicom_stacks.stacks_of(datasets)
     stack = dicom_stacks.choose(stacks, series)
     check_size((*stack.frames[0].size, len(stack.frames)))
     arranged = dicom_stacks.arrange(stack)

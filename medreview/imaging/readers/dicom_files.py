@@ -1,10 +1,12 @@
-"""Finds DICOM images and reads their headers. Pixels stay on disk until a series is chosen."""
+"""Finds DICOM images and reads their headers and frames. Pixels stay on disk until a series is chosen."""
 
 import re
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pydicom
 from pydicom.datadict import dictionary_VR
 from pydicom.dataelem import RawDataElement, convert_raw_data_element
@@ -12,12 +14,14 @@ from pydicom.misc import is_dicom
 from pydicom.tag import BaseTag, Tag
 from pydicom.uid import UID, ImplicitVRLittleEndian
 
-from medreview.imaging.image import ImageError
+from medreview.imaging.grid import Array
+from medreview.imaging.image import ImageError, check_size
 from medreview.imaging.series_folder import may_be_a_slice
 
 MAX_FILES = 20_000
 _CONTEXT_FREE = ("CS", "DS", "IS", "UI", "US")  # Read alike in every character set.
-_PIXEL_TAGS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+PIXEL_TAGS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+MAX_FRAMES = 100_000
 
 
 def read_datasets(path: Path) -> tuple[list[pydicom.Dataset], list[str]]:
@@ -46,7 +50,7 @@ def read_dataset(path: Path) -> pydicom.Dataset | None:
     if not named_so and not is_dicom(path):
         return None
     dataset = pydicom.dcmread(path, force=True, defer_size=4096)
-    pixels = next((raw for name in _PIXEL_TAGS if (raw := raw_element(dataset, name)) is not None), None)
+    pixels = next((raw for name in PIXEL_TAGS if (raw := raw_element(dataset, name)) is not None), None)
     if pixels is None:
         kind = dataset.file_meta.get("MediaStorageSOPClassUID") or dataset.get("SOPClassUID")
         if kind and "Image Storage" not in UID(kind).name:  # A report, a directory, contours.
@@ -90,7 +94,8 @@ def free_text(value: Any, dataset: pydicom.Dataset) -> str:
 def _files(folder: Path) -> list[Path]:
     files = []
     for file in folder.rglob("[!.]*"):
-        files += [file] if may_be_a_slice(file) else []
+        if may_be_a_slice(file):
+            files.append(file)
         if len(files) > MAX_FILES:
             raise ImageError(f"it holds more than {MAX_FILES:,} files. Name the folder of one series")
     return sorted(files)
@@ -105,3 +110,66 @@ def _tag(name: str) -> tuple[BaseTag, bool]:
 def _parsed(tag: int, vr: str | None, encoded: bytes, little_endian: bool) -> Any:
     raw = RawDataElement(Tag(tag), vr, len(encoded), encoded, 0, vr is None, little_endian)
     return convert_raw_data_element(raw).value
+
+
+@dataclass(eq=False)
+class Frame:
+    """Alike whether it is a file of its own or part of a multi-frame file."""
+
+    dataset: pydicom.Dataset
+    index: int
+
+    def tag(self, name: str) -> Any:
+        return tag_value(self.dataset, name)
+
+    def get(self, group: str, name: str) -> Any:
+        """From this frame's functional groups, else the shared ones, else the file (PS3.3 C.7.6.16)."""
+        for groups in self._functional_groups:
+            if (items := tag_value(groups, group)) and (value := tag_value(items[0], name)) is not None:
+                return value
+        return self.tag(name)
+
+    @cached_property
+    def position(self) -> Array | None:
+        return numbers(self.get("PlanePositionSequence", "ImagePositionPatient"), 3)
+
+    @cached_property
+    def orientation(self) -> Array | None:
+        """Its two rows are the directions of increasing i and j."""
+        cosines = numbers(self.get("PlaneOrientationSequence", "ImageOrientationPatient"), 6)
+        if cosines is None or abs(cosines @ cosines - 2) > 0.1 or abs(cosines[:3] @ cosines[3:]) > 0.1:
+            return None
+        return cosines.reshape(2, 3)
+
+    @cached_property
+    def spacing(self) -> Array | None:
+        """Along i, then j. DICOM gives the distance between rows first."""
+        spacing = numbers(self.get("PixelMeasuresSequence", "PixelSpacing"), 2)
+        return spacing[::-1] if spacing is not None and (spacing > 0).all() else None
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        return int(self.tag("Columns")), int(self.tag("Rows"))
+
+    @cached_property
+    def _functional_groups(self) -> list[pydicom.Dataset]:
+        own = self.tag("PerFrameFunctionalGroupsSequence")
+        return [*([own[self.index]] if own else []), *(self.tag("SharedFunctionalGroupsSequence") or [])]
+
+
+def numbers(value: Any, count: int) -> Array | None:
+    if value is None or value == "":
+        return None
+    try:
+        array = np.array(list(value) if hasattr(value, "__len__") else [value], float)
+    except ValueError:  # Such as an empty part, or a decimal comma.
+        return None
+    return array if array.shape == (count,) and np.isfinite(array).all() else None
+
+
+def frames_of(dataset: pydicom.Dataset) -> list[Frame]:
+    count = int(tag_value(dataset, "NumberOfFrames") or 1)
+    check_size((*Frame(dataset, 0).size, count))
+    if count > MAX_FRAMES:
+        raise ImageError(f"its header claims {count:,} frames, over the limit of {MAX_FRAMES:,}")
+    return [Frame(dataset, index) for index in range(count)]

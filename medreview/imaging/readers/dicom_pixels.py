@@ -1,20 +1,22 @@
 """From stored DICOM pixels to values (PS3.3 C.11.1), and from values to what is shown (C.11.2)."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pydicom
+from pydicom import uid
+from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import pixel_array
-from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian, JPEGExtended12Bit
 
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image, ImageError, rescaled
-from medreview.imaging.readers.dicom_files import raw_element, tag_value
-from medreview.imaging.readers.dicom_frames import Frame
+from medreview.imaging.readers.dicom_files import Frame, raw_element, tag_value
 from medreview.imaging.windowing import Window
 
 _NARROW_WINDOW = 16
+_BIT_LAYOUT = ("BitsAllocated", "BitsStored", "HighBit", "PixelRepresentation")
 
 
 def pixels_of(volumes: list[list[Frame]]) -> Array:
@@ -76,14 +78,15 @@ def _values(frame: Frame) -> Array:
 def _stored(frame: Frame) -> Array:
     dataset = frame.dataset
     syntax = tag_value(dataset.file_meta, "TransferSyntaxUID")
-    if syntax == JPEGExtended12Bit and frame.tag("BitsStored") > 8:
-        from medreview.imaging.readers.dicom_jpeg12 import decode
-
-        return decode(dataset, frame.index)
+    if syntax == uid.JPEGExtended12Bit and frame.tag("BitsStored") > 8:
+        return _decoded_jpeg12(dataset, frame.index)
     if int(frame.tag("NumberOfFrames") or 1) > 1:
         return dataset.pixel_array[frame.index]
     element = raw_element(dataset, "PixelData")
-    plain = syntax in (ImplicitVRLittleEndian, ExplicitVRLittleEndian) and frame.tag("SamplesPerPixel") == 1
+    plain = (
+        syntax in (uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian)
+        and frame.tag("SamplesPerPixel") == 1
+    )
     if not (plain and frame.tag("BitsAllocated") == 16 and element is not None and element.value is None):
         return pixel_array(dataset)
     # Most CT and MR. Going straight to the bytes takes a fraction of the general decoder's time.
@@ -109,3 +112,26 @@ def _looked_up(values: Array, item: pydicom.Dataset, dataset: pydicom.Dataset) -
         table = np.frombuffer(table, f"{order}u2" if len(table) >= 2 * count else "u1")
     whole = np.rint(values) if values.dtype.kind == "f" else values
     return np.array(table, np.uint16, ndmin=1)[:count].take(whole.astype(np.int32) - first, mode="clip")
+
+
+def _decoded_jpeg12(dataset: pydicom.Dataset, index: int) -> Array:
+    """pydicom decodes lossy 12-bit JPEG only with a GPL plug-in, but SimpleITK has a decoder too.
+
+    It needs a file, and gets bare pixels: nothing to rescale or invert, and no name on the disk.
+    """
+    import SimpleITK as sitk
+
+    bare = pydicom.Dataset()
+    for name in ("Rows", "Columns", "SamplesPerPixel", *_BIT_LAYOUT):
+        bare.add(dataset[name])
+    bare.PhotometricInterpretation = "MONOCHROME2"
+    bare.SOPClassUID, bare.SOPInstanceUID = uid.SecondaryCaptureImageStorage, uid.generate_uid()
+    frames = int(dataset.get("NumberOfFrames") or 1)
+    bare.PixelData = encapsulate([get_frame(dataset.PixelData, index, number_of_frames=frames)])
+    bare["PixelData"].VR = "OB"
+    bare.file_meta = pydicom.dataset.FileMetaDataset()
+    bare.file_meta.TransferSyntaxUID = uid.JPEGExtended12Bit
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "frame.dcm"
+        bare.save_as(path, enforce_file_format=True)
+        return sitk.GetArrayFromImage(sitk.ReadImage(str(path)))[0]

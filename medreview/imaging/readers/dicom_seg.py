@@ -6,20 +6,15 @@ import numpy as np
 
 from medreview.imaging.grid import Grid
 from medreview.imaging.image import ImageError
-from medreview.imaging.readers.dicom_files import free_text, read_dataset
-from medreview.imaging.readers.dicom_frames import Frame, frames_of
+from medreview.imaging.readers.dicom_files import Frame, frames_of, free_text, read_dataset
 from medreview.imaging.structure import Structure, placed
 
 
-def is_segmentation(path: Path) -> bool:
-    dataset = read_dataset(path) if path.is_file() else None
-    return dataset is not None and "SegmentSequence" in dataset
-
-
-def read_segments(path: Path, target: Grid) -> tuple[list[Structure], list[str]]:
+def read_segments(path: Path, target: Grid) -> tuple[list[Structure], list[str]] | None:
+    """With warnings. None for any other kind of DICOM."""
     dataset = read_dataset(path) if path.is_file() else None
     if dataset is None or "SegmentSequence" not in dataset:
-        raise ImageError("it is not a DICOM segmentation")
+        return None
     frames = frames_of(dataset)
     planes = dataset.pixel_array.reshape(len(frames), 1, dataset.Rows, dataset.Columns)
     grids = _frame_grids(frames, target)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
+import pydicom
 
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import ImageError
-from medreview.imaging.readers.dicom_files import free_text
-from medreview.imaging.readers.dicom_frames import Frame
+from medreview.imaging.readers.dicom_files import Frame, frames_of, free_text
 
 _SAME_MM = 0.01
 # What tells apart images that have no position, such as a frontal and a lateral radiograph.
@@ -34,7 +35,7 @@ class Stack:
         first, count = self.frames[0], len(self.frames)
         number, description = first.tag("SeriesNumber"), first.tag("SeriesDescription")
         words = ("Series", "" if number is None else str(number), free_text(description, first.dataset))
-        return f"{' '.join(filter(None, words))}{self.view} ({count} image{'s' * (count > 1)})"
+        return f"{' '.join(filter(None, words))}{self.view} ({count} {'images' if count > 1 else 'image'})"
 
     @property
     def is_localizer(self) -> bool:
@@ -52,15 +53,16 @@ class Arrangement:
     warnings: list[str] = field(default_factory=list)
 
 
-def stacks_of(frames: list[Frame]) -> list[Stack]:
+def stacks_of(datasets: list[pydicom.Dataset]) -> list[Stack]:
     by_series: dict[str, list[Stack]] = {}
-    for frame in frames:
+    for frame in chain.from_iterable(map(frames_of, datasets)):
         series = str(frame.tag("SeriesInstanceUID") or "")
         stacks = by_series.setdefault(series, [])
         stack = next((stack for stack in stacks if _alike(stack.frames[0], frame)), None)
         if stack is None:
-            stacks.append(stack := Stack(series, []))
-        stack.frames.append(frame)
+            stacks.append(Stack(series, [frame]))
+        else:
+            stack.frames.append(frame)
     for stacks in by_series.values():
         for number, stack in enumerate(stacks if len(stacks) > 1 else [], start=1):
             stack.key += f"#{number}"  # The bare UID goes on meaning the whole series.

@@ -9,15 +9,19 @@ from medreview.imaging.grid import Grid
 from medreview.imaging.image import Image, ImageError, check_size
 
 
-def read(path: Path) -> Image:
+def read_volume(path: Path) -> sitk.Image:
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     try:
         reader.ReadImageInformation()
         check_size((*reader.GetSize(), reader.GetNumberOfComponents()))
-        volume = reader.Execute()
+        return reader.Execute()
     except RuntimeError as error:
         raise ImageError("it is damaged, or is not the kind of file that its name says") from error
+
+
+def read(path: Path) -> Image:
+    volume = read_volume(path)
     dimensions = volume.GetDimension()
     spatial = min(dimensions, 3)
     size = (*volume.GetSize(), 1)[:3]

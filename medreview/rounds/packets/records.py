@@ -7,8 +7,8 @@ from typing import Any, cast
 from medreview.domain.correction import Correction
 from medreview.domain.flag import Flag
 from medreview.domain.sample import Sample
-from medreview.evidence.reports.given import FIELD as REPORT_FINDINGS
 from medreview.evidence.reports.mention import Mention
+from medreview.evidence.reports.reader import FIELD as REPORT_FINDINGS
 from medreview.imaging.outgoing import with_copied_pictures
 
 _SAMPLE = (

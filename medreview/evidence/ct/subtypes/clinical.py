@@ -11,7 +11,6 @@ from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subjects import LIVER, SPLEEN
 from medreview.evidence.ct.subtypes.measurement import ratio_of
 from medreview.evidence.ct.subtypes.recognition import enlargement
-from medreview.evidence.ct.tools import present
 from medreview.evidence.ct.working import Working
 
 _NONE = r"^no\b|\bnormal|\bnone\b|\bnot\b|\babsent"
@@ -98,10 +97,8 @@ def _large_caudate(work: Working, limit: float) -> bool | None:
     if not all(map(work.scan.shows, (caudate, *right))) or not work.scan.image.oriented:
         return None
     index = work.present(caudate).fullest_slice
-    cuts = [
-        union(part.axial_slice(index) for each in lobe if (part := work.scan.part(each)))
-        for lobe in ([caudate], right)
-    ]
+    lobes = [caudate], right
+    cuts = [union(work.scan.present(each).axial_slice(index) for each in lobe) for lobe in lobes]
     grid = work.scan.image.grid
     across = [grid.to_lps(np.argwhere(cut.voxels)[:, ::-1] + cut.low + 0.5)[:, 0] for cut in cuts if cut]
     if len(across) < 2 or (lobe_width := across[0].min() - across[1].min()) <= 0:
@@ -119,7 +116,7 @@ def kidney_lesion_type(work: Working, lesion: Target) -> Answer:
     mean = work.hu(lesion)
     is_tumour, name = work.above(mean, rule["hu"]), work.called(lesion)
     other = replace(lesion, kind="cyst" if is_tumour else "tumor", largest=False)
-    if work.scan.shows(other) and work.present(lesion).overlap(present(work.scan, other)):
+    if work.scan.shows(other) and work.present(lesion).overlap(work.scan.present(other)):
         work.doubts.append(f"{name} is outlined as a {other.noun}, against its attenuation")
     question, finding = f"Is {name} a cyst or a tumour?", f"{name} measures {shown(mean, 'HU')}"
     return Answer(question, list(_LESION_TYPES)[is_tumour], finding, rule["said"], choices=_LESION_TYPES)

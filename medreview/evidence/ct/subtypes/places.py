@@ -157,7 +157,7 @@ def adjacent_organ(work: Working, lesion: Target) -> Answer:
     if len(organs) < 2:
         raise NoEvidence("fewer than two other organs have masks")
     rule, name = work.rule("adjacent_organ"), work.called(lesion)
-    measured = gaps_mm(part, [each for organ in organs if (each := scan.part(organ))], 2 * rule["mm"])
+    measured = gaps_mm(part, list(map(scan.present, organs)), 2 * rule["mm"])
     gaps = dict(sorted(zip(organs, measured, strict=True), key=lambda item: item[1]))
     (nearest, gap), (_, next_gap), *_ = gaps.items()
     near = [organ for organ in gaps if gaps[organ] < inf]
