@@ -17,7 +17,7 @@ from medreview.review.history import Decided, Edited, History
 from medreview.review.judgement import Form, Judgement, has_another_answer, is_rekeyed, summary
 from medreview.review.queue import Progress, Queue
 from medreview.review.reader_work import ReaderWork
-from medreview.review.showing import CaseRow, case_row, visible_of
+from medreview.review.showing import CaseRow, case_row, pictured, visible_of
 from medreview.review.twins import for_twin
 from medreview.review.visible import Lifted, Visible, without_answer
 from medreview.store.decisions import DecidedElsewhere, Entry
@@ -92,6 +92,9 @@ class Review:
     def case_row(self, case: int) -> CaseRow:
         """What the reader may see of the case at that place in the queue."""
         return case_row(self.work, self.queue, case, self.lifted)
+
+    def pictured(self, case: int) -> StoredSample | None:
+        return pictured(self.work, self.queue, case)
 
     # Moving
 

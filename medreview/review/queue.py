@@ -124,6 +124,13 @@ class Queue:
                 return self.way_into(self.case_at(start + int(self._is_decided[start:stop].argmin())))
         return next(iter(earlier), None)
 
+    def read_next_case(self) -> None:
+        """Ahead of time, so that it opens from memory."""
+        if self.case + 1 < self.case_count:
+            self._work.sample.several(
+                [self.numbers[position] for position in self.positions_in(self.case + 1)]
+            )
+
     def upcoming(self, count: int) -> list[int]:
         """The samples that the reader may open next, the likeliest first: in this case and the coming."""
         if not self.numbers:

@@ -22,7 +22,6 @@ class CaseRow:
     total: int
     doubt: Severity | None  # The gravest about a question that has no verdict yet.
     has_draft: bool
-    pictured: StoredSample | None  # Whose image is its thumbnail.
 
 
 def visible_of(
@@ -57,17 +56,21 @@ def case_row(work: ReaderWork, queue: Queue, case: int, lifted: Lifted) -> CaseR
     numbers = [queue.numbers[position] for position in positions]
     waiting = [queue.numbers[position] for position in positions if not queue.is_decided(position)]
     doubts = set(map(work.flags.severity, waiting)) if Lifted.QUEUE_DETAILS in lifted else set()
-    first = work.sample(queue.numbers[queue.positions_in(case)[0]])
-    # The same picture twice in the list would give a hidden repeat away.
-    is_pictured = bool(first.sample.images) and not work.case_index.has_repeats
     return CaseRow(
-        work.case_name(first.number, lifted),
+        work.case_name(numbers[0], lifted),
         len(numbers) - len(waiting),
         len(numbers),
         next((severity for severity in Severity if severity in doubts), None),
         any(map(work.has_draft, numbers)),
-        first if is_pictured else None,
     )
+
+
+def pictured(work: ReaderWork, queue: Queue, case: int) -> StoredSample | None:
+    """The sample whose first image is the case's thumbnail."""
+    if work.case_index.has_repeats:  # The same picture twice in the list would give one away.
+        return None
+    first = work.sample(queue.numbers[queue.positions_in(case)[0]])
+    return first if first.sample.images else None
 
 
 def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lifted) -> list[CaseQuestion]:

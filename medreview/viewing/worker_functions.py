@@ -44,3 +44,13 @@ def render_scene(scene: Scene | None, shot: Shot) -> Array:
     from medreview.imaging import scene_rendering
 
     return scene_rendering.render(scene, shot)
+
+
+def thumbnail(image: Image, frame: int, side: int) -> Array:
+    from medreview.imaging import thumbnail
+
+    return thumbnail.thumbnail(image, frame, side)
+
+
+def read_thumbnail(path: Path, series: str | None, frame: int, side: int) -> Array:
+    return thumbnail(read_image(path, series), frame, side)

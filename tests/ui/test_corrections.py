@@ -49,7 +49,7 @@ def test_an_edit_shows_after_going_on_coming_back_and_restarting(open_window, pr
     app = open_window(project)
     app.press("E")
     app.type("left lung")
-    app.click(app.page.queue_panel.list.viewport(), (40, 35))  # With the text box still open.
+    app.click(app.page.queue_panel.list.viewport(), (40, 85))  # With the text box still open.
     app.settle()
     assert (app.sample_id, app.review.edited.answer) == ("s2", "left")
     app.press("Left")

@@ -99,7 +99,7 @@ def test_no_flag_shows_before_the_readers_own_answer(tmp_path, open_window):
     with Project.open(path) as project:
         assign(project, Plan([Panellist("B")], answer_first=True, show_flags=True), tmp_path)
     app = open_window(tmp_path / "B.medreview")
-    assert (shown(app), app.page.queue_panel.flag_filter.isVisible()) == ([], False)
+    assert (shown(app), app.page.queue_panel.choices.boxes["flag"].isHidden()) == ([], True)
     app.review.choose_option("B")
     app.review.save()
     wait_until(lambda: shown(app) == ["<b>audit</b>"])

@@ -30,7 +30,7 @@ def test_each_question_stands_beside_its_own_image(open_window, project):
         assert grey_on_screen(app) == 40 * n
         app.press("Y")
     assert [decision.verdict for decision in app.log()] == [Verdict.CONSISTENT] * 4
-    assert app.page.queue_panel.progress_text.text() == "4 of 4 · 4 done"
+    assert app.page.queue_panel.progress_text.text() == "4 of 4 cases done"
 
 
 def test_reasons_by_key_and_a_note(open_window, project):
@@ -135,7 +135,7 @@ def test_skipped_samples_come_round_again(open_window, project):
 
 def test_filter_and_place_survive_a_restart(open_window, project):
     app = open_window(project)
-    box = app.page.queue_panel.filters["task"]
+    box = app.page.queue_panel.choices.boxes["task"]
     box.setCurrentIndex(box.findText("even"))
     box.activated.emit(box.currentIndex())
     app.settle()
@@ -143,7 +143,7 @@ def test_filter_and_place_survive_a_restart(open_window, project):
     app.close()
     app = open_window(project)
     assert app.sample_id == "s4"
-    assert app.page.queue_panel.progress_text.text() == "2 of 2 · 1 done"
+    assert app.page.queue_panel.progress_text.text() == "1 of 2 cases done"
 
 
 def test_the_name_is_asked_once(open_window, project):

@@ -13,7 +13,7 @@ from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import FlagCount
 from medreview.ui.curate.step import CurateStep
-from medreview.ui.review.queue_panel import FLAG_MARKS
+from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
 from medreview.ui.widgets.forms import Table, choice, offer
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices

@@ -11,7 +11,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
 from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
-from medreview.ui.review.queue_panel import FACETS
+from medreview.ui.review.filters import FACETS
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button
 from medreview.ui.widgets.field_boxes import narrow_box
 from medreview.ui.widgets.forms import offer

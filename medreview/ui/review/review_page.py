@@ -2,27 +2,36 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QSplitter, QWidget
+from PySide6.QtCore import QByteArray, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
+from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
 from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
+from medreview.ui.review.banners import Hint, Purpose
+from medreview.ui.review.filters import FilterChips
 from medreview.ui.review.follow_up_bar import FollowUpBar
 from medreview.ui.review.panel.sample_panel import SamplePanel
 from medreview.ui.review.panel_tools import PanelTools, ReviewCommands, ViewerControls
 from medreview.ui.review.queue_panel import QueuePanel
 from medreview.ui.review.verdict_bar import ObjectionBar, VerdictBar
 from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import OPTION_LETTERS, reason_action
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import column, label, row, tool_button
+from medreview.ui.widgets.basic import column, tool_button
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for
+from medreview.viewing.thumbnails import Thumbnails
 
 PREFETCHED_SAMPLES = 6
 _RETRY_MS = 2000
+_CASES_WIDTH, _QUESTIONS_WIDTH = 184, 416
+_NARROWEST_QUESTIONS = 320
+_IMAGES_SHARE = 0.55
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 
 
@@ -37,7 +46,10 @@ class ReviewPage(QWidget):
         self._facets_of: ReaderWork | None = None
         self._bound: dict[str, Handler] = {}
         self.viewer = Viewer(services, cache)
-        self.queue_panel = QueuePanel(self.viewer)
+        self._thumbnails = Thumbnails(cache, lambda: services.main_thread.post(self._show_thumbnails))
+        self.queue_panel = QueuePanel(self.viewer, self._thumbnails)
+        self.chips = FilterChips(QBoxLayout.Direction.LeftToRight)  # For while the cases are hidden.
+        self.chips.chosen.connect(self.queue_panel.choose)
         self._commands = ReviewCommands()
         tools = PanelTools(
             self._commands, ViewerControls(self.viewer), services.actions, services.preferences, services.jobs
@@ -48,28 +60,23 @@ class ReviewPage(QWidget):
         self.objection_bar = ObjectionBar(services.actions)
         self.follow_up_bar = FollowUpBar(services.actions)
         self.follow_up_bar.step_to_edit.connect(self._edit_step)
-        self.hint = self._hint()
+        self.hint = Hint(services, self._is_narrow)
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
-        self._purpose = label(wrap=True)
-        self._banner = QFrame(self)
-        self._banner.setProperty("role", "hint")
-        self._banner.setLayout(row(self._purpose, self.back, margin=4))
+        self._purpose = Purpose(self.back)
         side = QWidget()
         bars = (self.verdict_bar, self.objection_bar, self.follow_up_bar)
         stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)
         side.setLayout(stack)
-        self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
+        self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
             splitter.addWidget(widget)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         self.queue_panel.setHidden(services.preferences.get("queue_hidden", self._is_narrow))
         services.actions.check({"queue": self.queue_panel.isHidden()})
-        if not splitter.restoreState(services.preferences.get("columns", QByteArray())):
-            splitter.setSizes([190, 790, 380])
-        layout = column(self.hint, self._banner, splitter, spacing=0)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        splitter.restoreState(services.preferences.get("column_widths", QByteArray()))
+        splitter.splitterMoved.connect(self._keep_widths)
+        self.setLayout(column(self.hint, self._purpose, self.chips, splitter, grow=splitter, spacing=0))
         self._retry = QTimer(self, interval=_RETRY_MS)
         self._retry.timeout.connect(self._write_again)
         self._retry.start()
@@ -88,7 +95,8 @@ class ReviewPage(QWidget):
         self.sample_panel.open_sample(None)
         self._commands.set_review(review)
         self.viewer.set_review(review)
-        self.verdict_bar.review = self.queue_panel.review = review
+        self.verdict_bar.review = review
+        self.queue_panel.set_review(review)
         if review is None:
             self.follow_up_bar.refresh(None)
             self._services.actions.enable(dict.fromkeys(self._bound, False))
@@ -98,10 +106,8 @@ class ReviewPage(QWidget):
         self._services.actions.bind(self._bound)
         review.listeners[:] = [self._changed]
         work = review.work
-        self._purpose.setText(f"{work.title}. {work.purpose}")
-        self._banner.setVisible(bool(work.purpose))
-        is_hint_seen = self._services.preferences.get("hint_seen", False)
-        self.hint.setHidden(bool(work.purpose) or review.is_blind or is_hint_seen)
+        self._purpose.show_work(work)
+        self.hint.offer(not work.purpose and Lifted.QUEUE_DETAILS in review.lifted)
         if work is not self._facets_of:
             self.queue_panel.load_facets()
         # The Models page turns one piece of work to figure after figure, and they share their filters.
@@ -118,18 +124,23 @@ class ReviewPage(QWidget):
     def stop(self) -> None:
         self._retry.stop()
         self._prefetch.stop()
-        self._services.preferences.set("columns", self._splitter.saveState())
         self.set_review(None)
+        self._thumbnails.close()
         self.viewer.stop()
         self.sample_panel.structures.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
 
     def _changed(self, change: ReviewChange) -> None:
         if (review := self.review) is None:
             return
         if change is ReviewChange.QUEUE:
             self.queue_panel.show_queue()
+            self._show_chips()
             return
         if change is ReviewChange.SAMPLE:
+            self.queue_panel.leave_search()
             self.viewer.open_sample()
             self.sample_panel.open_sample(review.visible())
         elif change is ReviewChange.EDIT:
@@ -168,6 +179,7 @@ class ReviewPage(QWidget):
         if review := self.review:
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
+            review.queue.read_next_case()
 
     def _handlers(self, review: Review) -> dict[str, Handler]:
         return {
@@ -186,6 +198,8 @@ class ReviewPage(QWidget):
             "uncertain": partial(review.begin, Verdict.UNCERTAIN),
             "next": partial(review.step, 1),
             "previous": partial(review.step, -1),
+            "case.next": partial(review.step_case, 1),
+            "case.previous": partial(review.step_case, -1),
             **{reason_action(reason): partial(review.toggle_reason, reason) for reason in Reason},
             **{f"option.{letter}": partial(review.choose_option, letter) for letter in OPTION_LETTERS},
         }
@@ -199,30 +213,30 @@ class ReviewPage(QWidget):
         self.queue_panel.setHidden(hidden)
         self._services.actions.check({"queue": hidden})
         self._services.preferences.set("queue_hidden", hidden)
+        self._show_chips()
+        self._share_width()
+
+    def _show_chips(self) -> None:
+        if self.review:
+            self.chips.show_filter(
+                self.review.queue.filter if self.queue_panel.isHidden() else SampleFilter()
+            )
+
+    def _show_thumbnails(self) -> None:
+        self.queue_panel.list.viewport().update()
+
+    def _share_width(self) -> None:
+        """Until the reader drags a divider. On a narrow screen the questions give way to the images."""
+        if self._services.preferences.get("column_widths", QByteArray()):
+            return
+        cases = 0 if self.queue_panel.isHidden() else theme.scaled(_CASES_WIDTH)
+        spare = int(self.width() * (1 - _IMAGES_SHARE)) - cases - 2 * self._splitter.handleWidth()
+        questions = max(min(theme.scaled(_QUESTIONS_WIDTH), spare), _NARROWEST_QUESTIONS)
+        self._splitter.setSizes([cases, self._splitter.width() - cases - questions - 2, questions])
+
+    def _keep_widths(self) -> None:
+        self._services.preferences.set("column_widths", self._splitter.saveState())
 
     def _cancel(self) -> None:
         if not self.viewer.cancel() and self.review:
             self.review.cancel()
-
-    def _hint(self) -> QFrame:
-        key, preferences = self._services.actions.key, self._services.preferences
-        text = (
-            f"Do the images support the answer? Press {key('consistent')} for yes, "
-            f"{key('contradictory')} for no, {key('uncertain')} if they cannot tell. "
-            "Click a trace step to see its evidence, or a text to correct it. "
-            f"{key('help')} lists every key."
-        )
-        if self._is_narrow:
-            text += f" {key('queue')} shows the queue."
-        frame = QFrame(self)
-        frame.setProperty("role", "hint")
-
-        def dismiss() -> None:
-            frame.hide()
-            preferences.set("hint_seen", True)
-
-        words = label(text, wrap=True)
-        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        frame.setLayout(row(words, tool_button("Got it", dismiss, role="link"), margin=5))
-        frame.setHidden(preferences.get("hint_seen", False))
-        return frame

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFrame
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Step
 from medreview.review.visible import Visible
+from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel_tools import PanelTools
-from medreview.ui.review.queue_panel import FLAG_MARKS
 from medreview.ui.widgets.basic import column, label, plain_tip, row, set_role, show_text, tool_button
 from medreview.viewing.panes import Viewing
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
 from medreview.review.visible import Visible
+from medreview.ui.review.marks import state_mark
 from medreview.ui.review.panel.answer_section import AnswerSection, QuestionSection
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.flag_section import FlagSection
@@ -18,7 +19,6 @@ from medreview.ui.review.panel.silver_section import SilverSection
 from medreview.ui.review.panel.structure_section import StructureSection
 from medreview.ui.review.panel.trace_section import TraceSection
 from medreview.ui.review.panel_tools import PanelTools
-from medreview.ui.review.queue_panel import state_mark
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import STRETCH, cancel_clicks, column, label, show_text
 
