@@ -5,7 +5,9 @@ Each such function imports its own job, so that no command, and not the window, 
 
 from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,8 +55,10 @@ def switch(name: str, does: str) -> Argument:
     return argument(name, action="store_true", help=does)
 
 
-def number(name: str, does: str | None = None) -> Argument:
-    return argument(name, type=int, metavar="N", help=does)
+def number(
+    name: str, does: str | None = None, least: int | None = None, default: int | None = None
+) -> Argument:
+    return argument(name, type=partial(_whole_number, least=least), default=default, metavar="N", help=does)
 
 
 def dataset(does: str | None = "only this dataset") -> Argument:
@@ -83,6 +87,20 @@ def from_flags(kind: Any, options: Namespace, **more: object) -> Any:
     """A dataclass from the flags of its fields' names. One that was not given keeps the class's default."""
     values = {each.name: getattr(options, each.name, None) for each in fields(kind)} | more
     return kind(**{name: value for name, value in values.items() if value is not None})
+
+
+def _whole_number(text: str, least: int | None = None) -> int:
+    with suppress(ValueError):
+        if least is None or int(text) >= least:
+            return int(text)
+    wanted = "a whole number" if least is None else f"a whole number of {least} or more"
+    raise ArgumentTypeError(f"{text!r} is not {wanted}")
+
+
+def any_number(text: str) -> float:
+    with suppress(ValueError):
+        return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number such as 0.1")
 
 
 def _pair(text: str) -> tuple[str, str]:

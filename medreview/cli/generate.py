@@ -2,10 +2,9 @@
 
 from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, switch
+from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, number, switch
 from medreview.cli.output import opened, print_report, progress_line
 
 
@@ -14,12 +13,6 @@ def _share(text: str) -> float:
         if 0 <= float(text) <= 1:
             return float(text)
     raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1")
-
-
-def _at_least(least: int, text: str) -> int:
-    if not text.isdecimal() or int(text) < least:
-        raise ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
-    return int(text)
 
 
 @command(
@@ -32,7 +25,7 @@ def _at_least(least: int, text: str) -> int:
         metavar="SOURCE",
         help="a folder of scans, a table of reports, or for traps a dataset's name",
     ),
-    argument("--seed", type=int, default=0),
+    number("--seed", default=0),
     dataset("the new dataset's name (default: generated-KIND, or SOURCE-traps)"),
     switch("--none-of-the-above", "add this option"),
     argument(
@@ -41,18 +34,12 @@ def _at_least(least: int, text: str) -> int:
         metavar="SHARE",
         help="take the true answer out of this share of questions (default: 0, and for traps 0.2)",
     ),
-    argument(
-        "--workers", type=partial(_at_least, 1), metavar="N", help="scans at a time (default: one per core)"
-    ),
+    number("--workers", "scans at a time (default: one per core)", least=1),
     argument("--phase", help="ct: the contrast phase, where the source does not say"),
     argument("--sequence", help="mri: the sequence, where the source does not say"),
     argument("--pathology", help="mri: the diagnosis, where the source does not say"),
-    argument(
-        "--span", type=partial(_at_least, 2), metavar="N", help="longitudinal: the most exams in a question"
-    ),
-    argument(
-        "--findings", type=partial(_at_least, 1), metavar="N", help="longitudinal: the most findings in one"
-    ),
+    number("--span", "longitudinal: the most exams in a question", least=2),
+    number("--findings", "longitudinal: the most findings in one", least=1),
     argument("--radgraph", type=Path, metavar="FILE", help="longitudinal: RadGraph's output for the reports"),
 )
 def generate(options: Namespace) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from medreview.cli import audit, generate, images, installation, rounds, runs, samples, served, window
@@ -29,6 +30,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     arguments = _join_negative_points(arguments)
     if not arguments or (arguments[0] not in COMMANDS and _looks_like_a_file(arguments[0])):
         arguments.insert(0, "open")
+    elif arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
+        nearest = get_close_matches(arguments[0], COMMANDS, n=1)
+        advice = f"Did you mean {nearest[0]!r}?" if nearest else "medreview --help lists them."
+        parser.error(f"there is no command {arguments[0]!r}. {advice}")
     return parser.parse_args(arguments)
 
 

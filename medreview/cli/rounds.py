@@ -4,7 +4,17 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, number, path, switch
+from medreview.cli.declaring import (
+    PROJECT,
+    any_number,
+    argument,
+    command,
+    dataset,
+    from_flags,
+    number,
+    path,
+    switch,
+)
 from medreview.cli.output import opened, print_report, print_result
 from medreview.domain.errors import MedReviewError
 
@@ -46,10 +56,10 @@ def _readers(text: str) -> list["Panellist"]:
     argument("--out", type=Path, required=True, metavar="DIR"),
     number("--size", "draw so many samples at random (default: all)"),
     argument("--stratify", choices=("task", "modality", "anatomy"), help="keep its shares in the draw"),
-    argument("--seed", type=int, default=0, metavar="N"),
+    number("--seed", default=0),
     number("--reads", "readers per sample (default: all)"),
     argument(
-        "--repeats", type=float, default=0.0, metavar="SHARE", help="hidden repeats, as a fraction of 1"
+        "--repeats", type=any_number, default=0.0, metavar="SHARE", help="hidden repeats, as a fraction of 1"
     ),
     argument(
         "--practice", type=_words, default=[], metavar="ID,ID", help="samples to read first, and not to count"

@@ -12,6 +12,7 @@ from medreview.cli.declaring import (
     PROJECT,
     Argument,
     Command,
+    any_number,
     argument,
     at_most_one,
     command,
@@ -38,10 +39,10 @@ _SERVER = (
     switch("--allow-remote", "agree to send data off this computer"),
     number("--limit", "only the first N"),
     number("--concurrency", "requests at a time (default: 8)"),
-    argument("--timeout", type=float, metavar="SECONDS", help="for one reply (default: 300)"),
+    argument("--timeout", type=any_number, metavar="SECONDS", help="for one reply (default: 300)"),
     number("--retries", "default: 3"),
     number("--max-tokens", "default: 2048"),
-    argument("--temperature", type=float, metavar="T", help="default: 0"),
+    argument("--temperature", type=any_number, metavar="T", help="default: 0"),
 )
 _RUN = argument("--run", required=True, metavar="NAME")
 

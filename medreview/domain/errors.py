@@ -10,6 +10,14 @@ _ADVICE = {
     errno.EROFS: "The disk{} is read-only. Choose a folder on another disk.",
     errno.EIO: "The disk{} failed. Check that it is connected, and try again.",
 }
+_WRONG_PATH = {
+    errno.ENOENT: "There is no file or folder at {}.",
+    errno.EEXIST: "There is already a file at {}. Choose another name.",
+    errno.EISDIR: "{} is a folder, where a file is needed.",
+    errno.ENOTDIR: "The path {} has a file where a folder is needed.",
+    errno.EACCES: "You have no permission to use {}, or another program holds it open.",
+    errno.ENAMETOOLONG: "The name {} is too long for this disk.",
+}
 
 
 class MedReviewError(Exception):
@@ -29,14 +37,18 @@ def disk_errors_explained(place: PurePath | None = None) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        explained = in_plain_words(error, place)
-        if explained is error:
-            raise
-        raise explained from error
+        if isinstance(error, DiskError) or error.errno not in _ADVICE:
+            raise  # A program may catch a wrong path by its class, such as FileNotFoundError.
+        raise in_plain_words(error, place) from error
 
 
 def in_plain_words(error: Exception, place: PurePath | None = None) -> Exception:
-    if isinstance(error, DiskError) or not isinstance(error, OSError) or error.errno not in _ADVICE:
+    if isinstance(error, DiskError) or not isinstance(error, OSError):
         return error
     where = place or error.filename2 or error.filename
-    return DiskError(error.errno, _ADVICE[error.errno].format(f" that holds {where}" if where else ""))
+    if error.errno in _ADVICE:
+        return DiskError(error.errno, _ADVICE[error.errno].format(f" that holds {where}" if where else ""))
+    if error.errno in _WRONG_PATH and where:
+        paths = " or ".join(str(path) for path in (error.filename, error.filename2) if path) or where
+        return DiskError(error.errno, _WRONG_PATH[error.errno].format(paths))
+    return error

@@ -1,11 +1,11 @@
-"""Takes readers' packets into the lead's project, all of them or none."""
+"""Checks readers' packets, and takes all or none into the lead's project. Its log grows as a set union."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from medreview.domain.correction import CORRECTABLE_FIELDS, corrected
-from medreview.domain.decision import Decision, Kind, latest
+from medreview.domain.decision import Decision, Kind, Reader, latest
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
 from medreview.domain.outcome import reports_an_identifier
@@ -164,3 +164,33 @@ def _comparable(each: Decision) -> tuple[object, ...]:
 
 def _refusal(name: str, cause: str) -> MedReviewError:
     return MedReviewError(f"{name} was refused: {cause}. Nothing was merged.")
+
+
+@dataclass(frozen=True)
+class ReaderProgress:
+    round: str
+    reader: Reader
+    read: int
+    assigned: int
+    finished: bool
+
+
+def round_progress(project: Project) -> list[ReaderProgress]:
+    """How much of their packet each reader has sent back."""
+    rounds = {each.id: each.name for each in project.rounds.all()}
+    readers = {each.id: each for each in project.decisions.readers()}
+    standing = (
+        each for each in latest(project.decisions.log()) if each.verdict and each.kind is Kind.INDEPENDENT
+    )
+    read = {(each.reader_id, each.sample_uid) for each in standing}
+    rows = [
+        ReaderProgress(
+            rounds[given.round_id],
+            readers[given.reader_id],
+            sum((given.reader_id, uid) in read for uid in given.uids()),
+            len(given.uids()),
+            given.finished,
+        )
+        for given in project.rounds.assignments()
+    ]
+    return sorted(rows, key=lambda each: (each.round, each.reader.name.casefold()))

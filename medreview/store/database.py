@@ -31,6 +31,8 @@ class Database:
     @classmethod
     def open(cls, path: Path, leave_as_it_is: bool = False) -> "Database":
         """An older format is upgraded. If the file must stay as it is, an upgraded copy is read instead."""
+        if path.is_dir():
+            raise StoreError(f"{path} is a folder. A project is a file, such as study.medreview.")
         if not path.is_file():
             raise StoreError(f"There is no project at {path}.")
         database = cls(path)

@@ -49,6 +49,8 @@ def write_return(path: Path, work: ReturnedWork) -> None:
 
 def read_work(path: Path) -> ReturnedWork:
     """Told apart by their first bytes, since mail programs rename files."""
+    if path.is_dir():
+        raise MedReviewError(f"{path} is a folder. Name the readers' files in it.")
     if not path.is_file():
         raise MedReviewError(f"There is no packet at {path}.")
     with path.open("rb") as file:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
-from medreview.rounds.merging import MergeReport, merge_packets
+from medreview.rounds.merging import MergeReport, ReaderProgress, merge_packets, round_progress
 from medreview.rounds.packets.returns import RETURN_SUFFIX
-from medreview.rounds.progress import ReaderProgress, round_progress
 from medreview.rounds.verdict_tables import TableReport, import_verdicts
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row, tell
