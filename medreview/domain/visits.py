@@ -45,9 +45,8 @@ def differing_views(images: Sequence[ImageRef], visits: Sequence[Visit]) -> str:
     known = [(visit, view) for visit, view in zip(visits, views, strict=True) if view]
     if all(view == known[0][1] for _, view in known):
         return ""
-    return (
-        "The views differ: " + ", ".join(f"{' + '.join(view)} ({visit.label})" for visit, view in known) + "."
-    )
+    listed = ", ".join(f"{' + '.join(view)} ({visit.label})" for visit, view in known)
+    return f"The views differ: {listed}."
 
 
 def _day_of(image: ImageRef) -> float | None:

@@ -46,4 +46,6 @@ def _commonest(item: Item, results: list[Result]) -> tuple[str, int]:
         middle = numbers[len(numbers) // 2]
         return f"about {middle:g}", sum(relative_error(each, middle) <= TOLERANCE for each in numbers)
     value, count = Counter(map(str, values)).most_common(1)[0]
-    return f"{value} ({item.sample.options[value]})" if value in item.sample.options else f"“{value}”", count
+    if value in item.sample.options:
+        return f"{value} ({item.sample.options[value]})", count
+    return f"“{value}”", count

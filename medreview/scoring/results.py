@@ -124,7 +124,7 @@ class Result:
 
     @property
     def harness_differs(self) -> bool:
-        return {self.harness_correct, self.correct} == {True, False}
+        return None not in (self.harness_correct, self.correct) and self.harness_correct != self.correct
 
     @property
     def steps(self) -> dict[int, bool]:

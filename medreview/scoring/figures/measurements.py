@@ -23,9 +23,8 @@ def figures(board: Board) -> list[Figure]:
     def bands(sheet: Sheet) -> dict[str, Cell]:
         places = sheet.answered(numeric)
         error = errors[sheet.name][places]
-        return {"Relative accuracy": board.mean(sheet, places, np.maximum(0, 1 - error))} | {
-            f"Within {band:.0%}": board.share(sheet, places, error <= band) for band in BANDS
-        }
+        within = {f"Within {band:.0%}": board.share(sheet, places, error <= band) for band in BANDS}
+        return {"Relative accuracy": board.mean(sheet, places, np.maximum(0, 1 - error))} | within
 
     def relative(sheet: Sheet, places: Places) -> Cell:
         places = sheet.answered(places)

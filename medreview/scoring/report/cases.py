@@ -115,10 +115,10 @@ def _picture(
     at = int(np.clip(middle, 0, plane.slices - 1))
     width, height = np.maximum(np.rint(plane.extent / plane.extent.max() * _PIXELS), 1)
     screen = ScreenMap(plane, width, height, Viewport())
-    pixels = PaneRenderer().render(
-        image, screen, at, Look(opening_window(item.sample, image), ref.frame or 0)
-    )
-    PIL.Image.fromarray(as_rgb(pixels)).save(jpeg := BytesIO(), "JPEG", quality=85)
+    look = Look(opening_window(item.sample, image), ref.frame or 0)
+    pixels = PaneRenderer().render(image, screen, at, look)
+    jpeg = BytesIO()
+    PIL.Image.fromarray(as_rgb(pixels)).save(jpeg, "JPEG", quality=85)
     outlines = [
         Outline(_polygon(span, screen), run, role)
         for span, run, role in spans

@@ -33,7 +33,9 @@ class Example:
             return parsed.reading
         if (kind := answer_kind(sample)) in (AnswerKind.TEXT, AnswerKind.BOXES):
             return kind
-        return f"{parsed.value:g}" if isinstance(parsed.value, float) else parsed.value or parsed.reading
+        if isinstance(parsed.value, float):
+            return f"{parsed.value:g}"
+        return parsed.value or parsed.reading
 
     @property
     def box_image(self) -> ImageRequest:
@@ -61,9 +63,8 @@ def box_examples(project: Project, run: Run) -> list[Example]:
     replies = [reply for reply in project.runs.replies(run.id) if needs_a_frame(reply.text)]
     numbers = project.samples.numbers_by_uid(reply.sample_uid for reply in replies)
     samples = project.samples.each([numbers[reply.sample_uid] for reply in replies])
-    boxed = (
-        each for each in map(Example, samples, replies) if answer_kind(each.stored.sample) is AnswerKind.BOXES
-    )
+    examples = map(Example, samples, replies)
+    boxed = (each for each in examples if answer_kind(each.stored.sample) is AnswerKind.BOXES)
     return list(islice(boxed, _EXAMPLES))
 
 
