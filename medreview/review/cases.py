@@ -1,11 +1,11 @@
 """A project's cases: their order, their numbers and their names."""
 
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from medreview.domain.round import Purpose, entry_uid
-from medreview.domain.sample import Sample
 from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
 
@@ -71,11 +71,10 @@ def starts_of(cases: Numbers) -> Numbers:
     return np.append(np.flatnonzero(np.diff(cases, prepend=-1)), len(cases))
 
 
-def case_name(case: int, first: Sample | None) -> str:
-    """From its first sample, if its labels may be seen. No id or file name: it may be a patient's name."""
-    if first is None:
-        return f"Case {case}"
-    anatomy, modality = _label(first.anatomy), _label(first.modality)
+def case_name(case: int, labels: Sequence[tuple[str | None, str | None]]) -> str:
+    """From each sample's anatomy and modality. An id or a file's name may be a patient's name."""
+    anatomy = _usual([anatomy for anatomy, _ in labels])
+    modality = _usual([modality for _, modality in labels])
     modality = _MODALITIES.get(modality.casefold(), modality)
     if anatomy.isupper() or anatomy.istitle():
         anatomy = anatomy.lower()
@@ -83,8 +82,10 @@ def case_name(case: int, first: Sample | None) -> str:
     return f"{words[0].upper()}{words[1:]} {case}"
 
 
-def _label(text: str | None) -> str:
-    words = " ".join((text or "").replace("_", " ").split())
+def _usual(labels: list[str | None]) -> str:
+    """What most of them say. One question about the spleen does not make a chest CT a spleen CT."""
+    usual = next((label for label, count in Counter(labels).items() if 2 * count > len(labels)), None)
+    words = " ".join((usual or "").replace("_", " ").split())
     return words if len(words) <= _LONGEST_LABEL else ""
 
 

@@ -35,6 +35,7 @@ class ReaderWork:
         self.project, self.reader, self.jobs, self.kind = project, reader, jobs, kind
         self.sample = HeldSamples(project.samples)
         self.case_index = CaseIndex(project)
+        self._name_of = lru_cache(maxsize=512)(self._find_name)
         self._twins_in = lru_cache(maxsize=512)(self._find_twins)
         newest = latest(project.decisions.hold_log_of(reader))
         # On their own page, what a reader decided after seeing the others shows over their first read.
@@ -106,6 +107,7 @@ class ReaderWork:
     def follow_imports(self) -> None:
         if self.case_index.datasets != [each.id for each in self.project.samples.datasets()]:
             self.case_index = CaseIndex(self.project)
+            self._name_of.cache_clear()
             self._twins_in.cache_clear()
 
     def numbers(self, wanted: SampleFilter) -> Numbers:
@@ -117,8 +119,8 @@ class ReaderWork:
 
     def case_name(self, number: int, lifted: Lifted) -> str:
         """Of that sample's case. Its modality and anatomy are often what is asked."""
-        first = self.sample(self.case_with(number)[0]).sample if Lifted.QUEUE_DETAILS in lifted else None
-        return case_name(self.case_index.of[number], first)
+        case = self.case_index.of[number]
+        return self._name_of(case) if Lifted.QUEUE_DETAILS in lifted else case_name(case, ())
 
     def twins_of(self, number: int) -> list[int]:
         """Those that take its verdict. One that was judged apart, or has a draft, is its own question."""
@@ -139,11 +141,14 @@ class ReaderWork:
                 shown_for = dict.fromkeys([number, *self.twins_of(number)], number) | shown_for
         return list(dict.fromkeys(shown_for.get(number, number) for number in numbers))
 
+    def _find_name(self, case: int) -> str:
+        return case_name(case, self.project.samples.anatomy_and_modality(self.case_index.members(case)))
+
     def _find_twins(self, case: int) -> dict[int, list[int]]:
         members = self.case_index.members(case)
         if len(members) < 2:
             return {}
-        return twins_among(members, list(self.project.samples.questions(members)), self.sample)
+        return twins_among(self.project.samples.questions_and_answers(members), self.sample)
 
     def _past_of(self, number: int) -> Hashable:
         """Twins share a verdict only while this is equal."""

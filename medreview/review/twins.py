@@ -1,7 +1,7 @@
 """Twins are shown once and take one verdict: which samples those are, and what each is given."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
 from medreview.domain.correction import Correction, corrected, correction_between
@@ -21,12 +21,12 @@ _EVERY_OTHER_OPTION = re.compile(r"none of the above\W*", re.IGNORECASE)
 
 
 def twins_among(
-    numbers: Sequence[int], questions: Sequence[str], sample: Callable[[int], StoredSample]
+    texts: Iterable[tuple[int, str, str]], sample: Callable[[int], StoredSample]
 ) -> dict[int, list[int]]:
-    """For each sample that has twins, the whole set. Only those that ask the same are read."""
-    asked = dict(zip(numbers, map(spelling, questions), strict=True))
+    """For each sample that has twins, the whole set. `texts` holds each number, question and answer."""
+    asked = {number: (spelling(question), spelling(str(answer))) for number, question, answer in texts}
     twins = {}
-    for alike in grouped(numbers, asked.get):
+    for alike in grouped(asked, asked.get):
         if len(alike) == 1:
             continue
         for group in grouped(alike, lambda number: _all_that_is_judged(sample(number).sample)):

@@ -189,6 +189,17 @@ class SampleStore:
     def questions(self, numbers: Sequence[int]) -> Iterator[str]:
         return (question for _, question in self._rows("json_extract(content, '$.question')", numbers))
 
+    def questions_and_answers(self, numbers: Sequence[int]) -> Iterator[tuple[int, str, str]]:
+        return self._rows(
+            "json_extract(content, '$.question'), coalesce(json_extract(content, '$.answer'), '')", numbers
+        )
+
+    def anatomy_and_modality(self, numbers: Sequence[int]) -> list[tuple[str | None, str | None]]:
+        topics = "sample JOIN topic USING (dataset_id, topic)"
+        query = f"SELECT anatomy, modality FROM {topics} WHERE number {_CHOSEN}"
+        with self._database.reading() as connection:
+            return [tuple(row) for row in connection.exec_driver_sql(query, (json.dumps(numbers),))]
+
     def scan_keys(self, dataset: Dataset) -> tuple[list[int], list[int], dict[int, str | None]]:
         """The dataset's numbers, the scan of each, and each scan's patient."""
         columns = "json_group_array(number), json_group_array(scan)"

@@ -45,13 +45,14 @@ class QueuePanel(QWidget):
         self.list = CaseList(thumbnails)
         self.list.pressed.connect(self._go_to)
         self.progress_text = label(role="caption", wrap=True)
-        self.progress_text.setContentsMargins(16, 12, 8, 16)
+        foot = row(self.progress_text)
+        foot.setContentsMargins(16, 12, 8, 16)
         top = QWidget()
         top.setMinimumHeight(43)
         top.setLayout(row(self.search, self.filter_button, margin=6, spacing=0))
         parts = column(top, divider(), self.choices, self.chips, spacing=0)
         parts.addSpacing(6)
-        self.setLayout(column(parts, self.list, self.progress_text, grow=self.list, spacing=0))
+        self.setLayout(column(parts, self.list, foot, grow=self.list, spacing=0))
 
     def set_review(self, review: Review | None) -> None:
         self.review = review
@@ -99,8 +100,9 @@ class QueuePanel(QWidget):
             self.review.set_filter(wanted)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if not (is_press and isinstance(event, QKeyEvent) and event.key() in _LEAVING_KEYS):
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() not in _LEAVING_KEYS:
             return False
         self._search()
         self._home.setFocus()
