@@ -26,7 +26,7 @@ class CaseIndex:
     def __init__(self, project: Project) -> None:
         self.datasets = [each.id for each in project.samples.datasets()]
         order, firsts = project.samples.number_array(), project.samples.cases()
-        self._repeats = _hidden_repeats(project, order)
+        self.repeats = _hidden_repeats(project, order)
         self.of: Numbers = np.zeros_like(firsts)  # By sample number.
         if project.samples.has_own_order:
             cases = self._in_own_order(order, firsts, project.packet.practice if project.packet else 0)
@@ -35,10 +35,6 @@ class CaseIndex:
         else:
             self._order, self._starts = order, _cut(starts_of(firsts[order]))
         self.of[self._order] = np.repeat(np.arange(1, len(self._starts)), np.diff(self._starts))
-
-    @property
-    def has_repeats(self) -> bool:
-        return bool(self._repeats)
 
     def members(self, case: int) -> list[int]:
         """The numbers of its samples. There are none if there is no such case."""
@@ -51,7 +47,7 @@ class CaseIndex:
         """A repeat is a case by itself, and practice stays apart from what counts."""
         grouped: dict[Hashable, list[int]] = {}
         for place, number in enumerate(order.tolist()):
-            key = number if number in self._repeats else (firsts[number], place < practice)
+            key = number if number in self.repeats else (firsts[number], place < practice)
             grouped.setdefault(key, []).append(number)
         cases: list[list[int]] = []
         waiting: list[list[int]] = []
@@ -59,7 +55,7 @@ class CaseIndex:
             waiting.append(case)
             # A repeat that would come straight after its own scan waits for another case to pass.
             for each in (case, *waiting[:-1]):
-                is_repeat = each[0] in self._repeats
+                is_repeat = each[0] in self.repeats
                 if not (is_repeat and cases and firsts[cases[-1][0]] == firsts[each[0]]):
                     cases.append(each)
                     waiting.remove(each)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from enum import Enum, auto
+from typing import Any
 
 from medreview.domain import edits
 from medreview.domain.correction import Correction, corrected, correction_between
@@ -372,7 +373,9 @@ class Review:
                 message += " It is no vote: you have seen other reads of it."
             self._move_on(message)
 
-        self._commit(current.number, entries, saved)
+        following = self.queue.next_to_do()
+        place = None if following is None else self._place_at(following)
+        self._commit(current.number, entries, saved, place)
 
     def _follow_up_to(self, form: Form) -> FollowUp | None:
         assert self.current and self.edited
@@ -408,7 +411,11 @@ class Review:
         self._commit(entry.number, entry.withdrawals(self.work), withdrawn)
 
     def _commit(
-        self, number: int, entries: dict[int, Entry], done: Callable[[dict[int, Decision | None]], None]
+        self,
+        number: int,
+        entries: dict[int, Entry],
+        done: Callable[[dict[int, Decision | None]], None],
+        place: dict[str, Any] | None = None,
     ) -> None:
         def ended() -> None:
             self.saving = False
@@ -432,7 +439,7 @@ class Review:
             self.say(f"Not saved. {error} {advice}", warning=True)
 
         self.saving = True
-        self.work.append(entries, committed, failed)
+        self.work.append(entries, committed, failed, place)
         self.say("Saving…")
 
     def _restore(self, entry: Edited) -> Edited:
@@ -482,6 +489,10 @@ class Review:
         if number is not None:
             self._lifted = self._lifted_for(number)
             self.current = self.work.sample(number)
+            if (
+                number in self.work.case_index.repeats
+            ):  # It shares no view or measurement with its first showing.
+                self.current = replace(self.current, case=self.current.uid)
             if Lifted.ANSWER not in self._lifted:
                 self.current = replace(self.current, sample=without_answer(self.current.sample))
             self.edited = corrected(self.current.sample, self._correction(number))
@@ -491,10 +502,16 @@ class Review:
                 )
             if (draft := self.work.drafts.get(number)) and draft.verdict:
                 self._judgement.form = Form(draft.verdict, draft.reasons, draft.note)
-            self.work.keep_place({"sample": self.current.uid, "filter": asdict(self.queue.filter)})
+            self.work.keep_place(self._place_at(self.queue.position))
         if not same:
             self.images = Images.LOADING
         self._notify(ReviewChange.EDIT if same else ReviewChange.SAMPLE)
+
+    def _place_at(self, position: int) -> dict[str, Any]:
+        return {
+            "sample": self.work.sample(self.queue.numbers[position]).uid,
+            "filter": asdict(self.queue.filter),
+        }
 
     def _lifted_for(self, number: int) -> Lifted:
         return self.lifted

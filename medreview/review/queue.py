@@ -65,6 +65,9 @@ class Queue:
         return [position_of[number] for number in self._work.shown_among(list(position_of), self.current)]
 
     def position_of(self, number: int) -> int | None:
+        for position in self.positions_in(self.case) if self.numbers else ():
+            if self.numbers[position] == number:  # Nearly always, and it spares a look at half a million.
+                return position
         is_it = self._numbers == number
         return int(is_it.argmax()) if is_it.any() else None
 

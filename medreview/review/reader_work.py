@@ -197,12 +197,22 @@ class ReaderWork:
             self.flush()
 
     def append(
-        self, entries: dict[int, Entry], done: Callable[[dict[int, Decision | None]], object], failed: Failed
+        self,
+        entries: dict[int, Entry],
+        done: Callable[[dict[int, Decision | None]], object],
+        failed: Failed,
+        place: dict[str, Any] | None = None,
     ) -> None:
-        """Memory changes only after the commit. `done` then gets the verdicts that stood before, if any."""
+        """Memory changes only after the commit. `done` then gets the verdicts that stood before, if any.
+
+        `place` is where the reader goes next. Written with the verdict, it needs no commit of its own.
+        """
+        settings = {self._place_key: place} if place and self.kind is Kind.INDEPENDENT else {}
 
         def committed(appended: list[Appended]) -> None:
             self._appending = False
+            if settings:
+                self.place, self._place_unwritten = settings[self._place_key], False
             before = {
                 number: self._take_in(number, each, entry.draft)
                 for (number, entry), each in zip(entries.items(), appended, strict=True)
@@ -220,7 +230,7 @@ class ReaderWork:
 
         # No flush starts meanwhile, or a draft could be written after the decision that ends it.
         self._appending = True
-        store = partial(self.project.decisions.append_over_own, list(entries.values()), self.kind)
+        store = partial(self.project.decisions.append_over_own, list(entries.values()), self.kind, settings)
         self.jobs.write(store, committed, refused)
 
     def _take_in(self, number: int, appended: Appended, draft: Draft | None) -> Decision | None:

@@ -67,7 +67,7 @@ def case_row(work: ReaderWork, queue: Queue, case: int, lifted: Lifted) -> CaseR
 
 def pictured(work: ReaderWork, queue: Queue, case: int) -> StoredSample | None:
     """The sample whose first image is the case's thumbnail."""
-    if work.case_index.has_repeats:  # The same picture twice in the list would give one away.
+    if work.case_index.repeats:  # The same picture twice in the list would give one away.
         return None
     first = work.sample(queue.numbers[queue.positions_in(case)[0]])
     return first if first.sample.images else None

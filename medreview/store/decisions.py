@@ -1,8 +1,8 @@
 """Readers, their log of decisions, and their drafts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, insert
@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.store.database import Database, StoreError
 from medreview.store.records import Store, read_records
-from medreview.store.settings import PROJECT_ID, read_packet, read_setting
+from medreview.store.settings import PROJECT_ID, put_setting, read_packet, read_setting
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
 
@@ -63,14 +63,21 @@ class DecisionStore(Store):
             decision = replace(decision, round_id=self.packet.round_id)
         self._write(insert(DecisionRow), asdict(decision))
 
-    def append_over_own(self, entries: Sequence[Entry], within: Kind) -> list[Appended]:
-        """All or none. Each replaces what its reader last decided on that sample, in whichever window."""
+    def append_over_own(
+        self, entries: Sequence[Entry], within: Kind, settings: Mapping[str, Any] | None = None
+    ) -> list[Appended]:
+        """All or none. Each replaces what its reader last decided on that sample, in whichever window.
+
+        `settings` are saved in the same commit.
+        """
         if self.packet:
             round_id = self.packet.round_id
             entries = [each._replace(decision=replace(each.decision, round_id=round_id)) for each in entries]
         self.put_back_missing()
         with self._database.writing() as connection:
             appended = [_append_over_own(connection, entry, within) for entry in entries]
+            for key, value in (settings or {}).items():
+                put_setting(connection, key, value)
         if self._reader:
             self._held += [each.stored for each in appended if each.stored.reader_id == self._reader.id]
         return appended

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, insert, select
 from sqlmodel import col
 
 from medreview.domain.round import Packet
@@ -29,7 +29,11 @@ def read_setting(database: Database, key: str) -> Any:
 
 def save_setting(database: Database, key: str, value: Any) -> None:
     with database.writing() as connection:
-        connection.execute(insert(SettingRow).prefix_with("OR REPLACE"), {"key": key, "value": value})
+        put_setting(connection, key, value)
+
+
+def put_setting(connection: Connection, key: str, value: Any) -> None:
+    connection.execute(insert(SettingRow).prefix_with("OR REPLACE"), {"key": key, "value": value})
 
 
 def read_packet(database: Database) -> Packet | None:

@@ -41,6 +41,6 @@ def wrong_pixels():
 
 
 def lost_verdict():
-    DecisionStore.append_over_own = lambda store, entries, _: [
+    DecisionStore.append_over_own = lambda store, entries, *_: [
         Appended(each.decision, None) for each in entries
     ]

@@ -94,9 +94,12 @@ def test_a_hidden_repeat_is_a_case_apart_that_takes_a_verdict_of_its_own(tmp_pat
         for case, row in enumerate(rows(review)):
             if row.total == 1:
                 assert scans.index(scans[case]) < case - 1
+        keys = set()
         for done in range(18):
+            keys.add(review.current.case)
             assert (review.progress.done, review.visible().decision) == (done, None)
             do(review, "accept")
+        assert len(keys) == 8
 
 
 def test_a_repeat_is_never_a_twin_even_on_a_packets_only_scan(tmp_path):

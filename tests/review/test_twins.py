@@ -17,10 +17,9 @@ from medreview.rounds.agreement.pairs import agreement_of
 from medreview.rounds.agreement.readers import reader_figures
 from medreview.rounds.assigning import assign
 from medreview.rounds.ledger import Ledger
-from medreview.rounds.merging import merge_packets
+from medreview.rounds.merging import merge_packets, round_progress
 from medreview.rounds.packets.reading import finish, loose_ends
 from medreview.rounds.planning import Panellist, Plan
-from medreview.rounds.progress import round_progress
 from medreview.store.project import Project
 
 
