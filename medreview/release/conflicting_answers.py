@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from medreview.domain.flag import Evidence, Flag, Severity
@@ -13,6 +14,18 @@ from medreview.evidence.synonyms import canonical, is_none_of_the_above, spellin
 CONFLICT = "conflicting answers"
 _MOST_OTHERS = 10
 _YES_OR_NO = {"yes", "no"}
+# As `words_of` spells them. No two words of one set can both be the answer.
+_OPPOSITES = (
+    _YES_OR_NO,
+    {"left", "right"},
+    {"upper", "lower"},
+    {"improved", "stable", "worsened"},
+    {"increased", "stable", "decreased"},
+    {"larger", "smaller"},
+    {"present", "absent"},
+    {"normal", "abnormal"},
+    {"benign", "malignant"},
+)
 
 
 class _Answered(NamedTuple):
@@ -51,20 +64,20 @@ class Conflicts:
     def _flag(self, own: _Answered, meaning: str, answers: dict[str, list[_Answered]]) -> Iterator[Flag]:
         """Among options, another answer conflicts only if it is offered here too, and called wrong."""
         closed = list(map(canonical, own.offered)) or (_YES_OR_NO if meaning in _YES_OR_NO else ())
-        if closed:
-            rivals = [answers[each] for each in closed if each != meaning and each in answers]
-        else:
-            rivals = [alike for _, alike in zip(range(_MOST_OTHERS), answers.values(), strict=False)]
-            rivals = [
-                each for each in rivals if each is not answers.get(meaning) and self._differ(own, each[0])
-            ]
+        rivals = [answers[each] for each in closed if each != meaning and each in answers]
+        severity = Severity.ERROR
+        if not rivals:
+            compared = [alike for each, alike in islice(answers.items(), _MOST_OTHERS) if each != meaning]
+            rivals = [alike for alike in compared if _are_opposite(own, alike[0])]
+            if not rivals and not closed:
+                rivals = [alike for alike in compared if self._differ(own, alike[0])]
+                severity = Severity.WARNING
         if rivals:
             others = tuple(each.uid for alike in rivals for each in alike[:_MOST_OTHERS])[:_MOST_OTHERS]
             message = (
                 f"The answer is {quoted(own.answer)} here, but {quoted(rivals[0][0].answer)} "
                 "where the same question is asked of the same images."
             )
-            severity = Severity.ERROR if closed else Severity.WARNING
             yield Flag(own.uid, CONFLICT, severity, message, Evidence(others=others))
 
     def _differ(self, one: _Answered, other: _Answered) -> bool:
@@ -72,3 +85,14 @@ class Conflicts:
         first, second = set(words_of(one.answer)), set(words_of(other.answer))
         is_short = max(len(first), len(second)) <= self._rules["conflicts"]["short_answer_words"]
         return is_short and not (first <= second or second <= first)
+
+
+def _are_opposite(one: _Answered, other: _Answered) -> bool:
+    """As "left" and "the right lung" are. With two lists of options, it may be two questions."""
+    if one.offered and other.offered:
+        return False
+    first, second = set(words_of(one.answer)), set(words_of(other.answer))
+    for words in _OPPOSITES:
+        if first & words and second & words and (first & words).isdisjoint(second):
+            return first - words <= second or second - words <= first
+    return False

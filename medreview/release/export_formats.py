@@ -73,12 +73,6 @@ def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress:
     warnings = copies.problems
     if any(file.startswith("images/") for file in files):
         warnings.append(IMAGE_WARNING)
-    there = {f"images/{file}" for file in files_in(curated.folder / "images")}
-    if others := there.difference(files):
-        warnings.append(
-            f"Files in the folder “images” that this format did not write: {len(others):,}. They may show "
-            "samples that are now held back. Export into an empty folder before you pass it on."
-        )
     return warnings
 
 

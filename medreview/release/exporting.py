@@ -15,7 +15,12 @@ from medreview.domain.sample import Sample
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.release.development import unique_id
-from medreview.release.export_folder import check_not_a_moved_source, check_place, stale_files
+from medreview.release.export_folder import (
+    check_not_a_moved_source,
+    check_place,
+    leftover_warnings,
+    stale_files,
+)
 from medreview.release.export_formats import format_named, write_format
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.runtime.thread_tuning import as_background_work
@@ -54,7 +59,10 @@ class ExportReport:
             f"This format cannot hold {what}: {count} affected." for what, count in self.not_held.items()
         ]
         if self.removed:
-            lines.append(f"Removed from the earlier export: {', '.join(self.removed)}.")
+            names = [file for file in self.removed if not file.startswith("images/")]
+            if len(names) < len(self.removed):
+                names.append(f"{len(self.removed) - len(names):,} of its images")
+            lines.append(f"Removed from the earlier export: {', '.join(names)}.")
         if self.drafts:
             lines.append(f"Drafts that wait for a verdict, and were not applied: {self.drafts}.")
         return "\n".join(lines)
@@ -87,6 +95,9 @@ def export_test_set(
         curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch)
         plugin_warnings = write_format(format_name, curated, project.id, progress)
         files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
+        images = [file for file in files if file.startswith("images/")]
+        stale = stale_files(project, folder, files, kind)
+        warnings = [*plugin_warnings, *curated.warnings, *eligibility.remarks(selection.kept)]
         report = ExportReport(
             len(selection.kept),
             selection.statuses[Status.ACCEPTED],
@@ -95,11 +106,11 @@ def export_test_set(
             _waiting_drafts(project, numbers),
             dict(curated.not_held.most_common()),
             tuple(file for file in files if not file.startswith("images/")),
-            tuple(stale_files(project, folder, files, kind)),
-            warnings=(*plugin_warnings, *curated.warnings, *eligibility.remarks(selection.kept)),
+            tuple(stale),
+            warnings=(*warnings, *leftover_warnings(folder, [*files, *stale])),
             held_back=dict(selection.held_back.most_common()),
         )
-        summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME}
+        summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME, "images": images}
         del summary["warnings"]  # They name folders, for the sender alone.
         (staging / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
         files.append("summary.json")

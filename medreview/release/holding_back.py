@@ -4,7 +4,7 @@ A new reason for holding back belongs in `_Findings.reasons`, and then holds in 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -28,6 +28,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.stale_trace import stale_step
 from medreview.domain.verdict import Verdict
 from medreview.evidence.rules import load_rules
+from medreview.evidence.synonyms import is_none_of_the_above
 from medreview.release.conflicting_answers import CONFLICT, Conflicts
 from medreview.release.leakage import OverlapIndex, PatientImages, patient_images
 from medreview.release.manifest import Manifest, unpacked
@@ -61,7 +62,8 @@ class Eligibility:
     outcomes: dict[int, Outcome]  # Of those that were reviewed, each with the correction to apply.
     held: dict[int, str]  # Those that no export may hold, each with the reason why.
     without_trace: set[int]
-    passed_with_errors: set[int]
+    with_errors: set[int]  # By the last audit, which may be older than a correction.
+    differing: set[int]  # Open answers that differ from another's to the same question, but are not opposite.
 
     def remarks(self, exported: Collection[int]) -> list[str]:
         """What else its reader should know of an export that holds these samples."""
@@ -71,9 +73,21 @@ class Eligibility:
                 f"Written without their trace: {count}. The answer was corrected, "
                 "and no reader has said that the trace still holds."
             )
-        if count := len(self.passed_with_errors.intersection(exported)):
+        flagged = self.with_errors.intersection(exported)
+        statuses = Counter(self.outcomes.get(number, NOT_REVIEWED).status for number in flagged)
+        if count := statuses[Status.ACCEPTED]:
             remarks.append(
                 f"Written although the audit found an error, because readers passed them: {count}."
+            )
+        if count := statuses[Status.CORRECTED]:
+            remarks.append(
+                f"Written as readers corrected them, with an error from the last audit: {count}. "
+                "An audit from before the correction judged them as they came."
+            )
+        if count := len(self.differing.intersection(exported)):
+            remarks.append(
+                f"Written although another sample answers the same question in other words: {count}. "
+                f"The audit lists them under “{CONFLICT}”."
             )
         return remarks
 
@@ -92,7 +106,8 @@ def export_eligibility(
         {number: outcome for number, outcome in findings.outcomes.items() if number in numbers},
         findings.held,
         findings.without_trace,
-        _with_errors(project, as_corrected=True) & findings.passed,
+        _with_errors(project, as_corrected=True),
+        findings.differing,
     )
 
 
@@ -119,6 +134,7 @@ class _Findings:
         self.outcomes = {n: each for n, each in self._ledger.outcomes(rule).items() if each != NOT_REVIEWED}
         self.held: dict[int, str] = {}
         self.without_trace: set[int] = set()
+        self.differing: set[int] = set()
         changed = [number for number, each in self.outcomes.items() if each.status is Status.CORRECTED]
         for stored in project.samples.each(changed):
             self._check_correction(stored)
@@ -184,11 +200,12 @@ class _Findings:
 
     def _twins(self, group: list[StoredSample]) -> _Reasons:
         """A refuted answer counts against a twin that was passed too: its readers contradict each other."""
-        refuted, faulty = {}, []
+        refuted, refuted_claims, faulty = {}, set(), []
         for each in group:
             standing = self._ledger.standing(each.number)
             if is_found_so_far(standing, self._rule, refutes):
                 refuted[twin_key(each.sample)] = each.number
+                refuted_claims.add(_claim(each.sample))
             elif is_found_so_far(standing, self._rule, finds_a_fault):
                 faulty.append(_with_evidence(each.sample))
         if not refuted and not faulty:
@@ -197,13 +214,18 @@ class _Findings:
             sample = self._as_exported(each)
             if refuted.get(twin_key(sample), each.number) != each.number:
                 yield each.number, REFUTED_TWIN
-            elif each.number not in self.passed and _with_evidence(sample) in faulty:
+            elif each.number in self.passed:
+                continue  # Among other options, the same answer may be the best.
+            elif _claim(sample) in refuted_claims and twin_key(sample) not in refuted:
+                yield each.number, REFUTED_TWIN
+            elif _with_evidence(sample) in faulty:
                 yield each.number, FAULTY_TWIN
 
     def _conflicting(self, group: list[StoredSample]) -> _Reasons:
         """An answer that readers passed stands against one that they did not."""
         left = [each for each in group if each.number not in self.held]
         unpassed = self._in_conflict(left) - self.passed
+        self.differing |= self._in_conflict(left, Severity.WARNING)
         # A row that its author mended and imported again stands against the row as it was.
         newest = {_row(each): each.dataset.id for each in sorted(left, key=lambda each: each.dataset.id)}
         replaced = {each.number for each in left if newest[_row(each)] != each.dataset.id} & unpassed
@@ -213,11 +235,11 @@ class _Findings:
         yield from ((number, REPLACED) for number in replaced)
         yield from ((number, CONFLICTING) for number in unpassed | passed)
 
-    def _in_conflict(self, samples: list[StoredSample]) -> set[int]:
+    def _in_conflict(self, samples: list[StoredSample], severity: Severity = Severity.ERROR) -> set[int]:
         conflicts = Conflicts(self._audit_rules)
         for each in samples:
             conflicts.add(each.uid, self._as_exported(each))
-        uids = {flag.sample_uid for flag in conflicts.flags() if flag.severity is Severity.ERROR}
+        uids = {flag.sample_uid for flag in conflicts.flags() if flag.severity is severity}
         return {each.number for each in samples if each.uid in uids}
 
     def _as_exported(self, stored: StoredSample) -> Sample:
@@ -238,6 +260,13 @@ def _with_errors(project: Project, as_corrected: bool) -> set[int]:
 
 def _row(stored: StoredSample) -> tuple[str, str]:
     return stored.dataset.origin, stored.sample.id
+
+
+def _claim(sample: Sample) -> Hashable:
+    """What it says of its images, whichever other options are offered."""
+    if sample.key is None or is_none_of_the_above(sample.options[sample.key]):
+        return twin_key(sample)
+    return twin_key(sample.replace(answer=sample.options[sample.key], options={}, key=None))
 
 
 def _with_evidence(sample: Sample) -> object:

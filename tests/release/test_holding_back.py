@@ -1,5 +1,6 @@
 """Nothing that is known to be unsound leaves, by any way out."""
 
+import base64
 import json
 import shutil
 
@@ -212,3 +213,81 @@ def test_a_frozen_release_stays_as_it_is_and_says_what_was_learnt_since(tmp_path
     test, _, result = released(path, capsys)
     assert test == before
     assert any(f"2 of its test set would be held back: {why.WRONG_MASK}" in w for w in result["warnings"])
+
+
+def open_sample(folder, name, answer):
+    return sample(folder, name, 1, "What is seen?", options={}, key=None, answer=answer)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "held"),
+    [
+        ("Left", "right", 2),
+        ("left", "In the right lung", 2),
+        ("The effusion has worsened since then", "The effusion has improved since then", 2),
+        ("no change", "Worse", 2),
+        ("left", "left and right", 0),
+        ("left kidney", "right of the spine", 0),
+    ],
+)
+def test_opposite_open_answers_are_held_back(tmp_path, one, other, held):
+    path = write_project(tmp_path, [open_sample(tmp_path, "a", one), open_sample(tmp_path, "b", other)])
+    judge(path)
+    rows, report = exported(path)
+    assert (len(rows), report.held_back.get(why.CONFLICTING, 0)) == (2 - held, held)
+
+
+def test_open_answers_that_merely_differ_go_out_with_a_warning(tmp_path):
+    path = write_project(tmp_path, [open_sample(tmp_path, "a", "cyst"), open_sample(tmp_path, "b", "mass")])
+    judge(path)
+    rows, report = exported(path)
+    assert len(rows) == 2
+    assert any("the same question in other words: 2." in each for each in report.warnings)
+
+
+def test_a_wrong_answer_is_held_back_among_other_options_until_it_is_passed(tmp_path):
+    three = {"A": "left", "B": "right", "C": "both"}
+    records = [
+        sample(tmp_path, "rejected", 1, "What is seen?"),
+        sample(tmp_path, "three options", 1, "What is seen?", options=three),
+        open_sample(tmp_path, "open", "Left"),
+    ]
+    path = write_project(tmp_path, records)
+    judge(path, NO, only=["rejected"])
+    assert exported(path, unreviewed=True)[1].held_back == {why.REFUTED_TWIN: 2}
+    judge(path, only=["three options"])
+    assert set(exported(path, unreviewed=True)[0]) == {"three options"}
+
+
+def test_a_correction_is_not_said_to_have_passed_the_error_that_it_mended(tmp_path, capsys):
+    alike = {"options": {"A": "left", "B": "left"}}
+    path = write_project(tmp_path, [sample(tmp_path, name, 1, **alike) for name in ("passed", "mended")])
+    command(capsys, "audit", path)
+    judge(path, only=["passed"])
+    judge(path, YES, only=["mended"], correction={"options": {"A": "left", "B": "right"}})
+    said = " ".join(exported(path)[1].warnings)
+    assert "readers passed them: 1." in said and "error from the last audit: 1." in said
+    command(capsys, "audit", path)
+    assert "the last audit" not in " ".join(exported(path)[1].warnings)
+
+
+def test_exporting_again_removes_the_images_of_samples_now_held_back(tmp_path):
+    records = [sample(tmp_path, name, scan) for scan, name in enumerate(("kept", "named"))]
+    pictures = [base64.b64encode((tmp_path / f"{scan}.png").read_bytes()).decode() for scan in (0, 1)]
+    rows = [
+        f"{each['id']}\t{each['question']}\tleft\t{data}"
+        for each, data in zip(records, pictures, strict=True)
+    ]
+    (tmp_path / "set.tsv").write_text("\n".join(["index\tquestion\tanswer\timage", *rows]))
+    import_files(path := tmp_path / "p.medreview", [tmp_path / "set.tsv"], ImportOptions())
+    judge(path)
+    exported(path)
+    images = tmp_path / "out/images"
+    assert len(list(images.iterdir())) == 2
+    (images / "mine.png").write_bytes(b"")
+    judge(path, NO, only=["named"], reasons=(Reason.IDENTIFIER_VISIBLE,))
+    rows, report = exported(path)
+    left = {f"images/{file.name}" for file in images.iterdir()}
+    assert left == {rows["kept"]["images"][0]["path"], "images/mine.png"}
+    assert "Removed from the earlier export: 1 of its images." in str(report)
+    assert any("did not write: 1." in each for each in report.warnings)
