@@ -70,12 +70,13 @@ def test_the_manuals_format_gets_what_may_leave_and_no_name(path, tmp_path, monk
     assert NAME.encode() not in copy.read_bytes() + copy.name.encode()
 
 
-def test_copies_of_an_earlier_export_do_not_stay_unmentioned(project, path, tmp_path, monkeypatch):
+def test_copies_of_an_earlier_export_do_not_stay(project, path, tmp_path, monkeypatch):
     install_the_manuals_example(tmp_path, monkeypatch)
     assert project.export(tmp_path / "out", format="prompts", unreviewed=True)["exported"] == 3
     judge(path, NO, only={"s2"})
-    warnings = project.export(tmp_path / "out", format="prompts", unreviewed=True)["warnings"]
-    assert "did not write: 1." in warnings[-1]
+    assert len(list((tmp_path / "out/images").iterdir())) == 3
+    project.export(tmp_path / "out", format="prompts", unreviewed=True)
+    assert len(list((tmp_path / "out/images").iterdir())) == 2
 
 
 def test_an_error_holds_a_sample_back_and_no_flag_reaches_a_packet(project, add, tmp_path):
