@@ -9,7 +9,7 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import Place, plain_problem, wrong_value
-from medreview.runtime.resource_files import RESOURCES, home_folder
+from medreview.runtime.resource_files import home_folder, resource_table
 
 Rules = dict[str, Any]
 
@@ -26,7 +26,7 @@ def load_rules(name: str) -> Rules:
 
 @lru_cache(16)
 def _rules(own: Path, content: bytes) -> Rules:
-    ours = tomllib.loads((RESOURCES / "rules" / own.name).read_text(encoding="utf-8"))
+    ours = resource_table(f"rules/{own.stem}")
     with rule_problems_explained(own.stem):
         return _laid_over(ours, tomllib.loads(content.decode("utf-8-sig")))
 

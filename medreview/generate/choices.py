@@ -65,7 +65,7 @@ class KeySpreader:
             self._keys.update([(sample.task, count, place), (_ALL, count, place)])
 
 
-def but_for_order(sample: Sample) -> tuple[object, ...]:
+def without_option_order(sample: Sample) -> tuple[object, ...]:
     """Equal for two samples that differ only in the order of their options."""
     rest = sample.replace(options={}, key=None).to_record()
     return rest, sorted(sample.options.values()), sample.options.get(sample.key or "")

@@ -9,7 +9,7 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
-from medreview.generate.choices import KeySpreader, but_for_order, ends_with_none
+from medreview.generate.choices import KeySpreader, ends_with_none, without_option_order
 from medreview.generate.generator import GenerateOptions, Generator, Unit
 from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
@@ -59,7 +59,7 @@ def add_traps(
     def copy_of(sample: Sample) -> Sample:
         if tally.samples % 200 == 0:
             progress("Changing the options", tally.samples, len(numbers))
-        new = traps.laid_in(sample)
+        new = traps.applied_to(sample)
         if not ends_with_none(new):
             why = "it has under three options, no key, or options that refer to each other"
             tally.skip("None of the above", why, sample.id)
@@ -122,7 +122,7 @@ def _generate(
 
     def made() -> Iterator[Sample]:
         for done, unit in enumerate(units):
-            progress("Spreading the keys", done, len(units))
+            progress("Ordering the options", done, len(units))
             result = runner.result_of(unit)
             for skipped in result.skipped:
                 tally.skip(skipped.what, skipped.why, unit.name)
@@ -130,7 +130,7 @@ def _generate(
             for sample in result.samples:
                 sample = sample.with_paths(relative)
                 if traps:
-                    sample = traps.laid_in(sample)
+                    sample = traps.applied_to(sample)
                 tally.count(sample)
                 yield sample
 
@@ -154,7 +154,7 @@ def _new_with_keys_spread(
         spreader.count(each.sample)
     for sample in samples:
         earlier = project.samples.each(stored.get(sample.id, ()))
-        if not any(but_for_order(each.sample) == but_for_order(sample) for each in earlier):
+        if not any(without_option_order(each.sample) == without_option_order(sample) for each in earlier):
             sample = spreader.spread(sample)
             spreader.count(sample)
             yield sample

@@ -25,7 +25,7 @@ class Traps:
         self._share, self._seed, self._rules = share, seed, load_rules("mri")
         self._overlap = lru_cache(50_000)(self._may_both_be_true)
 
-    def laid_in(self, sample: Sample) -> Sample:
+    def applied_to(self, sample: Sample) -> Sample:
         """With traps, every question loses one option. Otherwise their number would give a trap away."""
         texts = list(sample.options.values())[: len(sample.options) - ends_with_none(sample)]
         if sample.key is None or len(texts) < _FEWEST_OPTIONS or any(map(_ABOUT_OTHERS.search, texts)):

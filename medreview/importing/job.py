@@ -11,7 +11,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.formats.questions.checking import CheckedBatch, checked
 from medreview.formats.questions.reading import ImportOptions
 from medreview.importing.background_parsing import converted_in_background
-from medreview.importing.name_conflicts import Arrival, check_name_conflicts, follow_images
+from medreview.importing.name_conflicts import ImportedFile, check_name_conflicts, follow_images
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import EMBEDDED, with_way_from
 from medreview.store.project import Project
@@ -64,12 +64,12 @@ def import_files(
     """A project given by path is created if need be, and only if the import succeeds."""
     options = options or ImportOptions()
     reports: list[ImportReport] = []
-    arrivals: list[Arrival] = []
-    with as_background_work(), closing(_all_batches(paths, options, reports, arrivals, progress)) as batches:
+    imported: list[ImportedFile] = []
+    with as_background_work(), closing(_all_batches(paths, options, reports, imported, progress)) as batches:
         # Most imports are read whole by now, so that a fault in them leaves the project byte for byte.
         first = iter(list(islice(batches, _BATCHES_CHECKED_FIRST)))
         with target_project(project, removed_on=BaseException) as opened:
-            counts = _add(opened, chain(first, batches), arrivals, progress)
+            counts = _add(opened, chain(first, batches), imported, progress)
     return [
         replace(report, added=added, already_present=report.added - added)
         for report, added in zip(reports, counts, strict=True)
@@ -86,18 +86,18 @@ def question_files(path: Path) -> list[tuple[Path, str | None]]:
 
 
 def _add(
-    project: Project, batches: Iterable[Batch], arrivals: list[Arrival], progress: Progress
+    project: Project, batches: Iterable[Batch], imported: list[ImportedFile], progress: Progress
 ) -> list[int]:
-    """A file's arrival is listed once it has been read."""
+    """A file is listed in `imported` once it has been read."""
 
     def placed() -> Iterator[Batch]:
         for batch in batches:
             yield replace(batch, dataset=with_way_from(project.path, batch.dataset))
-        check_name_conflicts(project, arrivals)
+        check_name_conflicts(project, imported)
 
     earlier = project.samples.datasets()
     counts = project.samples.add(placed(), progress)
-    follow_images(project, earlier, arrivals)
+    follow_images(project, earlier, imported)
     return counts
 
 
@@ -105,7 +105,7 @@ def _all_batches(
     paths: Sequence[Path],
     options: ImportOptions,
     reports: list[ImportReport],
-    arrivals: list[Arrival],
+    imported: list[ImportedFile],
     progress: Progress,
 ) -> Generator[Batch, None, None]:
     for path, name_in_tree in [file for given in paths for file in question_files(given)]:
@@ -121,7 +121,7 @@ def _all_batches(
         reports.append(report)
         found = [name for name, is_found in last.images_found.items() if is_found]
         on_disk = [name for name in found if not EMBEDDED.fullmatch(name)]
-        arrivals.append(Arrival(last.batch.dataset, on_disk, bool(options.dataset), images is not None))
+        imported.append(ImportedFile(last.batch.dataset, on_disk, bool(options.dataset), images is not None))
 
 
 def _batches(

@@ -11,22 +11,22 @@ from medreview.store.dataset import Dataset, is_there
 from medreview.store.project import Project
 
 
-class Arrival(NamedTuple):
+class ImportedFile(NamedTuple):
     dataset: Dataset
     found: list[str]  # The paths of the image files that are there.
     is_named: bool  # The user chose the dataset's name.
     has_image_folder: bool  # And the folder of its images.
 
 
-def check_name_conflicts(project: Project, arrivals: Sequence[Arrival]) -> None:
+def check_name_conflicts(project: Project, imported: Sequence[ImportedFile]) -> None:
     """Files in two folders become one dataset only if one is a copy of the other, or the user says so."""
     earlier = project.samples.datasets()
-    for arrival in arrivals:
-        new = arrival.dataset
+    for file in imported:
+        new = file.dataset
         for old in (each for each in earlier if each.name == new.name and _is_elsewhere(each, new)):
-            if not arrival.is_named and _differ(old.origin, new.origin):
+            if not file.is_named and _differ(old.origin, new.origin):
                 why = "is another file"
-            elif path := next((p for p in arrival.found if _differ(old.locate(p), new.locate(p))), None):
+            elif path := next((p for p in file.found if _differ(old.locate(p), new.locate(p))), None):
                 why = f"means another image by {path}"
             else:
                 continue
@@ -37,9 +37,9 @@ def check_name_conflicts(project: Project, arrivals: Sequence[Arrival]) -> None:
         earlier.append(new)
 
 
-def follow_images(project: Project, earlier: Sequence[Dataset], arrivals: Sequence[Arrival]) -> None:
+def follow_images(project: Project, earlier: Sequence[Dataset], imported: Sequence[ImportedFile]) -> None:
     """The samples that were there already use the folder in which this import found their images."""
-    for new, found, _, has_image_folder in arrivals:
+    for new, found, _, has_image_folder in imported:
         for old in earlier if found else ():
             if old.name != new.name or not (old.origin == new.origin or _has_moved(old, new)):
                 continue

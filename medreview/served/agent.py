@@ -23,6 +23,7 @@ def reply_of(uid: str, message: Message) -> Reply:
 async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], options: AskOptions) -> Reply:
     """A failure keeps the trajectory as far as it came."""
     tools = [tool for tool in TOOLS if not (options.text_only and tool.name == _PICTURE_TOOL)]
+    names = [tool.name for tool in tools]
     offered = [{"type": "function", "function": asdict(tool)} for tool in tools]
     scan = next((image for image in sample.images if image.masks), next(iter(sample.images), None))
     steps: list[dict[str, Any]] = []
@@ -36,7 +37,7 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], opt
                 return replace(reply_of(uid, message), trajectory=tuple(steps))
             made, answers, pictures = [], [], list[str | bytes]()
             for call_id, name, arguments in calls:
-                if scan is None or name not in (names := [tool.name for tool in tools]):
+                if scan is None or name not in names:
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
                     result = await session.in_worker(call_tool, scan, name, arguments)
@@ -50,7 +51,8 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], opt
                 made.append({"id": call_id, "type": "function", "function": function})
                 answers.append({"role": "tool", "tool_call_id": call_id, "content": json.dumps(result)})
             turns = [*turns, {"role": "assistant", "content": message.said, "tool_calls": made}, *answers]
-            turns += [user_turn(*pictures)] if pictures else []  # A tool's own turn can hold only text.
+            if pictures:  # A tool's own turn can hold only text.
+                turns.append(user_turn(*pictures))
     except NoReply as problem:
         steps.append({"step": len(steps) + 1, "error": str(problem)})
         return Reply(uid, failure=str(problem), trajectory=tuple(steps))

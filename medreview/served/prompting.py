@@ -33,8 +33,10 @@ class AskOptions:
     @property
     def sends(self) -> str:
         things = ["questions, options and clinical histories"]
-        things += [] if self.text_only else ["rendered images (no headers, but any text burnt into them)"]
-        things += ["what the tools measure on the scans"] if self.agent else []
+        if not self.text_only:
+            things.append("rendered images (no headers, but any text burnt into them)")
+        if self.agent:
+            things.append("what the tools measure on the scans")
         return "; ".join([*things, *self.hints])
 
 

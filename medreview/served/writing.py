@@ -13,7 +13,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample, Step
 from medreview.domain.wording import counted
 from medreview.evidence.reports import Trajectory
-from medreview.formats.layouts.lomevqa import CHANGES, change_in
+from medreview.formats.fields.lomevqa_tasks import CHANGES, change_in
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.longitudinal import report_table
 from medreview.generate.longitudinal.visits import ExamWindow, windows_of

@@ -30,9 +30,9 @@ def stratified_draw(strata: Sequence[Sequence[T]], size: int, seed: object) -> l
     total = sum(map(len, strata))
     shares = [divmod(size * len(stratum), total) for stratum in strata]
     spare = size - sum(whole for whole, _ in shares)
-    lucky = set(sorted(range(len(strata)), key=lambda at: -shares[at][1])[:spare])
+    rounded_up = set(sorted(range(len(strata)), key=lambda at: -shares[at][1])[:spare])
     return [
         item
         for at, stratum in enumerate(strata)
-        for item in shuffled(stratum, seed)[: shares[at][0] + (at in lucky)]
+        for item in shuffled(stratum, seed)[: shares[at][0] + (at in rounded_up)]
     ]

@@ -27,14 +27,16 @@ def test_keys_are_even_in_each_task_and_none_of_the_above_stays_last():
 
 def test_the_option_alone_changes_nothing_else():
     before = question("Liver", "Spleen", "Kidney")
-    after = Traps(0, 0).laid_in(before)
+    after = Traps(0, 0).applied_to(before)
     assert after == before.replace(options=before.options | {"D": NONE_OF_THE_ABOVE})
-    assert Traps(0, 0).laid_in(after) == after
+    assert Traps(0, 0).applied_to(after) == after
 
 
 def test_traps_have_as_many_options_as_the_rest():
     traps = Traps(0.5, 0)
-    samples = [traps.laid_in(question("Liver", "Spleen", "Kidney", "Aorta", name=str(n))) for n in range(200)]
+    samples = [
+        traps.applied_to(question("Liver", "Spleen", "Kidney", "Aorta", name=str(n))) for n in range(200)
+    ]
     assert {len(each.options) for each in samples} == {4}
     laid = [each for each in samples if each.key == "D"]
     assert 75 < len(laid) < 125
@@ -49,7 +51,7 @@ def test_traps_have_as_many_options_as_the_rest():
     [("T2", "T2-weighted"), ("Round/Oval", "Oval"), ("Glioblastoma", "glioma"), ("Simple cyst", "Cyst")],
 )
 def test_no_trap_leaves_the_answer_under_another_name(answer, twin):
-    after = Traps(1, 0).laid_in(question(answer, "Abscess", twin, "FLAIR"))
+    after = Traps(1, 0).applied_to(question(answer, "Abscess", twin, "FLAIR"))
     assert list(after.options.values()) == [answer, "Abscess", "FLAIR", NONE_OF_THE_ABOVE]
     assert after.key == "A"
 
@@ -58,4 +60,4 @@ def test_no_trap_leaves_the_answer_under_another_name(answer, twin):
     "options", [("Yes", "No"), ("a", "b", "All of the above"), ("a", "b", "Both A and B")]
 )
 def test_some_questions_cannot_take_the_option(options):
-    assert Traps(1, 0).laid_in(question(*options)) == question(*options)
+    assert Traps(1, 0).applied_to(question(*options)) == question(*options)

@@ -19,7 +19,7 @@ _KIND_WORDS = {kind + ending: kind for kind in (*KINDS, PARENCHYMA) for ending i
     **dict.fromkeys(("tumour", "tumours", "cancer", "carcinoma", "metastasis", "metastases"), "tumor"),
     **dict.fromkeys(("mass", "masses", "nodule", "nodules"), "lesion"),
 }
-_IDLE = ("largest", "the", "of", "in", "mask", "seg", "segmentation")
+_FILLER = ("largest", "the", "of", "in", "mask", "seg", "segmentation")
 _RUN_TOGETHER = re.compile(r"(left|right|liver|kidney|lung|portal)(?=[a-z]{3})")
 _PAIRED_WORDS = {"kidney", "renal", "lung", "adrenal"}
 _SHORT_SIDES = {"l": "left", "lt": "left", "r": "right", "rt": "right"}
@@ -115,7 +115,7 @@ def target_of(text: str) -> Target:
     kinds = {_KIND_WORDS[word] for word in words if word in _KIND_WORDS}
     kind = next((each for each in (PARENCHYMA, *reversed(KINDS)) if each in kinds), None)
     sides = [side for side in SIDES if side in words]
-    rest = [word for word in words if word not in (*SIDES, *_KIND_WORDS, *_IDLE)]
+    rest = [word for word in words if word not in (*SIDES, *_KIND_WORDS, *_FILLER)]
     if kind in KINDS and "segment" not in rest:  # liver_tumor_2 is a tumour of the liver.
         rest = [word for word in rest if not word.isdigit()]
     site = " ".join(rest)

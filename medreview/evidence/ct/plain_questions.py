@@ -1,7 +1,7 @@
 """A plain question on one outlined structure's volume, mean HU or diameter, whatever its task is called.
 
-Each word must be the measure's, the structure's or idle. So "the volume of the liver after surgery" and "the
-maximum HU" are left alone.
+Each word must be the measure's, the structure's or filler. So "the volume of the liver after surgery" and
+"the maximum HU" are left alone.
 """
 
 import re
@@ -25,7 +25,7 @@ _MEASURES = {
 }
 _SIZE = re.compile(r"\b(?:how (?:large|big)|size)\b")  # The answer's unit tells which measure is meant.
 _SIZE_UNITS = {"volume": r"\d ?(?:cm\^?[3³]|ml\b|cc\b)", "diameter": r"\d ?[cm]m\b(?!\^)"}
-_IDLE = re.compile(
+_FILLER = re.compile(
     r"\b(?:what|s|is|are|the|this|that|of|in|on|for|please|give|state|report|measured?|calculate|compute"
     r"|total|whole|entire|patient|ct|mri|scan|image|value|units?|cubic|any direction"
     r"|[cm]m(?: ?3)?|ml|cc|(?:centi|milli)(?:met|lit)(?:re|er)s?)\b"
@@ -79,7 +79,7 @@ def _read(question: str) -> tuple[str | None, Target, bool] | None:
     measures = [name for name, words in _MEASURES.items() if words.search(stem)]
     if measures[1:] or not (measures or _SIZE.search(stem)):
         return None
-    rest = _IDLE.sub("", (_MEASURES[measures[0]] if measures else _SIZE).sub("", stem))
+    rest = _FILLER.sub("", (_MEASURES[measures[0]] if measures else _SIZE).sub("", stem))
     if {"left", "right"} <= set(rest.split()):
         return None
     return next(iter(measures), None), target_of(rest), _ALL.search(stem) is not None

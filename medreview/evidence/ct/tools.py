@@ -1,5 +1,6 @@
-"""DeepTumorVQA's four tools, answered from one image's own masks."""
+"""DeepTumorVQA's four tools, answered from one image's own masks and the rules."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,14 +12,15 @@ import numpy as np
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef
-from medreview.evidence.ct.knowledge import look_up
 from medreview.evidence.ct.names import Target, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import NoEvidence, Scan
+from medreview.evidence.rules import Rules, rules_folder
 
 Result = dict[str, Any]
 _CROP_PIXELS = 512
 _CROP_MARGIN_MM = 20
+CAVEAT = "A benchmark convention, not clinical guidance."
 
 
 def _volume(scan: Scan, target: Target) -> float:
@@ -171,3 +173,39 @@ def call_tool(image: ImageRef, name: str, arguments: Mapping[str, Any]) -> Resul
 def _scan_of(image: str) -> Scan:
     """An agent calls several tools on one scan, so the last ones stay in memory."""
     return Scan(ImageRef.model_validate_json(image))
+
+
+def rule_text(rules: Rules, name: str) -> str:
+    """With the thresholds in force, so that a user's own show in every question and trace."""
+    rule = rules[name]
+    return re.sub(r"\{(\w+)\}", lambda found: _threshold(rule, name, found[1]), rule["text"])
+
+
+def _threshold(rule: Rules, name: str, key: str) -> str:
+    value = rule.get(key)
+    if not isinstance(value, int | float):
+        raise MedReviewError(f"In {rules_folder() / 'ct.toml'}, {name}.text names {key}, which is no number.")
+    return f"{value:g}".replace("-", "−")
+
+
+def look_up(rules: Rules, query: str) -> Result:
+    words = _words(query)
+    scores = {
+        name: (
+            words == _words(name),
+            len(words & _words(f"{name} {rule.get('keywords', '')}")),
+            len(words & _words(name)),
+        )
+        for name, rule in rules.items()
+        if isinstance(rule, dict) and "text" in rule
+    }
+    best = max(scores, key=scores.__getitem__)
+    if not scores[best][1]:
+        return {"error": "No rule matches that query.", "topics": [name.replace("_", " ") for name in scores]}
+    return {"text": rule_text(rules, best), "source": rules[best].get("source", ""), "note": CAVEAT}
+
+
+def _words(text: str) -> set[str]:
+    return {
+        word.removesuffix("s") for word in re.findall("[a-z0-9]+", text.casefold().replace("tumour", "tumor"))
+    }

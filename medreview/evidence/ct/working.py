@@ -8,10 +8,10 @@ from medreview.domain.sample import Region, Step
 from medreview.domain.wording import sentence
 from medreview.evidence.ct import tools
 from medreview.evidence.ct.answer import shown
-from medreview.evidence.ct.knowledge import look_up, rule_text
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, UNENHANCED, Target, phase_of, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import Cut, Empty, Scan
+from medreview.evidence.ct.tools import look_up, rule_text
 from medreview.evidence.rules import Rules
 
 

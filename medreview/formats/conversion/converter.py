@@ -11,6 +11,7 @@ from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, Layout, fields_for, names_in
 from medreview.formats.fields.answers import complete_answer, letter_in
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest, place_boxes
+from medreview.formats.fields.lomevqa_tasks import task_in_name
 from medreview.formats.fields.options import (
     lettered,
     options_in,
@@ -51,6 +52,7 @@ class Converter:
 
     def __init__(self, layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> None:
         self.layout, self.mapping, self.source = layout, mapping, source
+        self.named_task = task_in_name(source.path)
         self._specs = {**self.layout.steps, **self.mapping}
         self._opened = {
             plain_name(name.partition(".")[0])
@@ -314,9 +316,8 @@ class Converter:
             given, texts = structured(record[name]), [step.text for step in new.trace]
             if isinstance(given, list):
                 whole = any(isinstance(item, dict) for item in given)
-                changes[name] = written_like(
-                    record[name], [s.to_record() for s in new.trace] if whole else texts
-                )
+                steps = [step.to_record() for step in new.trace] if whole else texts
+                changes[name] = written_like(record[name], steps)
             else:
                 changes[name] = "\n".join(texts)
         return changes

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.fields.answers import POSITION_KEYS
-from medreview.formats.fields.format_data import format_data
 from medreview.formats.files.source import Fields, plain_name
+from medreview.runtime.resource_files import resource_table
 
 NESTED = "questions"  # The key for a field that holds several questions on the record's images.
 TEXT_KEYS = ("id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "question")
@@ -83,7 +84,7 @@ def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
     mapping = {}
     if nested := [name for name, value in records[0].items() if _holds_questions(value)]:
         mapping[NESTED] = nested[0]
-    for key, usual in format_data("field_names").items():
+    for key, usual in resource_table("formats/field_names").items():
         whole = (found for spec in usual if len(found := fields_for(spec, names)) == spec.count(",") + 1)
         mapping[key] = ",".join(next(whole, []))
     if NESTED in mapping:  # A nested question's own id goes before its record's.
@@ -133,9 +134,8 @@ def _next_name(name: str) -> str | None:
 
 
 def _usual_image_names() -> list[str]:
-    return [
-        name for name in format_data("field_names")["images"] if name.startswith("im") and "," not in name
-    ]
+    usual = resource_table("formats/field_names")["images"]
+    return [name for name in usual if name.startswith("im") and "," not in name]
 
 
 def _image_fields(first: str, records: Sequence[Fields], names: list[str]) -> list[str]:
@@ -160,7 +160,7 @@ def _option_columns(names: Iterable[str]) -> list[str]:
             families.setdefault(found[1], {})[found[2]] = name
     for family in families.values():
         for marks in ("abcdefghijklmnopqrstuvwxyz", "0123456789", "123456789"):
-            run = marks[: next((index for index, mark in enumerate(marks) if mark not in family), None)]
+            run = list(takewhile(family.__contains__, marks))
             if len(run) > 1:
                 return [family[mark] for mark in run]
     return []

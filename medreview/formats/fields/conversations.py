@@ -98,9 +98,8 @@ def reply_turns(trace: Sequence[Step], answer: str) -> list[Turn]:
             call = {"name": step.tool.get("name", ""), "arguments": step.tool.get("arguments", {})}
             result = step.tool.get("result", "")
             turns.append(("function_call", _after(thoughts, json.dumps(call, ensure_ascii=False))))
-            turns.append(
-                ("observation", result if isinstance(result, str) else json.dumps(result, ensure_ascii=False))
-            )
+            said = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+            turns.append(("observation", said))
             thoughts = []
     return [*turns, ("gpt", _after(thoughts, answer))]
 

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from medreview.domain.file_problems import wrong_value
-from medreview.formats.fields.format_data import format_data
+from medreview.runtime.resource_files import resource_table
 
 # How a letter is written, and how to find it.
 _STYLES = {
@@ -82,9 +82,8 @@ def written_like(original: Any, value: Any) -> Any:
     """Undoes `structured`."""
     if not isinstance(original, str):
         return value
-    return (
-        repr(value) if original.lstrip().startswith(("['", "{'")) else json.dumps(value, ensure_ascii=False)
-    )
+    is_python = original.lstrip().startswith(("['", "{'"))
+    return repr(value) if is_python else json.dumps(value, ensure_ascii=False)
 
 
 def lettered(texts: list[Any]) -> dict[str, Any]:
@@ -149,4 +148,4 @@ def _style_of(texts: list[Any]) -> str | None:
 
 def _is_species(text: str) -> bool:
     """In "A. fumigatus", the letter stands for the genus."""
-    return "".join(text[2:].split()[:1]).strip(",;") in format_data("species").get(text[0], ())
+    return "".join(text[2:].split()[:1]).strip(",;") in resource_table("formats/species").get(text[0], ())

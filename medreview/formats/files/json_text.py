@@ -201,9 +201,8 @@ class _JsonStream:
         line = self._line_at(self._at)
         value = self._value()
         text, start, end = self._text, self._counted, self._at
-        return line, _checked(
-            self._source, line, value, text.count("{", start, end) + text.count("[", start, end)
-        )
+        brackets = text.count("{", start, end) + text.count("[", start, end)
+        return line, _checked(self._source, line, value, brackets)
 
     def _value(self) -> Any:
         self._read_more_if_near_the_end()

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from medreview.formats.files.source import Fields
+
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -18,14 +20,14 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
         writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
 
 
-def unguarded(row: dict[str, Any]) -> dict[str, Any]:
+def unescaped(row: Fields) -> Fields:
     """A row of such a file, without the apostrophes that kept its cells from running."""
-    guarded = [
+    escaped = [
         name
         for name, cell in row.items()
         if type(cell) is str and cell[:1] == "'" and cell[-1] != "'" and _FORMULA.match(cell, 1)
     ]
-    return row | {name: row[name][1:] for name in guarded} if guarded else row
+    return row | {name: row[name][1:] for name in escaped} if escaped else row
 
 
 def _cell(value: Any) -> str:

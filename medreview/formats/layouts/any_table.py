@@ -7,10 +7,10 @@ from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
 from medreview.formats.fields.answers import POSITION_KEYS, check_not_a_position, choose_by_position
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
+from medreview.formats.fields.lomevqa_tasks import fit_to_task
 from medreview.formats.fields.options import structured
 from medreview.formats.files.source import Fields
-from medreview.formats.files.spreadsheet import unguarded
-from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
+from medreview.formats.files.spreadsheet import unescaped
 
 
 class AnyTable(Converter):
@@ -18,9 +18,9 @@ class AnyTable(Converter):
 
     def convert(self, part: Fields) -> Fields:
         if self._may_be_our_csv:
-            part = unguarded(part)
+            part = unescaped(part)
         sample = super().convert(part)
-        fit_to_task(sample, self._named_task)
+        fit_to_task(sample, self.named_task)
         if "question" not in sample and "question" not in self.mapping:
             fields = ", ".join(list(part)[:30])
             raise ValueError(f"question is missing. Map it to one of the fields: {fields}")
@@ -34,10 +34,6 @@ class AnyTable(Converter):
         if "options" in sample and "answer" in mapped.names and "key" not in mapped.names:
             check_not_a_position(sample, mapped.names["answer"][0], record, self.source.notes)
         return None
-
-    @cached_property
-    def _named_task(self) -> str | None:
-        return task_in_name(self.source.path)
 
     @cached_property
     def _may_be_our_csv(self) -> bool:

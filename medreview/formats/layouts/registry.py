@@ -16,13 +16,12 @@ from medreview.formats.conversion.mapping import (
     proposed_mapping,
 )
 from medreview.formats.fields.bare_boxes import boxes_in
-from medreview.formats.fields.format_data import format_data
+from medreview.formats.fields.lomevqa_tasks import change_in
 from medreview.formats.fields.options import split_options
 from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.formats.layouts.any_table import AnyTable
 from medreview.formats.layouts.deeptumorvqa import DeepTumorVQA
 from medreview.formats.layouts.eurorad import Eurorad
-from medreview.formats.layouts.lomevqa import change_in
 from medreview.formats.layouts.medpix import MedPix
 from medreview.formats.layouts.medthinkvqa import MedThinkVQA
 from medreview.formats.layouts.ms_cxr_t import MsCxrT
@@ -30,6 +29,7 @@ from medreview.formats.layouts.native import Native, NativeInParquet
 from medreview.formats.layouts.sharegpt import ShareGpt
 from medreview.formats.layouts.slake import Slake
 from medreview.formats.layouts.vlmevalkit import VlmEvalKit
+from medreview.runtime.resource_files import resource_table
 from medreview.store.dataset import Dataset
 
 NATIVE = Layout("medreview", "MedReview samples")
@@ -53,13 +53,13 @@ _CONVERTERS: dict[str, type[Converter]] = {
 
 @cache
 def layouts() -> dict[str, Layout]:
-    described = {name: Layout(name, **layout) for name, layout in format_data("layouts").items()}
+    described = {name: Layout(name, **layout) for name, layout in resource_table("formats/layouts").items()}
     return {NATIVE.name: NATIVE} | described | {ANY_TABLE.name: ANY_TABLE}
 
 
 @cache
 def known_names() -> frozenset[str]:
-    specs = [spec for usual in format_data("field_names").values() for spec in usual]
+    specs = [spec for usual in resource_table("formats/field_names").values() for spec in usual]
     specs += [spec for layout in layouts().values() for spec in (*layout.marks, *layout.fields.values())]
     return frozenset(plain_name(name) for spec in specs for name in names_in(spec))
 

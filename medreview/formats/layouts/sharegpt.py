@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from functools import cached_property
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +26,10 @@ from medreview.formats.fields.conversations import (
     with_images_first,
     write_turn,
 )
+from medreview.formats.fields.lomevqa_tasks import fit_to_task
 from medreview.formats.fields.options import split_options
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
-from medreview.formats.layouts.lomevqa import fit_to_task, task_in_name
 
 _TURNS = "conversations|messages"
 _EARLIER = "medreview_earlier_images"  # In a stored question: the image parts of the turns before it.
@@ -68,7 +68,7 @@ class ShareGpt(Converter):
         named = _ABDOMEN_ATLAS_ID.search(turns[first][1])
         if not sample["images"] and (scan := part.get("image_id") or (named and named[0])):
             sample |= {"images": [{"path": f"{scan}/ct.nii.gz"}], "patient": scan, "modality": "CT"}
-        fit_to_task(sample, self._named_task)
+        fit_to_task(sample, self.named_task)
         return sample
 
     def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
@@ -79,14 +79,11 @@ class ShareGpt(Converter):
     def beside(self, path: str, file: Path) -> Fields:
         return masks_beside_ct(path, file)
 
-    @cached_property
-    def _named_task(self) -> str | None:
-        return task_in_name(self.source.path)
-
     def _shares_of_images(self, record: Fields, spans: list[list[Fields]]) -> list[Fields]:
         """A question has the images that it brings. One that brings none has all that came before."""
-        if any(own := list(map(_named_in, spans))):
-            return [{} if own[n] else {_EARLIER: sum(own[:n], [])} for n in range(len(own))]  # noqa: RUF017
+        named = list(map(_named_in, spans))
+        if any(named):
+            return [{} if own else {_EARLIER: list(chain(*named[:n]))} for n, own in enumerate(named)]
         name, marks = self.mapped(record).first("images"), list(map(marks_in, spans))
         if name is None or not isinstance(images := record[name], list) or not images or not any(marks[1:]):
             return [{}] * len(spans)
@@ -94,7 +91,7 @@ class ShareGpt(Converter):
             raise ValueError(
                 f"the turns have {sum(marks)} {MARK} marks for {len(images)} images. Give each image one mark"
             )
-        ends = [sum(marks[: n + 1]) for n in range(len(marks))]
+        ends = accumulate(marks)
         return [{name: images[end - own if own else 0 : end]} for own, end in zip(marks, ends, strict=True)]
 
     def joined(self, parts: Sequence[Fields]) -> Fields:

@@ -12,9 +12,9 @@ from pydantic_core import PydanticSerializationError, to_json
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
 from medreview.formats.conversion.mapping import field_names, fields_for, names_in, widened, with_choices
+from medreview.formats.fields.lomevqa_tasks import task_in_name
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, SourceFile, plain_name
-from medreview.formats.layouts.lomevqa import task_in_name
 from medreview.formats.layouts.registry import (
     ANY_TABLE,
     NATIVE,
@@ -82,9 +82,10 @@ class QuestionFile:
         self.field_names = field_names(first)
 
         is_json = self.source.shape["kind"] == "json_text"
-        layout = (
-            layout_named(options.format) if options.format else layout_of(first, is_json, task_in_name(path))
-        )
+        if options.format:
+            layout = layout_named(options.format)
+        else:
+            layout = layout_of(first, is_json, task_in_name(path))
         proposed = mapping_of(layout, first)
         try:
             self.mapping = with_choices(proposed, options.mapping, self.field_names)

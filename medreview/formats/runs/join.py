@@ -11,6 +11,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row
+from medreview.stats.sampling import grouped
 
 NEARLY_ALL = 0.9
 _BEYOND_CHANCE = 0.5
@@ -19,7 +20,7 @@ _FEWEST_TO_TELL = 10
 Candidates = list[list[Question]]  # For each row.
 
 
-class NoFit(MedReviewError):
+class JoinError(MedReviewError):
     """Its text goes on from the file's name."""
 
     def __init__(self, reason: str, closeness: int = 0) -> None:
@@ -58,7 +59,7 @@ def join(rows: Sequence[Row], questions: Questions, by: str | None = None) -> Jo
     for name in [by] if by else ways:
         try:
             joins.append(ways[name]())
-        except NoFit as refusal:
+        except JoinError as refusal:
             refusals.append(refusal)
             continue
         # Where ids may be row numbers, the other ways may explain more of the rows.
@@ -67,7 +68,7 @@ def join(rows: Sequence[Row], questions: Questions, by: str | None = None) -> Jo
     if best := max(joins, key=lambda each: (each.is_checked, len(each.matched)), default=None):
         if best.matched:
             return best
-        raise NoFit("none of its rows belongs to just one sample")
+        raise JoinError("none of its rows belongs to just one sample")
     raise max(refusals, key=lambda refusal: refusal.closeness)
 
 
@@ -80,11 +81,10 @@ class _Joiner:
         rows, everything = self._rows, self._questions.all
         candidates = [self._questions.with_id(row.id) for row in rows]
         if not any(row.id for row in rows):
-            raise NoFit("it has no ids, row numbers or questions to join on. Map id, row or question", -1)
+            raise JoinError("it has no ids, row numbers or questions to join on. Map id, row or question", -1)
         if not (known := sum(map(bool, candidates))):
-            raise NoFit(
-                f"none of its ids, such as {rows[0].id[:40]!r}, is a sample's, such as {everything[0].id!r}"
-            )
+            theirs, ours = rows[0].id[:40], everything[0].id
+            raise JoinError(f"none of its ids, such as {theirs!r}, matches a sample's id, such as {ours!r}")
         found, chance = self._tried("id", candidates)
         if self._is_forced:
             return found
@@ -92,20 +92,20 @@ class _Joiner:
         if found.agreement < NEARLY_ALL and not is_told_apart:
             raise _contradiction(found, "id")
         if not found.is_checked and self.row_numbers and self._is_otherwise_by_position(candidates):
-            raise NoFit(
+            raise JoinError(
                 "its ids count its rows, so they may not be the samples' ids, and it has no question or "
                 "answer that would tell. Say whether to join by id or by position",
                 len(rows),
             )
         if not found.is_checked and known < min(len(rows), len(everything)) / 2:
-            raise NoFit(f"only {known} of its {len(rows)} ids are those of samples", known)
+            raise JoinError(f"only {known} of its {len(rows)} ids are those of samples", known)
         return found
 
     def by_position(self) -> Join:
         stated = [row.row.removesuffix(".0") for row in self._rows]
         is_stated = all(map(_is_count, stated))
         numbers = list(map(int, stated)) if is_stated else self.row_numbers or range(len(self._rows))
-        refusal = NoFit("its rows are not the samples in their order", -2)
+        refusal = JoinError("its rows are not the samples in their order", -2)
         for order in self._orders():
             is_whole = len(order) == len(numbers)
             if not (is_whole or is_stated or self.row_numbers or self._is_forced):
@@ -122,12 +122,14 @@ class _Joiner:
             found, _ = self._tried("position", [self._questions.all[n : n + 1] for n in numbers])
             return found
         if is_stated and refusal.closeness < 0:
-            raise NoFit(f"it numbers {len(numbers)} rows, and there are {len(self._questions.all)} samples")
+            raise JoinError(
+                f"it numbers {len(numbers)} rows, and there are {len(self._questions.all)} samples"
+            )
         raise refusal
 
     def by_text(self) -> Join:
         if not any(row.question for row in self._rows):
-            raise NoFit("it has no questions to join on", -2)
+            raise JoinError("it has no questions to join on", -2)
         candidates, part = self._by_question, self._covered_part
         if part:
             inside = set(part)
@@ -136,7 +138,7 @@ class _Joiner:
         known = sum(map(bool, candidates))
         is_shown = known >= NEARLY_ALL * len(self._rows) or len(part) >= _FEWEST_TO_TELL
         if not is_shown and not self._is_forced:
-            raise NoFit(f"only {known} of its {len(self._rows)} questions and answers are a sample's", known)
+            raise JoinError(f"only {known} of its {len(self._rows)} rows match a sample's question", known)
         return self._settled("text", candidates)
 
     @cached_property
@@ -168,11 +170,9 @@ class _Joiner:
 
     def _orders(self) -> Iterator[list[Question]]:
         yield self._questions.all
-        splits = defaultdict(list)
-        for question in self._questions.all:
-            splits[question.content.get("split")].append(question)
+        splits = grouped(self._questions.all, lambda question: question.content.get("split"))
         if len(splits) > 1 and any(row.question or row.reference for row in self._rows):
-            yield from splits.values()
+            yield from splits
         if any(row.question for row in self._rows) and (part := self._covered_part):
             yield part
             # Records that were saved one to a file come back as 0, 1, 10, 100.
@@ -226,12 +226,12 @@ def _the_one_reply(rivals: list[tuple[Row, Question]]) -> tuple[Row, Question] |
     return replies[0] if len({row.text for row, _ in replies}) == 1 else None
 
 
-def _contradiction(found: Join, by: str) -> NoFit:
+def _contradiction(found: Join, by: str) -> JoinError:
     row, how = found.differing[0]
     named = len(found.claimed)
-    return NoFit(
+    return JoinError(
         f"joined by {by}, {len(found.differing)} of {named} rows differ from their samples. "
-        f"For one, {by} {row.id or row.row} {how}",
+        f"For example, {by} {row.id or row.row} {how}",
         named,
     )
 

@@ -13,6 +13,7 @@ from medreview.domain.progress import Progress
 from medreview.evidence.replies.wording import repaired, words_of
 from medreview.formats.files.source import Fields
 from medreview.formats.runs.rows import Row
+from medreview.stats.sampling import grouped_by
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
 
@@ -22,7 +23,7 @@ _MOST_VALUES = 12  # Of a field that parts a dataset into splits or languages.
 
 
 @lru_cache(131_072)
-def essence(text: str) -> str:
+def normalised(text: str) -> str:
     """Harnesses change case, spacing and punctuation. A number keeps its value."""
     text = _IMAGE_TOKEN.sub("", repaired(text))
     try:
@@ -60,9 +61,7 @@ class Questions:
 
     @cached_property
     def by_id(self) -> dict[str, list[Question]]:
-        found = defaultdict(list)
-        for question in self.all:
-            found[question.id].append(question)
+        found = grouped_by(self.all, lambda question: question.id)
         # Nested questions with ids of their own are also known by their record's id and their place in it.
         places: Counter[str] = Counter()
         for question in self.all:
@@ -77,13 +76,13 @@ class Questions:
 
     def asked_in(self, prompt: str) -> list[Question]:
         """The prompt may have instructions and options round the question."""
-        if found := self._by_text.get(essence(prompt)):
+        if found := self._by_text.get(normalised(prompt)):
             return found
         ends = [found.end() for found in _QUESTION_END.finditer(prompt, 0, 20_000)][:12]
         pieces = {
             prompt[start:end] for start in (0, *ends[:4]) for end in (*ends, len(prompt)) if start < end
         }
-        keys = (essence(piece.strip().removeprefix("Question:")) for piece in pieces)
+        keys = (normalised(piece.strip().removeprefix("Question:")) for piece in pieces)
         return self._by_text.get(max((key for key in keys if key in self._by_text), key=len, default=""), [])
 
     def parts(self) -> list[list[list[Question]]]:
@@ -114,7 +113,7 @@ class Questions:
                 return f"has the answer {reference[:60]!r}, and that sample {answer[:60]!r}"
         for letter, text in row.options.items():
             own = content.get("options", {}).get(letter, text)
-            if own != text and text.strip() and essence(own) != essence(text):
+            if own != text and text.strip() and normalised(own) != normalised(text):
                 return f"has {text[:60]!r} as option {letter}, and that sample {own[:60]!r}"
         if row.image and not self._known_names(row.image) <= self._path_names.get(question.scan, set()):
             return f"is on the image {row.image[-80:]!r}, and that sample is not"
@@ -124,7 +123,7 @@ class Questions:
     def _by_text(self) -> dict[str, list[Question]]:
         found = defaultdict(list)
         for question in self.all:
-            for key in {essence(version.text) for version in (question, *question.corrected)}:
+            for key in {normalised(version.text) for version in (question, *question.corrected)}:
                 found[key].append(question)
         return dict(found)
 
@@ -172,7 +171,7 @@ def _closeness(row: Row, question: Question) -> int:
 
 def _holds(prompt: str, question: str) -> bool:
     is_unspaced = not question.isascii() and " " not in question  # As Chinese is.
-    return f" {essence(question)} " in f" {essence(prompt)} " or (is_unspaced and question in prompt)
+    return f" {normalised(question)} " in f" {normalised(prompt)} " or (is_unspaced and question in prompt)
 
 
 def _is_answer(reference: str, content: Mapping[str, Any]) -> bool:
@@ -180,7 +179,7 @@ def _is_answer(reference: str, content: Mapping[str, Any]) -> bool:
     if reference in (answer, key) or not (answer or key):
         return True
     forms = (answer, key, f"{key} {answer}", content.get("options", {}).get(key, ""))
-    return not reference.strip() or essence(reference) in map(essence, forms)
+    return not reference.strip() or normalised(reference) in map(normalised, forms)
 
 
 def _names_in(path: str) -> list[str]:

@@ -12,12 +12,12 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import ReplyDetails
 from medreview.formats.conversion.mapping import fields_for, names_in
-from medreview.formats.fields.format_data import format_data
 from medreview.formats.fields.options import structured
 from medreview.formats.files import open_source
 from medreview.formats.files.source import BadRecord, Fields, plain_name
+from medreview.runtime.resource_files import resource_table
 
-_LAYOUTS = format_data("run_layouts")
+_LAYOUTS = resource_table("formats/run_layouts")
 KEYS = tuple(_LAYOUTS["table"]["fields"])
 
 _FULL_CELL = 32_767

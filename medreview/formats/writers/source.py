@@ -1,28 +1,38 @@
 """Each dataset in the layout and the kind of file that it came in, so that its evaluation code still runs."""
 
+import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Iterator, Sequence
+from itertools import count, groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from medreview.domain.correction import ANSWER_FIELDS, CORRECTABLE_FIELDS
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter
+from medreview.formats.fields.lomevqa_tasks import ROLE_OF_BOXES
 from medreview.formats.files import write_records
 from medreview.formats.files.embedded import with_images_back
 from medreview.formats.files.source import Fields
-from medreview.formats.layouts.lomevqa import ROLE_OF_BOXES
 from medreview.formats.layouts.registry import converter_of
 from medreview.formats.writers.curated_set import CuratedSet
-from medreview.formats.writers.source_files import OutputFile, output_files
+from medreview.stats.sampling import grouped
 from medreview.store.dataset import Dataset
+from medreview.store.samples import SampleName, SampleStore
 
 _OUR_FILES = ("outcomes.csv", "summary.json")
 
 
+class _OutputFile(NamedTuple):
+    dataset: Dataset  # The import whose layout it has.
+    records: list[list[SampleName]]  # The questions of each record.
+    is_earlier: bool = False  # It holds what clashes with a later import of the same file.
+
+
 def write(curated: CuratedSet) -> None:
-    for file in output_files(curated.store, curated.numbers):
+    for file in _output_files(curated.store, curated.numbers):
         header = file.dataset.header
         converter, shape = converter_of(file.dataset), header["shape"]
         if converter.has_option_columns and shape["kind"] != "json_text":
@@ -59,7 +69,7 @@ def _free_path(folder: Path, name: str) -> Path:
 
 def _records(
     curated: CuratedSet,
-    file: OutputFile,
+    file: _OutputFile,
     converter: Converter,
     not_held: Counter[str],
     beside: dict[str, list[Fields]],
@@ -128,3 +138,59 @@ def _gist(sample: Sample, name: str) -> object:
         role = ROLE_OF_BOXES.get(sample.task or "")  # The task says what its boxes are.
         return [(each.image_index, each.box, each.label, role or each.role) for each in sample.regions]
     return getattr(sample, name)
+
+
+def _output_files(store: SampleStore, numbers: Sequence[int]) -> Iterator[_OutputFile]:
+    """Which file each sample goes back into. One file may have been imported more than once."""
+    by_import = [list(names) for _, names in groupby(store.names(numbers), key=lambda name: name.dataset.id)]
+    for imports in grouped(by_import, lambda names: (names[0].dataset.name, names[0].dataset.origin)):
+        if len(imports) == 1:
+            yield _OutputFile(imports[0][0].dataset, _by_record(imports[0]))
+        else:
+            yield from _merged(store, imports)
+
+
+def _merged(store: SampleStore, imports: list[list[SampleName]]) -> Iterator[_OutputFile]:
+    """A row of an earlier import joins the latest, unless its columns differ or the row is there already."""
+    latest = imports[-1][0].dataset
+    records: dict[tuple[int, int], list[SampleName]] = defaultdict(list)
+    ids: set[str] = set()
+    rows: set[int] = set()
+    earlier = []
+    for names in reversed(imports):
+        fits = _layout(names[0].dataset) == _layout(latest)
+        parts = store.sources([name.number for name in names])
+        apart, own_rows, outer = [], set(), dict[int, int]()
+        for name, part in zip(names, parts, strict=True):
+            row = hash(json.dumps(part))
+            if not fits or name.id in ids or row in rows:
+                apart.append(name)
+                continue
+            own_rows.add(row)
+            records[name.position, outer.setdefault(name.position, _without_questions(part))].append(name)
+        ids.update({name.id for name in names} - {name.id for name in apart})
+        rows |= own_rows
+        if apart:
+            earlier.append(_OutputFile(names[0].dataset, _by_record(apart), is_earlier=True))
+    in_order = sorted(records, key=lambda key: key[0])
+    yield _OutputFile(latest, [sorted(records[key], key=_number_in_record) for key in in_order])
+    yield from earlier
+
+
+def _by_record(names: list[SampleName]) -> list[list[SampleName]]:
+    return [list(some) for _, some in groupby(names, key=lambda name: name.position)]
+
+
+def _layout(dataset: Dataset) -> object:
+    shape = dataset.header["shape"]
+    return dataset.format, dataset.header["mapping"], set(shape.get("columns", ())), shape.get("schema")
+
+
+def _without_questions(part: Fields) -> int:
+    """The same for the questions of one record."""
+    return hash(json.dumps({name: value for name, value in part.items() if not isinstance(value, list)}))
+
+
+def _number_in_record(name: SampleName) -> int:
+    found = re.search(r"-(\d{1,9})$", name.id)
+    return int(found[1]) if found else 0

@@ -1,22 +1,31 @@
 """Finds CT scans, and beside each its masks and the facts that come with it."""
 
+import csv
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from isal import igzip
+
 from medreview.domain.errors import MedReviewError
+from medreview.domain.file_problems import plain_problem
 from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import phase_of, target_of
-from medreview.generate.ct.label_maps import json_object, label_names, nifti_start
-from medreview.imaging.readers import explained, file_stem, reader_name
+from medreview.evidence.rules import load_rules
+from medreview.imaging.readers import explained, file_stem, read_plain, reader_name
 
 RECORD = "scan.json"
 _CT_NAMES = ("ct", "image", "imaging", "dicom")
 _MASK_FOLDERS = ("segmentations", "masks")
 _LABEL_MAPS = ("labels", "combined_labels", "segmentation", "segmentations", "seg", "organs", "total")
 _LABELS = {"pancreatic_tumor_type": ("PDAC", "PNET"), "ascites": (True, False), "collaterals": (True, False)}
+_HEADER_LABEL = re.compile(rb'<Label Key="(\d+)"[^<>]{0,200}>(?:<!\[CDATA\[)?([^<>\]]{1,100})')
+_NUMBER_COLUMNS = ("id", "label", "labelid", "value", "number", "index")
+_NAME_COLUMNS = ("name", "labelname", "structure", "organ")
+_RIGHT_RIBS = range(105, 118)  # Only TotalSegmentator 2 numbers this far, and any abdomen shows some.
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -28,6 +37,10 @@ def _entries(folder: Path) -> list[Path]:
 
 def _is_volume(path: Path) -> bool:
     return reader_name(path) in ("nifti", "itk")
+
+
+def _is_label_map(path: Path) -> bool:
+    return file_stem(path).casefold() in _LABEL_MAPS
 
 
 def _ct_in(folder: Path) -> Path | None:
@@ -70,16 +83,9 @@ def companions(ct: Path) -> list[Path]:
     beside = _entries(ct.parent)
     folders = [each for each in beside if each.name.casefold() in _MASK_FOLDERS and each.is_dir()]
     masks = [mask for folder in folders for mask in _entries(folder) if _is_volume(mask)]
-    maps = [
-        each
-        for each in beside
-        if each != ct and _is_volume(each) and file_stem(each).casefold() in _LABEL_MAPS
-    ]
-    return (
-        masks
-        + maps
-        + [each for each in beside if each.name.casefold() in (RECORD, "labels.csv", "labels.json")]
-    )
+    maps = [each for each in beside if each != ct and _is_volume(each) and _is_label_map(each)]
+    tables = [each for each in beside if each.name.casefold() in (RECORD, "labels.csv", "labels.json")]
+    return masks + maps + tables
 
 
 def describe(ct: Path, phase: str | None) -> ImageRef:
@@ -88,11 +94,11 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
     tables = {each.name.casefold(): each for each in files if not _is_volume(each)}
     masks: dict[str, str | MaskRef] = {}
     for file in filter(_is_volume, files):
-        if file.parent != ct.parent and file_stem(file).casefold() not in _LABEL_MAPS:
+        if file.parent != ct.parent and not _is_label_map(file):
             masks[file_stem(file)] = str(file)
             continue
         taken = set(map(target_of, masks))
-        names = label_names(file, tables.get("labels.csv") or tables.get("labels.json"))
+        names = _label_names(file, tables.get("labels.csv") or tables.get("labels.json"))
         if not names and not masks:
             raise MedReviewError(
                 f"Nothing names the labels of {file}. Put a labels.csv (id,name) beside it, "
@@ -116,11 +122,12 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
 def _record(path: Path) -> tuple[str | None, dict[str, Any]]:
     record = {
         key.replace("tumour", "tumor"): value
-        for key, value in json_object(path).items()
+        for key, value in _json_object(path).items()
         if value not in (None, "")
     }
     stated = record.get("phase", record.get("contrast"))
-    stated = ("enhanced" if stated else "unenhanced") if isinstance(stated, bool) else stated
+    if isinstance(stated, bool):
+        stated = "enhanced" if stated else "unenhanced"
     if stated is not None and phase_of(stated) is None:
         raise MedReviewError(
             f"{path}: {stated!r} is not a phase. Write unenhanced, arterial, portal venous or delayed."
@@ -136,11 +143,92 @@ def _record(path: Path) -> tuple[str | None, dict[str, Any]]:
 
 def _header_description(ct: Path) -> str:
     if not ct.is_dir():
-        return nifti_start(ct)[148:228].partition(b"\0")[0].decode("latin-1")
+        return _nifti_start(ct)[148:228].partition(b"\0")[0].decode("latin-1")
     import pydicom
 
     with explained(ct):
         first = next(filter(pydicom.misc.is_dicom, filter(Path.is_file, _entries(ct))), None)
-        return (
-            str(pydicom.dcmread(first, stop_before_pixels=True).get("SeriesDescription", "")) if first else ""
-        )
+        if first is None:
+            return ""
+        return str(pydicom.dcmread(first, stop_before_pixels=True).get("SeriesDescription", ""))
+
+
+def _label_names(label_map: Path, table: Path | None) -> dict[int, str]:
+    """From a table beside the label map, from its header, or TotalSegmentator's.
+
+    Empty if nothing says. Datasets number the same organs differently, so no numbering is assumed.
+    """
+    if table:
+        return _label_table(table)
+    if in_header := _HEADER_LABEL.findall(_nifti_start(label_map)):
+        return {int(label): name.decode(errors="replace") for label, name in in_header}
+    with explained(label_map):
+        is_named_total = file_stem(label_map).casefold() == "total"
+        if not is_named_total and read_plain(label_map).pixels.max() not in _RIGHT_RIBS:
+            return {}
+    return {label: name for name, label in load_rules("ct")["totalsegmentator_labels"].items()}
+
+
+def _label_table(path: Path) -> dict[int, str]:
+    names: dict[int, str] = {}
+    columns: list[int] = []
+    for number, row in enumerate(_rows(path), 1):
+        if not names and (header := _columns(row)):
+            columns = header
+            continue
+        cells = [cell.strip() for cell in ([row[at] for at in columns if at < len(row)] if columns else row)]
+        labels = [int(float(cell)) for cell in cells if re.fullmatch(r"\d{1,9}(\.0+)?", cell)]
+        words = [cell for cell in cells if re.search(r"[^\W\d]", cell)]
+        if len(labels) == 1 and words and names.setdefault(labels[0], words[0]) == words[0]:
+            continue
+        if labels or (names and words[1:]):  # A title, a header or a footnote has no number.
+            raise MedReviewError(f"{path}, row {number}: each label needs one id and one name.")
+    if not names:
+        raise MedReviewError(f"{path} names no label. Each row needs an id and a name.")
+    return names
+
+
+def _columns(row: list[str]) -> list[int]:
+    header = [re.sub("[^a-z]", "", cell.casefold()) for cell in row]
+    found = [
+        [header.index(name) for name in names if name in header] for names in (_NUMBER_COLUMNS, _NAME_COLUMNS)
+    ]
+    return [places[0] for places in found] if all(found) else []
+
+
+def _rows(path: Path) -> list[list[str]]:
+    if path.suffix.casefold() == ".json":
+        return [[key, str(value)] for key, value in _json_object(path).items()]
+    text = _text(path)
+    separator = max(",;\t|", key=text.count)
+    try:
+        return list(csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise MedReviewError(
+            f"{path} cannot be read as a table. Give each label a line, such as 1,liver."
+        ) from error
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise MedReviewError(f"{path} cannot be read as UTF-8 text.") from error
+
+
+def _json_object(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(_text(path))
+    except (ValueError, RecursionError) as error:
+        raise MedReviewError(f"{path} is not valid JSON: {plain_problem(error)}.") from error
+    if not isinstance(content, dict):
+        raise MedReviewError(f"{path} must hold one JSON object.")
+    return {key.strip().casefold(): value for key, value in content.items()}
+
+
+def _nifti_start(path: Path) -> bytes:
+    if reader_name(path) != "nifti":
+        return b""
+    with explained(path), path.open("rb") as plain:
+        is_compressed = plain.peek(2)[:2] == b"\x1f\x8b"
+        return (igzip.open(plain) if is_compressed else plain).read(1 << 16)

@@ -19,6 +19,7 @@ from medreview.formats.files import open_source
 from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.generate.generator import GenerateOptions, Unit
 from medreview.generate.longitudinal.exam_times import exam_times
+from medreview.stats.sampling import grouped_by
 
 # The first name that a table has is used.
 COLUMNS = {
@@ -52,9 +53,7 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
         raise MedReviewError(f"{source} has no reports. It needs the columns {', '.join(needed)}.")
     graph = RadGraph(options.radgraph) if options.radgraph else None
     times = exam_times(table, {row.number: (row.cells["day"], row.cells["clock"]) for row in rows})
-    patients: dict[str, list[_Row]] = defaultdict(list)
-    for row in sorted(rows, key=lambda row: times[row.number]):
-        patients[row.cells["patient"]].append(row)
+    patients = grouped_by(sorted(rows, key=lambda row: times[row.number]), lambda row: row.cells["patient"])
     found = [_unit(name, patients[name], times, source.resolve().parent, graph) for name in sorted(patients)]
     if graph and not any(FIELD in exam["images"][0] for unit in found for exam in unit.facts["exams"]):
         raise MedReviewError(

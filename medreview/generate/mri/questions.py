@@ -13,7 +13,7 @@ from medreview.evidence.mri.names import is_lesion, pathology_in, sequence_in, w
 from medreview.evidence.rules import Rules, load_rules
 from medreview.evidence.sides import midline_of, side_of_box
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
-from medreview.generate.mri.wording import BrainScan, Lesion, questions_on
+from medreview.generate.mri.wording import BrainLesion, BrainScan, questions_on
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
 
@@ -64,7 +64,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
             )
         has_oedema = any(word in rules["names"]["oedema"] for name in masks for word in words_of(name))
         side = side_of_box(section.box, image, midline_of(image)) if image.is_volume else None
-        lesion = Lesion(section, measures, attributes_of(measures, rules), has_oedema, side)
+        lesion = BrainLesion(section, measures, attributes_of(measures, rules), has_oedema, side)
 
     given, read = facts["given"], facts["read"]
     stated = given.get("sequence")

@@ -40,7 +40,7 @@ _ADJECTIVES = {"medium": "medium-sized", "satellites": "a dominant core with sat
 
 
 @dataclass(frozen=True)
-class Lesion:
+class BrainLesion:
     section: LesionSlice
     measures: LesionMeasures
     classes: dict[str, str]
@@ -57,7 +57,7 @@ class BrainScan:
     pathology: str | None
     is_volume: bool
     is_oriented: bool
-    lesion: Lesion | None
+    lesion: BrainLesion | None
 
 
 def questions_on(scan: BrainScan, with_attributes: bool, random: Random, rules: Rules) -> Generated:
@@ -96,7 +96,7 @@ def questions_on(scan: BrainScan, with_attributes: bool, random: Random, rules: 
     return Generated(samples, skipped)
 
 
-def _closed(scan: BrainScan, lesion: Lesion, attribute: str, random: Random, rules: Rules) -> Sample:
+def _closed(scan: BrainScan, lesion: BrainLesion, attribute: str, random: Random, rules: Rules) -> Sample:
     limits = {name: f"{100 * rules['size'][f'{name}_below']:g}" for name in ("small", "medium")}
     texts = {name: text.format(**limits) for name, text in _OPTIONS[attribute].items()}
     others = random.sample(list(texts), len(texts))
@@ -109,7 +109,7 @@ def _closed(scan: BrainScan, lesion: Lesion, attribute: str, random: Random, rul
     return with_choices(sample, texts[lesion.classes[attribute]], [texts[each] for each in others])
 
 
-def _open(scan: BrainScan, lesion: Lesion) -> list[Sample]:
+def _open(scan: BrainScan, lesion: BrainLesion) -> list[Sample]:
     place = f"in the {lesion.classes['location']} of the image"
     looks = [lesion.classes[each] for each in ("size", "shape", "spread") if each in lesion.classes]
     *first, last = (_ADJECTIVES.get(each, each) for each in looks)
@@ -138,7 +138,7 @@ def _open(scan: BrainScan, lesion: Lesion) -> list[Sample]:
     ]
 
 
-def _on_slice(scan: BrainScan, lesion: Lesion, question: str) -> str:
+def _on_slice(scan: BrainScan, lesion: BrainLesion, question: str) -> str:
     question = question.format(lesion="the lesion (with its oedema)" if lesion.has_oedema else "the lesion")
     return f"on the axial slice where the lesion is largest, {question}" if scan.is_volume else question
 
@@ -162,7 +162,7 @@ def _sample(scan: BrainScan, task: str, question: str, stage: str) -> Sample:
     )
 
 
-def _trace(scan: BrainScan, lesion: Lesion | None) -> list[Step]:
+def _trace(scan: BrainScan, lesion: BrainLesion | None) -> list[Step]:
     """Only what a mask or label shows: it claims no sign that nobody has looked for."""
     kind = f"The sequence is {scan.sequence}." if scan.sequence else "Its sequence is not recorded."
     if lesion and scan.is_volume:

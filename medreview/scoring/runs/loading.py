@@ -11,7 +11,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Reply, Run
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.evidence.replies.wording import is_failure
-from medreview.formats.runs.join import Join, NoFit, join
+from medreview.formats.runs.join import Join, JoinError, join
 from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
@@ -162,7 +162,7 @@ class RunLoader:
             progress(f"Joining to {dataset.name}", 0, 0)
             try:
                 fits.append((self._questions[dataset.id], join(rows, self._questions[dataset.id], by)))
-            except NoFit as refusal:
+            except JoinError as refusal:
                 refusals[dataset.name] = refusal
         claims = Counter(id(row) for _, found in fits for row in found.claimed)
         if any(count > 1 for count in claims.values()):

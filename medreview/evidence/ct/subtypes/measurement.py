@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from medreview.evidence.ct.answer import Answer, counted, shown
-from medreview.evidence.ct.knowledge import rule_text
 from medreview.evidence.ct.names import Target
 from medreview.evidence.ct.scan import NoEvidence
+from medreview.evidence.ct.tools import rule_text
 from medreview.evidence.ct.working import Working
 
 _LEAST_DIVISOR_HU = 10  # A ratio to less than this is mostly noise.

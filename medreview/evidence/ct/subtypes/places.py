@@ -6,11 +6,11 @@ from math import inf
 
 from medreview.evidence.ct.answer import Answer, counted, shown
 from medreview.evidence.ct.contact import gaps_mm
-from medreview.evidence.ct.knowledge import rule_text
 from medreview.evidence.ct.names import PLACES, Target, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import NoEvidence
 from medreview.evidence.ct.subtypes.visual import greater, option_for, options_for
+from medreview.evidence.ct.tools import rule_text
 from medreview.evidence.ct.working import Working
 
 _CLUSTERINGS = {
@@ -46,23 +46,23 @@ def _shares(work: Working, lesion: Part, places: dict[Target, Part]) -> dict[Tar
     return dict(ranked)
 
 
-def _homes(work: Working, lesion: Target, weigh: bool = False) -> Counter[Target]:
-    places, homes = _places(work, lesion.site), Counter[Target]()
+def _counts_by_place(work: Working, lesion: Target, weigh: bool = False) -> Counter[Target]:
+    places, by_place = _places(work, lesion.site), Counter[Target]()
     for number, part in enumerate(work.lesions(lesion), 1):
         shares = _shares(work, part, places)
-        home = next(iter(shares))
+        main_place = next(iter(shares))
         if weigh and work.scan.convention.basis == "volume":
-            homes.update(shares)
+            by_place.update(shares)
         else:
-            homes.update(list(shares) if work.scan.convention.basis == "reach" else [home])
+            by_place.update(list(shares) if work.scan.convention.basis == "reach" else [main_place])
         if number <= 12:  # Beyond that, a list is no longer read.
             name = f"{lesion} {number}"
             work.observe(
-                f"{name} ({shown(part.volume_cm3, 'cm³')}) belongs to {work.called(home)}", part, name
+                f"{name} ({shown(part.volume_cm3, 'cm³')}) belongs to {work.called(main_place)}", part, name
             )
-    if not homes:
+    if not by_place:
         work.objections.append(f"the masks hold no {lesion}")
-    return homes
+    return by_place
 
 
 def _whole_place(work: Working, place: Target) -> None:
@@ -75,19 +75,19 @@ def location(work: Working, lesion: Target) -> Answer:
     lesion = work.one(lesion)
     part = work.present(lesion)
     shares, name = _shares(work, part, places), work.called(lesion)
-    home, voxels = next(iter(shares.items()))
-    work.segment(home)
-    finding = f"{100 * voxels / part.measures.voxels:.0f}% of {name} lies in {work.called(home)}"
+    main_place, voxels = next(iter(shares.items()))
+    work.segment(main_place)
+    finding = f"{100 * voxels / part.measures.voxels:.0f}% of {name} lies in {work.called(main_place)}"
     question = f"In which {_PLACE_WORDS[lesion.site]} does most of {name} lie?"
     if lesion.site == "kidney":
         question = f"In which kidney is {name.replace('kidney ', '')}?"
     choices = options_for(*map(target_of, PLACES[lesion.site]))
     also = [option_for(place) for place, share in shares.items() if share > voxels / 3]
-    return Answer(question, option_for(home), finding, choices=choices, also=also)
+    return Answer(question, option_for(main_place), finding, choices=choices, also=also)
 
 
 def count_in_place(work: Working, lesion: Target, place: Target) -> Answer:
-    number, name = _homes(work, lesion)[place], work.called(place)
+    number, name = _counts_by_place(work, lesion)[place], work.called(place)
     _whole_place(work, place)
     work.opens_here()
     convention = " ".join(rule_text(work.scan.rules, rule) for rule in ("lesion_location", "counting"))
@@ -96,8 +96,8 @@ def count_in_place(work: Working, lesion: Target, place: Target) -> Answer:
 
 
 def fuller_segment(work: Working, lesion: Target, first: Target, second: Target) -> Answer:
-    homes = _homes(work, lesion, weigh=True)
-    counts = {place: homes[place] for place in (first, second)}
+    by_place = _counts_by_place(work, lesion, weigh=True)
+    counts = {place: by_place[place] for place in (first, second)}
     for place in counts:
         _whole_place(work, place)
     if not any(counts.values()):
@@ -111,11 +111,14 @@ def fuller_segment(work: Working, lesion: Target, first: Target, second: Target)
 
 
 def clustering(work: Working, lesion: Target) -> Answer:
-    homes, rule = _homes(work, replace(lesion, largest=False), weigh=True), work.rule("liver_clustering")
-    total = homes.total()
+    by_place, rule = (
+        _counts_by_place(work, replace(lesion, largest=False), weigh=True),
+        work.rule("liver_clustering"),
+    )
+    total = by_place.total()
     if total < max(rule["lesions"], 1):
         raise NoEvidence(f"there are fewer than {rule['lesions']} {lesion}s")
-    ranked = homes.most_common(2)
+    ranked = by_place.most_common(2)
     (fullest, one), two = ranked[0], sum(number for _, number in ranked)
     if 100 * one / total > rule["high_percent"]:
         grade = 0

@@ -29,11 +29,8 @@ def fit_to_task(sample: Fields, named_task: str | None) -> None:
     if task == "PC" and "options" not in sample and (key := change_in(sample.get("answer"))):
         sample |= {"options": CHANGES, "key": key, "answer": CHANGES[key]}
     boxes = boxes_in(sample["regions"]) if "regions" in sample else []
-    if (
-        task == "DRG"
-        and (said := boxes_in(sample.get("answer")))
-        and (said == boxes or "regions" not in sample)
-    ):
+    said = boxes_in(sample.get("answer")) if task == "DRG" else []
+    if said and (said == boxes or "regions" not in sample):
         boxes = said
         del sample["answer"]
     place_boxes(sample, boxes, ROLE_OF_BOXES.get(task, "evidence"))
