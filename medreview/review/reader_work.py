@@ -217,6 +217,8 @@ class ReaderWork:
                 number: self._take_in(number, each, entry.draft)
                 for (number, entry), each in zip(entries.items(), appended, strict=True)
             }
+            if not (self._unwritten or self._place_unwritten):
+                self._note_problem(None)
             done(before)
             self.flush()
 
@@ -277,6 +279,9 @@ class ReaderWork:
 
     def _end_flush(self, problem: str | None) -> None:
         self._flushing = False
+        self._note_problem(problem)
+
+    def _note_problem(self, problem: str | None) -> None:
         if problem != self.problem:
             self.problem = problem
             self.on_problem()

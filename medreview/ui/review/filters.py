@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QComboBox, QToolButton, QWidget
@@ -120,7 +121,8 @@ def _in_force(wanted: SampleFilter) -> list[tuple[str, SampleFilter]]:
 
 def _with(wanted: SampleFilter, name: str, value: str) -> SampleFilter:
     if name not in FACETS:
-        return SampleFilter(**(vars(wanted) | {name: value}))
+        change: dict[str, Any] = {name: value}
+        return replace(wanted, **change)
     facets = wanted.facets | {name: value}
     return replace(wanted, facets={facet: each for facet, each in facets.items() if each})
 
