@@ -213,7 +213,7 @@ def test_the_tab_generates_says_what_it_skipped_and_opens_the_samples(tmp_path, 
     driver = open_window(path)
     pages = driver.window.commands.pages
     pages.show_curate()
-    pages.curate.setCurrentWidget(step := pages.curate.generate)
+    pages.curate.show_step(step := pages.curate.generate)
     step.form.kind.setCurrentIndex(step.form.kind.findData("mri"))
     step.form.source.setText(str(source))
     driver.click(step.generate_button)

@@ -8,9 +8,10 @@ from collections import deque
 from functools import partial
 
 from PySide6.QtCore import QThread, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QTabWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from medreview.review.loop import Images
+from medreview.ui.curate.curate_page import CuratePage
 from medreview.ui.models.grid_view import GridView
 from random_walk import hands, note
 from random_walk.moves import Moves, actions_in
@@ -61,11 +62,12 @@ class Walker:
                 yield "Y", hands.press("Y")
             if place == "curate":
                 yield from self._go_to(path, "curate")
-                bar = self._window.commands.pages.curate.tabBar()
-                for tab in range(bar.count()):
+                steps = self._window.commands.pages.curate.step_list
+                for place_in_list in range(steps.count()):
                     for stretch in _stretches(moves // 3):
                         yield from self._go_to(path, "curate")
-                        yield "next tab", hands.click(bar, bar.tabRect(tab).center())
+                        middle = steps.visualItemRect(steps.item(place_in_list)).center()
+                        yield "next step", hands.click(steps.viewport(), middle)
                         yield from self._wander(stretch)
             else:
                 for stretch in _stretches(moves):
@@ -84,7 +86,7 @@ class Walker:
             yield "first figure", hands.click(view.viewport(), cell.center())
         if place == "adjudication":
             step = pages.curate.adjudication
-            yield "its tab", [partial(pages.curate.setCurrentWidget, step)]
+            yield "its tab", [partial(pages.curate.show_step, step)]
             while not step.start_button.isEnabled() and step.start_button.text() != "Nothing is open":
                 assert time.monotonic() < self._deadline, "Stuck: it still waits for the cases."
                 yield None, []
@@ -181,8 +183,8 @@ class Walker:
 
     def _note_place(self, top):
         page = self._window.pages.currentWidget()
-        if isinstance(page, QTabWidget):
-            page = page.currentWidget()
+        if isinstance(page, CuratePage):
+            page = page.step
         self._reach("page", type(page).__name__)
         if isinstance(top, QDialog):
             self._reach("dialog", f"{type(top).__name__}: {top.windowTitle()}")

@@ -69,9 +69,9 @@ def test_empty_steps_say_what_comes_first(open_window, project):
     app = open_window(project)
     app.press("Ctrl+2", settle=False)
     page = app.window.commands.pages.curate
-    page.setCurrentWidget(page.merge)
+    page.show_step(page.merge)
     wait_until(page.merge.no_round.isVisible)
-    page.setCurrentWidget(page.agreement)
+    page.show_step(page.agreement)
     wait_until(lambda: "no reads yet" in page.agreement.summary.text())
     assert not page.agreement.overall.isVisible()
 

@@ -25,7 +25,7 @@ def test_in_packets(app, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "packets"))
     app.press("Ctrl+2", settle=False)
     page = app.window.commands.pages.curate
-    page.setCurrentWidget(page.plan)
+    page.show_step(page.plan)
     page.plan.readers.fill([("A", "", "")])
     app.click(page.plan.write_button)
     assert "/Doe Jane”" in app.dismiss_message()

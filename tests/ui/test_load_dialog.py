@@ -69,7 +69,7 @@ def test_a_stored_runs_frame_is_changed(open_window, tmp_path):
     project.runs.add(run, [Reply(stored.uid, "[1, 2, 30, 40]")])
     driver.press("Ctrl+3", settle=False)
     page = driver.window.commands.pages.models
-    driver.click(page.buttons["Box frame…"])
+    driver.click(page.buttons["Box coordinates…"])
     wait_until(lambda: driver.window.findChild(FrameDialog))
     dialog = driver.window.findChild(FrameDialog)
     assert dialog.boxes.frame == "qwen2.5-vl:280x140"

@@ -150,12 +150,12 @@ def test_on_the_three_pages(open_window, project):
 
     pages = app.window.commands.pages
     app.press("Ctrl+2", settle=False)
-    for index in range(pages.curate.count()):
-        pages.curate.setCurrentIndex(index)
+    for step in pages.curate.steps:
+        pages.curate.show_step(step)
     curate = pages.curate
     wait_until(lambda: curate.agreement.readers.rowCount() and curate.merge.table.rowCount())
     assert names_on(app) >= {"reader", "role"}
-    curate.setCurrentWidget(curate.adjudication)
+    curate.show_step(curate.adjudication)
     wait_until(curate.adjudication.start_button.isEnabled)
     app.click(curate.adjudication.start_button)
     app.settle()

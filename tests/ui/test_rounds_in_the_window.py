@@ -26,8 +26,8 @@ def answer_folder_dialogs(monkeypatch, folder):
 def curate(app, step):
     app.press("Ctrl+2", settle=False)
     page = app.window.commands.pages.curate
-    page.setCurrentWidget(getattr(page, step))
-    return page.currentWidget()
+    page.show_step(getattr(page, step))
+    return page.step
 
 
 def read_packet(open_window, packet, keys_by_id):

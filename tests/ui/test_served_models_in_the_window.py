@@ -38,7 +38,7 @@ def message_box():
 def tab(app, name):
     app.window.commands.pages.show_curate()
     curate = app.window.commands.pages.curate
-    curate.setCurrentWidget(step := getattr(curate, name))
+    curate.show_step(step := getattr(curate, name))
     return step
 
 

@@ -9,18 +9,19 @@ from medreview.domain.outcome import Rule
 from medreview.rounds.adjudicating import Case, cases_to_adjudicate
 from medreview.ui.curate.step import RULES, CurateStep
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
-from medreview.ui.widgets.forms import Table, choice
+from medreview.ui.widgets.forms import Table, card, choice
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
 
 class AdjudicationStep(CurateStep):
+    title, icon_name = "Adjudicate", "scales"
     adjudication_requested = Signal(object)  # The cases.
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self._cases: list[Case] = []
-        self.rule, self.settled_too = choice(RULES), QCheckBox("Also those that are already settled")
+        self.rule, self.settled_too = choice(RULES), QCheckBox("Also list those that are already settled")
         self.rule.activated.connect(self.refresh)
         self.settled_too.toggled.connect(self.refresh)
         self.table = Table("Why it is open", "Samples")
@@ -29,9 +30,13 @@ class AdjudicationStep(CurateStep):
             "Settle the samples on which readers disagree, are uncertain or made different corrections. "
             "You see every reader’s version beside the images, and take one or write your own. A sample "
             "that still waits for a reader is not here yet.",
-            row(label("A sample needs no ruling if:"), self.rule, self.settled_too, STRETCH, spacing=10),
-            self.table,
-            row(self.start_button, STRETCH),
+            card(
+                "What is still open",
+                row(label("A sample needs no ruling if"), self.rule, STRETCH, spacing=8),
+                self.settled_too,
+                self.table,
+                row(self.start_button, STRETCH),
+            ),
         )
 
     def refresh(self) -> None:

@@ -10,7 +10,7 @@ from medreview.rounds.agreement.readers import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
-from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
+from medreview.ui.widgets.forms import SideBySide, Table, card, choice, offer
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -25,6 +25,8 @@ _COLUMNS = (
 
 
 class AgreementStep(CurateStep):
+    title, icon_name = "Agreement", "chart-bar"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         open_samples = self.samples_chosen.emit
@@ -36,28 +38,19 @@ class AgreementStep(CurateStep):
         )
         self.overall, self.errors = IntervalChart(open_samples), IntervalChart(open_samples)
         self.bars, self.pair_table, self.pair = VerdictBars(open_samples), PairTable(open_samples), choice({})
-        self._pair_heading = label("Reader against reader", "title")
         self.pair.activated.connect(self._show_pair)
         self.readers = Table(*_COLUMNS)
         self._cell_samples: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
-        self._errors_heading = label("Wrong answers", "title")
         self._errors_basis, self._lone_reads = label("", "quiet", wrap=True), label("", "quiet", wrap=True)
-        errors = (self._errors_heading, self._errors_basis, self.errors)
-        left = column(
-            label("Agreement", "title"), self.overall, self._lone_reads, *errors, STRETCH, spacing=8
-        )
-        right = column(
-            label("Verdicts", "title"),
-            self.bars,
-            self._pair_heading,
-            self.pair,
-            self.pair_table,
-            STRETCH,
-            spacing=8,
-        )
+        self._errors_card = card("Wrong answers", self._errors_basis, self.errors)
+        self._pair_card = card("Reader against reader", self.pair, self.pair_table)
+        left = column(card("Between readers", self.overall, self._lone_reads), self._errors_card, spacing=16)
+        right = column(card("Verdicts", self.bars), self._pair_card, STRETCH, spacing=16)
         self._figures = QWidget()
-        self._figures.setLayout(column(self.readers, side_by_side(left, right, (3, 2)), spacing=12))
+        self._figures.setLayout(
+            column(card("Readers", self.readers), SideBySide(left, right, (3, 2)), spacing=16)
+        )
         self._figures.hide()
         self.lay_out(
             "Only independent reads count here. Intervals are 95%, and those of agreement come from "
@@ -94,11 +87,9 @@ class AgreementStep(CurateStep):
         self.errors.show_rows(
             [_interval(each.task, each.rate, ".1%", each.wrong) for each in figures.error_rates]
         )
-        for widget in (self.errors, self._errors_heading, self._errors_basis):
-            widget.setVisible(bool(figures.error_rates))
+        self._errors_card.setVisible(bool(figures.error_rates))
         self.bars.show_rows([(each.reader.name, each.verdicts) for each in figures.readers])
         self._cell_samples = [_samples_by_cell(each) for each in figures.readers]
-        self.readers.fill(map(_cells, figures.readers))
         used = {
             "Median time": any(each.median_seconds is not None for each in figures.readers),
             "Same verdict on repeats": any(each.repeats.samples for each in figures.readers),
@@ -106,6 +97,7 @@ class AgreementStep(CurateStep):
         }
         for heading, is_used in used.items():
             self.readers.setColumnHidden(_COLUMNS.index(heading), not is_used)
+        self.readers.fill(map(_cells, figures.readers))
         names = (" (rows) and ".join(pair.readers) for pair in self._pairs)
         offer(self.pair, {str(at): name for at, name in enumerate(names)})
         self._show_pair()
@@ -116,15 +108,14 @@ class AgreementStep(CurateStep):
             self.samples_chosen.emit(title, samples)
 
     def _show_pair(self) -> None:
-        for widget in (self._pair_heading, self.pair, self.pair_table):
-            widget.setVisible(bool(self._pairs))
+        self._pair_card.setVisible(bool(self._pairs))
         if self._pairs:
             pair = self._pairs[self.pair.currentIndex()]
             self.pair_table.show_pair(pair.readers, pair.table)
 
 
 def _cells(figures: ReaderFigures) -> tuple[object, ...]:
-    time, with_audit = "undefined", "undefined: not audited"
+    time, with_audit = "Not timed", "Not audited"
     if figures.median_seconds is not None:
         time = f"{figures.median_seconds:.1f} s, n = {figures.timed:,}"
     if figures.against_check.samples:

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView
 
 from medreview.audit.job import audit
 from medreview.audit.report import Overview, overview
@@ -15,7 +14,7 @@ from medreview.store.flags import FlagCount
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
-from medreview.ui.widgets.forms import Table, choice, offer
+from medreview.ui.widgets.forms import Table, card, choice, offer
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
@@ -23,14 +22,11 @@ _Row = tuple[Severity, list[str], Callable[[], object]]
 
 
 class _Results(Table):
-    """Its last column is a sentence, which wraps. The page scrolls, and the table does not."""
+    """The page scrolls, and the table does not."""
 
     def __init__(self, *headings: str) -> None:
-        super().__init__("", *headings)
+        super().__init__("", *headings, most_rows=1000)
         self._on_click: list[Callable[[], object]] = []
-        for place in range(len(headings)):
-            self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)
-        self.horizontalHeader().sectionResized.connect(self._fit)
         self.setSelectionMode(Table.SelectionMode.NoSelection)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,19 +39,14 @@ class _Results(Table):
         for at, (severity, *_) in enumerate(rows):
             if item := self.item(at, 0):
                 item.setForeground(QColor(FLAG_MARKS[severity][1]))
-        self.setVisible(bool(rows))
-        self._fit()
-
-    def _fit(self) -> None:
-        self.resizeRowsToContents()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 4)
 
 
 class AuditStep(CurateStep):
+    title, icon_name = "Audit", "flag"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.dataset = choice({})
-        self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self.refresh)
         self.run_button = push_button("Run the audit", self._audit, "primary")
         self.review_button = push_button(
@@ -64,16 +55,13 @@ class AuditStep(CurateStep):
         self.summary = label("", "strong", wrap=True)
         self.flags = _Results("Check", "Samples", "Dataset", "For example")
         self.findings = _Results("Check", "Dataset", "Finding")
-        self._headings = label("Flags on samples", "title"), label("The set as a whole", "title")
+        self._cards = card("Flags on samples", self.flags), card("The set as a whole", self.findings)
         self.lay_out(
             "The audit finds faults that the text, masks and reports give away, before a radiologist reads. "
             "A flag is never a verdict. Click a row to see its samples.",
             row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
             self.summary,
-            self._headings[0],
-            self.flags,
-            self._headings[1],
-            self.findings,
+            *self._cards,
         )
         self._show(Overview([], [], []))
 
@@ -117,8 +105,8 @@ class AuditStep(CurateStep):
                 for name, each in found.findings
             ]
         )
-        for heading, rows in zip(self._headings, (found.tallies, found.findings), strict=True):
-            heading.setVisible(bool(rows))
+        for each, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
+            each.setVisible(bool(rows))
 
     def _open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""

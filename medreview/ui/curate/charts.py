@@ -41,7 +41,7 @@ class Chart(QWidget):
 
     @property
     def line(self) -> int:
-        return self.fontMetrics().height() + 8
+        return self.fontMetrics().height() + 12
 
     def set_rows(self, count: int) -> None:
         self.setFixedHeight(count * self.line + 2)
@@ -103,7 +103,7 @@ class IntervalChart(Chart):
             return width * (0.42 + 0.24 * (max(value, lowest) - lowest) / (1 - lowest))
 
         for tick in (lowest, (lowest + 1) / 2, 1):
-            painter.setPen(QColor("#343b45"))
+            painter.setPen(QColor(theme.BORDER))
             painter.drawLine(QPointF(x(tick), 0), QPointF(x(tick), line * len(self.rows)))
             below = QRectF(x(tick) - 20, line * len(self.rows), 40, line)
             self.text(painter, below, f"{tick:g}", theme.QUIET, _CENTRE)
@@ -140,7 +140,7 @@ class VerdictBars(Chart):
                 sign, colour = theme.VERDICT_MARKS[verdict]
                 area = QRectF(left, top + 1, 45 + room * len(samples) / total, self.line - 2)
                 painter.fillRect(area, QColor(colour))
-                self.text(painter, area, f"{sign} {len(samples)}", "#101317", _CENTRE)
+                self.text(painter, area, f"{sign} {len(samples)}", theme.PANEL, _CENTRE)
                 self.marks.append(Mark(area, f"{name}: {verdict}", samples))
                 left = area.right() + 1
 

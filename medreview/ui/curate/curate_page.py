@@ -1,10 +1,11 @@
-"""The Curate page: one tab for each step from an audit to a release, then the tools."""
+"""The Curate page: the steps from an audit to a release, then the tools, listed at the left."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from medreview.ui.curate.adjudication_step import AdjudicationStep
 from medreview.ui.curate.agreement_step import AgreementStep
@@ -16,11 +17,16 @@ from medreview.ui.curate.release_step import ReleaseStep
 from medreview.ui.curate.served_step import ServedStep
 from medreview.ui.curate.silver_step import SilverStep
 from medreview.ui.curate.step import CurateStep
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import row
+from medreview.ui.widgets.icons import icon
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
+_ROOM_FOR_NAMES = 900  # A narrower window lists the steps by their icons.
 
-class CuratePage(QTabWidget):
+
+class CuratePage(QWidget):
     """It passes on the signals of its steps, which say what each carries."""
 
     samples_chosen = Signal(str, object)
@@ -31,7 +37,7 @@ class CuratePage(QTabWidget):
     decisions_added = Signal()
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
-        super().__init__(documentMode=True)
+        super().__init__()
         self.plan, self.merge = PlanStep(services, opened), MergeStep(services, opened)
         self.agreement, self.adjudication = (
             AgreementStep(services, opened),
@@ -40,33 +46,44 @@ class CuratePage(QTabWidget):
         self.release = ReleaseStep(services, opened)
         self.generate, self.audit = GenerateStep(services, opened), AuditStep(services, opened)
         self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
-        steps = {
-            "Audit": self.audit,
-            "Plan a round": self.plan,
-            "Merge": self.merge,
-            "Agreement": self.agreement,
-            "Adjudicate": self.adjudication,
-            "Release": self.release,
-        }
-        for place, (name, step) in enumerate(steps.items(), start=1):
-            self.addTab(step, f"{place}  {name}")
-        tools = {"Generate": self.generate, "Served models": self.served, "Silver labels": self.silver}
-        for name, tool in tools.items():
-            self.addTab(tool, name)
-        for step in (steps | tools).values():
+        self.steps: list[CurateStep] = [self.audit, self.plan, self.merge, self.agreement, self.adjudication]
+        self.steps += [self.release, self.generate, self.served, self.silver]
+        self.step_list, self._stack = (
+            QListWidget(objectName="steps", iconSize=QSize(18, 18)),
+            QStackedWidget(),
+        )
+        self.step_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.step_list.ensurePolished()  # Or the rows are placed without the style sheet's padding.
+        for step in self.steps:
+            QListWidgetItem(icon(step.icon_name), step.title, self.step_list).setToolTip(step.title)
+            self._stack.addWidget(step)
             step.samples_chosen.connect(self.samples_chosen)
             step.queue_chosen.connect(self.queue_chosen)
             step.samples_added.connect(self.samples_added)
         self.adjudication.adjudication_requested.connect(self.adjudication_requested)
         self.generate.open_requested.connect(self.open_requested)
         self.merge.decisions_added.connect(self.decisions_added)
-        self.currentChanged.connect(self.refresh)
+        self.step_list.setCurrentRow(0)
+        self.step_list.currentRowChanged.connect(self._stack.setCurrentIndex)
+        self._stack.currentChanged.connect(self.refresh)
+        self.setLayout(row(self.step_list, self._stack, spacing=0))
+
+    @property
+    def step(self) -> CurateStep:
+        return self.steps[self._stack.currentIndex()]
+
+    def show_step(self, step: CurateStep) -> None:
+        self.step_list.setCurrentRow(self.steps.index(step))
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        self.setCurrentWidget(self.merge)
+        self.show_step(self.merge)
         self.merge.merge(paths)
 
     def refresh(self) -> None:
-        step = self.currentWidget()
-        if isinstance(step, CurateStep):
-            step.refresh()
+        self.step.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        has_room = self.width() >= theme.scaled(_ROOM_FOR_NAMES)
+        self.step_list.setFixedWidth(theme.scaled(184) if has_room else 60)
+        for place, step in enumerate(self.steps):
+            self.step_list.item(place).setText(step.title if has_room else "")

@@ -34,7 +34,7 @@ _UNSAID = {"": "As the source says"}
 
 class GenerateForm(QFormLayout):
     def __init__(self, opened: OpenProject) -> None:
-        super().__init__()
+        super().__init__(horizontalSpacing=12, verticalSpacing=8)
         self._opened = opened
         self.kind, self.original = choice(_KINDS), choice({})
         self.source, self.radgraph = (
@@ -48,8 +48,8 @@ class GenerateForm(QFormLayout):
         self.span.setMinimum(2)
         self.findings.setMinimum(1)
         self.none = QCheckBox("Add “None of the above”")
-        self.traps = number(100, zero_means="No traps", suffix="% traps")
-        self.traps.setToolTip("In a trap the true answer is taken out, so that “None of the above” is right")
+        self.traps = number(100, zero_means="Never right", suffix="% right")
+        self.traps.setToolTip("How often the true answer is taken out, so that “None of the above” is right")
         self.seed, self.name = number(10**9), QLineEdit(placeholderText="Chosen for you")
         self._hint = label(role="quiet", wrap=True)
         options = QWidget()
@@ -67,7 +67,7 @@ class GenerateForm(QFormLayout):
             ("Findings asked, up to", self.findings, ("longitudinal",)),
             ("RadGraph output", path_field(self.radgraph, self._choose_path), ("longitudinal",)),
             ("Options", options, every),
-            ("Seed", self.seed, every),
+            ("Random seed", self.seed, every),
             ("New dataset", self.name, every),
         )
         self._kinds_of = {widget: kinds for _, widget, kinds in rows}

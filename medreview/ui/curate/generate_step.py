@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QWidget
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, Progress
@@ -15,12 +14,13 @@ from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tell
-from medreview.ui.widgets.forms import Table, path_in, side_by_side
+from medreview.ui.widgets.forms import SideBySide, Table, card, path_in
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
 
 class GenerateStep(CurateStep):
+    title, icon_name = "Generate", "magic-wand"
     open_requested = Signal(object)  # The path of the other project that the samples went into.
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
@@ -29,19 +29,19 @@ class GenerateStep(CurateStep):
         self.generate_button = push_button("Generate", self._generate, "primary")
         self.open_button = push_button("Open the samples", self._open)
         self.summary = label(wrap=True)
-        self.made, self.skipped = Table("Task", "Samples"), Table("Skipped", "Why", "Cases")
-        self._result, self._details = QWidget(), QWidget()
-        self._result.setLayout(
-            column(self.summary, row(self.open_button, STRETCH), self.made, STRETCH, spacing=8)
+        self.made, self.skipped = (
+            Table("Task", "Samples", most_rows=6),
+            Table("Skipped", "Why", "Cases", most_rows=8),
         )
-        self._details.setLayout(column(self.skipped))
+        self._result = card("What was made", self.summary, row(self.open_button, STRETCH), self.made)
+        self._details = card("What was left out", self.skipped)
         self._last: tuple[Path, Path, str] | None = None  # Where it was asked for, where it went, its name.
-        left = column(self.form, row(self.generate_button, STRETCH), STRETCH, spacing=8)
+        left = column(card("New questions", self.form, row(self.generate_button, STRETCH)))
         right = column(self._result, STRETCH)
         self.lay_out(
             "Questions, options and traces are made from masks or reports, offline. The same seed gives the "
             "same samples. The thresholds are the benchmarks’ conventions, not clinical guidance.",
-            side_by_side(left, right, (3, 2)),
+            SideBySide(left, right, (3, 2)),
             self._details,
         )
 
@@ -87,12 +87,9 @@ class GenerateStep(CurateStep):
             self.samples_added.emit()
         self.summary.setText(str(report))
         self.made.fill(report.tasks.items())
-        self.made.setFixedHeight(min(self.made.height(), 220))
         rows = [("All questions: it failed", why, case) for case, why in report.failed.items()]
         rows += report.by_cause
         self.skipped.fill(rows)
-        self.skipped.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.skipped.setFixedHeight(min(self.skipped.height() * 2, 300))
         self.refresh()
 
     def _open(self) -> None:

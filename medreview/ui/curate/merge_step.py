@@ -12,26 +12,33 @@ from medreview.rounds.verdict_tables import TableReport, import_verdicts
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row, tell
 from medreview.ui.widgets.file_dialogs import ask_file, ask_files
-from medreview.ui.widgets.forms import Table
+from medreview.ui.widgets.forms import Table, card
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
 
 class MergeStep(CurateStep):
+    title, icon_name = "Merge", "tray"
     decisions_added = Signal()
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.table = Table("Round", "Reader", "Role", "Read", "Finished")
-        self.no_round = label("There is no round yet. Write its packets under Plan a round.", "strong")
+        self.no_round = label(
+            "There is no round yet. Write its packets under Plan a round.", "quiet", wrap=True
+        )
         self.no_round.hide()
         self.merge_button = push_button("Merge returned files…", self._choose_packets, "primary")
         self.lay_out(
             "Merge finished or partial work, in any order and as often as you like. You can drop files "
             "here. A spreadsheet needs the columns “sample”, “reader” and “verdict”, and perhaps “note”.",
-            row(self.merge_button, push_button("Verdicts from a spreadsheet…", self._choose_table), STRETCH),
-            self.table,
-            self.no_round,
+            row(
+                self.merge_button,
+                push_button("Verdicts from a spreadsheet…", self._choose_table),
+                STRETCH,
+                spacing=8,
+            ),
+            card("Readers’ progress", self.table, self.no_round),
         )
 
     def refresh(self) -> None:

@@ -27,7 +27,7 @@ from medreview.ui.widgets.basic import (
     tool_button,
 )
 from medreview.ui.widgets.file_dialogs import ask_folder
-from medreview.ui.widgets.forms import Table, choice, form_of, number, offer, side_by_side
+from medreview.ui.widgets.forms import SideBySide, Table, card, choice, form_of, number, offer
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -36,6 +36,8 @@ _NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or y
 
 
 class PlanStep(CurateStep):
+    title, icon_name = "Plan a round", "users"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.readers = Table("Name", "Role", "Years of experience", editable=True)
@@ -48,12 +50,12 @@ class PlanStep(CurateStep):
         self.reads, self.repeats = number(99, zero_means="Every reader"), number(100, suffix=" %")
         self.practice = QLineEdit(placeholderText="Sample ids, with commas between them")
         self.instructions = QPlainTextEdit(
-            placeholderText="Readers see these when the packet opens, and can call them up again"
+            placeholderText="Your instructions. They show when the packet opens"
         )
         self.instructions.setFixedHeight(90)
-        self.answer_first = QCheckBox("Readers answer first, before they see the sample’s answer")
-        self.show_flags = QCheckBox("Readers see the automatic checks’ flags, which may sway them")
-        self.with_images = QCheckBox("Send the images along, without identifying headers")
+        self.answer_first = QCheckBox("The sample’s answer only after they give their own")
+        self.show_flags = QCheckBox("The audit’s flags, which may sway them")
+        self.with_images = QCheckBox("The images themselves, without identifying headers")
         warning = label(
             IMAGE_WARNING.replace("were stripped", "will be stripped").replace("were not", "will not"),
             "warning",
@@ -73,41 +75,27 @@ class PlanStep(CurateStep):
                 "From": self.pool,
                 "Random draw of": self.draw_size,
                 "Stratified by": self.stratify,
-                "Seed": self.seed,
-                "Reads of each": self.reads,
+                "Random seed": self.seed,
+                "Readers per sample": self.reads,
                 "Hidden repeats": self.repeats,
                 "Practice cases": self.practice,
             }
         )
         sizing = form_of({"To show an error rate below": self.bound, "if the round finds": self.expected})
         add = tool_button(
-            "+ Reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
+            "Add a reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
         )
-        left = column(
-            label("Samples", "title"),
-            samples,
-            label("How many?", "title"),
-            sizing,
-            self.needed,
-            STRETCH,
-            spacing=8,
-        )
+        left = column(card("Samples", samples), card("How many?", sizing, self.needed), spacing=16)
+        options = (self.answer_first, self.show_flags, self.with_images, warning)
         right = column(
-            row(label("Readers", "title"), STRETCH, add),
-            self.readers,
-            label("Instructions", "title"),
-            self.instructions,
-            self.answer_first,
-            self.show_flags,
-            self.with_images,
-            warning,
-            STRETCH,
-            spacing=8,
+            card("Readers", self.readers, corner=add),
+            card("What readers get", self.instructions, *options),
+            spacing=16,
         )
         self.write_button = push_button("Write the packets…", self._write, "primary")
         self.lay_out(
             "Each reader gets one file, which holds nobody else’s decisions. Send it by e-mail or USB stick.",
-            side_by_side(left, right),
+            SideBySide(left, right),
             row(self.write_button, STRETCH),
         )
 

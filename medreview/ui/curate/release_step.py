@@ -16,12 +16,14 @@ from medreview.release.freezing import (
 from medreview.ui.curate.step import RULE, RULES, CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button, row, show_text
 from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
-from medreview.ui.widgets.forms import choice, form_of, number, offer, path_field, path_in, side_by_side
+from medreview.ui.widgets.forms import SideBySide, card, choice, form_of, number, offer, path_field, path_in
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
 
 class ReleaseStep(CurateStep):
+    title, icon_name = "Release", "package"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.dataset, self.rule, self.format = choice({}), choice(RULES), choice(format_labels())
@@ -29,9 +31,7 @@ class ReleaseStep(CurateStep):
         self.target = number(10**7, zero_means="All that qualify")
         self.cap = number(10**6, zero_means="No limit")
         self.seed = number(10**9)
-        self.training = QLineEdit(
-            placeholderText="A file of questions whose patients are kept out of the test set"
-        )
+        self.training = QLineEdit(placeholderText="Its patients are kept out of the test set")
         self.named = QCheckBox("Name the readers in the report")
         self.source_training = label("", "strong", wrap=True)
         self.without_source_training = QCheckBox("Leave them out of the test set")
@@ -46,7 +46,7 @@ class ReleaseStep(CurateStep):
                 RULE: self.rule,
                 "Samples": self.target,
                 "Most per patient": self.cap,
-                "Seed": self.seed,
+                "Random seed": self.seed,
                 "Format": self.format,
                 "Training set": training,
                 "": self.named,
@@ -55,27 +55,20 @@ class ReleaseStep(CurateStep):
         self.release_button = push_button("Freeze and write…", self._freeze, "primary")
         self.frozen, self.earlier = choice({}), choice({})
         self.again_button = push_button("Write it again…", self._again)
-        self.compare_button = push_button("Compare with", self._compare)
-        left = column(
-            label("New release", "title"),
-            form,
-            self.source_training,
-            self.without_source_training,
-            row(self.release_button, STRETCH),
-            STRETCH,
-            spacing=8,
+        self.compare_button = push_button("Compare", self._compare)
+        new = (form, self.source_training, self.without_source_training, row(self.release_button, STRETCH))
+        frozen = form_of(
+            {
+                "Release": row(self.frozen, self.again_button, grow=self.frozen, spacing=8),
+                "An earlier one": row(self.earlier, self.compare_button, grow=self.earlier, spacing=8),
+            }
         )
-        right = column(
-            label("Frozen releases", "title"),
-            row(self.frozen, self.again_button),
-            row(self.compare_button, self.earlier),
-            STRETCH,
-            spacing=8,
-        )
+        self._frozen_card = card("Frozen releases", frozen)
+        left, right = column(card("New release", *new)), column(self._frozen_card, STRETCH)
         self.lay_out(
             "A release holds the accepted and corrected samples, balanced over task, answer and modality. It "
             "comes with a development split, a report, checksums and Croissant metadata, and never changes.",
-            side_by_side(left, right, (3, 2)),
+            SideBySide(left, right, (3, 2)),
         )
 
     def refresh(self) -> None:
@@ -83,7 +76,7 @@ class ReleaseStep(CurateStep):
         names = self.project.releases.names()
         offer(self.frozen, {name: name for name in reversed(names)})
         offer(self.earlier, {name: name for name in names})
-        self.again_button.setEnabled(bool(names))
+        self._frozen_card.setEnabled(bool(names))
         self.compare_button.setEnabled(len(names) > 1)
         self._count_source_training()
 

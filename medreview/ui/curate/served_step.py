@@ -16,12 +16,14 @@ from medreview.ui.served.commands import JUDGING, judge
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, column, label, open_on_desktop, push_button, row, tool_button
 from medreview.ui.widgets.file_dialogs import ask_file
-from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
+from medreview.ui.widgets.forms import SideBySide, Table, card, choice, offer
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
 
 class ServedStep(CurateStep):
+    title, icon_name = "Served models", "cpu"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.server, self.asking = ServerForm(services, opened), AskForm()
@@ -36,38 +38,32 @@ class ServedStep(CurateStep):
         self.judged.activated.connect(self._show_agreement)
         prompts = tool_button("Prompts…", self._open_prompts, "Open the folder for your own prompts", "link")
         left = column(
-            row(label("Server", "title"), STRETCH, prompts),
-            self.server,
-            label(),
-            label("Answer the questions", "title"),
-            self.asking,
-            row(self.ask_button, STRETCH),
-            spacing=8,
+            card("Server", self.server, corner=prompts),
+            card("Answer the questions", self.asking, row(self.ask_button, STRETCH)),
+            spacing=16,
         )
-        right = column(spacing=8)
-        for heading, purpose, (setting, button) in (
+        right = column(spacing=16)
+        for title, purpose, (setting, button) in (
             (
-                "CHECK AGAINST REPORTS",
+                "Check against reports",
                 "The model checks each answer against its report. Its flag is marked as model-labelled, and "
                 "quotes the sentence that it rests on.",
                 (self.checked, self.check_button),
             ),
-            ("JUDGE A RUN", JUDGING, (self.judged, self.judge_button)),
+            ("Judge a run", JUDGING, (self.judged, self.judge_button)),
             (
-                "WRITE LONGITUDINAL QUESTIONS",
+                "Write questions on change over time",
                 "The model writes a new dataset of questions on how findings change in serial reports.",
                 (self.span, self.write_button),
             ),
         ):
-            right.addLayout(column(label(heading, "title"), label(purpose, "quiet", wrap=True), spacing=4))
-            right.addLayout(row(setting, button, grow=setting, spacing=8))
-            right.addSpacing(16)
+            right.addWidget(card(title, row(setting, button, grow=setting, spacing=8), purpose=purpose))
         right.addStretch(1)
         self.lay_out(
-            "Any OpenAI-compatible server will do. Data goes only to the endpoint that you name, and you are "
+            "Any OpenAI-compatible server will do. Data goes only to the address that you name, and you are "
             "asked first if that is not this computer. A stopped job goes on from where it was.",
-            side_by_side(left, right),
-            column(label("Judges against clinicians", "title"), self._no_pairs, self.agreement),
+            SideBySide(left, right),
+            card("Judges against clinicians", self._no_pairs, self.agreement),
         )
 
     def refresh(self) -> None:

@@ -23,7 +23,7 @@ from medreview.ui.curate.step import CurateStep
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, ask, column, label, menu_button, push_button, row, tell
 from medreview.ui.widgets.file_dialogs import ask_files, ask_new_file
-from medreview.ui.widgets.forms import Table, choice, offer, side_by_side
+from medreview.ui.widgets.forms import SideBySide, Table, card, choice, offer
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
@@ -31,10 +31,11 @@ _FILES = "Label files (*.json *.jsonl)"
 
 
 class SilverStep(CurateStep):
+    title, icon_name = "Silver labels", "tag"
+
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
         self.dataset, self.server, self.steps = choice({}), ServerForm(services, opened), Table(*HEADINGS)
-        self.dataset.setMinimumWidth(280)
         self.dataset.activated.connect(self._count)
         self.describe_button = push_button("Describe the slices", self._describe, "primary")
         self.verify_button = push_button("Verify with this model", self._verify)
@@ -44,39 +45,33 @@ class SilverStep(CurateStep):
         forgetting = QMenu(self)
         for step in OPINIONS:
             forgetting.addAction(f"The {step} opinion…", partial(self._forget, step))
-        right = column(spacing=8)
+        forget = menu_button("Remove", forgetting, role="link")
+        right = column(spacing=16)
         for heading, purpose, buttons in (
             (
-                "1  DESCRIBE",
-                "Run this once with each of two models, or import their labels. The two are then fused.",
+                "1. Describe",
+                "Run this once with each of two models, or import their labels. The two are then combined.",
                 (self.describe_button, push_button("Import label files…", self._choose_files)),
             ),
             (
-                "2  VERIFY",
+                "2. Verify",
                 "A verifier may keep, downgrade or erase a value, and never add one.",
                 (self.verify_button, self.by_hand_button),
             ),
             (
-                "3  USE",
+                "3. Use",
                 "The verified signs enter the traces of a copy of the dataset.",
                 (self.trace_button, self.export_button),
             ),
         ):
-            words = column(label(heading, "title"), label(purpose, "quiet", wrap=True))
-            right.addLayout(column(words, row(*buttons, STRETCH, spacing=8), spacing=8))
-            right.addSpacing(8)
+            right.addWidget(card(heading, row(*buttons, STRETCH, spacing=8), purpose=purpose))
         self.lay_out(
             "Models label six signs of a brain lesion on MRI slices, as in MM-NeuroOnco. The information "
             "rate is the share of those signs that have a value, over the slices with a lesion.",
-            row(
-                label("Dataset"),
-                self.dataset,
-                STRETCH,
-                menu_button("Forget", forgetting, role="link"),
-                spacing=8,
+            card(
+                "Labels so far", row(label("Dataset"), self.dataset, STRETCH, forget, spacing=8), self.steps
             ),
-            self.steps,
-            side_by_side(column(label("Server", "title"), self.server, STRETCH, spacing=8), right),
+            SideBySide(column(card("Server", self.server), STRETCH), right),
         )
 
     def refresh(self) -> None:
@@ -137,7 +132,7 @@ class SilverStep(CurateStep):
             if numbers:
                 self.samples_chosen.emit(VERIFYING_SILVER, numbers)
             else:
-                tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
+                tell(self, "Silver labels", "No combined label belongs to an image of this dataset.")
 
         self.job_status.run("Finding the slices", lambda _: slices_to_verify(project, dataset), found)
 

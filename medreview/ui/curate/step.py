@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from medreview.domain.outcome import Rule
 from medreview.store.project import Project
+from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, label, tell
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject
@@ -17,6 +18,8 @@ RULES = {Rule.UNANIMOUS.value: "All readers agree", Rule.MAJORITY.value: "More t
 
 
 class CurateStep(QScrollArea):
+    title: str
+    icon_name: str
     samples_chosen = Signal(str, object)  # A title and sample numbers, to show with every reader's decisions.
     queue_chosen = Signal(object)  # A SampleFilter for the reader's own queue, where a verdict is a vote.
     samples_added = Signal()
@@ -33,8 +36,9 @@ class CurateStep(QScrollArea):
 
     def lay_out(self, purpose: str, *content: QWidget | QLayout) -> None:
         page = QWidget()
-        page.setLayout(column(label(purpose, "quiet", wrap=True), *content, STRETCH, margin=16, spacing=12))
-        page.setMaximumWidth(1250)
+        top = column(label(self.title, "heading"), label(purpose, "secondary", wrap=True), spacing=6)
+        page.setLayout(column(top, *content, STRETCH, margin=24, spacing=16))
+        page.setMaximumWidth(theme.scaled(1280))
         self.setWidget(page)
 
     def refresh(self) -> None:

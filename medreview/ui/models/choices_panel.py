@@ -12,6 +12,7 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
 from medreview.ui.review.filters import FACETS
+from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button
 from medreview.ui.widgets.field_boxes import narrow_box
 from medreview.ui.widgets.forms import offer
@@ -36,7 +37,8 @@ class ChoicesPanel(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedWidth(236)
+        self.setFixedWidth(theme.scaled(250))
+        self.setObjectName("sidePanel")
         self.runs: list[Run] = []  # Of every dataset.
         self._listed: list[Run] = []
         self._names: dict[int, str] = {}  # Of the datasets.
@@ -44,7 +46,7 @@ class ChoicesPanel(QScrollArea):
         self.dataset, self.against = self._box(), self._box()
         self.dataset.activated.connect(self._clear_filter)
         self.dataset.activated.connect(self._list_runs)
-        self.run_list = QListWidget()
+        self.run_list = QListWidget(objectName="runs")
         self.run_list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.run_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.run_list.itemChanged.connect(self._ticked)
@@ -58,15 +60,14 @@ class ChoicesPanel(QScrollArea):
             tool_button("None", lambda: self._tick_all(_UNTICKED), "Score no run", "link"),
         ]
         content = QFrame()
-        content.setProperty("role", "bar")
         content.setLayout(
             column(
                 column(label("Dataset", "title"), self.dataset),
                 column(row(label("Runs", "title"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
                 column(label("Score against", "title"), self.against),
                 column(label("Samples", "title"), self.search, *self.facets.values()),
-                margin=8,
-                spacing=10,
+                margin=12,
+                spacing=16,
             )
         )
         self.setWidget(content)
@@ -163,6 +164,5 @@ class ChoicesPanel(QScrollArea):
     def _box(self) -> QComboBox:
         box = narrow_box(letters=6)
         box.setMaxVisibleItems(25)
-        box.setStyleSheet("combobox-popup: 0")
         box.activated.connect(self.changed)
         return box

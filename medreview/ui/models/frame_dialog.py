@@ -9,8 +9,8 @@ from medreview.scoring.runs.managing import with_frame
 from medreview.scoring.runs.preview import Example, box_examples
 from medreview.store.project import Project
 from medreview.ui.models.box_preview import BoxPreview
-from medreview.ui.widgets.basic import STRETCH, column, row, tell
-from medreview.ui.widgets.forms import dialog_buttons
+from medreview.ui.widgets.basic import STRETCH, column, tell
+from medreview.ui.widgets.forms import dialog_buttons, lay_out_dialog
 from medreview.ui.widgets.services import Services
 
 
@@ -30,7 +30,9 @@ def choose_frame(
     def show(examples: list[Example]) -> None:
         if not examples:
             tell(
-                services.dialog_parent, "Box frame", f"No reply of “{run.name}” has a box that needs a frame."
+                services.dialog_parent,
+                "Box coordinates",
+                f"No reply of “{run.name}” has a box whose coordinates are in doubt.",
             )
             return
         dialog = FrameDialog(services, run, examples)
@@ -47,13 +49,12 @@ def choose_frame(
 class FrameDialog(QDialog):
     def __init__(self, services: Services, run: Run, examples: Sequence[Example]) -> None:
         super().__init__(services.dialog_parent)
-        self.setWindowTitle(f"Box frame: {run.name}")
+        self.setWindowTitle(f"Box coordinates: {run.name}")
         self.boxes = BoxPreview(services)
         self.finished.connect(self.boxes.stop)
         cancel, save = dialog_buttons(self, "Save")
         save.setEnabled(False)
         self.boxes.changed.connect(lambda: save.setEnabled(bool(self.boxes.frame)))
-        self.setLayout(column(self.boxes, row(STRETCH, cancel, save), margin=12))
         self.boxes.choose(run.settings.get("boxes") or "")
         self.boxes.show_examples(examples)
-        self.resize(840, self.sizeHint().height())
+        lay_out_dialog(self, column(self.boxes), STRETCH, cancel, save, width=840)

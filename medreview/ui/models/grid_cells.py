@@ -15,7 +15,6 @@ from medreview.ui.widgets.basic import plain_tip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
-_BAR = "#35679f"
 
 
 class Cells(QAbstractTableModel):
@@ -79,8 +78,8 @@ class CellPainter(QStyledItemDelegate):
             shade = QColor(theme.ACCENT)
             shade.setAlphaF(0.05 + 0.62 * self._share(cell.value))
             painter.fillRect(area, shade)
-        elif style != "heat" and index.row() % 2 == 0:
-            painter.fillRect(option.rect, QColor("#1e232a"))
+        elif style != "heat":
+            painter.fillRect(QRect(option.rect.topLeft(), option.rect.topRight()), QColor(theme.DIVIDER))
         if cell.samples and option.state & (
             QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
         ):
@@ -88,7 +87,7 @@ class CellPainter(QStyledItemDelegate):
             painter.drawRect(area.adjusted(0, 0, -1, -1))
         words = area.adjusted(4, 0, -4, 0)
         if style == "bars" and cell.value is not None:
-            self._draw_bar(painter, cell, words.adjusted(self._text_widths[index.column()] + 8, 4, -4, -4))
+            self._draw_bar(painter, cell, words.adjusted(self._text_widths[index.column()] + 8, 8, -4, -8))
         painter.setPen(QColor(theme.TEXT if cell.samples or cell.value is not None else theme.QUIET))
         if self._cells.is_brief:
             painter.drawText(option.rect, _Align.AlignCenter, briefly(cell, self._cells.in_percent))
@@ -106,12 +105,12 @@ class CellPainter(QStyledItemDelegate):
         def x(value: float) -> float:
             return track.left() + track.width() * self._share(value)
 
-        painter.fillRect(track, QColor("#272d36"))
+        painter.fillRect(track, QColor(theme.DIVIDER))
         left, right = sorted((x(0), x(cell.value or 0)))
-        painter.fillRect(QRectF(left, track.top(), right - left, track.height()), QColor(_BAR))
+        painter.fillRect(QRectF(left, track.top(), right - left, track.height()), QColor(theme.BLUE.border))
         if cell.low is not None and cell.high is not None:
             low, high, middle = x(cell.low), x(cell.high), track.center().y()
-            painter.setPen(QPen(QColor("#c4cad2"), 1))
+            painter.setPen(QPen(QColor(theme.TEXT), 1))
             painter.drawLine(QLineF(low, middle, high, middle))
             painter.drawLines([QLineF(end, middle - 3, end, middle + 3) for end in (low, high)])
 

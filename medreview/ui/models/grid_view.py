@@ -12,7 +12,7 @@ from medreview.ui.widgets.basic import label
 
 OpenSamples = Callable[[str, Sequence[int], str | None], object]  # Gets a title, sample numbers and a run.
 _Align = Qt.AlignmentFlag
-_WIDEST, _TALLEST_HEADING, _MOST_LINES = 300, 130, 22  # It fits a laptop's screen, headings and all.
+_WIDEST, _TALLEST_HEADING, _MOST_LINES = 300, 130, 18  # It fits a laptop's screen, headings and all.
 # Pixels beside a cell's text: the least, and the most that is added where there is room.
 _ROOM = {"table": (20, 60), "heat": (12, 60), "bars": (84, 420)}
 
@@ -44,7 +44,7 @@ class GridView(QTableView):
             across | _Align.AlignBottom | _Align(Qt.TextFlag.TextWordWrap.value)
         )
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         self.verticalHeader().setFixedWidth(self._widest([grid.row_heading, *grid.rows]) + 20)
         self._corner = label(role="quiet")
         self._corner.setParent(self)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
     QLineEdit,
-    QScrollArea,
 )
 
 from medreview.domain.errors import MedReviewError
@@ -21,9 +20,9 @@ from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
 from medreview.ui.models.join_view import JoinView
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
-from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box, scrolling
+from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box
 from medreview.ui.widgets.file_dialogs import ask_files
-from medreview.ui.widgets.forms import dialog_buttons, offer
+from medreview.ui.widgets.forms import SideBySide, dialog_buttons, form_of, lay_out_dialog, offer
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
@@ -96,13 +95,12 @@ class LoadDialog(QDialog):
             signal.connect(self._update)
         cancel, self.load_button = dialog_buttons(self, "Load")
         skip = push_button(f"Skip ({len(paths) - 1} more)", lambda: self.done(_SKIPPED))
-        body = row(self._settings(), self.view, grow=self.view, spacing=14)
-        foot = row(self.obstacle, STRETCH, cancel, self.load_button)
+        body = column(SideBySide(self._settings(), column(self.view), (1, 2)))
+        foot = row(self.obstacle, STRETCH, cancel, self.load_button, spacing=8)
         if len(paths) > 1:
             foot.insertWidget(foot.count() - 1, skip)
         foot.setStretch(0, 20)
-        self.setLayout(column(body, foot, margin=12, spacing=10))
-        self.resize(min(1180, window.width() - 40), min(640, window.height() - 40))
+        lay_out_dialog(self, body, foot, width=1180, height=640)
         self.model.setFocus()
         self._read()
 
@@ -122,9 +120,8 @@ class LoadDialog(QDialog):
     def is_settled(self) -> bool:
         return not (self._reading.is_running or self.fields.pause.isActive())
 
-    def _settings(self) -> QScrollArea:
-        form = QFormLayout()
-        form.addRow("Model", self.model)
+    def _settings(self) -> QFormLayout:
+        form = form_of({"Model": self.model})
         form.addRow(self.replacing)
         form.addRow(self.text_only)
         form.addRow("Dataset", self.dataset)
@@ -142,7 +139,7 @@ class LoadDialog(QDialog):
 
         more = tool_button("More fields", show_all, role="link")
         form.addRow(more)
-        return scrolling(form, 70)
+        return form
 
     def _choice(self, items: dict[str, str]) -> QComboBox:
         box = narrow_box()

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from medreview.domain.progress import Cancelled, Progress
 from medreview.domain.run import Run
@@ -18,7 +18,17 @@ from medreview.scoring.job import analyse
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, set_role, tell, tool_button
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    divider,
+    label,
+    push_button,
+    row,
+    set_role,
+    tell,
+    tool_button,
+)
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -53,7 +63,7 @@ class ModelsPage(QStackedWidget):
             "Load…": commands.load,
             "Ask a model…": commands.ask,
             "Judge…": partial(self._with_selected_run, commands.judge),
-            "Box frame…": partial(self._with_selected_run, commands.change_frame),
+            "Box coordinates…": partial(self._with_selected_run, commands.change_frame),
             "Remove…": partial(self._with_selected_run, commands.remove),
             "Export tables…": self._export_tables,
             "Export report…": self._export_report,
@@ -62,17 +72,17 @@ class ModelsPage(QStackedWidget):
             text: push_button(text, partial(self.once_scored, each)) for text, each in on_click.items()
         }
         load, ask, judge, frame, remove, *exports = self.buttons.values()
-        self.choices = ChoicesPanel(column(row(load, ask), row(judge, frame), remove))
+        self.choices = ChoicesPanel(column(row(load, ask), row(judge, remove), frame))
         self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
         self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
         self.picked = tool_button("", self._open_picked, "Open them", "link")
         self.again = tool_button("Score again", self.score_again, role="link")
-        foot = QFrame()
-        foot.setLayout(
-            row(self.summary, self.again, self.picked, *exports, grow=self.summary, margin=6, spacing=6)
-        )
+        words = column(self.summary, row(self.again, self.picked, STRETCH), spacing=0)
+        foot = row(words, *exports, grow=words, margin=8, spacing=8)
         self.empty, self._filled = self._empty_state(), QWidget()
-        self._filled.setLayout(row(self.choices, column(self.tabs, foot, spacing=0), spacing=0))
+        self._filled.setLayout(
+            row(self.choices, column(self.tabs, divider(), foot, grow=self.tabs, spacing=0), spacing=0)
+        )
         self.addWidget(self.empty)
         self.addWidget(self._filled)
 

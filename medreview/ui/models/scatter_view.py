@@ -57,7 +57,7 @@ class ScatterView(QWidget):
             painter.fillRect(plot, self.palette().base())
             ticks = _ticks(self._low, self._high, self._is_log)
             for tick, (x, y) in zip(ticks, self.places(np.column_stack([ticks, ticks])), strict=True):
-                painter.setPen(QColor("#272d36"))
+                painter.setPen(QColor(theme.DIVIDER))
                 painter.drawLines(
                     [QLineF(x, plot.top(), x, plot.bottom()), QLineF(plot.left(), y, plot.right(), y)]
                 )
@@ -70,7 +70,7 @@ class ScatterView(QWidget):
             x_label = f"{self.figure.x_label}, log scale" if self._is_log else self.figure.x_label
             painter.drawText(below, _Align.AlignCenter, x_label)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor("#6b737d"), 1, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(QColor(theme.QUIET), 1, Qt.PenStyle.DashLine))
             painter.drawLine(plot.bottomLeft(), plot.topRight())
             places, runs = self.places(self._values[self._shown]), self._runs[self._shown]
             for run, (sign, colour) in self._marks.items():

@@ -6,18 +6,19 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
-from medreview.scoring.figure import CellGrid, Figure, Scatter, Topic
+from medreview.scoring.figure import CellGrid, Scatter, Topic
 from medreview.ui.models.grid_view import GridView, OpenSamples
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_caption, row
-from medreview.ui.widgets.forms import choice
+from medreview.ui.widgets.forms import card, choice
 
-_PLOTS_ACROSS = 3
+_PLOTS_ACROSS, _PLOT_WIDTH = 3, 330
 
 
 class TopicTabs(QTabWidget):
     def __init__(self, open_samples: OpenSamples) -> None:
         super().__init__(documentMode=True)
+        self.tabBar().setDrawBase(False)
         self._open = open_samples
         self._topics: Sequence[Topic] = ()
         self.currentChanged.connect(self._draw)
@@ -48,13 +49,15 @@ class TopicTabs(QTabWidget):
         if not isinstance(area, QScrollArea) or area.widget():
             return
         figures = self._topics[self.currentIndex()].figures
-        parts: list[QLayout] = [
-            _titled(each, GridView(each, self._open)) for each in figures if isinstance(each, CellGrid)
+        parts: list[QWidget | QLayout] = [
+            card(each.title, GridView(each, self._open), purpose=each.note)
+            for each in figures
+            if isinstance(each, CellGrid)
         ]
         if plots := [each for each in figures if isinstance(each, Scatter)]:
             parts.append(self._plots(plots))
         page = QWidget()
-        page.setLayout(column(*parts, STRETCH, margin=14, spacing=22))
+        page.setLayout(column(*parts, STRETCH, margin=16, spacing=16))
         area.setWidget(page)
 
     def _plots(self, plots: Sequence[Scatter]) -> QLayout:
@@ -69,20 +72,16 @@ class TopicTabs(QTabWidget):
         if len(set(marks.values())) < len(marks):  # Too many runs to tell apart.
             entries = []
         legend.setText(" &nbsp; ".join([*entries, "Click a point, or drag around several."]))
+        across = min(max(self.width() // _PLOT_WIDTH, 1), _PLOTS_ACROSS)
         grid = QGridLayout()
         grid.setSpacing(16)
         for at, plot in enumerate(plots):
             view = ScatterView(plot, marks, self._open)
             runs.currentIndexChanged.connect(lambda _, view=view: view.show_run(runs.currentData()))
-            grid.addLayout(_titled(plot, view), *divmod(at, _PLOTS_ACROSS), Qt.AlignmentFlag.AlignTop)
-        for at in range(_PLOTS_ACROSS):
+            grid.addWidget(card(plot.title, view, purpose=plot.note), *divmod(at, across))
+        for at in range(across):
             grid.setColumnStretch(at, 1)
         return column(row(runs, legend, grow=legend, spacing=12), grid, spacing=10)
-
-
-def _titled(figure: Figure, view: QWidget) -> QLayout:
-    note = [label(figure.note, "quiet", wrap=True)] if figure.note else []
-    return column(label(figure.title, "strong", wrap=True), *note, view, spacing=3)
 
 
 def _scroll_once_laid_out(area: QScrollArea, place: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from medreview.llm.server import Server
 from medreview.served.asking import ask_job
@@ -12,7 +12,7 @@ from medreview.served.selection import Scope
 from medreview.store.project import Project
 from medreview.ui.served.server_form import ServerForm
 from medreview.ui.widgets.basic import STRETCH, row
-from medreview.ui.widgets.forms import choice, offer
+from medreview.ui.widgets.forms import choice, form_of, offer
 from medreview.ui.widgets.open_project import dataset_choices
 
 
@@ -36,9 +36,8 @@ class AskForm(QWidget):
         self.agent.toggled.connect(self.steps.setEnabled)
         for widget in (self.slices, self.pixels, self.hints["masks"], self.hints["boxes"]):
             self.images.toggled.connect(widget.setEnabled)
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
-        form.addRow("Questions", row(self.dataset, self.release))
+        form = form_of({"Questions": row(self.dataset, self.release)})
+        self.setLayout(form)
         form.addRow("Images", row(self.images, self.slices, self.pixels, STRETCH, spacing=8))
         form.addRow("CT tools", row(self.agent, self.steps, STRETCH, spacing=8))
         form.addRow("Reasoning", self.reasoning)

@@ -9,8 +9,8 @@ from medreview.domain.run import Run
 from medreview.served.judging import judge_job
 from medreview.ui.served.ask_form import AskForm
 from medreview.ui.served.server_form import ServerForm
-from medreview.ui.widgets.basic import STRETCH, column, label, row
-from medreview.ui.widgets.forms import dialog_buttons
+from medreview.ui.widgets.basic import STRETCH, column, label
+from medreview.ui.widgets.forms import dialog_buttons, lay_out_dialog
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -31,11 +31,10 @@ class ServedDialog(QDialog):
         super().__init__(services.dialog_parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(560)
         self.server, self._start = ServerForm(services, opened), start
         cancel, self.start_button = dialog_buttons(self, "Start")
-        buttons = row(STRETCH, cancel, self.start_button, spacing=8)
-        self.setLayout(column(self.server, more, buttons, margin=16, spacing=16))
+        body = column(self.server, more, STRETCH, spacing=16)
+        lay_out_dialog(self, body, STRETCH, cancel, self.start_button)
         self.open()
 
     def accept(self) -> None:

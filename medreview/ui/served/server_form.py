@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import (
     QDoubleSpinBox,
-    QFormLayout,
     QInputDialog,
+    QLayout,
     QLineEdit,
     QSpinBox,
     QWidget,
@@ -17,7 +17,7 @@ from medreview.llm.server import Server
 from medreview.served.model_job import JobReport, ModelJob
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import STRETCH, ask, label, row, tell, tool_button
-from medreview.ui.widgets.forms import number
+from medreview.ui.widgets.forms import form_of, number
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -39,16 +39,17 @@ class ServerForm(QWidget):
             "max_tokens": QSpinBox(minimum=1, maximum=10**6, prefix="up to ", suffix=" tokens"),
         }
         *requests, tokens = self._counts.values()
-        form = QFormLayout(self)
-        form.setContentsMargins(0, 0, 0, 0)
         key = tool_button(
             "API key…", self._store_key, "Store this server’s key in the system keyring", "link"
         )
-        form.addRow("Endpoint", row(self.endpoint, key))
-        form.addRow("Model", self.model)
-        form.addRow("Requests", row(*requests, STRETCH))
-        form.addRow("Replies", row(tokens, label(" at temperature"), self.temperature, STRETCH))
-        form.addRow("Samples", row(self.limit, STRETCH))
+        rows: dict[str, QWidget | QLayout] = {
+            "Address": row(self.endpoint, key),
+            "Model": self.model,
+            "Requests": row(*requests, STRETCH),
+            "Replies": row(tokens, label(" at temperature"), self.temperature, STRETCH),
+            "Samples": row(self.limit, STRETCH),
+        }
+        self.setLayout(form_of(rows))
         self.recall()
 
     def recall(self) -> None:

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from medreview.release.export_formats import format_labels
 from medreview.ui.curate.step import RULE, RULES
-from medreview.ui.widgets.basic import STRETCH, column, label, row
+from medreview.ui.widgets.basic import STRETCH, column, label
 from medreview.ui.widgets.file_dialogs import ask_folder
-from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field
+from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, lay_out_dialog, path_field
 
 _PURPOSE = "Accepted and corrected samples are written, with the corrections applied and a list of the rest."
 
@@ -28,5 +28,4 @@ class ExportDialog(QDialog):
         cancel, export = dialog_buttons(self, "Export")
         self.folder.textChanged.connect(lambda text: export.setEnabled(bool(text.strip())))
         purpose = label(_PURPOSE, "quiet", wrap=True)
-        self.setLayout(column(purpose, form, row(STRETCH, cancel, export), margin=14, spacing=12))
-        self.setMinimumWidth(600)
+        lay_out_dialog(self, column(purpose, form, STRETCH, spacing=12), STRETCH, cancel, export, width=600)

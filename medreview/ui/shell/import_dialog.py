@@ -8,10 +8,10 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
+    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
-    QScrollArea,
 )
 
 from medreview.domain.sample import Sample
@@ -20,9 +20,17 @@ from medreview.importing.job import ImportOptions
 from medreview.importing.preview import MAPPING_KEYS, Preview, import_formats, preview_file
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text
-from medreview.ui.widgets.field_boxes import FieldBoxes, scrolling
+from medreview.ui.widgets.field_boxes import FieldBoxes
 from medreview.ui.widgets.file_dialogs import ask_folder
-from medreview.ui.widgets.forms import choice, dialog_buttons, form_of, path_field, path_in
+from medreview.ui.widgets.forms import (
+    choice,
+    dialog_buttons,
+    form_of,
+    lay_out_dialog,
+    path_field,
+    path_in,
+    scrolling,
+)
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
@@ -55,10 +63,8 @@ class ImportDialog(QDialog):
         self.problem = label(role="warning", wrap=True)
         cancel, self.import_button = dialog_buttons(self, "Import")
         preview = column(self.recognised, self.problem, self.samples)
-        body = row(self._settings(), preview, grow=preview, spacing=14)
-        foot = row(self.skip_bad, STRETCH, cancel, self.import_button)
-        self.setLayout(column(body, foot, margin=12, spacing=10))
-        self.resize(min(1100, window.width() - 40), min(680, window.height() - 40))
+        body = row(scrolling(self._settings()), preview, grow=preview, spacing=16)
+        lay_out_dialog(self, body, self.skip_bad, STRETCH, cancel, self.import_button, width=1100, height=680)
         self._read()
 
     @property
@@ -75,7 +81,7 @@ class ImportDialog(QDialog):
     def is_settled(self) -> bool:
         return not (self._reading.is_running or self.fields.pause.isActive() or self._requests)
 
-    def _settings(self) -> QScrollArea:
+    def _settings(self) -> QLayout:
         images = path_field(
             self.images, lambda: ask_folder(self, "Where are the images?", self._paths[0].parent)
         )
@@ -85,7 +91,7 @@ class ImportDialog(QDialog):
             form.addRow(key.replace("_", " ").capitalize(), box)
         hint = "Join several fields with commas, as in A,B,C,D. Other fields are kept too."
         form.addRow(label(hint, "quiet", wrap=True))
-        return scrolling(form, 40)
+        return form
 
     def _sample_list(self) -> QListWidget:
         samples = QListWidget()

@@ -4,11 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QFormLayout, QKeySequenceEdit, QLayout, QWidget
 
-from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import GROUPS, MOUSE, SPECS
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row
-from medreview.ui.widgets.forms import dialog_buttons, fit_on_screen, scrolling, side_by_side
+from medreview.ui.widgets.forms import dialog_buttons, lay_out_dialog
 
 # The sheet shows the first dozen that can be used now, so each page and mode gets its own.
 _MOST_USEFUL = {
@@ -52,7 +51,7 @@ class KeySheet(QDialog):
         self.keys = dict(usable[:_KEYS_SHOWN])
         lists = _listed("Keys", self.keys)
         if actions["reset"].isEnabled():
-            lists = side_by_side(lists, _listed("Mouse", {does: [how] for how, does in MOUSE.items()}))
+            lists = row(lists, _listed("Mouse", {does: [how] for how, does in MOUSE.items()}), spacing=32)
 
         def turn_to(action_id: str) -> None:
             self.accept()
@@ -63,9 +62,7 @@ class KeySheet(QDialog):
         search = push_button(caption, lambda: turn_to("commands"), "primary")
         search.setDefault(True)
         rebind = push_button("Change keys…", lambda: turn_to("rebind"))
-        buttons = row(search, rebind, STRETCH, push_button("Close", self.accept), spacing=8)
-        self.setLayout(column(scrolling(lists), buttons, margin=20, spacing=16))
-        fit_on_screen(self)
+        lay_out_dialog(self, lists, search, rebind, STRETCH, push_button("Close", self.accept))
         QShortcut(actions["help"].shortcut(), self).activated.connect(self.accept)
         QShortcut(actions["commands"].shortcut(), self).activated.connect(search.click)
 
@@ -106,8 +103,7 @@ class RebindDialog(QDialog):
         self.problem = label("Click a key, then press the new one.", "warning", wrap=True)
         restore = push_button("Restore the defaults", self._restore_defaults)
         buttons = row(restore, STRETCH, *dialog_buttons(self, "Save"), spacing=8)
-        self.setLayout(column(scrolling(form), self.problem, buttons, margin=20, spacing=12))
-        fit_on_screen(self, theme.scaled(520), 640)
+        lay_out_dialog(self, form, column(self.problem, buttons, spacing=8), width=520, height=640)
 
     def accept(self) -> None:
         keys = {action_id: editor.keySequence().toString() for action_id, editor in self.editors.items()}

@@ -2,19 +2,20 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QStackedWidget, QWidget
 
+from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Actions
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
+from medreview.ui.widgets.basic import STRETCH, column, frame, label, push_button, row, show_text
+from medreview.ui.widgets.forms import scrolling
 
 NOT_A_DEVICE = "A research tool, not a medical device. Everything stays on this computer."
 
 
-def _centred(page: QWidget, *items: QWidget) -> None:
-    card = QWidget()
-    card.setLayout(column(*items, spacing=12))
-    card.setFixedWidth(440)
-    page.setLayout(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))
+def _centred(page: QWidget, *items: QWidget | QLayout) -> None:
+    card = frame(column(*items, margin=24, spacing=10))
+    card.setFixedWidth(theme.scaled(440))
+    page.setLayout(column(scrolling(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))))
 
 
 class WelcomePage(QWidget):
@@ -29,18 +30,22 @@ class WelcomePage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or an early key would press the first button.
         self.setFocus()
         buttons = [
-            push_button(actions[each].text(), actions[each].trigger) for each in ("import", "open", "demo")
+            push_button(actions[each].text(), actions[each].trigger) for each in ("open", "import", "demo")
         ]
         _centred(
             self,
-            label("MedReview", "heading"),
-            label("See each benchmark question beside its images, judge it, and correct it.", wrap=True),
+            label("Welcome to MedReview", "heading"),
+            label(
+                "See each benchmark question beside its images, judge it, and correct it.",
+                "secondary",
+                wrap=True,
+            ),
             self.problem,
             self.restore,
             self.last_project,
             *buttons,
-            label("Or drop a packet, a project or a file of questions here.", "quiet"),
-            label(NOT_A_DEVICE, "quiet", wrap=True),
+            label("Or drop a packet, a project or a file of questions here.", "caption", wrap=True),
+            label(NOT_A_DEVICE, "caption", wrap=True),
             actions.button("register", "Let projects and packets open by double-click", "link"),
         )
 
@@ -85,6 +90,9 @@ class PageStack(QStackedWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.welcome, self.reader_page = WelcomePage(actions), ReaderPage()
+        self.setMinimumSize(
+            640, 240
+        )  # Or a page, even one out of view, could push the window off the screen.
         self.addWidget(self.welcome)
         self.addWidget(self.reader_page)
 

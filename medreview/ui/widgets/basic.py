@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt, QUrl
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRect, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QMouseEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -173,6 +174,7 @@ def ask(
             dismissed()
 
     box.finished.connect(closed)
+    _scroll_if_too_tall(box, parent.window())
     box.open()
 
 
@@ -189,6 +191,20 @@ def open_on_desktop(path: Path) -> None:
 def offer_to_open(parent: QWidget, title: str, text: str, button: str, path: Path) -> None:
     """A message with a button that hands a file or folder to the desktop."""
     ask(parent, title, text, {button: lambda: open_on_desktop(path)}, dismiss="OK")
+
+
+def _scroll_if_too_tall(box: QMessageBox, window: QWidget) -> None:
+    """Qt would let a long message push its buttons off the screen."""
+    words, layout = box.findChild(QLabel, "qt_msgbox_label"), box.layout()
+    room = QSize(min(window.width() - 80, 560), window.height() - 120)
+    needed = box.fontMetrics().boundingRect(QRect(0, 0, 380, 0), Qt.TextFlag.TextWordWrap, box.text())
+    if words and layout and needed.height() > room.height():
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
+        area.setFixedSize(room)
+        layout.replaceWidget(words, area)
+        words.setWordWrap(True)
+        area.setWidget(words)
 
 
 def _restyle(widget: QWidget, name: str, value: str) -> None:

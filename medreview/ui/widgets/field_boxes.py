@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 
 class FieldBoxes(QObject):
@@ -47,13 +47,3 @@ def narrow_box(letters: int = 17) -> QComboBox:
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return box
-
-
-def scrolling(form: QFormLayout, spare_width: int) -> QScrollArea:
-    scroll, content = QScrollArea(widgetResizable=True), QWidget()
-    content.setLayout(form)
-    scroll.setWidget(content)
-    scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroll.setFixedWidth(content.minimumSizeHint().width() + spare_width)
-    return scroll

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QDialog,
     QFormLayout,
+    QFrame,
     QHeaderView,
     QLayout,
     QLineEdit,
@@ -19,14 +22,44 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from medreview.ui.widgets.basic import plain_tip, push_button, row, tool_button
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import STRETCH, column, frame, label, plain_tip, push_button, row, tool_button
+
+_NARROWEST_COLUMN = 360
+_WIDEST_CELL = 220  # A longer text wraps, unless there is room to spare.
 
 
-def side_by_side(left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)) -> QLayout:
-    columns = row(left, right, spacing=36)
-    for place, share in enumerate(shares):
-        columns.setStretch(place, share)
-    return columns
+class SideBySide(QWidget):
+    """Two columns, or one above the other where the window is too narrow for that."""
+
+    def __init__(self, left: QLayout, right: QLayout, shares: tuple[int, int] = (1, 1)) -> None:
+        super().__init__()
+        self._sides, self._shares = (left, right), shares
+        self._layout = row(left, right, spacing=16)
+        self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._layout)
+
+    def minimumSizeHint(self) -> QSize:
+        widest = max(side.minimumSize().width() for side in self._sides)
+        return QSize(widest, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        needed = sum(max(side.minimumSize().width(), theme.scaled(_NARROWEST_COLUMN)) for side in self._sides)
+        fits = needed + self._layout.spacing() <= self.width()
+        self._layout.setDirection(
+            QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom
+        )
+        for place, share in enumerate(self._shares):
+            self._layout.setStretch(place, share if fits else 0)
+
+
+def card(title: str, *content: QWidget | QLayout, purpose: str = "", corner: QWidget | None = None) -> QFrame:
+    """`corner` is a small button beside the title."""
+    heading = label(title, "title", wrap=True)
+    top = column(row(heading, corner, grow=heading) if corner else heading)
+    if purpose:
+        top.addWidget(label(purpose, "quiet", wrap=True))
+    return frame(column(top, *content, STRETCH, margin=16, spacing=10))
 
 
 class _Scrolling(QScrollArea):
@@ -35,6 +68,13 @@ class _Scrolling(QScrollArea):
         content = self.widget()
         assert content
         return content.sizeHint() + QSize(self.verticalScrollBar().sizeHint().width(), 0)
+
+    def minimumSizeHint(self) -> QSize:
+        """It scrolls down, never sideways."""
+        content = self.widget()
+        assert content
+        width = content.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
+        return QSize(width, super().minimumSizeHint().height())
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -47,17 +87,21 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-def fit_on_screen(dialog: QDialog, width: int = 0, height: int = 0) -> None:
-    """That size, or the size of its content, but no more than the window that it covers."""
-    parent = dialog.parentWidget()
-    assert parent
-    wanted = dialog.sizeHint()
-    room = parent.window().size() - QSize(16, 16)
-    dialog.resize(QSize(width or wanted.width(), height or wanted.height()).boundedTo(room))
+def lay_out_dialog(
+    dialog: QDialog, body: QLayout, *foot: QWidget | QLayout | None, width: int = 0, height: int = 0
+) -> None:
+    """It takes that size, or its content's, but no more than the window. The body scrolls, the foot stays."""
+    dialog.setLayout(column(scrolling(body), row(*foot, spacing=8), margin=16, spacing=12))
+    width = theme.scaled(width) or dialog.sizeHint().width()
+    height = theme.scaled(height) or max(dialog.sizeHint().height(), dialog.heightForWidth(width))
+    window = dialog.parentWidget()
+    assert window
+    dialog.resize(QSize(width, height).boundedTo(window.size() - QSize(16, 16)))
 
 
 def form_of(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
-    form = QFormLayout()
+    form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    form.setContentsMargins(0, 0, 0, 0)
     for name, field in rows.items():
         form.addRow(name, field)
     return form
@@ -89,7 +133,8 @@ def dialog_buttons(dialog: QDialog, action: str) -> tuple[QPushButton, QPushButt
 
 
 def choice(labels: dict[str, str]) -> QComboBox:
-    box = QComboBox()
+    box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setMinimumWidth(140)  # Or one long name would widen the page.
     offer(box, labels)
     return box
 
@@ -110,15 +155,20 @@ def number(maximum: int, value: int = 0, zero_means: str = "", suffix: str = "")
 
 
 class Table(QTableWidget):
-    """As tall as its rows, up to a dozen. Its cells are plain text."""
+    """As tall as its rows, up to `most_rows`. Its cells are plain text, and wrap."""
 
-    def __init__(self, *headings: str, editable: bool = False) -> None:
+    def __init__(self, *headings: str, editable: bool = False, most_rows: int = 12) -> None:
         super().__init__(0, len(headings))
         self.setHorizontalHeaderLabels(headings)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setShowGrid(False)
+        self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
-        self._is_editable, triggers = editable, QTableWidget.EditTrigger
+        self.verticalHeader().setMinimumSectionSize(theme.scaled(36))
+        self._is_editable, self._most_rows, triggers = editable, most_rows, QTableWidget.EditTrigger
+        self.setProperty("editable", editable)
         self.setEditTriggers(triggers.AllEditTriggers if editable else triggers.NoEditTriggers)
 
     def fill(self, rows: Iterable[Sequence[object]]) -> None:
@@ -130,8 +180,32 @@ class Table(QTableWidget):
                 if not self._is_editable:
                     item.setToolTip(plain_tip(str(cell)))
                 self.setItem(at, place, item)
-        height = self.verticalHeader().defaultSectionSize() * min(max(len(rows), 1), 12)
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + height + 4)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """No heading is cut: a table that is too wide scrolls."""
+        header = self.horizontalHeader()
+        shown = [place for place in range(self.columnCount()) if not self.isColumnHidden(place)]
+        wanted = {place: max(self.sizeHintForColumn(place), header.sectionSizeHint(place)) for place in shown}
+        least = {
+            place: max(min(wanted[place], _WIDEST_CELL), header.sectionSizeHint(place)) for place in shown
+        }
+        spare = self.viewport().width() - sum(least.values())
+        growing = [place for place in shown if wanted[place] > least[place]] or shown
+        for place in shown:
+            extra = max(spare, 0) // len(growing) if place in growing else 0
+            self.setColumnWidth(place, least[place] + extra)
+        self.resizeRowsToContents()
+        height = header.sizeHint().height() + sum(
+            map(self.rowHeight, range(self.rowCount())[: self._most_rows])
+        )
+        if spare < 0:
+            height += self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(height + 2)
 
     def texts(self) -> list[list[str]]:
         cells = (
