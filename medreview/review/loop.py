@@ -81,7 +81,7 @@ class Review:
 
     @property
     def progress(self) -> Progress:
-        return Progress(self.queue.decided, len(self.queue), self.work.title or self.work.round_name)
+        return Progress(self.queue.decided, len(self.queue), self.work.round_name)
 
     def visible(self) -> Visible | None:
         """What the reader may see of the open sample, if one is open."""

@@ -17,7 +17,7 @@ _FEWEST_CASES_AHEAD = 2
 class Progress:
     done: int  # Questions with a verdict.
     total: int
-    title: str  # Of the round, or of the samples that another page opened. One's own queue has none.
+    title: str  # Of a packet's round.
 
 
 class Queue:

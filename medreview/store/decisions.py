@@ -98,7 +98,7 @@ class DecisionStore(Store):
         if (project_id, packet) != (self._project_id, self.packet):
             raise StoreError(
                 f"{self._database.path.name} was overwritten with another file while it was open. "
-                "File > Restore a backup brings back an earlier state of your work."
+                "Menu > Restore a backup brings back an earlier state of your work."
             )
         present = {each.id for each in self.log(self._reader.id)}
         missing = [asdict(each) for each in self._held if each.id not in present]

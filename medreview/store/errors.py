@@ -60,7 +60,7 @@ def damaged(path: Path) -> StoreError:
     """A file that arrived damaged has no backup here, and must be sent again."""
     remedy = "This computer has no backup of it. If it was sent to you, ask for it again."
     if has_backup(path):
-        remedy = "File > Restore a backup brings back an earlier state of it."
+        remedy = "Menu > Restore a backup brings back an earlier state of it."
     return StoreError(f"{path.name} is damaged or cut short. {remedy}")
 
 

@@ -15,6 +15,7 @@ from medreview.scoring.runs.preview import Example
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
+from medreview.ui.widgets.forms import SideBySide
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache
 
@@ -53,7 +54,7 @@ class BoxPreview(QWidget):
         words = column(
             self.frames, self.resized, key, steps, self._question, self._reply, self.notes, STRETCH, spacing=8
         )
-        self.setLayout(row(column(self.picture, STRETCH), words, margin=8, spacing=12))
+        self.setLayout(column(SideBySide(column(self.picture, STRETCH), words, (0, 1)), margin=8))
 
     @property
     def frame(self) -> str | None:

@@ -39,7 +39,7 @@ class Hint(_Banner):
         text = (
             f"Do the images support the answer? Press {key('consistent')} for yes, "
             f"{key('contradictory')} for no, {key('uncertain')} if they cannot tell. "
-            f"Click a text to correct it. {key('help')} lists every key."
+            f"Click a text to correct it. {key('help')} shows the keys."
         )
         if self._is_narrow:
             text += f" {key('queue')} shows the cases."
