@@ -55,7 +55,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Packet:
-    """What a packet knows of its origin. Which entries are repeats, only the lead's project knows."""
+    """What a packet knows of its origin. It marks no entry as a repeat."""
 
     project_id: str
     round_id: str

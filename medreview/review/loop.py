@@ -1,202 +1,26 @@
-"""The review loop, as a state machine that needs no display. It commits first, and only then moves on."""
+"""The review loop: verdicts, saved and undone. It commits, and only then moves on."""
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
-from enum import Enum, auto
 from typing import Any
 
 from medreview.domain import edits
-from medreview.domain.correction import Correction, corrected, correction_between
-from medreview.domain.decision import Decision, Draft, Kind, MaskName
-from medreview.domain.round import FirstAnswer
-from medreview.domain.sample import Sample
-from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.correction import corrected, correction_between
+from medreview.domain.decision import Decision, Kind, MaskName
 from medreview.domain.verdict import Reason, Verdict
+from medreview.review.browsing import Images, ReviewChange
+from medreview.review.drafting import Drafting
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
-from medreview.review.history import Decided, Edited, History
-from medreview.review.judgement import Form, Judgement, has_another_answer, is_rekeyed, summary
-from medreview.review.queue import Progress, Queue
-from medreview.review.reader_work import ReaderWork
-from medreview.review.showing import CaseRow, case_row, pictured, visible_of
+from medreview.review.history import Decided, Edited
+from medreview.review.judgement import Form, has_another_answer, is_rekeyed, summary
 from medreview.review.twins import for_twin
-from medreview.review.visible import Lifted, Visible, without_answer
 from medreview.store.decisions import DecidedElsewhere, Entry
 from medreview.store.errors import FileGone
-from medreview.store.samples import StoredSample
+
+__all__ = ["Images", "Review", "ReviewChange"]
 
 
-class ReviewChange(Enum):
-    QUEUE = auto()  # Other samples are listed. SAMPLE follows.
-    SAMPLE = auto()  # Another sample is open.
-    EDIT = auto()
-    STATUS = auto()  # The form, the message or the saving.
-
-
-class Images(Enum):
-    LOADING = auto()
-    SHOWN = auto()
-    BROKEN = auto()
-
-
-class Review:
-    def __init__(self, work: ReaderWork) -> None:
-        self.work = work
-        self.listeners: list[Callable[[ReviewChange], object]] = []
-        self.current: StoredSample | None = None
-        self.edited: Sample | None = None
-        self._lifted = Lifted.NOTHING  # For the open sample.
-        self._judgement, self._history = Judgement(), History()
-        self.images = Images.LOADING
-        self.saving = self.save_failed = False
-        self.message, self.is_warning = "", False
-        self._shown_at = time.monotonic()
-        work.on_problem = lambda: self._notify(ReviewChange.STATUS)
-        work.on_change = lambda: self._notify(ReviewChange.EDIT)
-        self.queue = Queue(work, SampleFilter(**work.place.get("filter", {})))
-        uid = work.place.get("sample", "")
-        self._start_at(work.project.samples.numbers_by_uid([uid]).get(uid))
-
-    @property
-    def is_blind(self) -> bool:
-        """The reader has still to give their own answer, and the sample's is hidden."""
-        return self.current is not None and Lifted.ANSWER not in self._lifted
-
-    @property
-    def lifted(self) -> Lifted:
-        """The most that the reader may see of any sample in this review."""
-        return self.work.lifted
-
-    @property
-    def first_answer(self) -> FirstAnswer | None:
-        return None
-
-    @property
-    def form(self) -> Form | None:
-        return self._judgement.form
-
-    @property
-    def follow_up(self) -> FollowUp | None:
-        return self._judgement.follow_up
-
-    @property
-    def progress(self) -> Progress:
-        return Progress(self.queue.decided, len(self.queue), self.work.round_name)
-
-    def visible(self) -> Visible | None:
-        """What the reader may see of the open sample, if one is open."""
-        if self.current is None or self.edited is None:
-            return None
-        visible = visible_of(self.work, self.queue, self.current, self.edited, self._lifted)
-        return replace(visible, first_answer=self.first_answer)
-
-    def case_row(self, case: int) -> CaseRow:
-        """What the reader may see of the case at that place in the queue."""
-        return case_row(self.work, self.queue, case, self.lifted)
-
-    def pictured(self, case: int) -> StoredSample | None:
-        return pictured(self.work, self.queue, case)
-
-    # Moving
-
-    def set_filter(self, sample_filter: SampleFilter, number: int | None = None) -> None:
-        """A new text that is a sample's id opens that sample."""
-        if self.saving:
-            return
-        wanted = [number or self.queue.current]
-        if sample_filter.text != self.queue.filter.text:
-            wanted[:0] = self.work.project.samples.numbers_with_id(sample_filter.text.strip())
-        self._forget_message()
-        self._use_filter(sample_filter)
-        self._start_at(next((each for each in wanted if self.queue.move_to(each)), None))
-
-    def start_over(self, sample_filter: SampleFilter) -> None:
-        """At the first sample of that queue which has no verdict."""
-        if not self.saving:
-            self._forget_message()
-            self._use_filter(sample_filter)
-            self._start_at(None)
-
-    def open_id(self, text: str) -> None:
-        """Opens the sample with exactly that id, if there is one, even where another filter hides it."""
-        numbers = self.work.project.samples.numbers_with_id(text.strip())
-        if self.saving or not numbers or self.queue.current in numbers:
-            return
-        listed = [number for number in numbers if self.queue.position_of(number) is not None]
-        if listed:
-            self._visit(listed[0])
-        elif numbers[0] in self.work.numbers(SampleFilter()):
-            self.set_filter(SampleFilter(text), numbers[0])
-
-    def go_to(self, position: int) -> None:
-        if not self.saving and 0 <= position < len(self.queue) and position != self.queue.position:
-            self.queue.position = position
-            self._forget_message()
-            self._open()
-
-    def look_at(self, uid: str) -> None:
-        """Opens a sample that a flag points to, if it is among this reader's."""
-        number = self.work.project.samples.numbers_by_uid([uid]).get(uid)
-        if number is None or number not in self.work.numbers(SampleFilter()):
-            self.say("That sample is not among these. Open it from your own queue.", warning=True)
-        elif not self.saving:
-            self._forget_message()
-            self._visit(number)
-
-    def step(self, by: int) -> None:
-        self.go_to(self.queue.beside(by))
-
-    def step_case(self, by: int) -> None:
-        self.go_to_case(self.queue.case + by)
-
-    def go_to_case(self, case: int) -> None:
-        """At its first question with no verdict."""
-        if 0 <= case < self.queue.case_count and case != self.queue.case:
-            self.go_to(self.queue.way_into(case))
-
-    def skip(self) -> None:
-        if self.current is None or self.saving:
-            return
-        self._keep_draft(skipped=self.work.standing(self.current.number) is None)
-        self._move_on(f"Skipped {self.current.sample.id}.")
-
-    def images_are(self, state: Images, number: int) -> None:
-        """Told by the viewer once it has painted them. The number keeps a late report off another sample."""
-        if self.current and self.current.number == number and state is not self.images:
-            if self.images is Images.LOADING:
-                self._shown_at = time.monotonic()
-            elif self.images is Images.BROKEN and not self.save_failed:
-                self._forget_message()
-            self.images = state
-            self._notify(ReviewChange.STATUS)
-
-    # Correcting
-
-    def edit(self, change: Callable[[Sample], Sample], typing_in: object = None) -> None:
-        """Keystrokes in a row with the same `typing_in` undo as one."""
-        if self.current is None or self.edited is None or self.saving:
-            return
-        if (after := change(self.edited)) == self.edited:
-            return
-        self._history.add(Edited(self.current.number, self.edited, typing_in))
-        if not self.save_failed:
-            self._forget_message()
-        self._set_edited(after)
-
-    def choose_option(self, letter: str) -> None:
-        if self.current and self.edited:
-            original = self.current.sample
-            if letter == original.key and self.edited.options.get(letter) == original.options[letter]:
-                self.edit(lambda sample: sample.replace(key=letter, answer=original.answer))
-            else:
-                self.edit(lambda sample: edits.choose_option(sample, letter))
-
-    def revert(self) -> None:
-        if current := self.current:
-            self.edit(lambda _: current.sample)
-
-    # Judging
-
+class Review(Drafting):
     def accept(self) -> None:
         """Consistent, with no more to say. It takes a second press to overrule another verdict."""
         if self.current is None or not self._may_judge(Verdict.CONSISTENT):
@@ -231,25 +55,6 @@ class Review:
             self.say("")
             self._set_form(Form(verdict, earlier.reasons, earlier.note) if earlier else Form(verdict))
 
-    def toggle_reason(self, reason: Reason) -> None:
-        if self.form and not self.saving:
-            if not self.save_failed:
-                self._forget_message()
-            self._set_form(self.form.toggled(reason))
-
-    def set_note(self, note: str) -> None:
-        if self.form and not self.saving:
-            self._set_form(replace(self.form, note=note))
-
-    def cancel(self) -> None:
-        if self.follow_up:
-            self._judgement.follow_up = None
-            self.say("")
-        elif self.form and not self.saving:
-            self._judgement.cancelled = self.form
-            self.say("")
-            self._set_form(None)
-
     def save(self) -> None:
         if self.form is None or not self._may_judge(self.form.verdict):
             return
@@ -267,8 +72,6 @@ class Review:
             self._judgement.masks, self._judgement.trace_kept = read.masks or None, read.trace_kept
             self._save(Form(read.verdict, read.reasons))
 
-    # Answering a follow-up
-
     def name_masks(self, masks: tuple[MaskName, ...]) -> None:
         """With none, the mark may mean any of the sample's masks."""
         if isinstance(self.follow_up, WhichMask):
@@ -284,8 +87,6 @@ class Review:
         if isinstance(self.follow_up, AboutTrace):
             self.edit(lambda sample: sample.replace(trace=()))
             self._resume_saving()
-
-    # Undoing
 
     def undo(self) -> None:
         if self.saving:
@@ -303,15 +104,6 @@ class Review:
             self._history.undone.append(self._restore(last))
             self._history.done.pop()
             self.say("Undid an edit.")
-
-    def redo(self) -> None:
-        if self._history.undone and not self.saving:
-            self._history.done.append(self._restore(self._history.undone.pop()))
-            self.say("Redid an edit.")
-
-    def say(self, message: str, warning: bool = False) -> None:
-        self.message, self.is_warning = message, warning
-        self._notify(ReviewChange.STATUS)
 
     def _may_judge(self, verdict: Verdict) -> bool:
         if self.current is None or self.saving:
@@ -441,106 +233,6 @@ class Review:
         self.saving = True
         self.work.append(entries, committed, failed, place)
         self.say("Saving…")
-
-    def _restore(self, entry: Edited) -> Edited:
-        if self.current is None or self.current.number != entry.number:
-            self._visit(entry.number)
-        assert self.edited
-        opposite = Edited(entry.number, self.edited)
-        self._set_edited(entry.before)
-        return opposite
-
-    def _visit(self, number: int) -> None:
-        if self.queue.move_to(number):
-            self._open()
-        else:
-            self._use_filter(SampleFilter())
-            self._start_at(number)
-
-    def _use_filter(self, sample_filter: SampleFilter) -> None:
-        self.queue = Queue(self.work, sample_filter)
-        self._notify(ReviewChange.QUEUE)
-
-    def _forget_message(self) -> None:
-        """It was about what the reader has just left behind."""
-        self.message, self.is_warning = "", False
-
-    def _move_on(self, message: str) -> None:
-        following = self.queue.next_to_do()
-        if following is None:
-            following = self.queue.beside(1)
-        if self.queue.decided == len(self.queue):
-            message += " Every sample in the queue has a verdict."
-        self.queue.position = following
-        self.message, self.is_warning = message, False
-        self._open()
-
-    def _start_at(self, number: int | None) -> None:
-        queue = self.queue
-        if not queue.move_to(number) and queue.current and self.work.standing(queue.current):
-            queue.position = queue.next_to_do() or 0
-        self._open()
-
-    def _open(self) -> None:
-        number = self.queue.current
-        same = self.current is not None and self.current.number == number
-        self.current = self.edited = None
-        self._judgement, self.save_failed = Judgement(), False
-        if number is not None:
-            self._lifted = self._lifted_for(number)
-            self.current = self.work.sample(number)
-            if (
-                number in self.work.case_index.repeats
-            ):  # It shares no view or measurement with its first showing.
-                self.current = replace(self.current, case=self.current.uid)
-            if Lifted.ANSWER not in self._lifted:
-                self.current = replace(self.current, sample=without_answer(self.current.sample))
-            self.edited = corrected(self.current.sample, self._correction(number))
-            if standing := self.work.standing(number):
-                self._judgement.trace_kept = (
-                    standing.trace_kept and standing.correction == self.work.correction(number)
-                )
-            if (draft := self.work.drafts.get(number)) and draft.verdict:
-                self._judgement.form = Form(draft.verdict, draft.reasons, draft.note)
-            self.work.keep_place(self._place_at(self.queue.position))
-        if not same:
-            self.images = Images.LOADING
-        self._notify(ReviewChange.EDIT if same else ReviewChange.SAMPLE)
-
-    def _place_at(self, position: int) -> dict[str, Any]:
-        return {
-            "sample": self.work.sample(self.queue.numbers[position]).uid,
-            "filter": asdict(self.queue.filter),
-        }
-
-    def _lifted_for(self, number: int) -> Lifted:
-        return self.lifted
-
-    def _correction(self, number: int) -> Correction:
-        return self.work.correction(number)
-
-    def _set_edited(self, sample: Sample) -> None:
-        self.edited = sample
-        self._judgement.follow_up, self._judgement.trace_kept = None, False
-        self._keep_draft()
-        self._notify(ReviewChange.EDIT)
-
-    def _set_form(self, form: Form | None) -> None:
-        self._judgement.set_form(form)
-        self._keep_draft()
-        self._notify(ReviewChange.STATUS)
-
-    def _keep_draft(self, skipped: bool = False) -> None:
-        assert self.current and self.edited
-        number, correction = self.current.number, correction_between(self.current.sample, self.edited)
-        draft = Draft(correction, skipped=skipped or self.work.is_skipped(number))
-        if form := self.form:
-            draft = replace(draft, verdict=form.verdict, reasons=form.reasons, note=form.note)
-        self.work.keep_draft(number, draft)
-
-    def _notify(self, change: ReviewChange) -> None:
-        for listener in self.listeners:
-            listener(change)
 
 
 def _with_twins(name: str, twins: int) -> str:

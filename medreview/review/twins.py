@@ -25,7 +25,7 @@ def twins_among(
 ) -> dict[int, list[int]]:
     """For each sample that has twins, the whole set. `texts` holds each number, question and answer."""
     asked = {number: (spelling(question), spelling(str(answer))) for number, question, answer in texts}
-    twins = {}
+    twins: dict[int, list[int]] = {}
     for alike in grouped(asked, asked.get):
         if len(alike) == 1:
             continue
