@@ -37,6 +37,7 @@ class Image:
     voi_pixels: Array | None = None  # What to show, where the file has a VOI table or curve.
     calibrated_box: tuple[int, int, int, int] | None = None  # Ultrasound is calibrated only in here.
     frame_seconds: float | None = None
+    slice_thickness: float | None = None  # As the file states it. Slices may overlap, or have gaps.
     series: str | None = None
     series_choices: list[SeriesChoice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -18,6 +18,7 @@ from medreview.viewing.image_cache import ImageRequest, LoadedImage
 from medreview.viewing.sight import Evidence
 
 _FEW_STRUCTURES = 5
+_THICK = 2  # Times the size of a pixel.
 _LEAST_WORTH_ZOOMING = 1.05
 
 
@@ -85,6 +86,18 @@ class ImageView:
         if name not in self._planes:
             self._planes[name] = Plane(self.image, name)
         return self._planes[name]
+
+    @property
+    def own_plane(self) -> PlaneName:
+        """The one in which it was scanned, where thick slices tell."""
+        assert self.image is not None
+        spacing = self.image.grid.spacing
+        thick = (name for name in PlaneName if spacing[self.plane(name).axis] >= _THICK * np.median(spacing))
+        return next(thick, PlaneName.AXIAL) if self.image.is_volume else PlaneName.AXIAL
+
+    @property
+    def scrolls(self) -> bool:
+        return self.image is not None and (self.image.is_volume or self.image.frames > 1)
 
     @property
     def is_other_series(self) -> bool:
@@ -158,6 +171,17 @@ class ImageView:
         self.forward = {each.name for each in lesions or asked}
         self.evidence = boxed or [_mask_evidence(each) for each in lesions or asked]
 
+    def set_viewport(self, plane_name: PlaneName, viewport: Viewport) -> None:
+        """A volume's planes share their zoom. The other two zoom about the crosshair."""
+        assert self.image is not None
+        self.viewports[self.plane(plane_name).name] = viewport
+        for name in PlaneName if self.image.is_volume else ():
+            before = self.viewports.get(name, Viewport())
+            if before.zoom != viewport.zoom:
+                point = sight.offset_of(self.plane(name), self.image.grid.to_voxel(self.cursor))
+                x, y = point + (before.pan - point) * before.zoom / viewport.zoom
+                self.viewports[name] = Viewport(viewport.zoom, (float(x), float(y)))
+
     def fit(self, plane_name: PlaneName, evidence: Evidence | None = None) -> None:
         """The zoom and pan at which a case opens. A picture shows whole."""
         self.viewports = {}
@@ -180,12 +204,12 @@ class ImageView:
         assert self.image is not None and other.image is not None
         if other is self or not (self.image.calibrated and other.image.calibrated):
             return
+        wider = float(self.plane(other.own_plane).extent.max() / other.plane(other.own_plane).extent.max())
         own_point, its_point = self.image.grid.to_voxel(self.cursor), other.image.grid.to_voxel(other.cursor)
         for name in PlaneName:
             own, its, viewport = self.plane(name), other.plane(name), other.viewports.get(name, Viewport())
             x, y = viewport.pan + sight.offset_of(own, own_point) - sight.offset_of(its, its_point)
-            zoom = viewport.zoom * float(own.extent.max() / its.extent.max())
-            self.viewports[name] = Viewport(zoom, (float(x), float(y)))
+            self.viewports[name] = Viewport(viewport.zoom * wider, (float(x), float(y)))
 
     def box_evidence(self, span: tuple[Array, Array]) -> Evidence:
         assert self.image is not None
@@ -204,7 +228,7 @@ class ImageView:
         elif structures:
             marked = next((each for each in structures if is_lesion(each.name)), structures[0])
             self.cursor = self.image.grid.to_lps(marked.anchor)
-        self.fit(PlaneName.AXIAL, sight.together(self.evidence))
+        self.fit(self.own_plane, sight.together(self.evidence))
 
     def span(self, box: Box) -> tuple[Array, Array] | None:
         """A box's corners in three dimensions; None if it is of the wrong kind, or wholly outside."""

@@ -58,7 +58,8 @@ def title_of(viewing: Viewing, index: int) -> str:
     time = f"{visit.label} ({visit.interval})" if visit.interval else visit.label
     caption = ref.caption if len(ref.caption or "") <= SHORT_CAPTION else ""
     number = str(index + 1) if len(viewing.views) > 1 else ""
-    return " · ".join(filter(None, (number, time, ref.view, ref.phase, caption)))
+    title = " · ".join(filter(None, (number, time, ref.view, ref.phase, caption)))
+    return f"Image {number} of {len(viewing.views)}" if number and title == number else title
 
 
 def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Display) -> PaneContent | None:

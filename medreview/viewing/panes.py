@@ -1,6 +1,6 @@
 """The open sample's images: which panes show them, and how a move in one carries to the others."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -19,6 +19,7 @@ from medreview.viewing.case_view import CaseView, Link
 from medreview.viewing.comparison import Comparison, Mode
 from medreview.viewing.image_cache import ImageCache, requests_for
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.layouts import Rect
 from medreview.viewing.sight import Evidence
 
 # In the place of a reader, for boxes that are no reader's.
@@ -47,10 +48,13 @@ class Viewing:
             self.links |= set(Link)
         self.hidden_visits: set[int] = set()
         self.swapped = False
-        self.plane = PlaneName.AXIAL  # Of volumes that are side by side.
+        self.plane = PlaneName.AXIAL  # Of the large pane, or of volumes that are side by side.
+        self._is_plane_set = False
         self.alone: int | None = 0 if len(self.views) == 1 else None  # The one image that fills the viewer.
         self.enlarged: PaneSpec | None = None  # The one of its panes that does.
-        self.active = PaneSpec(0, self.plane)
+        self._front_image = self._first_in_front()
+        self.active = self.front
+        self.is_pointing = False  # The reader has placed the crosshair, so it shows in full.
         self.selected_region: int | None = None  # Has handles, and can be dragged.
         self.highlighted_region: int | None = None  # The evidence of the chosen trace step.
         self.calipers = [
@@ -61,7 +65,8 @@ class Viewing:
         self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
         self.models_regions: list[tuple[Region, int]] = []
         self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
-        self.pane_sizes: dict[PaneSpec, tuple[int, int]] = {}  # Told by whoever lays them out.
+        self._rects: Mapping[PaneSpec, Rect] = {}  # Of the panes on screen.
+        self._large: list[PaneSpec] = []
         self._new = {view.index for view in self.views if view.image is None}  # To the case's view.
         self._may_move = len(self._new) < len(self.views)
         for index in {region.image_index for region in sample.regions}:
@@ -73,20 +78,23 @@ class Viewing:
 
     def follow(self, before: "Viewing") -> None:
         """Takes over the panes of the question before, as far as this one has its images."""
-        self.swapped, self.plane = before.swapped, before.plane
+        self.swapped, self.plane, self._is_plane_set = before.swapped, before.plane, before._is_plane_set
         if self.has_images_of(before):
             self.alone, self.enlarged, self.active = before.alone, before.enlarged, before.active
             self.hidden_visits, self.calipers = before.hidden_visits, before.calipers
-            self._readings = before._readings
+            self._readings, self._front_image = before._readings, before._front_image
             self.comparison = before.comparison
             self.comparison.views = self.views
             return
         before.comparison.switch(Mode.OFF, before.active.image)  # Each gets its own crosshair back.
         for old in before.views:
             self.case.views[before.keys[old.index]].cursor = old.cursor
-        self.active = PaneSpec(0, self.plane)
-        if before.views and before.keys[before.active.image] in self.keys:
-            self.active = PaneSpec(self.keys.index(before.keys[before.active.image]), before.active.plane)
+        was_in_front = before.keys[before.front.image] if before.views else None
+        if was_in_front in self.keys and was_in_front != before.keys[before._first_in_front()]:
+            self._front_image = self.keys.index(was_in_front)  # The reader had put it there.
+        self.active = self.front
+        if before.enlarged and len(self.views) > 1 and before.keys[before.enlarged.image] in self.keys:
+            self.enlarged = PaneSpec(self.keys.index(before.keys[before.enlarged.image]), self.plane)
 
     def has_images_of(self, other: "Viewing") -> bool:
         series = [[view.request.series for view in each.views] for each in (self, other)]
@@ -131,6 +139,7 @@ class Viewing:
             loaded = cache.get(view.request) if view.is_loading or view.lacks_masks else None
             if loaded and view.image is None:
                 view.open(loaded, self.sample)
+                self._take_plane_from(view)
                 has_opened = True
             elif loaded and (loaded.masks != view.arrived or loaded.problem):
                 view.take_masks(loaded, self.sample)
@@ -158,21 +167,62 @@ class Viewing:
 
     # Panes
 
+    @property
+    def front(self) -> PaneSpec:
+        """The pane that is large where not all are."""
+        return PaneSpec(self._front_image if self.alone is None else self.alone, self.plane)
+
     def panes(self) -> list[list[PaneSpec]]:
-        """In groups that stay together: one for each visit."""
-        if self.enlarged:
-            return [[self.enlarged]]
+        """All that a layout may show, in groups that stay together: one for each visit."""
         if self.alone is not None:
             image = self.views[self.alone].image
             planes = (PlaneName.AXIAL, PlaneName.CORONAL, PlaneName.SAGITTAL, None)
-            return [
-                [PaneSpec(self.alone, plane) for plane in planes[: 4 if image and image.is_volume else 1]]
-            ]
+            if image and image.is_volume:
+                return [[PaneSpec(self.alone, plane) for plane in planes]]
+            return [[self.front]]
         shown = [visit for number, visit in enumerate(self.visits) if number not in self.hidden_visits]
         return [
             [PaneSpec(index, self.plane) for index in visit.images]
             for visit in shown[:: -1 if self.swapped else 1]
         ]
+
+    def hang_at(self, rects: Mapping[PaneSpec, Rect], small: Collection[PaneSpec]) -> None:
+        """Told by whoever lays the panes out."""
+        self._rects, self._large = rects, [pane for pane in rects if pane not in small]
+        if rects and self.active not in rects:
+            own = (pane for pane in (*self._large, *rects) if pane.image == self.active.image)
+            self.active = next(own, self._large[0])
+
+    def bring_to_front(self, pane: PaneSpec) -> None:
+        is_turned = pane.plane not in (self.plane, None)
+        self._front_image, self.plane, self.active = pane.image, pane.plane or self.plane, pane
+        if self.enlarged:
+            self.enlarged = pane
+        if is_turned:
+            self._follow_crosshair(self.comparison.frame_of(pane.image), (self.plane,))
+
+    def page(self) -> None:
+        """Each pane in turn fills the viewer. After the last, they all show again."""
+        panes = [pane for group in self.panes() for pane in group]
+        if self.enlarged in panes:
+            following = panes[panes.index(self.enlarged) + 1 :]
+            self.enlarged = following[0] if following else None
+        elif any(
+            pane.plane and pane not in self._rects for pane in panes
+        ):  # This layout has no room for all.
+            start = panes.index(self.front) if self.front in panes else 0
+            waiting = (pane for pane in (*panes[start:], *panes) if pane.plane and pane not in self._rects)
+            self.bring_to_front(next(waiting))
+        elif len(panes) > 1:
+            self.enlarged = panes[0]
+        if self.enlarged:
+            self.active = self.enlarged
+
+    def step_image(self, steps: int) -> None:
+        panes = [pane for group in self.panes() for pane in group]
+        place = panes.index(self.active) + steps if self.active in panes else 0
+        if 0 <= place < len(panes):
+            self.bring_to_front(panes[place])
 
     def toggle_enlarged(self, pane: PaneSpec) -> None:
         """Enlarges a pane, or goes back to all of them."""
@@ -197,6 +247,8 @@ class Viewing:
             self.alone = index
         if self.enlarged and self.enlarged.image != index:
             self.enlarged = PaneSpec(index, self.enlarged.plane)
+        if all(pane.image != index for pane in self._large):
+            self._front_image = index
         self.active = PaneSpec(index, self.active.plane)
 
     def show_region(self, region_index: int) -> None:
@@ -212,14 +264,8 @@ class Viewing:
         """The zoom stays, and a pane pans only if it was looking elsewhere."""
         view = self.comparison.frame_of(index)
         self.move_cursor(view, self.comparison.carried(index, view.index, lps))
-        if view.image is None:
-            return
-        voxel = view.image.grid.to_voxel(view.cursor)
-        for name in PlaneName if view.image.is_volume else (self.plane,):
-            screen = self._screen(view, name)
-            if not sight.shows(screen, voxel):
-                viewport = sight.around(screen.plane, screen.viewport.zoom, voxel)
-                self.set_viewport(view, name, viewport, Link.PAN)
+        self.is_pointing = False
+        self._follow_crosshair(view, PlaneName if view.image and view.image.is_volume else (self.plane,))
 
     def bring_evidence_into_sight(self) -> bool:
         """Once for a question that follows another, when its panes are laid out. Says whether it moved."""
@@ -228,7 +274,7 @@ class Viewing:
         self._may_move = False
         boxed = {region.image_index for region in self.sample.regions}
         marked = [view for view in self.views if view.evidence and (view.index in boxed or not boxed)]
-        shown = [view for view in marked if any(pane.image == view.index for pane in self.pane_sizes)]
+        shown = [view for view in marked if any(pane.image == view.index for pane in self._large)]
         if not marked or any(self._is_in_sight(view, each) for view in shown for each in view.evidence):
             return False
         view = (shown or marked)[0]
@@ -240,10 +286,10 @@ class Viewing:
         return True
 
     def _is_in_sight(self, view: ImageView, evidence: Evidence) -> bool:
-        """In the image's largest pane: a glimpse in a small one is not enough to judge by."""
-        own = [pane for pane in self.pane_sizes if pane.image == view.index and pane.plane]
-        largest = max(own, key=lambda pane: min(self.pane_sizes[pane]), default=None)
-        name = largest.plane if largest and largest.plane else self.plane
+        """In the main plane: a glimpse in a small one is not enough to judge by."""
+        name = self.plane
+        if self.enlarged and self.enlarged.plane:
+            name = self.enlarged.plane
         frame = self.comparison.frame_of(view.index)
         assert view.image is not None and frame.image is not None
         if frame is not view:  # It is shown aligned, on the later exam's grid.
@@ -256,8 +302,33 @@ class Viewing:
     def _screen(self, view: ImageView, name: PlaneName) -> ScreenMap:
         """A plane that has no pane is taken to show the least that any pane would."""
         plane = view.plane(name)
-        width, height = self.pane_sizes.get(PaneSpec(view.index, name), plane.extent)
+        rect = self._rects.get(PaneSpec(view.index, name))
+        width, height = (rect.width, rect.height) if rect else plane.extent
         return ScreenMap(plane, width, height, view.viewports.get(plane.name, Viewport()))
+
+    def _follow_crosshair(self, view: ImageView, planes: Iterable[PlaneName]) -> None:
+        """Pans those of its planes that do not show it."""
+        if view.image is None:
+            return
+        voxel = view.image.grid.to_voxel(view.cursor).clip(0, view.image.grid.size)
+        for name in planes:
+            if view.plane(name).name in view.viewports:
+                screen = self._screen(view, name)
+                if not sight.shows(screen, voxel):
+                    viewport = sight.around(screen.plane, screen.viewport.zoom, voxel)
+                    self.set_viewport(view, name, viewport, Link.PAN)
+
+    def _first_in_front(self) -> int:
+        """The latest visit's first image, unless the boxes are all on others."""
+        latest_first = [index for visit in reversed(self.visits) for index in visit.images]
+        boxed = {region.image_index for region in self.sample.regions}
+        return next((index for index in latest_first if index in boxed or not boxed), 0)
+
+    def _take_plane_from(self, view: ImageView) -> None:
+        """A case opens in the plane in which its first volume was scanned."""
+        if not self._is_plane_set and view.image and view.image.is_volume:
+            self._is_plane_set, self.plane = True, view.own_plane
+            self.active = PaneSpec(self.active.image, self.plane)
 
     # Moves, which carry over to linked images
 
@@ -274,10 +345,12 @@ class Viewing:
         voxel[plane.axis] = min(max(here + steps * plane.upwards, 0), plane.slices - 1) + 0.5
         view.cursor = grid.to_lps(voxel)
         self._carry(view, view.cursor - start)
+        self._follow_in_other_planes(view, plane_name)
 
     def move_cursor(self, view: ImageView, lps: Array) -> None:
-        shift, view.cursor = lps - view.cursor, lps
+        shift, view.cursor, self.is_pointing = lps - view.cursor, lps, True
         self._carry(view, shift)
+        self._follow_in_other_planes(view, self.active.plane)
 
     def set_window(self, view: ImageView, window: Window) -> None:
         """Hounsfield units mean the same everywhere. Other images follow in proportion."""
@@ -294,16 +367,15 @@ class Viewing:
     def set_viewport(self, view: ImageView, plane_name: PlaneName, viewport: Viewport, link: Link) -> None:
         plane = view.plane(plane_name)
         before = view.viewports.get(plane.name, Viewport())
-        view.viewports[plane.name] = viewport
+        view.set_viewport(plane_name, viewport)
         # As shares of the image, because two radiographs rarely have the same number of pixels.
         shift = np.subtract(viewport.pan, before.pan) / plane.extent
         for other in self._linked(view, link):
             its_plane = other.plane(plane_name)
             its = other.viewports.get(its_plane.name, Viewport())
             x, y = its.pan + shift * its_plane.extent
-            other.viewports[its_plane.name] = Viewport(
-                its.zoom * viewport.zoom / before.zoom, (float(x), float(y))
-            )
+            zoom = its.zoom * viewport.zoom / before.zoom
+            other.set_viewport(plane_name, Viewport(zoom, (float(x), float(y))))
 
     def toggle_invert(self, view: ImageView) -> None:
         view.invert = not view.invert
@@ -315,6 +387,12 @@ class Viewing:
             view.window, view.invert = view.first_window, False
             view.is_window_chosen = False
             view.fit(self.plane)
+
+    def _follow_in_other_planes(self, view: ImageView, moved_in: PlaneName | None) -> None:
+        if self.alone is not None:
+            self._follow_crosshair(
+                view, [pane.plane for pane in self._rects if pane.plane and pane.plane != moved_in]
+            )
 
     def _carry(self, view: ImageView, shift: Array) -> None:
         """By millimetres, not slices. A cursor may leave its scan, so that coming back keeps the offset."""

@@ -12,7 +12,7 @@ from medreview.imaging.plane import Plane, ScreenMap, Viewport
 _EDGE = 0.06  # The share of a pane, at each side, in which a thing is too easily missed.
 _NARROWEST_FIELD_MM = 200  # A 3 cm lesion is then a seventh of the pane, with its organ around it.
 _ROOM_AROUND_EVIDENCE = 4
-_ROOM_AROUND_BODY = 1.1
+_ROOM_AROUND_BODY = 1.07
 _AIR_HU = -500
 
 
@@ -88,10 +88,11 @@ def body_corners(image: Image) -> Array:
     if image.is_colour or image.inverted or image.window is None:
         return box_corners((0, 0, 0), size)
     background = _AIR_HU if image.in_hounsfield_units else image.window.level - 0.4 * image.window.width
-    tissue = coarse > background
+    solid = coarse > background
+    tissue = solid[:, 1:] & solid[:, :-1]  # A table or a blanket is thinner than two rows of the sample.
     if not tissue.any():
         return box_corners((0, 0, 0), size)
     filled = [np.flatnonzero(tissue.any(axis=others)) for others in ((0, 1), (0, 2), (1, 2))]
     low = np.array([each[0] - 0.5 for each in filled]) * steps
-    high = np.array([each[-1] + 1 for each in filled]) * steps
+    high = np.array([each[-1] + 1 for each in filled]) * steps + (0, steps[1], 0)
     return box_corners(low.clip(0), np.minimum(high, size))

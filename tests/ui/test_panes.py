@@ -115,7 +115,8 @@ def test_a_slab_shows_what_lies_in_the_next_slices(ct):
 
 def test_double_click_enlarges_and_restores(ct):
     ct.click(ct.panes[1], double=True)
-    assert [(pane.spec.plane, pane.size()) for pane in ct.panes] == [("coronal", ct.viewer.grid.size())]
+    (pane,), grid = ct.panes, ct.viewer.grid
+    assert (pane.spec.plane, pane.geometry().united(grid.slice_bar.geometry())) == ("coronal", grid.rect())
     ct.click(ct.panes[0], double=True)
     assert len(ct.panes) == 3
 
@@ -180,6 +181,7 @@ def test_a_step_shows_its_evidence(open_window, tmp_path):
 
 def test_in_3d_from_the_front_the_cube_is_upper_right(ct):
     pane = ct.viewer.grid.volume_pane
+    ct.window.services.actions["layout.equal"].trigger()
 
     def cube_place():
         wait_until(lambda: pane.is_settled)
@@ -290,17 +292,6 @@ def test_alignment_flicker_subtraction_and_ghost(open_window, tmp_path):
     app.press("J")
     assert latest.content.boxes == []
     assert app.review.edited == app.review.current.sample
-
-
-def test_a_case_of_fifty_is_a_grid_with_thumbnails(open_window, tmp_path):
-    images = [write_picture(tmp_path / f"{n}.png", 5 * n) | {"caption": f"Figure {n}"} for n in range(50)]
-    app = open_window(write_project(tmp_path, [{"question": "?", "images": images}]))
-    greys = [pixels_of(pane)[pane.height() * 2 // 3, pane.width() // 2, 0] for pane in app.panes]
-    assert greys == [5 * n for n in range(50)]
-    strip = app.viewer.strip.thumbnails
-    wait_until(lambda: not strip.item(49).icon().isNull())
-    app.click(strip.viewport(), strip.visualItemRect(strip.item(3)).center().toTuple())
-    assert [pane.content.title for pane in app.panes] == ["4 · Figure 3"]
 
 
 def test_several_series_offer_a_choice(open_window, tmp_path):

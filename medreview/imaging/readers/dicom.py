@@ -44,6 +44,7 @@ def read(path: Path, series: str | None = None) -> Image:
         inverted=first.tag("PhotometricInterpretation") == "MONOCHROME1"
         or first.tag("PresentationLUTShape") == "INVERSE",
         frame_seconds=_frame_seconds(first),
+        slice_thickness=_slice_thickness(first),
         series=stack.key,
         warnings=warnings + arranged.warnings,
     )
@@ -60,6 +61,14 @@ def read(path: Path, series: str | None = None) -> Image:
     if first.dataset.get("BurnedInAnnotation") == "YES":
         image.warnings.append("The header says that identifying text is burnt into the pixels.")
     return image
+
+
+def _slice_thickness(frame: Frame) -> float | None:
+    try:
+        thickness = float(frame.get("PixelMeasuresSequence", "SliceThickness"))
+    except (TypeError, ValueError):  # It is absent, or no number. The image is no worse for that.
+        return None
+    return thickness if 0 < thickness < np.inf else None
 
 
 def _frame_seconds(frame: Frame) -> float | None:

@@ -1,13 +1,10 @@
-"""Below the images: the timeline of visits or a case's thumbnails, and a line of notices."""
+"""Below the images: the timeline of visits, and a line of notices."""
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from medreview.ui.viewer.state import ViewerState
-from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.viewer.trajectory_strip import TrajectoryStrip
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import (
@@ -20,12 +17,11 @@ from medreview.ui.widgets.basic import (
     set_role,
     tool_button,
 )
-from medreview.viewing.image_view import ImageView
-from medreview.viewing.pane_content import title_of
-from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.hanging import kind_of
+from medreview.viewing.layouts import CaseKind
+from medreview.viewing.panes import Viewing
 
-THUMBNAILS_FROM = 5
-_THUMBNAIL = 56
+_PAGES = {CaseKind.VISITS: "visit", CaseKind.SEQUENCES: "sequence", CaseKind.PICTURES: "image"}
 
 
 class Timeline(QWidget):
@@ -36,7 +32,9 @@ class Timeline(QWidget):
         self._visits = row(spacing=3)
         texts = {"align": "Align", "flicker": "Flicker", "subtract": "Subtract", "swap": "Swap"}
         buttons = [actions.button(action_id, text) for action_id, text in texts.items()]
-        self.setLayout(row(self._visits, STRETCH, *buttons, spacing=1))
+        line = row(self._visits, STRETCH, *buttons, spacing=2)
+        line.setContentsMargins(6, 2, 6, 0)
+        self.setLayout(line)
 
     def show_visits(self, viewing: Viewing) -> None:
         while len(self.visit_buttons) < len(viewing.visits):
@@ -62,63 +60,12 @@ class Timeline(QWidget):
             self._state.layout_changed.emit()
 
 
-class Thumbnails(QListWidget):
-    def __init__(self, state: ViewerState) -> None:
-        super().__init__()
-        self._state = state
-        self._viewing: Viewing | None = None
-        self._drawn: set[ImageView] = set()
-        self._soon = QTimer(self, singleShot=True, interval=10)
-        self._soon.timeout.connect(self._draw_some)
-        self.setFlow(QListWidget.Flow.LeftToRight)
-        self.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
-        self.setFixedHeight(_THUMBNAIL + 22)
-        self.setFrameShape(QListWidget.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.itemClicked.connect(self._enlarge)
-
-    def show_images(self, viewing: Viewing | None) -> None:
-        if viewing is not self._viewing:
-            self._viewing, self._drawn = viewing, set()
-            self.clear()
-            if viewing:
-                self._add_items(viewing)
-        if viewing:
-            self.setCurrentRow(viewing.active.image)
-            self._soon.start()
-
-    def _add_items(self, viewing: Viewing) -> None:
-        for view in viewing.views:
-            item = QListWidgetItem(str(view.index + 1), self)
-            item.setSizeHint(QSize(_THUMBNAIL + 30, _THUMBNAIL + 4))
-            item.setToolTip(plain_tip(view.ref.caption or title_of(viewing, view.index)))
-
-    def _draw_some(self) -> None:
-        """A few at a time, so that fifty never hold up a key."""
-        views = self._viewing.views if self._viewing else []
-        waiting = [view for view in views if view.image and view not in self._drawn]
-        for view in waiting[:6]:
-            assert view.image is not None
-            picture = thumbnail_of(view.image, 2 * _THUMBNAIL, view.frame)
-            self.item(view.index).setIcon(QIcon(QPixmap.fromImage(picture)))
-            self._drawn.add(view)
-        if len(waiting) > 6:
-            self._soon.start()
-
-    def _enlarge(self, item: QListWidgetItem) -> None:
-        if viewing := self._viewing:
-            pane = PaneSpec(self.row(item), viewing.plane)
-            viewing.enlarged = None if viewing.enlarged == pane else pane
-            viewing.active, viewing.alone = pane, None
-            self._state.layout_changed.emit()
-
-
 class ImageStrip(QFrame):
     def __init__(self, state: ViewerState, actions: Actions) -> None:
         super().__init__()
         self._state = state
-        self.timeline, self.thumbnails = Timeline(state, actions), Thumbnails(state)
+        self._actions = actions
+        self.timeline = Timeline(state, actions)
         self.trajectories = TrajectoryStrip(state)
         self.notice = label()
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -128,24 +75,39 @@ class ImageStrip(QFrame):
         self.notice.setMinimumHeight(self._uses[0].sizeHint().height())
         line = row(self.notice, *self._uses)
         line.setStretch(0, 1)
-        self.setLayout(column(self.trajectories, self.timeline, self.thumbnails, line, margin=2, spacing=1))
+        line.setContentsMargins(8, 0, 8, 0)
+        self.setLayout(column(self.trajectories, self.timeline, line, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def update_controls(self) -> None:
         viewing = self._state.viewing
         serial = viewing is not None and viewing.is_serial
-        many = viewing is not None and len(viewing.views) >= THUMBNAILS_FROM and not serial
         self.trajectories.update_controls()
         self.timeline.setVisible(serial)
         if viewing and serial:
             self.timeline.show_visits(viewing)
-        self.thumbnails.setVisible(many)
-        self.thumbnails.show_images(viewing if many else None)
         for button in self._uses:
             button.setVisible(bool(viewing and viewing.calipers))
 
     def show_notice(self, text: str, is_warning: bool = False) -> None:
         warning = text if is_warning else ""
-        self.notice.setText(f" ⚠ {warning}" if warning else f" {text}")
+        self.notice.setText(f"⚠ {warning}" if warning else text or self._hint())
         self.notice.setToolTip(plain_tip(warning))
-        set_role(self.notice, "warning" if warning else "")
+        if warning:
+            set_role(self.notice, "warning")
+        else:
+            set_role(self.notice, "" if text else "caption")
+
+    def _hint(self) -> str:
+        """While there is nothing else to say: how to get about in this kind of case."""
+        viewing, key = self._state.viewing, self._actions.key
+        kind = kind_of(viewing) if viewing else None
+        if viewing and viewing.enlarged:
+            return f"{key('page')} shows the next, and {key('enlarge')} goes back."
+        if kind is CaseKind.MANY:
+            return f"Click a thumbnail, or press {key('page')} for the next image."
+        if kind is CaseKind.VOLUME:
+            return f"The wheel goes through the slices. {key('plane')} turns to the next plane."
+        if kind in _PAGES:
+            return f"{key('page')} enlarges each {_PAGES[kind]} in turn."
+        return ""

@@ -27,6 +27,8 @@ class Pane(QWidget):
         self._state = state
         self.spec = PaneSpec(0, PlaneName.AXIAL)
         self.is_first = self.is_only = True
+        self.is_small = False
+        self._clicked: PaneSpec | None = None
         self.content: PaneContent | None = None
         self.pointer: Array | None = None
         self.caption = ""
@@ -41,7 +43,7 @@ class Pane(QWidget):
     @property
     def image_area(self) -> QRect:
         """A long caption gets room of its own, so that it hides nothing."""
-        lines = min(3, self.height() // 110) if self.caption else 0
+        lines = min(3, self.height() // 110) if self.caption and not self.is_small else 0
         return self.rect().adjusted(0, 0, 0, -lines * self.fontMetrics().height())
 
     def screen_map(self) -> ScreenMap:
@@ -63,6 +65,7 @@ class Pane(QWidget):
             self.pointer,
             self.is_first,
             self.is_only,
+            self.is_small,
         )
 
     def abandon_gesture(self) -> None:
@@ -82,7 +85,7 @@ class Pane(QWidget):
             self.content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
             caption = viewing.views[self.spec.image].ref.caption or ""
             self.caption = caption if len(caption) > SHORT_CAPTION else ""
-            notes = self.content.notes if self.content and pane_text.is_small(self.rect()) else []
+            notes = self.content.notes if self.content and pane_text.is_cramped(self.rect()) else []
             self.setToolTip(plain_tip("\n".join(filter(None, (self.caption, *notes)))))
         self.update()
 
@@ -111,6 +114,7 @@ class Pane(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._state.focus_wanted.emit()
+        self._clicked = self.spec
         self._state.activate(self.spec)
         if self.content is not None and self.gesture is None:
             self.gesture = gestures.begin(
@@ -131,12 +135,14 @@ class Pane(QWidget):
         gesture, self.gesture = self.gesture, None
         if gesture and self.content is not None:
             gesture.release(self.snapshot(), _point(event))
+            if not gesture.has_moved and event.button() == Qt.MouseButton.LeftButton:
+                self._come_to_front()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._state.tool or event.button() != Qt.MouseButton.LeftButton:
             self.mousePressEvent(event)
         else:
-            self._state.toggle_enlarged(self.spec)
+            self._state.toggle_enlarged(self._clicked or self.spec)  # The first click may have moved it.
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         content, viewing = self.content, self._state.viewing
@@ -144,20 +150,32 @@ class Pane(QWidget):
             return
         self._state.activate(self.spec)
         turned = event.angleDelta().y()
-        scrolls = content.image.is_volume or content.image.frames > 1
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier or not scrolls:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier or not content.source.scrolls:
             viewport = self.screen_map().zoomed(2 ** (turned / _WHEEL_NOTCH / 4), _point(event))
             viewing.set_viewport(content.frame, content.plane_name, viewport, Link.ZOOM)
+            self._state.content_changed.emit()
         else:
+            self.scroll_by_wheel(turned)
+
+    def scroll_by_wheel(self, turned: int) -> None:
+        content, viewing = self.content, self._state.viewing
+        if content and viewing:
             # A trackpad sends fractions of a notch, which add up.
             steps = int((self._wheel + turned) / _WHEEL_NOTCH)
             self._wheel += turned - steps * _WHEEL_NOTCH
             viewing.scroll(content.frame, content.plane_name, steps if content.image.is_volume else -steps)
-        self._state.content_changed.emit()
+            self._state.content_changed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
         self.update()
+
+    def _come_to_front(self) -> None:
+        """A click on another image's small pane makes it large. In another plane's, it only points."""
+        viewing = self._state.viewing
+        is_pointing = viewing is None or viewing.alone is not None or viewing.selected_region is not None
+        if self.is_small and not is_pointing and self._state.tool is None:
+            self._state.bring_to_front(self.spec)
 
 
 def _point(event: QMouseEvent | QWheelEvent) -> Array:

@@ -1,39 +1,20 @@
-"""Places the panes, in whichever rows and columns show the images largest."""
+"""Puts the panes and the slice scrollbar where the layout says."""
 
-from math import ceil
-
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from medreview.ui.viewer import slice_bar
+from medreview.ui.viewer.contact_sheet import ContactSheet
 from medreview.ui.viewer.pane import Pane
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.volume_pane import VolumePane
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.main_thread import MainThread
-from medreview.viewing.panes import PaneSpec
+from medreview.viewing.hanging import Hanging, hang, kind_of, layout_of
+from medreview.viewing.layouts import CaseKind
 
-_GAP = 2
-Cell = tuple[int, int]  # Row, column.
-
-
-def cells_for(groups: list[int], width: int, height: int) -> list[Cell]:
-    """`groups` counts each visit's panes. Visits with several views get a column each, oldest first."""
-    if len(groups) > 1 and max(groups) > 1:
-        return [(row, column) for column, count in enumerate(groups) for row in range(count)]
-    count = sum(groups)
-
-    def side(columns: int) -> float:
-        # Visits are easier to compare in one row, which is worth some size.
-        bonus = 1.0
-        if columns == len(groups) > 1:
-            bonus = 1.35
-        elif columns == count:
-            bonus = 1.15
-        return bonus * min(width / columns, height / ceil(count / columns))
-
-    columns = max(range(count, 0, -1), key=side, default=1)
-    return [divmod(index, columns) for index in range(count)]
+_SHEET_SHARE, _WIDEST_SHEET = 0.26, 300
 
 
 class PaneGrid(QWidget):
@@ -45,12 +26,16 @@ class PaneGrid(QWidget):
         self._pool: list[Pane] = []
         self.panes: list[Pane] = []
         self.volume_pane = VolumePane(state, main_thread, self)
-        self._groups: list[list[PaneSpec]] = []
+        self.slice_bar = slice_bar.SliceBar(state, self)
+        self.contact_sheet = ContactSheet(state)
+        self.contact_sheet.setParent(self)
+        self.contact_sheet.hide()
+        self._hanging = Hanging()
         self.setMinimumSize(320, 240)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def clear(self) -> None:
-        """Nothing of the sample before may stay up, not even for one frame."""
+        """Nothing of the case before may stay up, not even for one frame."""
         for pane in self.panes:
             pane.clear()
         self.volume_pane.clear()
@@ -60,53 +45,49 @@ class PaneGrid(QWidget):
         """What the panes have painted so far does not count for a verdict."""
         for pane in self.panes:
             pane.is_painted = False
-        self.update()
+        if not self.panes:
+            self.update()
 
     def abandon_gestures(self) -> None:
         for pane in self.panes:
             pane.abandon_gesture()
 
     def arrange(self) -> None:
-        viewing = self._state.viewing
-        before, self._groups = self._groups, viewing.panes() if viewing else []
-        if self._groups != before:
+        viewing, before, sheet_width = self._state.viewing, self._hanging, self._sheet_width()
+        self._hanging = Hanging()
+        if viewing:
+            layout = layout_of(viewing, self._state.layouts)
+            self._hanging = hang(viewing, layout, self.width() - sheet_width, self.height(), slice_bar.WIDTH)
+            viewing.hang_at(self._hanging.rects, self._hanging.small)
+        if self._hanging != before:
             self.abandon_gestures()
-        specs = [spec for group in self._groups for spec in group]
-        flat = [spec for spec in specs if spec.plane is not None]
-        if viewing and specs and viewing.active not in specs:
-            viewing.active = next((spec for spec in specs if spec.image == viewing.active.image), specs[0])
-        while len(self._pool) < len(flat):
-            pane = Pane(self._state, self)
-            pane.painted.connect(self.pane_painted)
-            self._pool.append(pane)
-        for pane in self.panes[len(flat) :]:
-            pane.clear()
-            pane.hide()
-        self.panes = self._pool[: len(flat)]
-        for pane, spec in zip(self.panes, flat, strict=True):
-            pane.spec, pane.is_first, pane.is_only = spec, spec is flat[0], len(flat) == 1
-        self.volume_pane.spec = next((spec for spec in specs if spec.plane is None), None)
-        self._place()
-        self.volume_pane.setVisible(self.volume_pane.spec is not None)
-        for pane in self.panes:
-            pane.show()
+            self.update()
+        self._place_panes()
+        self._place_bar()
+        self.contact_sheet.setGeometry(self.width() - sheet_width, 0, sheet_width, self.height())
+        self.contact_sheet.setVisible(sheet_width > 0)
+        shown = {pane.spec.image for pane in self.panes}
+        self.contact_sheet.show_images(viewing.views if viewing and sheet_width else [], shown)
 
     def refresh(self) -> None:
         for pane in self.panes:
             pane.refresh()
         self.volume_pane.refresh()
+        self.slice_bar.refresh()
 
     def pane_painted(self) -> None:
         if all(pane.is_painted for pane in self.panes):
             self.all_painted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place()
+        self.arrange()
+        self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        has_panes = bool(self._hanging.rects)
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor("#15181d" if self._groups else "black"))
-            if not self._groups and self._state.review:
+            painter.fillRect(event.rect(), QColor(theme.DIVIDER if has_panes else "black"))
+            if not has_panes and self._state.review:
                 painter.setPen(QColor(theme.QUIET))
                 text = "No sample matches. Change the filter, or import questions."
                 if self._state.viewing:
@@ -115,18 +96,44 @@ class PaneGrid(QWidget):
         if not self.panes:
             self.pane_painted()
 
-    def _place(self) -> None:
-        widgets: list[QWidget] = list(self.panes)
+    def _sheet_width(self) -> int:
+        viewing = self._state.viewing
+        if viewing is None or viewing.enlarged or kind_of(viewing) is not CaseKind.MANY:
+            return 0
+        if layout_of(viewing, self._state.layouts).shows_rest:
+            return 0
+        return min(round(self.width() * _SHEET_SHARE), _WIDEST_SHEET)
+
+    def _place_panes(self) -> None:
+        rects, small = self._hanging.rects, self._hanging.small
+        flat = [spec for spec in rects if spec.plane is not None]
+        while len(self._pool) < len(flat):
+            pane = Pane(self._state, self)
+            pane.painted.connect(self.pane_painted)
+            self._pool.append(pane)
+        for pane in self.panes[len(flat) :]:
+            pane.clear()
+            pane.hide()
+        self.panes = self._pool[: len(flat)]
+        large = [spec for spec in flat if spec not in small]
+        for pane, spec in zip(self.panes, flat, strict=True):
+            pane.spec, pane.is_small = spec, spec in small
+            pane.is_first, pane.is_only = [spec] == large[:1], [spec] == large
+            pane.setGeometry(*rects[spec])
+            pane.show()
+        self.volume_pane.spec = next((spec for spec in rects if spec.plane is None), None)
         if self.volume_pane.spec:
-            widgets.append(self.volume_pane)
-        cells = cells_for([len(group) for group in self._groups], self.width(), self.height())
-        if len(widgets) == 4 and self.volume_pane.spec:
-            cells = [divmod(index, 2) for index in range(4)]
-        rows, columns = (max((cell[axis] for cell in cells), default=0) + 1 for axis in (0, 1))
-        width, height = (self.width() + _GAP) // columns, (self.height() + _GAP) // rows
-        for widget, (row, column) in zip(widgets, cells, strict=True):
-            widget.setGeometry(QRect(column * width, row * height, width - _GAP, height - _GAP))
-        if viewing := self._state.viewing:
-            viewing.pane_sizes = {
-                pane.spec: (max(pane.width(), 1), max(pane.height(), 1)) for pane in self.panes
-            }
+            self.volume_pane.setGeometry(*rects[self.volume_pane.spec])
+        self.volume_pane.setVisible(self.volume_pane.spec is not None)
+
+    def _place_bar(self) -> None:
+        """It serves the active pane, if that is a large one with slices."""
+        viewing, bar = self._state.viewing, self.slice_bar
+        bar.pane = None
+        if viewing and self._hanging.bar:
+            serving = [
+                pane for pane in self.panes if not pane.is_small and viewing.views[pane.spec.image].scrolls
+            ]
+            bar.pane = next((pane for pane in serving if pane.spec == viewing.active), serving[0])
+            bar.setGeometry(*self._hanging.bar)
+        bar.setVisible(bar.pane is not None)

@@ -18,8 +18,9 @@ class PaneSnapshot(NamedTuple):
     image_area: QRect  # Above the caption.
     caption: str
     pointer: Array | None
-    is_first: bool  # Among the panes on screen.
+    is_first: bool  # Among the large panes.
     is_only: bool
+    is_small: bool  # One of those beside the large ones.
 
     def voxel_at(self, point: Array) -> Array:
         return self.screen.to_voxel(point, self.content.slice_index)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from medreview.review.loop import Review
+from medreview.viewing.layouts import CaseKind, Layout
 from medreview.viewing.pane_content import Display
 from medreview.viewing.panes import PaneSpec, Viewing
 
@@ -21,6 +22,7 @@ class ViewerState(QObject):
         self.review: Review | None = None
         self.viewing: Viewing | None = None
         self.display = Display()
+        self.layouts: dict[CaseKind, Layout] = {}  # Those that the reader has chosen.
         self.tool: str | None = None  # The id of its action.
 
     def choose_tool(self, tool: str | None) -> None:
@@ -33,6 +35,11 @@ class ViewerState(QObject):
         """Makes it the pane that keys and menus act on."""
         if self.viewing and pane != self.viewing.active:
             self.viewing.active = pane
+            self.layout_changed.emit()
+
+    def bring_to_front(self, pane: PaneSpec) -> None:
+        if self.viewing:
+            self.viewing.bring_to_front(pane)
             self.layout_changed.emit()
 
     def toggle_enlarged(self, pane: PaneSpec) -> None:

@@ -10,6 +10,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
 
 _FOLDED_LINES, _MOST_LINES = 3, 12
+_LEADING = 3
 _MARKS: dict[Change | State, tuple[str, str]] = {
     Change.NEW: ("+ new", theme.REMOVED),
     Change.WORSENED: ("▲ worse", theme.REMOVED),
@@ -69,12 +70,12 @@ class TrajectoryStrip(QWidget):
         self.setVisible(bool(lines))
 
     def sizeHint(self) -> QSize:
-        return QSize(0, len(self.lines) * (self.fontMetrics().height() + 1))
+        return QSize(0, len(self.lines) * (self.fontMetrics().height() + _LEADING))
 
     def cell_rect(self, line: int, column: int) -> QRect:
         metrics = self.fontMetrics()
         names = min(self.width() // 3, 24 + max(metrics.horizontalAdvance(each[0][0]) for each in self.lines))
-        width, height = (self.width() - names) // (len(self.lines[0]) - 1), metrics.height() + 1
+        width, height = (self.width() - names) // (len(self.lines[0]) - 1), metrics.height() + _LEADING
         left = names + (column - 1) * width if column else 0
         return QRect(left, line * height, width if column else names, height)
 
@@ -83,12 +84,12 @@ class TrajectoryStrip(QWidget):
             for line, cells in enumerate(self.lines):
                 for column, (text, colour) in enumerate(cells):
                     rect = self.cell_rect(line, column)
-                    if line % 2:
-                        painter.fillRect(rect, self.palette().alternateBase().color().darker(125))
+                    if line == 0:
+                        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, QColor(theme.DIVIDER))
                     painter.setPen(QColor(colour))
                     text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 8)
                     flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-                    painter.drawText(rect.adjusted(6, 0, 0, 0), flags, text)
+                    painter.drawText(rect.adjusted(8, 0, 0, 0), flags, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if found := self._sentence_at(event.position().toPoint()):

@@ -1,4 +1,4 @@
-"""The View menu. Each command acts on the active pane."""
+"""The commands that change the view. Each acts on the active pane."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,8 +8,12 @@ from PySide6.QtCore import QTimer
 from medreview.imaging.plane import PlaneName
 from medreview.imaging.windowing import PRESETS, Window
 from medreview.ui.viewer.state import ViewerState
-from medreview.ui.widgets.actions import Actions, Handler
+from medreview.ui.viewer.window_dialog import WindowDialog
+from medreview.ui.widgets.actions import Handler
+from medreview.ui.widgets.services import Services
+from medreview.viewing.hanging import kind_of, layout_of
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.layouts import LAYOUTS, OFFERED, Layout
 from medreview.viewing.panes import PaneSpec, Viewing
 
 SLABS_MM = (5, 10, 20, 50)
@@ -19,16 +23,17 @@ _Command = Callable[[Viewing, ImageView], object]
 
 
 class ViewCommands:
-    def __init__(self, state: ViewerState, actions: Actions) -> None:
-        self._state, self._actions = state, actions
+    def __init__(self, state: ViewerState, services: Services) -> None:
+        self._state, self._actions, self._services = state, services.actions, services
+        for kind, offered in OFFERED.items():
+            remembered = services.preferences.get(f"layout/{kind}", "")
+            state.layouts[kind] = next((each for each in offered if each.id == remembered), offered[0])
         self._slab_mm = 10
         self._cine = QTimer(state)
         self._cine.timeout.connect(partial(self._run, self._play, quick=True))
 
     def handlers(self) -> dict[str, Handler]:
         quick: dict[str, _Command] = {
-            "slice.up": partial(self._scroll, 1),
-            "slice.down": partial(self._scroll, -1),
             "frame.next": partial(self._step_frame, 1),
             "frame.previous": partial(self._step_frame, -1),
             "invert": Viewing.toggle_invert,
@@ -47,9 +52,16 @@ class ViewCommands:
             "enlarge": lambda viewing, _: viewing.toggle_enlarged(viewing.active),
             "alone": lambda viewing, _: viewing.toggle_alone(),
             "plane": self._next_plane,
+            "window.type": self._type_window,
         }
         return {
-            name: partial(self._run, command, name in quick) for name, command in (quick | others).items()
+            **{
+                name: partial(self._run, command, name in quick) for name, command in (quick | others).items()
+            },
+            **{f"layout.{each.id}": partial(self._choose_layout, each) for each in LAYOUTS.values()},
+            "page": self._page,
+            "slice.up": partial(self._step, 1),
+            "slice.down": partial(self._step, -1),
         }
 
     def reset(self) -> None:
@@ -66,10 +78,15 @@ class ViewCommands:
         image = viewing.active_image if viewing else None
         is_volume, has_frames = image and image.is_volume, image and image.frames > 1
         several = viewing and len(viewing.views) > 1
+        kind = kind_of(viewing) if viewing else None
         actions.enable(
             {
-                **dict.fromkeys(("invert", "reset", "overlays", "fill", "enlarge", "picture"), image),
-                **dict.fromkeys(("slice.up", "slice.down", "cine"), is_volume or has_frames),
+                **dict.fromkeys(("invert", "reset", "overlays", "fill", "picture", "window.type"), image),
+                **dict.fromkeys(("slice.up", "slice.down"), is_volume or has_frames or several),
+                **{f"layout.{each.id}": kind and each in OFFERED[kind] for each in LAYOUTS.values()},
+                "enlarge": image and (is_volume or several),
+                "page": kind,
+                "cine": is_volume or has_frames,
                 **dict.fromkeys(("frame.next", "frame.previous"), has_frames),
                 **{
                     f"preset.{number + 1}": image and image.in_hounsfield_units
@@ -77,12 +94,14 @@ class ViewCommands:
                 },
                 "slab": is_volume,
                 "alone": is_volume and several,
-                "plane": is_volume and several and viewing and viewing.alone is None,
+                "plane": is_volume,
             }
         )
         alone = several and viewing and viewing.alone is not None
         checks = {"cine": self._cine.isActive(), "slab": display.slab_mm, "alone": alone}
         actions.check(checks | {"overlays": not display.overlays, "fill": display.fill_masks})
+        layout = layout_of(viewing, self._state.layouts) if viewing else None
+        actions.check({f"layout.{each.id}": each is layout for each in LAYOUTS.values()})
 
     def _run(self, command: _Command, quick: bool) -> None:
         viewing = self._state.viewing
@@ -92,6 +111,35 @@ class ViewCommands:
             self._state.content_changed.emit()
         else:
             self._state.layout_changed.emit()
+
+    def _step(self, steps: int) -> None:
+        """Up and down go through slices or frames; on a still picture, through the case's images."""
+        viewing = self._state.viewing
+        if viewing and viewing.views[viewing.active.image].scrolls:
+            self._run(partial(self._scroll, steps), quick=True)
+        elif viewing:
+            viewing.step_image(-steps)
+            self._state.layout_changed.emit()
+
+    def _page(self) -> None:
+        if viewing := self._state.viewing:
+            viewing.page()
+            self._state.layout_changed.emit()
+
+    def _choose_layout(self, layout: Layout) -> None:
+        viewing = self._state.viewing
+        kind = kind_of(viewing) if viewing else None
+        if viewing and kind:
+            self._state.layouts[kind], viewing.enlarged = layout, None
+            self._services.preferences.set(f"layout/{kind}", layout.id)
+        self._state.layout_changed.emit()
+
+    def _type_window(self, viewing: Viewing, view: ImageView) -> None:
+        def chosen(window: Window) -> None:
+            viewing.set_window(view, window)
+            self._state.content_changed.emit()
+
+        WindowDialog(self._services.dialog_parent, view.window, chosen).open()
 
     def _scroll(self, steps: int, viewing: Viewing, view: ImageView) -> None:
         steps = steps if view.image and view.image.is_volume else -steps
@@ -121,7 +169,5 @@ class ViewCommands:
         self._scroll(plane.slices if at_end else -1, viewing, view)
 
     def _next_plane(self, viewing: Viewing, view: ImageView) -> None:
-        viewing.plane = _PLANES[(_PLANES.index(viewing.plane) + 1) % len(_PLANES)]
-        viewing.active = PaneSpec(view.index, viewing.plane)
-        if viewing.enlarged:
-            viewing.enlarged = viewing.active
+        shown = viewing.enlarged.plane if viewing.enlarged and viewing.enlarged.plane else viewing.plane
+        viewing.bring_to_front(PaneSpec(view.index, _PLANES[(_PLANES.index(shown) + 1) % len(_PLANES)]))

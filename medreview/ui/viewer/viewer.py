@@ -45,7 +45,7 @@ class Viewer(QWidget):
         self._soon: Sequence[ImageRequest] = ()
         self._announced = False
         actions = services.actions
-        self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, actions)
+        self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, services)
         self.compare = CompareCommands(state, actions, services.jobs)
         self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
         self.grid = PaneGrid(state, services.main_thread)
@@ -184,12 +184,12 @@ class Viewer(QWidget):
         self._show_arrivals()
 
     def _show_arrivals(self) -> None:
-        self.grid.await_paint()
         if self.viewing and not self.viewing.is_loading:
             self.compare.resume(self.viewing)
             self.grid.arrange()  # What is in sight depends on the panes' sizes.
             self.viewing.bring_evidence_into_sight()
         self.rearrange()
+        self.grid.await_paint()
 
     def _show_notice(self) -> None:
         doing = "Aligning…" if self.compare.is_aligning else self.tools.status

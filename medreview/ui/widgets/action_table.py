@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from medreview.domain.verdict import Reason
 from medreview.imaging.windowing import PRESETS
+from medreview.viewing.layouts import LAYOUTS
 
 OPTION_LETTERS = "ABCDEFGH"
 TAKEABLE = 5  # Reads that have a key in adjudication.
@@ -90,8 +91,8 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("revert", "Go back to the original", "Ctrl+R"),
     ],
     "View": [
-        _A("slice.up", "Slice up", "Up", repeats=True),
-        _A("slice.down", "Slice down", "Down", repeats=True),
+        _A("slice.up", "Slice up, or previous image", "Up", repeats=True),
+        _A("slice.down", "Slice down, or next image", "Down", repeats=True),
         _A("frame.next", "Next frame or volume", "]", repeats=True),
         _A("frame.previous", "Previous frame or volume", "[", repeats=True),
         _A("cine", "Cine", "C", checkable=True),
@@ -100,6 +101,7 @@ MENUS: dict[str, list[ActionSpec | None]] = {
             _A(f"preset.{number}", f"{name} {window.width:g}/{window.level:g}", str(number), submenu="Window")
             for number, (name, window) in enumerate(PRESETS.items(), start=1)
         ),
+        _A("window.type", "Type a window…", "Ctrl+W"),
         _A("invert", "Invert", "Shift+I"),
         _A("reset", "Reset window and zoom", "0"),
         _A("slab", "Slab MIP", "Shift+P", checkable=True),
@@ -108,8 +110,10 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("fill", "Fill masks", "Shift+M", checkable=True),
         SEPARATOR,
         _A("enlarge", "Enlarge the pane", "Z"),
+        _A("page", "Enlarge the next visit, sequence or image", "Shift+Z"),
+        *(_A(f"layout.{each.id}", each.name, checkable=True, submenu="Layout") for each in LAYOUTS.values()),
         _A("alone", "One image in three planes", "Shift+T", checkable=True),
-        _A("plane", "Next plane, side by side", "Shift+O"),
+        _A("plane", "Next plane", "Shift+O"),
         SEPARATOR,
         _A("queue", "Hide the cases", "Ctrl+B", checkable=True),
         _A("text.larger", "Larger text", "Ctrl+="),
@@ -196,5 +200,6 @@ MOUSE = {
     "Right drag, Ctrl+wheel": "Zoom",
     "Click, Ctrl+drag": "Move the crosshair",
     "Click a box's edge": "Choose it, to move or resize",
+    "Click a small image": "Show it large",
     "Double-click": "Enlarge the pane",
 }

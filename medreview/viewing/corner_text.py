@@ -1,0 +1,66 @@
+"""What a pane's corners say about its slice, window and scale."""
+
+from math import floor, log10
+
+import numpy as np
+
+from medreview.imaging.plane import ScreenMap
+from medreview.imaging.windowing import PRESETS
+from medreview.viewing.pane_content import PaneContent
+
+_SCALE_SHARE, _LONGEST_SCALE = 0.25, 160  # Of the pane's width, and in pixels.
+
+
+def position(content: PaneContent) -> list[str]:
+    image, lines = content.image, []
+    if image.is_volume:
+        lines.append(f"Slice {content.slice_index + 1} of {content.plane.slices}")
+    if image.frames > 1:
+        lines.append(f"{'Volume' if image.is_volume else 'Frame'} {content.look.frame + 1} of {image.frames}")
+    if content.look.slab_mm:
+        lines.append(f"MIP, {content.look.slab_mm:g} mm thick")
+    elif image.is_volume and image.calibrated:
+        lines.append(_thickness(content))
+    if not image.calibrated and abs(content.viewport.zoom - 1) > 0.01:  # There is no scale to tell it by.
+        lines.append(f"Zoom {content.viewport.zoom:.0%}")
+    return lines
+
+
+def window(content: PaneContent) -> list[str]:
+    shown, lines = content.look.window, []
+    if content.image.in_hounsfield_units:
+        lines += [f"{name} window" for name, preset in PRESETS.items() if preset == shown]
+    if content.look.invert:
+        lines.append("Inverted")
+    width, level = shown.figures
+    return [*lines, f"W {width}  L {level}"]
+
+
+def scale_bar(content: PaneContent, screen: ScreenMap) -> tuple[str, int] | None:
+    """A round length and its pixels. None where the file has no scale, or none for what the pane is on."""
+    image = content.image
+    if not (image.calibrated and content.frame.image and content.frame.image.calibrated):
+        return None
+    if image.calibrated_box:
+        left, top, right, bottom = image.calibrated_box
+        x, y, _ = screen.to_voxel(screen.size / 2, 0)
+        if not (left <= x <= right and top <= y <= bottom):
+            return None
+    most = min(screen.size[0] * _SCALE_SHARE, _LONGEST_SCALE) / screen.scale
+    decade = 10 ** floor(log10(most))
+    millimetres = max(step * decade for step in (1, 2, 5) if step == 1 or step * decade <= most)
+    text = f"{millimetres / 10:g} cm" if millimetres >= 10 else f"{millimetres:g} mm"
+    return text, round(millimetres * screen.scale)
+
+
+def _thickness(content: PaneContent) -> str:
+    """The step between slices here, unless the file states a thickness of its own."""
+    plane = content.plane
+    faces = np.zeros((2, 3))
+    faces[:, plane.axis] = content.slice_index, content.slice_index + 1
+    near, far = plane.grid.to_lps(faces) @ plane.normal
+    step = round(abs(far - near), 2)
+    stated = content.image.slice_thickness if plane.axis == 2 else None
+    if stated is None or abs(stated - step) < 0.05 * step:
+        return f"{step:.3g} mm thick"
+    return f"{stated:.3g} mm thick, {step:.3g} mm apart"
