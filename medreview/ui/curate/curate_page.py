@@ -48,10 +48,9 @@ class CuratePage(QWidget):
         self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
         self.steps: list[CurateStep] = [self.audit, self.plan, self.merge, self.agreement, self.adjudication]
         self.steps += [self.release, self.generate, self.served, self.silver]
-        self.step_list, self._stack = (
-            QListWidget(objectName="steps", iconSize=QSize(18, 18)),
-            QStackedWidget(),
-        )
+        self.step_list, self._stack = QListWidget(), QStackedWidget()
+        self.step_list.setObjectName("steps")
+        self.step_list.setIconSize(QSize(18, 18))
         self.step_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.step_list.ensurePolished()  # Or the rows are placed without the style sheet's padding.
         for step in self.steps:

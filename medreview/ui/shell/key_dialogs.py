@@ -45,8 +45,7 @@ class KeySheet(QDialog):
         usable = [
             (text, [actions.key(each) for each in ids])
             for text, ids in _MOST_USEFUL.items()
-            if all(each in SPECS and actions.key(each) for each in ids)
-            and any(actions[each].isEnabled() for each in ids)
+            if all(actions.key(each) for each in ids) and any(actions[each].isEnabled() for each in ids)
         ]
         self.keys = dict(usable[:_KEYS_SHOWN])
         lists = _listed("Keys", self.keys)
