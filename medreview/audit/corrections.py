@@ -66,8 +66,8 @@ def changes(before: Iterable[Flag], after: Iterable[Flag]) -> Iterator[Flag]:
     for key, flags in new.items():
         if [each.message for each in flags] != [each.message for each in old.get(key, ())]:
             for flag in flags:
-                # The viewer shows the sample as it came, which need not have that box.
-                evidence = replace(flag.evidence, region=None)
+                # The viewer shows the sample as it came, which need not have that box or option.
+                evidence = replace(flag.evidence, region=None, mend=None)
                 yield replace(flag, message=f"As corrected: {flag.message}", evidence=evidence)
 
 

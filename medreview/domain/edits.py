@@ -21,11 +21,17 @@ def option_for(options: dict[str, str], answer: str) -> str | None:
 
 
 def set_answer(sample: Sample, text: str) -> Sample:
-    """The key follows the answer: to the option that says so, else the keyed option is reworded."""
+    """The key follows the answer: to the option that says so, else the keyed option is reworded.
+
+    Where no option is keyed, one is added.
+    """
     if letter := option_for(sample.options, text):
         return choose_option(sample, letter)
     if sample.key is not None:
         return set_option(sample, sample.key, text)
+    free = _free_letter(sample)
+    if sample.options and free:
+        return choose_option(set_option(sample, free, text), free)
     return sample.replace(answer=text)
 
 
@@ -37,7 +43,7 @@ def set_option(sample: Sample, letter: str, text: str) -> Sample:
 def add_option(sample: Sample) -> Sample:
     if not sample.options:
         return sample.replace(options={"A": sample.answer, "B": ""}, key="A")
-    letter = next((letter for letter in ascii_uppercase if letter not in sample.options), None)
+    letter = _free_letter(sample)
     return sample if letter is None else set_option(sample, letter, "")
 
 
@@ -106,6 +112,10 @@ def without_blanks(sample: Sample, original: Sample) -> Sample:
             sample = delete_option(sample, letter)
     steps = (step for step in sample.trace if step.text.strip() or step.tool or step in original.trace)
     return sample.replace(trace=tuple(steps))
+
+
+def _free_letter(sample: Sample) -> str | None:
+    return next((letter for letter in ascii_uppercase if letter not in sample.options), None)
 
 
 def _free_region_id(sample: Sample) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from medreview.domain.verdict import Verdict
+from medreview.domain.verdict import Reason, Verdict
 
 # Sources of flags. What comes from readers or from models' replies would unblind an independent read.
 AUDIT, READERS, MODELS = "audit", "readers", "models"
@@ -20,9 +20,27 @@ class Severity(StrEnum):
     NOTE = "note"  # No doubt: the check had evidence, and it agrees or only informs.
 
 
+class Source(StrEnum):
+    """What tells a check the right answer. The values are stored in projects."""
+
+    MASKS = "masks"
+    BOXES = "boxes"
+    REPORTS = "reports"
+    WRITTEN_ANSWER = "written answer"
+
+
+@dataclass(frozen=True)
+class Mend:
+    """The answer that would mend a fault. `edits.set_answer` makes the options and the key follow it."""
+
+    answer: str  # An option's own text if one says it, and otherwise worded as the sample's answer is.
+    source: Source
+    reason: Reason = Reason.WRONG_ANSWER
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """What a click on the flag opens."""
+    """What a click on the flag opens, and what it makes of the answer."""
 
     image: int | None = None
     region: int | None = None  # An index into the sample's regions.
@@ -31,6 +49,7 @@ class Evidence:
     others: tuple[str, ...] = ()  # Uids of the samples that it conflicts with.
     label: Verdict | None = None  # How the evidence bears on the answer.
     made_by: dict[str, Any] = field(default_factory=dict)  # If model-labelled: model, prompt and settings.
+    mend: Mend | None = None  # Of the sample as it came.
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,18 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= _LONGEST else text[: _LONGEST - 1] + '…'}”"
 
 
+def in_style_of(model: str, text: str) -> str:
+    """With the model's capitals and full stop, so that a corrected answer does not stand out."""
+    model = model.strip()
+    if model.isupper() and len(model) > 1 and model.rstrip(".").isalpha():
+        text = text.upper()
+    elif model[:1].isupper():
+        text = text[:1].upper() + text[1:]
+    elif model.islower():
+        text = text.lower()
+    return f"{text}." if model.endswith(".") else text
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 sample" and "1,200 samples"."""
     if count == 1:

@@ -1,6 +1,6 @@
 """The flags that one reader may see, for the queue and the sample panel."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.flag import UNBLINDING, WRONG_MASK, Flag, Severity
@@ -19,9 +19,9 @@ class FlagsInView:
         self._project, self._store, self._newest = project, project.flags, newest
         is_independent = kind is Kind.INDEPENDENT
         self._without = UNBLINDING if is_independent else ()
-        self._follows_own_marks = is_independent and (
-            project.packet is None or any(each.show_flags for each in project.rounds.all())
-        )
+        self.are_allowed = project.packet is None or any(each.show_flags for each in project.rounds.all())
+        self._follows_own_marks = is_independent and self.are_allowed
+        self._checked: dict[int, list[Flag]] = {}  # From the background checks of open cases, by number.
         self._version, self._by_check = self._store.version, self._store.doubted(self._without)
         self._marked = frozenset(filter(self._is_marked, newest))
         self._own = self._own_flags(self._marked)  # By number.
@@ -33,7 +33,8 @@ class FlagsInView:
 
     def about(self, stored: StoredSample) -> list[Flag]:
         """The gravest first."""
-        flags = list(self._store.about(stored.uid, self._without))
+        audited = self._store.about(stored.uid, self._without)
+        flags = _joined(audited, self._checked.get(stored.number, []))
         if stored.number in self._own:
             flags.append(self._own[stored.number])
         return sorted(flags, key=lambda flag: list(Severity).index(flag.severity))
@@ -41,7 +42,19 @@ class FlagsInView:
     def severity(self, number: int) -> Severity | None:
         """Of the gravest doubt about that sample, if there is any."""
         found = [each[number] for each in self._doubts().values() if number in each]
+        found += [flag.severity for flag in self._checked.get(number, ()) if flag.is_doubt]
         return min(found, key=list(Severity).index, default=None)
+
+    def is_checked(self, number: int) -> bool:
+        return number in self._checked
+
+    def keep_checked(self, samples: Iterable[StoredSample], flags: Sequence[Flag]) -> None:
+        """They show beside their samples. No filter lists them, since most cases have not been checked."""
+        for stored in samples:
+            self._checked[stored.number] = [flag for flag in flags if flag.sample_uid == stored.uid]
+
+    def forget_checked(self) -> None:
+        self._checked.clear()
 
     def checks(self) -> list[str]:
         """The names of the checks that doubt any sample."""
@@ -88,3 +101,11 @@ class FlagsInView:
 
         flags = {each.sample_uid: each for each in flags_from(self._project, marks, "You")}
         return {number: flags[uid] for uid, number in self._project.samples.numbers_by_uid(flags).items()}
+
+
+def _joined(audited: list[Flag], checked: list[Flag]) -> list[Flag]:
+    """The audit's word stands. The same flag found again takes its place, as an older one has no mend."""
+    again = {(flag.check, flag.message): flag for flag in checked}
+    spoken = {flag.check for flag in audited}
+    kept = [again.get((flag.check, flag.message), flag) for flag in audited]
+    return kept + [flag for flag in checked if flag.check not in spoken]

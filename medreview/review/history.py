@@ -22,6 +22,7 @@ class Decided:
     number: int
     made: dict[int, Decision]
     before: dict[int, Decision | None]
+    draft_before: Draft | None = None  # Where that key made the correction too, which then goes with it.
 
     def withdrawals(self, work: ReaderWork) -> dict[int, Entry]:
         entries = {}
@@ -31,6 +32,8 @@ class Decided:
             # What the reader wrote for the undone verdict comes back as a draft, unless they have a newer.
             written = Draft(undone.correction, undone.verdict, undone.reasons, undone.note)
             draft = written if undone.reasons or undone.note else Draft(undone.correction)
+            if self.draft_before is not None:
+                draft = self.draft_before
             is_needed = number == self.number and draft.goes_beyond(earlier)
             entries[number] = Entry(decision, work.drafts.get(number, draft if is_needed else None), undone)
         return entries

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from medreview.domain import edits
-from medreview.domain.decision import Decision, MaskName
+from medreview.domain.decision import Decision, Draft, MaskName
 from medreview.domain.flag import Flag
 from medreview.domain.outcome import uncorrected_defect
 from medreview.domain.sample import Sample
@@ -27,6 +27,20 @@ class Form:
         return replace(self, reasons=tuple(each for each in in_order if each in chosen))
 
 
+@dataclass(frozen=True)
+class QuickCorrection:
+    """One key changed the answer and gave the verdict, so one undo takes back both."""
+
+    form: Form
+    edited: Sample
+    draft_before: Draft
+    entries_before: int  # In the history.
+
+    def is_all_of(self, form: Form, edited: Sample) -> bool:
+        """The reader may have dropped the trace, when asked about it. Anything more is their own work."""
+        return form == self.form and edited in (self.edited, self.edited.replace(trace=()))
+
+
 @dataclass
 class Judgement:
     """Of the open sample. Each sample that opens gets a new one."""
@@ -39,6 +53,7 @@ class Judgement:
     # The reader's answers to follow-ups, so far.
     masks: tuple[MaskName, ...] | None = None
     trace_kept: bool = False
+    quick: QuickCorrection | None = None
 
     def set_form(self, form: Form | None) -> None:
         self.form, self.may_overrule = form, False

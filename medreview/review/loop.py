@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from medreview.domain import edits
 from medreview.domain.correction import corrected, correction_between
-from medreview.domain.decision import Decision, Kind, MaskName
+from medreview.domain.decision import Decision, Draft, Kind, MaskName
 from medreview.domain.verdict import Reason, Verdict
 from medreview.review.browsing import Images, ReviewChange
 from medreview.review.drafting import Drafting
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
 from medreview.review.history import Decided, Edited
-from medreview.review.judgement import Form, has_another_answer, is_rekeyed, summary
+from medreview.review.judgement import Form, QuickCorrection, has_another_answer, is_rekeyed, summary
 from medreview.review.twins import for_twin
 from medreview.store.decisions import DecidedElsewhere, Entry
 from medreview.store.errors import FileGone
@@ -64,6 +65,18 @@ class Review(Drafting):
             self.say("Choose the defect. If there is none, mark it plain consistent.", warning=True)
         elif not self._redirected():
             self._save(self.form)
+
+    def correct_answer(self, answer: str, reason: Reason) -> None:
+        """Gives the sample that answer, and saves it as contradictory and corrected."""
+        if self.current and self.edited and self._may_judge(Verdict.CONTRADICTORY):
+            form = replace(self.form or Form(Verdict.CONTRADICTORY), verdict=Verdict.CONTRADICTORY)
+            if reason not in form.reasons:
+                form = form.toggled(reason)
+            before = self.work.drafts.get(self.current.number, Draft(self._correction(self.current.number)))
+            edited = edits.set_answer(self.edited, answer)
+            self._judgement.quick = QuickCorrection(form, edited, before, len(self._history.done))
+            self.edit(lambda _: edited)
+            self._save(form)
 
     def take(self, read: Decision) -> None:
         """Saves another reader's verdict and correction as one's own."""
@@ -159,7 +172,11 @@ class Review(Drafting):
 
         def saved(before: dict[int, Decision | None]) -> None:
             made = {number: self.work.newest[number] for number in entries}
-            self._history.add(Decided(current.number, made, before))
+            decided, quick = Decided(current.number, made, before), self._judgement.quick
+            if quick and self.edited and quick.is_all_of(form, self.edited):
+                del self._history.done[quick.entries_before :]
+                decided = replace(decided, draft_before=quick.draft_before)
+            self._history.add(decided)
             message = f"Saved {_with_twins(current.sample.id, len(entries) - 1)}: {summary(decision)}."
             if made[current.number].kind is Kind.UNBLINDED:
                 message += " It is no vote: you have seen other reads of it."

@@ -60,7 +60,9 @@ class ReaderWork:
     @property
     def lifted(self) -> Lifted:
         """The most that this reader may see. It is what an independent read needs, and no more."""
-        lifted = Lifted.ANSWER | Lifted.FLAGS | Lifted.QUEUE_DETAILS
+        lifted = Lifted.ANSWER | Lifted.QUEUE_DETAILS
+        if self.flags.are_allowed:
+            lifted |= Lifted.FLAGS
         if self.project.packet is None:
             lifted |= Lifted.DATASET_NAME
         return lifted
@@ -102,6 +104,7 @@ class ReaderWork:
     def follow_images(self) -> None:
         """After the project has moved, which its images may have done with it."""
         self.project.samples.forget_lost_image_roots()
+        self.flags.forget_checked()
         self.sample.forget()
 
     def follow_imports(self) -> None:

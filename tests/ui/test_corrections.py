@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -73,7 +74,10 @@ def test_a_killed_process_loses_no_verdict_draft_or_place(open_window, project):
 
 def test_another_option_changes_answer_and_key_and_is_not_consistent(open_window, project):
     app = open_window(project)
-    app.click(app.panel.answer.options.shown[1].text)
+    assert [chip.words for chip in app.panel.answer.chips.shown] == ["right", "both"]
+    app.click(app.panel.answer.chips.shown[0])
+    assert re.search(">left</s>.*>right</u>", app.panel.answer.text.label.text())
+    app.press("Ctrl+Alt+O")
     assert [option.mark.text() for option in app.panel.answer.options.shown] == [
         "✗ original",
         "✓ your answer",
@@ -89,6 +93,7 @@ def test_another_option_changes_answer_and_key_and_is_not_consistent(open_window
 
 def test_a_trace_is_rewritten_reordered_marked_and_tied(open_window, project):
     app = open_window(project)
+    app.click(app.panel.trace.heading)
     app.click(app.panel.trace.steps.shown[0].text)
     app.press("Del", "PgUp", "X", "Ctrl+Up", "Ctrl+T")
     app.type("New step.")
@@ -128,7 +133,7 @@ def test_markup_stays_text(open_window, tmp_path):
         "answer": nasty,
     }
     app = open_window(write_project(tmp_path, [record | {"trace": [{"text": nasty, "stage": nasty}]}]))
-    app.press("Q")
+    app.press("PgDown", "Ctrl+Alt+O", "Q")
     app.type(" more")
     app.press("Return")
     shown = [
@@ -138,7 +143,7 @@ def test_markup_stays_text(open_window, tmp_path):
         for label in app.panel.findChildren(QLabel)
         if "bold" in label.text() and label.isVisible()
     ]
-    assert len(shown) == 6
+    assert len(shown) == 7
     assert all(nasty in text for text in shown)
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from medreview.audit.mending import fitting_answer
 from medreview.domain.errors import MedReviewError
-from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Sample
-from medreview.domain.verdict import Verdict
+from medreview.domain.verdict import Reason, Verdict
 from medreview.domain.wording import sentence
 from medreview.evidence.ct.answer import Answer
-from medreview.evidence.ct.claims import agrees
+from medreview.evidence.ct.claims import agrees, worded_like
 from medreview.evidence.ct.names import PARENCHYMA, target_of
 from medreview.evidence.ct.plain_questions import plain_question
 from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, NotCt, Scan
@@ -22,7 +23,6 @@ from medreview.evidence.ct.subtypes import subtype_named
 from medreview.evidence.ct.working import Working
 
 CHECK = "ct measurement"
-Result = tuple[Severity, Verdict, str]
 
 # A question that does not state its convention may follow any of these.
 _OTHER_CONVENTIONS = (
@@ -57,6 +57,13 @@ _SIZES = (
 _NONE_OF_THEM = re.compile(r"\bnone of the", re.IGNORECASE)
 
 
+class _Result(NamedTuple):
+    severity: Severity
+    label: Verdict
+    message: str
+    mend: Mend | None = None
+
+
 class _Asked(NamedTuple):
     name: str
     answer: Callable[..., Answer]
@@ -80,9 +87,8 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
         scan.convention = Convention(axial="axial" in stem_of(sample.question).split())
         work = Working(scan, getattr(sample, "contrast", None))
         if result := _judged(sample, asked, work):
-            severity, label, message = result
-            evidence = Evidence(image=0, structures=tuple(work.structures), label=label)
-            flags.append(Flag(uid, CHECK, severity, sentence(message), evidence))
+            evidence = Evidence(0, structures=tuple(work.structures), label=result.label, mend=result.mend)
+            flags.append(Flag(uid, CHECK, result.severity, sentence(result.message), evidence))
     return flags
 
 
@@ -94,20 +100,24 @@ def _asked(sample: Sample) -> _Asked | None:
     return _Asked(_PLAIN, plain.answer, (plain.target,)) if plain else None
 
 
-def _judged(sample: Sample, asked: _Asked, work: Working) -> Result | None:
+def _judged(sample: Sample, asked: _Asked, work: Working) -> _Result | None:
     try:
         return _compared(sample, asked, work, _worked(asked, work))
     except Cut as cut:
         message = f"{cut} ({cut.imaged} is imaged)" if cut.imaged else str(cut)
-        return Severity.ERROR if asked.name in _SIZES else Severity.WARNING, Verdict.UNCERTAIN, message
+        return _Result(
+            Severity.ERROR if asked.name in _SIZES else Severity.WARNING, Verdict.UNCERTAIN, message
+        )
     except Empty as why:
-        return Severity.WARNING, Verdict.UNCERTAIN, f"the question cannot be checked, because {why}"
+        return _Result(Severity.WARNING, Verdict.UNCERTAIN, f"the question cannot be checked, because {why}")
     except NoEvidence:
         return None
     except MedReviewError as error:
         if isinstance(error, NotCt) and asked.name == _PLAIN:
             return None
-        return Severity.WARNING, Verdict.UNCERTAIN, f"nothing could be measured: {str(error).rstrip('.')}"
+        return _Result(
+            Severity.WARNING, Verdict.UNCERTAIN, f"nothing could be measured: {str(error).rstrip('.')}"
+        )
 
 
 def _worked(asked: _Asked, work: Working) -> Answer:
@@ -122,27 +132,51 @@ def _worked(asked: _Asked, work: Working) -> Answer:
     return asked.answer(work, *subject)
 
 
-def _compared(sample: Sample, asked: _Asked, work: Working, answer: Answer) -> Result:
+def _compared(sample: Sample, asked: _Asked, work: Working, answer: Answer) -> _Result:
     is_stated = bool(answer.convention) and answer.convention in sample.question
     claim, is_right = _claim(sample, answer, work.scan, is_stated)
     finding, whose = answer.finding, f" by {work.convention_of}" if work.convention_of else ""
     if is_right is None:
-        return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}; the answer's wording could not be compared"
+        return _Result(
+            Severity.NOTE, Verdict.UNCERTAIN, f"{finding}; the answer's wording could not be compared"
+        )
     if is_right and work.doubts:
-        return Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
+        return _Result(
+            Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
+        )
     if is_right:
-        return Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}"
+        return _Result(Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}")
     other = None if is_stated else _fitting_convention(sample, asked, work)
     if other:
-        return Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}"
+        return _Result(Severity.NOTE, Verdict.CONSISTENT, f"{finding}; the answer fits if {other.told}")
     if not is_stated and asked.name in _UNPUBLISHED:
         work.cautions.append("the benchmark may decide this in another way")
     message = f"the answer is “{claim[:80]}”, but {finding}"
     if whose:
         message += f": “{answer.value}”{whose}"
+    mend = _mend(sample, answer, work.scan, is_stated)
     if reasons := work.doubts + work.cautions:
-        return Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}"
-    return Severity.ERROR, Verdict.CONTRADICTORY, message
+        return _Result(Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}", mend)
+    return _Result(Severity.ERROR, Verdict.CONTRADICTORY, message, mend)
+
+
+def _mend(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> Mend | None:
+    given = sample.options.get(sample.key or "", sample.answer)
+    own = worded_like(given, sample.question, answer)
+    # An option that cannot be read may be the right one, and must not get a twin.
+    are_read = all(
+        _NONE_OF_THEM.search(text) or agrees(text, sample.question, answer, scan.rules, exactly) is not None
+        for text in sample.options.values()
+    )
+    right = fitting_answer(
+        sample,
+        lambda other: _claim(other, answer, scan, exactly)[1] is True,
+        [own] if own and are_read else [],
+    )
+    if right is None:
+        return None
+    is_measured = not isinstance(answer.value, str) and answer.unit != "count"
+    return Mend(right, Source.MASKS, Reason.WRONG_MEASUREMENT if is_measured else Reason.WRONG_ANSWER)
 
 
 def _claim(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> tuple[str, bool | None]:

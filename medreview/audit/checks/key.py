@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from medreview.domain.flag import Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import STRAY_KEY, Sample
 from medreview.domain.wording import quoted
 from medreview.evidence.rules import Rules
@@ -28,7 +28,8 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
         yield Flag(uid, "key not among the options", Severity.WARNING, message)
     elif meant and key not in meant:
         message = f"The key is {key} ({quoted(options[key])}), but the answer is option {meant[0]}."
-        yield Flag(uid, "key against answer", Severity.ERROR, message)
+        mend = Mend(options[meant[0]], Source.WRITTEN_ANSWER) if len(meant) == 1 else None
+        yield Flag(uid, "key against answer", Severity.ERROR, message, Evidence(mend=mend))
     elif not meant and _is_another_term(answer, options[key], rules):
         message = (
             f"The key is {key} ({quoted(options[key])}), but the answer, {quoted(answer)}, is no option."

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from medreview.audit.mending import fitting_answer
 from medreview.audit.opened_scan import OpenedScan
-from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.domain.wording import in_style_of
 from medreview.evidence import negations
 from medreview.evidence.mri.attributes import (
     LesionMeasures,
@@ -30,6 +32,7 @@ _ROWS = {"upper": "upper", "top": "upper", "lower": "lower", "bottom": "lower"}
 _MIDDLES = {"centre", "center", "central", "middle"}
 _OF_THE_PATIENT = {"patient", "hemisphere", "lobe", "brain", "ventricle", "cerebellum", "fossa"}
 _SAID = {"satellites": "a dominant core with satellites"}
+_SHORT_ANSWER = 5  # Words.
 
 
 def applies(sample: Sample) -> bool:
@@ -55,12 +58,34 @@ def check(samples: Mapping[str, Sample]) -> list[Flag]:
         return []
     measures = measure_lesion(section)
     flags = (
-        _flag(uid, sample, measures, Evidence(0, structures=tuple(masks)), rules)
+        _with_mend(uid, sample, measures, Evidence(0, structures=tuple(masks)), rules)
         for uid, sample in samples.items()
         # The attributes belong to one slice, and a question on a volume has to say which.
         if not image.is_volume or {"axial", "slice", "largest"} <= set(words_of(sample.question))
     )
     return [flag for flag in flags if flag]
+
+
+def _with_mend(
+    uid: str, sample: Sample, measures: LesionMeasures, where: Evidence, rules: Rules
+) -> Flag | None:
+    flag = _flag(uid, sample, measures, where, rules)
+    if flag is None or not flag.is_doubt:
+        return flag
+
+    def fits(other: Sample) -> bool:
+        tried = _flag(uid, other, measures, where, rules)
+        return tried is not None and not tried.is_doubt
+
+    attributes, classes = _TASKS[(sample.task or "").casefold()], attributes_of(measures, rules)
+    given = sample.options.get(sample.key or "", sample.answer)
+    own = []
+    if len(attributes) == 1 and len(words_of(given)) <= _SHORT_ANSWER:  # One word is no description.
+        measured = classes[attributes[0]]
+        own = [in_style_of(given, _SAID.get(measured, measured))]
+    right = fitting_answer(sample, fits, own)
+    mend = Mend(right, Source.MASKS) if right else None
+    return replace(flag, evidence=replace(flag.evidence, mend=mend))
 
 
 def _flag(uid: str, sample: Sample, measures: LesionMeasures, where: Evidence, rules: Rules) -> Flag | None:

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from medreview.audit.opened_scan import OpenedScan
-from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Region, Sample
-from medreview.domain.verdict import Verdict
-from medreview.domain.wording import quoted
+from medreview.domain.verdict import Reason, Verdict
+from medreview.domain.wording import in_style_of, quoted
 from medreview.evidence import negations
 from medreview.evidence.resting_masks import masks_named, subjects_of
 from medreview.evidence.rules import Rules
 from medreview.evidence.sides import Side, side_of_box, side_of_structure
+from medreview.evidence.synonyms import canonical
 from medreview.imaging.colours import is_lesion
 
 _SIDES = {"left", "right"}
@@ -29,6 +31,9 @@ _NOT_THE_PATIENTS = re.compile(
 _BOTH_SIDES = {"both", "bilateral", "bilaterally"}
 _NO_SINGLE_CLAIM = _BOTH_SIDES | {"contralateral", "opposite", "other", "than", "compared"}
 _SIDEWAYS_VIEWS = {"lat", "lateral", "ll", "rl", "sagittal"}
+_THE_ANSWER = "The answer"
+# Changing one word does not mirror these.
+_ONE_SIDED = re.compile(r"\b(?:middle lobe|lingula\w*|[rl][uml]l)\b")
 
 
 def may_rest_on_a_mask(sample: Sample) -> bool:
@@ -86,7 +91,7 @@ class _Claims:
             means_picture = len(answer) <= 2 and re.search(
                 rf"side of (?:the|this) {_PICTURE}", self._sample.question
             )
-            return "The answer", None if means_picture else self._side_in(self._sample.answer)
+            return _THE_ANSWER, None if means_picture else self._side_in(self._sample.answer)
         # "Is it in the left lung? No" and "How many are in the left kidney? 0" place nothing on the left.
         is_affirmed = "yes" in answer or (
             bool(self._sample.regions) and negations.OF_A_SIDE.isdisjoint(answer)
@@ -133,8 +138,25 @@ class _Claims:
     ) -> Iterator[Flag]:
         other = _SIDES - {named}
         if found == other:
-            message = f"{who} says {named}, but {what} on the patient’s {other.pop()}."
+            side = other.pop()
+            mirrored = _mirrored(self._sample, named, side) if who == _THE_ANSWER else None
+            if mirrored:
+                source = Source.MASKS if evidence.structures else Source.BOXES
+                evidence = replace(evidence, mend=Mend(mirrored, source, Reason.WRONG_SIDE))
+            message = f"{who} says {named}, but {what} on the patient’s {side}."
             yield Flag(self._uid, "wrong side", Severity.ERROR, message, evidence)
+
+
+def _mirrored(sample: Sample, named: str, side: str) -> str | None:
+    """The answer with the other side, unless that takes more than changing the word."""
+    given = sample.options.get(sample.key or "", sample.answer)
+    plain = " ".join(re.findall(r"[^\W_]+", given.lower()))
+    if _ONE_SIDED.search(plain) or _NOT_THE_PATIENTS.search(plain):
+        return None
+    text = re.sub(rf"\b{named}\b", lambda word: in_style_of(word[0], side), given, flags=re.IGNORECASE)
+    if text == given:
+        return None
+    return next((each for each in sample.options.values() if canonical(each) == canonical(text)), text)
 
 
 @lru_cache(4096)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from medreview.domain.flag import Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
 from medreview.evidence.rules import Rules
@@ -23,7 +23,9 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
     for severity, verb, fits in ((Severity.ERROR, "is", _same), (Severity.WARNING, "is partly", _overlap)):
         for letter, text in sample.options.items():
             if fits(truth, text):
-                yield Flag(uid, _CHECK, severity, f"{start} {verb} offered as {letter} ({quoted(text)}).")
+                message = f"{start} {verb} offered as {letter} ({quoted(text)})."
+                mend = Mend(text, Source.WRITTEN_ANSWER) if severity is Severity.ERROR else None
+                yield Flag(uid, _CHECK, severity, message, Evidence(mend=mend))
                 return
 
 

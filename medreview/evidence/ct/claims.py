@@ -1,7 +1,9 @@
 """Whether an answer, as a dataset words it, is the one that was measured."""
 
 import re
+from math import floor, log10
 
+from medreview.domain.wording import in_style_of
 from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.subjects import plain_words, stem_of
 from medreview.evidence.negations import IN_QUESTIONS, any_of
@@ -46,6 +48,41 @@ def agrees(claim: str, question: str, answer: Answer, rules: Rules, exactly: boo
         for scale in _scales(answer.unit, claim, question.partition("?")[0].casefold(), question.casefold())
         for each in right
     )
+
+
+def worded_like(claim: str, question: str, answer: Answer) -> str | None:
+    """What was measured, in the claim's own unit, decimals and words. None where its unit is in doubt."""
+    if isinstance(answer.value, str):
+        return in_style_of(claim, answer.value)
+    if answer.unit == "count":
+        return _count_like(claim, round(answer.value))
+    plain = claim.replace("−", "-")
+    numbers = list(_NUMBER.finditer(plain))
+    texts = (plain.casefold(), question.partition("?")[0].casefold(), question.casefold())
+    scales = _scales(answer.unit, *texts)
+    if len(numbers) != 1 or len(scales) != 1:
+        return None
+    old, value = numbers[0], answer.value / scales[0]
+    decimals = len(old[0].partition(".")[2])
+    if answer.unit != "slice" and 0 < abs(value) < 10:
+        decimals = max(decimals, 1 - floor(log10(abs(value))))  # Two figures: 1.4 cm is not "1 cm".
+    grouping = "," if "," in old[0] else ""
+    new = f"{value:{grouping}.{decimals}f}"
+    if "−" in claim:
+        new = new.replace("-", "−")
+    return claim[: old.start()] + new + claim[old.end() :]
+
+
+def _count_like(claim: str, count: int) -> str:
+    numbers = list(re.finditer(rf"\b(?:\d+|{'|'.join(_COUNTS)})\b", claim, re.IGNORECASE))
+    if len(numbers) != 1:
+        return str(count)
+    old, new = numbers[0], str(count)
+    if old[0].isalpha() and count < len(_COUNTS):
+        new = in_style_of(old[0], _COUNTS[count])
+    if count == 1 or old[0].casefold() in ("1", "one"):
+        return new  # The words around it would be in the wrong number.
+    return claim[: old.start()] + new + claim[old.end() :]
 
 
 def _choices_meant(claim: str, stem: str, answer: Answer) -> set[str]:

@@ -1,4 +1,4 @@
-"""Asks, in place of the verdict bar, which mask is wrong or what becomes of the trace."""
+"""Asks, above the verdict bar, which mask is wrong or what becomes of the trace."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +10,8 @@ from medreview.domain.decision import MaskName
 from medreview.domain.sample import Sample
 from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
 from medreview.review.loop import Review
+from medreview.ui.review.key_buttons import KeyButton
 from medreview.ui.review.panel.trace_section import image_name
-from medreview.ui.review.verdict_bar import KeyButton
 from medreview.ui.widgets.actions import Actions, Handler
 from medreview.ui.widgets.basic import column, label, show_text
 
@@ -25,13 +25,15 @@ class FollowUpBar(QFrame):
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "foot")
         self._actions = actions
         self._shown: FollowUp | None = None
-        self.question, self.detail = label(role="warning", wrap=True), label(role="quiet", wrap=True)
+        self.question, self.detail = label(role="title", wrap=True), label(role="secondary", wrap=True)
         self.buttons = [_ChoiceButton(actions) for _ in range(_MASKS_AT_ONCE + 2)]
         back = KeyButton(actions, "cancel", "Back. Nothing is lost")
-        self.setLayout(column(self.question, self.detail, *self.buttons, back, margin=6, spacing=2))
+        layout = column(self.question, self.detail, *self.buttons, back, spacing=4)
+        layout.setContentsMargins(16, 12, 16, 10)
+        self.setLayout(layout)
         self.hide()
 
     def refresh(self, review: Review | None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from medreview.domain.decision import Decision
 from medreview.domain.sample import Sample
+from medreview.domain.verdict import Reason
 from medreview.evidence.silver import Action
 from medreview.review.loop import Review
 from medreview.runtime.jobs import JobRunner
@@ -36,6 +37,14 @@ class ReviewCommands:
     def choose_option(self, letter: str) -> None:
         if self._review:
             self._review.choose_option(letter)
+
+    def correct_answer(self, answer: str, reason: Reason) -> None:
+        if self._review:
+            self._review.correct_answer(answer, reason)
+
+    def go_to(self, position: int) -> None:
+        if self._review:
+            self._review.go_to(position)
 
     def take(self, read: Decision) -> None:
         if self._review:

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
+from medreview.review.case_checker import CaseChecker
 from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
@@ -32,6 +33,7 @@ _RETRY_MS = 2000
 _CASES_WIDTH, _QUESTIONS_WIDTH = 184, 416
 _NARROWEST_QUESTIONS = 320
 _IMAGES_SHARE = 0.55
+_CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 
 
@@ -64,7 +66,7 @@ class ReviewPage(QWidget):
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
         self._purpose = Purpose(self.back)
         side = QWidget()
-        bars = (self.verdict_bar, self.objection_bar, self.follow_up_bar)
+        bars = (self.follow_up_bar, self.verdict_bar, self.objection_bar)
         stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)
         side.setLayout(stack)
@@ -83,6 +85,9 @@ class ReviewPage(QWidget):
         self._prefetch = QTimer(self, singleShot=True, interval=10)
         self._prefetch.timeout.connect(self._prefetch_images)
         self.viewer.images_painted.connect(self._prefetch.start)
+        self.checker = CaseChecker()
+        self._check = QTimer(self, singleShot=True, interval=_CHECK_AFTER_MS)
+        self._check.timeout.connect(self.checker.check)
 
     @property
     def is_settled(self) -> bool:
@@ -94,6 +99,7 @@ class ReviewPage(QWidget):
         self.setEnabled(review is not None)
         self.sample_panel.open_sample(None)
         self._commands.set_review(review)
+        self.checker.set_review(review)
         self.viewer.set_review(review)
         self.verdict_bar.review = review
         self.queue_panel.set_review(review)
@@ -128,6 +134,15 @@ class ReviewPage(QWidget):
         self._thumbnails.close()
         self.viewer.stop()
         self.sample_panel.structures.stop()
+        self.checker.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """It gets the keys that no action took."""
+        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        if event.text().isalnum() and not event.modifiers() & commands:
+            self.sample_panel.answer.begin_with(event.text())
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_width()
@@ -148,8 +163,9 @@ class ReviewPage(QWidget):
             self.sample_panel.show_sample(review.visible())
         self.queue_panel.refresh()
         self.verdict_bar.refresh()
-        in_form = dict.fromkeys([*map(reason_action, Reason), "note"], review.form)
-        self._services.actions.enable(in_form | {"save": review.form or review.is_blind})
+        self._services.actions.enable(_what_is_possible(review))
+        if not self._check.isActive() or change is ReviewChange.SAMPLE:
+            self._check.start()
         self._show_bar(review)
         self.changed.emit()
 
@@ -159,7 +175,7 @@ class ReviewPage(QWidget):
         brief = beside_replies and review.form is None
         if review.follow_up and self.follow_up_bar.isHidden():
             self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.
-        self.verdict_bar.setHidden(brief or review.follow_up is not None)
+        self.verdict_bar.setHidden(brief)
         self.objection_bar.setVisible(brief and review.follow_up is None)
         self.follow_up_bar.refresh(review)
         if beside_replies:
@@ -190,7 +206,7 @@ class ReviewPage(QWidget):
             "redo": review.redo,
             "revert": review.revert,
             "cancel": self._cancel,
-            "note": self.verdict_bar.note.setFocus,
+            "note": self.verdict_bar.write_note,
             "search": self._search,
             "queue": lambda: self._hide_queue(self.queue_panel.isVisible()),
             "defect": partial(review.begin, Verdict.CONSISTENT),
@@ -240,3 +256,21 @@ class ReviewPage(QWidget):
     def _cancel(self) -> None:
         if not self.viewer.cancel() and self.review:
             self.review.cancel()
+
+
+def _what_is_possible(review: Review) -> dict[str, object]:
+    # Where a first answer is to be written, these keys are its letters.
+    is_writing = review.is_blind and review.edited is not None and not review.edited.options
+    letters = (
+        "consistent",
+        "defect",
+        "contradictory",
+        "uncertain",
+        *(f"option.{each}" for each in OPTION_LETTERS),
+    )
+    return {
+        **dict.fromkeys(letters, not is_writing),
+        **dict.fromkeys(map(reason_action, Reason), review.form),
+        "note": not review.is_blind and (review.form or Lifted.REPLIES not in review.lifted),
+        "save": review.form or review.is_blind,
+    }

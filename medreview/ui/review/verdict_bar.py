@@ -1,107 +1,106 @@
-"""The verdict keys with their definitions, then the reasons and the note."""
+"""The foot of the column: what is judged, and the three verdicts. Reasons and the note open above them."""
 
+from html import escape
 from math import ceil
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QFrame, QGridLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
+from medreview.domain.sample import Sample
 from medreview.domain.verdict import DEFINITIONS, Reason, Verdict
-from medreview.review.loop import Review
+from medreview.review.loop import Images, Review
 from medreview.review.visible import Lifted
+from medreview.ui.review.key_buttons import DecisionButton, KeyButton
 from medreview.ui.review.panel.editable_text import TextBox
+from medreview.ui.review.panel.section import quiet_button
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import reason_action
 from medreview.ui.widgets.actions import Actions
-from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, show_text, tool_button
+from medreview.ui.widgets.basic import STRETCH, column, label, row, set_tone, show_text, tool_button
 
-_VERDICT_ACTIONS = {
-    Verdict.CONSISTENT: "consistent",
-    Verdict.CONTRADICTORY: "contradictory",
-    Verdict.UNCERTAIN: "uncertain",
+_TONES = {Verdict.CONSISTENT: theme.GREEN, Verdict.CONTRADICTORY: theme.RED, Verdict.UNCERTAIN: theme.AMBER}
+_ASKING_WHY = {
+    Verdict.CONSISTENT: "The answer is right. What is the defect?",
+    Verdict.CONTRADICTORY: "What is wrong?",
+    Verdict.UNCERTAIN: "Why can the images not settle it?",
 }
-
-
-class KeyButton(QAbstractButton):
-    """An action's key, its name and, if it has one, its definition."""
-
-    def __init__(
-        self, actions: Actions, action_id: str, text: str, definition: str = "", colour: str = theme.TEXT
-    ) -> None:
-        super().__init__()
-        self._actions, self._id, self._definition, self._colour = actions, action_id, definition, colour
-        self.is_chosen = False
-        self.setText(text)
-        self.setToolTip(definition)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(self.run)
-        actions.keys_changed.connect(self.update)
-
-    def key(self) -> str:
-        return self._actions.key(self._id)
-
-    def run(self) -> None:
-        self._actions[self._id].trigger()
-
-    def set_chosen(self, chosen: bool) -> None:
-        if chosen != self.is_chosen:
-            self.is_chosen = chosen
-            self.update()
-
-    def sizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        return QSize(
-            metrics.horizontalAdvance(self.text()) + 45, metrics.height() * (2 if self._definition else 1) + 6
-        )
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            metrics, key, line = self.fontMetrics(), self.key(), self.fontMetrics().height()
-            if self.is_chosen or self.underMouse():
-                painter.setPen(QColor(theme.ACCENT) if self.is_chosen else Qt.PenStyle.NoPen)
-                painter.setBrush(QColor("#24405f" if self.is_chosen else "#2c323b"))
-                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 4, 4)
-            side = line + (10 if self._definition else 0)
-            cap = QRect(4, (self.height() - side) // 2, max(side, metrics.horizontalAdvance(key) + 8), side)
-            painter.setPen(QColor(self._colour if self._definition else "#59616b"))
-            painter.setBrush(QColor("#15181d"))
-            painter.drawRoundedRect(cap, 3, 3)
-            painter.setPen(QColor(self._colour))
-            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, key)
-            words = QRect(cap.right() + 7, 3, self.width() - cap.right() - 8, line)
-            text = self.text()
-            if self.is_chosen and not self._definition:
-                text += " ✓"
-            painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
-            painter.setPen(QColor(theme.QUIET))
-            font = painter.font()
-            font.setPixelSize(round(font.pixelSize() * 0.88))
-            painter.setFont(font)
-            definition = painter.fontMetrics().elidedText(
-                self._definition, Qt.TextElideMode.ElideRight, words.width()
-            )
-            painter.drawText(words.translated(0, line), Qt.AlignmentFlag.AlignVCenter, definition)
+_LONGEST_QUOTED = 10  # Characters. With more, the sentence would not fit on one line.
 
 
 class VerdictBar(QFrame):
     def __init__(self, actions: Actions, home: QWidget) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "foot")
         self.review: Review | None = None
-        self._home = home
+        self._actions, self._home = actions, home
+        self._is_only_noting = False  # The form is open for its note, and no verdict is chosen yet.
         self.verdicts = {
-            verdict: KeyButton(
-                actions,
-                action_id,
-                f"{theme.VERDICT_MARKS[verdict][0]} {verdict.capitalize()}",
-                DEFINITIONS[verdict],
-                theme.VERDICT_MARKS[verdict][1],
-            )
-            for verdict, action_id in _VERDICT_ACTIONS.items()
+            verdict: DecisionButton(actions, verdict.value, verdict.capitalize(), tone)
+            for verdict, tone in _TONES.items()
         }
+        for verdict, button in self.verdicts.items():
+            button.setToolTip(DEFINITIONS[verdict])
+        self.answer_button = DecisionButton(actions, "save", "Store my answer", theme.BLUE)
+        self.skip_button = DecisionButton(actions, "skip", "Skip")
+        self.sentence = label(wrap=True)
+        self.sentence.setTextFormat(Qt.TextFormat.RichText)
+        self.note_button = quiet_button("Add a note", "chat-text", actions["note"].trigger)
+        self.message = label(role="caption", wrap=True)
+        self.next_button = tool_button("", lambda: actions[self._what_next()[0]].trigger(), role="link")
+        self.form = self._form()
+        layout = column(
+            self.form,
+            self.message,
+            self.next_button,
+            row(self.sentence, self.note_button, grow=self.sentence),
+            row(*self.verdicts.values(), self.answer_button, self.skip_button, spacing=8),
+            spacing=6,
+        )
+        layout.setContentsMargins(16, 10, 16, 16)
+        self.setLayout(layout)
+        for widget in (self.form, self.answer_button, self.skip_button, self.next_button):
+            widget.hide()  # All at once, they would push the window past a small screen's edge.
+        for action_id in ("defect", "contradictory", "uncertain"):
+            actions[action_id].triggered.connect(self._verdict_chosen)
+
+    def refresh(self) -> None:
+        if (review := self.review) is None:
+            return
+        form = review.form
+        if form is None or form.reasons:
+            self._is_only_noting = False
+        if form is None and self.note.hasFocus():
+            self._home.setFocus()
+        for verdict, button in self.verdicts.items():
+            button.set_chosen(form is not None and form.verdict is verdict and not self._is_only_noting)
+            button.setVisible(not review.is_blind)
+        self._show_form(review)
+        self.answer_button.setVisible(review.is_blind)
+        self.skip_button.setVisible(review.is_blind)
+        self.note_button.setVisible(not review.is_blind and form is None and review.current is not None)
+        self.sentence.setText(_sentence(review))
+        self.next_button.setText(self._what_next()[1])
+        self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
+        _show_message(self.message, review)
+
+    def write_note(self) -> None:
+        """A note goes with a verdict: the one that stands, or else whichever comes next."""
+        review = self.review
+        if review is None or review.current is None:
+            return
+        if review.form is None:
+            standing = review.work.standing(review.current.number)
+            verdict = Verdict.UNCERTAIN if review.images is Images.BROKEN else Verdict.CONSISTENT
+            if standing and standing.verdict:
+                verdict = standing.verdict
+            review.begin(verdict)
+            self._is_only_noting = verdict is Verdict.CONSISTENT
+            self.refresh()
+        if review.form and review.follow_up is None:
+            self.note.setFocus()
+
+    def _form(self) -> QWidget:
+        actions = self._actions
         self.reasons = {
             reason: KeyButton(actions, reason_action(reason), reason.capitalize()) for reason in Reason
         }
@@ -110,73 +109,40 @@ class VerdictBar(QFrame):
         rows = ceil(len(self.reasons) / 2)
         for index, button in enumerate(self.reasons.values()):
             grid.addWidget(button, index % rows, index // rows)
-        self.newer_reasons = label(role="quiet", wrap=True)
-        self.note = TextBox(home.setFocus)
-        self.note.setPlaceholderText(f"Note ({actions.key('note')})")
+        self._why, self.newer_reasons = label(role="title", wrap=True), label(role="quiet", wrap=True)
+        self._reason_list = QWidget()
+        self._reason_list.setLayout(column(self._why, grid, self.newer_reasons, spacing=6))
+        self.note = TextBox(self._home.setFocus)
         self.note.textChanged.connect(self._noted)
-        self.note.entered.connect(actions["save"].trigger)
-        self.form = QWidget()
+        self.note.entered.connect(self._note_entered)
+        self._save_button = DecisionButton(actions, "save", "Save", theme.BLUE, height=30)
         ends = row(
-            KeyButton(actions, "save", "Save  ", colour=theme.ACCENT),
-            STRETCH,
-            KeyButton(actions, "cancel", "Cancel "),
+            STRETCH, DecisionButton(actions, "cancel", "Cancel", height=30), self._save_button, spacing=8
         )
-        self.form.setLayout(column(grid, self.newer_reasons, self.note, ends))
-        self._others = QWidget()
-        self._defect = KeyButton(actions, "defect", "Right, with a defect      ")
-        self.skip_button = KeyButton(actions, "skip", "Skip    ")
-        self._others.setLayout(row(self._defect, self.skip_button, spacing=0))
-        self.answer_button = KeyButton(
-            actions,
-            "save",
-            "Store my answer",
-            "Choose, write or draw it. It cannot be changed.",
-            theme.ACCENT,
-        )
-        self.message = label(role="quiet", wrap=True)
-        self.next_button = tool_button("", lambda: actions[self._what_next()[0]].trigger(), role="link")
-        self.setLayout(
-            column(
-                self.answer_button,
-                *self.verdicts.values(),
-                self._others,
-                self.form,
-                self.message,
-                self.next_button,
-                margin=6,
-                spacing=1,
-            )
-        )
-        for widget in (self.form, self.answer_button, self.next_button):
-            widget.hide()  # All at once, they would push the window past a small screen's edge.
+        form = QWidget()
+        form.setLayout(column(self._reason_list, self.note, ends, spacing=8))
+        return form
 
-    def refresh(self) -> None:
-        if (review := self.review) is None:
-            return
+    def _show_form(self, review: Review) -> None:
         form = review.form
-        if form is None and self.note.hasFocus():
-            self._home.setFocus()
-        for verdict, button in self.verdicts.items():
-            button.set_chosen(form is not None and form.verdict is verdict)
-            button.setVisible(not review.is_blind and (form is None or form.verdict is verdict))
-        chosen, note = (form.reasons, form.note) if form else ((), "")
-        for reason, button in self.reasons.items():
-            button.set_chosen(reason in chosen)
-        show_text(
-            self.newer_reasons, "\n".join(f"✓ {each.label}" for each in chosen if each.is_from_newer_version)
-        )
+        self.form.setVisible(form is not None and review.follow_up is None)
+        note = form.note if form else ""
         if self.note.toPlainText() != note:
             self.note.setPlainText(note)
+        if form is None:
+            return
+        self._why.setText(_ASKING_WHY[form.verdict])
+        for reason, button in self.reasons.items():
+            button.set_chosen(reason in form.reasons)
+        newer = (f"✓ {each.label}" for each in form.reasons if each.is_from_newer_version)
+        show_text(self.newer_reasons, "\n".join(newer))
+        self._reason_list.setHidden(self._is_only_noting)
+        self._save_button.setHidden(self._is_only_noting)
+        if self._is_only_noting:
+            self.note.setPlaceholderText("Your note. It is saved with your verdict.")
+        else:
+            self.note.setPlaceholderText(f"Note ({self._actions.key('note')})")
         self.note.setReadOnly(review.saving)
-        self.form.setVisible(form is not None)
-        self._others.setVisible(form is None)
-        self._defect.setVisible(not review.is_blind)
-        self.answer_button.setVisible(review.is_blind)
-        self.next_button.setText(self._what_next()[1])
-        self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
-        text, role = _message(review)
-        self.message.setText(text or " ")  # An empty label would make the bar jump.
-        set_role(self.message, role)
 
     def _what_next(self) -> tuple[str, str]:
         """Once every sample has its verdict."""
@@ -186,9 +152,17 @@ class VerdictBar(QFrame):
             return "page.curate", "Back to Curate"
         return "export", "Export the test set…"
 
+    def _verdict_chosen(self) -> None:
+        self._is_only_noting = False
+        self.refresh()
+
     def _noted(self) -> None:
         if self.review and self.review.form and self.review.form.note != self.note.toPlainText():
             self.review.set_note(self.note.toPlainText())
+
+    def _note_entered(self) -> None:
+        if not self._is_only_noting:
+            self._actions["save"].trigger()
 
 
 class ObjectionBar(QFrame):
@@ -196,30 +170,41 @@ class ObjectionBar(QFrame):
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
-        self.message = label(role="quiet", wrap=True)
-        self.button = KeyButton(
-            actions,
-            "contradictory",
-            "The reference is wrong…",
-            "The sample then goes to adjudication.",
-            theme.VERDICT_MARKS[Verdict.CONTRADICTORY][1],
-        )
-        self.setLayout(column(self.button, self.message, margin=4, spacing=1))
+        self.setProperty("role", "foot")
+        self.message = label(role="caption", wrap=True)
+        self.button = DecisionButton(actions, "contradictory", "The reference is wrong…", theme.RED, 36)
+        sentence = label("An objection sends the sample to adjudication.", "secondary", wrap=True)
+        layout = column(self.message, sentence, self.button, spacing=6)
+        layout.setContentsMargins(16, 10, 16, 16)
+        self.setLayout(layout)
 
     def refresh(self, review: Review) -> None:
-        text, role = _message(review)
-        show_text(self.message, text)
-        set_role(self.message, role)
+        _show_message(self.message, review)
 
 
-def _message(review: Review) -> tuple[str, str]:
-    """The line under a bar, and its role."""
+def _sentence(review: Review) -> str:
+    """What is being judged, as markup."""
+    if review.current is None:
+        return ""
+    if review.is_blind:
+        return "Answer it yourself first. Your answer cannot be changed."
+    answer = _given_answer(review.current.sample)
+    if answer and len(answer) <= _LONGEST_QUOTED:
+        return f"Do the images support the answer <b>{escape(answer)}</b>?"
+    if review.edited and _given_answer(review.edited) != answer:
+        return "Do the images support the original answer?"
+    return "Do the images support this answer?"
+
+
+def _given_answer(sample: Sample) -> str:
+    return sample.options.get(sample.key or "", sample.answer).strip().rstrip(".")
+
+
+def _show_message(line: QLabel, review: Review) -> None:
     warnings = []
     if review.is_warning and review.message:
         warnings.append(review.message)
     if review.work.problem and not review.save_failed:
         warnings.append(f"Edits are not on the disk yet, and will be tried again. {review.work.problem}")
-    if warnings:
-        return f"⚠ {' '.join(warnings)}", "warning"
-    return review.message, "quiet"
+    show_text(line, f"⚠ {' '.join(warnings)}" if warnings else review.message)
+    set_tone(line, "amber" if warnings else "")

@@ -71,8 +71,12 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("redo", "Redo an edit", "Ctrl+Shift+Z"),
     ],
     "Correct": [
+        _A("mend", "Use the flag’s answer, and save", "Shift+Return"),
+        _A("flip", "Flip yes and no, and save", "Shift+X"),
+        SEPARATOR,
         _A("answer", "Edit the answer", "E"),
         _A("question", "Edit the question", "Q"),
+        _A("options", "Edit the options", "Ctrl+Alt+O"),
         *(
             _A(f"option.{letter}", f"Option {letter} is right", f"Shift+{letter}", submenu="Choose")
             for letter in OPTION_LETTERS

@@ -56,7 +56,8 @@ class Actions(QObject):
     def key(self, action_id: str) -> str:
         """As the user would name it."""
         name = self._actions[action_id].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        return {"Return": "Enter", "Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}.get(name, name)
+        name = name.replace("Return", "Enter")
+        return {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}.get(name, name)
 
     def button(self, action_id: str, text: str, role: str = "") -> QToolButton:
         action = self._actions[action_id]
@@ -130,7 +131,7 @@ class Actions(QObject):
             if key in self._lent:
                 key = ""
             shortcuts = [QKeySequence(key)]
-            if key == "Return":
-                shortcuts.append(QKeySequence("Enter"))  # On the number pad.
+            if key.endswith("Return"):
+                shortcuts.append(QKeySequence(key.replace("Return", "Enter")))  # On the number pad.
             action.setShortcuts(shortcuts)
             action.setToolTip(f"{action.text()} ({self.key(action_id)})" if key else action.text())

@@ -1,139 +1,176 @@
-"""The question, its options and its answer."""
+"""The answer under judgement, large, and the other answers that it could have had."""
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QEnterEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample
+from medreview.domain.verdict import Reason
+from medreview.evidence.yes_or_no import asks_yes_or_no, opposite_answer
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.changes import origins, removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
-from medreview.ui.review.panel.section import Rows, Section
+from medreview.ui.review.panel.options import OptionChip, OptionRow
+from medreview.ui.review.panel.section import Rows, Section, quiet_button
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.action_table import OPTION_LETTERS
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import label, plain_caption, row, set_role, show_text, tool_button
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    frame,
+    label,
+    plain_caption,
+    row,
+    set_role,
+    set_tone,
+    show_text,
+)
 
-
-class QuestionSection(Section):
-    def __init__(self, tools: PanelTools) -> None:
-        super().__init__(tools)
-        self._original = ""
-        self.text = EditableText(tools, "The question", role="strong")
-        self.text.typed.connect(self._typed)
-        self.lay_out("QUESTION", [], self.text)
-
-    def handlers(self) -> dict[str, Handler]:
-        return {"question": self.text.edit}
-
-    def show_sample(self, visible: Visible) -> None:
-        self._original = visible.original.question
-        self.text.show_text(visible.edited.question, self._original)
-        self.tools.actions.enable({"question": not visible.is_blind})
-
-    def _typed(self, text: str) -> None:
-        # A sample cannot be without a question, so an emptied one is the original again.
-        self.commands.edit(
-            lambda sample: sample.replace(question=text if text.strip() else self._original), "question"
-        )
-
-
-class OptionRow(QFrame):
-    def __init__(self, section: "AnswerSection") -> None:
-        super().__init__()
-        self._section = section
-        self.letter = ""
-        self.button = tool_button("", self._choose, "This option is right", "letter")
-        self.button.setCheckable(True)
-        self.text = EditableText(section.tools, "Write the option", self._choose)
-        self.text.typed.connect(self._typed)
-        self.mark = label(role="quiet")
-        self.tools = [
-            tool_button("✎", self._reword, "Reword this option", "link"),
-            tool_button(
-                "×",
-                lambda: section.commands.edit(lambda sample: edits.delete_option(sample, self.letter)),
-                "Delete it",
-                "link",
-            ),
-        ]
-        # They lie over the row while the pointer is on it, so that they take no room from the text.
-        self._hover = QFrame(self)
-        self._hover.setProperty("role", "bar")
-        self._hover.setLayout(row(*self.tools, spacing=0))
-        self._hover.hide()
-        layout = row(self.button, self.text, self.mark, margin=1, spacing=5)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        if self._section.visible is None or self._section.visible.is_blind:
-            return  # A first answer chooses among the options as they are.
-        self.tools[1].setVisible(not self.button.isChecked())
-        self._hover.adjustSize()
-        self._hover.move(self.width() - self.mark.width() - self._hover.width() - 6, 1)
-        self._hover.setVisible(not self.text.is_editing)
-        self._hover.raise_()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._hover.hide()
-
-    def _reword(self) -> None:
-        self._hover.hide()
-        self.text.edit()
-
-    def _choose(self) -> None:
-        self._section.viewer.take_focus()
-        self._section.commands.choose_option(self.letter)
-        self._section.refresh()  # The click toggled the button, even if it changed nothing.
-
-    def _typed(self, text: str) -> None:
-        self._section.commands.edit(
-            lambda sample: edits.set_option(sample, self.letter, text), ("option", self.letter)
-        )
+_GAP = 6
+_BOX_PADDING = 16
+_SHORT_FOR = {"y": "yes", "n": "no"}
 
 
 class AnswerSection(Section):
     def __init__(self, tools: PanelTools) -> None:
         super().__init__(tools)
-        self.options = Rows(lambda _: OptionRow(self))
-        self.text = EditableText(tools, "")
-        self.text.typed.connect(
-            lambda text: self.commands.edit(lambda sample: sample.replace(answer=text), "answer")
-        )
+        self._is_editing_options = False
+        self._before_typing: Sample | None = None
+        self.caption = label(role="caption", wrap=True)
+        set_tone(self.caption, "blue")
+        self.text = EditableText(tools, "", role="figure")  # The keyed option, or else the written answer.
+        self.text.typed.connect(self._typed)
         self.text.finished.connect(self._finished)
+        inside = column(self.caption, self.text, spacing=2)
+        inside.setContentsMargins(_BOX_PADDING, 12, _BOX_PADDING, 10)
+        self._notice = label("The written answer is not worded as the keyed option:", "warning", wrap=True)
+        self.written = EditableText(tools, "No answer is written. Click to write one.")
+        self.written.typed.connect(self._write)
+        self.written.finished.connect(self._follow_with_key)
+        self._chips_title = label(role="quiet")
+        self.chips = Rows(lambda _: OptionChip(self._choose), row(spacing=_GAP))
+        self.flip_button = quiet_button("", "swap", tools.actions["flip"].trigger)
+        self._chip_line = QWidget()
+        self._chip_line.setLayout(row(self._chips_title, self.chips, STRETCH, self.flip_button, spacing=12))
+        self.options = Rows(lambda _: OptionRow(self))
         self._deleted = removals_label()
-        self._first = label(role="quiet", wrap=True)
-        self._notice = label(role="warning", wrap=True)
-        self.add_button = tool_button("+ Option", self._add_option, "Add an option", "link")
-        self.lay_out(
-            "ANSWER", [self.add_button], self.options, self._deleted, self._notice, self.text, self._first
+        self.add_button = quiet_button("Add an option", "plus", self._add_option)
+        self._first = label(role="secondary", wrap=True)
+        layout = column(
+            frame(inside, role="", tone="blue"),
+            self._notice,
+            self.written,
+            self._chip_line,
+            self.options,
+            self._deleted,
+            self.add_button,
+            self._first,
+            spacing=10,
         )
+        layout.setContentsMargins(0, 0, 0, 14)
+        self.setLayout(layout)
 
     def handlers(self) -> dict[str, Handler]:
-        return {"answer": self._edit_answer}
+        return {"answer": self._edit_answer, "options": self._edit_options, "flip": self._flip}
+
+    def start_afresh(self) -> None:
+        self._is_editing_options, self._before_typing = False, None
 
     def show_sample(self, visible: Visible) -> None:
-        sample = visible.edited
-        self._show_options(sample, visible.original)
-        keyed = sample.options.get(sample.key or "")
-        differs = keyed is not None and keyed.strip().casefold() != sample.answer.strip().casefold()
-        show_text(self._notice, "The written answer is not worded as the keyed option:" if differs else "")
-        if visible.is_blind:
-            key = self.tools.actions.key("answer")
-            self.heading.setText("YOUR ANSWER")
-            self.text.placeholder = f"Click or press {key} to write your answer."
-            self.text.show_text(sample.answer, sample.answer)
-            self.text.setVisible(not sample.options)
-        else:
-            self.heading.setText("ANSWER")
-            self.text.placeholder = "No answer is given. Click to write one."
-            self.text.show_text(sample.answer, visible.original.answer)
-            self.text.setVisible(keyed is None or differs or self.text.is_editing)
-        self.add_button.setVisible(not visible.is_blind)
-        show_text(self._first, self._about_first_answer(visible))
+        sample, is_blind = visible.edited, visible.is_blind
+        self._show_answer(visible)
+        differs = (
+            sample.key is not None and _given(sample).strip().casefold() != sample.answer.strip().casefold()
+        )
+        self._notice.setVisible(differs)
+        self.written.setVisible(differs or self.written.is_editing)
+        self.written.show_text(sample.answer, visible.original.answer)
+        opposite = _opposite(visible)
+        self._show_others(visible, opposite)
+        show_text(self._first, _about_first_answer(visible))
+        self.tools.actions.enable({"options": not is_blind, "flip": opposite})
 
-    def _show_options(self, sample: Sample, original: Sample) -> None:
+    def begin_with(self, text: str) -> None:
+        """A first answer that is typed straight away, with no key to open its box."""
+        if self.visible and self.visible.is_blind and not self.visible.edited.options:
+            self.text.edit(select=True)
+            if self.text.box and self.text.is_editing:
+                self.text.box.insertPlainText(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.refresh()  # What fits on a line has changed.
+
+    def _show_answer(self, visible: Visible) -> None:
+        answer, original = _given(visible.edited), _given(visible.original)
+        if visible.is_blind:
+            original = answer
+            self.caption.setText("Your answer")
+            self.text.placeholder = "Choose an option."
+            if not visible.edited.options:
+                self.text.placeholder = f"Click or press {self.tools.actions.key('answer')} to write it."
+        else:
+            self.caption.setText(
+                "Answer to judge" if answer == original else "Answer to judge, and your correction"
+            )
+            self.text.placeholder = "No answer is given. Click to write one."
+        self.text.setEnabled(not (visible.is_blind and visible.edited.options))
+        set_role(self.text.label, self._role_for(answer if answer == original else f"{original} {answer}"))
+        self.text.show_text(answer, original)
+
+    def _role_for(self, text: str) -> str:
+        """The largest type in which it takes one line, or at the next size four."""
+        room = self.width() - 2 * _BOX_PADDING - 4
+        if not text or len(text) > 200:
+            return ""
+        if QFontMetrics(theme.font(36, 600)).horizontalAdvance(text) <= room:
+            return "figure"
+        return "heading" if QFontMetrics(theme.font(20, 600)).horizontalAdvance(text) <= 3.5 * room else ""
+
+    def _show_others(self, visible: Visible, opposite: str | None) -> None:
+        sample, key = visible.edited, self.tools.actions.key
+        offered = list(sample.options.items())
+        if not visible.is_blind:
+            offered = [(letter, text) for letter, text in offered if letter != sample.key]
+        elif not offered and asks_yes_or_no(sample.question):
+            offered = [("", "Yes"), ("", "No")]
+        title = "Other options" if sample.key and not visible.is_blind else "Options"
+        self.flip_button.setVisible(bool(opposite) and opposite != _given(sample))
+        if opposite:
+            self.flip_button.setText(
+                plain_caption(f"Flip ({key('flip')})" if offered else f"Flip to {opposite} ({key('flip')})")
+            )
+            self.flip_button.setToolTip("Saves it as contradictory, with the opposite answer")
+        are_changed = any(visible.original.options.get(letter) != text for letter, text in offered if letter)
+        are_changed |= len(sample.options) != len(visible.original.options)
+        in_rows = self._is_editing_options or are_changed or not self._fit_on_a_line(title, offered)
+        chips = [] if in_rows else offered
+        for chip, (letter, text) in zip(self.chips.resized(len(chips)), chips, strict=True):
+            chip.offer(letter, text, visible.is_blind and text.casefold() == sample.answer.casefold())
+            has_key = letter in set(OPTION_LETTERS)
+            chip.setToolTip(f"This option is right ({key(f'option.{letter}')})" if has_key else "")
+        show_text(self._chips_title, title if chips else "")
+        self._chip_line.setVisible(bool(chips) or not self.flip_button.isHidden())
+        self._show_rows(visible, in_rows)
+
+    def _fit_on_a_line(self, title: str, options: list[tuple[str, str]]) -> bool:
+        if any("\n" in text or len(text) > 60 for _, text in options):
+            return False
+        room = self.width() - self.fontMetrics().horizontalAdvance(title) - 12
+        if not self.flip_button.isHidden():
+            room -= self.flip_button.sizeHint().width() + 12
+        widths = [OptionChip.width_for(self.fontMetrics(), letter, text) + _GAP for letter, text in options]
+        return sum(widths) <= room or not any(letter for letter, _ in options)
+
+    def _show_rows(self, visible: Visible, is_wanted: bool) -> None:
+        sample, original = visible.edited, visible.original
+        self.options.setVisible(is_wanted and bool(sample.options))
+        self.add_button.setVisible(self._is_editing_options)
+        if not is_wanted:
+            self._deleted.hide()
+            return
         before = list(original.options.items())
         sources = origins([text for _, text in before], list(sample.options.values()))
         rows = self.options.resized(len(sample.options))
@@ -145,35 +182,87 @@ class AnswerSection(Section):
             option.button.setChecked(is_key)
             option.text.show_text(text, old_text)
             option.mark.setText(_option_mark(is_key, was_key))
+            option.setVisible(not is_key or self._is_editing_options or visible.is_blind)
             set_role(option, "chosen row" if is_key else "row")
         show_removals(self._deleted, (text for index, (_, text) in enumerate(before) if index not in sources))
 
-    def _about_first_answer(self, visible: Visible) -> str:
-        first, options = visible.first_answer, visible.original.options
-        if first and first.answer:
-            return f"Your first answer: {first.answer} {options.get(first.answer, '')}".strip()
-        if first:
-            boxes = "a box" if len(first.boxes) == 1 else f"{len(first.boxes)} boxes"
-            return f"Your first answer: {boxes}"
-        if visible.is_blind and options:
-            key = self.tools.actions.key
-            return f"Click an option, or press {key('option.A')}, {key('option.B')}…"
-        return ""
+    def _choose(self, chip: OptionChip) -> None:
+        self.viewer.take_focus()
+        if chip.letter:
+            self.commands.choose_option(chip.letter)
+        else:
+            self._write(chip.words.lower())
+
+    def _flip(self) -> None:
+        opposite = _opposite(self.visible) if self.visible else None
+        if opposite:
+            self.commands.correct_answer(opposite, Reason.WRONG_ANSWER)
 
     def _edit_answer(self) -> None:
-        keyed = (option.text for option in self.options.shown if option.button.isChecked())
-        text = self.text if self.text.isVisible() else next(keyed, self.text)
-        text.edit(select=len(text.label.text()) < 40)
+        text = self.written if self.written.isVisible() else self.text
+        if text.isEnabled() and self.visible:
+            text.edit(select=len(self.visible.edited.answer) < 40)
 
-    def _finished(self, text: str) -> None:
-        self.commands.edit(
-            lambda sample: edits.choose_option(sample, edits.option_for(sample.options, text) or ""), "answer"
-        )
+    def _edit_options(self) -> None:
+        self._is_editing_options = not self._is_editing_options
+        self.refresh()
 
     def _add_option(self) -> None:
         self.commands.edit(edits.add_option)
         if self.options.shown:
             self.options.shown[-1].text.edit()
+
+    def _typed(self, text: str) -> None:
+        if self.visible is None or self.visible.edited.key is None:
+            self._write(text)
+            return
+        key = self.visible.edited.key
+        self._before_typing = self._before_typing or self.visible.edited
+        self.commands.edit(lambda sample: edits.set_option(sample, key, text), "answer")
+
+    def _finished(self, text: str) -> None:
+        before, self._before_typing = self._before_typing, None
+        if self.visible is None:
+            return
+        sample, short = self.visible.edited, text.strip().casefold()
+        if self.visible.is_blind and short in _SHORT_FOR and asks_yes_or_no(sample.question):
+            self._write(_SHORT_FOR[short])
+        elif before is None:
+            self._follow_with_key(text)
+        elif letter := edits.option_for(before.options, text):
+            # It is another option, which is then chosen. Otherwise two options would be the same.
+            self.commands.edit(
+                lambda sample: edits.choose_option(sample.replace(options=before.options), letter), "answer"
+            )
+
+    def _write(self, text: str) -> None:
+        self.commands.edit(lambda sample: sample.replace(answer=text), "answer")
+
+    def _follow_with_key(self, text: str) -> None:
+        self.commands.edit(
+            lambda sample: edits.choose_option(sample, edits.option_for(sample.options, text) or ""), "answer"
+        )
+
+
+def _given(sample: Sample) -> str:
+    return sample.options.get(sample.key or "", sample.answer)
+
+
+def _opposite(visible: Visible) -> str | None:
+    """Of the answer as it came, which is what a verdict is about. A reworded question may ask the reverse."""
+    if visible.replies or visible.edited.question != visible.original.question:
+        return None
+    return opposite_answer(visible.original)
+
+
+def _about_first_answer(visible: Visible) -> str:
+    first, options = visible.first_answer, visible.original.options
+    if first is None:
+        return ""
+    if first.answer:
+        return f"Your first answer: {first.answer} {options.get(first.answer, '')}".strip()
+    boxes = "a box" if len(first.boxes) == 1 else f"{len(first.boxes)} boxes"
+    return f"Your first answer: {boxes}"
 
 
 def _option_mark(is_key: bool, was_key: bool) -> str:

@@ -2,45 +2,71 @@
 
 from collections.abc import Sequence
 from functools import partial
+from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
-from medreview.domain.flag import Evidence, Flag, Severity
+from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Step
 from medreview.review.visible import Visible
-from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel_tools import PanelTools
-from medreview.ui.widgets.basic import column, label, plain_tip, row, set_role, show_text, tool_button
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.actions import Handler
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    divider,
+    label,
+    plain_tip,
+    push_button,
+    row,
+    set_role,
+    show_text,
+    tool_button,
+)
+from medreview.ui.widgets.icons import icon
 from medreview.viewing.panes import Viewing
 
 _MOST_ROWS = 8
+_SIGNS = {
+    Severity.ERROR: ("flag", theme.AMBER.text),
+    Severity.WARNING: ("warning", theme.AMBER.text),
+    Severity.NOTE: ("info", theme.QUIET),
+}
+_GIVES = {
+    Source.MASKS: "The masks give",
+    Source.BOXES: "The box gives",
+    Source.REPORTS: "The reports give",
+    Source.WRITTEN_ANSWER: "The written answer is",
+}
 
 
 class FlagMessageRow(QFrame):
     def __init__(self, section: "FlagSection", index: int) -> None:
         super().__init__()
         self._choose = partial(section.choose, index)
-        self.sign, self.text = label(), label(wrap=True)
-        self.sign.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.details = label(role="quiet", wrap=True)
+        self.sign, self.text, self.offer = label(), label(wrap=True), label(role="offer", wrap=True)
+        self.offer.setTextFormat(Qt.TextFormat.RichText)
+        self.use_button = push_button("Use this answer", section.tools.actions["mend"].trigger, "small")
+        self.use_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.details = label(role="caption", wrap=True)
         self.other = tool_button("", partial(section.open_other, index), role="link")
-        body = column(self.text, self.details, row(self.other, None), spacing=1)
-        layout = row(self.sign, body, margin=3, spacing=7)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        offering = row(self.offer, self.use_button, grow=self.offer, spacing=8)
+        body = column(offering, self.text, self.details, row(self.other, STRETCH), spacing=2)
+        self.setLayout(row(column(self.sign, STRETCH), body, grow=body, spacing=8))
 
-    def show_flag(self, flag: Flag, is_chosen: bool) -> None:
+    def show_flag(self, flag: Flag, is_chosen: bool, mend: Mend | None, key: str) -> None:
         evidence = flag.evidence
-        sign, colour = FLAG_MARKS[flag.severity]
-        self.sign.setText(sign)
-        if self.sign.styleSheet() != (style := f"color: {colour}"):
-            self.sign.setStyleSheet(style)
+        self.sign.setPixmap(icon(*_SIGNS[flag.severity]).pixmap(theme.scaled(18)))
+        self.sign.setContentsMargins(0, theme.scaled(5) if mend else 0, 0, 0)
+        show_text(self.offer, f"{_GIVES[mend.source]} <b>{escape(mend.answer)}</b>" if mend else "")
+        self.use_button.setVisible(mend is not None)
+        self.use_button.setToolTip(f"Saves it as contradictory, with this answer ({key})")
         self.text.setText(flag.message)
-        set_role(self.text, "" if flag.is_doubt else "quiet")
-        set_role(self, "chosen row" if is_chosen else "row")
+        set_role(self.text, "" if flag.is_doubt and not mend else "caption")
         details = []
         if evidence.sentence and is_chosen:
             details.append(f"“{evidence.sentence}”")
@@ -70,46 +96,54 @@ class FlagSection(Section):
     def __init__(self, tools: PanelTools) -> None:
         super().__init__(tools)
         self.flags: Sequence[Flag] = ()
-        self._chosen: int | None = None
-        self._viewing: Viewing | None = None
+        self._chosen: Flag | None = None
+        self._offering: Flag | None = None  # The gravest that knows the answer. One key can take only one.
         self._waiting: Evidence | None = None  # To be shown once the images are there.
-        self.rows = Rows(lambda index: FlagMessageRow(self, index))
-        self._more = label(role="quiet")
-        self.lay_out("AUTOMATIC CHECKS", [], self.rows, self._more)
+        self.rows = Rows(lambda index: FlagMessageRow(self, index), column(spacing=10))
+        self._more = label(role="caption")
+        layout = column(divider(), self.rows, self._more, spacing=12)
+        layout.setContentsMargins(0, 0, 0, 12)
+        self.setLayout(layout)
         self.viewer.changed.connect(self._show_waiting)
 
+    def handlers(self) -> dict[str, Handler]:
+        return {"mend": self._use_answer}
+
+    def start_afresh(self) -> None:
+        self._chosen = self._waiting = None
+
     def show_sample(self, visible: Visible) -> None:
-        self.flags = visible.flags
-        if self.viewer.viewing is not self._viewing:
-            self._viewing, self._chosen = self.viewer.viewing, None
-            # Nobody can judge a volume by eye, so a measured question opens on its outline.
-            outlined = (flag.evidence for flag in self.flags if flag.evidence.structures)
-            self._waiting = None if visible.original.regions else next(outlined, None)
-            self._show_waiting()
-        self._fill()
+        self.flags, shown = visible.flags, visible.flags[:_MOST_ROWS]
+        self._offering = None
+        if visible.edited.question == visible.original.question:  # The checks answered that one.
+            self._offering = next((flag for flag in shown if flag.evidence.mend), None)
+        self.tools.actions.enable({"mend": self._offering})
+        for flag_row, flag in zip(self.rows.resized(len(shown)), shown, strict=True):
+            mend = flag.evidence.mend if flag is self._offering else None
+            flag_row.show_flag(flag, flag == self._chosen, mend, self.tools.actions.key("mend"))
+        rest = sum(flag.is_doubt for flag in self.flags[_MOST_ROWS:])
+        show_text(self._more, f"and {rest} more" if rest else "")
         self.setVisible(bool(self.flags))
 
     def choose(self, index: int) -> None:
-        self._chosen, self._waiting = index, self.flags[index].evidence
-        self._fill()
+        self._chosen, self._waiting = self.flags[index], self.flags[index].evidence
+        self.refresh()
         self._show_waiting()
 
     def open_other(self, index: int) -> None:
         self.commands.look_at(self.flags[index].evidence.others[0])
 
-    def _fill(self) -> None:
-        shown = self.flags[:_MOST_ROWS]
-        for index, (flag_row, flag) in enumerate(zip(self.rows.resized(len(shown)), shown, strict=True)):
-            flag_row.show_flag(flag, index == self._chosen)
-        rest = sum(flag.severity is not Severity.NOTE for flag in self.flags[_MOST_ROWS:])
-        show_text(self._more, f"and {rest} more" if rest else "")
+    def _use_answer(self) -> None:
+        mend = self._offering.evidence.mend if self._offering else None
+        if mend:
+            self.commands.correct_answer(mend.answer, mend.reason)
 
     def _show_waiting(self) -> None:
         viewing, evidence = self.viewer.viewing, self._waiting
-        if evidence is None or viewing is None or viewing is not self._viewing or viewing.is_loading:
+        if evidence is None or viewing is None or viewing.is_loading:
             return
         self._waiting = None
-        if evidence.sentence and evidence.image is not None and self._chosen is not None:
+        if evidence.sentence and evidence.image is not None:
             self.viewer.sentence_chosen.emit(evidence.image, evidence.sentence)
         if evidence.region is not None and self._show_region(viewing, evidence.region):
             return

@@ -24,7 +24,7 @@ from medreview.ui.widgets.basic import column, label, row, show_text, tool_butto
 class ReadRow(QFrame):
     def __init__(self, section: "ReadsSection", index: int) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "inset")
         self.heading, self.changes = label(wrap=True), label(wrap=True)
         for text in (self.heading, self.changes):
             text.setTextFormat(Qt.TextFormat.RichText)
@@ -33,7 +33,7 @@ class ReadRow(QFrame):
         )
         top = row(self.heading, self.take)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self.changes, margin=4, spacing=1))
+        self.setLayout(column(top, self.changes, margin=8, spacing=2))
 
 
 class ReadsSection(Section):
@@ -41,9 +41,9 @@ class ReadsSection(Section):
         super().__init__(tools)
         self._actions, self._preferences = tools.actions, tools.preferences
         self._reads: Sequence[Read] = ()
-        self.rows = Rows(lambda index: ReadRow(self, index))
+        self.rows = Rows(lambda index: ReadRow(self, index), column(spacing=6))
         self._actions.check({"names": self._preferences.get("names_hidden", False)})
-        self.lay_out("READS", [self._actions.button("names", "Hide names", "link")], self.rows)
+        self.lay_out("Reads", [self._actions.button("names", "Hide names", "link")], self.rows)
 
     def handlers(self) -> dict[str, Handler]:
         return {"names": self._toggle_names} | {
@@ -54,6 +54,7 @@ class ReadsSection(Section):
         self._reads = visible.reads
         original, may_take, viewing = visible.original, visible.is_adjudicating, self.viewer.viewing
         self.setVisible(bool(self._reads))
+        self.summary.setText(str(len(self._reads)))
         self._actions.enable({f"take.{n + 1}": may_take and n < len(self._reads) for n in range(TAKEABLE)})
         regions = []
         for index, (shown, read) in enumerate(

@@ -11,9 +11,9 @@ from medreview.domain.sample import Region, Role
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.changes import removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
-from medreview.ui.review.panel.section import Rows, Section
+from medreview.ui.review.panel.section import Rows, Section, quiet_button
 from medreview.ui.review.panel_tools import PanelTools
-from medreview.ui.widgets.basic import label, menu_button, row, set_role, tool_button
+from medreview.ui.widgets.basic import label, menu_button, row, set_role
 
 
 class RegionRow(QFrame):
@@ -25,18 +25,17 @@ class RegionRow(QFrame):
         self.text.typed.connect(
             lambda text: section.commands.edit(partial(change, label=text), ("label", index))
         )
-        self.details = label(role="quiet")
+        self.details = label(role="caption")
         menu = QMenu(self)
         for role in get_args(Role):
             menu.addAction(role.capitalize()).triggered.connect(
                 lambda _=False, role=role: section.commands.edit(partial(change, role=role))
             )
         tip = "Evidence for the answer, the answer itself, or part of the question"
-        self.role_button = menu_button("", menu, tip, "link")
-        rename = tool_button("✎", self.text.edit, "Label the box", "link")
-        self.delete_button = tool_button("×", partial(section.delete, index), "Delete the box", "link")
+        self.role_button = menu_button("", menu, tip, "quiet")
+        rename = quiet_button("", "pencil-simple", self.text.edit, "Label the box")
+        self.delete_button = quiet_button("", "x", partial(section.delete, index), "Delete the box")
         layout = row(
-            label("▢ "),
             self.text,
             self.details,
             self.role_button,
@@ -58,9 +57,12 @@ class RegionSection(Section):
         self.regions = Rows(lambda index: RegionRow(self, index))
         self._deleted = removals_label()
         self.lay_out(
-            "BOXES", [tools.actions.button("tool.box", "+ Box", "link")], self.regions, self._deleted
+            "Boxes",
+            [quiet_button("Draw", "plus", tools.actions["tool.box"].trigger)],
+            self.regions,
+            self._deleted,
         )
-        self.viewer.region_drawn.connect(lambda index: self.regions.shown[index].text.edit())
+        self.viewer.region_drawn.connect(self._ask_for_label)
 
     def show_sample(self, visible: Visible) -> None:
         sample, original = visible.edited, visible.original
@@ -80,11 +82,16 @@ class RegionSection(Section):
             region_row.role_button.setText(f"{region.role} ▾")
             set_role(region_row, "chosen row" if index == selected else "row")
         show_removals(self._deleted, (f"▢ {region.label or 'box'}" for region in unmatched))
-        self.setVisible(bool(sample.images))
+        self.summary.setText(str(len(sample.regions)))
+        self.setVisible(bool(sample.regions or original.regions))
 
     def delete(self, index: int) -> None:
         self.viewer.select_region(None)
         self.commands.edit(lambda sample: edits.delete_region(sample, index))
+
+    def _ask_for_label(self, index: int) -> None:
+        self.unfold()
+        self.regions.shown[index].text.edit()
 
 
 def _take_origin(originals: list[Region], region: Region) -> Region | None:

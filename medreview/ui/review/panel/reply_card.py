@@ -21,7 +21,7 @@ _LONGEST = 320
 class ReplyCard(QFrame):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "inset")
         self.heading, self.text, self.reading = label(wrap=True), label(wrap=True), label(wrap=True)
         for rich in (self.heading, self.reading):
             rich.setTextFormat(Qt.TextFormat.RichText)
@@ -53,7 +53,7 @@ class ReplyCard(QFrame):
         top = row(self.heading, self._whole)
         top.setStretch(0, 1)
         self.setLayout(
-            column(top, self.text, self.reading, self.remarks, self._marking, self.notes, margin=6)
+            column(top, self.text, self.reading, self.remarks, self._marking, self.notes, margin=8)
         )
 
     def show_answer(self, answer: ShownReply, steps_shown: bool) -> None:

@@ -76,7 +76,8 @@ class ReplySection(Section):
             self.step, self._steps = None, steps_of(front.result)
         shown = self._steps if front.is_agents or self._reasoning_shown else []
         right = sum(each.result.correct is True for each in replies.all)
-        self.heading.setText(f"MODELS: {right}/{len(replies.all)} ✓" if len(replies.all) > 1 else "MODEL")
+        self.heading.setText("Models" if len(replies.all) > 1 else "Model")
+        self.summary.setText(f"{right} of {len(replies.all)} right" if len(replies.all) > 1 else "")
         self.card.show_answer(front, bool(shown))
         self.list.show_answers(replies.all, front)
         self.steps_button.setText("Hide its steps" if shown else f"Mark its {len(self._steps)} steps")
@@ -109,6 +110,7 @@ class ReplySection(Section):
 
     def _run(self, action_id: str) -> None:
         if self._replies:
+            self.unfold()
             self._on_replies[action_id](self._replies)
 
     # Choosing a reply or a step

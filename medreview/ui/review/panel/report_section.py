@@ -16,7 +16,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import label, show_text
 
 _SUPPORTING = f"color:{theme.TEXT}; text-decoration:underline"
-_CHOSEN = "color:white; background-color:#2a5d9c; font-weight:bold"
+_CHOSEN = f"color:white; background-color:{theme.PRIMARY}; font-weight:bold"
 
 
 def marked(report: str, supporting: Collection[str], chosen: str = "") -> str:
@@ -45,7 +45,7 @@ class ReportSection(Section):
         self._sample: Sample | None = None
         self._images: list[int] = []  # For each row, the first image that has its report.
         self._chosen = (-1, "")
-        self.lay_out("SOURCE REPORTS", [], self.reports, self._problem)
+        self.lay_out("Reports", [], self.reports, self._problem, folded=True)
         self.viewer.sentence_chosen.connect(self.show_sentence)
 
     def show_sample(self, visible: Visible) -> None:
@@ -59,6 +59,9 @@ class ReportSection(Section):
         self._images = list(firsts.values())
         self._fill(original)
         show_text(self._problem, self.viewer.reported.problem)
+        self.summary.setText(str(len(firsts)))
+        if self.viewer.reported.problem:
+            self.unfold()
         self.setVisible(bool(firsts))
 
     def show_sentence(self, image: int, sentence: str) -> None:
@@ -79,6 +82,7 @@ class ReportSection(Section):
             ),
         )
         self._chosen = (row, sentence)
+        self.unfold()
         self._fill(sample)
         self.scroll_wanted.emit(self.reports.shown[row])
 
@@ -93,7 +97,7 @@ class ReportSection(Section):
 
 
 def _report_label() -> QLabel:
-    text = label(role="quiet", wrap=True)
+    text = label(role="secondary", wrap=True)
     text.setTextFormat(Qt.TextFormat.RichText)
     text.setContentsMargins(0, 0, 0, 6)
     return text

@@ -1,54 +1,43 @@
-"""The sample beside its images: history, question, answer, trace, boxes, masks and reports."""
+"""The right column: the case's questions on a line each, the current one open as a card, and its masks."""
 
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from medreview.review.visible import Visible
-from medreview.ui.review.marks import state_mark
-from medreview.ui.review.panel.answer_section import AnswerSection, QuestionSection
+from medreview.ui.review.panel.answer_section import AnswerSection
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.flag_section import FlagSection
+from medreview.ui.review.panel.question_list import Drawer, QuestionList
+from medreview.ui.review.panel.question_section import HistorySection, PlaceSection, QuestionSection
 from medreview.ui.review.panel.reads_section import ReadsSection
 from medreview.ui.review.panel.region_section import RegionSection
 from medreview.ui.review.panel.reply_section import ReplySection
 from medreview.ui.review.panel.report_section import ReportSection
-from medreview.ui.review.panel.section import Section
+from medreview.ui.review.panel.section import ElidedLabel, Section, quiet_button
 from medreview.ui.review.panel.silver_section import SilverSection
 from medreview.ui.review.panel.structure_section import StructureSection
 from medreview.ui.review.panel.trace_section import TraceSection
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import STRETCH, cancel_clicks, column, label, show_text
+from medreview.ui.widgets.basic import cancel_clicks, column, frame, plain_tip, row
 
 SomeSection = TypeVar("SomeSection", bound=Section)
-_LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
+_MORE = ("defect", "skip", None, "mend", "flip", None, "undo", "redo")
+_MASKS_OPEN = "masks_open"
 
 
-class HistorySection(Section):
+class SamplePanel(QWidget):
     def __init__(self, tools: PanelTools) -> None:
-        super().__init__(tools)
-        self._text = label(wrap=True)
-        self.lay_out("HISTORY", [], self._text)
-
-    def show_sample(self, visible: Visible) -> None:
-        self._text.setText(visible.edited.context or "")
-        self.setVisible(bool(visible.edited.context))
-
-
-class SamplePanel(QScrollArea):
-    def __init__(self, tools: PanelTools) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._tools, self._actions, self._viewer = tools, tools.actions, tools.viewer
         self._visible: Visible | None = None
         self._sections: list[Section] = []
         self._handlers: dict[str, Handler] = {"delete": self._delete}
-        self.title, self.standing = label(role="quiet", wrap=True), label(wrap=True)
-        self._layout = column(column(self.title, self.standing, spacing=2), STRETCH, margin=10, spacing=9)
-        self._content = QWidget()
-        self._content.setLayout(self._layout)
-        self.add(HistorySection)
+        self.questions = QuestionList(tools.commands.go_to)
+        self.place = self.add(PlaceSection)
+        self.history = self.add(HistorySection)
         self.question = self.add(QuestionSection)
         self.answer = self.add(AnswerSection)
         self.flags = self.add(FlagSection)
@@ -57,26 +46,28 @@ class SamplePanel(QScrollArea):
         self.reads = self.add(ReadsSection)
         self.trace = self.add(TraceSection)
         self.boxes = self.add(RegionSection)
-        self.structures = self.add(StructureSection)
         self.reports = self.add(ReportSection)
-        self.setWidget(self._content)
-        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        # The masks belong to the case, so they stay where they are while its questions go by.
+        self.structures = self._make(StructureSection)
+        self.structures.keep_open(tools.preferences.get(_MASKS_OPEN, False))
+        self.structures.toggled.connect(lambda is_open: tools.preferences.set(_MASKS_OPEN, is_open))
+        self._drawer = Drawer(self.structures)
+        layout = column(self._header(), self.questions, self._drawer, grow=self.questions, spacing=0)
+        self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(330)
-        self.silver.top_wanted.connect(self._scroll_to_top_of)
+        self.setMinimumWidth(320)
+        self.silver.top_wanted.connect(self.questions.scroll_to_top_of)
         self._viewer.region_selected.connect(self._region_selected)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)
 
     def add(self, kind: type[SomeSection]) -> SomeSection:
-        """Makes a section, and puts it below the others."""
-        section = kind(self._tools)
-        section.scroll_wanted.connect(self._scroll_to)
-        self._sections.append(section)
-        self._handlers |= section.handlers()
-        self._layout.insertWidget(len(self._sections), section)
+        """Makes a section, and puts it in the open card, below the others."""
+        section = self._make(kind)
+        section.scroll_wanted.connect(self.questions.scroll_to)
+        section.toggled.connect(self.questions.stay)
+        self.questions.add_to_card(section)
         return section
 
     def open_sample(self, visible: Visible | None) -> None:
@@ -84,9 +75,10 @@ class SamplePanel(QScrollArea):
         for text in self.findChildren(EditableText):
             text.stop(quietly=True)
         cancel_clicks(self)  # Nor may a click that began there: the rows are used again.
-        self.trace.chosen = None
+        for section in self._sections:
+            section.start_afresh()
         self.show_sample(visible)
-        self.verticalScrollBar().setValue(0)
+        self.questions.follow_card()
 
     def show_sample(self, visible: Visible | None) -> None:
         if visible is None:
@@ -96,15 +88,38 @@ class SamplePanel(QScrollArea):
         self._visible = visible
         for section in self._sections:
             section.visible = visible
-        self._content.setVisible(visible is not None)
+        self.questions.show_case(visible.case if visible else ())
+        self._drawer.setVisible(visible is not None)
+        self.title.setVisible(visible is not None)
+        name = f"Questions  {len(visible.case)}" if visible else "Questions"
+        if self.tabs.tabText(0) != name:
+            self.tabs.setTabText(0, name)
         if visible is None:
             return
         sample = visible.edited
-        facts = (sample.id, visible.dataset_name, sample.modality, sample.anatomy, sample.task)
-        self.title.setText(" · ".join(filter(None, facts)))
-        show_text(self.standing, _own_verdict(visible))
+        facts = list(
+            filter(None, (sample.id, sample.task, visible.dataset_name, sample.modality, sample.anatomy))
+        )
+        self.title.setText(" · ".join(filter(None, (sample.id, sample.task))))
+        self.title.setToolTip(plain_tip(" · ".join(facts)))
         for section in self._sections:
             section.show_sample(visible)
+
+    def _make(self, kind: type[SomeSection]) -> SomeSection:
+        section = kind(self._tools)
+        self._sections.append(section)
+        self._handlers |= section.handlers()
+        return section
+
+    def _header(self) -> QWidget:
+        self.tabs = QTabBar(drawBase=False, usesScrollButtons=False, expanding=False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.addTab("Questions")
+        self.title = ElidedLabel("caption", Qt.AlignmentFlag.AlignRight)
+        self.more_button = quiet_button("", "dots-three", tip="More verdicts", menu=self.place.menu_of(_MORE))
+        layout = row(self.tabs, self.title, self.more_button, grow=self.title, spacing=8)
+        layout.setContentsMargins(16, 0, 12, 0)
+        return frame(layout, role="head")
 
     def _region_selected(self) -> None:
         if self._selected_region is not None:
@@ -123,21 +138,5 @@ class SamplePanel(QScrollArea):
             self.trace.delete_chosen()
 
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
-        if new is not None and self._content.isAncestorOf(new):
-            self._scroll_to(new)
-
-    def _scroll_to(self, widget: QWidget) -> None:
-        QTimer.singleShot(_LAYOUT_MS, self, lambda: self.ensureWidgetVisible(widget, 0, 30))
-
-    def _scroll_to_top_of(self, section: QWidget) -> None:
-        QTimer.singleShot(_LAYOUT_MS, self, lambda: self.verticalScrollBar().setValue(section.y()))
-
-
-def _own_verdict(visible: Visible) -> str:
-    decision = visible.decision
-    if decision is None:
-        return ""
-    mark = state_mark(decision, visible.has_draft)
-    reasons = ", ".join(reason.label for reason in decision.reasons)
-    parts = (f"{mark.sign} {mark.words.capitalize()}", reasons, decision.note)
-    return " · ".join(filter(None, parts))
+        if new is not None and self.questions.card.isAncestorOf(new):
+            self.questions.scroll_to(new)

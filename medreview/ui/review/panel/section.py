@@ -1,15 +1,17 @@
 """What the sections of the sample panel have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import STRETCH, column, label, row
+from medreview.ui.widgets.basic import column, divider, row, tool_button
+from medreview.ui.widgets.icons import icon
 
 Row = TypeVar("Row", bound=QWidget)
 
@@ -17,12 +19,12 @@ Row = TypeVar("Row", bound=QWidget)
 class Rows(QWidget, Generic[Row]):
     """Rows are kept from one sample to the next, because making widgets costs more than filling them."""
 
-    def __init__(self, make: Callable[[int], Row]) -> None:
+    def __init__(self, make: Callable[[int], Row], layout: QBoxLayout | None = None) -> None:
         super().__init__()
         self._make = make
         self._all: list[Row] = []
         self.shown: list[Row] = []
-        self._layout = column(spacing=1)
+        self._layout = column(spacing=2) if layout is None else layout
         self.setLayout(self._layout)
 
     def resized(self, count: int) -> list[Row]:
@@ -35,23 +37,58 @@ class Rows(QWidget, Generic[Row]):
         return self.shown
 
 
+class ElidedLabel(QLabel):
+    """Plain text on one line, which takes the room that is left and ends in … if it needs more."""
+
+    def __init__(self, role: str, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line = " ".join(self.text().split())
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
 class Section(QWidget):
     """It needs to know nothing of blinding: what the reader may not see is never given to it."""
 
     scroll_wanted = Signal(QWidget)  # To that part of it.
+    toggled = Signal(bool)  # The reader opened or folded it.
 
     def __init__(self, tools: PanelTools) -> None:
         super().__init__()
         self.tools, self.commands, self.viewer = tools, tools.commands, tools.viewer
         self.visible: Visible | None = None  # The panel keeps it current.
+        self._folding: tuple[QWidget, ...] = ()
+        self.is_open = self._stays_open = True
 
-    def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget) -> None:
-        self.heading = label(heading, "title")
-        self.setLayout(column(row(self.heading, STRETCH, *buttons, spacing=0), *content, spacing=2))
+    def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget, folded: bool = False) -> None:
+        """Under a line and a heading, which folds it. `summary` says what it holds."""
+        self.heading = quiet_button(heading, "caret-down", self._toggle)
+        self.heading.setProperty("role", "fold")
+        self.summary = ElidedLabel("quiet")
+        tools, body = QWidget(), QWidget()
+        tools.setLayout(row(*buttons, spacing=0))
+        inside = column(*content, spacing=4)
+        inside.setContentsMargins(0, 0, 0, 10)
+        body.setLayout(inside)
+        self._folding = (tools, body)
+        head = row(self.heading, self.summary, tools, grow=self.summary)
+        self.setLayout(column(divider(), head, body, spacing=0))
+        self.keep_open(not folded)
 
     def handlers(self) -> dict[str, Handler]:
         """By action id. They are disabled while no sample is open."""
         return {}
+
+    def start_afresh(self) -> None:
+        """Another sample is about to show. It is folded or open as the reader last chose."""
+        self._set_open(self._stays_open)
 
     def show_sample(self, visible: Visible) -> None:
         """Called when a sample opens, and after each change to it."""
@@ -60,3 +97,50 @@ class Section(QWidget):
     def refresh(self) -> None:
         if self.visible:
             self.show_sample(self.visible)
+
+    def unfold(self) -> None:
+        """For this sample only."""
+        self._set_open(True)
+
+    def keep_open(self, is_open: bool) -> None:
+        self._stays_open = is_open
+        self._set_open(is_open)
+
+    def menu_of(self, action_ids: Iterable[str | None]) -> QMenu:
+        """None stands for a separator."""
+        menu = QMenu(self)
+        for action_id in action_ids:
+            if action_id is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(self.tools.actions[action_id])
+        return menu
+
+    def _toggle(self) -> None:
+        self.viewer.take_focus()  # Ends any typing in what is about to be folded away.
+        self.keep_open(not self.is_open)
+        self.toggled.emit(self.is_open)
+
+    def _set_open(self, is_open: bool) -> None:
+        if is_open != self.is_open and self._folding:
+            self.is_open = is_open
+            self.heading.setIcon(icon("caret-down" if is_open else "caret-right"))
+            for part in self._folding:
+                part.setVisible(is_open)
+
+
+def quiet_button(
+    text: str,
+    icon_name: str,
+    on_click: Callable[[], object] | None = None,
+    tip: str = "",
+    menu: QMenu | None = None,
+) -> QToolButton:
+    button = tool_button(text, on_click, tip, "quiet")
+    button.setIcon(icon(icon_name))
+    if not tip:  # One that has no words says what it does in its tip.
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    if menu:
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return button

@@ -22,7 +22,7 @@ _SIGNS = {Action.KEEP: "✓", Action.DOWNGRADE: "↓", Action.ERASE: "✗"}
 class FieldRow(QFrame):
     def __init__(self, block: "SliceBlock", name: str) -> None:
         super().__init__()
-        self.setProperty("role", "bar")
+        self.setProperty("role", "inset")
         self._name = name
         self.value, self.opinions = label(wrap=True), label(role="quiet", wrap=True)
         self.buttons = {
@@ -31,7 +31,7 @@ class FieldRow(QFrame):
         }
         for button in self.buttons.values():
             button.setCheckable(True)
-        line = row(column(self.value, self.opinions, spacing=0), *self.buttons.values(), margin=2, spacing=0)
+        line = row(column(self.value, self.opinions, spacing=0), *self.buttons.values(), margin=5, spacing=0)
         line.setStretch(0, 1)
         self.setLayout(line)
 
@@ -98,7 +98,7 @@ class SilverSection(Section):
         self._saving, self._shown_for = 0, ""
         self.blocks = Rows(lambda _: SliceBlock(self))
         legend = label("  ".join(f"{sign} {action}" for action, sign in _SIGNS.items()), "quiet")
-        self.lay_out("SILVER LABEL", [legend], self.blocks)
+        self.lay_out("Silver label", [legend], self.blocks)
 
     def show_sample(self, visible: Visible) -> None:
         found = visible.silver_labels

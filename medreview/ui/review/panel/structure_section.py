@@ -41,7 +41,7 @@ class StructureSection(Section):
             tool_button("All", self._toggle_all, "Show or hide every mask", "link"),
             tools.actions.button("fill", "Fill", "link"),
         ]
-        self.lay_out("MASKS", list(buttons), self.table, self._footnote)
+        self.lay_out("Masks", list(buttons), self.table, self._footnote)
         self.viewer.changed.connect(self._follow_viewer)
 
     @property

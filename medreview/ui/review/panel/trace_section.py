@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
+from medreview.domain.wording import counted
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.changes import origins, removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
@@ -44,10 +45,10 @@ class TraceStepRow(QFrame):
                 lambda sample: edits.change_step(sample, index, text=text), ("step", index)
             )
         )
-        self.details, self.changes = label(role="quiet", wrap=True), label(role="warning", wrap=True)
-        self.heading = label(role="title", wrap=True)
+        self.details, self.changes = label(role="caption", wrap=True), label(role="warning", wrap=True)
+        self.heading = label(role="strong", wrap=True)
         self.body = column(self.heading, self.text, self.details, self.changes, spacing=1)
-        layout = row(self.number, self.body, margin=3, spacing=7)
+        layout = row(self.number, self.body, margin=4, spacing=10)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -70,7 +71,8 @@ class TraceSection(Section):
         self._buttons = QWidget(self)
         delete = tool_button("Delete", self.delete_chosen, "Delete the step", "link")
         self._buttons.setLayout(row(*buttons, evidence, STRETCH, delete, spacing=0))
-        self.lay_out("TRACE", [actions.button("step.add", "+ Step", "link")], self.steps, self._deleted)
+        add = actions.button("step.add", "Add a step", "link")
+        self.lay_out("Reasoning", [add], self.steps, self._deleted, folded=True)
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -85,6 +87,10 @@ class TraceSection(Section):
             "step.up": partial(self._move, -1),
             "step.down": partial(self._move, 1),
         }
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.chosen = None
 
     def show_sample(self, visible: Visible) -> None:
         sample, original = visible.edited, visible.original
@@ -116,8 +122,12 @@ class TraceSection(Section):
         if self.chosen is not None and self._buttons.parentWidget() is not self.steps.shown[self.chosen]:
             self.steps.shown[self.chosen].body.addWidget(self._buttons)
         self._buttons.setVisible(self.chosen is not None)
-        self.setVisible(not visible.is_blind)  # A first answer has no trace.
-        self.tools.actions.enable({"step.add": not visible.is_blind})
+        summary = counted(len(sample.trace), "step") if sample.trace else "dropped"
+        if sample.trace and sample.trace != original.trace:
+            summary += ", edited"
+        self.summary.setText(summary)
+        self.setVisible(bool(sample.trace or original.trace))
+        self.tools.actions.enable(dict.fromkeys(("step.add", "step.wrong"), not visible.is_blind))
         if visible.is_blind:
             self.tools.actions.enable({"measure.trace": False})
 
@@ -128,6 +138,7 @@ class TraceSection(Section):
         self.chosen = index
         self.refresh()
         if index is not None:
+            self.unfold()
             self.viewer.show_step(self.visible.edited.trace[index])
             self.scroll_wanted.emit(self.steps.shown[index])
 
@@ -142,6 +153,7 @@ class TraceSection(Section):
 
     def _rewrite(self) -> None:
         if self.chosen is not None:
+            self.unfold()
             self.steps.shown[self.chosen].text.edit()
 
     def _tie(self, tie: Callable[[Sample, int], Sample]) -> None:

@@ -1,0 +1,109 @@
+"""The column's two scrolling parts: the questions around the open card, and the drawer below them."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+
+from medreview.review.visible import CaseQuestion
+from medreview.ui.review.panel.question_rows import QuestionRows
+from medreview.ui.widgets.basic import STRETCH, column, frame
+
+_LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
+_MARGIN = 8
+_ROWS_ABOVE = 3
+_DRAWERS_SHARE = 0.36  # Of the window's height.
+
+
+class _Scrolling(QScrollArea):
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setWidget(content)
+        self._content = content
+
+
+class QuestionList(_Scrolling):
+    def __init__(self, open_question: Callable[[int], object]) -> None:
+        super().__init__(QWidget())
+        self._follows_card = True  # Until the reader scrolls.
+        self.before, self.after = QuestionRows(open_question), QuestionRows(open_question)
+        self._sections = column(spacing=0)
+        self._sections.setContentsMargins(16, 12, 16, 2)
+        self.card = frame(self._sections, role="open card")
+        self._content.setLayout(
+            column(self.before, self.card, self.after, STRETCH, margin=_MARGIN, spacing=6)
+        )
+        self.verticalScrollBar().rangeChanged.connect(self._keep_card_in_sight)
+        self.verticalScrollBar().actionTriggered.connect(self.stay)
+
+    def add_to_card(self, section: QWidget) -> None:
+        self._sections.addWidget(section)
+
+    def show_case(self, case: Sequence[CaseQuestion]) -> None:
+        current = next((index for index, each in enumerate(case) if each.is_current), 0)
+        self.before.show_questions(case[:current])
+        self.before.setVisible(current > 0)
+        self.after.show_questions(case[current + 1 :])
+        self.card.setVisible(bool(case))
+
+    def follow_card(self) -> None:
+        self._follows_card = True
+        self._keep_card_in_sight()
+
+    def stay(self) -> None:
+        self._follows_card = False
+
+    def scroll_to(self, widget: QWidget) -> None:
+        self.stay()
+        QTimer.singleShot(_LAYOUT_MS, self, lambda: self._reveal(widget))
+
+    def scroll_to_top_of(self, section: QWidget) -> None:
+        def scroll() -> None:
+            self.stay()
+            self.verticalScrollBar().setValue(section.mapTo(self._content, QPoint()).y())
+
+        QTimer.singleShot(_LAYOUT_MS, self, scroll)
+
+    def _reveal(self, widget: QWidget) -> None:
+        if not self._follows_card:  # Otherwise another question has opened meanwhile.
+            self.ensureWidgetVisible(widget, 0, 30)
+
+    def _keep_card_in_sight(self) -> None:
+        """It keeps one place as the questions go by, under as many of the last three as there is room for."""
+        if not self._follows_card:
+            return
+        line = self.before.line
+        spare = self.viewport().height() - self.card.height() - 3 * _MARGIN
+        above = min(max(spare // line, 0), _ROWS_ABOVE)
+        self.verticalScrollBar().setValue((len(self.before.questions) - above) * line + _MARGIN // 2)
+        if len(self.before.questions) <= above:
+            self.verticalScrollBar().setValue(0)
+
+
+class Drawer(_Scrolling):
+    """As tall as its section, which may be hidden or folded, but it leaves the questions most of the room."""
+
+    def __init__(self, section: QWidget) -> None:
+        super().__init__(QWidget())
+        layout = column(section)
+        layout.setContentsMargins(16, 0, 16, 0)
+        self._content.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+
+    def sizeHint(self) -> QSize:
+        height = self._content.heightForWidth(self.viewport().width())
+        if height < 0:
+            height = self._content.sizeHint().height()
+        return QSize(0, min(height, round(self.window().height() * _DRAWERS_SHARE)))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().event(event)

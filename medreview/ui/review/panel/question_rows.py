@@ -1,0 +1,141 @@
+"""The case's other questions, on a line each. They are painted, because there may be hundreds."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QRect, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from medreview.domain.verdict import Verdict
+from medreview.domain.wording import counted
+from medreview.review.visible import CaseQuestion
+from medreview.ui.review.key_buttons import draw_plate
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import plain_tip
+from medreview.ui.widgets.icons import icon
+
+_SIGNS = {
+    Verdict.CONSISTENT: ("check-circle", theme.GREEN.text),
+    Verdict.CONTRADICTORY: ("x-circle", theme.RED.text),
+    Verdict.UNCERTAIN: ("question", theme.AMBER.text),
+}
+_ANSWERS_SHARE = 0.36  # Of a line, unless the question leaves more.
+_LONGEST = 200  # Characters. No line has room for more, and measuring them takes time.
+
+
+class QuestionRows(QWidget):
+    def __init__(self, open_question: Callable[[int], object]) -> None:
+        super().__init__()
+        self._open_question = open_question
+        self.questions: Sequence[CaseQuestion] = ()
+        self._hovered: int | None = None
+        self.setMouseTracking(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedHeight(0)
+
+    @property
+    def line(self) -> int:
+        return theme.scaled(38)
+
+    def show_questions(self, questions: Sequence[CaseQuestion]) -> None:
+        if questions != self.questions:
+            self.questions, self._hovered = questions, None
+            self.setFixedHeight(len(questions) * self.line)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        first, last = event.rect().top() // self.line, event.rect().bottom() // self.line
+        with QPainter(self) as painter:
+            for index, question in enumerate(self.questions[first : last + 1], first):
+                area = QRect(0, index * self.line, self.width(), self.line)
+                if index == self._hovered:
+                    draw_plate(painter, area.adjusted(0, 2, 0, -2), theme.CARD, theme.CARD, 6)
+                self._draw(painter, area.adjusted(8, 0, -8, 0), question)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._hover(self._index_at(event.position().y()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self._index_at(event.position().y())
+        if index is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._open_question(self.questions[index].position)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """After the first click, another question lies under the pointer."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            index = self._index_at(event.y())
+            QToolTip.showText(event.globalPos(), "" if index is None else _tip(self.questions[index]), self)
+            return True
+        if event.type() == QEvent.Type.FontChange:
+            self.setFixedHeight(len(self.questions) * self.line)
+        return super().event(event)
+
+    def _draw(self, painter: QPainter, area: QRect, question: CaseQuestion) -> None:
+        metrics, side, cut = self.fontMetrics(), theme.scaled(18), Qt.TextElideMode.ElideRight
+        icon(*_sign(question)).paint(painter, QRect(area.left(), area.top(), side, area.height()))
+        area.setLeft(area.left() + side + 8)
+        asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, question.answer))
+        marks = _marks(question)
+        spare = area.width() - metrics.horizontalAdvance(asked) - len(marks) * (side + 4) - 12
+        answer = metrics.elidedText(answer, cut, max(spare, round(area.width() * _ANSWERS_SHARE)))
+        painter.setPen(QColor(theme.SECONDARY if question.verdict else theme.TEXT))
+        painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, answer)
+        area.setRight(area.right() - metrics.horizontalAdvance(answer) - 6)
+        for mark in marks:
+            width = theme.scaled(16)
+            icon(*mark).paint(painter, QRect(area.right() - width, area.top(), width, area.height()))
+            area.setRight(area.right() - width - 4)
+        painter.setPen(QColor(theme.QUIET if question.verdict else theme.SECONDARY))
+        painter.drawText(
+            area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(asked, cut, area.width() - 6)
+        )
+
+    def _index_at(self, y: float) -> int | None:
+        index = int(y // self.line)
+        return index if 0 <= index < len(self.questions) else None
+
+    def _hover(self, index: int | None) -> None:
+        if index != self._hovered:
+            self._hovered = index
+            self.update()
+
+
+def _sign(question: CaseQuestion) -> tuple[str, str]:
+    """An icon's name and colour."""
+    if question.verdict:
+        return _SIGNS[question.verdict]
+    if question.is_skipped:
+        return "arrow-circle-right", theme.QUIET
+    return "circle", theme.QUIET
+
+
+def _marks(question: CaseQuestion) -> list[tuple[str, str]]:
+    """Before its answer, from right to left."""
+    marks = []
+    if question.has_draft:
+        marks.append(("pencil-simple", theme.BLUE.text))
+    elif question.is_corrected:
+        marks.append(("pencil-simple", theme.QUIET))
+    if question.is_flagged and not question.is_corrected:
+        marks.append(("flag", theme.AMBER.text))
+    if question.twins:
+        marks.append(("copy", theme.QUIET))
+    return marks
+
+
+def _tip(question: CaseQuestion) -> str:
+    states = {
+        str(question.verdict): question.verdict is not None,
+        "corrected": question.is_corrected,
+        "a draft is not saved yet": question.has_draft,
+        "skipped": question.is_skipped and not question.verdict,
+        "flagged": question.is_flagged,
+        f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
+    }
+    state = ", ".join(words for words, holds in states.items() if holds).capitalize()
+    return plain_tip("\n".join(filter(None, (question.question, question.answer[:400], state))))
