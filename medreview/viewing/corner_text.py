@@ -62,5 +62,5 @@ def _thickness(content: PaneContent) -> str:
     step = round(abs(far - near), 2)
     stated = content.image.slice_thickness if plane.axis == 2 else None
     if stated is None or abs(stated - step) < 0.05 * step:
-        return f"{step:.3g} mm thick"
+        return f"{stated or step:.3g} mm thick"
     return f"{stated:.3g} mm thick, {step:.3g} mm apart"

@@ -15,6 +15,7 @@ from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE, Viewing
 
 _MOST_STACKED = 12
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
+_TICK = 8
 _CROSSHAIR = QColor(90, 162, 240, 130)
 _SCORED_BOXES = {  # Colour, line and width.
     MODEL: ("#ff9de2", Qt.PenStyle.DashDotLine, 2),
@@ -26,7 +27,8 @@ _SCORED_BOXES = {  # Colour, line and width.
 def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing) -> None:
     content, screen = pane.content, pane.screen
     if content.image.is_volume:
-        _draw_crosshair(painter, screen, screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor)))
+        point = screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor))
+        (_draw_crosshair if viewing.is_pointing else _draw_ticks)(painter, screen, point)
     taken: list[QRectF] = []
     for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
         _draw_box(painter, screen, box, viewing, taken)
@@ -54,6 +56,19 @@ def _draw_crosshair(painter: QPainter, screen: ScreenMap, point: Array) -> None:
     ):
         if right > left and bottom > top:
             painter.fillRect(left, top, right - left, bottom - top, _CROSSHAIR)
+
+
+def _draw_ticks(painter: QPainter, screen: ScreenMap, point: Array) -> None:
+    """The crosshair's ends alone, which tell where the other planes lie and cover nothing."""
+    x, y = (round(value) for value in point.clip(-1e5, 1e5).tolist())
+    right, bottom = int(screen.size[0]) - _TICK, int(screen.size[1]) - _TICK
+    for tick in (
+        (0, y - 1, _TICK, 2),
+        (right, y - 1, _TICK, 2),
+        (x - 1, 0, 2, _TICK),
+        (x - 1, bottom, 2, _TICK),
+    ):
+        painter.fillRect(*tick, QColor(theme.ACCENT))
 
 
 def _draw_box(
