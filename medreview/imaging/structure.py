@@ -1,10 +1,13 @@
 """A structure is one label of a mask, on its image's grid, cropped to its box."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from medreview.imaging.grid import Array, Grid, box_corners
+
+_SUBREGION = re.compile(r"edema|necro|enhancing", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,7 @@ class Structure:
     # The viewer's cache fills these in.
     mask: str = ""  # The sample's name for the mask that it is of.
     lesions: "tuple[Lesion, ...]" = ()  # Of a lesion mask, the largest first.
+    has_specks: bool = False  # Pieces too small to count as lesions.
 
     @classmethod
     def cropped(cls, name: str, label: int, voxels: Array, low: Array) -> "Structure | None":
@@ -46,8 +50,11 @@ class Structure:
         return float((self.voxels_per_slice * grid.voxel_volumes()[self.low[2] : self.high[2]]).sum() / 1000)
 
     def values_in(self, volume: Array) -> Array:
+        return self.box_in(volume)[self.voxels]
+
+    def box_in(self, volume: Array) -> Array:
         (i0, j0, k0), (i1, j1, k1) = self.low, self.high
-        return volume[k0:k1, j0:j1, i0:i1][self.voxels]
+        return volume[k0:k1, j0:j1, i0:i1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +62,15 @@ class Lesion(Structure):
     """One connected piece of a lesion mask, whose name it bears."""
 
     number: int = field(kw_only=True)  # From 1.
+
+    @property
+    def is_subregion(self) -> bool:
+        """One tumour may have many patches of edema, necrosis or enhancement."""
+        return _SUBREGION.search(self.name) is not None
+
+    @property
+    def title(self) -> str:
+        return f"{'Part' if self.is_subregion else 'Lesion'} {self.number}"
 
 
 def crop(voxels: Array) -> tuple[Array, Array] | None:

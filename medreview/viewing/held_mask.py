@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from medreview.evidence.lesions import lesions_of
 from medreview.evidence.mri.brats import brats_names
 from medreview.imaging.colours import is_lesion
@@ -40,7 +42,9 @@ class HeldMask:
             if is_lesion(structure.name):
                 has_volume = image.is_volume and image.calibrated
                 lesions = process.call(lesions_of, structure, image.grid, has_volume)
-                structure = replace(structure, lesions=lesions)
+                counted = sum(np.count_nonzero(lesion.voxels) for lesion in lesions)
+                has_specks = bool(counted < np.count_nonzero(structure.voxels))
+                structure = replace(structure, lesions=lesions, has_specks=has_specks)
             structures.append(structure)
         return structures
 

@@ -10,7 +10,7 @@ from medreview.imaging.colours import Overlay, coloured, is_lesion
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, PlaneName, Viewport
-from medreview.imaging.structure import Structure
+from medreview.imaging.structure import Lesion, Structure
 from medreview.imaging.windowing import Window
 from medreview.viewing import sight
 from medreview.viewing.first_view import opening_window, structures_asked_about
@@ -43,6 +43,7 @@ class ImageView:
     overlays: list[Overlay] = field(default_factory=list)
     arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
     hidden: set[str] = field(default_factory=set)  # Structures, by name.
+    chosen_lesion: Lesion | None = None  # The one that the reader last went to.
     # The question's.
     asked: set[str] = field(default_factory=set)  # The structures that it names.
     forward: set[str] = field(default_factory=set)  # Those that it is most about. The others recede.

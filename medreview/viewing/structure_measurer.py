@@ -4,33 +4,36 @@ import threading
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from medreview.domain.progress import Progress
-from medreview.evidence.structure_readings import StructureReadings, read_structures
+from medreview.evidence.structure_readings import Scale, StructureReadings, read_structure
 from medreview.imaging.image import Image
 from medreview.imaging.structure import Structure
 from medreview.runtime.worker_process import WorkerProcess
 
-# The structure is kept so that its id stays its own.
-_Known = dict[object, tuple[Structure, StructureReadings]]
+Readings = dict[Structure, StructureReadings]  # Of structures, and of their lesions.
 
 
 class StructureMeasurer:
     def __init__(self) -> None:
         self._process, self._in_use = WorkerProcess(niceness=15), threading.Lock()
-        self._known: WeakKeyDictionary[Image, _Known] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[Structure, dict[int, list[StructureReadings]]] = WeakKeyDictionary()
 
     def readings(
         self, structures: Sequence[Structure], image: Image, frame: int, progress: Progress
-    ) -> list[StructureReadings]:
-        keys = {(id(each.voxels), each.name, frame): each for each in structures}
+    ) -> Readings:
+        """The structures are the cache's own, each of which belongs to one image."""
+        found: Readings = {}
         with self._in_use:
-            progress("Measuring", 0, len(structures))
-            known = self._known.setdefault(image, {})
-            new = {key: each for key, each in keys.items() if key not in known}
-            if new:
-                found = self._process.call(read_structures, list(new.values()), image, frame)
-                known.update(zip(new, zip(new.values(), found, strict=True), strict=True))
-            return [known[id(each.voxels), each.name, frame][1] for each in structures]
+            for done, structure in enumerate(structures):
+                progress("Measuring", done, len(structures))
+                by_frame = self._known.setdefault(structure, {})
+                if frame not in by_frame:
+                    box = np.ascontiguousarray(structure.box_in(image.pixels[frame]))
+                    by_frame[frame] = self._process.call(read_structure, structure, box, Scale.of(image))
+                found.update(zip((structure, *structure.lesions), by_frame[frame], strict=True))
+        return found
 
     def close(self) -> None:
         self._process.close()

@@ -153,22 +153,6 @@ def test_a_picture_is_measured_in_pixels_and_has_no_letters(open_window, tmp_pat
     assert app.viewer.strip.notice.text().strip() == "Ruler: 50.0 px"
 
 
-def test_the_mask_table_measures_and_jumps(ct):
-    table = ct.panel.structures.table
-    wait_until(lambda: ct.panel.structures.is_settled)
-    diameter = np.linalg.norm(np.multiply((9, 7, 2), phantom.SPACING))
-    item = table.topLevelItem(0)
-    assert [item.text(n) for n in range(4)] == [
-        "cube",
-        f"{phantom.CUBE_VOLUME_CM3:.1f}",
-        "1000.0",
-        f"{diameter:.1f}",
-    ]
-    ct.wheel(ct.panes[0], -12)
-    ct.click(table.viewport(), (100, table.visualItemRect(item).center().y()))
-    assert ct.viewing.views[0].cursor == pytest.approx(phantom.CUBE_CENTRE_LPS, abs=1)
-
-
 def test_a_step_shows_its_evidence(open_window, tmp_path):
     phantom.write_nifti(tmp_path / "plain.nii.gz")
     regions = [{"id": "low", "box": [2, 2, 2, 6, 6, 5]}, {"id": "cube", "box": phantom.CUBE_BOX}]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, ScreenMap
-from medreview.ui.viewer import gestures, pane_marks, pane_text
+from medreview.ui.viewer import gestures, lesion_plates, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
@@ -106,6 +106,7 @@ class Pane(QWidget):
                     QPoint(0, 0), self._picture.of(self.content, area.width(), area.height(), ratio)
                 )
                 if self._state.display.overlays:
+                    lesion_plates.draw(painter, snapshot)
                     pane_marks.draw(painter, snapshot, viewing)
                 pane_text.draw(painter, snapshot, viewing)
         if not self.is_painted and (view.problem or (self.content and not view.is_loading)):

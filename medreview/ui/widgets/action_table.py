@@ -111,6 +111,8 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("slab", "Slab MIP", "Shift+P", checkable=True),
         SEPARATOR,
         _A("overlays", "Hide all overlays", "H", checkable=True),
+        _A("lesion.next", "Next lesion", "."),
+        _A("lesion.previous", "Previous lesion", ","),
         _A("fill", "Fill masks", "Shift+M", checkable=True),
         SEPARATOR,
         _A("enlarge", "Enlarge the pane", "Z"),

@@ -1,52 +1,67 @@
-"""The active image's masks: colour, a switch, a jump, and what each measures."""
+"""The active image's masks and their lesions: a switch, a jump, and what each measures."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QMenu
 
 from medreview.domain.progress import Cancelled, Progress
 from medreview.evidence.calipers import Measurement
 from medreview.evidence.structure_readings import StructureReadings
-from medreview.imaging.colours import Overlay
+from medreview.imaging.colours import colour_of
+from medreview.imaging.structure import Lesion, Structure
 from medreview.review.visible import Visible
 from medreview.runtime.jobs import Job
+from medreview.ui.review.panel.mask_rows import MaskRow, MaskRows
 from medreview.ui.review.panel.section import Section
 from medreview.ui.review.panel_tools import PanelTools
-from medreview.ui.widgets.basic import label, plain_caption, plain_tip, show_text, tool_button
+from medreview.ui.widgets.actions import Handler
+from medreview.ui.widgets.basic import label, plain_caption, show_text, tool_button
+from medreview.viewing import mask_list
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.structure_measurer import StructureMeasurer
+from medreview.viewing.structure_measurer import Readings, StructureMeasurer
 
 _MEASURE_AFTER_MS = 150  # A sample that is only flicked past is never measured.
-_MOST_ROWS = 14
-_MEAN_COLUMN = 2
+_HOW_TO_USE = "Click to go there. Right-click to use a measurement."
 
 
 class StructureSection(Section):
     def __init__(self, tools: PanelTools) -> None:
         super().__init__(tools)
-        self._jobs = tools.jobs
         self._view: ImageView | None = None
-        self._listed: list[Overlay] = []
-        self._readings: list[StructureReadings] = []
+        self._listed: list[Structure] = []  # Masks and lesions, as the rows under the headings have them.
+        self._is_in_full = False
+        self._switched: set[str] = set()  # A mask that the reader hides stays in the list.
+        self._readings: Readings = {}
+        self._frame = 0  # Whose pixels the readings are of.
+        self._problem = ""
         self._job: Job | None = None
         self._measurer = StructureMeasurer()
         self._soon = QTimer(self, singleShot=True, interval=_MEASURE_AFTER_MS)
         self._soon.timeout.connect(self._measure)
-        self.table = self._table()
-        self._footnote = label(role="quiet", wrap=True)
-        buttons = [
-            tool_button("All", self._toggle_all, "Show or hide every mask", "link"),
-            tools.actions.button("fill", "Fill", "link"),
-        ]
-        self.lay_out("Masks", list(buttons), self.table, self._footnote)
+        self.table = MaskRows()
+        self.table.switched.connect(self._switch)
+        self.table.chosen.connect(lambda index: self._go_to(self._listed[index - 1]))
+        self.table.customContextMenuRequested.connect(self._offer_readings)
+        self.more_button = tool_button("", self._toggle_full_list, role="link")
+        self.footnote = label(role="quiet", wrap=True)
+        self._all_button = tool_button("", self._toggle_all, role="link")
+        self.lay_out(
+            "Masks",
+            [self._all_button, tools.actions.button("fill", "Fill", "link")],
+            self.table,
+            self.more_button,
+            self.footnote,
+        )
         self.viewer.changed.connect(self._follow_viewer)
+        self.toggled.connect(self._follow_viewer)
 
     @property
     def is_settled(self) -> bool:
         return self._job is None and not self._soon.isActive()
+
+    def handlers(self) -> dict[str, Handler]:
+        return {"lesion.next": partial(self._step, 1), "lesion.previous": partial(self._step, -1)}
 
     def stop(self) -> None:
         self._view = None
@@ -62,116 +77,129 @@ class StructureSection(Section):
         if viewing and viewing.views:
             candidates = [viewing.views[viewing.active.image], *viewing.views]
         view = next((each for each in candidates if each.overlays), None)
+        if view is not self._view:
+            self._view, self._is_in_full, self._switched = view, False, set()
+            self._forget_readings()
+        elif view and view.frame != self._frame:
+            self._forget_readings()
         self.setVisible(view is not None)
-        if view is self._view:
-            self._follow_switches()
-            return
+        if view:
+            self.summary.setText(_summary(view))
+        if view and viewing and self.is_open:
+            self._list(view, f"Image {view.index + 1}" if len(viewing.views) > 1 else "")
+
+    def _forget_readings(self) -> None:
         if self._job:
             self._job.cancel()
-        self._view, self._job, self._readings = view, None, []
-        self._listed = []
-        if view:
-            self._listed = sorted(
-                view.overlays,
-                key=lambda each: (each.structure.name in view.hidden, _in_natural_order(each.structure.name)),
-            )
-        self.table.blockSignals(True)
-        self.table.clear()
-        if view and view.image and viewing:
-            whose = f"Image {view.index + 1}" if len(viewing.views) > 1 else ""
-            length = "Ø mm" if view.image.calibrated else "Ø px"
-            self.table.setHeaderLabels(
-                [whose, "cm³", "HU" if view.image.in_hounsfield_units else "mean", length]
-            )
-            self.table.addTopLevelItems(
-                [_item(each, each.structure.name not in view.hidden) for each in self._listed]
-            )
-            rows = min(len(self._listed), _MOST_ROWS)
-            self.table.setFixedHeight(
-                self.table.header().sizeHint().height() + rows * self.table.sizeHintForRow(0) + 2
-            )
-            for column in (1, 2, 3):
-                self.table.setColumnWidth(column, self.fontMetrics().horizontalAdvance("*0000.0") + 10)
-            self._soon.start()
-        self.table.blockSignals(False)
-        self._footnote.hide()
+        self._job, self._readings, self._problem, self._listed = None, {}, "", []
+        self._frame = self._view.frame if self._view else 0
+        self.table.show_rows([])
 
-    def _follow_switches(self) -> None:
-        """A click on a flag switches its outline on."""
-        self.table.blockSignals(True)
-        for index, overlay in enumerate(self._listed):
-            item = self.table.topLevelItem(index)
-            if self._view and item:
-                hidden = overlay.structure.name in self._view.hidden
-                item.setCheckState(0, Qt.CheckState.Unchecked if hidden else Qt.CheckState.Checked)
-        self.table.blockSignals(False)
+    def _list(self, view: ImageView, whose: str) -> None:
+        self._listed = mask_list.listed(view, self._is_in_full, self._switched)
+        readings = [self._readings[each] for each in self._listed if each in self._readings]
+        has_lesions = any(isinstance(each, Lesion) for each in self._listed)
+        mean = f"Mean of {view.frame + 1}" if view.image and view.image.frames > 1 else "Mean"
+        headings = MaskRow(
+            whose, ("Long × short axis" if has_lesions else "", "Volume", mean), is_heading=True
+        )
+        self.table.show_rows([headings, *(self._row(view, each) for each in self._listed)])
+        unlisted = sum(1 + len(each.lesions) for each in view.structures) - len(self._listed)
+        self.more_button.setText("List fewer" if self._is_in_full else f"List {unlisted} more")
+        self.more_button.setVisible(self._is_in_full or unlisted > 0)
+        self._all_button.setText("Show all" if view.hidden else "Hide all")
+        notes = [self._problem]
+        if any(each.cut_by_scan_edge for each in readings):
+            notes.append("* Cut by the edge of the scan, so its true size is larger.")
+        if any(each.has_specks for each in self._listed):
+            notes.append("Specks are outlined, but not counted as lesions.")
+        show_text(self.footnote, " ".join(filter(None, notes)))
+        if len(readings) < len(self._listed) and self.is_settled and not self._problem:
+            self._soon.start()
+
+    def _row(self, view: ImageView, structure: Structure) -> MaskRow:
+        readings = self._readings.get(structure)
+        figures = _figures(readings) if readings else ("", "", "")
+        is_shown, name = structure.name not in view.hidden, mask_list.spoken_name(structure)
+        if isinstance(structure, Lesion):
+            said = [each.text for each in readings.measurements] if readings else []
+            tip = "\n".join([*said, _HOW_TO_USE])
+            return MaskRow(structure.title, figures, None, is_shown, structure is view.chosen_lesion, tip=tip)
+        tip = f"{name}\n{_HOW_TO_USE} Its square shows or hides it."
+        return MaskRow(name, figures, colour_of(structure.name), is_shown, tip=tip)
 
     def _measure(self) -> None:
-        if (view := self._view) is None or (image := view.image) is None:
-            return
-        structures, frame = [each.structure for each in self._listed], view.frame
-
-        def measure(progress: Progress) -> list[StructureReadings]:
-            return self._measurer.readings(structures, image, frame, progress)
-
-        self._job = self._jobs.start(
-            measure, partial(self._measured, view), partial(self._not_measured, view)
-        )
-
-    def _measured(self, view: ImageView, readings: list[StructureReadings]) -> None:
-        if view is not self._view:
-            return
-        self._job, self._readings = None, readings
-        self.table.blockSignals(True)
-        for index, measured in enumerate(readings):
-            if item := self.table.topLevelItem(index):
-                for column, reading in enumerate(measured.columns, start=1):
-                    cut = "*" if measured.cut_by_scan_edge and column != _MEAN_COLUMN else ""
-                    item.setText(column, cut + reading.value if reading else "–")
-        self.table.blockSignals(False)
-        if any(measured.cut_by_scan_edge for measured in readings):
-            show_text(self._footnote, "* Cut by the edge of the scan, so its true size is larger.")
-
-    def _not_measured(self, view: ImageView, error: Exception) -> None:
-        if view is self._view and not isinstance(error, Cancelled):
-            self._job = None
-            show_text(self._footnote, f"The masks could not be measured: {error}")
-
-    def _switched(self, item: QTreeWidgetItem) -> None:
-        if view := self._view:
-            name = self._listed[self.table.indexOfTopLevelItem(item)].structure.name
-            shown = item.checkState(0) == Qt.CheckState.Checked
-            view.hidden = view.hidden - {name} if shown else view.hidden | {name}
-            self._was_switched = True
-            self.viewer.refresh()
-
-    def _clicked(self, item: QTreeWidgetItem) -> None:
-        """A click on the switch only switches. Anywhere else on the row, it jumps to the structure."""
         view = self._view
-        if not self._was_switched and view and view.image:
-            item.setCheckState(0, Qt.CheckState.Checked)
-            anchor = self._listed[self.table.indexOfTopLevelItem(item)].structure.anchor
-            self.viewer.show_point(view.index, view.image.grid.to_lps(anchor))
+        if view is None or view.image is None:
+            return
+        image, frame, known = view.image, self._frame, self._readings
+        masks = [each for each in self._listed if not isinstance(each, Lesion)]
 
-    def _pressed(self) -> None:
-        self._was_switched = False
+        def measure(progress: Progress) -> Readings:
+            return self._measurer.readings(masks, image, frame, progress)
+
+        # The view or its frame may have changed meanwhile, and `_readings` is then another table.
+        def measured(found: Readings) -> None:
+            if known is self._readings:
+                known.update(found)
+                self._job = None
+                self._follow_viewer()
+
+        def failed(error: Exception) -> None:
+            if known is self._readings and not isinstance(error, Cancelled):
+                self._job, self._problem = None, f"The masks could not be measured: {error}"
+                self._follow_viewer()
+
+        self._job = self.tools.jobs.start(measure, measured, failed)
+
+    def _step(self, step: int) -> None:
+        lesion = mask_list.lesion_after(self._view, step) if self._view else None
+        if lesion is None:
+            self.commands.say("No lesion is outlined here.")
+            return
+        self.unfold()
+        self._go_to(lesion)
+        if lesion in self._listed:
+            self.table.scroll_to(self._listed.index(lesion) + 1)
+
+    def _go_to(self, structure: Structure) -> None:
+        view = self._view
+        if view is None or view.image is None:
+            return
+        target = structure.lesions[0] if structure.lesions else structure
+        view.chosen_lesion = target if isinstance(target, Lesion) else None
+        view.hidden = view.hidden - {structure.name}
+        if view.forward:
+            view.forward = view.forward | {structure.name}
+        self.viewer.show_overlays()
+        self.viewer.show_point(view.index, view.image.grid.to_lps(target.anchor))
+
+    def _switch(self, index: int) -> None:
+        if self._view:
+            name = self._listed[index - 1].name
+            self._switched.add(name)
+            self._view.hidden = self._view.hidden ^ {name}
+            self.viewer.rearrange()
 
     def _toggle_all(self) -> None:
-        state = Qt.CheckState.Checked if self._view and self._view.hidden else Qt.CheckState.Unchecked
-        for index in range(self.table.topLevelItemCount()):
-            if item := self.table.topLevelItem(index):
-                item.setCheckState(0, state)
+        view = self._view
+        if view:
+            self._switched |= {each.name for each in self._listed}
+            view.hidden = set() if view.hidden else {each.name for each in view.structures}
+            self.viewer.rearrange()
+
+    def _toggle_full_list(self) -> None:
+        self._is_in_full = not self._is_in_full
+        self._follow_viewer()
 
     def _offer_readings(self, point: QPoint) -> None:
-        item = self.table.itemAt(point)
-        if item is None or not self._readings or self._view is None:
+        index = self.table.row_at(point)
+        readings = self._readings.get(self._listed[index - 1]) if index else None
+        if readings is None or self._view is None:
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        readings: list[Measurement] = list(
-            filter(None, self._readings[self.table.indexOfTopLevelItem(item)].columns)
-        )
-        for reading in readings:
+        for reading in readings.measurements:
             uses = menu.addMenu(plain_caption(reading.text))
             uses.addAction("Put it into the answer").triggered.connect(
                 partial(self.viewer.put_into_answer, reading)
@@ -181,39 +209,29 @@ class StructureSection(Section):
             )
         menu.popup(self.table.viewport().mapToGlobal(point))
 
-    def _table(self) -> QTreeWidget:
-        self._was_switched = False
-        table = QTreeWidget(columnCount=4)
-        table.setRootIsDecorated(False)
-        table.setUniformRowHeights(True)
-        table.setFrameShape(QTreeWidget.Shape.NoFrame)
-        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        table.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.header().setStretchLastSection(False)
-        table.header().setDefaultAlignment(Qt.AlignmentFlag.AlignRight)
-        table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        table.customContextMenuRequested.connect(self._offer_readings)
-        table.itemPressed.connect(self._pressed)
-        table.itemChanged.connect(self._switched)
-        table.itemClicked.connect(self._clicked)
-        return table
+
+def _summary(view: ImageView) -> str:
+    if view.lacks_masks:
+        return f"{len(view.arrived)} of {len(view.request.masks)} read…"
+    masks = mask_list.in_order(view)
+    name = mask_list.spoken_name(masks[0])
+    return name if len(masks) == 1 else f"{name} and {len(masks) - 1} more"
 
 
-def _in_natural_order(name: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(9), name.casefold())
+def _figures(readings: StructureReadings) -> tuple[str, str, str]:
+    mark = "*" if readings.cut_by_scan_edge else ""
+    long, short, volume, mean = readings.long_axis, readings.short_axis, readings.volume, readings.mean
+    axes = f"{mark}{_rounded(long)} × {_rounded(short)} {long.unit}" if long and short else ""
+    size = mark + _volume(volume) if volume else "–"
+    value = f"{_rounded(mean)} {mean.unit}".strip() if mean else "–"
+    return axes, size, value
 
 
-def _item(overlay: Overlay, shown: bool) -> QTreeWidgetItem:
-    name = overlay.structure.name.replace("_", " ")
-    item = QTreeWidgetItem([name])
-    swatch = QPixmap(9, 9)
-    swatch.fill(QColor(overlay.colour))
-    item.setIcon(0, QIcon(swatch))
-    item.setToolTip(0, plain_tip(f"{name}\nClick to go there. Right-click to use a measurement."))
-    item.setCheckState(0, Qt.CheckState.Checked if shown else Qt.CheckState.Unchecked)
-    for column in (1, 2, 3):
-        item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+def _volume(volume: Measurement) -> str:
+    cm3 = float(volume.value)
+    return f"{cm3:,.1f} {volume.unit}" if cm3 else f"< 0.1 {volume.unit}"
+
+
+def _rounded(reading: Measurement) -> str:
+    number = float(reading.value)
+    return reading.value if abs(number) < 10 else f"{number:.0f}"
