@@ -62,8 +62,10 @@ def _read(structure: Structure, values: Array, scale: Scale) -> StructureReading
         if number is None:
             return None
         call = {"name": "measure", "arguments": arguments | {"measurement_type": kind}}
-        text = f"{name}, {what} {number:.1f} {unit}".strip()
-        return Measurement(f"{number:.1f}", unit, text, call | {"result": {"value": round(number, 1)}})
+        digits = 2 if abs(number) < 1 else 1
+        value = f"{number:.{digits}f}"
+        text = f"{name}, {what} {value} {unit}".strip()
+        return Measurement(value, unit, text, call | {"result": {"value": float(value)}})
 
     is_volume = grid.size[2] > 1
     volume_cm3 = structure.volume_cm3(grid) if is_volume and scale.is_calibrated else None

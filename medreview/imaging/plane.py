@@ -58,7 +58,8 @@ class Plane:
     @cached_property
     def edge_letters(self) -> tuple[str, str, str, str]:
         """Left, top, right, bottom."""
-        return _letters(-self.right), _letters(-self.down), _letters(self.right), _letters(self.down)
+        left, top, right, bottom = map(letters_towards, (-self.right, -self.down, self.right, self.down))
+        return left, top, right, bottom
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _screen_directions(steps: Array, wanted: Array) -> Array:
     return directions
 
 
-def _letters(direction: Array) -> str:
+def letters_towards(direction: Array) -> str:
     strongest = np.argsort(-np.abs(direction), kind="stable")
     return "".join(
         _LETTERS[axis][int(direction[axis] > 0)] for axis in strongest if abs(direction[axis]) > 0.35

@@ -1,17 +1,21 @@
 """What the 3D pane shows, as plain data that can be sent to the process that renders it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from medreview.imaging.colours import Overlay
+from medreview.imaging.colours import Overlay, is_lesion
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.windowing import Window
 
 _VOLUME_SIDE = 192
-_SURFACE_SIDE = 56
+_ORGAN_SIDE, _DETAILED_SIDE = 56, 144
+_LEAST_FIELD_MM = 80
+_VESSEL = re.compile(r"vein|vena|vessel|arter|aort|duct", re.IGNORECASE)
+_ORGAN_OPACITY = 0.22
 
 # Rows: the LPS directions of screen right, screen up, and towards the viewer.
 VIEWS = {
@@ -53,11 +57,11 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    volume: Block  # 8 bits, spanning `window`.
+    volume: Block | None  # 8 bits, spanning `window`.
     window: Window
     in_hounsfield_units: bool
     surfaces: dict[str, tuple[Block, int]]  # By name: the mask and its colour.
-    corners: Array
+    corners: Array  # Of what the camera takes in.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,28 +76,41 @@ class Shot:
     lines: Sequence[tuple[Array, int]] = ()  # Pairs of LPS points, and their colour.
 
 
-def presets_for(image: Image, has_masks: bool) -> list[str]:
-    """The first is the default: faint where masks must show through."""
+def presets_for(image: Image, names: Sequence[str]) -> list[str]:
+    """For these masks. The first is the default: an organ shows where the others lie, or else the scan does."""
     faint, *solid = CT_PRESETS if image.in_hounsfield_units else MR_PRESETS
-    return [faint, *solid, MASKS_ONLY] if has_masks else [*solid, faint]
+    if not names:
+        return [*solid, faint]
+    if len(names) == 1 or all(map(is_lesion, names)):
+        return [faint, *solid, MASKS_ONLY]
+    return [MASKS_ONLY, faint, *solid]
 
 
-def scene_of(image: Image, frame: int, overlays: Sequence[Overlay]) -> Scene:
-    pixels = image.pixels[frame][..., 1] if image.is_colour else image.pixels[frame]
+def opacities_of(overlays: Sequence[Overlay]) -> dict[str, float]:
+    """Organs are translucent where there is a lesion or a vessel to be seen inside them."""
+    names = [each.structure.name for each in overlays]
+    organ = _ORGAN_OPACITY if any(map(_lies_in_organs, names)) else 1.0
+    return {name: 1.0 if _lies_in_organs(name) else organ for name in names}
+
+
+def scene_of(image: Image, frame: int, overlays: Sequence[Overlay], with_volume: bool) -> Scene:
     assert image.window is not None
     window = Window.spanning(-1024, 1526) if image.in_hounsfield_units else image.window
-    block = _block(image, pixels, np.zeros(3, int), _VOLUME_SIDE)
-    levels = (np.nan_to_num(block.values.astype(np.float32)) - window.level) * (255 / window.width) + 128
-    surfaces = {
-        each.structure.name: (
-            _block(image, each.structure.voxels, each.structure.low, _SURFACE_SIDE),
-            each.colour,
-        )
-        for each in overlays
-    }
-    corners = image.grid.to_lps(box_corners((0, 0, 0), image.grid.size))
-    volume = Block(levels.clip(0, 255).astype(np.uint8), block.index_to_lps)
-    return Scene(volume, window, image.in_hounsfield_units, surfaces, corners)
+    surfaces = {}
+    for overlay in overlays:
+        structure = overlay.structure
+        side = _DETAILED_SIDE if _lies_in_organs(structure.name) else _ORGAN_SIDE
+        surfaces[structure.name] = _block(image, structure.voxels, structure.low, side), overlay.colour
+    if with_volume or not overlays:
+        corners = image.grid.to_lps(box_corners((0, 0, 0), image.grid.size))
+        return Scene(_volume(image, frame, window), window, image.in_hounsfield_units, surfaces, corners)
+    boxes = [box_corners(each.structure.low, each.structure.high) for each in overlays]
+    points = image.grid.to_lps(np.concatenate(boxes))
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    reach = np.maximum(np.ptp(points, axis=0), _LEAST_FIELD_MM) * 0.55
+    return Scene(
+        None, window, image.in_hounsfield_units, surfaces, box_corners(middle - reach, middle + reach)
+    )
 
 
 def rotated(axes: Array, across: float, down: float) -> Array:
@@ -109,6 +126,19 @@ def box_edges(corners: Array) -> Array:
     return corners[
         [end for start in range(8) for bit in (1, 2, 4) if not start & bit for end in (start, start | bit)]
     ]
+
+
+def _lies_in_organs(name: str) -> bool:
+    if "edema" in name.casefold():  # It surrounds its tumour, as an organ does.
+        return False
+    return is_lesion(name) or _VESSEL.search(name) is not None
+
+
+def _volume(image: Image, frame: int, window: Window) -> Block:
+    pixels = image.pixels[frame][..., 1] if image.is_colour else image.pixels[frame]
+    block = _block(image, pixels, np.zeros(3, int), _VOLUME_SIDE)
+    levels = (np.nan_to_num(block.values.astype(np.float32)) - window.level) * (255 / window.width) + 128
+    return Block(levels.clip(0, 255).astype(np.uint8), block.index_to_lps)
 
 
 def _block(image: Image, values: Array, low: Array, side: int) -> Block:

@@ -52,6 +52,8 @@ class _Stage:
         for actor in self.surfaces.values():
             self.plotter.renderer.RemoveActor(actor)
         self.scene, self.surfaces, self.preset = scene, {}, ""
+        if scene.volume is None:
+            return
         grid, placement = _image_data(scene.volume.values, scene.volume.index_to_lps)
         self.mapper.SetInputData(grid)
         self.volume.SetUserMatrix(pv.vtkmatrix_from_array(placement))
@@ -112,7 +114,12 @@ class _Stage:
                 actor = self.surfaces[name, shot.coarse] = pv.Actor(mapper=pv.DataSetMapper(mesh))
                 actor.mapper.ScalarVisibilityOff()
                 actor.prop = pv.Property(
-                    color=f"#{colour:06x}", ambient=0.35, specular=0.2, interpolation="gouraud"
+                    color=f"#{colour:06x}",
+                    ambient=0.25,
+                    diffuse=0.8,
+                    specular=0.25,
+                    specular_power=20,
+                    interpolation="gouraud",
                 )
                 self.plotter.renderer.AddActor(actor)
         for (name, coarse), actor in self.surfaces.items():
@@ -148,6 +155,7 @@ def _surface(block: Block, stride: int) -> Any:
     grid, placement = _image_data(np.pad(values.astype(np.uint8), 1), block.index_to_lps @ padded_to_index)
     nets = vtkSurfaceNets3D()
     nets.SetValue(0, 1)
+    nets.SetNumberOfIterations(40)
     transform = vtkTransform()
     transform.SetMatrix(placement.ravel())
     return pv.wrap(

@@ -8,7 +8,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
-from medreview.imaging.scene import Shot, scene_of
+from medreview.imaging.scene import MASKS_ONLY, Shot, scene_of
 from medreview.runtime.worker_process import WorkerDied, WorkerProcess
 from medreview.viewing import worker_functions
 
@@ -58,12 +58,11 @@ class SceneRenderer:
             request.deliver(NO_OPENGL if self._has_no_opengl else self._render(request))
 
     def _render(self, request: SceneRequest) -> Array | str:
-        masks = [
-            (each.structure.name, each.structure.label, each.colour, id(each.structure.voxels))
-            for each in request.overlays
-        ]
-        content = (request.image, request.frame, masks)
-        scene = None if content == self._loaded else scene_of(request.image, request.frame, request.overlays)
+        with_volume = request.shot.preset != MASKS_ONLY
+        content = (request.image, request.frame, {each.structure for each in request.overlays}, with_volume)
+        scene = None
+        if content != self._loaded:
+            scene = scene_of(request.image, request.frame, request.overlays, with_volume)
         self._loaded = None
         try:
             picture = self._process.call(worker_functions.render_scene, scene, request.shot)

@@ -172,7 +172,7 @@ def test_in_3d_from_the_front_the_cube_is_upper_right(ct):
         if pane.picture is None:
             pytest.skip(pane.problem)
         pixels = pixels_of(pane)[30:, 90:]
-        rows, columns = np.nonzero(pixels[..., 2] - pixels[..., 0] > 50)  # The mask is cyan.
+        rows, columns = np.nonzero(np.ptp(pixels, axis=-1) > 50)  # Only the mask has colour.
         return (columns.mean() + 90) / pane.width() - 0.5, (rows.mean() + 30) / pane.height() - 0.5
 
     x, y = cube_place()

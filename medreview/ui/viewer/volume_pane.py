@@ -4,23 +4,25 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from medreview.imaging.colours import is_lesion
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array, box_corners
-from medreview.imaging.scene import VIEWS, Shot, box_edges, presets_for, rotated
+from medreview.imaging.plane import letters_towards
+from medreview.imaging.scene import VIEWS, Shot, box_edges, opacities_of, presets_for, rotated
 from medreview.ui.viewer.pane_text import draw_label
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import STRETCH, column, menu_button, row, tool_button
+from medreview.ui.widgets.basic import STRETCH, column, row, tool_button
+from medreview.ui.widgets.icons import icon
 from medreview.ui.widgets.main_thread import MainThread
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.panes import PaneSpec
 from medreview.viewing.scene_renderer import SceneRenderer, SceneRequest
 
 _REST_MS = 200
-_MARKER = (("R", "L", "#f27d7d"), ("A", "P", "#6fcf85"), ("I", "S", theme.ACCENT))
+_MARGIN = 6
 
 
 class VolumePane(QWidget):
@@ -40,21 +42,19 @@ class VolumePane(QWidget):
         self._asked_for: object = None
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._request)
-        self.view_menu, self.preset_menu = QMenu(self), QMenu(self)
+        menu = QMenu(self)
+        self.view_menu, self.preset_menu = menu.addMenu("Look from"), menu.addMenu("Show")
         for name in VIEWS:
             self.view_menu.addAction(name).triggered.connect(partial(self._look_from, name))
         self.preset_menu.aboutToShow.connect(self._offer_presets)
-        self.planes_button = tool_button("Planes", self._request, "Show where the three slices lie")
-        self.planes_button.setCheckable(True)
-        self._view_button = menu_button("View", self.view_menu)
-        buttons = row(
-            STRETCH,
-            self._view_button,
-            menu_button("Preset", self.preset_menu),
-            self.planes_button,
-            spacing=1,
-        )
-        self.setLayout(column(buttons, STRETCH, margin=2))
+        self.planes_action = menu.addAction("Mark the three slices")
+        self.planes_action.setCheckable(True)
+        self.planes_action.triggered.connect(lambda: self._request())
+        button = tool_button("", tip="Choose what the 3D pane shows", role="quiet")
+        button.setIcon(icon("dots-three"))
+        button.setMenu(menu)
+        button.setPopupMode(button.ToolButtonPopupMode.InstantPopup)
+        self.setLayout(column(row(STRETCH, button), STRETCH, margin=2))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.hide()
 
@@ -93,12 +93,10 @@ class VolumePane(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(self.rect(), self.picture)
                 if self._view and self._view.image and self._view.image.oriented:
-                    self._draw_marker(painter)
-            buttons = self.planes_button.geometry().united(self._view_button.geometry())
-            painter.fillRect(buttons, QColor(0, 0, 0, 150))
-            top = 5 + draw_label(painter, "3D", 5, 5, (0, 0), theme.TEXT)
+                    self._draw_sides(painter)
+            top = _MARGIN + draw_label(painter, "3D", _MARGIN, _MARGIN, (0, 0), theme.TEXT)
             if self._view and self._view.ref.simulated:
-                draw_label(painter, "SIMULATED", 5, top, (0, 0), theme.WARNING)
+                draw_label(painter, "SIMULATED", _MARGIN, top, (0, 0), theme.WARNING)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._rest.start()
@@ -139,7 +137,7 @@ class VolumePane(QWidget):
     def _offer_presets(self) -> None:
         self.preset_menu.clear()
         if self._view and self._view.image:
-            names = presets_for(self._view.image, bool(self._view.overlays))
+            names = presets_for(self._view.image, [each.structure.name for each in self._shown(self._view)])
             for name in names:
                 action = self.preset_menu.addAction(name)
                 action.setCheckable(True)
@@ -152,11 +150,10 @@ class VolumePane(QWidget):
         if coarse:
             self._rest.start()
         self._zoom = min(max(self._zoom, 0.3), 20)
-        shown = [each.structure.name for each in view.visible_overlays if self._state.display.overlays]
-        # Organs turn translucent where there is a lesion to be seen inside them.
-        organ = 0.25 if any(map(is_lesion, shown)) else 1.0
-        opacities = {name: 1.0 if is_lesion(name) else organ for name in shown}
-        preset = self._preset or presets_for(view.image, bool(view.overlays))[0]
+        shown = self._shown(view)
+        opacities = opacities_of(shown)
+        presets = presets_for(view.image, list(opacities))
+        preset = self._preset if self._preset in presets else presets[0]
         width, height = (int(side * self.devicePixelRatioF()) for side in (self.width(), self.height()))
         lines = self._lines(view)
         wanted = (
@@ -178,7 +175,10 @@ class VolumePane(QWidget):
             def deliver(result: Array | str) -> None:
                 self._post(partial(arrived, result))
 
-            self._renderer.request(SceneRequest(view.image, view.frame, view.overlays, shot, deliver))
+            self._renderer.request(SceneRequest(view.image, view.frame, shown, shot, deliver))
+
+    def _shown(self, view: ImageView) -> list[Overlay]:
+        return view.visible_overlays if self._state.display.overlays else []
 
     def _lines(self, view: ImageView) -> list[tuple[Array, int]]:
         assert view.image is not None and self._state.viewing is not None
@@ -188,7 +188,7 @@ class VolumePane(QWidget):
         boxes = [box_edges(grid.to_lps(box_corners(*span))) for span in spans if span]
         if boxes:
             lines.append((np.concatenate(boxes), QColor(theme.BOX).rgb() & 0xFFFFFF))
-        if self.planes_button.isChecked():
+        if self.planes_action.isChecked():
             for axis in range(3):
                 low, high = np.zeros(3), np.array(grid.size, float)
                 low[axis] = high[axis] = grid.nearest_index(grid.to_voxel(view.cursor))[axis] + 0.5
@@ -208,18 +208,9 @@ class VolumePane(QWidget):
             self.picture = QImage(result.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
         self.update()
 
-    def _draw_marker(self, painter: QPainter) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        centre = QPointF(44, self.height() - 42)
-        for (negative, positive, colour), (right, up, _) in zip(
-            _MARKER, self._shown_axes.T.tolist(), strict=True
-        ):
-            direction = QPointF(right, -up)
-            if right**2 + up**2 > 0.1:
-                painter.setPen(QPen(QColor(colour), 1.5))
-                painter.drawLine(centre - direction * 18, centre + direction * 18)
-                for letter, place in (
-                    (negative, centre - direction * 29),
-                    (positive, centre + direction * 29),
-                ):
-                    draw_label(painter, letter, place.x(), place.y(), (0.5, 0.5), colour)
+    def _draw_sides(self, painter: QPainter) -> None:
+        right, up, _ = self._shown_axes
+        middle = self.height() / 2
+        draw_label(painter, letters_towards(-right), _MARGIN, middle, (0, 0.5), theme.TEXT)
+        draw_label(painter, letters_towards(right), self.width() - _MARGIN, middle, (1, 0.5), theme.TEXT)
+        draw_label(painter, letters_towards(up), self.width() / 2, _MARGIN, (0.5, 0), theme.TEXT)

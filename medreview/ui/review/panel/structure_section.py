@@ -229,7 +229,7 @@ def _figures(readings: StructureReadings) -> tuple[str, str, str]:
 
 def _volume(volume: Measurement) -> str:
     cm3 = float(volume.value)
-    return f"{cm3:,.1f} {volume.unit}" if cm3 else f"< 0.1 {volume.unit}"
+    return f"{cm3:,} {volume.unit}" if cm3 else f"< 0.01 {volume.unit}"
 
 
 def _rounded(reading: Measurement) -> str:
