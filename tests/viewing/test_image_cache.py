@@ -62,3 +62,19 @@ def test_a_missing_mask_leaves_the_image_with_a_warning(cache, requests):
     cache.finish()
     assert cache.get(request).image is not None
     assert cache.get(request).warnings == ["Mask lung: nowhere.png was not found."]
+
+
+def test_two_samples_with_different_mask_lists_share_what_they_have_in_common(cache, requests):
+    scan, liver, tumor = (each.path for each in requests[1:4])
+    first = ImageRequest(scan, masks=(("liver", liver, None),))
+    second = ImageRequest(scan, masks=(("tumor", tumor, None), ("liver", liver, None), ("cyst", liver, None)))
+    cache.limit_bytes = 100 * PICTURE_BYTES
+    loaded = []
+    for request in (first, second):
+        cache.want([request])
+        cache.finish()
+        loaded.append(cache.get(request))
+    assert loaded[0].image is loaded[1].image
+    assert loaded[0].structures[0] is loaded[1].structures[1]
+    assert loaded[0].structures[0].voxels is loaded[1].structures[2].voxels
+    assert [len(each.lesions) for each in loaded[1].structures] == [1, 0, 1]
