@@ -77,7 +77,7 @@ class Shot:
 
 
 def presets_for(image: Image, names: Sequence[str]) -> list[str]:
-    """For these masks. The first is the default: an organ shows where the others lie, or else the scan does."""
+    """For these masks. The first is the default: an organ shows where they lie, or else the scan does."""
     faint, *solid = CT_PRESETS if image.in_hounsfield_units else MR_PRESETS
     if not names:
         return [*solid, faint]

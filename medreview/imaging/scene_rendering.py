@@ -155,7 +155,7 @@ def _surface(block: Block, stride: int) -> Any:
     grid, placement = _image_data(np.pad(values.astype(np.uint8), 1), block.index_to_lps @ padded_to_index)
     nets = vtkSurfaceNets3D()
     nets.SetValue(0, 1)
-    nets.SetNumberOfIterations(40)
+    nets.SetNumberOfIterations(24)
     transform = vtkTransform()
     transform.SetMatrix(placement.ravel())
     return pv.wrap(

@@ -18,6 +18,9 @@ if TYPE_CHECKING:  # The window starts its first worker before it has imported N
 
 
 def import_readers() -> None:
+    import SimpleITK  # noqa: F401  # It splits lesions.
+
+    import medreview.evidence.lesions
     import medreview.imaging.masks
     import medreview.imaging.readers.nifti  # noqa: F401
 

@@ -1,68 +1,87 @@
 """The plates that name the lesions in a slice, as the list of masks does."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter
 
+from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array
+from medreview.imaging.plane import ScreenMap
 from medreview.imaging.structure import Lesion
-from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.widgets import theme
+from medreview.viewing.image_view import ImageView
 from medreview.viewing.mask_list import spoken_name
 
-_SMALLEST_PANE = 300  # In a smaller one, only the chosen lesion is named.
 _MOST_PLATES = 6
 _GAP = 7
 _CORNER_TEXT = 44  # The room at the top and the bottom that the pane's own words take.
 
 
-def draw(painter: QPainter, pane: PaneSnapshot) -> None:
-    chosen, ratio = pane.content.source.chosen_lesion, painter.device().devicePixelRatioF()
-    has_many_masks = sum(bool(each.structure.lesions) for each in pane.content.source.overlays) > 1
-    found = _lesions_in(pane, chosen)
-    taken = [box for _, _, box in found]
+@dataclass(frozen=True)
+class Naming:
+    """Which lesions a pane names, and how."""
+
+    chosen: Lesion | None
+    names_all: bool  # Or only the chosen one.
+    names_masks: bool  # Each lesion mask has a "Lesion 1".
+    text_size: int
+
+    @classmethod
+    def of(cls, view: ImageView, has_room: bool) -> "Naming":
+        lesion_masks = [each for each in view.structures if each.lesions]
+        return cls(view.chosen_lesion, has_room, len(lesion_masks) > 1, theme.scaled(12))
+
+
+def plates_of(
+    overlays: Sequence[Overlay], screen: ScreenMap, slice_index: int, naming: Naming, ratio: float
+) -> list[tuple[QPoint, QImage]]:
+    """`screen` is in the pane's own units, not the display's pixels."""
+    pane = QRect(0, 0, *map(round, screen.size))
+    found = list(islice(_lesions_in(overlays, screen, slice_index, naming, pane), _MOST_PLATES))
+    taken, plates = [box for _, _, box in found], []
     for lesion, colour, box in found:
-        text = f"{spoken_name(lesion)}, {lesion.title.lower()}" if has_many_masks else lesion.title
-        plate = _plate(text, colour, lesion is chosen, theme.scaled(12), ratio)
-        place = _place(QRect(0, 0, *plate.deviceIndependentSize().toSize().toTuple()), box, taken, pane)
+        text = f"{spoken_name(lesion)}, {lesion.title.lower()}" if naming.names_masks else lesion.title
+        plate = _plate(text, colour, lesion is naming.chosen, naming.text_size, ratio)
+        place = _place(QRect(QPoint(), plate.deviceIndependentSize().toSize()), box, taken, pane)
         if place:
-            painter.drawImage(place.topLeft(), plate)
+            plates.append((place.topLeft(), plate))
             taken.append(place)
+    return plates
 
 
-def _lesions_in(pane: PaneSnapshot, chosen: Lesion | None) -> list[tuple[Lesion, int, QRect]]:
+def _lesions_in(
+    overlays: Sequence[Overlay], screen: ScreenMap, slice_index: int, naming: Naming, pane: QRect
+) -> Iterator[tuple[Lesion, int, QRect]]:
     """Those to name, the chosen one first, each with its colour and its box in the pane."""
-    content, found = pane.content, []
-    has_room = min(pane.rect.width(), pane.rect.height()) >= _SMALLEST_PANE
     lesions = [
         (lesion, overlay.colour)
-        for overlay in content.look.overlays
+        for overlay in overlays
         for lesion in overlay.structure.lesions
-        if lesion is chosen or (has_room and not overlay.receded and not lesion.is_subregion)
+        if lesion is naming.chosen or (naming.names_all and not overlay.receded and not lesion.is_subregion)
     ]
-    for lesion, colour in sorted(lesions, key=lambda each: each[0] is not chosen):
-        section = lesion.section(content.plane.axis, content.slice_index)
-        box = QRect() if section is None else _box_of(section, lesion, pane) & pane.image_area
+    for lesion, colour in sorted(lesions, key=lambda each: each[0] is not naming.chosen):
+        section = lesion.section(screen.plane.axis, slice_index)
+        box = QRect() if section is None else _box_of(section, lesion, screen) & pane
         if not box.isEmpty():
-            found.append((lesion, colour, box))
-        if len(found) == _MOST_PLATES:
-            break
-    return found
+            yield lesion, colour, box
 
 
-def _box_of(section: Array, lesion: Lesion, pane: PaneSnapshot) -> QRect:
+def _box_of(section: Array, lesion: Lesion, screen: ScreenMap) -> QRect:
     columns, rows = section.any(axis=0).nonzero()[0], section.any(axis=1).nonzero()[0]
     corners = np.tile(lesion.low, (2, 1))
-    corners[:, pane.content.plane.in_plane] += (columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)
-    (x0, y0), (x1, y1) = pane.screen.to_screen(corners).tolist()
+    corners[:, screen.plane.in_plane] += (columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)
+    (x0, y0), (x1, y1) = screen.to_screen(corners).tolist()
     return QRectF(x0, y0, x1 - x0, y1 - y0).normalized().toAlignedRect()
 
 
-def _place(plate: QRect, box: QRect, taken: list[QRect], pane: PaneSnapshot) -> QRect | None:
+def _place(plate: QRect, box: QRect, taken: list[QRect], pane: QRect) -> QRect | None:
     """Above, below or beside the lesion: wherever it covers no lesion and no other plate."""
-    room = pane.image_area.adjusted(0, _CORNER_TEXT, 0, -_CORNER_TEXT)
+    room = pane.adjusted(0, _CORNER_TEXT, 0, -_CORNER_TEXT)
     centred = min(max(box.center().x() - plate.width() // 2, 0), room.width() - plate.width())
     level = box.center().y() - plate.height() // 2
     for left, top in (

@@ -1,13 +1,13 @@
 """One slice or picture on screen. It holds no state of the sample: it draws what `Viewing` says."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, ScreenMap
-from medreview.ui.viewer import gestures, lesion_plates, pane_marks, pane_text
+from medreview.ui.viewer import gestures, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
@@ -101,12 +101,8 @@ class Pane(QWidget):
                 pane_text.draw_absence(painter, self.rect(), title_of(viewing, view.index), view.problem)
             else:
                 snapshot = self.snapshot()
-                area, ratio = snapshot.image_area, self.devicePixelRatioF()
-                painter.drawImage(
-                    QPoint(0, 0), self._picture.of(self.content, area.width(), area.height(), ratio)
-                )
+                self._picture.draw(painter, self.content, snapshot.image_area, self.is_small)
                 if self._state.display.overlays:
-                    lesion_plates.draw(painter, snapshot)
                     pane_marks.draw(painter, snapshot, viewing)
                 pane_text.draw(painter, snapshot, viewing)
         if not self.is_painted and (view.problem or (self.content and not view.is_loading)):

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject, QPoint, QRect, QTimer
+from PySide6.QtGui import QImage, QPainter
 
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.rendering import Look, PaneRenderer
+from medreview.ui.viewer.lesion_plates import Naming, plates_of
 from medreview.viewing.pane_content import PaneContent
 
 
@@ -20,6 +21,7 @@ class _Recipe:
     look: Look
     size: tuple[int, int]
     ratio: float
+    naming: Naming
 
 
 class _Buffer:
@@ -27,6 +29,7 @@ class _Buffer:
         self.renderer = PaneRenderer()
         self.recipe: _Recipe | None = None
         self.picture = QImage()
+        self.plates: list[tuple[QPoint, QImage]] = []
 
     def render(self, recipe: _Recipe) -> None:
         screen = ScreenMap(recipe.plane, *recipe.size, recipe.viewport)
@@ -34,6 +37,9 @@ class _Buffer:
         pixels = self.renderer.render(recipe.image, screen, recipe.slice_index, recipe.look)
         self.picture = QImage(pixels.data, *recipe.size, QImage.Format.Format_RGB32)  # It shares them.
         self.picture.setDevicePixelRatio(recipe.ratio)
+        width, height = (side / recipe.ratio for side in recipe.size)
+        pane = ScreenMap(recipe.plane, width, height, recipe.viewport)
+        self.plates = plates_of(recipe.look.overlays, pane, recipe.slice_index, recipe.naming, recipe.ratio)
         self.recipe = recipe
 
 
@@ -47,15 +53,23 @@ class PanePicture(QObject):
         self._pause = QTimer(self, singleShot=True, interval=2)
         self._pause.timeout.connect(self._look_ahead)
 
-    def of(self, content: PaneContent, width: int, height: int, ratio: float) -> QImage:
-        size = max(round(width * ratio), 1), max(round(height * ratio), 1)
-        look = replace(content.look, pixel_ratio=ratio)
-        recipe = _Recipe(
-            content.image, content.plane, content.slice_index, content.viewport, look, size, ratio
+    def draw(self, painter: QPainter, content: PaneContent, area: QRect, is_small: bool) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        size = max(round(area.width() * ratio), 1), max(round(area.height() * ratio), 1)
+        look, naming = replace(content.look, pixel_ratio=ratio), Naming.of(content.source, not is_small)
+        self._bring_up(
+            _Recipe(
+                content.image, content.plane, content.slice_index, content.viewport, look, size, ratio, naming
+            )
         )
+        painter.drawImage(area.topLeft(), self._shown.picture)
+        for place, plate in self._shown.plates:
+            painter.drawImage(place, plate)
+
+    def _bring_up(self, recipe: _Recipe) -> None:
         before = self._shown.recipe
         if recipe == before:
-            return self._shown.picture
+            return
         if recipe == self._spare.recipe:
             self._shown, self._spare = self._spare, self._shown
         else:
@@ -64,7 +78,6 @@ class PanePicture(QObject):
         if before and replace(before, slice_index=recipe.slice_index) == recipe:
             self._expected = replace(recipe, slice_index=2 * recipe.slice_index - before.slice_index)
             self._pause.start()
-        return self._shown.picture
 
     def clear(self) -> None:
         self._expected = None
