@@ -6,6 +6,7 @@ import sys
 import time
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import psutil
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
@@ -14,13 +15,28 @@ from real_window import DATA, ct_records, idle, milliseconds, project_of, report
 from window_driver import LEFT, Driver, wait_until
 
 
-def verdicts(data: Path) -> None:
-    def judge(app: Driver) -> None:
-        before = app.sample_id
-        app.press("Y", settle=False)
-        while app.sample_id == before or app.review.images.name == "LOADING":
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+def judge(app: Driver) -> None:
+    before = app.sample_id
+    app.press("Y", settle=False)
+    while app.sample_id == before or app.review.images.name == "LOADING":
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
+
+def questions(data: Path) -> None:
+    def records(folder: Path) -> list[dict[str, Any]]:
+        (record,) = ct_records(data, folder, 1)
+        return [record | {"question": f"Is finding {number} there?"} for number in range(51)]
+
+    with window_on(records) as app:
+        times = []
+        for _ in range(50):
+            idle(50)
+            rest(app)
+            times.append(milliseconds(lambda: judge(app)))
+        report("Verdict key to the case's next question painted, commit included", times)
+
+
+def verdicts(data: Path) -> None:
     with window_on(lambda folder: ct_records(data, folder, 62)) as app:
         times = []
         rest(app)
@@ -97,7 +113,7 @@ def starting(data: Path) -> None:
     report("Process start to the first CT, with masks", list(images))
 
 
-PARTS = {part.__name__: part for part in (verdicts, slices, stalls, starting, turning, memory)}
+PARTS = {part.__name__: part for part in (questions, verdicts, slices, stalls, starting, turning, memory)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

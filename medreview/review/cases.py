@@ -27,6 +27,7 @@ class CaseIndex:
         self.datasets = [each.id for each in project.samples.datasets()]
         order, firsts = project.samples.number_array(), project.samples.cases()
         self.repeats = _hidden_repeats(project, order)
+        self._plain_word = "scan" if project.packet else "case"  # In a packet, "case 3" may be a sample's id.
         self.of: Numbers = np.zeros_like(firsts)  # By sample number.
         if project.samples.has_own_order:
             cases = self._in_own_order(order, firsts, project.packet.practice if project.packet else 0)
@@ -42,6 +43,16 @@ class CaseIndex:
             return []
         numbers: list[int] = self._order[self._starts[case - 1] : self._starts[case]].tolist()
         return numbers
+
+    def name(self, case: int, labels: Sequence[tuple[str | None, str | None]]) -> str:
+        """From each sample's anatomy and modality. An id or a file's name may be a patient's name."""
+        anatomy = _usual([anatomy for anatomy, _ in labels])
+        modality = _usual([modality for _, modality in labels])
+        modality = _MODALITIES.get(modality.casefold(), modality)
+        if anatomy.isupper() or anatomy.istitle():
+            anatomy = anatomy.lower()
+        words = f"{anatomy} {modality}".strip() or self._plain_word
+        return f"{words[0].upper()}{words[1:]} {case}"
 
     def _in_own_order(self, order: Numbers, firsts: Numbers, practice: int) -> list[list[int]]:
         """A repeat is a case by itself, and practice stays apart from what counts."""
@@ -65,17 +76,6 @@ class CaseIndex:
 def starts_of(cases: Numbers) -> Numbers:
     """Where each run of one case begins, and where the last one ends."""
     return np.append(np.flatnonzero(np.diff(cases, prepend=-1)), len(cases))
-
-
-def case_name(case: int, labels: Sequence[tuple[str | None, str | None]]) -> str:
-    """From each sample's anatomy and modality. An id or a file's name may be a patient's name."""
-    anatomy = _usual([anatomy for anatomy, _ in labels])
-    modality = _usual([modality for _, modality in labels])
-    modality = _MODALITIES.get(modality.casefold(), modality)
-    if anatomy.isupper() or anatomy.istitle():
-        anatomy = anatomy.lower()
-    words = f"{anatomy} {modality}".strip() or "case"
-    return f"{words[0].upper()}{words[1:]} {case}"
 
 
 def _usual(labels: list[str | None]) -> str:

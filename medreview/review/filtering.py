@@ -71,12 +71,8 @@ def _case_named(work: ReaderWork, text: str) -> list[int]:
     if not (last.isdecimal() and len(last) < 10):
         return []
     members = work.case_index.members(int(last))
-    if members and words in (
-        ["case", last],
-        work.case_name(members[0], Lifted.QUEUE_DETAILS).casefold().split(),
-    ):
-        return members
-    return []
+    name = work.case_name(members[0], Lifted.QUEUE_DETAILS) if members else ""
+    return members if name.casefold().split() == words else []
 
 
 def _flagged_first(work: ReaderWork, numbers: Numbers) -> Numbers:

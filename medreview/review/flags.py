@@ -1,6 +1,6 @@
 """The flags that one reader may see, for the queue and the sample panel."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from medreview.domain.decision import Decision, Kind
 from medreview.domain.flag import UNBLINDING, WRONG_MASK, Flag, Severity
@@ -39,11 +39,12 @@ class FlagsInView:
             flags.append(self._own[stored.number])
         return sorted(flags, key=lambda flag: list(Severity).index(flag.severity))
 
-    def severity(self, number: int) -> Severity | None:
-        """Of the gravest doubt about that sample, if there is any."""
-        found = [each[number] for each in self._doubts().values() if number in each]
-        found += [flag.severity for flag in self._checked.get(number, ()) if flag.is_doubt]
-        return min(found, key=list(Severity).index, default=None)
+    def severities(self, numbers: Collection[int]) -> dict[int, Severity]:
+        """Of the gravest doubt about each of those samples that has any."""
+        found = [(n, each[n]) for each in self._doubts().values() for n in numbers if n in each]
+        found += [(n, flag.severity) for n in numbers for flag in self._checked.get(n, ()) if flag.is_doubt]
+        mildest_first = sorted(found, key=lambda each: list(Severity).index(each[1]), reverse=True)
+        return dict(mildest_first)
 
     def is_checked(self, number: int) -> bool:
         return number in self._checked

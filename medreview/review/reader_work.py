@@ -9,7 +9,7 @@ from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
-from medreview.review.cases import CaseIndex, case_name
+from medreview.review.cases import CaseIndex
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
 from medreview.review.twins import twins_among
@@ -123,7 +123,7 @@ class ReaderWork:
     def case_name(self, number: int, lifted: Lifted) -> str:
         """Of that sample's case. Its modality and anatomy are often what is asked."""
         case = self.case_index.of[number]
-        return self._name_of(case) if Lifted.QUEUE_DETAILS in lifted else case_name(case, ())
+        return self._name_of(case) if Lifted.QUEUE_DETAILS in lifted else self.case_index.name(case, ())
 
     def twins_of(self, number: int) -> list[int]:
         """Those that take its verdict. One that was judged apart, or has a draft, is its own question."""
@@ -145,7 +145,8 @@ class ReaderWork:
         return list(dict.fromkeys(shown_for.get(number, number) for number in numbers))
 
     def _find_name(self, case: int) -> str:
-        return case_name(case, self.project.samples.anatomy_and_modality(self.case_index.members(case)))
+        labels = self.project.samples.anatomy_and_modality(self.case_index.members(case))
+        return self.case_index.name(case, labels)
 
     def _find_twins(self, case: int) -> dict[int, list[int]]:
         members = self.case_index.members(case)

@@ -55,7 +55,7 @@ def case_row(work: ReaderWork, queue: Queue, case: int, lifted: Lifted) -> CaseR
     positions = queue.questions_in(case)
     numbers = [queue.numbers[position] for position in positions]
     waiting = [queue.numbers[position] for position in positions if not queue.is_decided(position)]
-    doubts = set(map(work.flags.severity, waiting)) if Lifted.QUEUE_DETAILS in lifted else set()
+    doubts = set(work.flags.severities(waiting).values()) if Lifted.QUEUE_DETAILS in lifted else set()
     return CaseRow(
         work.case_name(numbers[0], lifted),
         len(numbers) - len(waiting),
@@ -77,7 +77,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
     positions = queue.questions_in(queue.case)
     samples = work.sample.several([queue.numbers[position] for position in positions])
     sees_answer, sees_ahead = Lifted.ANSWER in lifted, Lifted.QUEUE_DETAILS in lifted
-    sees_flags = Lifted.FLAGS in lifted
+    doubted = work.flags.severities([each.number for each in samples]) if Lifted.FLAGS in lifted else {}
     lines = []
     for position, stored in zip(positions, samples, strict=True):
         number, is_current = stored.number, position == queue.position
@@ -93,7 +93,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
                 sample.question,
                 sample.answer if is_revealed else "",
                 standing.verdict if standing else None,
-                is_flagged=is_revealed and sees_flags and work.flags.severity(number) is not None,
+                is_flagged=is_revealed and number in doubted,
                 twins=len(work.twins_of(number)),
                 is_current=is_current,
                 is_corrected=bool(standing and standing.correction),

@@ -65,7 +65,7 @@ def test_a_name_says_what_most_questions_are_about_and_never_who(tmp_path):
         review.set_filter(SampleFilter("ct 2"))
         assert (listed(review), rows(review)[0].name) == ([["q1", "q2"]], "CT 2")
     with reviewing(packet_of(path, answer_first=True)) as review:
-        assert [row.name for row in rows(review)] == ["Case 1", "Case 2", "Case 3"]
+        assert [row.name for row in rows(review)] == ["Scan 1", "Scan 2", "Scan 3"]
 
 
 def test_answer_first_hides_a_patients_answers_until_all_are_given_and_each_until_its_turn(tmp_path):

@@ -225,7 +225,7 @@ def test_the_review_loop_works_on_a_packet_from_another_folder(tmp_path, capsys)
             seen.append(review.current.sample.id)
             review.images_are(Images.SHOWN, review.current.number)
             review.accept()
-    assert seen == [f"case {n}" for n in range(1, 7)]
+    assert sorted(seen) == [f"case {n}" for n in range(1, 7)]  # A repeat waits for a case to end.
     (state,) = command(capsys, "merge", path, finish(file))["packets"]
     assert (state["reader"], state["read"], state["finished"], len(log_of(path))) == ("A", 4, True, 6)
 

@@ -81,7 +81,7 @@ class CaseList(QTableView):
     def refresh(self) -> None:
         """Repaints only the rows that have changed."""
         review = self._cases.review
-        if review is None:
+        if review is None or review.saving:
             return
         if self.verticalHeader().defaultSectionSize() != theme.scaled(_ROW_HEIGHT):
             self.verticalHeader().setDefaultSectionSize(theme.scaled(_ROW_HEIGHT))
