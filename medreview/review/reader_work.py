@@ -13,6 +13,7 @@ from medreview.review.cases import CaseIndex
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
 from medreview.review.twins import twins_among
+from medreview.review.measurements import KeptMeasurements
 from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import Read
 from medreview.runtime.jobs import Failed, JobRunner
@@ -55,6 +56,7 @@ class ReaderWork:
         self._flushing = self._appending = False
         rounds = project.rounds.all() if project.packet else []
         self.round_name = rounds[0].name if rounds else ""
+        self.measurements = KeptMeasurements(project, reader.id, self.flush)
         self.flags = FlagsInView(project, kind, self.newest)
 
     @property
@@ -182,7 +184,7 @@ class ReaderWork:
 
     @property
     def all_written(self) -> bool:
-        return not (self._unwritten or self.is_writing)
+        return not (self._unwritten or self.measurements.unwritten or self.is_writing)
 
     @property
     def is_writing(self) -> bool:
@@ -254,17 +256,19 @@ class ReaderWork:
 
     def flush(self) -> None:
         """One write is under way at a time, so fast typing cannot queue up ahead of a verdict."""
-        if self.is_writing or not (self._unwritten or self._place_unwritten):
+        if self.is_writing or not (self._unwritten or self._place_unwritten or self.measurements.unwritten):
             return
         numbers, self._unwritten = self._unwritten, set()
         drafts = {self.sample(number).uid: self.drafts.get(number) for number in numbers}
         place = self.place if self._place_unwritten else None
         seen = sorted(self._seen) if place and self.kind is not Kind.INDEPENDENT else None
+        write_measurements, put_back_measurements = self.measurements.start_writing()
         self._flushing, self._place_unwritten = True, False
 
         def write() -> None:
             for uid, draft in drafts.items():
                 self.project.decisions.save_draft(self.reader.id, uid, draft, self.kind)
+            write_measurements()
             if seen is not None:
                 self.project.save_setting(self._seen_key, seen)
             if place is not None:
@@ -276,6 +280,7 @@ class ReaderWork:
 
         def failed(error: Exception) -> None:
             self._unwritten |= numbers
+            put_back_measurements()
             self._place_unwritten = True
             self._end_flush(str(error))
 

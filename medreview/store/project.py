@@ -10,6 +10,7 @@ from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
 from medreview.store.flags import FlagStore
 from medreview.store.kept_results import KeptResults
+from medreview.store.measurements import MeasurementStore
 from medreview.store.project_file import ProjectFile
 from medreview.store.releases import ReleaseStore
 from medreview.store.rounds import RoundStore
@@ -25,6 +26,7 @@ class Project:
         self._database = database
         self.samples = SampleStore(database)
         self.decisions = DecisionStore(database)
+        self.measurements = MeasurementStore(database)
         self.rounds = RoundStore(database)
         self.releases = ReleaseStore(database)
         self.flags = FlagStore(database)

@@ -184,6 +184,21 @@ class DraftRow(SQLModel, table=True):
     skipped: bool
 
 
+class MeasurementRow(SQLModel, table=True):
+    __tablename__ = "measurement"
+
+    id: str = Field(primary_key=True)
+    reader_id: str = Field(foreign_key="reader.id")
+    only_on: str  # The uid of the one sample that shows it. Empty where every sample on its image does.
+    path: str
+    series: str
+    fingerprint: str
+    shape: str
+    axis: int
+    frame: int
+    points: list[Any] = Field(sa_type=JSON)  # In the image's own voxel coordinates.
+
+
 class SettingRow(SQLModel, table=True):
     __tablename__ = "setting"
 

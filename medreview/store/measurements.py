@@ -1,0 +1,41 @@
+"""What readers measured by hand. Each reader sees only their own, and none of it leaves the file."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import delete, insert
+from sqlmodel import col
+
+from medreview.store.database import Database
+from medreview.store.records import read_records
+from medreview.store.tables import MeasurementRow
+
+
+@dataclass(frozen=True)
+class StoredMeasurement:
+    id: str
+    reader_id: str
+    only_on: str
+    path: str
+    series: str
+    fingerprint: str
+    shape: str
+    axis: int
+    frame: int
+    points: list[tuple[float, float, float]]
+
+
+class MeasurementStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, reader_id: str) -> list[StoredMeasurement]:
+        """The one that was last made or changed comes last."""
+        with self._database.reading() as connection:
+            return read_records(connection, "measurement", StoredMeasurement, reader_id=reader_id)
+
+    def replace(self, ids: Collection[str], measurements: Sequence[StoredMeasurement]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(MeasurementRow).where(col(MeasurementRow.id).in_(ids)))
+            if measurements:
+                connection.execute(insert(MeasurementRow), list(map(asdict, measurements)))
