@@ -12,6 +12,7 @@ from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image
 
 _AREA_STRIPS = 256
+_MOST_HANDLES = 12
 
 
 class Shape(StrEnum):
@@ -61,7 +62,11 @@ class _Reading(NamedTuple):
     result: dict[str, Any]
 
 
+_NOTHING = _Reading("", "", "", {})
+
+
 def read_caliper(caliper: Caliper, image: Image) -> Measurement:
+    """Of one that is still being drawn, as much as can be said."""
     value, unit, text, result = _READERS[caliper.shape](caliper, image)
     points = image.grid.to_lps(caliper.points).round(2).tolist()
     arguments = {"points_lps_mm" if image.located else "points": points}
@@ -78,20 +83,24 @@ def _read_lengths(caliper: Caliper, image: Image) -> _Reading:
 
 
 def _read_ratio(caliper: Caliper, image: Image) -> _Reading:
+    if len(caliper.points) < 4:
+        return _read_lengths(caliper, image)
     ends, unit = _in_units(caliper, image)
     first, second = _lengths(ends).tolist()
     if second == 0:
-        return _Reading("", "", "no length", {})
+        return _NOTHING
     ratio = first / second
     result = {"ratio": round(ratio, 2), f"lengths_{unit}": [round(first, 1), round(second, 1)]}
     return _Reading(f"{ratio:.2f}", "", f"{first:.1f} / {second:.1f} {unit} = {ratio:.2f}", result)
 
 
 def _read_angle(caliper: Caliper, image: Image) -> _Reading:
+    if len(caliper.points) < 3:
+        return _NOTHING
     start, vertex, end = image.grid.to_lps(caliper.points)
     first, second = start - vertex, end - vertex
     if not (first.any() and second.any()):
-        return _Reading("", "", "no angle", {})
+        return _NOTHING
     degrees = float(np.degrees(np.arctan2(np.linalg.norm(np.cross(first, second)), first @ second)))
     return _Reading(f"{degrees:.1f}", "degrees", f"{degrees:.1f}°", {"degrees": round(degrees, 1)})
 
@@ -165,6 +174,23 @@ def lines_of(caliper: Caliper, grid: Grid) -> list[Array]:
     if caliper.shape is Shape.ANGLE:
         return [points]
     return list(points.reshape(-1, 2, 3))
+
+
+def handles_of(caliper: Caliper) -> list[int]:
+    """The numbers of the points that can be dragged. A free outline has too many for all."""
+    count = len(caliper.points)
+    handles: list[int] = np.linspace(0, count, min(count, _MOST_HANDLES), endpoint=False).astype(int).tolist()
+    return handles
+
+
+def with_handle_moved(caliper: Caliper, handle: int, shift_lps: Array, grid: Grid) -> Array:
+    """Its new points. Those between two handles follow in part, and a short axis stays square."""
+    handles, count = handles_of(caliper), len(caliper.points)
+    shares = np.interp(np.arange(count), handles, np.equal(handles, handle), period=count)
+    points = grid.to_voxel(grid.to_lps(caliper.points) + shares[:, None] * shift_lps)
+    if caliper.shape is Shape.AXES:
+        return squared(points, 3 if handle == 2 else 2, grid)
+    return points
 
 
 def squared(ends: Array, held: int, grid: Grid) -> Array:

@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 import SimpleITK as sitk
 
-from medreview.imaging.fitting import PICTURE_SIDE, Copy
+from medreview.imaging.alignment import PICTURE_SIDE
+from medreview.imaging.fitting import Copy
 from medreview.imaging.grid import Array
 
 _STEP = 4  # Pixels of a copy in one cell.

@@ -9,9 +9,9 @@ from itertools import product
 import numpy as np
 import SimpleITK as sitk
 
+from medreview.imaging.alignment import PICTURE_SIDE
 from medreview.imaging.grid import Array
 
-PICTURE_SIDE = 256  # A picture's copy has this side, or its area, in unit pixels round the origin.
 _MOST_STRETCH = 1.25  # One direction against the other.
 _MOST_ZOOM = 1.7
 _SAMPLES = 12_000

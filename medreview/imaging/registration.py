@@ -8,11 +8,12 @@ import numpy as np
 import SimpleITK as sitk
 
 from medreview.domain.errors import MedReviewError
-from medreview.imaging.alignment import Alignment, transformed
+from medreview.imaging.alignment import Alignment, transformed, working_frame
 from medreview.imaging.coarse_fitting import fit_coarsely
-from medreview.imaging.fitting import PICTURE_SIDE, Copy, agreement, fit_affine, fit_rigid, matrix_of
+from medreview.imaging.fitting import Copy, agreement, fit_affine, fit_rigid, matrix_of
 from medreview.imaging.grid import Array, Grid, box_corners
 from medreview.imaging.image import Image
+from medreview.imaging.point_fitting import PointFit
 from medreview.imaging.regridding import planes_on, shrunk
 from medreview.imaging.subtraction import AIR_HU, brightness, difference, laid_on
 
@@ -23,23 +24,40 @@ LEAST_OVERLAP = 0.3  # Of the smaller exam.
 
 _VOLUME_VOXELS = 600_000
 _BONE_HU = 1000
+_WORTH_A_MOVE = 0.02  # In similarity. Resampling blurs one sequence, which shows at every edge.
 
 
-def align(earlier: Image, later: Image) -> Alignment:
+def align(earlier: Image, later: Image, same_visit: bool = False) -> Alignment:
+    """Sequences of one visit stay where their headers put them, unless the patient has moved."""
     if earlier.is_volume != later.is_volume:
         raise MedReviewError("A single picture cannot be aligned with a volume.")
-    later_frame, earlier_frame = _frame(later, later), _frame(earlier, later)
+    later_frame, earlier_frame = working_frame(later, later), working_frame(earlier, later)
     bounds = _bounds(later, later_frame), _bounds(earlier, earlier_frame)
     steps = _steps(*bounds) if later.is_volume else np.ones(3)
     fixed, moving = _copy(later, later_frame, steps), _copy(earlier, earlier_frame, steps)
     transform = fit_rigid(fixed, moving) if later.is_volume else _fit_picture(fixed, moving)
     similarity, overlap = agreement(fixed, moving, transform)
+    if same_visit:
+        unmoved = sitk.AffineTransform(transform.GetDimension())
+        as_scanned = agreement(fixed, moving, unmoved)
+        if as_scanned[0] > similarity - _WORTH_A_MOVE:
+            transform, (similarity, overlap) = unmoved, as_scanned
     least = POOR_VOLUME_SIMILARITY if later.is_volume else POOR_PICTURE_SIMILARITY
     poor = bool(similarity < least or overlap < LEAST_OVERLAP)
     matrix = earlier_frame @ matrix_of(transform) @ np.linalg.inv(later_frame)
-    aligned, covered = laid_on(later, earlier, matrix)
+    return Alignment(matrix, similarity, poor, *_compared(earlier, later, matrix))
+
+
+def align_by_points(earlier: Image, later: Image, fit: PointFit) -> Alignment:
+    matrix = fit.later_to_earlier
+    by_hand = f"{len(fit.errors)} points, {fit.remaining} off"
+    return Alignment(matrix, None, fit.is_poor, *_compared(earlier, later, matrix), by_hand)
+
+
+def _compared(earlier: Image, later: Image, later_to_earlier: Array) -> tuple[Image, Image]:
+    aligned, covered = laid_on(later, earlier, later_to_earlier)
     both_ct = earlier.in_hounsfield_units and later.in_hounsfield_units
-    return Alignment(matrix, similarity, poor, aligned, difference(later, aligned, covered, both_ct))
+    return aligned, difference(later, aligned, covered, both_ct)
 
 
 def _fit_picture(fixed: Copy, moving: Copy) -> sitk.Transform:
@@ -47,19 +65,6 @@ def _fit_picture(fixed: Copy, moving: Copy) -> sitk.Transform:
     fit = fit_affine(fixed, moving)
     similarity, _ = agreement(fixed, moving, fit)
     return fit_coarsely(fixed, moving, fit) if similarity < POOR_PICTURE_SIMILARITY else fit
-
-
-def _frame(image: Image, later: Image) -> Array:
-    """4 × 4, from the working space to the image's LPS."""
-    frame, grid = np.eye(4), image.grid
-    if not image.is_volume:
-        # Where both know their directions, a picture that is stored mirrored or turned starts out right.
-        parallel = image.oriented and later.oriented and abs(grid.normal(2) @ later.grid.normal(2)) > 0.9999
-        hung = later.grid if parallel else grid
-        unit = np.sqrt(np.prod((grid.spacing * grid.size)[:2])) / PICTURE_SIDE
-        frame[:3, :3] = np.c_[hung.axes[:, :2] / hung.spacing[:2] * unit, hung.normal(2)]
-        frame[:3, 3] = grid.to_lps(np.divide(grid.size, 2))
-    return frame
 
 
 def _bounds(image: Image, frame: Array) -> Array:

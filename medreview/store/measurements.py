@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import delete, insert
 from sqlmodel import col
 
-from medreview.store.database import Database
-from medreview.store.records import read_records
+from medreview.store.records import Store, read_records
 from medreview.store.tables import MeasurementRow
 
 
@@ -25,10 +24,7 @@ class StoredMeasurement:
     points: list[tuple[float, float, float]]
 
 
-class MeasurementStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class MeasurementStore(Store):
     def of(self, reader_id: str) -> list[StoredMeasurement]:
         """The one that was last made or changed comes last."""
         with self._database.reading() as connection:

@@ -59,6 +59,8 @@ class Placement:
     def shows(self, caliper: Caliper) -> bool:
         """One that was drawn across tilted slices shows on each that it passes through."""
         content = self._content
+        if not self._comparison.shows_itself(self.view.index):
+            return False
         if (caliper.image, caliper.axis, caliper.frame) != (identity_of(self.view), self.axis, content.look.frame):
             return False
         slices = content.plane.grid.nearest_index(self.to_pane(caliper.points))[:, content.plane.axis]

@@ -1,265 +1,94 @@
-"""What a press, a drag and a release on a pane mean. One class per gesture."""
+"""The tools, and which gesture a press on a pane starts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 
-from medreview.domain import boxes, edits
-from medreview.domain.sample import Box, Sample
-from medreview.evidence.calipers import Caliper, Shape, perpendicular_end
+from medreview.evidence.calipers import Shape
 from medreview.imaging.grid import Array
-from medreview.ui.viewer.pane_marks import handles_of
+from medreview.ui.viewer.box_gestures import ChangeBox, DrawBox, box_grip_at
+from medreview.ui.viewer.caliper_gestures import (
+    ChangeCaliper,
+    DrawAngle,
+    DrawLines,
+    DrawOutline,
+    Grip,
+    caliper_grip_at,
+)
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
-from medreview.viewing.case_view import Link
-from medreview.viewing.pane_content import BoxOutline
-
-_CLICK_PIXELS = 3  # A shorter drag is a click.
-_REACH_PIXELS = 6
-_MOST_PIXELS_PER_SLICE = 12
-# For each handle: the edges that it moves, as (which of the plane's two axes, upper edge or not).
-_HANDLE_EDGES = (
-    ((0, 0), (1, 0)), ((0, 1), (1, 0)), ((0, 1), (1, 1)), ((0, 0), (1, 1)),
-    ((1, 0),), ((0, 1),), ((1, 1),), ((0, 0),),
-)  # fmt: skip
-
-
-class Gesture:
-    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array) -> None:
-        assert state.viewing is not None
-        self.state, self.viewing = state, state.viewing
-        self.pane = pane  # As it was at the mouse's latest move.
-        self.content = pane.content  # As it was at the press.
-        self.start = self.last = start
-        self.has_moved = False
-
-    def drag_to(self, pane: PaneSnapshot, point: Array) -> None:
-        self.pane = pane
-        if np.abs(point - self.start).max() >= _CLICK_PIXELS:
-            self.has_moved = True
-        if self.has_moved:
-            self.drag(point, point - self.last)
-            self.last = point
-            self.state.content_changed.emit()
-
-    def release(self, pane: PaneSnapshot, point: Array) -> None:
-        self.drag_to(pane, point)
-        if self.has_moved:
-            self.finish()
-        else:
-            self.click()
-
-    def drag(self, point: Array, shift: Array) -> None:
-        """While the button is down."""
-
-    def finish(self) -> None:
-        """After a drag."""
-
-    def abandon(self) -> None:
-        """The pane is about to show something else."""
-
-    def click(self) -> None:
-        """Instead of a drag."""
-
-    def put_crosshair(self, point: Array) -> None:
-        if self.content.image.is_volume:
-            grid = self.content.plane.grid
-            voxel = np.clip(self.pane.voxel_at(point), 0.01, np.array(grid.size) - 0.01)
-            self.viewing.move_cursor(self.content.frame, grid.to_lps(voxel))
-
-
-class Crosshair(Gesture):
-    def drag(self, point: Array, shift: Array) -> None:
-        self.put_crosshair(point)
-
-    def click(self) -> None:
-        box = _box_edge_at(self.pane, self.start)
-        if box is None:
-            self.put_crosshair(self.start)
-        self.state.select_region(box.region if box else None)
-
-
-class Windowing(Crosshair):
-    def drag(self, point: Array, shift: Array) -> None:
-        view = self.content.source
-        if view.image is not None:
-            self.viewing.set_window(
-                view, view.window.dragged(shift[0] / 250, shift[1] / 400, view.image.inverted)
-            )
-
-
-class Pan(Gesture):
-    def drag(self, point: Array, shift: Array) -> None:
-        self.viewing.set_viewport(
-            self.content.frame, self.content.plane_name, self.pane.screen.panned(shift), Link.PAN
-        )
-
-
-class Zoom(Gesture):
-    def drag(self, point: Array, shift: Array) -> None:
-        viewport = self.pane.screen.zoomed(2 ** (-shift[1] / 150), self.start)
-        self.viewing.set_viewport(self.content.frame, self.content.plane_name, viewport, Link.ZOOM)
-
-
-class Scroll(Crosshair):
-    """The pane's height spans the whole scan, but a slice never takes more than a short move."""
-
-    _steps_taken = 0
-
-    def drag(self, point: Array, shift: Array) -> None:
-        image = self.content.image
-        count = self.content.plane.slices if image.is_volume else image.frames
-        pixels_per_step = min(self.pane.screen.size[1] / count, _MOST_PIXELS_PER_SLICE)
-        steps = int((self.start[1] - point[1]) / pixels_per_step) - self._steps_taken
-        self._steps_taken += steps
-        if steps:
-            upwards = 1 if image.is_volume else -1
-            self.viewing.scroll(self.content.frame, self.content.plane_name, steps * upwards)
-
-
-class _BoxGesture(Gesture):
-    """It shows the change while dragging, and makes it one edit on release."""
-
-    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array) -> None:
-        super().__init__(state, pane, start)
-        self.before, self.first = self.viewing.sample, pane.voxel_at(start)
-        self.size = self.content.plane.grid.size
-
-    def changed(self, point: Array) -> Sample:
-        raise NotImplementedError
-
-    def drag(self, point: Array, shift: Array) -> None:
-        self.viewing.sample = self.changed(point)
-
-    def abandon(self) -> None:
-        review = self.state.review
-        if review and review.edited and self.state.viewing is self.viewing:
-            self.viewing.sample = review.edited
-
-    def finish(self) -> None:
-        regions = self.viewing.sample.regions
-        if review := self.state.review:
-            # An undo in the middle of the drag would have made it stale.
-            review.edit(
-                lambda now: now.replace(regions=regions) if now.regions == self.before.regions else now
-            )
-        self.state.show_edits()
-
-
-class DrawBox(_BoxGesture):
-    def changed(self, point: Array) -> Sample:
-        box = self._box(self.pane.voxel_at(point))
-        return self.before if box is None else edits.add_region(self.before, self.pane.spec.image, box)
-
-    def finish(self) -> None:
-        super().finish()
-        index = len(self.before.regions)
-        if len(self.viewing.sample.regions) == index + 1:
-            view = self.content.frame
-            self.viewing.move_cursor(view, view.centre_of(self.viewing.sample.regions[index].box))
-            self.state.choose_tool(None)
-            self.state.select_region(index)
-            self.state.region_drawn.emit(index)
-
-    def _box(self, last: Array) -> Box | None:
-        first, plane = self.first.copy(), self.content.plane
-        if not self.content.image.is_volume:
-            return boxes.between(first[:2].tolist(), last[:2].tolist(), self.size[:2])
-        # As deep as it is narrow, about this slice. The other planes then set its true depth.
-        spacing = plane.grid.spacing
-        reach = int((np.abs(last - first) * spacing)[plane.in_plane].min() / spacing[plane.axis] / 2)
-        first[plane.axis], last[plane.axis] = (
-            self.content.slice_index - reach,
-            self.content.slice_index + reach + 1,
-        )
-        return boxes.between(first.tolist(), last.tolist(), self.size)
-
-
-class ChangeBox(_BoxGesture):
-    def __init__(
-        self, state: ViewerState, pane: PaneSnapshot, start: Array, region: int, handle: int | None
-    ) -> None:
-        super().__init__(state, pane, start)
-        self._region, self._handle = region, handle
-
-    def changed(self, point: Array) -> Sample:
-        box, axes = self.before.regions[self._region].box, self.content.plane.in_plane
-        shift = (self.pane.voxel_at(point) - self.first).tolist()
-        if self._handle is None:
-            box = boxes.moved(box, {axis: shift[axis] for axis in axes}, self.size)
-        else:
-            edges = {
-                axes[which] + upper * len(box) // 2: shift[axes[which]]
-                for which, upper in _HANDLE_EDGES[self._handle]
-            }
-            box = boxes.resized(box, edges, self.size)
-        return edits.change_region(self.before, self._region, box=box)
-
-    def click(self) -> None:
-        self.put_crosshair(self.start)
-        self.state.content_changed.emit()
-
-
-class Measure(Gesture):
-    def __init__(self, state: ViewerState, pane: PaneSnapshot, start: Array, shape: Shape) -> None:
-        super().__init__(state, pane, start)
-        self._shape, self._first = shape, self._lps(start)
-        self._kept, self._long_axis = list(self.viewing.calipers), None
-        plane = self.content.plane
-        if self._kept and shape is Shape.AXES:
-            last = self._kept[-1]
-            here = (pane.spec.image, plane.axis, self.content.slice_index)
-            if lacks_short_axis(last) and (last.image, last.axis, plane.slice_at(last.points[0])) == here:
-                self._long_axis = self._kept.pop().points
-
-    def drag(self, point: Array, shift: Array) -> None:
-        points = np.array([self._first, self._lps(point)])
-        if self._long_axis is not None:
-            points = np.array([*self._long_axis, self._first, perpendicular_end(self._long_axis, *points)])
-        if (points[0] != points[1]).any():
-            caliper = Caliper(
-                self._shape, self.pane.spec.image, self.content.plane.axis, self.content.look.frame, points
-            )
-            self.viewing.calipers = [*self._kept, caliper]
-
-    def finish(self) -> None:
-        finished = self._shape is not Shape.AXES or self._long_axis is not None
-        self.state.choose_tool(None if finished else self.state.tool)
-
-    def _lps(self, point: Array) -> Array:
-        grid = self.content.plane.grid
-        return grid.to_lps(np.clip(self.pane.voxel_at(point), 0, grid.size))
-
-
-def lacks_short_axis(caliper: Caliper) -> bool:
-    return caliper.shape is Shape.AXES and len(caliper.points) == 2
+from medreview.ui.viewer.view_gestures import (
+    Crosshair,
+    Gesture,
+    Pan,
+    PickPoint,
+    Scroll,
+    Windowing,
+    Zoom,
+    region_at,
+)
 
 
 @dataclass(frozen=True)
 class Tool:
     gesture: Callable[[ViewerState, PaneSnapshot, Array], Gesture]
     icon: str
-    instruction: str
+    # What to do first, and then with one, two or three points placed. The last holds from there on.
+    instructions: tuple[str, ...] = ()
+    cursor: Qt.CursorShape = Qt.CursorShape.CrossCursor
     draws: bool = True  # The others only change the view, and come first on the toolbar.
     edits_sample: bool = False  # Then it works only on the very series that the sample names.
 
 
 WINDOW_TOOL = "tool.window"  # It is in hand whenever no other is.
 TOOLS = {  # By the id of each one's action, in the toolbar's order.
-    WINDOW_TOOL: Tool(Windowing, "circle-half", "", draws=False),
-    "tool.pan": Tool(Pan, "hand", "Drag to move the image.", draws=False),
-    "tool.zoom": Tool(
-        Zoom, "magnifying-glass-plus", "Drag up to zoom in, and down to zoom out.", draws=False
+    WINDOW_TOOL: Tool(Windowing, "circle-half", cursor=Qt.CursorShape.ArrowCursor, draws=False),
+    "tool.pan": Tool(Pan, "hand", cursor=Qt.CursorShape.OpenHandCursor, draws=False),
+    "tool.zoom": Tool(Zoom, "magnifying-glass-plus", cursor=Qt.CursorShape.SizeVerCursor, draws=False),
+    "tool.scroll": Tool(Scroll, "stack", cursor=Qt.CursorShape.SplitVCursor, draws=False),
+    "tool.ruler": Tool(partial(DrawLines, shape=Shape.RULER), "ruler", ("Drag to draw the ruler.",)),
+    "tool.axes": Tool(
+        partial(DrawLines, shape=Shape.AXES),
+        "plus",
+        ("Drag to draw the long axis.", "Drag to draw the short axis."),
     ),
-    "tool.scroll": Tool(Scroll, "stack", "Drag up or down to go through the slices.", draws=False),
-    "tool.ruler": Tool(partial(Measure, shape=Shape.RULER), "ruler", "Drag to draw the ruler."),
-    "tool.axes": Tool(partial(Measure, shape=Shape.AXES), "plus", "Drag to draw the long axis."),
-    "tool.ellipse": Tool(partial(Measure, shape=Shape.ELLIPSE), "circle", "Drag to draw the ellipse."),
-    "tool.box": Tool(DrawBox, "bounding-box", "Drag to draw the box.", edits_sample=True),
+    "tool.ratio": Tool(
+        partial(DrawLines, shape=Shape.RATIO),
+        "divide",
+        (
+            "Drag along the first length, such as the heart’s width.",
+            "Drag along the length to divide it by, such as the chest’s width.",
+        ),
+    ),
+    "tool.angle": Tool(
+        partial(DrawAngle, shape=Shape.ANGLE),
+        "caret-left",
+        ("Click the end of one arm.", "Click where the arms meet.", "Click the end of the other arm."),
+    ),
+    "tool.ellipse": Tool(partial(DrawLines, shape=Shape.ELLIPSE), "circle", ("Drag to draw the ellipse.",)),
+    "tool.area": Tool(
+        partial(DrawOutline, shape=Shape.AREA),
+        "polygon",
+        (
+            "Drag all round the area, or click its corners.",
+            "Click the next corner.",
+            "Click the next corner.",
+            "Click the next corner, or the first to close the outline.",
+        ),
+    ),
+    "tool.box": Tool(DrawBox, "bounding-box", ("Drag to draw the box.",), edits_sample=True),
 }
+
+
+def tool_in_hand(state: ViewerState) -> Tool:
+    return TOOLS[state.tool or WINDOW_TOOL]
+
+
+def takes_double_click(state: ViewerState) -> bool:
+    """As two presses. Otherwise it enlarges the pane."""
+    return tool_in_hand(state).draws or _is_matching(state)
 
 
 def begin(
@@ -276,19 +105,17 @@ def begin(
         return Pan(state, pane, point)
     if modifiers & Qt.KeyboardModifier.ControlModifier:
         return Crosshair(state, pane, point)
-    if state.tool:
-        return _begin_tool(state, TOOLS[state.tool], pane, point)
-    if grip := _grip_at(state, pane, point):
-        return ChangeBox(state, pane, point, *grip)
-    return Windowing(state, pane, point)
-
-
-def _begin_tool(state: ViewerState, tool: Tool, pane: PaneSnapshot, point: Array) -> Gesture | None:
-    if tool.draws and not pane.content.is_measurable:
-        refusal = "Turn the alignment off to draw on this image."
-    elif tool.edits_sample and not pane.content.is_own:
-        refusal = "Go back to the sample’s own series to draw on this image."
-    else:
+    tool = tool_in_hand(state)
+    if _is_matching(state):
+        return PickPoint(Windowing(state, pane, point) if tool.draws else tool.gesture(state, pane, point))
+    grip = _caliper_grip(state, pane, point)
+    if grip:
+        return ChangeCaliper(state, pane, point, grip)
+    box_grip = _box_grip(state, pane, point)
+    if box_grip:
+        return ChangeBox(state, pane, point, *box_grip)
+    refusal = _refusal(state, tool, pane)
+    if not refusal:
         return tool.gesture(state, pane, point)
     if state.review:
         state.review.say(refusal, warning=True)
@@ -296,44 +123,41 @@ def _begin_tool(state: ViewerState, tool: Tool, pane: PaneSnapshot, point: Array
 
 
 def cursor_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> Qt.CursorShape:
-    if state.tool:
-        return Qt.CursorShape.CrossCursor
-    if grip := _grip_at(state, pane, point):
+    if state.viewing and state.viewing.comparison.matching:
+        is_next = pane.spec.image == state.viewing.comparison.matching.next_image
+        return Qt.CursorShape.CrossCursor if is_next else Qt.CursorShape.ArrowCursor
+    grip = _caliper_grip(state, pane, point) or _box_grip(state, pane, point)
+    if grip:
         return Qt.CursorShape.OpenHandCursor if grip[1] is None else Qt.CursorShape.SizeAllCursor
-    return Qt.CursorShape.PointingHandCursor if _box_edge_at(pane, point) else Qt.CursorShape.ArrowCursor
+    tool = tool_in_hand(state)
+    if not tool.draws and region_at(pane, point) is not None:
+        return Qt.CursorShape.PointingHandCursor
+    return tool.cursor
 
 
-def _grip_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> tuple[int, int | None] | None:
-    """The selected box and the handle under the point, or None for its inside. Only a selected box moves."""
-    region = state.viewing.selected_region if state.viewing else None
-    box = next((box for box in pane.content.boxes if box.editable and box.region == region), None)
-    if box is None or region is None:
+def _is_matching(state: ViewerState) -> bool:
+    return state.viewing is not None and state.viewing.comparison.matching is not None
+
+
+def _caliper_grip(state: ViewerState, pane: PaneSnapshot, point: Array) -> Grip | None:
+    """While measuring, a drag may start on a line. So only the selected measurement moves whole."""
+    tool = tool_in_hand(state)
+    grip = None if tool.edits_sample else caliper_grip_at(state, pane, point)
+    if grip and tool.draws and grip.handle is None and grip.caliper.id != state.measuring.selected:
         return None
-    corners = pane.screen.to_screen(box.corners)
-    sides = _distances_to_sides(corners, point)
-    voxel, axes = pane.voxel_at(point), pane.content.plane.in_plane
-    inside = ((box.corners.min(axis=0) <= voxel) & (voxel <= box.corners.max(axis=0)))[axes].all()
-    # A small box keeps a middle to be moved by.
-    reach = min(_REACH_PIXELS, np.ptp(corners, axis=0).min() / 4) if inside else _REACH_PIXELS
-    to_corners = np.abs(handles_of(corners)[:4] - point).max(axis=1)
-    if to_corners.min() <= reach:
-        return region, int(to_corners.argmin())
-    if sides.min() <= reach:
-        return region, 4 + int(sides.argmin())
-    return (region, None) if inside else None
+    return grip
 
 
-def _box_edge_at(pane: PaneSnapshot, point: Array) -> BoxOutline | None:
-    near = [
-        (_distances_to_sides(pane.screen.to_screen(box.corners), point).min(), box)
-        for box in pane.content.boxes
-        if box.editable
-    ]
-    distance, box = min(near, key=lambda pair: pair[0], default=(np.inf, None))
-    return box if distance <= _REACH_PIXELS else None
+def _box_grip(state: ViewerState, pane: PaneSnapshot, point: Array) -> tuple[int, int | None] | None:
+    """What lies inside a selected box can still be measured."""
+    tool = tool_in_hand(state)
+    return None if tool.draws and not tool.edits_sample else box_grip_at(state, pane, point)
 
 
-def _distances_to_sides(corners: Array, point: Array) -> Array:
-    sides = np.roll(corners, -1, axis=0) - corners
-    along = np.clip(((point - corners) * sides).sum(axis=1) / (sides**2).sum(axis=1), 0, 1)
-    return np.linalg.norm(corners + along[:, None] * sides - point, axis=1)
+def _refusal(state: ViewerState, tool: Tool, pane: PaneSnapshot) -> str:
+    assert state.viewing is not None
+    if tool.draws and not state.viewing.comparison.shows_itself(pane.spec.image):
+        return "Turn the flicker or the subtraction off to draw on this image."
+    if tool.edits_sample and not pane.content.is_own:
+        return "Go back to the sample’s own series to draw on this image."
+    return ""

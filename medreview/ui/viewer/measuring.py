@@ -1,10 +1,11 @@
 """The open sample's measurements: those kept, the chosen one, the one being drawn, and their undo."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from medreview.evidence.calipers import Caliper, Measurement, read_caliper
+from medreview.evidence.calipers import Caliper, Measurement, Shape, read_caliper
 from medreview.imaging.image import Image
 from medreview.review.loop import Review
 from medreview.viewing.image_view import ImageView
@@ -21,6 +22,7 @@ class Measuring:
     def __init__(self) -> None:
         self._review: Review | None = None
         self.selected: str | None = None  # A caliper's id.
+        self.last_selected: str | None = None  # It stays in use after Esc or a click elsewhere.
         self.unfinished: Caliper | None = None  # It waits for another drag or click.
         self.dragged: Caliper | None = None  # Under the mouse. It shows in place of the one with its id.
         self._undo: list[_Change] = []
@@ -29,8 +31,11 @@ class Measuring:
 
     def open_sample(self, review: Review | None) -> None:
         self._review = review
-        self.selected = self.unfinished = self.dragged = None
+        self.selected = self.last_selected = self.unfinished = self.dragged = None
         self._undo, self._redo = [], []
+
+    def select(self, caliper_id: str | None) -> None:
+        self.selected, self.last_selected = caliper_id, caliper_id or self.last_selected
 
     def kept_on(self, view: ImageView) -> list[Caliper]:
         review = self._review
@@ -60,6 +65,11 @@ class Measuring:
 
     def undo(self) -> bool:
         """False if the last thing that the reader did was not to a measurement."""
+        if self.unfinished:
+            is_clicked = self.unfinished.shape in (Shape.ANGLE, Shape.AREA)
+            points = self.unfinished.points[: -1 if is_clicked else -2]
+            self.unfinished = replace(self.unfinished, points=points) if len(points) else None
+            return True
         if not self._undo or self._undo[-1].made_at != self._moment:
             return False
         last = self._undo.pop()
@@ -78,7 +88,9 @@ class Measuring:
     @property
     def _moment(self) -> object:
         review = self._review
-        return review and review.current and (review.edited, review.form, review.work.standing(review.current.number))
+        if review is None or review.current is None:
+            return None
+        return review.edited, review.form, review.work.standing(review.current.number)
 
     def _apply(self, removed: Sequence[Caliper], added: Sequence[Caliper]) -> None:
         review = self._review
@@ -90,5 +102,5 @@ class Measuring:
                 review.work.measurements.delete(review.current, caliper)
         for caliper in added:
             review.work.measurements.keep(review.current, caliper)
-        self.selected = added[-1].id if added else None
+        self.select(added[-1].id if added else None)
         self.unfinished = self.dragged = None

@@ -1,37 +1,40 @@
-"""The drawing and measuring tools, and putting a measurement into the sample."""
+"""Choosing a tool, and what can be done with a measurement: use it in the sample, delete it, undo it."""
 
 from functools import partial
 
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
 from medreview.evidence.calipers import Caliper, Measurement
-from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL, lacks_short_axis
+from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL, tool_in_hand
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.actions import Actions, Handler
+from medreview.viewing.image_view import ImageView
 
 
 class Tools:
     def __init__(self, state: ViewerState, actions: Actions) -> None:
-        self._state, self._actions = state, actions
+        self._state, self._actions, self._measuring = state, actions, state.measuring
 
     def handlers(self) -> dict[str, Handler]:
         return {
-            **{tool: partial(self._toggle, tool) for tool in TOOLS},
-            "measure.answer": self._last_into_answer,
-            "measure.trace": self._last_into_trace,
+            **{tool: partial(self._choose, tool) for tool in TOOLS},
+            "measure.answer": self._into_answer,
+            "measure.trace": self._into_trace,
+            "measure.next": self._show_next,
             "measure.clear": self._clear,
         }
 
     @property
     def status(self) -> str:
-        """What to do with the tool in hand, or else the last measurement."""
-        viewing, tool, last = self._state.viewing, self._state.tool, self._last
-        if tool == "tool.axes" and last and lacks_short_axis(last):
-            return "Drag to draw the short axis."
-        if tool:
-            return TOOLS[tool].instruction
-        if viewing and last:
-            return f"{last.shape.capitalize()}: {viewing.reading_of(last).text}"
+        """The next step of the measurement being drawn, else the one in use, else how to begin."""
+        instructions, unfinished = tool_in_hand(self._state).instructions, self._measuring.unfinished
+        if unfinished and instructions:
+            return instructions[min(len(unfinished.points), len(instructions) - 1)]
+        in_use = self._in_use
+        if in_use and (self._measuring.selected or not instructions):
+            return f"{in_use[0].shape.capitalize()}: {self._reading_of(*in_use).text}"
+        if instructions:
+            return f"{instructions[0]} {self._actions.key('cancel')} puts the tool away."
         return ""
 
     def put_into_answer(self, reading: Measurement, *_: object) -> None:
@@ -53,27 +56,93 @@ class Tools:
     def update_controls(self) -> None:
         actions, viewing = self._actions, self._state.viewing
         actions.enable(dict.fromkeys(TOOLS, viewing and any(view.image for view in viewing.views)))
-        actions.enable(dict.fromkeys(("measure.answer", "measure.trace", "measure.clear"), self._last))
+        actions.enable(dict.fromkeys(("measure.answer", "measure.trace"), self._in_use))
+        actions.enable(dict.fromkeys(("measure.next", "measure.clear"), self._kept))
         actions.check({tool: tool == (self._state.tool or WINDOW_TOOL) for tool in TOOLS})
 
-    def _toggle(self, tool: str) -> None:
+    # Keys that the review shares. Each says whether it was meant for a measurement.
+
+    def cancel(self) -> bool:
+        measuring = self._measuring
+        if measuring.unfinished:
+            measuring.unfinished = None
+        elif self._state.tool or measuring.selected:
+            self._state.tool = measuring.selected = None
+        else:
+            return False
+        self._state.layout_changed.emit()
+        return True
+
+    def delete(self) -> bool:
+        if self._measuring.unfinished:
+            return self.cancel()
+        selected = [caliper for caliper, _ in self._kept if caliper.id == self._measuring.selected]
+        if selected:
+            self._measuring.change(removed=selected)
+            self._state.layout_changed.emit()
+        return bool(selected)
+
+    def undo(self) -> bool:
+        is_undone = self._measuring.undo()
+        if is_undone:
+            self._state.layout_changed.emit()
+        return is_undone
+
+    def redo(self) -> bool:
+        is_redone = self._measuring.redo()
+        if is_redone:
+            self._state.layout_changed.emit()
+        return is_redone
+
+    def _choose(self, tool: str) -> None:
         self._state.focus_wanted.emit()
-        self._state.choose_tool(None if tool in (self._state.tool, WINDOW_TOOL) else tool)
+        self._measuring.unfinished = self._measuring.selected = None
+        self._state.choose_tool(None if tool == WINDOW_TOOL else tool)
 
     @property
-    def _last(self) -> Caliper | None:
-        viewing = self._state.viewing
-        return viewing.calipers[-1] if viewing and viewing.calipers else None
+    def _kept(self) -> list[tuple[Caliper, ImageView]]:
+        views = self._state.viewing.views if self._state.viewing else []
+        return [(caliper, view) for view in views for caliper in self._measuring.kept_on(view)]
 
-    def _last_into_answer(self) -> None:
-        if self._state.viewing and self._last:
-            self.put_into_answer(self._state.viewing.reading_of(self._last))
+    @property
+    def _in_use(self) -> tuple[Caliper, ImageView] | None:
+        """Never one from an earlier question, unless the reader has selected it for this one."""
+        if self._measuring.unfinished:
+            return None
+        return next((each for each in self._kept if each[0].id == self._measuring.last_selected), None)
 
-    def _last_into_trace(self) -> None:
-        if self._state.viewing and self._last:
-            self.put_into_trace(self._state.viewing.reading_of(self._last), self._last.image)
+    def _reading_of(self, caliper: Caliper, view: ImageView) -> Measurement:
+        assert view.image is not None
+        return self._measuring.reading_of(caliper, view.image)
+
+    def _into_answer(self) -> None:
+        if self._in_use:
+            self.put_into_answer(self._reading_of(*self._in_use))
+
+    def _into_trace(self) -> None:
+        if self._in_use:
+            caliper, view = self._in_use
+            self.put_into_trace(self._reading_of(caliper, view), view.index)
+
+    def _show_next(self) -> None:
+        """Among hundreds of slices, a measurement from yesterday is otherwise hard to find."""
+        kept, viewing = self._kept, self._state.viewing
+        if not kept or viewing is None:
+            return
+        place = kept.index(self._in_use) + 1 if self._in_use else 0
+        caliper, view = kept[place % len(kept)]
+        assert view.image is not None
+        view.frame = caliper.frame
+        viewing.reveal(view.index)
+        viewing.show_point(view.index, view.image.grid.to_lps(caliper.points.mean(axis=0)))
+        self._state.display.overlays = True
+        self._measuring.unfinished = None
+        self._state.select_caliper(caliper.id)
 
     def _clear(self) -> None:
-        if self._state.viewing:
-            self._state.viewing.calipers = []
+        calipers = [caliper for caliper, _ in self._kept]
+        if calipers and self._state.review:
+            self._measuring.change(removed=calipers)
+            undo = self._actions.key("undo")
+            self._state.review.say(f"Cleared your measurements on these images. {undo} brings them back.")
             self._state.layout_changed.emit()
