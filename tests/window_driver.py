@@ -57,6 +57,12 @@ class Driver:
     sample_id = property(lambda self: self.review.current.sample.id)
     message = property(lambda self: self.page.verdict_bar.message.text())
 
+    @property
+    def measured(self):
+        """The measurements that are kept on the open sample's images, each with its image's index."""
+        kept_on = self.viewer.state.measuring.kept_on
+        return [(view.index, caliper) for view in self.viewing.views for caliper in kept_on(view)]
+
     def settle(self):
         """Until every write is done and the images are on screen."""
         wait_until(lambda: not self.window.job_status.is_busy and self.page and self.review)

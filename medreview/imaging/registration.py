@@ -50,7 +50,7 @@ def align(earlier: Image, later: Image, same_visit: bool = False) -> Alignment:
 
 def align_by_points(earlier: Image, later: Image, fit: PointFit) -> Alignment:
     matrix = fit.later_to_earlier
-    by_hand = f"{len(fit.errors)} points, {fit.remaining} off"
+    by_hand = f"{len(fit.errors)} pairs of points, {fit.remaining} apart on average"
     return Alignment(matrix, None, fit.is_poor, *_compared(earlier, later, matrix), by_hand)
 
 

@@ -1,7 +1,7 @@
 """One reader's measurements, held in memory and kept in step with the project file."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 
 import numpy as np
@@ -15,28 +15,33 @@ _Place = tuple[str, str]  # The uid of the one sample that shows them, or "" for
 
 
 class KeptMeasurements:
-    """They belong to their image, so every question on it shows them. A hidden repeat starts afresh."""
+    """They belong to their image, so every question on it shows them.
 
-    def __init__(self, project: Project, reader_id: str, on_change: Callable[[], object]) -> None:
+    But a hidden repeat starts afresh, and a blinded question shows none that was made with an answer in view.
+    """
+
+    def __init__(
+        self, project: Project, reader_id: str, repeats: Container[int], on_change: Callable[[], object]
+    ) -> None:
         self._project, self._reader_id, self._on_change = project, reader_id, on_change
         self._calipers: dict[_Place, dict[str, Caliper]] = defaultdict(dict)
-        self._asked_before: dict[int, bool] = {}
+        self._repeats = repeats
+        self._saw_answer: dict[str, bool] = {}  # By id.
         self.unwritten: dict[str, StoredMeasurement | None] = {}  # By id. None was deleted.
         for stored in project.measurements.of(reader_id):
             if stored.shape in list(Shape):  # A newer version may know more.
                 self._calipers[stored.only_on, stored.path][stored.id] = _caliper(stored)
-        self._measured_paths = {path for _, path in self._calipers}
+                self._saw_answer[stored.id] = stored.saw_answer
 
-    def on(self, sample: StoredSample, path: str) -> list[Caliper]:
-        if path not in self._measured_paths:
-            return []
-        return list(self._calipers[self._only_on(sample), path].values())
+    def on(self, sample: StoredSample, path: str, is_blind: bool) -> list[Caliper]:
+        calipers = self._calipers.get((self._only_on(sample), path), {}).values()
+        return [caliper for caliper in calipers if not (is_blind and self._saw_answer[caliper.id])]
 
-    def keep(self, sample: StoredSample, caliper: Caliper) -> None:
+    def keep(self, sample: StoredSample, caliper: Caliper, is_blind: bool) -> None:
         """In the place of the one with its id, if there is one."""
         only_on, image = self._only_on(sample), caliper.image
         self._calipers[only_on, image.path][caliper.id] = caliper
-        self._measured_paths.add(image.path)
+        self._saw_answer[caliper.id] = not is_blind
         self.unwritten[caliper.id] = StoredMeasurement(
             caliper.id,
             self._reader_id,
@@ -46,6 +51,7 @@ class KeptMeasurements:
             caliper.axis,
             caliper.frame,
             caliper.points.tolist(),
+            saw_answer=not is_blind,
         )
         self._on_change()
 
@@ -68,18 +74,7 @@ class KeptMeasurements:
             self._project.measurements.replace(list(changes), [each for each in changes.values() if each])
 
     def _only_on(self, sample: StoredSample) -> str:
-        if self._project.packet and sample.number not in self._asked_before:
-            self._compare_questions_of_case(sample.number)
-        return sample.uid if self._asked_before.get(sample.number) else ""
-
-    def _compare_questions_of_case(self, number: int) -> None:
-        """A packet does not know its repeats, but each is a question that came earlier in it."""
-        samples = self._project.samples
-        cases, seen = samples.cases(), set()
-        for stored in samples.each(np.flatnonzero(cases == cases[number]).tolist()):
-            asked = (stored.sample.question, *(image.path for image in stored.sample.images))
-            self._asked_before[stored.number] = asked in seen
-            seen.add(asked)
+        return sample.uid if sample.number in self._repeats else ""
 
 
 def _caliper(stored: StoredMeasurement) -> Caliper:

@@ -12,8 +12,8 @@ from medreview.evidence.silver import Action
 from medreview.review.cases import CaseIndex
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
-from medreview.review.twins import twins_among
 from medreview.review.measurements import KeptMeasurements
+from medreview.review.twins import twins_among
 from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import Read
 from medreview.runtime.jobs import Failed, JobRunner
@@ -56,7 +56,7 @@ class ReaderWork:
         self._flushing = self._appending = False
         rounds = project.rounds.all() if project.packet else []
         self.round_name = rounds[0].name if rounds else ""
-        self.measurements = KeptMeasurements(project, reader.id, self.flush)
+        self.measurements = KeptMeasurements(project, reader.id, self.case_index.repeats, self.flush)
         self.flags = FlagsInView(project, kind, self.newest)
 
     @property

@@ -22,6 +22,7 @@ class StoredMeasurement:
     axis: int
     frame: int
     points: list[tuple[float, float, float]]
+    saw_answer: bool
 
 
 class MeasurementStore(Store):

@@ -197,6 +197,7 @@ class MeasurementRow(SQLModel, table=True):
     axis: int
     frame: int
     points: list[Any] = Field(sa_type=JSON)  # In the image's own voxel coordinates.
+    saw_answer: bool
 
 
 class SettingRow(SQLModel, table=True):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from medreview.domain.sample import ImageRef
-from medreview.evidence.calipers import Caliper
 from medreview.imaging.alignment import Alignment
 from medreview.viewing.image_cache import ImageRequest
 from medreview.viewing.image_view import ImageView
@@ -31,7 +30,6 @@ class CaseView:
     views: dict[ImageKey, ImageView] = field(default_factory=dict)
     links: set[Link] = field(default_factory=set)
     has_first_links: bool = False  # They are set once, when several images first show.
-    calipers: dict[ImageKey, list[Caliper]] = field(default_factory=dict)
     alignments: dict[tuple[ImageKey, ImageKey], Alignment] = field(default_factory=dict)  # Earlier, later.
 
     def may_show(self, key: str, is_blind: bool) -> bool:

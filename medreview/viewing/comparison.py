@@ -1,14 +1,17 @@
-"""Earlier exams aligned to the latest, and the ways to compare them then."""
+"""Earlier exams aligned to the latest, the ways to compare them then, and one sequence minus another."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
 from medreview.domain.visits import Visit
 from medreview.imaging.alignment import Alignment
 from medreview.imaging.grid import Array
+from medreview.imaging.image import Image
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.point_matching import PointMatching
 
 Alignments = dict[int, tuple[int, Alignment]]  # By earlier image: the later one, and the fit.
 
@@ -20,6 +23,14 @@ class Mode(Enum):
     SUBTRACT = auto()
 
 
+class Subtraction(NamedTuple):
+    """It shows in the pane of the sequence from which the other is taken."""
+
+    image: int
+    minus: int
+    alignment: Alignment
+
+
 class Comparison:
     """Only the display changes: boxes and masks stay stored on their own image."""
 
@@ -28,10 +39,13 @@ class Comparison:
         self.mode = Mode.OFF
         self.showing_later = False  # The flicker's phase.
         self.results: Alignments = {}
+        self.subtraction: Subtraction | None = None  # Only while the mode is off.
+        self.matching: PointMatching | None = None  # Likewise.
 
     def reset(self) -> None:
         self.mode = Mode.OFF
         self.results = {}
+        self.subtraction = self.matching = None
 
     def switch(self, mode: Mode, active: int) -> None:
         """The crosshair stays on the anatomy that it pointed at in the active image."""
@@ -58,6 +72,25 @@ class Comparison:
                 ]
                 pairs.append((earlier, fitting[likeness.index(max(likeness))]))
         return pairs
+
+    def other_sequences(self, index: int) -> list[ImageView]:
+        """The volumes of the same visit that can be subtracted from this one."""
+        visit = next(visit for visit in self._visits if index in visit.images)
+        views = (self.views[each] for each in visit.images)
+        volumes = [view for view in views if view.image and view.image.is_volume]
+        return [view for view in volumes if view.index != index] if self.views[index] in volumes else []
+
+    def difference_in(self, index: int) -> Image | None:
+        """What that image's pane shows, if that is a subtraction."""
+        if self.subtraction and self.subtraction.image == index:
+            return self.subtraction.alignment.difference
+        alignment = self.alignment_of(index)
+        return alignment.difference if alignment and self.mode is Mode.SUBTRACT else None
+
+    def shows_itself(self, index: int) -> bool:
+        """Aligned or not, its pane shows that image alone, so it can be drawn on."""
+        flickers = self.mode is Mode.FLICKER and index in self.results
+        return not flickers and self.difference_in(index) is None
 
     def alignment_of(self, index: int) -> Alignment | None:
         return self.results[index][1] if self.mode is not Mode.OFF and index in self.results else None

@@ -14,6 +14,7 @@ from medreview.viewing.image_view import ImageView
 from medreview.viewing.panes import Viewing
 
 SHORT_CAPTION = 32
+_POOR_FIT = "The fit is poor. Do not rely on this alignment."
 
 
 @dataclass
@@ -48,7 +49,7 @@ class PaneContent:
     look: Look
     title: str
     notes: list[str]
-    is_measurable: bool  # Not resampled.
+    is_measurable: bool  # As it is in its file: neither resampled nor subtracted.
     is_own: bool  # The very image that the sample names, so boxes belong on it.
     boxes: list[BoxOutline] = field(default_factory=list)
 
@@ -60,6 +61,16 @@ def title_of(viewing: Viewing, index: int) -> str:
     number = str(index + 1) if len(viewing.views) > 1 else ""
     title = " · ".join(filter(None, (number, time, ref.view, ref.phase, caption)))
     return f"Image {number} of {len(viewing.views)}" if number and title == number else title
+
+
+def sequence_name(view: ImageView) -> str:
+    """What tells it from the other volumes of its visit."""
+    ref = view.ref
+    caption = ref.caption if len(ref.caption or "") <= SHORT_CAPTION else ""
+    words = " ".join(filter(None, (ref.view, ref.phase, caption)))
+    if view.is_other_series:
+        words = "another series"
+    return f"{words} ({view.index + 1})" if words else f"image {view.index + 1}"
 
 
 def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Display) -> PaneContent | None:
@@ -77,7 +88,7 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
     if alignment and frame.image:
         later = viewing.visit_of(frame.index).label
         if alignment.poor:
-            notes.append("The fit is poor. Do not rely on this alignment.")
+            notes.append(_POOR_FIT)
         if comparison.mode is Mode.SUBTRACT and alignment.difference.window:
             image, window = alignment.difference, alignment.difference.window
             title = f"{later} minus {viewing.visit_of(index).label}: white is more"
@@ -85,6 +96,14 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
             image, source, window, title = frame.image, frame, frame.window, title_of(viewing, frame.index)
         else:
             image, title = alignment.aligned, f"{title} · aligned to {later}"
+    subtraction = comparison.subtraction
+    if subtraction and subtraction.image == index and subtraction.alignment.difference.window:
+        image, window = subtraction.alignment.difference, subtraction.alignment.difference.window
+        title = (
+            f"{sequence_name(view)} minus {sequence_name(viewing.views[subtraction.minus])}: white is more"
+        )
+        if subtraction.alignment.poor:
+            notes.append(_POOR_FIT)
     if view.is_other_series:
         chosen = next(each.label for each in view.image.series_choices if each.key == view.image.series)
         notes.insert(0, f"Not the sample’s own series: {chosen}.")
@@ -94,7 +113,7 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
     look = Look(
         window,
         min(source.frame, image.frames - 1),
-        source.invert and comparison.mode is not Mode.SUBTRACT,
+        source.invert and comparison.difference_in(index) is None,
         display.slab_mm if image.is_volume else 0,
         view.visible_overlays if display.overlays and alignment is None else (),
         display.fill_masks,
@@ -111,8 +130,8 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
         look,
         title,
         notes,
-        not alignment,
-        not alignment and not view.is_other_series,
+        not alignment and image is view.image,
+        comparison.shows_itself(index) and not (view.is_other_series or frame.is_other_series),
     )
     if display.overlays:
         content.boxes = _boxes(viewing, index, content)

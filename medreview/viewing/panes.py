@@ -1,14 +1,12 @@
 """The open sample's images: which panes show them, and how a move in one carries to the others."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass
 
 import numpy as np
 
 from medreview.domain.sample import Region, Sample
 from medreview.domain.visits import Visit, differing_views, visits_of
-from medreview.evidence.calipers import Caliper, Measurement, read_caliper
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.plane import PlaneName, ScreenMap, Viewport
@@ -57,14 +55,8 @@ class Viewing:
         self.is_pointing = False  # The reader has placed the crosshair, so it shows in full.
         self.selected_region: int | None = None  # Has handles, and can be dragged.
         self.highlighted_region: int | None = None  # The evidence of the chosen trace step.
-        self.calipers = [
-            replace(caliper, image=index)
-            for index, key in enumerate(self.keys)
-            for caliper in case.calipers.get(key, ())
-        ]
         self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
         self.models_regions: list[tuple[Region, int]] = []
-        self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
         self._rects: Mapping[PaneSpec, Rect] = {}  # Of the panes on screen.
         self._large: list[PaneSpec] = []
         self._new = {view.index for view in self.views if view.image is None}  # To the case's view.
@@ -81,8 +73,7 @@ class Viewing:
         self.swapped, self.plane, self._is_plane_set = before.swapped, before.plane, before._is_plane_set
         if self.has_images_of(before):
             self.alone, self.enlarged, self.active = before.alone, before.enlarged, before.active
-            self.hidden_visits, self.calipers = before.hidden_visits, before.calipers
-            self._readings, self._front_image = before._readings, before._front_image
+            self.hidden_visits, self._front_image = before.hidden_visits, before._front_image
             self.comparison = before.comparison
             self.comparison.views = self.views
             return
@@ -102,8 +93,6 @@ class Viewing:
 
     def leave(self) -> None:
         """Hands the case what is held here by an image's index."""
-        for index, key in enumerate(self.keys):
-            self.case.calipers[key] = [caliper for caliper in self.calipers if caliper.image == index]
         for earlier, (later, alignment) in self.comparison.results.items():
             self.case.alignments[self.keys[earlier], self.keys[later]] = alignment
 
@@ -154,16 +143,7 @@ class Viewing:
         self.views[index] = self.case.views[key] = self.views[index].with_series(series)
         self._new.add(index)
         self.case.alignments = {pair: each for pair, each in self.case.alignments.items() if key not in pair}
-        self.calipers = [caliper for caliper in self.calipers if caliper.image != index]
         self.comparison.reset()
-
-    def reading_of(self, caliper: Caliper) -> Measurement:
-        """Worked out once, since every paint asks."""
-        if caliper not in self._readings:
-            image = self.views[caliper.image].image
-            assert image is not None
-            self._readings[caliper] = read_caliper(caliper, image)
-        return self._readings[caliper]
 
     # Panes
 
@@ -396,7 +376,7 @@ class Viewing:
 
     def _carry(self, view: ImageView, shift: Array) -> None:
         """By millimetres, not slices. A cursor may leave its scan, so that coming back keeps the offset."""
-        if view.image and view.image.is_volume:
+        if view.image and view.image.is_volume and not self.comparison.matching:
             for other in self._linked(view, Link.SCROLL):
                 if other.image and other.image.is_volume:
                     other.cursor = other.cursor + shift

@@ -61,7 +61,11 @@ class Placement:
         content = self._content
         if not self._comparison.shows_itself(self.view.index):
             return False
-        if (caliper.image, caliper.axis, caliper.frame) != (identity_of(self.view), self.axis, content.look.frame):
+        if (caliper.image, caliper.axis, caliper.frame) != (
+            identity_of(self.view),
+            self.axis,
+            content.look.frame,
+        ):
             return False
         slices = content.plane.grid.nearest_index(self.to_pane(caliper.points))[:, content.plane.axis]
         return bool(slices.min() <= content.slice_index <= slices.max())

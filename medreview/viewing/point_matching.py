@@ -6,7 +6,7 @@ import numpy as np
 
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
-from medreview.imaging.point_fitting import LEAST_PAIRS, PointFit, fit_points
+from medreview.imaging.point_fitting import LEAST_PAIRS, PointFit, UnfitPoints, fit_points
 
 
 @dataclass
@@ -27,9 +27,9 @@ class PointMatching:
     def points_on(self, index: int) -> list[Array]:
         return {self.earlier: self.points[::2], self.later: self.points[1::2]}.get(index, [])
 
-    def fit(self) -> PointFit | None:
-        """None while there are too few. Raises `UnfitPoints`, which says what to do."""
+    def fit(self) -> PointFit:
+        """Of the whole pairs. `UnfitPoints` says what to do."""
         if self.pairs < LEAST_PAIRS:
-            return None
+            raise UnfitPoints(f"It takes {LEAST_PAIRS} pairs of points to align.")
         whole = np.array(self.points[: 2 * self.pairs])
         return fit_points(*self.images, whole[::2], whole[1::2])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # The window starts its first worker before it has imported N
     from medreview.imaging.grid import Array, Grid
     from medreview.imaging.image import Image
     from medreview.imaging.masks import Mask
+    from medreview.imaging.point_fitting import PointFit
     from medreview.imaging.scene import Scene, Shot
 
 
@@ -37,10 +38,16 @@ def read_mask(path: Path, target: Grid, located: bool) -> Mask:
     return masks.read_mask(path, target, located)
 
 
-def align(earlier: Image, later: Image) -> Alignment:
+def align(earlier: Image, later: Image, same_visit: bool) -> Alignment:
     from medreview.imaging import registration
 
-    return registration.align(earlier, later)
+    return registration.align(earlier, later, same_visit)
+
+
+def align_by_points(earlier: Image, later: Image, fit: PointFit) -> Alignment:
+    from medreview.imaging import registration
+
+    return registration.align_by_points(earlier, later, fit)
 
 
 def render_scene(scene: Scene | None, shot: Shot) -> Array:

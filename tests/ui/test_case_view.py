@@ -146,7 +146,7 @@ def test_a_blinded_question_inherits_nothing_from_one_that_showed_its_answer(ope
     app.press("Right")
     content = app.panes[0].content
     assert (content.slice_index, content.boxes, shown_masks(app)) == (20, [], set())
-    assert content.viewport.zoom < close and app.viewing.calipers == []
+    assert content.viewport.zoom < close and app.measured == []
 
 
 def test_subsets_of_the_visits_keep_each_film_s_zoom_measurements_and_alignment(open_window, tmp_path):
@@ -170,7 +170,7 @@ def test_subsets_of_the_visits_keep_each_film_s_zoom_measurements_and_alignment(
         app.press("Right")
         count = len(app.viewing.views)
         assert [pane.content.viewport.zoom for pane in app.panes] == pytest.approx([2] * count)
-        assert [caliper.image for caliper in app.viewing.calipers] == [count - 1]
+        assert [index for index, _ in app.measured] == [count - 1]
         assert app.viewing.comparison.mode is (Mode.ALIGNED if count == 2 else Mode.OFF)
 
 

@@ -23,7 +23,7 @@ from medreview.store.runs import RunStore
 from medreview.ui.models.grid_view import GridView
 from medreview.ui.models.load_dialog import LoadDialog
 from medreview.ui.models.scatter_view import ScatterView, run_marks
-from medreview.ui.viewer import pane_marks
+from medreview.ui.viewer import marks, pane_marks
 
 PINK = (0xFF, 0x9D, 0xE2)
 
@@ -257,10 +257,11 @@ def test_a_grade_counts_only_against_the_reference_that_it_was_given_for(open_wi
 def test_labels_of_boxes_with_one_top_edge_do_not_cover_each_other(open_window, tmp_path, monkeypatch):
     places = {}
 
-    def note_place(painter, text, x, y, align, colour):
-        places[text] = QRectF(x, y, *pane_marks.label_size(painter, text, colour))
+    def note_place(painter, pane, text, colour, wanted, step, taken):
+        marks.draw_plate(painter, pane, text, colour, wanted, step, taken)
+        places[text] = taken[-1]
 
-    monkeypatch.setattr(pane_marks, "draw_label", note_place)
+    monkeypatch.setattr(pane_marks, "draw_plate", note_place)
     corners = [(20, 0), (22, 0), (20, 50), (22, 50), (24, 50)]
     regions = [{"box": [x, y, 80, 80], "label": f"finding at {x}, {y}"} for x, y in corners]
     app = open_window(

@@ -79,6 +79,7 @@ class ViewerControls:
         self.select_region = viewer.select_region
         self.rearrange = viewer.rearrange
         self.refresh = viewer.refresh
+        self.delete_measurement = viewer.tools.delete
         self.put_into_answer = viewer.tools.put_into_answer
         self.put_into_trace = viewer.tools.put_into_trace
 

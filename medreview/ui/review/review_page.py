@@ -202,8 +202,8 @@ class ReviewPage(QWidget):
             "consistent": review.accept,
             "save": review.save,
             "skip": review.skip,
-            "undo": review.undo,
-            "redo": review.redo,
+            "undo": partial(self._undo, review),
+            "redo": partial(self._redo, review),
             "revert": review.revert,
             "cancel": self._cancel,
             "note": self.verdict_bar.write_note,
@@ -252,6 +252,14 @@ class ReviewPage(QWidget):
 
     def _keep_widths(self) -> None:
         self._services.preferences.set("column_widths", self._splitter.saveState())
+
+    def _undo(self, review: Review) -> None:
+        if not self.viewer.undo():
+            review.undo()
+
+    def _redo(self, review: Review) -> None:
+        if not self.viewer.tools.redo():
+            review.redo()
 
     def _cancel(self) -> None:
         if not self.viewer.cancel() and self.review:

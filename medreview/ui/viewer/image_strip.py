@@ -30,7 +30,13 @@ class Timeline(QWidget):
         self._state = state
         self.visit_buttons: list[QToolButton] = []
         self._visits = row(spacing=3)
-        texts = {"align": "Align", "flicker": "Flicker", "subtract": "Subtract", "swap": "Swap"}
+        texts = {
+            "align": "Align",
+            "match": "Match points",
+            "flicker": "Flicker",
+            "subtract": "Subtract",
+            "swap": "Swap",
+        }
         buttons = [actions.button(action_id, text) for action_id, text in texts.items()]
         line = row(self._visits, STRETCH, *buttons, spacing=2)
         line.setContentsMargins(6, 2, 6, 0)
@@ -87,7 +93,7 @@ class ImageStrip(QFrame):
         if viewing and serial:
             self.timeline.show_visits(viewing)
         for button in self._uses:
-            button.setVisible(bool(viewing and viewing.calipers))
+            button.setVisible(button.defaultAction().isEnabled())
 
     def show_notice(self, text: str, is_warning: bool = False) -> None:
         warning = text if is_warning else ""

@@ -41,7 +41,7 @@ class Measuring:
         review = self._review
         if review is None or review.current is None or view.image is None:
             return []
-        at_its_path = review.work.measurements.on(review.current, view.ref.path)
+        at_its_path = review.work.measurements.on(review.current, view.ref.path, review.is_blind)
         return [caliper for caliper in at_its_path if caliper.image == identity_of(view)]
 
     def shown_in(self, placement: Placement) -> list[Caliper]:
@@ -101,6 +101,6 @@ class Measuring:
             if caliper.id not in staying:
                 review.work.measurements.delete(review.current, caliper)
         for caliper in added:
-            review.work.measurements.keep(review.current, caliper)
+            review.work.measurements.keep(review.current, caliper, review.is_blind)
         self.select(added[-1].id if added else None)
         self.unfinished = self.dragged = None

@@ -11,6 +11,7 @@ from medreview.ui.viewer import gestures, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
+from medreview.ui.viewer.view_gestures import Gesture
 from medreview.ui.widgets.basic import plain_tip
 from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
@@ -33,7 +34,7 @@ class Pane(QWidget):
         self.pointer: Array | None = None
         self.caption = ""
         self.is_painted = False  # With this sample's image, or with the reason why there is none.
-        self.gesture: gestures.Gesture | None = None
+        self.gesture: Gesture | None = None
         self._picture = PanePicture(self)
         self._wheel = 0
         self.setMouseTracking(True)
@@ -103,7 +104,7 @@ class Pane(QWidget):
                 snapshot = self.snapshot()
                 self._picture.draw(painter, self.content, snapshot.image_area, self.is_small)
                 if self._state.display.overlays:
-                    pane_marks.draw(painter, snapshot, viewing)
+                    pane_marks.draw(painter, snapshot, viewing, self._state.measuring)
                 pane_text.draw(painter, snapshot, viewing)
         if not self.is_painted and (view.problem or (self.content and not view.is_loading)):
             self.is_painted = True
@@ -136,7 +137,7 @@ class Pane(QWidget):
                 self._come_to_front()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._state.tool or event.button() != Qt.MouseButton.LeftButton:
+        if gestures.takes_double_click(self._state) or event.button() != Qt.MouseButton.LeftButton:
             self.mousePressEvent(event)
         else:
             self._state.toggle_enlarged(self._clicked or self.spec)  # The first click may have moved it.

@@ -1,19 +1,20 @@
 """The lines on a pane: crosshair, boxes and calipers."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
-from medreview.evidence.calipers import Caliper, Shape
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
+from medreview.ui.viewer.caliper_marks import draw_calipers, draw_matching_points
+from medreview.ui.viewer.marks import draw_handles, draw_line, draw_plate, plate_size
+from medreview.ui.viewer.measuring import Measuring
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
-from medreview.ui.viewer.pane_text import draw_label, label_size
 from medreview.ui.widgets import theme
 from medreview.viewing.pane_content import BoxOutline
 from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE, Viewing
+from medreview.viewing.placement import Placement
 
-_MOST_STACKED = 12
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
 _TICK = 8
 _CROSSHAIR = QColor(90, 162, 240, 130)
@@ -24,25 +25,18 @@ _SCORED_BOXES = {  # Colour, line and width.
 }
 
 
-def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing) -> None:
+def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing, measuring: Measuring) -> None:
     content, screen = pane.content, pane.screen
     if content.image.is_volume:
         point = screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor))
         (_draw_crosshair if viewing.is_pointing else _draw_ticks)(painter, screen, point)
     taken: list[QRectF] = []
     for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
-        _draw_box(painter, screen, box, viewing, taken)
-    if not content.is_measurable:
-        return
-    here = (pane.spec.image, content.plane.axis, content.look.frame, content.slice_index)
-    for caliper in viewing.calipers:
-        if (caliper.image, caliper.axis, caliper.frame, content.plane.slice_at(caliper.points[0])) == here:
-            _draw_caliper(painter, screen, caliper, viewing.reading_of(caliper).text)
-
-
-def handles_of(corners: Array) -> Array:
-    """The four corners, then the middle of each side."""
-    return np.concatenate([corners, (corners + np.roll(corners, -1, axis=0)) / 2])
+        _draw_box(painter, pane, box, viewing, taken)
+    placement = Placement(viewing.comparison, viewing.views[pane.spec.image], content)
+    draw_calipers(painter, pane, placement, measuring, taken)
+    if viewing.comparison.matching:
+        draw_matching_points(painter, pane, viewing.comparison.matching, taken)
 
 
 def _draw_crosshair(painter: QPainter, screen: ScreenMap, point: Array) -> None:
@@ -72,8 +66,9 @@ def _draw_ticks(painter: QPainter, screen: ScreenMap, point: Array) -> None:
 
 
 def _draw_box(
-    painter: QPainter, screen: ScreenMap, box: BoxOutline, viewing: Viewing, taken: list[QRectF]
+    painter: QPainter, pane: PaneSnapshot, box: BoxOutline, viewing: Viewing, taken: list[QRectF]
 ) -> None:
+    screen = pane.screen
     corners = screen.to_screen(box.corners)
     (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     if min(right, bottom) < 0 or left > screen.size[0] or top > screen.size[1]:
@@ -81,25 +76,25 @@ def _draw_box(
     selected = box.editable and box.region == viewing.selected_region
     stressed = box.region is not None and box.region in (viewing.selected_region, viewing.highlighted_region)
     colour, style, width = _line_of(box)
-    painter.setPen(QPen(QColor(colour), 3 if stressed and not selected else width, style))
-    painter.drawPolygon([QPointF(x, y) for x, y in corners.tolist()])
+    draw_line(
+        painter, np.vstack([corners, corners[0]]), colour, style, 3 if stressed and not selected else width
+    )
     if selected:
+        middles = (corners + np.roll(corners, -1, axis=0)) / 2
         has_room_for_all = np.ptp(corners, axis=0).min() > 50
-        for x, y in (handles_of(corners) if has_room_for_all else corners).tolist():
-            painter.fillRect(QRectF(x - 2, y - 2, 5, 5), QColor(colour))
+        draw_handles(painter, np.vstack([corners, middles]) if has_room_for_all else corners, colour)
     text = box.label[:60]
     if not text:
         return
-    wide, high = label_size(painter, text, colour)
+    size = plate_size(text)
+    high = size.height()
     if box.is_ghost or box.reader in _SCORED_BOXES:
         x, y, step = left, bottom + 3, high
     elif box.reader is not None:
         x, y, step = right + 3, top, high
     else:
         x, y, step = left, top - 4 - high, -high
-    place = free_place(QRectF(x, y, wide, high), step, QSizeF(*screen.size), taken)
-    taken.append(place)
-    draw_label(painter, text, place.left(), place.top(), (0, 0), colour)
+    draw_plate(painter, pane, text, colour, QRectF(QPointF(x, y), size), step, taken)
 
 
 def _line_of(box: BoxOutline) -> tuple[str, Qt.PenStyle, int]:
@@ -109,38 +104,4 @@ def _line_of(box: BoxOutline) -> tuple[str, Qt.PenStyle, int]:
         return "#d8dde3", Qt.PenStyle.DotLine, 1
     colour = theme.BOX if box.reader is None else theme.READERS[box.reader % len(theme.READERS)]
     style = Qt.PenStyle.DashLine if box.role == "prompt" else Qt.PenStyle.SolidLine
-    return colour, style, 1
-
-
-def free_place(wanted: QRectF, step: float, pane: QSizeF, taken: list[QRectF]) -> QRectF:
-    """In the pane and off other labels: a few steps away from the box, else towards it."""
-    left = max(min(wanted.left(), pane.width() - wanted.width()), 0)
-    lowest = max(pane.height() - wanted.height(), 0)
-    first = QRectF(QPointF(round(left), round(max(min(wanted.top(), lowest), 0))), wanted.size())
-    places = (first.translated(0, way * count) for way in (step, -step) for count in range(_MOST_STACKED))
-    inside = (place for place in places if 0 <= place.top() <= lowest)
-    return next((place for place in inside if not any(map(place.intersects, taken))), first)
-
-
-def _draw_caliper(painter: QPainter, screen: ScreenMap, caliper: Caliper, text: str) -> None:
-    ends = screen.to_screen(screen.plane.grid.to_voxel(caliper.points))
-    points = [QPointF(x, y) for x, y in ends.tolist()]
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(QColor(theme.CALIPER), 1.4))
-    if caliper.shape is Shape.ELLIPSE:
-        # Drawn along the voxel axes, as it is measured, which differs from the screen's on a tilted scan.
-        first, second = np.linalg.solve(screen.matrix, (ends[1] - ends[0]) / 2)
-        angles = np.linspace(0, 2 * np.pi, 64)
-        outline = np.column_stack(
-            [first * np.cos(angles), second * np.sin(angles)]
-        ) @ screen.matrix.T + ends.mean(axis=0)
-        painter.drawPolyline([QPointF(x, y) for x, y in outline.tolist()])
-    else:
-        for start, end in zip(points[::2], points[1::2], strict=True):
-            painter.drawLine(QLineF(start, end))
-        for point in points:
-            painter.drawEllipse(point, 2, 2)
-    painter.restore()
-    x, y = ends[:, 0].mean(), ends[:, 1].max() + 6
-    draw_label(painter, text, x, y, (float(np.clip(x / screen.size[0], 0, 1)), 0), theme.CALIPER)
+    return colour, style, 2

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from medreview.review.loop import Review
+from medreview.ui.viewer.measuring import Measuring
 from medreview.viewing.layouts import CaseKind, Layout
 from medreview.viewing.pane_content import Display
 from medreview.viewing.panes import PaneSpec, Viewing
@@ -24,6 +25,7 @@ class ViewerState(QObject):
         self.display = Display()
         self.layouts: dict[CaseKind, Layout] = {}  # Those that the reader has chosen.
         self.tool: str | None = None  # The id of its action.
+        self.measuring = Measuring()
 
     def choose_tool(self, tool: str | None) -> None:
         self.tool = tool
@@ -54,11 +56,19 @@ class ViewerState(QObject):
             return
         self.focus_wanted.emit()
         viewing.selected_region, viewing.highlighted_region = index, None
+        self.measuring.select(None)
         if jump and index is not None:
             self.display.overlays = True
             viewing.show_region(index)
         self.layout_changed.emit()
         self.region_selected.emit()
+
+    def select_caliper(self, caliper_id: str | None) -> None:
+        """In the place of any box, so that it is clear what Delete would delete."""
+        if self.viewing and self.viewing.selected_region is not None:
+            self.select_region(None)
+        self.measuring.select(caliper_id)
+        self.layout_changed.emit()
 
     def show_edits(self) -> None:
         """Shows the sample as the review now has it."""

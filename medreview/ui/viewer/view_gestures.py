@@ -129,7 +129,10 @@ class PickPoint(Gesture):
         self._looking.drag(point, shift)
 
     def click(self) -> None:
-        matching, lps = self.viewing.comparison.matching, self.placement.grid.to_lps(self.pane.voxel_at(self.start))
+        matching, lps = (
+            self.viewing.comparison.matching,
+            self.placement.grid.to_lps(self.pane.voxel_at(self.start)),
+        )
         if matching and self.pane.spec.image == matching.next_image and self.placement.grid.contains(lps):
             self.put_crosshair(self.start)
             matching.points.append(lps)

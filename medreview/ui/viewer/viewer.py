@@ -11,7 +11,6 @@ from medreview.domain.sample import Step
 from medreview.imaging.grid import Array
 from medreview.review.loop import Images, Review
 from medreview.ui.viewer.compare_commands import CompareCommands
-from medreview.ui.viewer.gestures import TOOLS
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.pane_grid import PaneGrid
 from medreview.ui.viewer.state import ViewerState
@@ -46,7 +45,7 @@ class Viewer(QWidget):
         self._announced = False
         actions = services.actions
         self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, services)
-        self.compare = CompareCommands(state, actions, services.jobs)
+        self.compare = CompareCommands(state, actions, services.jobs, self)
         self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
         self.grid = PaneGrid(state, services.main_thread)
         layout = column(self.toolbar, self.grid, self.strip, spacing=0)
@@ -87,6 +86,7 @@ class Viewer(QWidget):
         """Within a case the view stays put."""
         review, before = self.review, self.viewing
         viewing = self.state.viewing = self._next_viewing()
+        self.state.measuring.open_sample(review)
         is_open = review is not None and not review.is_blind
         self.reported = reported_in(viewing.original) if viewing and is_open else Reported()
         self.strip.trajectories.courses = self.reported.courses
@@ -96,8 +96,6 @@ class Viewer(QWidget):
             if viewing.comparison is not before.comparison:
                 self.compare.suspend()
         else:
-            if self.state.tool and TOOLS[self.state.tool].edits_sample:
-                self.state.tool = None
             self.view_commands.reset()
             self.compare.reset()
             self.grid.clear()
@@ -139,13 +137,20 @@ class Viewer(QWidget):
 
     def cancel(self) -> bool:
         """Backs out of one thing, and says whether there was any."""
-        if self.state.tool:
-            self.state.choose_tool(None)
+        if any(pane.gesture for pane in self.grid.panes):
+            self.grid.abandon_gestures()
+            self.refresh()
+        elif self.tools.cancel() or self.compare.cancel():
+            return True
         elif self.viewing and self.viewing.selected_region is not None:
             self.select_region(None)
         else:
             return False
         return True
+
+    def undo(self) -> bool:
+        """Takes back a point or a change to a measurement, if that is what the reader did last."""
+        return self.compare.take_back_point() or self.tools.undo()
 
     def rearrange(self) -> None:
         """After a change to which panes there are, or to what can be done with them."""
@@ -192,11 +197,12 @@ class Viewer(QWidget):
         self.grid.await_paint()
 
     def _show_notice(self) -> None:
-        doing = "Aligning…" if self.compare.is_aligning else self.tools.status
+        doing = self.compare.step or self.tools.status
         if doing or self.viewing is None:
             self.strip.show_notice(doing)
         else:
-            self.strip.show_notice(self.compare.problem or self.viewing.notice, is_warning=True)
+            warning = self.compare.warning or self.viewing.notice
+            self.strip.show_notice(self.compare.remaining_error or warning, not self.compare.remaining_error)
 
     def _save_picture(self) -> None:
         picture = self.grid.grab()

@@ -27,4 +27,5 @@ def upgrade() -> None:
         sa.Column("axis", sa.Integer, nullable=False),
         sa.Column("frame", sa.Integer, nullable=False),
         sa.Column("points", sa.JSON, nullable=False),
+        sa.Column("saw_answer", sa.Boolean, nullable=False),
     )

@@ -132,6 +132,8 @@ class SamplePanel(QWidget):
         return self._viewer.viewing.selected_region if self._viewer.viewing else None
 
     def _delete(self) -> None:
+        if self._viewer.delete_measurement():
+            return
         if self._selected_region is not None:
             self.boxes.delete(self._selected_region)
         else:
