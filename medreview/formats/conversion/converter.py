@@ -8,7 +8,7 @@ from typing import Any
 
 from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import STRAY_KEY, Sample
-from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, Layout, fields_for, names_in
+from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, FileLayout, fields_for, names_in
 from medreview.formats.fields.answers import complete_answer, letter_in
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest, place_boxes
 from medreview.formats.fields.lomevqa_tasks import task_in_name
@@ -50,7 +50,7 @@ class Converter:
     is_case = False  # Its records hold no question, and ask for the diagnosis.
     fits_tasks = False  # Then it places bare boxes itself, because their role depends on the task.
 
-    def __init__(self, layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> None:
+    def __init__(self, layout: FileLayout, mapping: Mapping[str, str], source: SourceFile) -> None:
         self.layout, self.mapping, self.source = layout, mapping, source
         self.named_task = task_in_name(source.path)
         self._specs = {**self.layout.steps, **self.mapping}

@@ -31,7 +31,7 @@ _IMAGE_COLUMN = re.compile(r"(?:image|img)(?:path)?(\d+)(?:path)?")
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     """A benchmark's, as `resources/formats/layouts.toml` describes it."""
 
     name: str

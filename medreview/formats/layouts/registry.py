@@ -9,7 +9,7 @@ from medreview.formats.conversion.converter import Converter
 from medreview.formats.conversion.mapping import (
     MAPPING_KEYS,
     NESTED,
-    Layout,
+    FileLayout,
     field_names,
     fields_for,
     names_in,
@@ -32,8 +32,8 @@ from medreview.formats.layouts.vlmevalkit import VlmEvalKit
 from medreview.runtime.resource_files import resource_table
 from medreview.store.dataset import Dataset
 
-NATIVE = Layout("medreview", "MedReview samples")
-ANY_TABLE = Layout("mapped", "Any other, by a field mapping")
+NATIVE = FileLayout("medreview", "MedReview samples")
+ANY_TABLE = FileLayout("mapped", "Any other, by a field mapping")
 
 # A layout that is not here is only a mapping.
 _CONVERTERS: dict[str, type[Converter]] = {
@@ -52,8 +52,10 @@ _CONVERTERS: dict[str, type[Converter]] = {
 
 
 @cache
-def layouts() -> dict[str, Layout]:
-    described = {name: Layout(name, **layout) for name, layout in resource_table("formats/layouts").items()}
+def layouts() -> dict[str, FileLayout]:
+    described = {
+        name: FileLayout(name, **layout) for name, layout in resource_table("formats/layouts").items()
+    }
     return {NATIVE.name: NATIVE} | described | {ANY_TABLE.name: ANY_TABLE}
 
 
@@ -64,13 +66,13 @@ def known_names() -> frozenset[str]:
     return frozenset(plain_name(name) for spec in specs for name in names_in(spec))
 
 
-def layout_named(name: str) -> Layout:
+def layout_named(name: str) -> FileLayout:
     if name.casefold() not in layouts():
         raise MedReviewError(f"There is no format {name!r}. Choose from: {', '.join(layouts())}.")
     return layouts()[name.casefold()]
 
 
-def layout_of(records: Sequence[Fields], is_json: bool, named_task: str | None = None) -> Layout:
+def layout_of(records: Sequence[Fields], is_json: bool, named_task: str | None = None) -> FileLayout:
     images = next((record["images"] for record in records if record.get("images")), None)
     first = images[0] if is_json and isinstance(images, list) and "question" in records[0] else None
     if not (isinstance(first, dict) and "path" in first):
@@ -84,7 +86,7 @@ def layout_of(records: Sequence[Fields], is_json: bool, named_task: str | None =
     return NATIVE if _needs_no_mapping(records) else ANY_TABLE
 
 
-def mapping_of(layout: Layout, records: Sequence[Fields]) -> dict[str, str]:
+def mapping_of(layout: FileLayout, records: Sequence[Fields]) -> dict[str, str]:
     """A described layout names only the fields that it does not call as we do."""
     if not layout.marks:
         proposed = proposed_mapping(records)
@@ -94,7 +96,7 @@ def mapping_of(layout: Layout, records: Sequence[Fields]) -> dict[str, str]:
     return {key: mapping[key] for key in MAPPING_KEYS if key in mapping}
 
 
-def converter_for(layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> Converter:
+def converter_for(layout: FileLayout, mapping: Mapping[str, str], source: SourceFile) -> Converter:
     return _CONVERTERS.get(layout.name, Converter)(layout, mapping, source)
 
 
@@ -104,7 +106,7 @@ def converter_of(dataset: Dataset) -> Converter:
     return converter_for(layout_named(dataset.format), mapping, SourceFile(Path(dataset.origin)))
 
 
-def _is_in(layout: Layout, records: Sequence[Fields]) -> bool:
+def _is_in(layout: FileLayout, records: Sequence[Fields]) -> bool:
     if not all(fields_for(mark, records[0]) for mark in layout.marks):
         return False
     if not layout.has_common_marks:

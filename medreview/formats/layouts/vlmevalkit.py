@@ -6,14 +6,14 @@ from functools import cached_property
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
-from medreview.formats.conversion.mapping import Layout, fields_for
+from medreview.formats.conversion.mapping import FileLayout, fields_for
 from medreview.formats.files import open_source
 from medreview.formats.files.embedded import Embedded
 from medreview.formats.files.source import Fields, SourceFile
 
 
 class VlmEvalKit(Converter):
-    def __init__(self, layout: Layout, mapping: Mapping[str, str], source: SourceFile) -> None:
+    def __init__(self, layout: FileLayout, mapping: Mapping[str, str], source: SourceFile) -> None:
         super().__init__(layout, mapping, source)
         self._earlier: dict[str, object] = {}
 
