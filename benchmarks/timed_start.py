@@ -16,6 +16,11 @@ moments: list[float] = []
 run_events = QApplication.exec
 
 
+def has_all_masks(page: Any) -> bool:
+    """A verdict may not wait for them, but napari is timed with them all."""
+    return not any(view.lacks_masks for view in page.viewer.viewing.views)
+
+
 def watched_exec(*_: object) -> int:
     window: Any = next(each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
 
@@ -25,7 +30,8 @@ def watched_exec(*_: object) -> int:
             key = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Shift, Qt.KeyboardModifier.NoModifier)
             QApplication.sendEvent(window, key)
             moments.append(time.time())
-        elif page and page.review and page.review.images.name == "SHOWN":
+        elif page and page.review and page.review.images.name == "SHOWN" and has_all_masks(page):
+            QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # Paints the last of them.
             print(moments[0], time.time())
             window.close()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from medreview.domain.sample import Sample
 from medreview.imaging.colours import is_lesion
@@ -48,13 +49,14 @@ def opening_window(sample: Sample, image: Image) -> Window:
     return image.window
 
 
-def _is_spelt(name: str, words: set[str]) -> bool:
+def _is_spelt(name: str, words: frozenset[str]) -> bool:
     return bool(_words(name)) and _words(name) <= words
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(4096)  # Each mask that arrives has every name looked at again.
+def _words(text: str) -> frozenset[str]:
     found = re.findall(r"[a-z]+", text.lower())
-    return {
+    return frozenset(
         next((same for same, pattern in _SAME_THING.items() if re.fullmatch(pattern, word)), word)
         for word in set(found)
-    }
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from medreview.domain.errors import MedReviewError
 from medreview.evidence.lesions import lesions_of
 from medreview.evidence.mri.brats import brats_names
 from medreview.imaging.colours import is_lesion
@@ -36,17 +37,19 @@ class HeldMask:
 
     def _structures(self, naming: Naming, image: Image, process: WorkerProcess) -> list[Structure]:
         name, label = naming
-        structures = []
-        for each in self._with_known_names(image).named(name, label):
-            structure = replace(each, mask=name)
-            if is_lesion(structure.name):
-                has_volume = image.is_volume and image.calibrated
-                lesions = process.call(lesions_of, structure, image.grid, has_volume)
-                counted = sum(np.count_nonzero(lesion.voxels) for lesion in lesions)
-                has_specks = bool(counted < np.count_nonzero(structure.voxels))
-                structure = replace(structure, lesions=lesions, has_specks=has_specks)
-            structures.append(structure)
-        return structures
+        named = [replace(each, mask=name) for each in self._with_known_names(image).named(name, label)]
+        return [self._split(each, image, process) if is_lesion(each.name) else each for each in named]
+
+    def _split(self, structure: Structure, image: Image, process: WorkerProcess) -> Structure:
+        try:
+            lesions = process.call(lesions_of, structure, image.grid, image.is_volume and image.calibrated)
+        except MedReviewError as error:  # As when the user's rules are broken. The mask still shows.
+            self.mask.warnings.append(f"Mask {self.path.name}: its lesions are not listed. {error}")
+            return structure
+        counted = sum(np.count_nonzero(lesion.voxels) for lesion in lesions)
+        return replace(
+            structure, lesions=lesions, has_specks=bool(counted < np.count_nonzero(structure.voxels))
+        )
 
     def _with_known_names(self, image: Image) -> Mask:
         structures = self.mask.structures

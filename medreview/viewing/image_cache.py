@@ -95,11 +95,13 @@ class ImageCache:
         self._loading: set[_Piece] = set()
         self._now: list[_Piece] = []
         self._soon: list[_Piece] = []
-        self._urgent: list[_Piece] = []  # Of both lists, what a verdict waits for.
+        # Of each list, what a verdict waits for.
+        self._awaited_now: list[_Piece] = []
+        self._awaited_soon: list[_Piece] = []
         self._namings: dict[_Piece, set[Naming]] = {}
         self._closed = False
         self._processes = [WorkerProcess(niceness=5), WorkerProcess(niceness=5)]
-        # The second never prefetches, so an image that is wanted now waits for no other.
+        # The second reads only what a verdict waits for, so an image that is wanted now waits for no other.
         self._threads = [
             threading.Thread(target=self._work, args=(process, index == 0), name="load", daemon=True)
             for index, process in enumerate(self._processes)
@@ -110,7 +112,8 @@ class ImageCache:
     def want(self, now: Sequence[ImageRequest], soon: Sequence[ImageRequest] = ()) -> None:
         with self._changed:
             self._now, self._soon = _pieces(now, with_later=True), _pieces(soon, with_later=True)
-            self._urgent = _pieces([*now, *soon], with_later=False)
+            self._awaited_now = _pieces(now, with_later=False)
+            self._awaited_soon = _pieces(soon, with_later=False)
             self._namings = {}
             for request in (*now, *soon):
                 for name, path, label in request.masks:
@@ -194,8 +197,10 @@ class ImageCache:
             while not self._closed:
                 # A mask is read sooner than a process starts.
                 piece = next((each for each in self._missing(prefetch) if masks_too or not each[2]), None)
-                if piece:
+                # The first process has its libraries loaded, so it has first pick.
+                if piece and (prefetch or self._loading):
                     self._loading.add(piece)
+                    self._changed.notify_all()
                     path, series, mask = piece
                     if mask is None:
                         return _Task(piece)
@@ -205,14 +210,15 @@ class ImageCache:
             return None
 
     def _missing(self, prefetch: bool) -> Iterator[_Piece]:
-        allowed = set(self._now)
+        pieces = list(self._awaited_now)
         if prefetch:
             taken = sum(_size(self._held.get(piece)) for piece in {*self._now, *self._soon})
             has_room = taken < self.limit_bytes / 2
-            allowed.update(piece for piece in self._soon if has_room or piece[2])
-        for piece in (*self._urgent, *self._now, *self._soon):
-            if piece in allowed and piece not in self._loading and self._can_be_read(piece):
-                yield piece
+            later = list(self._awaited_soon)
+            if self._loading.isdisjoint(self._awaited_now):  # They would take a core from it.
+                later += self._now + self._soon
+            pieces += [piece for piece in later if has_room or piece[2]]
+        return (piece for piece in pieces if piece not in self._loading and self._can_be_read(piece))
 
     def _can_be_read(self, piece: _Piece) -> bool:
         path, series, mask = piece

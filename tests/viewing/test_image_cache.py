@@ -1,10 +1,12 @@
 import threading
 import weakref
 
+import phantom
 import psutil
 import pytest
 from small_projects import write_picture
 
+from medreview.evidence.rules import rules_folder
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 
 PICTURE_BYTES = 200 * 160
@@ -78,3 +80,14 @@ def test_two_samples_with_different_mask_lists_share_what_they_have_in_common(ca
     assert loaded[0].structures[0] is loaded[1].structures[1]
     assert loaded[0].structures[0].voxels is loaded[1].structures[2].voxels
     assert [len(each.lesions) for each in loaded[1].structures] == [1, 0, 1]
+
+
+def test_a_lesion_mask_shows_although_the_users_rules_are_broken(cache, requests):
+    rules_folder().mkdir(parents=True)
+    (rules_folder() / "ct.toml").write_text("[counting")
+    volume = phantom.write_nifti(rules_folder() / "cube.nii", mask=True)
+    request = ImageRequest(str(volume), masks=(("tumor", str(volume), None),))
+    cache.want([request])
+    cache.finish()
+    assert [each.name for each in cache.get(request).structures] == ["tumor"]
+    assert "ct.toml cannot be used" in cache.get(request).warnings[0]

@@ -1,5 +1,6 @@
 """Starts the window, or saves a picture of it where there is no display."""
 
+import builtins
 import json
 import os
 import sys
@@ -56,6 +57,9 @@ def _start_qt() -> None:
         raise MedReviewError(
             f"Qt cannot start: {error}. The README's set-up command installs what it needs."
         ) from error
+    # PySide reads the source of every module imported after it, to look for `from __feature__`, which
+    # nothing here uses. That is a tenth of the start.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def _open_window() -> "MainWindow":
