@@ -93,7 +93,7 @@ class ImageView:
         """The one in which it was scanned, where thick slices tell."""
         assert self.image is not None
         spacing = self.image.grid.spacing
-        thick = (name for name in PlaneName if spacing[self.plane(name).axis] >= _THICK * np.median(spacing))
+        thick = (name for name in PlaneName if spacing[self.plane(name).axis] >= _THICK * sorted(spacing)[1])
         return next(thick, PlaneName.AXIAL) if self.image.is_volume else PlaneName.AXIAL
 
     @property
