@@ -176,7 +176,7 @@ class ProjectFile:
         if self._whereabouts() is None and self.is_gone:
             return
         self._wait_until_quiet()
-        if self._is_connected and not self._log_is_folded(LOCK_WAIT_SECONDS):
+        if self._is_connected and not self._wait_until_folded():
             self._rescue(self._copy_with_log)
             self._is_stranded = True
         self._disconnect()
@@ -262,15 +262,24 @@ class ProjectFile:
             connection.exec_driver_sql("PRAGMA schema_version").scalar()  # Any read opens the log.
             self.handle.guard_log(self._beside("-shm"))
 
-    def _log_is_folded(self, wait_seconds: float = 0) -> bool:
-        if self.log_bytes and self.handle.can_write and not self.is_gone:
-            with explained(self.path), self._engine.connect() as connection:
-                return self._fold_log(connection, wait_seconds)
+    def _wait_until_folded(self) -> bool:
+        """SQLite's own waiting would not do: it gives up at once if another program is folding the log."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while not self._log_is_folded():
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.005)
         return True
 
-    def _fold_log(self, connection: Connection, wait_seconds: float = 0) -> bool:
+    def _log_is_folded(self) -> bool:
+        if self.log_bytes and self.handle.can_write and not self.is_gone:
+            with explained(self.path), self._engine.connect() as connection:
+                return self._fold_log(connection)
+        return True
+
+    def _fold_log(self, connection: Connection) -> bool:
         """Its failure is no failure to save: the commit is safe in the log."""
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(wait_seconds * 1000)}")
+        connection.exec_driver_sql("PRAGMA busy_timeout = 0")
         try:
             is_held_up, _, _ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
             self.is_behind = bool(is_held_up)

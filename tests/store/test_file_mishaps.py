@@ -196,6 +196,26 @@ def test_saves_that_a_reader_kept_out_of_a_renamed_file_are_saved_elsewhere(proj
 
 
 @posix
+def test_a_rename_is_followed_while_another_program_folds_the_log(project, tmp_path):
+    judge(project)
+    with closing(sqlite3.connect(project.path)) as reader:
+        unfinished = reader.execute("SELECT * FROM sample")
+        judge(project)
+        unfinished.close()
+    program = (  # Byte 121 of the log's index is SQLite's checkpoint lock.
+        "import fcntl, sys, time; index = open(sys.argv[1], 'r+b'); "
+        "fcntl.lockf(index, fcntl.LOCK_EX, 1, 121); print(flush=True); time.sleep(0.3)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", program, f"{project.path}-shm"], stdout=subprocess.PIPE
+    ) as other:
+        other.stdout.readline()
+        moved = project.path.rename(tmp_path / "renamed.medreview")
+        judge(project)
+    assert project.path == moved and count_in_the_one_file(moved) == 3
+
+
+@posix
 def test_a_rename_just_before_connecting_leaves_no_empty_file(project, tmp_path, monkeypatch):
     judge(project)
     project.file.rest()
