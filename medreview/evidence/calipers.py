@@ -189,7 +189,7 @@ def with_handle_moved(caliper: Caliper, handle: int, shift_lps: Array, grid: Gri
     shares = np.interp(np.arange(count), handles, np.equal(handles, handle), period=count)
     points = grid.to_voxel(grid.to_lps(caliper.points) + shares[:, None] * shift_lps)
     if caliper.shape is Shape.AXES:
-        return squared(points, 3 if handle == 2 else 2, grid)
+        return squared(points, 3 if handle == 3 else 2, grid)
     return points
 
 

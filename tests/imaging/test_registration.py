@@ -197,3 +197,31 @@ def test_a_bedside_film_lands_on_the_lungs_of_an_upright_one_and_stays_flagged(p
         overlaps.append(shared / (size.prod() + (high - low).prod() - shared))
     assert np.mean(overlaps) > 0.7  # Fine detail alone gives 0.25 to 0.58.
     assert result.poor
+
+
+@needs_data
+@pytest.mark.parametrize("patient", ["patient01", "patient12"])
+def test_real_serial_brains_meet_within_two_millimetres_at_the_publishers_points(patient):
+    folder = DATA / "more" / "serial_mri" / patient
+    if not folder.exists():
+        pytest.skip("The serial MRI is not there.")
+    expected = json.loads((DATA / "more" / "expected.json").read_text())["serial_mri"][patient]
+    before, after = (
+        np.array([each[f"study{n}_ras_mm"] for each in expected["matching_points"]]) * (-1, -1, 1)
+        for n in (1, 2)
+    )
+    result = align(*(read_image(folder / f"study{n}_FLAIR.nii.gz") for n in (1, 2)))
+    assert np.linalg.norm(before - after, axis=1).min() > 7
+    assert np.linalg.norm(result.to_later(before) - after, axis=1).max() < 2
+    assert not result.poor
+
+
+@pytest.mark.parametrize("shift", [0, 6])
+def test_phases_of_one_visit_are_moved_only_if_the_patient_moved(tmp_path, shift):
+    enhanced = sitk.ReadImage(str(CT))
+    enhanced[60:70, 80:90, 30:34] = enhanced[60:70, 80:90, 30:34] + 80
+    enhanced.SetOrigin(np.add(enhanced.GetOrigin(), (shift, 0, 0)).tolist())
+    sitk.WriteImage(enhanced, str(tmp_path / "enhanced.nii"))
+    result = align(read_image(CT), read_image(tmp_path / "enhanced.nii"), same_visit=True)
+    assert result.to_later((0, 0, -170)) == approx((shift, 0, -170), abs=0.5 if shift else 0)
+    assert result.difference.pixels[0, 30:34, 80:90, 60:70].mean() == approx(80, abs=3)
