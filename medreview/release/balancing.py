@@ -45,10 +45,8 @@ def balanced(
                 yield candidate
                 waiting.append(part)
 
-    chosen = []
-    for each in islice(
-        turns(shuffled(_with_answer_classes(candidates), seed, attrgetter("uid")), _LEVELS), size
-    ):
+    chosen, order = [], shuffled(_with_answer_classes(candidates), seed, attrgetter("uid"))
+    for each in islice(turns(order, _LEVELS), size):
         taken[each.patient] += 1
         chosen.append(each)
     return sorted(chosen)
@@ -59,7 +57,7 @@ def _with_answer_classes(candidates: Sequence[Candidate]) -> Iterator[Candidate]
     for task in grouped(candidates, attrgetter("task")):
         has_few = len({each.answer for each in task}) <= _MOST_ANSWER_CLASSES
         for each in task:
-            is_class = has_few or each.answer in ("yes", "no")
-            yield (
-                each if is_class else each._replace(answer=f"option {each.key}" if each.key else "free text")
-            )
+            if has_few or each.answer in ("yes", "no"):
+                yield each
+            else:
+                yield each._replace(answer=f"option {each.key}" if each.key else "free text")

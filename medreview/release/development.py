@@ -51,9 +51,8 @@ def write_development(
             status, correction = manifest.reviewed.get(number, ("unreviewed", Correction()))
             new_id = unique_id(datasets[dataset].name, sample_id, number, taken)
             if correction or new_id != sample_id or STATUS_FIELD in content:
-                record = (
-                    corrected(store.get(number).sample, correction).replace(id=new_id, images=()).to_record()
-                )
+                sample = corrected(store.get(number).sample, correction)
+                record = sample.replace(id=new_id, images=()).to_record()
                 record.pop(STATUS_FIELD, None)
                 content = json.dumps(record, ensure_ascii=False)
             if not manifest.images_as_they_came and PICTURE_START.search(content):

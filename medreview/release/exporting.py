@@ -1,7 +1,7 @@
 """Writes the test set: the accepted and corrected samples, and an account of the rest."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -25,6 +25,7 @@ from medreview.release.export_formats import format_named, write_format
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
 BOX_FRAME = (
@@ -130,9 +131,7 @@ class _Selection:
     ) -> None:
         self._samples, self._eligibility = project.samples, eligibility
         self._unreviewed, self._progress = unreviewed, progress
-        by_uid = defaultdict(list)
-        for decision in project.decisions.log():
-            by_uid[decision.sample_uid].append(decision)
+        by_uid = grouped_by(project.decisions.log(), lambda each: each.sample_uid)
         self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
         self._new_ids: dict[int, str] = {}
         self.kept: list[int] = []

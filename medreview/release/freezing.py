@@ -36,8 +36,6 @@ from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinish
 from medreview.store.dataset import EMBEDDED
 from medreview.store.project import Project
 
-__all__ = ["ReleaseComparison", "ReleaseReport", "ReleaseSettings", "compare_releases", "frozen", "release"]
-
 _MANIFEST = TypeAdapter(Manifest)
 _OFFER = (
     "To keep the source's training split out of the test set, freeze another release. Tick “Leave them out "
@@ -77,7 +75,9 @@ def release(
     with as_background_work(), TemporaryDirectory(prefix="medreview-") as scratch:
         if is_new:
             manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
-        elif settings not in (None, (manifest := frozen(project, name)).settings):
+        else:
+            manifest = frozen(project, name)
+        if settings not in (None, manifest.settings):
             raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
         with unfinished_folder(folder) as staging:
             not_held = _write(project, manifest, folder, staging, format, progress)
@@ -96,13 +96,11 @@ def release(
     return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings, held)
 
 
+@as_background_work()
 def source_training_count(project: Project, dataset: str | None, rule: Rule) -> tuple[int, int]:
     """How many accepted or corrected samples their source marks for training, and out of how many."""
-    with as_background_work():
-        ledger = Ledger(project, project.samples.numbers_as_imported(dataset) if dataset else None)
-        outcomes = ledger.outcomes(rule)
-        kept = [n for n, each in outcomes.items() if each.is_passed]
-        return len(in_source_training(project, kept)), len(kept)
+    kept = [n for n, each in Ledger(project, dataset).outcomes(rule).items() if each.is_passed]
+    return len(in_source_training(project, kept)), len(kept)
 
 
 def frozen(project: Project, name: str) -> Manifest:
@@ -123,9 +121,7 @@ def _freeze(
 
     if any(limit is not None and limit < 1 for limit in (settings.size, settings.per_patient)):
         raise MedReviewError("The size and the cap per patient must be 1 or more.")
-    ledger = Ledger(
-        project, project.samples.numbers_as_imported(settings.dataset) if settings.dataset else None
-    )
+    ledger = Ledger(project, settings.dataset)
     training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
     eligibility = export_eligibility(project, settings.rule, settings.dataset, progress)
     chosen = split(ledger, eligibility, settings, training, progress)
@@ -164,10 +160,8 @@ def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Patient
         dataset = each.batch.dataset
         for patient, paths in seen:
             places = ((one, EMBEDDED.fullmatch(one)) for one in paths)
-            yield PatientImages(
-                patient,
-                tuple(str(scratch / held[1]) if held else dataset.locate(one) for one, held in places),
-            )
+            files = (str(scratch / held[1]) if held else dataset.locate(one) for one, held in places)
+            yield PatientImages(patient, tuple(files))
 
 
 def _write(

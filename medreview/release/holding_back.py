@@ -166,9 +166,8 @@ class _Findings:
         elif not any(each.trace_kept for each in authors):
             edited = corrected(stored.sample, outcome.correction)
             if any(stale_step(stored.sample, edited, each.verdict) is not None for each in authors):
-                self.outcomes[stored.number] = replace(
-                    outcome, correction=outcome.correction | {"trace": None}
-                )
+                correction = outcome.correction | {"trace": None}
+                self.outcomes[stored.number] = replace(outcome, correction=correction)
                 self.without_trace.add(stored.number)
 
     def _rejected(self) -> _Reasons:

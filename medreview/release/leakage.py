@@ -1,11 +1,11 @@
 """Who and what a set of samples shows, to keep one split's patients and images out of another."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 from medreview.release.same_images import ImageFiles
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 
@@ -18,16 +18,13 @@ class PatientImages(NamedTuple):
 def patient_images(project: Project, only: str | None) -> dict[int, PatientImages]:
     """By sample number, in the one dataset that is named, or in all."""
     shown: dict[int, PatientImages] = {}
-    for dataset in project.samples.datasets():
-        if only in (None, dataset.name):
-            numbers, scans, patients = project.samples.scan_keys(dataset)
-            of_scan = {
-                scan: PatientImages(
-                    patients[scan], tuple(dataset.locate(image.path) for image in images_of(text))
-                )
-                for scan, text in project.samples.scans(dataset).items()
-            }
-            shown.update(zip(numbers, map(of_scan.__getitem__, scans), strict=True))
+    for dataset in project.samples.datasets_named(only):
+        numbers, scans, patients = project.samples.scan_keys(dataset)
+        of_scan = {
+            scan: PatientImages(patients[scan], tuple(dataset.locate(one.path) for one in images_of(text)))
+            for scan, text in project.samples.scans(dataset).items()
+        }
+        shown.update((number, of_scan[scan]) for number, scan in zip(numbers, scans, strict=True))
     return shown
 
 
@@ -39,9 +36,7 @@ class OverlapIndex:
         self._images = images
         self._patients = {each.patient for each in distinct if each.patient}
         self._files = {file for each in distinct for file in each.files}
-        self._by_size = defaultdict(list)
-        for file in self._files:
-            self._by_size[images.size(file)].append(file)
+        self._by_size = grouped_by(self._files, images.size)
         self._digests = cache(lambda size: set(map(images.digest, self._by_size[size])))
 
     def overlaps(self, shown: PatientImages) -> bool:

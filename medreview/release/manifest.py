@@ -65,11 +65,11 @@ class ReleaseComparison:
 
     def __str__(self) -> str:
         parts = {"Added": self.added, "Removed": self.removed, "Corrected otherwise": self.changed}
-        lines = [
-            f"{name} {len(ids)}: {', '.join(ids[:10])}{', …' * (len(ids) > 10)}"
-            for name, ids in parts.items()
-            if ids
-        ]
+        lines = []
+        for name, ids in parts.items():
+            if ids:
+                shown = [*ids[:10], "…"] if len(ids) > 10 else ids
+                lines.append(f"{name} {len(ids)}: {', '.join(shown)}")
         return "\n".join([*lines, f"The same: {self.same}."])
 
 

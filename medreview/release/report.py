@@ -11,17 +11,18 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from medreview.domain.decision import Kind, now
 from medreview.domain.outcome import Status, current_adjudication
 from medreview.domain.verdict import Verdict
+from medreview.domain.wording import counted
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import Split
 from medreview.rounds.agreement.error_rates import basis_of, error_rates
-from medreview.rounds.agreement.pairs import Figure, agreement_of, unit_of
+from medreview.rounds.agreement.pairs import agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import ReadingHistory, Workload, reading_history
 from medreview.runtime.resource_files import RESOURCES
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=FileSystemLoader(RESOURCES / "report"),
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
@@ -32,7 +33,7 @@ _TEMPLATES = Environment(
 
 
 def _counted(count: int, nouns: str) -> str:
-    return f"{count:,} " + " or ".join(noun + "s" * (count != 1) for noun in nouns.split(" or "))
+    return counted(count, nouns if count == 1 else nouns.replace(" or ", "s or "))
 
 
 def _were(count: int) -> str:
@@ -44,14 +45,14 @@ def _sort_by_name(workloads: Iterable[Workload], shown_as: Mapping[str, str]) ->
     return sorted(workloads, key=lambda each: shown_as[each.reader.name])
 
 
-_TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, sort_by_name=_sort_by_name)
+TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, sort_by_name=_sort_by_name)
 
 
 def summary_and_report(
     name: str, ledger: Ledger, settings: ReleaseSettings, split: Split
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
-    history = reading_history(ledger, project.samples.numbers_as_imported(settings.dataset))
+    history = reading_history(ledger)
     agreement, rates = agreement_of(ledger), error_rates(ledger, history)
     shown_as = _names_to_show(ledger, history, settings.real_names)
     left_out = sum(step.left_out.get(SOURCE_TRAINING, 0) for step in split.steps)
@@ -71,7 +72,7 @@ def summary_and_report(
         "steps": list(map(asdict, split.steps)),
         "kept_from_development": split.kept_from_development,
         "source_training": {"in_test": overlap.marked, "sharing": overlap.sharing, "left_out": left_out},
-        "figures": [_record(label, each) for label, each in figures.items() if each.samples],
+        "figures": [{"name": label} | each.to_record() for label, each in figures.items() if each.samples],
         "warnings": [*overlap.warnings(len(test)), *split.warnings],
     }
     readers = sorted(reader_figures(ledger), key=lambda each: shown_as[each.reader.name])
@@ -92,8 +93,8 @@ def summary_and_report(
             for level in ("task", "modality", "answer")
         },
     }
-    summary["methods"] = " ".join(_TEMPLATES.get_template("methods.txt").render(facts).split())
-    return summary, _TEMPLATES.get_template("report.html").render(facts, methods=summary["methods"])
+    summary["methods"] = " ".join(TEMPLATES.get_template("methods.txt").render(facts).split())
+    return summary, TEMPLATES.get_template("report.html").render(facts, methods=summary["methods"])
 
 
 def _counts_from_the_log(
@@ -128,8 +129,3 @@ def _names_to_show(ledger: Ledger, history: ReadingHistory, real_names: bool) ->
     for reader_id in sorted(each.reader.id for each in history.dropouts):
         aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
     return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}
-
-
-def _record(name: str, figure: Figure) -> dict[str, Any]:
-    estimate = {"value": figure.value, "low": figure.low, "high": figure.high}
-    return {"name": name, **estimate, "samples": len(figure.samples)}

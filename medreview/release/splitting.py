@@ -1,7 +1,7 @@
 """Divides a project into a test set, a development split, and what is left out of both."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -51,20 +51,19 @@ def split(
     is_trained_on = cache(OverlapIndex(training, images).overlaps)
     steps = [SelectionStep("In the project", len(shown), {})]
 
+    def record(name: str, remaining: int, left_out: Mapping[str, int]) -> None:
+        steps.append(SelectionStep(name, remaining, {why: count for why, count in left_out.items() if count}))
+
     def step(name: str, reasons: dict[int, str | None]) -> list[int]:
         kept = [number for number, why in reasons.items() if why is None]
-        steps.append(
-            SelectionStep(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common()))
-        )
+        record(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common()))
         return kept
 
     def without(name: str, numbers: list[int], why: str, is_out: Callable[[int], bool]) -> list[int]:
         """A step is named after what was checked, and is listed only if it was."""
         return step(name, {number: why if is_out(number) else None for number in numbers})
 
-    steps.append(
-        SelectionStep("Reviewed", len(outcomes), _counts({"not reviewed": len(shown) - len(outcomes)}))
-    )
+    record("Reviewed", len(outcomes), {"not reviewed": len(shown) - len(outcomes)})
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
     eligible = without(
         "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: held.get(n) == SHOWS_IDENTIFIER
@@ -77,12 +76,9 @@ def split(
     if settings.without_source_training:
         marked = in_source_training(ledger.project, eligible)
         eligible = without("Not marked for training", eligible, SOURCE_TRAINING, marked.__contains__)
-    test = balanced(
-        _candidates(ledger, eligible, outcomes), settings.size, settings.per_patient, settings.seed
-    )
-    steps.append(
-        SelectionStep("Test set", len(test), _counts({"over the size or the cap": len(eligible) - len(test)}))
-    )
+    candidates = _candidates(ledger, eligible, outcomes)
+    test = balanced(candidates, settings.size, settings.per_patient, settings.seed)
+    record("Test set", len(test), {"over the size or the cap": len(eligible) - len(test)})
 
     progress("Keeping the splits apart", 0, 0)
     in_test = {each.number for each in test}
@@ -110,20 +106,13 @@ def _why_not(outcome: Outcome) -> str | None:
     return f"{outcome.status} ({outcome.why})"
 
 
-def _counts(counts: dict[str, int]) -> dict[str, int]:
-    return {why: count for why, count in counts.items() if count}
-
-
 def _candidates(ledger: Ledger, numbers: list[int], outcomes: dict[int, Outcome]) -> list[Candidate]:
-    return [
-        Candidate.of(
-            each.number,
-            each.uid,
-            patient_or_scan(ledger.places[each.number]),
-            corrected(each.sample, outcomes[each.number].correction),
-        )
-        for each in ledger.project.samples.each(numbers)
-    ]
+    candidates = []
+    for each in ledger.project.samples.each(numbers):
+        patient = patient_or_scan(ledger.places[each.number])
+        sample = corrected(each.sample, outcomes[each.number].correction)
+        candidates.append(Candidate.of(each.number, each.uid, patient, sample))
+    return candidates
 
 
 def _warnings(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator
 
-from medreview.domain.progress import Progress
+from medreview.domain.progress import Progress, reported
 from medreview.domain.sample import Sample
 from medreview.evidence.synonyms import spelling
 from medreview.release.same_images import ImageFiles
@@ -40,9 +40,7 @@ def repeated_questions(
     shared = [each for each in on_images.values() if len(each) > 1 and not wanted.isdisjoint(each)]
     questions = project.samples.questions([number for each in shared for number in each])
     groups: list[list[int]] = []
-    for done, numbers in enumerate(shared):
-        if done % 100 == 0:
-            progress("Looking for repeated questions", done, len(shared))
+    for numbers in reported(shared, progress, "Looking for repeated questions", every=100):
         asking = defaultdict(list)
         for number in numbers:
             question = next(questions)
@@ -50,9 +48,7 @@ def repeated_questions(
                 asking[wording].append(number)
         groups += (each for each in asking.values() if len(each) > 1)
     samples = project.samples.each([number for group in groups for number in group])
-    for done, group in enumerate(groups):
-        if done % 1000 == 0:
-            progress("Comparing repeated questions", done, len(groups))
+    for group in reported(groups, progress, "Comparing repeated questions", every=1000):
         yield [next(samples) for _ in group]
 
 

@@ -11,6 +11,7 @@ from medreview.domain.wording import quoted
 from medreview.evidence.resting_masks import masks_relied_on
 from medreview.release.same_images import ImageFiles
 from medreview.rounds.ledger import Ledger
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.samples import Dataset, StoredSample
@@ -98,20 +99,14 @@ class _MarkedMasks:
 
     def __init__(self, every: list[_MarkedMask]) -> None:
         self._files = ImageFiles()
-        self._by_path: dict[str, list[_MarkedMask]] = {}
-        self._by_name_and_size: dict[tuple[str, int | None], list[_MarkedMask]] = {}
-        for marked in every:
-            self._by_path.setdefault(marked.file.path, []).append(marked)
-            self._by_name_and_size.setdefault(self._name_and_size(marked.file), []).append(marked)
+        self._by_path = grouped_by(every, lambda marked: marked.file.path)
+        self._by_name_and_size = grouped_by(every, lambda marked: self._name_and_size(marked.file))
 
     def among(self, masks: dict[MaskName, _MaskFile]) -> dict[MaskName, _MarkedMask]:
         found = {}
         for mask, file in masks.items():
-            copies = (
-                each
-                for each in self._by_name_and_size.get(self._name_and_size(file), ())
-                if self._is_copy(file, each.file)
-            )
+            alike = self._by_name_and_size.get(self._name_and_size(file), ())
+            copies = (each for each in alike if self._is_copy(file, each.file))
             for marked in (*self._by_path.get(file.path, ()), *copies):
                 if None in (file.label, marked.file.label) or file.label == marked.file.label:
                     found[mask] = marked

@@ -1,7 +1,6 @@
 """A project's whole log, read once and arranged by sample."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,16 +49,17 @@ def patient_or_scan(place: SamplePlace) -> str:
 class Ledger:
     """Samples go by their number, and only those with a decision are here."""
 
-    def __init__(self, project: Project, among: Sequence[int] | None = None) -> None:
+    def __init__(self, project: Project, dataset: str | None = None) -> None:
         self.project = project
+        self.among = set(project.samples.numbers_as_imported(dataset)) if dataset else None  # None is all.
         readers = sorted(project.decisions.readers(), key=lambda reader: reader.name.casefold())
         self.readers = {reader.id: reader for reader in readers}
         by_uid = grouped_by(latest(project.decisions.log()), lambda each: each.sample_uid)
         number_of = project.samples.numbers_by_uid(by_uid)
         numbers = set(number_of.values())
-        # Of the whole project, whatever `among` is: datasets share images.
+        # Of the whole project, whichever dataset is named: datasets share images.
         self.identified = [n for uid, n in number_of.items() if any(map(reports_an_identifier, by_uid[uid]))]
-        chosen = sorted(numbers if among is None else numbers.intersection(among))
+        chosen = sorted(numbers if self.among is None else numbers & self.among)
         self.places = {place.number: place for place in project.samples.places(chosen)}
         self._newest = {number: by_uid[place.uid] for number, place in self.places.items()}
 

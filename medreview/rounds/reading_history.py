@@ -1,13 +1,13 @@
 """How the reading went, by the log. Reports take their facts from here, and never from a round's plan."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
 from medreview.domain.decision import Decision, Reader
-from medreview.domain.round import Assignment, Round
+from medreview.domain.round import Assignment, Round, RoundDesign
 from medreview.rounds.ledger import Ledger
 from medreview.stats.sampling import grouped
 
@@ -19,12 +19,13 @@ class Draw:
     """A set of samples that readers took up, however many rounds handed it out."""
 
     samples: frozenset[int]  # Those among the samples that are reported on.
-    size: int
-    pool: int
-    seed: int
-    stratify: str | None
+    design: RoundDesign
     representative: bool  # A random draw from, or all of, a project or a dataset.
     read: int  # Of `samples`, by anybody.
+
+    @property
+    def is_random(self) -> bool:
+        return self.design["samples"] < self.design["pool"]
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,7 @@ class ReadingHistory:
         return [each for each in self.workloads if 0 < each.returned < each.given]
 
 
-def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> ReadingHistory:
-    """`among` holds the numbers of the samples that the ledger was made for."""
+def reading_history(ledger: Ledger) -> ReadingHistory:
     store = ledger.project.rounds
     rounds, assignments = {each.id: each for each in store.all()}, store.assignments()
     reads = {
@@ -71,9 +71,8 @@ def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> Rea
     in_packets = [read for read in reads.values() if read.round_id in rounds and not _is_from_a_table(read)]
     opened = Counter(read.round_id for read in in_packets)
     number_of = ledger.project.samples.numbers_by_uid({uid for each in assignments for uid in each.uids()})
-    if among is not None:
-        chosen = set(among)
-        number_of = {uid: number for uid, number in number_of.items() if number in chosen}
+    if ledger.among is not None:
+        number_of = {uid: number for uid, number in number_of.items() if number in ledger.among}
 
     draws, unopened = [], 0
     given: dict[str, set[str]] = defaultdict(set)
@@ -92,7 +91,7 @@ def reading_history(ledger: Ledger, among: Collection[int] | None = None) -> Rea
             continue
         # A lead may hand a random draw out again through a filter, and it stays the draw that it was.
         origin = next((each for each in its_rounds if each.representative), used[0])
-        draws.append(_draw(origin, samples, len(samples & ledger.reads.keys())))
+        draws.append(Draw(samples, origin.design, origin.representative, len(samples & ledger.reads.keys())))
         for each in its_assignments:
             given[each.reader_id].update(uid for uid in each.uids() if uid in number_of)
 
@@ -129,19 +128,6 @@ def _was_read(given: Assignment, round_: Round, reads: dict[tuple[str, str], Dec
     made = [reads.get((given.reader_id, uid)) for uid in given.uids()]
     own = (read for read in made if read and read.round_id in (None, round_.id))
     return 2 * sum(read.made_at >= round_.made_at for read in own) > len(made)
-
-
-def _draw(round_: Round, samples: frozenset[int], read: int) -> Draw:
-    design = round_.design
-    return Draw(
-        samples,
-        design["samples"],
-        design["pool"],
-        design["seed"],
-        design["stratify"],
-        round_.representative,
-        read,
-    )
 
 
 def _is_from_a_table(read: Decision) -> bool:

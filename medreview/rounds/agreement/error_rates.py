@@ -47,7 +47,7 @@ def basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
         return ""
     drawn, decided, undecided = len(_drawn(history)), len(rates[0].rate.samples), len(rates[0].undecided)
     fair = [each for each in history.draws if each.representative]
-    ways = {"drawn at random" if each.size < each.pool else "assigned with no sampling" for each in fair}
+    ways = {"drawn at random" if each.is_random else "assigned with no sampling" for each in fair}
     count = "all" if decided == drawn else f"{decided:,} of the"
     sentences = [f"The error rate rests on {count} {drawn:,} samples that were {' or '.join(sorted(ways))}."]
     missing = {

@@ -95,8 +95,7 @@ class Figures:
 
 @as_background_work()
 def measure_agreement(project: Project, dataset: str | None = None) -> Figures:
-    chosen = project.samples.numbers_as_imported(dataset) if dataset else None
-    ledger = Ledger(project, chosen)
-    history = reading_history(ledger, chosen)
+    ledger = Ledger(project, dataset)
+    history = reading_history(ledger)
     rates, readers = error_rates(ledger, history), reader_figures(ledger)
     return Figures(agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads)

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from medreview.domain.decision import now
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress, reported
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.release.export_folder import check_place
-from medreview.runtime.resource_files import RESOURCES
+from medreview.release.report import TEMPLATES
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.figure import CellGrid, Figure
@@ -69,14 +67,7 @@ def write_report(
     """`cases` are sample numbers. By default, those that reviewers marked, and then the worst failures."""
     if file.suffix.lower() not in (".html", ".htm"):
         raise MedReviewError(f"The report is a web page, so {file.name} must end in .html.")
-    templates = Environment(
-        loader=FileSystemLoader(RESOURCES / "report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("analysis.html").render(
+    page = TEMPLATES.get_template("analysis.html").render(
         analysis=analysis,
         project=analysis.project.path.stem,
         made_at=now(),

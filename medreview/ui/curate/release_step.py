@@ -8,11 +8,11 @@ from medreview.domain.outcome import Rule
 from medreview.release.export_formats import format_labels
 from medreview.release.freezing import (
     ReleaseReport,
-    ReleaseSettings,
     compare_releases,
     release,
     source_training_count,
 )
+from medreview.release.manifest import ReleaseSettings
 from medreview.ui.curate.step import RULE, RULES, CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button, row, show_text
 from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
