@@ -157,6 +157,11 @@ class Sample(Record):
                 raise ValueError(f"a trace step names the region {step.region!r}, which is not there")
         return self
 
+    @property
+    def given_answer(self) -> str:
+        """The keyed option, or else the written answer."""
+        return self.options.get(self.key or "", self.answer)
+
     def with_paths(self, change: Callable[[str], str]) -> "Sample":
         return self.replace(images=tuple(image.with_paths(change) for image in self.images))
 

@@ -31,7 +31,7 @@ def asks_yes_or_no(question: str) -> bool:
 
 def opposite_answer(sample: Sample) -> str | None:
     """In the sample's own words. None unless its answer is a yes or a no, with just one opposite."""
-    given = sample.options.get(sample.key or "", sample.answer).strip()
+    given = sample.given_answer.strip()
     said = opening_word(given.casefold())
     if said is None:
         return None

@@ -123,14 +123,19 @@ def test_answer_first_hides_the_answer_until_ones_own_is_stored(open_window, ans
     def shown():
         return " ".join(label.text() for label in app.page.findChildren(QLabel) if label.isVisible())
 
-    assert not any(secret in shown() for secret in ("✓ answer", "First look", "spot", "odd", "even"))
+    assert not any(
+        secret in shown() for secret in ("Answer to judge", "left", "First look", "spot", "odd", "even")
+    )
     assert app.panes[0].content.boxes == []
     app.press("Y", "Return")
     assert app.review.is_blind and app.log() == []
     app.press("Shift+C", "D")
     app.drag(app.panes[0], at(app.panes[0], 10, 20), at(app.panes[0], 30, 50))
     app.press("Return", "Return")
-    assert all(text in shown() for text in ("✓ answer", "First look", "Your first answer: C both"))
+    app.click(app.panel.trace.heading)
+    assert all(
+        text in shown() for text in ("Answer to judge left", "First look", "Your first answer: C both")
+    )
     assert app.review.edited == app.review.current.sample
     app.press("Ctrl+Z", "Y")
     assert app.review.is_blind

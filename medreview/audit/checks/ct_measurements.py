@@ -161,7 +161,7 @@ def _compared(sample: Sample, asked: _Asked, work: Working, answer: Answer) -> _
 
 
 def _mend(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> Mend | None:
-    given = sample.options.get(sample.key or "", sample.answer)
+    given = sample.given_answer
     own = worded_like(given, sample.question, answer)
     # An option that cannot be read may be the right one, and must not get a twin.
     are_read = all(

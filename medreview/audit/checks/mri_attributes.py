@@ -78,7 +78,7 @@ def _with_mend(
         return tried is not None and not tried.is_doubt
 
     attributes, classes = _TASKS[(sample.task or "").casefold()], attributes_of(measures, rules)
-    given = sample.options.get(sample.key or "", sample.answer)
+    given = sample.given_answer
     own = []
     if len(attributes) == 1 and len(words_of(given)) <= _SHORT_ANSWER:  # One word is no description.
         measured = classes[attributes[0]]
@@ -89,7 +89,7 @@ def _with_mend(
 
 
 def _flag(uid: str, sample: Sample, measures: LesionMeasures, where: Evidence, rules: Rules) -> Flag | None:
-    answer, classes = sample.options.get(sample.key or "", sample.answer), attributes_of(measures, rules)
+    answer, classes = sample.given_answer, attributes_of(measures, rules)
     rejects = words_of(answer) == ["none", "of", "the", "above"]
     agreed = []
     for attribute in (each for each in _TASKS[(sample.task or "").casefold()] if each in classes):

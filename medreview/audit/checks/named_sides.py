@@ -149,7 +149,7 @@ class _Claims:
 
 def _mirrored(sample: Sample, named: str, side: str) -> str | None:
     """The answer with the other side, unless that takes more than changing the word."""
-    given = sample.options.get(sample.key or "", sample.answer)
+    given = sample.given_answer
     plain = " ".join(re.findall(r"[^\W_]+", given.lower()))
     if _ONE_SIDED.search(plain) or _NOT_THE_PATIENTS.search(plain):
         return None

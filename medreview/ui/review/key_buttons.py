@@ -78,7 +78,7 @@ class DecisionButton(KeyButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(self._words_width() + self._cap_width() + 28, theme.scaled(self._height))
+        return QSize(self._words_width() + self._cap_width() + 24, theme.scaled(self._height))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self._words_width() + 8, theme.scaled(self._height))
@@ -101,6 +101,17 @@ class DecisionButton(KeyButton):
 
     def _words_width(self) -> int:
         return QFontMetrics(theme.font(13, 500)).horizontalAdvance(self.text())
+
+
+class QuickButton(DecisionButton):
+    """A small one in the card, which corrects the answer and saves."""
+
+    def __init__(self, actions: Actions, action_id: str, text: str) -> None:
+        super().__init__(actions, action_id, text, height=28)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def key(self) -> str:
+        return super().key().replace("Shift+", "⇧").replace("Enter", "↵")
 
 
 def draw_plate(painter: QPainter, area: QRect, fill: str, border: str, radius: int) -> None:

@@ -4,9 +4,9 @@ from html import escape
 from math import ceil
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
-from medreview.domain.sample import Sample
 from medreview.domain.verdict import DEFINITIONS, Reason, Verdict
 from medreview.review.loop import Images, Review
 from medreview.review.visible import Lifted
@@ -19,12 +19,12 @@ from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, column, label, row, set_tone, show_text, tool_button
 
 _TONES = {Verdict.CONSISTENT: theme.GREEN, Verdict.CONTRADICTORY: theme.RED, Verdict.UNCERTAIN: theme.AMBER}
+_SUPPORT = "Do the images support"
 _ASKING_WHY = {
     Verdict.CONSISTENT: "The answer is right. What is the defect?",
     Verdict.CONTRADICTORY: "What is wrong?",
     Verdict.UNCERTAIN: "Why can the images not settle it?",
 }
-_LONGEST_QUOTED = 10  # Characters. With more, the sentence would not fit on one line.
 
 
 class VerdictBar(QFrame):
@@ -78,10 +78,14 @@ class VerdictBar(QFrame):
         self.answer_button.setVisible(review.is_blind)
         self.skip_button.setVisible(review.is_blind)
         self.note_button.setVisible(not review.is_blind and form is None and review.current is not None)
-        self.sentence.setText(_sentence(review))
+        self.sentence.setText(self._sentence(review))
         self.next_button.setText(self._what_next()[1])
         self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
         _show_message(self.message, review)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.review and event.size().width() != event.oldSize().width():
+            self.sentence.setText(self._sentence(self.review))
 
     def write_note(self) -> None:
         """A note goes with a verdict: the one that stands, or else whichever comes next."""
@@ -144,6 +148,20 @@ class VerdictBar(QFrame):
             self.note.setPlaceholderText(f"Note ({self._actions.key('note')})")
         self.note.setReadOnly(review.saving)
 
+    def _sentence(self, review: Review) -> str:
+        """What is being judged, as markup. It names the answer where that fits on the line."""
+        if review.current is None or review.edited is None:
+            return ""
+        if review.is_blind:
+            return "Answer it yourself first. Your answer cannot be changed."
+        answer = review.current.sample.given_answer.strip().rstrip(".")
+        room = self.width() - self.note_button.sizeHint().width() - 44
+        if answer and self.fontMetrics().horizontalAdvance(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
+            return f"{_SUPPORT} the answer <b>{escape(answer)}</b>?"
+        if review.edited.given_answer != review.current.sample.given_answer:
+            return f"{_SUPPORT} the original?"
+        return f"{_SUPPORT} this answer?"
+
     def _what_next(self) -> tuple[str, str]:
         """Once every sample has its verdict."""
         if self.review and self.review.work.project.packet:
@@ -180,24 +198,6 @@ class ObjectionBar(QFrame):
 
     def refresh(self, review: Review) -> None:
         _show_message(self.message, review)
-
-
-def _sentence(review: Review) -> str:
-    """What is being judged, as markup."""
-    if review.current is None:
-        return ""
-    if review.is_blind:
-        return "Answer it yourself first. Your answer cannot be changed."
-    answer = _given_answer(review.current.sample)
-    if answer and len(answer) <= _LONGEST_QUOTED:
-        return f"Do the images support the answer <b>{escape(answer)}</b>?"
-    if review.edited and _given_answer(review.edited) != answer:
-        return "Do the images support the original answer?"
-    return "Do the images support this answer?"
-
-
-def _given_answer(sample: Sample) -> str:
-    return sample.options.get(sample.key or "", sample.answer).strip().rstrip(".")
 
 
 def _show_message(line: QLabel, review: Review) -> None:

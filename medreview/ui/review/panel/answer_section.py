@@ -8,6 +8,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.verdict import Reason
 from medreview.evidence.yes_or_no import asks_yes_or_no, opposite_answer
 from medreview.review.visible import Visible
+from medreview.ui.review.key_buttons import QuickButton
 from medreview.ui.review.panel.changes import origins, removals_label, show_removals
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.options import OptionChip, OptionRow
@@ -30,6 +31,7 @@ from medreview.ui.widgets.basic import (
 
 _GAP = 6
 _BOX_PADDING = 16
+_LONGEST_CHIP = 60  # Characters.
 _SHORT_FOR = {"y": "yes", "n": "no"}
 
 
@@ -51,7 +53,8 @@ class AnswerSection(Section):
         self.written.finished.connect(self._follow_with_key)
         self._chips_title = label(role="quiet")
         self.chips = Rows(lambda _: OptionChip(self._choose), row(spacing=_GAP))
-        self.flip_button = quiet_button("", "swap", tools.actions["flip"].trigger)
+        self.flip_button = QuickButton(tools.actions, "flip", "")
+        self.flip_button.setToolTip("Saves it as contradictory, with the opposite answer")
         self._chip_line = QWidget()
         self._chip_line.setLayout(row(self._chips_title, self.chips, STRETCH, self.flip_button, spacing=12))
         self.options = Rows(lambda _: OptionRow(self))
@@ -82,15 +85,16 @@ class AnswerSection(Section):
         sample, is_blind = visible.edited, visible.is_blind
         self._show_answer(visible)
         differs = (
-            sample.key is not None and _given(sample).strip().casefold() != sample.answer.strip().casefold()
+            sample.key is not None
+            and sample.given_answer.strip().casefold() != sample.answer.strip().casefold()
         )
         self._notice.setVisible(differs)
         self.written.setVisible(differs or self.written.is_editing)
         self.written.show_text(sample.answer, visible.original.answer)
-        opposite = _opposite(visible)
-        self._show_others(visible, opposite)
+        self._show_flip(visible)
+        self._show_others(visible)
         show_text(self._first, _about_first_answer(visible))
-        self.tools.actions.enable({"options": not is_blind, "flip": opposite})
+        self.tools.actions.enable({"options": not is_blind})
 
     def begin_with(self, text: str) -> None:
         """A first answer that is typed straight away, with no key to open its box."""
@@ -104,7 +108,7 @@ class AnswerSection(Section):
             self.refresh()  # What fits on a line has changed.
 
     def _show_answer(self, visible: Visible) -> None:
-        answer, original = _given(visible.edited), _given(visible.original)
+        answer, original = visible.edited.given_answer, visible.original.given_answer
         if visible.is_blind:
             original = answer
             self.caption.setText("Your answer")
@@ -112,9 +116,8 @@ class AnswerSection(Section):
             if not visible.edited.options:
                 self.text.placeholder = f"Click or press {self.tools.actions.key('answer')} to write it."
         else:
-            self.caption.setText(
-                "Answer to judge" if answer == original else "Answer to judge, and your correction"
-            )
+            name = "Reference answer" if visible.replies else "Answer to judge"
+            self.caption.setText(name if answer == original else f"{name}, and your correction")
             self.text.placeholder = "No answer is given. Click to write one."
         self.text.setEnabled(not (visible.is_blind and visible.edited.options))
         set_role(self.text.label, self._role_for(answer if answer == original else f"{original} {answer}"))
@@ -129,40 +132,45 @@ class AnswerSection(Section):
             return "figure"
         return "heading" if QFontMetrics(theme.font(20, 600)).horizontalAdvance(text) <= 3.5 * room else ""
 
-    def _show_others(self, visible: Visible, opposite: str | None) -> None:
-        sample, key = visible.edited, self.tools.actions.key
+    def _show_flip(self, visible: Visible) -> None:
+        opposite = _opposite(visible)
+        self.tools.actions.enable({"flip": opposite})
+        self.flip_button.setVisible(opposite not in (None, visible.edited.given_answer))
+        text = "Flip and save" if visible.edited.options else f"Flip to {opposite} and save"
+        if opposite and text != self.flip_button.text():
+            self.flip_button.setText(text)
+
+    def _show_others(self, visible: Visible) -> None:
+        sample, original, key = visible.edited, visible.original, self.tools.actions.key
         offered = list(sample.options.items())
         if not visible.is_blind:
             offered = [(letter, text) for letter, text in offered if letter != sample.key]
         elif not offered and asks_yes_or_no(sample.question):
             offered = [("", "Yes"), ("", "No")]
-        title = "Other options" if sample.key and not visible.is_blind else "Options"
-        self.flip_button.setVisible(bool(opposite) and opposite != _given(sample))
-        if opposite:
-            self.flip_button.setText(
-                plain_caption(f"Flip ({key('flip')})" if offered else f"Flip to {opposite} ({key('flip')})")
-            )
-            self.flip_button.setToolTip("Saves it as contradictory, with the opposite answer")
-        are_changed = any(visible.original.options.get(letter) != text for letter, text in offered if letter)
-        are_changed |= len(sample.options) != len(visible.original.options)
-        in_rows = self._is_editing_options or are_changed or not self._fit_on_a_line(title, offered)
+        are_changed = len(sample.options) != len(original.options) or any(
+            original.options.get(letter) != text for letter, text in offered if letter
+        )
+        spare = self._room_beside(offered)
+        in_rows = self._is_editing_options or are_changed or (spare < 0 and bool(sample.options))
         chips = [] if in_rows else offered
         for chip, (letter, text) in zip(self.chips.resized(len(chips)), chips, strict=True):
             chip.offer(letter, text, visible.is_blind and text.casefold() == sample.answer.casefold())
             has_key = letter in set(OPTION_LETTERS)
             chip.setToolTip(f"This option is right ({key(f'option.{letter}')})" if has_key else "")
-        show_text(self._chips_title, title if chips else "")
+        title = "Other options" if sample.key and not visible.is_blind else "Options"
+        has_room = self.fontMetrics().horizontalAdvance(title) + 2 * _GAP <= spare
+        show_text(self._chips_title, title if chips and has_room else "")
         self._chip_line.setVisible(bool(chips) or not self.flip_button.isHidden())
         self._show_rows(visible, in_rows)
 
-    def _fit_on_a_line(self, title: str, options: list[tuple[str, str]]) -> bool:
-        if any("\n" in text or len(text) > 60 for _, text in options):
-            return False
-        room = self.width() - self.fontMetrics().horizontalAdvance(title) - 12
-        if not self.flip_button.isHidden():
-            room -= self.flip_button.sizeHint().width() + 12
+    def _room_beside(self, options: list[tuple[str, str]]) -> int:
+        """What their chips would leave of the line. Less than nothing, if they would not fit."""
+        if any("\n" in text or len(text) > _LONGEST_CHIP for _, text in options):
+            return -1
         widths = [OptionChip.width_for(self.fontMetrics(), letter, text) + _GAP for letter, text in options]
-        return sum(widths) <= room or not any(letter for letter, _ in options)
+        if not self.flip_button.isHidden():
+            widths.append(self.flip_button.sizeHint().width() + 2 * _GAP)
+        return self.width() - sum(widths)
 
     def _show_rows(self, visible: Visible, is_wanted: bool) -> None:
         sample, original = visible.edited, visible.original
@@ -242,10 +250,6 @@ class AnswerSection(Section):
         self.commands.edit(
             lambda sample: edits.choose_option(sample, edits.option_for(sample.options, text) or ""), "answer"
         )
-
-
-def _given(sample: Sample) -> str:
-    return sample.options.get(sample.key or "", sample.answer)
 
 
 def _opposite(visible: Visible) -> str | None:

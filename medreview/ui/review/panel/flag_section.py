@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QFrame
 from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Step
 from medreview.review.visible import Visible
+from medreview.ui.review.key_buttons import QuickButton
+from medreview.ui.review.panel.changes import marked_up
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets import theme
@@ -21,7 +23,6 @@ from medreview.ui.widgets.basic import (
     divider,
     label,
     plain_tip,
-    push_button,
     row,
     set_role,
     show_text,
@@ -31,6 +32,7 @@ from medreview.ui.widgets.icons import icon
 from medreview.viewing.panes import Viewing
 
 _MOST_ROWS = 8
+_SHORT_ANSWER = 20  # Characters. A longer one gets lines of its own.
 _SIGNS = {
     Severity.ERROR: ("flag", theme.AMBER.text),
     Severity.WARNING: ("warning", theme.AMBER.text),
@@ -50,21 +52,21 @@ class FlagMessageRow(QFrame):
         self._choose = partial(section.choose, index)
         self.sign, self.text, self.offer = label(), label(wrap=True), label(role="offer", wrap=True)
         self.offer.setTextFormat(Qt.TextFormat.RichText)
-        self.use_button = push_button("Use this answer", section.tools.actions["mend"].trigger, "small")
-        self.use_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.use_button = QuickButton(section.tools.actions, "mend", "Use this answer")
+        self.use_button.setToolTip("Saves it as contradictory, with this answer")
+        self.change = label(wrap=True)
+        self.change.setTextFormat(Qt.TextFormat.RichText)
         self.details = label(role="caption", wrap=True)
         self.other = tool_button("", partial(section.open_other, index), role="link")
         offering = row(self.offer, self.use_button, grow=self.offer, spacing=8)
-        body = column(offering, self.text, self.details, row(self.other, STRETCH), spacing=2)
+        body = column(offering, self.change, self.text, self.details, row(self.other, STRETCH), spacing=2)
         self.setLayout(row(column(self.sign, STRETCH), body, grow=body, spacing=8))
 
-    def show_flag(self, flag: Flag, is_chosen: bool, mend: Mend | None, key: str) -> None:
+    def show_flag(self, flag: Flag, is_chosen: bool, mend: Mend | None, given: str) -> None:
         evidence = flag.evidence
         self.sign.setPixmap(icon(*_SIGNS[flag.severity]).pixmap(theme.scaled(18)))
         self.sign.setContentsMargins(0, theme.scaled(5) if mend else 0, 0, 0)
-        show_text(self.offer, f"{_GIVES[mend.source]} <b>{escape(mend.answer)}</b>" if mend else "")
-        self.use_button.setVisible(mend is not None)
-        self.use_button.setToolTip(f"Saves it as contradictory, with this answer ({key})")
+        self._show_offer(mend, given)
         self.text.setText(flag.message)
         set_role(self.text, "" if flag.is_doubt and not mend else "caption")
         details = []
@@ -87,6 +89,16 @@ class FlagMessageRow(QFrame):
         if opens:
             tip += "\nClick to see the evidence."
         self.setToolTip(plain_tip(tip))
+
+    def _show_offer(self, mend: Mend | None, given: str) -> None:
+        offer, change = "", ""
+        if mend and len(mend.answer) <= _SHORT_ANSWER:
+            offer = f"{_GIVES[mend.source]} <b>{escape(mend.answer)}</b>"
+        elif mend:
+            offer, change = f"{_GIVES[mend.source]}:", marked_up(given, mend.answer)
+        show_text(self.offer, offer)
+        show_text(self.change, change)
+        self.use_button.setVisible(mend is not None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()
@@ -120,7 +132,7 @@ class FlagSection(Section):
         self.tools.actions.enable({"mend": self._offering})
         for flag_row, flag in zip(self.rows.resized(len(shown)), shown, strict=True):
             mend = flag.evidence.mend if flag is self._offering else None
-            flag_row.show_flag(flag, flag == self._chosen, mend, self.tools.actions.key("mend"))
+            flag_row.show_flag(flag, flag == self._chosen, mend, visible.original.given_answer)
         rest = sum(flag.is_doubt for flag in self.flags[_MOST_ROWS:])
         show_text(self._more, f"and {rest} more" if rest else "")
         self.setVisible(bool(self.flags))

@@ -34,10 +34,14 @@ class QuestionList(_Scrolling):
         self._sections = column(spacing=0)
         self._sections.setContentsMargins(16, 12, 16, 2)
         self.card = frame(self._sections, role="open card")
-        self._content.setLayout(
-            column(self.before, self.card, self.after, STRETCH, margin=_MARGIN, spacing=6)
-        )
-        self.verticalScrollBar().rangeChanged.connect(self._keep_card_in_sight)
+        layout = column(self.before, self.card, self.after, STRETCH, spacing=6)
+        layout.setContentsMargins(_MARGIN, _MARGIN, 0, 0)
+        self._content.setLayout(layout)
+        # The scrollbar stands in the right margin, so that no line breaks anew when it is needed.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setProperty("role", "margin")
+        self.verticalScrollBar().setEnabled(False)
+        self.verticalScrollBar().rangeChanged.connect(self._range_changed)
         self.verticalScrollBar().actionTriggered.connect(self.stay)
 
     def add_to_card(self, section: QWidget) -> None:
@@ -68,6 +72,10 @@ class QuestionList(_Scrolling):
 
         QTimer.singleShot(_LAYOUT_MS, self, scroll)
 
+    def _range_changed(self, least: int, most: int) -> None:
+        self.verticalScrollBar().setEnabled(most > least)
+        self._keep_card_in_sight()
+
     def _reveal(self, widget: QWidget) -> None:
         if not self._follows_card:  # Otherwise another question has opened meanwhile.
             self.ensureWidgetVisible(widget, 0, 30)
@@ -79,9 +87,7 @@ class QuestionList(_Scrolling):
         line = self.before.line
         spare = self.viewport().height() - self.card.height() - 3 * _MARGIN
         above = min(max(spare // line, 0), _ROWS_ABOVE)
-        self.verticalScrollBar().setValue((len(self.before.questions) - above) * line + _MARGIN // 2)
-        if len(self.before.questions) <= above:
-            self.verticalScrollBar().setValue(0)
+        self.verticalScrollBar().setValue((len(self.before.questions) - above) * line)
 
 
 class Drawer(_Scrolling):

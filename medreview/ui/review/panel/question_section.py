@@ -12,6 +12,7 @@ _TONES = {"consistent": "green", "contradictory": "red", "uncertain": "amber"}
 _EDITS = ("question", "answer", "options", None, "step.add", "tool.box", None, "revert")
 _LONG_QUESTION = 110  # Characters. A longer one is set smaller, so that its answer stays in sight.
 _LONG_HISTORY = 260
+_LONG_LONE_HISTORY = 800  # With no other questions to list, there is room for more.
 
 
 class PlaceSection(Section):
@@ -40,25 +41,26 @@ class HistorySection(Section):
         super().__init__(tools)
         self._history, self._is_whole = "", False
         self.text = label(role="secondary", wrap=True)
-        self.more_button = tool_button("", self._toggle, role="link")
-        layout = column(self.text, row(self.more_button, STRETCH), spacing=2)
-        layout.setContentsMargins(0, 4, 0, 4)
+        self.more_button = tool_button("", self._toggle_length, role="link")
+        layout = column(self.text, row(STRETCH, self.more_button), spacing=2)
+        layout.setContentsMargins(0, 6, 0, 6)
         self.setLayout(layout)
 
     def show_sample(self, visible: Visible) -> None:
         history = visible.edited.context or ""
         if history != self._history:
             self._history, self._is_whole = history, False
-        is_long = len(history) > _LONG_HISTORY
+        limit = _LONG_HISTORY if len(visible.case) > 1 else _LONG_LONE_HISTORY
+        is_long = len(history) > limit
         if is_long and not self._is_whole:
-            start = history[: _LONG_HISTORY - 80]
+            start = history[: limit * 2 // 3]
             history = f"{start.rpartition(' ')[0] or start}…"
         self.text.setText(history)
         self.more_button.setText("Show less" if self._is_whole else "Show the whole history")
         self.more_button.setVisible(is_long)
         self.setVisible(bool(history))
 
-    def _toggle(self) -> None:
+    def _toggle_length(self) -> None:
         self._is_whole = not self._is_whole
         self.refresh()
 

@@ -42,9 +42,9 @@ class RegionRow(QFrame):
             rename,
             self.delete_button,
             margin=2,
-            spacing=1,
+            spacing=4,
         )
-        layout.setStretch(1, 1)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

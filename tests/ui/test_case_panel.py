@@ -1,0 +1,168 @@
+"""The right column: the case's questions, the checks that come unasked, and corrections in one key."""
+
+import pytest
+from audit_helpers import write_body
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtWidgets import QApplication
+from small_projects import write_project
+from window_driver import wait_until
+
+from medreview.domain.decision import latest
+from medreview.domain.verdict import Reason, Verdict
+from medreview.rounds.assigning import Panellist, Plan, assign
+from medreview.store.project import Project
+
+
+def yes_no_project(folder, count=2, **more):
+    images = [write_body(folder / "a.png")]
+    asked = ({"id": f"q{n}", "question": f"Is there a spot {n}?"} for n in range(count))
+    return write_project(folder, [each | {"images": images, "answer": "Yes"} | more for each in asked])
+
+
+@pytest.fixture
+def wrong_side(tmp_path):
+    """The box lies on the patient's right, so of the case's two answers the second is wrong."""
+    case = {"images": [write_body(tmp_path / "a.png")], "regions": [{"box": [30, 40, 60, 80]}]}
+    case |= {"options": {"A": "left", "B": "right"}}
+    right = {"id": "sound", "question": "Where is the mass?", "key": "B"}
+    wrong = {"id": "wrong", "question": "Where is the spot?", "key": "A", "trace": [{"text": "So, left."}]}
+    return write_project(tmp_path, [case | right, case | wrong])
+
+
+def packet_of(project, open_window, **options):
+    with Project.open(project) as lead:
+        assign(lead, Plan([Panellist("B")], **options), project.parent)
+    app = open_window(project.with_name("B.medreview"))
+    app.dismiss_message()
+    app.settle()
+    return app
+
+
+def wait_for_checks(app):
+    wait_until(lambda: app.review.work.flags.is_checked(app.review.current.number))
+
+
+def place_of(widget, within):
+    for _ in range(5):  # Nested layouts settle one level at a time.
+        QApplication.processEvents()
+    return QRect(widget.mapTo(within, QPoint()), widget.size())
+
+
+def test_the_open_card_stays_in_sight_among_fifty_and_a_click_opens_another(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path, 50))
+    questions = app.panel.questions
+    for position in (49, 20, 0, 30):
+        app.review.go_to(position)
+        assert questions.viewport().rect().contains(place_of(questions.card, questions.viewport()))
+    app.click(questions.after, (100, 1.5 * questions.after.line))
+    assert (app.sample_id, app.panel.place.place.text()) == ("q32", "Question 33 of 50")
+    assert (len(questions.before.questions), len(questions.after.questions)) == (32, 17)
+
+
+def test_the_three_buttons_never_move(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path, trace=[{"text": "So, yes."}]))
+
+    def places():
+        return [place_of(each, app.window) for each in app.page.verdict_bar.verdicts.values()]
+
+    at_first = places()
+    for key in ("N", "Esc", "Y", "Shift+X"):
+        app.press(key)
+        assert places() == at_first
+    assert app.page.follow_up_bar.isVisible()
+
+
+def test_a_flag_comes_unasked_and_one_key_takes_its_answer_and_one_undoes_it(open_window, wrong_side):
+    app = open_window(wrong_side)
+    wait_for_checks(app)
+    assert [each.is_flagged for each in app.panel.questions.after.questions] == [True]
+    app.press("Shift+Return")
+    assert (app.panel.flags.isVisible(), app.log()) == (False, [])
+    app.press("Right")
+    assert app.panel.flags.rows.shown[0].offer.text() == "The box gives <b>right</b>"
+    app.press("Shift+Return")
+    assert app.log() == []  # The trace still says left.
+    app.press("D")
+    (decision,) = app.log()
+    assert (decision.verdict, decision.reasons) == (Verdict.CONTRADICTORY, (Reason.WRONG_SIDE,))
+    assert decision.correction == {"key": "B", "answer": "right", "trace": []}
+    app.press("Ctrl+Z")
+    assert (app.sample_id, app.review.edited, app.review.form) == ("wrong", app.review.current.sample, None)
+    assert [each.verdict for each in latest(app.log())] in ([], [None])
+    with Project.open(wrong_side) as project:
+        assert (project.flags.audited(), project.flags.doubted()) == (set(), {})
+
+
+def test_a_reworded_question_is_offered_no_answer(open_window, wrong_side):
+    app = open_window(wrong_side)
+    app.press("Right")
+    wait_for_checks(app)
+    app.press("Q")
+    app.type(" Not")
+    app.press("Return", "Shift+Return")
+    assert (app.review.edited.key, app.panel.flags.rows.shown[0].use_button.isVisible()) == ("A", False)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_checked"),
+    [({"show_flags": True}, True), ({}, False), ({"show_flags": True, "answer_first": True}, False)],
+)
+def test_a_packet_is_checked_only_where_the_reader_may_see_flags(
+    open_window, wrong_side, options, is_checked
+):
+    app = packet_of(wrong_side, open_window, **options)
+    app.page.checker.check()
+    wait_until(lambda: not app.page.checker.is_checking)
+    assert any(map(app.review.work.flags.severity, app.review.queue.numbers)) is is_checked
+
+
+def test_one_key_flips_and_undo_keeps_the_work_before_it(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path))
+    app.press("Tab")
+    app.type("Seen twice.")
+    app.press("Return", "Shift+X")
+    (decision,) = app.log()
+    assert (decision.verdict, decision.correction) == (Verdict.CONTRADICTORY, {"answer": "No"})
+    assert (decision.note, app.sample_id) == ("Seen twice.", "q1")
+    app.press("Ctrl+Z")
+    assert (app.sample_id, app.review.edited.answer, app.review.form.note) == ("q0", "Yes", "Seen twice.")
+
+
+def test_a_note_gives_no_verdict_and_goes_with_the_next(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path))
+    app.click(app.page.verdict_bar.note_button)
+    app.type("Faint.")
+    app.press("Return")
+    assert app.log() == []
+    app.press("Y")
+    assert [(each.verdict, each.reasons, each.note) for each in app.log()] == [
+        (Verdict.CONSISTENT, (), "Faint.")
+    ]
+
+
+def test_typing_another_options_text_chooses_it(open_window, wrong_side):
+    app = open_window(wrong_side)
+    app.press("E")
+    app.type("left")
+    app.press("Return")
+    assert (app.review.edited.key, app.review.edited.options) == ("A", {"A": "left", "B": "right"})
+
+
+def test_a_first_yes_or_no_is_typed_or_clicked(open_window, tmp_path):
+    app = packet_of(yes_no_project(tmp_path, 4), open_window, answer_first=True)
+    for typed in ("yes", "No", "n"):
+        app.type(typed)
+        app.press("Return", "Return")
+    app.click(app.panel.answer.chips.shown[0])
+    app.press("Return")
+    with Project.open(app.path) as packet:
+        assert sorted(each.answer for each in packet.rounds.first_answers()) == ["No", "no", "yes", "yes"]
+
+
+def test_a_long_history_is_cut_until_it_is_asked_for(open_window, tmp_path):
+    history = "Cough for a week. " * 40 + "Smokes."
+    app = open_window(yes_no_project(tmp_path, context=history))
+    assert app.panel.history.text.text().endswith("…")
+    app.click(app.panel.history.more_button)
+    app.press("Y")
+    assert app.panel.history.text.text() == history
