@@ -85,7 +85,7 @@ def test_a_flag_comes_unasked_and_one_key_takes_its_answer_and_one_undoes_it(ope
     app.press("D")
     (decision,) = app.log()
     assert (decision.verdict, decision.reasons) == (Verdict.CONTRADICTORY, (Reason.WRONG_SIDE,))
-    assert decision.correction == {"key": "B", "answer": "right", "trace": []}
+    assert decision.correction == {"key": "B", "answer": "right", "trace": None}
     app.press("Ctrl+Z")
     assert (app.sample_id, app.review.edited, app.review.form) == ("wrong", app.review.current.sample, None)
     assert [each.verdict for each in latest(app.log())] in ([], [None])
@@ -113,7 +113,7 @@ def test_a_packet_is_checked_only_where_the_reader_may_see_flags(
     app = packet_of(wrong_side, open_window, **options)
     app.page.checker.check()
     wait_until(lambda: not app.page.checker.is_checking)
-    assert any(map(app.review.work.flags.severity, app.review.queue.numbers)) is is_checked
+    assert any(map(app.review.work.flags.is_checked, app.review.queue.numbers)) is is_checked
 
 
 def test_one_key_flips_and_undo_keeps_the_work_before_it(open_window, tmp_path):
