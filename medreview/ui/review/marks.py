@@ -1,6 +1,5 @@
 """The signs for a flag."""
 
-
 from medreview.domain.flag import Severity
 from medreview.ui.widgets import theme
 

@@ -136,7 +136,11 @@ class TopBar(QFrame):
         progress = review.progress
         show_text(self.round, "" if self._is_narrow else self._shortened(progress.title))
         self.bar.setRange(0, progress.total)
-        self.bar.setValue(progress.done)
+        if progress.done != self.bar.value():
+            # Otherwise the bar paints at once, and with it the whole window before that is laid out.
+            self.bar.setUpdatesEnabled(False)
+            self.bar.setValue(progress.done)
+            self.bar.setUpdatesEnabled(True)
         total = f"{progress.total:,}" if self._is_narrow else counted(progress.total, "question")
         self.count.setText(f"{progress.done:,} of {total}")
         set_role(self.buttons["finish"], "primary" if progress.done == progress.total else "page")

@@ -1,9 +1,10 @@
 """The case's other questions, on a line each. They are painted, because there may be hundreds."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from medreview.domain.verdict import Verdict
@@ -45,12 +46,11 @@ class QuestionRows(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         first, last = event.rect().top() // self.line, event.rect().bottom() // self.line
+        size = (self.width(), self.line)
         with QPainter(self) as painter:
             for index, question in enumerate(self.questions[first : last + 1], first):
-                area = QRect(0, index * self.line, self.width(), self.line)
-                if index == self._hovered:
-                    draw_plate(painter, area.adjusted(0, 2, 0, -2), theme.CARD, theme.CARD, 6)
-                self._draw(painter, area.adjusted(8, 0, -8, 0), question)
+                picture = _picture(question, size, self.devicePixelRatioF(), index == self._hovered)
+                painter.drawPixmap(0, index * self.line, picture)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._index_at(event.position().y()))
@@ -75,26 +75,6 @@ class QuestionRows(QWidget):
             self.setFixedHeight(len(self.questions) * self.line)
         return super().event(event)
 
-    def _draw(self, painter: QPainter, area: QRect, question: CaseQuestion) -> None:
-        metrics, side, cut = self.fontMetrics(), theme.scaled(18), Qt.TextElideMode.ElideRight
-        icon(*_sign(question)).paint(painter, QRect(area.left(), area.top(), side, area.height()))
-        area.setLeft(area.left() + side + 8)
-        asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, question.answer))
-        marks = _marks(question)
-        spare = area.width() - metrics.horizontalAdvance(asked) - len(marks) * (side + 4) - 12
-        answer = metrics.elidedText(answer, cut, max(spare, round(area.width() * _ANSWERS_SHARE)))
-        painter.setPen(QColor(theme.SECONDARY if question.verdict else theme.TEXT))
-        painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, answer)
-        area.setRight(area.right() - metrics.horizontalAdvance(answer) - 6)
-        for mark in marks:
-            width = theme.scaled(16)
-            icon(*mark).paint(painter, QRect(area.right() - width, area.top(), width, area.height()))
-            area.setRight(area.right() - width - 4)
-        painter.setPen(QColor(theme.QUIET if question.verdict else theme.SECONDARY))
-        painter.drawText(
-            area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(asked, cut, area.width() - 6)
-        )
-
     def _index_at(self, y: float) -> int | None:
         index = int(y // self.line)
         return index if 0 <= index < len(self.questions) else None
@@ -103,6 +83,40 @@ class QuestionRows(QWidget):
         if index != self._hovered:
             self._hovered = index
             self.update()
+
+
+@lru_cache(maxsize=64)
+def _picture(question: CaseQuestion, size: tuple[int, int], ratio: float, is_hovered: bool) -> QPixmap:
+    """A verdict moves every line, and setting their text again would take a fifth of its time."""
+    area = QRect(0, 0, *size)
+    picture = QPixmap(area.size() * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(QColor(theme.PANEL))
+    with QPainter(picture) as painter:
+        painter.setFont(theme.font(13))
+        if is_hovered:
+            draw_plate(painter, area.adjusted(0, 2, 0, -2), theme.CARD, theme.CARD, 6)
+        _draw(painter, area.adjusted(8, 0, -8, 0), question)
+    return picture
+
+
+def _draw(painter: QPainter, area: QRect, question: CaseQuestion) -> None:
+    metrics, side, cut = painter.fontMetrics(), theme.scaled(18), Qt.TextElideMode.ElideRight
+    icon(*_sign(question)).paint(painter, QRect(area.left(), area.top(), side, area.height()))
+    area.setLeft(area.left() + side + 8)
+    asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, question.answer))
+    marks = _marks(question)
+    spare = area.width() - metrics.horizontalAdvance(asked) - len(marks) * (side + 4) - 12
+    answer = metrics.elidedText(answer, cut, max(spare, round(area.width() * _ANSWERS_SHARE)))
+    painter.setPen(QColor(theme.SECONDARY if question.verdict else theme.TEXT))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, answer)
+    area.setRight(area.right() - metrics.horizontalAdvance(answer) - 6)
+    for mark in marks:
+        width = theme.scaled(16)
+        icon(*mark).paint(painter, QRect(area.right() - width, area.top(), width, area.height()))
+        area.setRight(area.right() - width - 4)
+    painter.setPen(QColor(theme.QUIET if question.verdict else theme.SECONDARY))
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(asked, cut, area.width() - 6))
 
 
 def _sign(question: CaseQuestion) -> tuple[str, str]:
