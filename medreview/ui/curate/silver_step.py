@@ -50,7 +50,7 @@ class SilverStep(CurateStep):
         for heading, purpose, buttons in (
             (
                 "1. Describe",
-                "Run this once with each of two models, or import their labels. The two are then combined.",
+                "Run this once with each of two models, or import their labels. The two are then fused.",
                 (self.describe_button, push_button("Import label files…", self._choose_files)),
             ),
             (
@@ -132,7 +132,7 @@ class SilverStep(CurateStep):
             if numbers:
                 self.samples_chosen.emit(VERIFYING_SILVER, numbers)
             else:
-                tell(self, "Silver labels", "No combined label belongs to an image of this dataset.")
+                tell(self, "Silver labels", "No fused label belongs to an image of this dataset.")
 
         self.job_status.run("Finding the slices", lambda _: slices_to_verify(project, dataset), found)
 
