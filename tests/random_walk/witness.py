@@ -40,17 +40,20 @@ class Witness:
         self._is_undoing = False
         append, undo, store = ReaderWork.append, Review.undo, AnswerFirstReview._store
 
-        def watched_append(work, number, decision, draft, done, *more, **options):
+        def watched_append(work, entries, done, *more, **options):
+            decisions = {number: entry.decision for number, entry in entries.items()}
+
             def confirmed(*result):
-                self._confirmed[work.project.path].add(decision.id)
+                self._confirmed[work.project.path].update(each.id for each in decisions.values())
                 done(*result)
 
             self._confirmed.setdefault(work.project.path, set())
-            if self._is_undoing:
-                self._restored.add(decision.id)
-            else:
-                self._sights[decision.id] = self._look()
-            append(work, number, decision, draft, confirmed, *more, **options)
+            for decision in decisions.values():
+                if self._is_undoing:
+                    self._restored.add(decision.id)
+                else:
+                    self._sights[decision.id] = self._look()
+            append(work, entries, confirmed, *more, **options)
 
         def watched_undo(review):
             self._is_undoing = True

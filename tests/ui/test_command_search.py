@@ -60,6 +60,13 @@ def test_every_command_that_can_be_run_comes_first_under_its_own_name(app):
     close(app)
 
 
+def test_only_options_and_reads_that_exist_are_offered(app):
+    names = {name for name, _ in listed(dialog_after(app, "Ctrl+K"))}
+    close(app)
+    assert "Option C is right" in names
+    assert not names & {"Option D is right", "Hide readers’ names"}
+
+
 def test_the_curate_page_offers_nothing_that_needs_a_sample(app):
     app.press("Ctrl+2", settle=False)
     names = {name for name, _ in listed(dialog_after(app, "Ctrl+K"))}

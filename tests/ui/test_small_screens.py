@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 )
 from window_driver import wait_until
 
+from medreview.ui.review.key_buttons import DecisionButton
 from medreview.ui.shell.import_dialog import ImportDialog
-from medreview.ui.widgets.basic import label, tell
+from medreview.ui.widgets.basic import ElidedLabel, label, tell
 
 # What is left for the window on 1366 × 768, on 1920 × 1080 at 200%, and on 1366 × 768 at 200%.
 SCREENS = [(1366, 700), (960, 500), (683, 350)]
@@ -43,6 +44,10 @@ def _clipped(widget):
         return
     if isinstance(widget, QLabel) and widget.wordWrap():
         is_cut = widget.heightForWidth(widget.width()) > widget.height()
+    elif isinstance(widget, ElidedLabel):  # It ends in "…" by design.
+        is_cut = widget.fontMetrics().height() > widget.height()
+    elif isinstance(widget, DecisionButton):  # Its key gives way before its name.
+        is_cut = widget.minimumSizeHint().width() > widget.width()
     else:
         is_cut = widget.sizeHint().width() > widget.width() or widget.fontMetrics().height() > widget.height()
     if is_cut or _is_out_of_reach(widget):

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QSplitter, QWidget
 
 from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
@@ -24,6 +24,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import OPTION_LETTERS, reason_action
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import column, tool_button
+from medreview.ui.widgets.forms import scrolling
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for
 from medreview.viewing.thumbnails import Thumbnails
@@ -31,7 +32,8 @@ from medreview.viewing.thumbnails import Thumbnails
 PREFETCHED_SAMPLES = 6
 _RETRY_MS = 2000
 _CASES_WIDTH, _QUESTIONS_WIDTH = 184, 416
-_NARROWEST_QUESTIONS = 320
+_NARROWEST_QUESTIONS, _LOWEST_QUESTIONS = 320, 120
+_HEIGHT_FOR_THE_HINT = 440
 _IMAGES_SHARE = 0.55
 _CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
@@ -65,11 +67,13 @@ class ReviewPage(QWidget):
         self.hint = Hint(services, self._is_narrow)
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
         self._purpose = Purpose(self.back)
-        side = QWidget()
         bars = (self.follow_up_bar, self.verdict_bar, self.objection_bar)
         stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)
-        side.setLayout(stack)
+        self.sample_panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.sample_panel.setMinimumHeight(_LOWEST_QUESTIONS)
+        side = scrolling(stack)  # Only a very low window needs it, to keep the reasons in reach.
+        side.verticalScrollBar().rangeChanged.connect(lambda _, end: side.verticalScrollBar().setValue(end))
         self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
             splitter.addWidget(widget)
@@ -113,7 +117,8 @@ class ReviewPage(QWidget):
         review.listeners[:] = [self._changed]
         work = review.work
         self._purpose.show_work(work)
-        self.hint.offer(not work.purpose and Lifted.QUEUE_DETAILS in review.lifted)
+        has_room = self.window().height() >= _HEIGHT_FOR_THE_HINT
+        self.hint.offer(has_room and not work.purpose and Lifted.QUEUE_DETAILS in review.lifted)
         if work is not self._facets_of:
             self.queue_panel.load_facets()
         # The Models page turns one piece of work to figure after figure, and they share their filters.
@@ -269,15 +274,10 @@ class ReviewPage(QWidget):
 def _what_is_possible(review: Review) -> dict[str, object]:
     # Where a first answer is to be written, these keys are its letters.
     is_writing = review.is_blind and review.edited is not None and not review.edited.options
-    letters = (
-        "consistent",
-        "defect",
-        "contradictory",
-        "uncertain",
-        *(f"option.{each}" for each in OPTION_LETTERS),
-    )
+    options = review.edited.options if review.edited else {}
     return {
-        **dict.fromkeys(letters, not is_writing),
+        **dict.fromkeys(("consistent", "defect", "contradictory", "uncertain"), not is_writing),
+        **{f"option.{letter}": letter in options for letter in OPTION_LETTERS},
         **dict.fromkeys(map(reason_action, Reason), review.form),
         "note": not review.is_blind and (review.form or Lifted.REPLIES not in review.lifted),
         "save": review.form or review.is_blind,

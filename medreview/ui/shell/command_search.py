@@ -63,7 +63,7 @@ class CommandSearch(QDialog):
     def _list(self) -> None:
         typed = self.words.text().strip().casefold()
         offered = [
-            (self._rank(typed, spec, group), spec, spec.submenu or group)
+            (self._rank(typed, spec, group), spec, spec.subgroup or group)
             for group, specs in GROUPS.items()
             for spec in specs
             if self._actions[spec.id].isEnabled() and spec.id not in ("commands", "menu")
@@ -89,7 +89,7 @@ class CommandSearch(QDialog):
             return 4
         if name.startswith(typed):
             return 3
-        for rank, text in ((2, name), (1, f"{name} {spec.submenu} {group} {spec.id}")):
+        for rank, text in ((2, name), (1, f"{name} {spec.subgroup} {group} {spec.id}")):
             if wanted and all(any(each.startswith(word) for each in _words(text)) for word in wanted):
                 return rank
         return 0

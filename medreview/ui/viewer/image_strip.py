@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from medreview.ui.viewer.state import ViewerState
@@ -9,8 +10,8 @@ from medreview.ui.viewer.trajectory_strip import TrajectoryStrip
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import (
     STRETCH,
+    ElidedLabel,
     column,
-    label,
     plain_caption,
     plain_tip,
     row,
@@ -37,8 +38,8 @@ class Timeline(QWidget):
             "subtract": "Subtract",
             "swap": "Swap",
         }
-        buttons = [actions.button(action_id, text) for action_id, text in texts.items()]
-        line = row(self._visits, STRETCH, *buttons, spacing=2)
+        self._buttons = [actions.button(action_id, text) for action_id, text in texts.items()]
+        line = row(self._visits, STRETCH, *self._buttons, spacing=2)
         line.setContentsMargins(6, 2, 6, 0)
         self.setLayout(line)
 
@@ -56,6 +57,17 @@ class Timeline(QWidget):
             if number < len(viewing.visits):
                 button.setText(plain_caption(viewing.visits[number].label[:24]))
                 button.setChecked(number not in viewing.hidden_visits)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        """The visits come first. The other buttons are also in the toolbar's Compare menu."""
+        visits = [button for button in self.visit_buttons if not button.isHidden()]
+        needed = sum(button.sizeHint().width() + 3 for button in (*visits, *self._buttons)) + 12
+        for button in self._buttons:
+            button.setHidden(needed > self.width())
 
     def _toggle(self, number: int, *_: object) -> None:
         if viewing := self._state.viewing:
@@ -73,7 +85,7 @@ class ImageStrip(QFrame):
         self._actions = actions
         self.timeline = Timeline(state, actions)
         self.trajectories = TrajectoryStrip(state)
-        self.notice = label()
+        self.notice = ElidedLabel("")
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         uses = {"measure.answer": "To answer", "measure.trace": "To trace", "measure.clear": "Clear"}
         self._uses = [actions.button(action_id, text, "link") for action_id, text in uses.items()]
@@ -98,7 +110,7 @@ class ImageStrip(QFrame):
     def show_notice(self, text: str, is_warning: bool = False) -> None:
         warning = text if is_warning else ""
         self.notice.setText(f"⚠ {warning}" if warning else text or self._hint())
-        self.notice.setToolTip(plain_tip(warning))
+        self.notice.setToolTip(plain_tip(self.notice.text()))
         if warning:
             set_role(self.notice, "warning")
         else:

@@ -31,7 +31,7 @@ class PaneGrid(QWidget):
         self.contact_sheet.setParent(self)
         self.contact_sheet.hide()
         self._hanging = Hanging()
-        self.setMinimumSize(320, 240)
+        self.setMinimumSize(240, 80)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def clear(self) -> None:

@@ -136,7 +136,7 @@ def draw_absence(painter: QPainter, pane: QRect, title: str, problem: str) -> No
     # A path may break after any folder.
     text = f"⚠ No image\n\n{problem}".replace("/", "/\u200b") if problem else "Loading…"
     if problem.endswith("was not found."):
-        text += "\n\nFile ▸ Find missing images looks for it elsewhere."
+        text += "\n\nMenu ▸ Find missing images looks for it elsewhere."
     painter.drawText(pane.adjusted(16, 16, -16, -16), flags, text)
 
 

@@ -11,7 +11,7 @@ from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.view_commands import SLABS_MM
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.action_table import MENUS
+from medreview.ui.widgets.action_table import GROUPS
 from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, divider, plain_caption, row, tool_button
 from medreview.ui.widgets.icons import icon
@@ -34,7 +34,7 @@ class Toolbar(QFrame):
         self._slab_menu.aboutToShow.connect(self._offer_slabs)
         self.window_menu, self.layout_menu = self._menu(_WINDOW_MENU), self._menu(_LAYOUT_MENU)
         self.window_menu.aboutToShow.connect(self._add_slabs)
-        self.compare_menu = self._menu([spec.id if spec else None for spec in MENUS["Compare"]])
+        self.compare_menu = self._menu([spec.id for spec in GROUPS["Compare"]])
         self.series_menu, self.more_menu = QMenu(self), QMenu(self)
         self.series_menu.aboutToShow.connect(self._offer_series)
         self.more_menu.aboutToShow.connect(self._offer_more)

@@ -19,7 +19,7 @@ class ActionSpec:
     key: str = ""
     checkable: bool = False
     repeats: bool = False  # While its key is held down.
-    submenu: str = ""
+    subgroup: str = ""  # Shown in place of its group.
 
 
 def reason_action(reason: Reason) -> str:
@@ -31,57 +31,36 @@ def tag_action(tag: str) -> str:
 
 
 _A = ActionSpec
-SEPARATOR = None
 
-MENUS: dict[str, list[ActionSpec | None]] = {
-    "File": [
-        _A("import", "Import questions…", "Ctrl+I"),
-        _A("import.folder", "Import a folder tree…"),
-        _A("open", "Open a project or packet…", "Ctrl+O"),
-        _A("demo", "Open the demo"),
-        _A("restore", "Restore a backup…"),
-        SEPARATOR,
-        _A("find", "Find missing images…"),
-        _A("export", "Export the test set…", "Ctrl+E"),
-        _A("picture", "Save a picture of the images…", "Ctrl+P"),
-        SEPARATOR,
-        _A("reader", "Change reader…"),
-        _A("memory", "Memory for images…"),
-        _A("register", "Let projects open by double-click"),
-        _A("quit", "Quit", "Ctrl+Q"),
-    ],
+GROUPS: dict[str, list[ActionSpec]] = {
     "Review": [
         _A("consistent", "Consistent", "Y"),
         _A("defect", "Consistent, with a defect…", "Shift+Y"),
         _A("contradictory", "Contradictory…", "N"),
         _A("uncertain", "Uncertain…", "U"),
-        *(_A(reason_action(reason), reason.capitalize(), reason.key, submenu="Reason") for reason in Reason),
+        *(_A(reason_action(reason), reason.capitalize(), reason.key, subgroup="Reason") for reason in Reason),
         _A("note", "Write a note", "Tab"),
         _A("save", "Save the verdict", "Return"),
         _A("cancel", "Cancel, or leave the tool", "Esc"),
-        SEPARATOR,
         _A("next", "Next question", "Right", repeats=True),
         _A("previous", "Previous question", "Left", repeats=True),
         _A("case.next", "Next case", "Ctrl+PgDown", repeats=True),
         _A("case.previous", "Previous case", "Ctrl+PgUp", repeats=True),
         _A("skip", "Skip", "Space"),
         _A("search", "Find a case", "Ctrl+F"),
-        SEPARATOR,
         _A("undo", "Undo", "Ctrl+Z"),
         _A("redo", "Redo an edit", "Ctrl+Shift+Z"),
     ],
     "Correct": [
         _A("mend", "Use the flag’s answer, and save", "Shift+Return"),
         _A("flip", "Flip yes and no, and save", "Shift+X"),
-        SEPARATOR,
         _A("answer", "Edit the answer", "E"),
         _A("question", "Edit the question", "Q"),
         _A("options", "Edit the options", "Ctrl+Alt+O"),
         *(
-            _A(f"option.{letter}", f"Option {letter} is right", f"Shift+{letter}", submenu="Choose")
+            _A(f"option.{letter}", f"Option {letter} is right", f"Shift+{letter}", subgroup="Choose")
             for letter in OPTION_LETTERS
         ),
-        SEPARATOR,
         _A("step.next", "Next trace step", "PgDown"),
         _A("step.previous", "Previous trace step", "PgUp"),
         _A("step.edit", "Rewrite the step", "F2"),
@@ -89,7 +68,6 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("step.add", "Add a step", "Ctrl+T"),
         _A("step.up", "Move the step up", "Ctrl+Up"),
         _A("step.down", "Move the step down", "Ctrl+Down"),
-        SEPARATOR,
         _A("tool.box", "Draw a box", "D", checkable=True),
         _A("delete", "Delete the chosen box, measurement or step", "Del"),
         _A("revert", "Go back to the original", "Ctrl+R"),
@@ -100,27 +78,28 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("frame.next", "Next frame or volume", "]", repeats=True),
         _A("frame.previous", "Previous frame or volume", "[", repeats=True),
         _A("cine", "Cine", "C", checkable=True),
-        SEPARATOR,
         *(
-            _A(f"preset.{number}", f"{name} {window.width:g}/{window.level:g}", str(number), submenu="Window")
+            _A(
+                f"preset.{number}",
+                f"{name} {window.width:g}/{window.level:g}",
+                str(number),
+                subgroup="Window",
+            )
             for number, (name, window) in enumerate(PRESETS.items(), start=1)
         ),
         _A("window.type", "Type a window…", "Ctrl+W"),
         _A("invert", "Invert", "Shift+I"),
         _A("reset", "Reset window and zoom", "0"),
         _A("slab", "Slab MIP", "Shift+P", checkable=True),
-        SEPARATOR,
         _A("overlays", "Hide all overlays", "H", checkable=True),
         _A("lesion.next", "Next lesion", "."),
         _A("lesion.previous", "Previous lesion", ","),
         _A("fill", "Fill masks", "Shift+M", checkable=True),
-        SEPARATOR,
         _A("enlarge", "Enlarge the pane", "Z"),
         _A("page", "Enlarge the next visit, sequence or image", "Shift+Z"),
-        *(_A(f"layout.{each.id}", each.name, checkable=True, submenu="Layout") for each in LAYOUTS.values()),
+        *(_A(f"layout.{each.id}", each.name, checkable=True, subgroup="Layout") for each in LAYOUTS.values()),
         _A("alone", "One image in three planes", "Shift+T", checkable=True),
         _A("plane", "Next plane", "Shift+O"),
-        SEPARATOR,
         _A("queue", "Hide the cases", "Ctrl+B", checkable=True),
         _A("text.larger", "Larger text", "Ctrl+="),
         _A("text.smaller", "Smaller text", "Ctrl+-"),
@@ -130,14 +109,12 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("tool.pan", "Pan", "Ctrl+Shift+P", checkable=True),
         _A("tool.zoom", "Zoom", "Ctrl+Shift+G", checkable=True),
         _A("tool.scroll", "Scroll by dragging", "Ctrl+Shift+S", checkable=True),
-        SEPARATOR,
         _A("tool.ruler", "Ruler", "L", checkable=True),
         _A("tool.axes", "Long and short axis", "Shift+L", checkable=True),
         _A("tool.ratio", "Ratio of two lengths", "Ctrl+Shift+R", checkable=True),
         _A("tool.angle", "Angle", "Ctrl+Shift+A", checkable=True),
         _A("tool.ellipse", "Ellipse", "Shift+R", checkable=True),
         _A("tool.area", "Area", "Ctrl+Shift+O", checkable=True),
-        SEPARATOR,
         _A("measure.answer", "Put it into the answer", "Ctrl+M"),
         _A("measure.trace", "Put it into the trace", "Ctrl+Shift+M"),
         _A("measure.next", "Go to the next measurement", "Ctrl+Shift+N"),
@@ -150,7 +127,6 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("subtract", "Subtract", "Shift+S", checkable=True),
         _A("subtract.sequence", "Subtract another sequence…", "Ctrl+Shift+D", checkable=True),
         _A("swap", "Swap the order", "W", checkable=True),
-        SEPARATOR,
         _A("link.scroll", "Link scrolling", "Ctrl+L", checkable=True),
         _A("link.zoom", "Link zoom", checkable=True),
         _A("link.pan", "Link pan", checkable=True),
@@ -161,13 +137,11 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("page.curate", "Curate page", "Ctrl+2", checkable=True),
         _A("page.models", "Models page", "Ctrl+3", checkable=True),
         _A("page.back", "Back to the page that opened these", "Ctrl+Left"),
-        SEPARATOR,
         _A("instructions", "Instructions", "Ctrl+G"),
         _A("finish", "Finish the packet…", "Ctrl+Return"),
-        SEPARATOR,
         _A("names", "Hide readers’ names", checkable=True),
         *(
-            _A(f"take.{n}", f"Take read {n}", f"Alt+{n}", submenu="Adjudicate")
+            _A(f"take.{n}", f"Take read {n}", f"Alt+{n}", subgroup="Adjudicate")
             for n in range(1, TAKEABLE + 1)
         ),
     ],
@@ -176,22 +150,33 @@ MENUS: dict[str, list[ActionSpec | None]] = {
         _A("reply.previous", "Previous model’s reply", "Alt+Left"),
         _A("reply.whole", "Show the whole reply", "Alt+A"),
         _A("reply.boxes", "Show every model’s boxes", "Alt+B", checkable=True),
-        SEPARATOR,
         _A("reply.reading", "Overrule its reading…", "Alt+O"),
         _A("reply.right", "Grade it right", "Alt+Y", checkable=True),
         _A("reply.wrong", "Grade it wrong", "Alt+N", checkable=True),
         *(
-            _A(tag_action(tag), f"Error of {tag}", f"Alt+{tag[0].upper()}", checkable=True, submenu="Tag")
+            _A(tag_action(tag), f"Error of {tag}", f"Alt+{tag[0].upper()}", checkable=True, subgroup="Tag")
             for tag in _ERROR_TAGS
         ),
         _A("reply.note", "Write a note on it…", "Alt+W"),
-        SEPARATOR,
         _A("reply.step.next", "Its next step", "Alt+Down"),
         _A("reply.step.previous", "Its previous step", "Alt+Up"),
         _A("reply.step.right", "That step is right", "Alt+V"),
         _A("reply.step.wrong", "That step is wrong", "Alt+X"),
-        SEPARATOR,
         _A("reply.pick", "Pick the case for the report", "Alt+C", checkable=True),
+    ],
+    "File": [
+        _A("import", "Import questions…", "Ctrl+I"),
+        _A("import.folder", "Import a folder tree…"),
+        _A("open", "Open a project or packet…", "Ctrl+O"),
+        _A("demo", "Open the demo"),
+        _A("restore", "Restore a backup…"),
+        _A("find", "Find missing images…"),
+        _A("export", "Export the test set…", "Ctrl+E"),
+        _A("picture", "Save a picture of the images…", "Ctrl+P"),
+        _A("reader", "Change reader…"),
+        _A("memory", "Memory for images…"),
+        _A("register", "Let projects open by double-click"),
+        _A("quit", "Quit", "Ctrl+Q"),
     ],
     "Help": [
         _A("menu", "Open the menu", "F10"),
@@ -202,16 +187,15 @@ MENUS: dict[str, list[ActionSpec | None]] = {
     ],
 }
 
-GROUPS = {name: [spec for spec in specs if spec] for name, specs in MENUS.items()}
 SPECS = {spec.id: spec for specs in GROUPS.values() for spec in specs}
 
 MOUSE = {
-    "Wheel": "Slice; zoom on a picture",
-    "Left drag": "Window; turn in 3D",
+    "Wheel": "Change the slice, or zoom a picture",
+    "Left drag": "Change the window, or turn in 3D",
     "Middle or Shift+drag": "Pan",
     "Right drag, Ctrl+wheel": "Zoom",
     "Click, Ctrl+drag": "Move the crosshair",
-    "Click a box's edge": "Choose it, to move or resize",
-    "Click a small image": "Show it large",
+    "Click its edge": "Choose a box, to move or resize",
+    "Click it": "Show a small image large",
     "Double-click": "Enlarge the pane",
 }

@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QGuiApplication
 
 from medreview.runtime.resource_files import home_folder
 
@@ -27,7 +28,10 @@ class Preferences:
 
     @property
     def text_points(self) -> int:
-        return min(max(self.get("text_points", 10), 7), 20)
+        screen = QGuiApplication.primaryScreen()
+        # 1366 × 768 at 200%, where text of the usual size would push the answer out of sight.
+        is_tiny = screen is not None and screen.size().height() < 450
+        return min(max(self.get("text_points", 8 if is_tiny else 10), 7), 20)
 
     @property
     def cache_megabytes(self) -> int:

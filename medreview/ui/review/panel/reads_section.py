@@ -56,6 +56,7 @@ class ReadsSection(Section):
         self.setVisible(bool(self._reads))
         self.summary.setText(str(len(self._reads)))
         self._actions.enable({f"take.{n + 1}": may_take and n < len(self._reads) for n in range(TAKEABLE)})
+        self._actions.enable({"names": self._reads})
         regions = []
         for index, (shown, read) in enumerate(
             zip(self.rows.resized(len(self._reads)), self._reads, strict=True)

@@ -15,13 +15,13 @@ from medreview.ui.review.panel.reads_section import ReadsSection
 from medreview.ui.review.panel.region_section import RegionSection
 from medreview.ui.review.panel.reply_section import ReplySection
 from medreview.ui.review.panel.report_section import ReportSection
-from medreview.ui.review.panel.section import ElidedLabel, Section, quiet_button
+from medreview.ui.review.panel.section import Section, quiet_button
 from medreview.ui.review.panel.silver_section import SilverSection
 from medreview.ui.review.panel.structure_section import StructureSection
 from medreview.ui.review.panel.trace_section import TraceSection
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import cancel_clicks, column, frame, plain_tip, row
+from medreview.ui.widgets.basic import ElidedLabel, cancel_clicks, column, frame, plain_tip, row
 
 SomeSection = TypeVar("SomeSection", bound=Section)
 _MORE = ("defect", "skip", None, "mend", "flip", None, "undo", "redo")

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QToolButton, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import column, divider, row, tool_button
+from medreview.ui.widgets.basic import ElidedLabel, column, divider, row, tool_button
 from medreview.ui.widgets.icons import icon
 
 Row = TypeVar("Row", bound=QWidget)
@@ -35,23 +34,6 @@ class Rows(QWidget, Generic[Row]):
             self._all[index].setVisible(index < count)
         self.shown = self._all[:count]
         return self.shown
-
-
-class ElidedLabel(QLabel):
-    """Plain text on one line, which takes the room that is left and ends in … if it needs more."""
-
-    def __init__(self, role: str, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
-        self.setAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        line = " ".join(self.text().split())
-        with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self.alignment(), text)
 
 
 class Section(QWidget):
