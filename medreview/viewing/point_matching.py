@@ -6,7 +6,7 @@ import numpy as np
 
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
-from medreview.imaging.point_fitting import LEAST_PAIRS, PointFit, UnfitPoints, fit_points
+from medreview.imaging.point_fitting import PointFit, fit_points
 
 
 @dataclass
@@ -28,8 +28,6 @@ class PointMatching:
         return {self.earlier: self.points[::2], self.later: self.points[1::2]}.get(index, [])
 
     def fit(self) -> PointFit:
-        """Of the whole pairs. `UnfitPoints` says what to do."""
-        if self.pairs < LEAST_PAIRS:
-            raise UnfitPoints(f"It takes {LEAST_PAIRS} pairs of points to align.")
+        """Of the whole pairs, once there are enough. `UnfitPoints` says what is wrong with them."""
         whole = np.array(self.points[: 2 * self.pairs])
         return fit_points(*self.images, whole[::2], whole[1::2])

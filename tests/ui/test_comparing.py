@@ -86,7 +86,7 @@ def test_a_poor_fit_is_mended_by_points_and_what_is_drawn_lands_on_the_prior(fil
     assert films.review.edited.regions[0].box == (230, 180, 330, 290)
     films.press("Shift+S")
     drag(films, (20, 100), (60, 150))
-    assert len(films.review.edited.regions) == 1 and "subtraction off" in films.review.message
+    assert len(films.review.edited.regions) == 1 and "subtraction off" in notice(films)
 
 
 def test_mirrored_points_align_nothing_and_esc_leaves(films):

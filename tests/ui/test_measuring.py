@@ -4,14 +4,19 @@ import numpy as np
 import phantom
 import pytest
 from PySide6.QtCore import QEvent
+from PySide6.QtGui import QColor
 from pytest import approx
 from small_projects import phantom_record, write_picture, write_project
 from window_driver import LEFT, at, pixels_of, wait_until
 
+from medreview.rounds.assigning import assign
+from medreview.rounds.planning import Panellist, Plan
 from medreview.store.errors import StoreError
 from medreview.store.measurements import MeasurementStore
+from medreview.store.project import Project
+from medreview.ui.widgets import theme
 
-CALIPER = (0x6F, 0xFF, 0xD2)
+CALIPER = QColor(theme.CALIPER).getRgb()[:3]
 
 
 @pytest.fixture
@@ -152,12 +157,27 @@ def test_it_stays_with_its_image_and_its_reader_through_a_restart(open_window, f
     assert not is_drawn(open_window(films))
 
 
+def test_a_hidden_repeat_starts_afresh(open_window, films):
+    with Project.open(films) as project:
+        assign(project, Plan([Panellist("B")], repeats=1), films.parent)
+    app = open_window(films.with_name("B.medreview"))
+    app.dismiss_message()
+    app.press("L")
+    found = {}
+    for _ in range(6):
+        found.setdefault(app.review.current.sample.question, []).append(len(app.measured))
+        drag(app, (20, 20 * len(app.measured) + 20), (80, 20 * len(app.measured) + 20))
+        assert is_drawn(app)
+        app.press("Y")
+    assert found == {"0?": [0, 0], "1?": [1, 0], "2?": [0, 0]}
+
+
 def test_it_shows_only_on_its_slice_and_a_key_leads_back(ct):
     ct.press("L")
     drag(ct, (5, 10), (35, 30))
     ct.press("Up", "Up")
     assert not is_drawn(ct)
-    ct.press("Ctrl+Shift+N")
+    ct.press("Shift+O", "Ctrl+Shift+N")
     assert is_drawn(ct)
     ct.press("Backspace")
     assert ct.measured == []

@@ -115,8 +115,12 @@ def test_another_series_shows_and_takes_no_boxes(open_window, tmp_path):
     app.drag(app.panes[0], (300, 300), (400, 400))
     assert (app.panes[0].content.boxes, len(app.review.edited.regions)) == ([], 1)
     assert "Not the sample’s own series" in app.panes[0].content.notes[0]
+    app.press("L")
+    app.drag(app.panes[0], (300, 300), (400, 400))
+    assert len(app.measured) == 1
     app.viewer.choose_series(0, own.key)
     app.settle()
+    assert app.measured == []
     assert [box.editable for box in app.panes[0].content.boxes] == [True]
 
 

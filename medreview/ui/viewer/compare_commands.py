@@ -198,7 +198,7 @@ class CompareCommands:
         self._align(comparison)
 
     def _match(self) -> None:
-        """The first press starts the clicking, and the second aligns."""
+        """The first press starts the clicking. The second aligns, or with too few points leaves."""
         if (viewing := self._state.viewing) is None:
             return
         comparison = viewing.comparison
@@ -206,21 +206,19 @@ class CompareCommands:
             self._start_matching(viewing)
             return
         matching = comparison.matching
-        if not matching.points:
+        if matching.pairs < LEAST_PAIRS:
             self.cancel()
             return
         try:
             fit = matching.fit()
         except UnfitPoints as error:
-            if self._state.review:
-                self._state.review.say(f"Not aligned. {error}", warning=True)
-        else:
-            comparison.matching = None
-            comparison.results.pop(matching.earlier, None)
-            self._wanted = Mode.ALIGNED if self._wanted is Mode.OFF else self._wanted
-            self._start(
-                comparison, partial(self._aligner.align_by_points, matching, fit), self._take_alignments
-            )
+            self.update_controls()
+            self._state.remarked.emit(f"Not aligned. {error}", True)
+            return
+        comparison.matching = None
+        comparison.results.pop(matching.earlier, None)
+        self._wanted = Mode.ALIGNED if self._wanted is Mode.OFF else self._wanted
+        self._start(comparison, partial(self._aligner.align_by_points, matching, fit), self._take_alignments)
         self._apply(comparison)
 
     def _start_matching(self, viewing: Viewing) -> None:

@@ -51,7 +51,7 @@ TOOLS = {  # By the id of each one's action, in the toolbar's order.
     "tool.ruler": Tool(partial(DrawLines, shape=Shape.RULER), "ruler", ("Drag to draw the ruler.",)),
     "tool.axes": Tool(
         partial(DrawLines, shape=Shape.AXES),
-        "plus",
+        "axes",
         ("Drag to draw the long axis.", "Drag to draw the short axis."),
     ),
     "tool.ratio": Tool(
@@ -64,7 +64,7 @@ TOOLS = {  # By the id of each one's action, in the toolbar's order.
     ),
     "tool.angle": Tool(
         partial(DrawAngle, shape=Shape.ANGLE),
-        "caret-left",
+        "angle",
         ("Click the end of one arm.", "Click where the arms meet.", "Click the end of the other arm."),
     ),
     "tool.ellipse": Tool(partial(DrawLines, shape=Shape.ELLIPSE), "circle", ("Drag to draw the ellipse.",)),
@@ -86,8 +86,8 @@ def tool_in_hand(state: ViewerState) -> Tool:
     return TOOLS[state.tool or WINDOW_TOOL]
 
 
-def takes_double_click(state: ViewerState) -> bool:
-    """As two presses. Otherwise it enlarges the pane."""
+def takes_clicks(state: ViewerState) -> bool:
+    """Then no click or double click makes a pane larger."""
     return tool_in_hand(state).draws or _is_matching(state)
 
 
@@ -117,8 +117,7 @@ def begin(
     refusal = _refusal(state, tool, pane)
     if not refusal:
         return tool.gesture(state, pane, point)
-    if state.review:
-        state.review.say(refusal, warning=True)
+    state.remarked.emit(refusal, True)
     return None
 
 

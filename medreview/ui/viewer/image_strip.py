@@ -87,7 +87,7 @@ class ImageStrip(QFrame):
         self.trajectories = TrajectoryStrip(state)
         self.notice = ElidedLabel("")
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        uses = {"measure.answer": "To answer", "measure.trace": "To trace", "measure.clear": "Clear"}
+        uses = {"measure.answer": "To answer", "measure.trace": "To trace", "measure.delete": "Delete"}
         self._uses = [actions.button(action_id, text, "link") for action_id, text in uses.items()]
         # The line is always there, so that the images do not jump under a reader who is measuring.
         self.notice.setMinimumHeight(self._uses[0].sizeHint().height())

@@ -137,7 +137,7 @@ class Pane(QWidget):
                 self._come_to_front()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if gestures.takes_double_click(self._state) or event.button() != Qt.MouseButton.LeftButton:
+        if gestures.takes_clicks(self._state) or event.button() != Qt.MouseButton.LeftButton:
             self.mousePressEvent(event)
         else:
             self._state.toggle_enlarged(self._clicked or self.spec)  # The first click may have moved it.
@@ -172,7 +172,7 @@ class Pane(QWidget):
         """A click on another image's small pane makes it large. In another plane's, it only points."""
         viewing = self._state.viewing
         is_pointing = viewing is None or viewing.alone is not None or viewing.selected_region is not None
-        if self.is_small and not is_pointing and self._state.tool is None:
+        if self.is_small and not is_pointing and not gestures.takes_clicks(self._state):
             self._state.bring_to_front(self.spec)
 
 

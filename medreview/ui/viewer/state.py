@@ -17,6 +17,7 @@ class ViewerState(QObject):
     region_selected = Signal()
     region_drawn = Signal(int)
     focus_wanted = Signal()
+    remarked = Signal(str, bool)  # A word under the images until the next change, and whether it warns.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -5,15 +5,18 @@ from functools import partial
 from medreview.domain import edits
 from medreview.domain.sample import Sample, Step
 from medreview.evidence.calipers import Caliper, Measurement
+from medreview.imaging.plane import PlaneName
 from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL, tool_in_hand
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.actions import Actions, Handler
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.panes import PaneSpec
 
 
 class Tools:
     def __init__(self, state: ViewerState, actions: Actions) -> None:
         self._state, self._actions, self._measuring = state, actions, state.measuring
+        self._chosen_on: int | None = None  # The number of the sample on which the tool was taken up.
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -21,6 +24,7 @@ class Tools:
             "measure.answer": self._into_answer,
             "measure.trace": self._into_trace,
             "measure.next": self._show_next,
+            "measure.delete": self.delete,
             "measure.clear": self._clear,
         }
 
@@ -33,8 +37,18 @@ class Tools:
         in_use = self._in_use
         if in_use and (self._measuring.selected or not instructions):
             return f"{in_use[0].shape.capitalize()}: {self._reading_of(*in_use).text}"
+        # On later samples, a tool that is still in hand must not hide their warnings.
+        viewing = self._state.viewing
+        return self.reminder if instructions and viewing and viewing.number == self._chosen_on else ""
+
+    @property
+    def reminder(self) -> str:
+        """For when there is nothing else to say."""
+        instructions, key = tool_in_hand(self._state).instructions, self._actions.key
         if instructions:
-            return f"{instructions[0]} {self._actions.key('cancel')} puts the tool away."
+            return f"{instructions[0]} {key('cancel')} puts the tool away."
+        if self._kept:
+            return f"You have measured on this case. {key('measure.next')} goes to each measurement in turn."
         return ""
 
     def put_into_answer(self, reading: Measurement, *_: object) -> None:
@@ -58,6 +72,7 @@ class Tools:
         actions.enable(dict.fromkeys(TOOLS, viewing and any(view.image for view in viewing.views)))
         actions.enable(dict.fromkeys(("measure.answer", "measure.trace"), self._in_use))
         actions.enable(dict.fromkeys(("measure.next", "measure.clear"), self._kept))
+        actions.enable({"measure.delete": self._measuring.selected})
         actions.check({tool: tool == (self._state.tool or WINDOW_TOOL) for tool in TOOLS})
 
     # Keys that the review shares. Each says whether it was meant for a measurement.
@@ -97,6 +112,7 @@ class Tools:
     def _choose(self, tool: str) -> None:
         self._state.focus_wanted.emit()
         self._measuring.unfinished = self._measuring.selected = None
+        self._chosen_on = self._state.viewing.number if self._state.viewing else None
         self._state.choose_tool(None if tool == WINDOW_TOOL else tool)
 
     @property
@@ -134,6 +150,9 @@ class Tools:
         assert view.image is not None
         view.frame = caliper.frame
         viewing.reveal(view.index)
+        if view.plane(viewing.plane).axis != caliper.axis:
+            name = next(name for name in PlaneName if view.plane(name).axis == caliper.axis)
+            self._state.bring_to_front(PaneSpec(view.index, name))
         viewing.show_point(view.index, view.image.grid.to_lps(caliper.points.mean(axis=0)))
         self._state.display.overlays = True
         self._measuring.unfinished = None
@@ -141,8 +160,10 @@ class Tools:
 
     def _clear(self) -> None:
         calipers = [caliper for caliper, _ in self._kept]
-        if calipers and self._state.review:
+        if calipers:
             self._measuring.change(removed=calipers)
-            undo = self._actions.key("undo")
-            self._state.review.say(f"Cleared your measurements on these images. {undo} brings them back.")
             self._state.layout_changed.emit()
+            undo = self._actions.key("undo")
+            self._state.remarked.emit(
+                f"Cleared your measurements on these images. {undo} brings them back.", False
+            )

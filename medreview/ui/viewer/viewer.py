@@ -58,6 +58,7 @@ class Viewer(QWidget):
         state.layout_changed.connect(self.rearrange)
         state.content_changed.connect(self.refresh)
         state.focus_wanted.connect(self.setFocus)
+        state.remarked.connect(self.strip.show_notice)
         self.grid.all_painted.connect(self._all_panes_painted)
         self.toolbar.slab_chosen.connect(self.view_commands.set_slab)
         self.toolbar.series_chosen.connect(self.choose_series)
@@ -197,12 +198,12 @@ class Viewer(QWidget):
         self.grid.await_paint()
 
     def _show_notice(self) -> None:
-        doing = self.compare.step or self.tools.status
-        if doing or self.viewing is None:
-            self.strip.show_notice(doing)
+        doing = self.compare.step or self.tools.status or self.compare.remaining_error
+        warning = self.compare.warning or (self.viewing.notice if self.viewing else "")
+        if warning and not doing:
+            self.strip.show_notice(warning, is_warning=True)
         else:
-            warning = self.compare.warning or self.viewing.notice
-            self.strip.show_notice(self.compare.remaining_error or warning, not self.compare.remaining_error)
+            self.strip.show_notice(doing or self.tools.reminder)
 
     def _save_picture(self) -> None:
         picture = self.grid.grab()

@@ -118,7 +118,8 @@ GROUPS: dict[str, list[ActionSpec]] = {
         _A("measure.answer", "Put it into the answer", "Ctrl+M"),
         _A("measure.trace", "Put it into the trace", "Ctrl+Shift+M"),
         _A("measure.next", "Go to the next measurement", "Ctrl+Shift+N"),
-        _A("measure.clear", "Clear measurements", "Backspace"),
+        _A("measure.delete", "Delete the chosen measurement"),
+        _A("measure.clear", "Clear these images’ measurements", "Backspace"),
     ],
     "Compare": [
         _A("align", "Align to the latest visit", "J", checkable=True),
@@ -195,7 +196,7 @@ MOUSE = {
     "Middle or Shift+drag": "Pan",
     "Right drag, Ctrl+wheel": "Zoom",
     "Click, Ctrl+drag": "Move the crosshair",
-    "Click its edge": "Choose a box, to move or resize",
+    "Click its edge": "Choose a box or a measurement",
     "Click it": "Show a small image large",
     "Double-click": "Enlarge the pane",
 }

@@ -18,6 +18,7 @@ from PySide6.QtGui import (
     QIcon,
     QPainter,
     QPainterPath,
+    QPainterPathStroker,
     QPixmap,
     QTransform,
 )
@@ -25,6 +26,13 @@ from PySide6.QtGui import (
 from medreview.ui.widgets import theme
 
 _SIDES = (16, 20, 32, 40, 64)  # The usual sizes, and the same at 200%. Qt scales the nearest to any other.
+_OWN_LINES = {  # What the family lacks, on its grid of 256.
+    "angle": ((32, 208, 224, 208), (32, 208, 152, 48), (98, 120, 128, 156), (128, 156, 140, 208)),
+    "axes": (
+        *((44, 212, 212, 44), (28, 196, 60, 228), (196, 28, 228, 60)),
+        *((84, 84, 172, 172), (68, 100, 100, 68), (156, 188, 188, 156)),
+    ),
+}
 
 
 @cache
@@ -53,11 +61,23 @@ def _drawn(name: str, colour: str, side: int) -> QPixmap:
 @cache
 def _outline(name: str) -> QPainterPath:
     """Within a square whose side is 1."""
+    if name in _OWN_LINES:
+        return _stroked(_OWN_LINES[name])
     font, codes = _family()
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
     outline.addText(0, QFontMetricsF(font).ascent(), font, chr(int(codes[name], 16)))
     return QTransform.fromScale(1 / font.pixelSize(), 1 / font.pixelSize()).map(outline)
+
+
+def _stroked(lines: tuple[tuple[int, int, int, int], ...]) -> QPainterPath:
+    path, pen = QPainterPath(), QPainterPathStroker()
+    for x0, y0, x1, y1 in lines:
+        path.moveTo(x0, y0)
+        path.lineTo(x1, y1)
+    pen.setWidth(16)
+    pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+    return QTransform.fromScale(1 / 256, 1 / 256).map(pen.createStroke(path))
 
 
 @cache

@@ -43,7 +43,7 @@ WARNING = AMBER.text
 ADDED = GREEN.text
 REMOVED = RED.text
 BOX = "#ffe14d"
-CALIPER = "#6fffd2"
+CALIPER = "#9cc8ff"
 READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff")
 
 VERDICT_MARKS = {
