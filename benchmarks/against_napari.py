@@ -36,7 +36,7 @@ def main(data: Path, python: str) -> None:
         rest(app)
         enlarged = slice_steps(app)
     theirs = napari(python, "slice", scan)
-    compare("Slice step with masks, three planes", three_planes, theirs)
+    compare("Slice step with masks, the large pane and two small", three_planes, theirs)
     compare("Slice step with masks, one enlarged pane", enlarged, theirs)
 
     with window_on(

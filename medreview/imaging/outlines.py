@@ -21,7 +21,7 @@ class _Pen:
     halo_opacity: float
 
 
-_FORWARD, _RECEDED = _Pen(2, 1, 0.85), _Pen(1, 0.6, 0.25)
+_FORWARD, _RECEDED = _Pen(2, 1, 0.85), _Pen(1.2, 0.75, 0.35)
 
 
 @dataclass(frozen=True, eq=False)

@@ -183,6 +183,12 @@ class ImageView:
                 x, y = point + (before.pan - point) * before.zoom / viewport.zoom
                 self.viewports[name] = Viewport(viewport.zoom, (float(x), float(y)))
 
+    def bring_forward(self, names: set[str]) -> None:
+        """Shows these structures as boldly as the question's own."""
+        self.hidden = self.hidden - names
+        if self.forward:
+            self.forward = self.forward | names
+
     def fit(self, plane_name: PlaneName, evidence: Evidence | None = None) -> None:
         """The zoom and pan at which a case opens. A picture shows whole."""
         self.viewports = {}

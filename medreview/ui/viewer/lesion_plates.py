@@ -24,17 +24,16 @@ _CORNER_TEXT = 44  # The room at the top and the bottom that the pane's own word
 
 @dataclass(frozen=True)
 class Naming:
-    """Which lesions a pane names, and how."""
+    """What a pane's plates depend on, besides its slice."""
 
     chosen: Lesion | None
-    names_all: bool  # Or only the chosen one.
     names_masks: bool  # Each lesion mask has a "Lesion 1".
     text_size: int
 
     @classmethod
-    def of(cls, view: ImageView, has_room: bool) -> "Naming":
+    def of(cls, view: ImageView) -> "Naming":
         lesion_masks = [each for each in view.structures if each.lesions]
-        return cls(view.chosen_lesion, has_room, len(lesion_masks) > 1, theme.scaled(12))
+        return cls(view.chosen_lesion, len(lesion_masks) > 1, theme.scaled(12))
 
 
 def plates_of(
@@ -62,7 +61,7 @@ def _lesions_in(
         (lesion, overlay.colour)
         for overlay in overlays
         for lesion in overlay.structure.lesions
-        if lesion is naming.chosen or (naming.names_all and not overlay.receded and not lesion.is_subregion)
+        if lesion is naming.chosen or not (overlay.receded or lesion.is_subregion)
     ]
     for lesion, colour in sorted(lesions, key=lambda each: each[0] is not naming.chosen):
         section = lesion.section(screen.plane.axis, slice_index)

@@ -21,7 +21,7 @@ class _Recipe:
     look: Look
     size: tuple[int, int]
     ratio: float
-    naming: Naming
+    naming: Naming | None  # A small pane has no room for plates.
 
 
 class _Buffer:
@@ -37,9 +37,11 @@ class _Buffer:
         pixels = self.renderer.render(recipe.image, screen, recipe.slice_index, recipe.look)
         self.picture = QImage(pixels.data, *recipe.size, QImage.Format.Format_RGB32)  # It shares them.
         self.picture.setDevicePixelRatio(recipe.ratio)
-        width, height = (side / recipe.ratio for side in recipe.size)
-        pane = ScreenMap(recipe.plane, width, height, recipe.viewport)
-        self.plates = plates_of(recipe.look.overlays, pane, recipe.slice_index, recipe.naming, recipe.ratio)
+        self.plates = []
+        if recipe.naming:
+            width, height = (side / recipe.ratio for side in recipe.size)
+            pane, overlays = ScreenMap(recipe.plane, width, height, recipe.viewport), recipe.look.overlays
+            self.plates = plates_of(overlays, pane, recipe.slice_index, recipe.naming, recipe.ratio)
         self.recipe = recipe
 
 
@@ -56,7 +58,8 @@ class PanePicture(QObject):
     def draw(self, painter: QPainter, content: PaneContent, area: QRect, is_small: bool) -> None:
         ratio = painter.device().devicePixelRatioF()
         size = max(round(area.width() * ratio), 1), max(round(area.height() * ratio), 1)
-        look, naming = replace(content.look, pixel_ratio=ratio), Naming.of(content.source, not is_small)
+        look = replace(content.look, pixel_ratio=ratio)
+        naming = None if is_small else Naming.of(content.source)
         self._bring_up(
             _Recipe(
                 content.image, content.plane, content.slice_index, content.viewport, look, size, ratio, naming

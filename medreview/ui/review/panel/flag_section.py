@@ -192,7 +192,7 @@ class FlagSection(Section):
             if name in (each.structure.name, each.structure.mask)
         ]
         if structures and view.image:
-            view.hidden = view.hidden - {each.name for each in structures}
+            view.bring_forward({each.name for each in structures})
             self.viewer.show_overlays()
             self.viewer.show_point(index, view.image.grid.to_lps(structures[0].anchor))
         return bool(structures)

@@ -10,7 +10,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
 
 _HEIGHT, _SWATCH_ROOM, _PADDING = 26, 26, 6
-_COLUMNS = (104, 84, 62)  # Axes, volume and mean.
+_COLUMNS = (100, 82, 68)  # Axes, volume and mean.
 _NARROWEST_NAME = 64
 _Index = QModelIndex | QPersistentModelIndex
 

@@ -246,7 +246,8 @@ class ReplySection(Section):
             structures = {overlay.structure.name: overlay.structure for overlay in view.overlays}
             names = [name for target in step.targets for name in masks_for(target, structures)]
             if names and view.image:
-                view.hidden = set(structures) - set(names)
+                view.hidden = set(structures)
+                view.bring_forward(set(names))
                 self.viewer.show_overlays()
                 self.viewer.show_point(view.index, view.image.grid.to_lps(structures[names[0]].anchor))
                 self.commands.say(f"Showing {', '.join(dict.fromkeys(names)).replace('_', ' ')}.")

@@ -168,9 +168,7 @@ class StructureSection(Section):
             return
         target = structure.lesions[0] if structure.lesions else structure
         view.chosen_lesion = target if isinstance(target, Lesion) else None
-        view.hidden = view.hidden - {structure.name}
-        if view.forward:
-            view.forward = view.forward | {structure.name}
+        view.bring_forward({structure.name})
         self.viewer.show_overlays()
         self.viewer.show_point(view.index, view.image.grid.to_lps(target.anchor))
 
