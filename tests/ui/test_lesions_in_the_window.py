@@ -157,3 +157,14 @@ def test_a_late_mask_does_not_land_on_the_next_case(open_window, tmp_path, slow_
     slow_spleen.set()
     wait_until(lambda: app.window.cache.is_idle and app.viewer.is_settled)
     assert {each.name for each in app.viewing.views[0].structures} == {"liver", "liver_tumor"}
+
+
+def test_of_many_masks_the_list_shows_the_questions_own_until_asked(open_window, tmp_path):
+    image = write_scan(tmp_path)
+    image["masks"] |= {f"rib_{number}": image["masks"]["spleen"] for number in range(1, 115)}
+    app = open_window(write_project(tmp_path, [question("Is there a liver tumor?", image)]))
+    table, more = open_list(app), app.panel.structures.more_button
+    assert [row.name for row in table.rows[1:]] == ["Liver tumor", "Lesion 1", "Lesion 2", "Liver"]
+    assert more.text() == "List 115 more"
+    app.click(more)
+    assert [row.name for row in table.rows[5:16]] == [f"Rib {number}" for number in range(1, 12)]

@@ -4,6 +4,7 @@ import weakref
 import phantom
 import psutil
 import pytest
+from shared_data import DATA, needs_data
 from small_projects import write_picture
 
 from medreview.evidence.rules import rules_folder
@@ -91,3 +92,16 @@ def test_a_lesion_mask_shows_although_the_users_rules_are_broken(cache, requests
     cache.finish()
     assert [each.name for each in cache.get(request).structures] == ["tumor"]
     assert "ct.toml cannot be used" in cache.get(request).warnings[0]
+
+
+@needs_data
+def test_a_real_brats_map_gets_its_names(cache):
+    folder = DATA / "imaging/mri/glioma_4_sequences"
+    request = ImageRequest(str(folder / "t1.nii.gz"), masks=(("tumour", str(folder / "seg.nii.gz"), None),))
+    cache.want([request])
+    cache.finish()
+    assert [(each.label, each.name, each.mask) for each in cache.get(request).structures] == [
+        (1, "necrotic or non-enhancing core", "tumour"),
+        (2, "edema", "tumour"),
+        (4, "enhancing tumor", "tumour"),
+    ]
