@@ -8,6 +8,7 @@ from medreview.store import settings
 from medreview.store.backups import back_up
 from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
+from medreview.store.evidence import EvidenceStore
 from medreview.store.flags import FlagStore
 from medreview.store.kept_results import KeptResults
 from medreview.store.measurements import MeasurementStore
@@ -26,6 +27,7 @@ class Project:
         self._database = database
         self.samples = SampleStore(database)
         self.decisions = DecisionStore(database)
+        self.evidence = EvidenceStore(database)
         self.measurements = MeasurementStore(database)
         self.rounds = RoundStore(database)
         self.releases = ReleaseStore(database)

@@ -171,7 +171,7 @@ class SampleStore:
         """In the order given."""
         rows = self._rows("uid, dataset_id, scan, content, images", numbers)
         for number, uid, dataset_id, scan, content, images in rows:
-            case = f"{dataset_id} {self._cases_of_scans(dataset_id)[scan] or uid}"
+            case = f"{dataset_id} {self.cases_of_scans(dataset_id)[scan] or uid}"
             yield StoredSample(number, uid, self._dataset(dataset_id), sample_of(content, images), case)
 
     def names(self, numbers: Sequence[int]) -> Iterator[SampleName]:
@@ -258,12 +258,12 @@ class SampleStore:
 
     def _catalogue(self, dataset: Dataset) -> Catalogue:
         if dataset.id not in self._catalogues:
-            keys = self._cases_of_scans(dataset.id)
+            keys = self.cases_of_scans(dataset.id)
             with self._database.reading() as connection:
                 self._catalogues[dataset.id] = Catalogue(connection, dataset.id, keys)
         return self._catalogues[dataset.id]
 
-    def _cases_of_scans(self, dataset_id: int) -> list[str | None]:
+    def cases_of_scans(self, dataset_id: int) -> list[str | None]:
         if dataset_id not in self._case_keys:
             query = "SELECT patient, first_path FROM scan WHERE dataset_id = ? ORDER BY scan"
             with self._database.reading() as connection:

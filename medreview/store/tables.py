@@ -184,6 +184,46 @@ class DraftRow(SQLModel, table=True):
     skipped: bool
 
 
+class ItemDecisionRow(SQLModel, table=True):
+    __tablename__ = "item_decision"
+
+    id: str = Field(primary_key=True)
+    item_id: str = Field(index=True)
+    reader_id: str = Field(foreign_key="reader.id")
+    round_id: str | None = Field(foreign_key="round.id")
+    kind: str
+    verdict: str | None
+    content: str
+    edit: dict[str, Any] | None = Field(sa_type=JSON)
+    note: str
+    regardless: list[str] = Field(sa_type=JSON)
+    replaces: str | None
+    settles: list[str] = Field(sa_type=JSON)
+    made_at: str
+    seconds: float
+
+
+class ItemDraftRow(SQLModel, table=True):
+    __tablename__ = "item_draft"
+
+    reader_id: str = Field(foreign_key="reader.id", primary_key=True)
+    item_id: str = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    content: str
+    edit: dict[str, Any] | None = Field(sa_type=JSON)
+    note: str
+
+
+class WorkedOutRow(SQLModel, table=True):
+    """What was worked out from evidence. It holds while its stamp does, and can always be made again."""
+
+    __tablename__ = "worked_out"
+
+    key: str = Field(primary_key=True)
+    stamp: str
+    result: str
+
+
 class MeasurementRow(SQLModel, table=True):
     __tablename__ = "measurement"
 

@@ -1,6 +1,6 @@
 """Format 3 keeps with a decision which mask is wrong, whether its trace was kept, and what was on screen.
 
-It also keeps readers' measurements.
+It also keeps readers' measurements, and their decisions on evidence.
 """
 
 import sqlalchemy as sa
@@ -28,4 +28,45 @@ def upgrade() -> None:
         sa.Column("frame", sa.Integer, nullable=False),
         sa.Column("points", sa.JSON, nullable=False),
         sa.Column("saw_answer", sa.Boolean, nullable=False),
+    )
+    _add_evidence()
+
+
+def _add_evidence() -> None:
+    op.create_table(
+        "item_decision",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("item_id", sa.String, nullable=False, index=True),
+        sa.Column("reader_id", sa.String, sa.ForeignKey("reader.id"), nullable=False),
+        sa.Column("round_id", sa.String, sa.ForeignKey("round.id")),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("verdict", sa.String),
+        sa.Column("content", sa.String, nullable=False),
+        sa.Column("edit", sa.JSON),
+        sa.Column("note", sa.String, nullable=False),
+        sa.Column("regardless", sa.JSON, nullable=False),
+        sa.Column("replaces", sa.String),
+        sa.Column("settles", sa.JSON, nullable=False),
+        sa.Column("made_at", sa.String, nullable=False),
+        sa.Column("seconds", sa.Float, nullable=False),
+    )
+    for action in ("UPDATE", "DELETE"):
+        op.execute(
+            f"CREATE TRIGGER item_decision_no_{action.lower()} BEFORE {action} ON item_decision "
+            "BEGIN SELECT RAISE(ABORT, 'a stored decision never changes'); END"
+        )
+    op.create_table(
+        "item_draft",
+        sa.Column("reader_id", sa.String, sa.ForeignKey("reader.id"), primary_key=True),
+        sa.Column("item_id", sa.String, primary_key=True),
+        sa.Column("kind", sa.String, primary_key=True),
+        sa.Column("content", sa.String, nullable=False),
+        sa.Column("edit", sa.JSON),
+        sa.Column("note", sa.String, nullable=False),
+    )
+    op.create_table(
+        "worked_out",
+        sa.Column("key", sa.String, primary_key=True),
+        sa.Column("stamp", sa.String, nullable=False),
+        sa.Column("result", sa.String, nullable=False),
     )

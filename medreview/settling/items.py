@@ -1,0 +1,191 @@
+"""A project's items, and the samples that rest on each. No image or mask is read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from medreview.domain.decision import MaskName
+from medreview.domain.evidence import Item, MaskPlace, digest_of
+from medreview.domain.sample import ImageRef, Sample
+from medreview.evidence.resting_masks import masks_relied_on
+from medreview.store.project import Project
+from medreview.store.sample_json import images_of
+from medreview.store.samples import StoredSample
+
+_CARRIED_IDS = "carried item ids"
+
+
+class ScanKey(NamedTuple):
+    """The samples of one dataset that have the same list of images."""
+
+    dataset_id: int
+    scan: int
+
+
+@dataclass(frozen=True)
+class ListedItem:
+    item: Item
+    samples: list[int]  # The numbers of those that rest on it, in any dataset.
+
+
+def masks_under(sample: Sample) -> list[MaskName]:
+    return masks_relied_on(sample, ())
+
+
+class ItemIndex:
+    """Keep one while the project's datasets and their places stay as they are.
+
+    An id is made of the dataset's name and the paths as its samples give them, so moving the files leaves
+    it alone. Where several datasets lead to one file and label, the first one's id stands for all.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.datasets = {each.id: each for each in project.samples.datasets()}
+        self._carried: dict[str, str] = project.setting(_CARRIED_IDS) or {}
+        self._own_items, self.items_on = cache(self._find_own_items), cache(self._find_items)
+        self._numbers = cache(self._find_numbers)
+        self._scans_of: dict[str, dict[ScanKey, None]] = defaultdict(dict)
+        self._ids: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def of_case(self, stored: StoredSample) -> list[ListedItem]:
+        """The items of this sample's case, those that settle most first."""
+        return self.listed(self.scans_of_case(stored))
+
+    def listed(self, scans: Iterable[ScanKey]) -> list[ListedItem]:
+        """Those that settle most come first."""
+        items = {item.id: item for scan in scans for item in self.items_on(scan).values()}
+        resting: dict[str, list[int]] = defaultdict(list)
+        for scan in self.scans_with(items.values()):
+            on_scan = self.items_on(scan)
+            for stored in self.project.samples.each(self.numbers_on(scan)):
+                for item_id in {on_scan[mask].id for mask in masks_under(stored.sample)}:
+                    resting[item_id].append(stored.number)
+        listed = [ListedItem(item, resting[item.id]) for item in items.values()]
+        return sorted(listed, key=lambda each: -len(each.samples))
+
+    def scan_of(self, stored: StoredSample) -> ScanKey:
+        (place,) = self.project.samples.places([stored.number])
+        return ScanKey(place.dataset_id, place.scan)
+
+    def scans_of_case(self, stored: StoredSample) -> list[ScanKey]:
+        own = self.scan_of(stored)
+        cases = self.project.samples.cases_of_scans(own.dataset_id)
+        if cases[own.scan] is None:
+            return [own]
+        return [ScanKey(own.dataset_id, scan) for scan, case in enumerate(cases) if case == cases[own.scan]]
+
+    def scans_with(self, items: Iterable[Item]) -> list[ScanKey]:
+        return sorted({scan for item in items for scan in self._scans_of[item.id]})
+
+    def every_scan(self) -> list[ScanKey]:
+        """That has items."""
+        return list(dict.fromkeys(scan for scan, _ in self._masked_images))
+
+    def ids_of(self, item: Item) -> list[str]:
+        """Its own, and those that its datasets gave it while their files seemed to be different ones."""
+        return list(self._ids[item.id])
+
+    def find(self, ids: Iterable[str]) -> dict[str, Item]:
+        """By the id given. An unknown one is left out."""
+        wanted = set(ids)
+        own_ids = wanted | {own for own, carried in self._carried.items() if carried in wanted}
+        starts = {each.partition("-")[0] for each in own_ids}
+        scans = {scan for scan, path in self._masked_images if self._id_start(scan, path) in starts}
+        items = {item.id: item for scan in sorted(scans) for item in self.items_on(scan).values()}
+        return {each: item for item in items.values() for each in self.ids_of(item) if each in wanted}
+
+    def numbers_on(self, scan: ScanKey) -> list[int]:
+        return self._numbers(scan.dataset_id)[scan.scan]
+
+    def images_on(self, scan: ScanKey) -> tuple[ImageRef, ...]:
+        """With their paths as the samples give them."""
+        return images_of(self.project.evidence.images_on(*scan))
+
+    def _find_items(self, scan: ScanKey) -> dict[MaskName, Item]:
+        own = self._own_items(scan)
+        near = sorted(
+            {other for image in {_image(each) for each in own.values()} for other in self._on[image]}
+        )
+        first: dict[object, Item] = {}
+        places = {item.place for item in own.values()}
+        for other in near:
+            for item in self._own_items(other).values():
+                if item.place in places:
+                    standing = first.setdefault(item.place, item)
+                    self._scans_of[standing.id][other] = None
+                    self._ids[standing.id][item.id] = None
+        return {mask: first[item.place] for mask, item in own.items()}
+
+    def _find_own_items(self, scan: ScanKey) -> dict[MaskName, Item]:
+        dataset = self.datasets[scan.dataset_id]
+        case = f"{dataset.id} {self.project.samples.cases_of_scans(dataset.id)[scan.scan]}"
+        items: dict[MaskName, Item] = {}
+        by_file: dict[tuple[str, int | None], Item] = {}  # An MRI's sequences share their masks.
+        for index, image in enumerate(self.images_on(scan)):
+            start, located = self._id_start(scan, image.path), dataset.locate(image.path)
+            for name in image.masks:
+                mask = image.mask(name)
+                if (mask.path, mask.label) not in by_file:
+                    own_id = f"{start}-{digest_of(image.series, mask.path, mask.label)[:8]}"
+                    place = MaskPlace(located, image.series, dataset.locate(mask.path), mask.label)
+                    by_file[mask.path, mask.label] = Item(
+                        self._carried.get(own_id, own_id), case, name, place
+                    )
+                items[index, name] = by_file[mask.path, mask.label]
+        return items
+
+    def _id_start(self, scan: ScanKey, image_path: str) -> str:
+        """It tells the image, so an id is found without a look at other scans. Spreadsheets leave it text."""
+        return "m" + digest_of(*self._dataset_names[scan.dataset_id], image_path)[:15]
+
+    def _find_numbers(self, dataset_id: int) -> dict[int, list[int]]:
+        numbers, scans, _ = self.project.samples.scan_keys(self.datasets[dataset_id])
+        on_scan = defaultdict(list)
+        for number, scan in sorted(zip(numbers, scans, strict=True)):
+            on_scan[scan].append(number)
+        return on_scan
+
+    @cached_property
+    def _dataset_names(self) -> dict[int, tuple[str, int]]:
+        """Each with the number of earlier imports under that name, whose paths may mean other files."""
+        names = [each.name for each in self.datasets.values()]
+        return {
+            each.id: (each.name, names[:place].count(each.name))
+            for place, each in enumerate(self.datasets.values())
+        }
+
+    @cached_property
+    def _masked_images(self) -> list[tuple[ScanKey, str]]:
+        rows = self.project.evidence.masked_images()
+        return [(ScanKey(dataset, scan), path) for dataset, scan, path in rows if dataset in self.datasets]
+
+    @cached_property
+    def _on(self) -> dict[str, list[ScanKey]]:
+        """By an image's file, the scans that have masks on it."""
+        scans = defaultdict(list)
+        for scan, path in self._masked_images:
+            scans[self.datasets[scan.dataset_id].locate(path)].append(scan)
+        return scans
+
+
+def carry_ids(lead: ItemIndex, packet: Project) -> None:
+    """Gives a packet's items the lead's ids. Its own would follow from its copies' paths."""
+    packets = ItemIndex(packet)
+    packet.save_setting(_CARRIED_IDS, dict(_id_pairs(lead, packets)))
+
+
+def _id_pairs(lead: ItemIndex, packet: ItemIndex) -> Iterator[tuple[str, str]]:
+    for scan in packet.every_scan():
+        uids = [place.uid for place in packet.project.samples.places(packet.numbers_on(scan))]
+        numbers = list(lead.project.samples.numbers_by_uid(uids).values())
+        for original in lead.project.samples.each(numbers[:1]):  # A repeat's uid is the packet's own.
+            originals = lead.items_on(lead.scan_of(original))
+            yield from ((item.id, originals[mask].id) for mask, item in packet.items_on(scan).items())
+
+
+def _image(item: Item) -> str:
+    assert isinstance(item.place, MaskPlace)
+    return item.place.image
