@@ -48,11 +48,11 @@ def find_missing_images(options: Namespace) -> None:
 
 @command("samples", "print the samples as they came, as JSON Lines", PROJECT, dataset())
 def samples(options: Namespace) -> None:
-    from medreview.release.exporting import samples_as_they_came
     from medreview.store.project import Project
 
     with Project.open(options.project) as project:
-        for sample in samples_as_they_came(project, options.dataset):
+        for stored in project.samples.each(project.samples.numbers_as_imported(options.dataset)):
+            sample = stored.sample.with_paths(stored.dataset.locate)
             print(json.dumps(sample.to_record(), ensure_ascii=False))
 
 

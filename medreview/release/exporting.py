@@ -11,7 +11,6 @@ from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, latest
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
-from medreview.domain.sample import Sample
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.release.development import unique_id
@@ -67,11 +66,6 @@ class ExportReport:
         if self.drafts:
             lines.append(f"Drafts that wait for a verdict, and were not applied: {self.drafts}.")
         return "\n".join(lines)
-
-
-def samples_as_they_came(project: Project, dataset: str | None = None) -> Iterator[Sample]:
-    for stored in project.samples.each(project.samples.numbers_as_imported(dataset)):
-        yield stored.sample.with_paths(stored.dataset.locate)
 
 
 def export_test_set(

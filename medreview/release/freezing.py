@@ -27,7 +27,14 @@ from medreview.release.export_formats import format_named, write_format
 from medreview.release.exporting import BOX_FRAME
 from medreview.release.holding_back import export_eligibility, held_since_freezing
 from medreview.release.leakage import PatientImages
-from medreview.release.manifest import Entry, Manifest, ReleaseComparison, ReleaseSettings, compare, packed
+from medreview.release.manifest import (
+    FrozenSample,
+    Manifest,
+    ReleaseComparison,
+    ReleaseSettings,
+    compare,
+    packed,
+)
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
 from medreview.rounds.ledger import Ledger
@@ -131,10 +138,10 @@ def _freeze(
             f"No sample can enter the test set, so nothing was released. Left out: {causes}."
         )
     taken: set[str] = set()
-    test = [
-        Entry(number, unique_id(dataset.name, sample_id, number, taken), chosen.outcomes[number].correction)
-        for number, dataset, sample_id, _ in project.samples.names([each.number for each in chosen.test])
-    ]
+    test = []
+    for number, dataset, sample_id, _ in project.samples.names([each.number for each in chosen.test]):
+        new_id = unique_id(dataset.name, sample_id, number, taken)
+        test.append(FrozenSample(number, new_id, chosen.outcomes[number].correction))
     read = ((number, chosen.outcomes[number]) for number in chosen.development if number in chosen.outcomes)
     reviewed = {number: (outcome.status, outcome.correction) for number, outcome in read}
     progress("Writing the report", 0, 0)

@@ -36,7 +36,7 @@ def given_settings(**flags: Any) -> ReleaseSettings | None:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FrozenSample:
     number: int
     id: str  # Unique in the test set.
     correction: Correction
@@ -46,7 +46,7 @@ class Entry:
 class Manifest:
     name: str
     settings: ReleaseSettings
-    test: list[Entry]
+    test: list[FrozenSample]
     development: str  # See `packed`.
     reviewed: dict[int, tuple[Status, Correction]]  # Those of the development split that were read.
     summary: dict[str, Any]

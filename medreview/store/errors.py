@@ -31,24 +31,17 @@ class FileGone(StoreError):
         super().__init__(f"{path.name} was deleted, replaced or moved out of reach while it was open.")
 
 
-class NewerValue(StoreError):
-    """Such as a verdict that this version does not know, and so cannot count."""
-
-    def __init__(self, holder: str, field: str, value: object) -> None:
-        super().__init__(
-            f"{holder} has the {field} “{value}”, which comes from a newer MedReview. "
-            "Update MedReview to read it. Nothing was changed."
-        )
-
-
 def refuse_newer_values(error: ValidationError, holder: str) -> None:
-    """Raises NewerValue if a word is not among the known ones, or a format's number is not."""
+    """Such as a verdict or a format's number that this version does not know, and so cannot count."""
     for each in error.errors():
         value, names = each["input"], [part for part in each["loc"] if isinstance(part, str)]
         is_new_word = each["type"] == "enum" and isinstance(value, str)
         is_new_format = names == ["format"] and isinstance(value, int)
         if value and (is_new_word or is_new_format):
-            raise NewerValue(holder, names[-1], value) from error
+            raise StoreError(
+                f"{holder} has the {names[-1]} “{value}”, which comes from a newer MedReview. "
+                "Update MedReview to read it. Nothing was changed."
+            ) from error
 
 
 def refusal(code: int, path: Path) -> StoreError:
