@@ -51,7 +51,7 @@ class CaseIndex:
         modality = _MODALITIES.get(modality.casefold(), modality)
         if anatomy.isupper() or anatomy.istitle():
             anatomy = anatomy.lower()
-        words = f"{anatomy} {modality}".strip() or self._plain_word
+        words = f"{anatomy} {modality or self._plain_word}".strip()
         return f"{words[0].upper()}{words[1:]} {case}"
 
     def _in_own_order(self, order: Numbers, firsts: Numbers, practice: int) -> list[list[int]]:

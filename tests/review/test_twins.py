@@ -1,7 +1,10 @@
 """Twins show as one and take one verdict, and all that is counted or exported stays true."""
 
+import json
+
 import pytest
 from case_helpers import do, listed, question, reviewing, showing_images
+from round_helpers import command
 from small_projects import read_export, write_project
 from test_review_loop import SteppedWrites
 
@@ -130,6 +133,15 @@ def test_a_round_counts_one_look_once_and_one_ruling_settles_both(tmp_path):
         "other": None,
         "two": "C",
     }
+
+
+def test_a_release_says_how_many_reads_came_from_a_twin(tmp_path, capsys):
+    path = with_twins(tmp_path)
+    with reviewing(path) as review:
+        do(review, "accept", "accept")
+    command(capsys, "export", path, tmp_path / "release", "--seed", 0)
+    methods = json.loads((tmp_path / "release/release.json").read_text(encoding="utf-8"))["methods"]
+    assert "took one verdict. This gave 1 of the 3 reads" in methods
 
 
 def test_answer_first_asks_for_one_answer(tmp_path):
