@@ -30,8 +30,8 @@ def records_of(scan: Path, count: int, folder: Path) -> list[dict[str, Any]]:
     """The question's mask comes last in the list. The others are the liver's, under other paths."""
     masks = {}
     for number in range(count - 1):
-        masks[f"organ_{number}"] = str(folder / f"organ_{number}.nii.gz")
-        os.link(scan / "liver.nii.gz", masks[f"organ_{number}"])
+        masks[f"rib_{number}"] = str(folder / f"rib_{number}.nii.gz")
+        os.link(scan / "liver.nii.gz", masks[f"rib_{number}"])
     masks["liver_tumor"] = str(scan / "liver_tumor.nii.gz")
     image = {"path": str(scan / "ct.nii.gz"), "masks": masks}
     return [{"question": "How many liver tumors are there?", "answer": "2", "images": [image]}]

@@ -10,6 +10,7 @@ from medreview.imaging.colours import is_lesion
 
 _SIDES = frozenset({"left", "right"})
 _FAT = frozenset({"fat", "fatty", "steatosi"})  # It is judged against the spleen's attenuation.
+_ANY_MASK = frozenset({"mask", "label", "seg", "segmentation", "structure", "organ", "gt", "roi"})
 _NOUNS = {
     "hepat": "liver",
     "renal": "kidney",
@@ -44,9 +45,17 @@ def masks_rested_on(sample: Sample) -> list[tuple[int, str]]:
 
 
 def masks_judged_by(sample: Sample) -> set[tuple[int, str]]:
-    """What a reader must have on screen to judge it: also the masks that its options name."""
-    offered = (_masks_about(sample, subjects_of(option)) for option in sample.options.values())
-    return set(masks_rested_on(sample)).union(*offered)
+    """What a reader must have on screen to judge it.
+
+    Besides those that it rests on, these are the ones that its options name, and files whose names do not
+    say what they hold.
+    """
+    texts = list(sample.options.values())
+    if not _FAT.isdisjoint(subjects_of(sample.question)):
+        texts.append("spleen")
+    spoken_of = [mask for text in texts for mask in _masks_about(sample, subjects_of(text))]
+    unnamed = [mask for mask in sample.mask_names() if subjects_of(mask[1]) <= _ANY_MASK]
+    return {*masks_rested_on(sample), *spoken_of, *unnamed}
 
 
 def masks_relied_on(sample: Sample, flags: Iterable[Flag]) -> list[tuple[int, str]]:
