@@ -71,7 +71,7 @@ def _lesions_in(
 
 
 def _box_of(section: Array, lesion: Lesion, screen: ScreenMap) -> QRect:
-    columns, rows = section.any(axis=0).nonzero()[0], section.any(axis=1).nonzero()[0]
+    columns, rows = np.flatnonzero(section.any(axis=0)), np.flatnonzero(section.any(axis=1))
     corners = np.tile(lesion.low, (2, 1))
     corners[:, screen.plane.in_plane] += (columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1)
     (x0, y0), (x1, y1) = screen.to_screen(corners).tolist()

@@ -65,8 +65,10 @@ class MaskRows(QListWidget):
         holder = self.parentWidget()
         while holder and not isinstance(holder, QScrollArea):
             holder = holder.parentWidget()
-        content = holder.widget() if holder else None
-        if holder and content:
+        if not isinstance(holder, QScrollArea):
+            return
+        content = holder.widget()
+        if content:
             middle = self.mapTo(content, QPoint(0, round((index + 0.5) * theme.scaled(_HEIGHT))))
             holder.ensureVisible(0, middle.y(), 0, theme.scaled(_HEIGHT))
 

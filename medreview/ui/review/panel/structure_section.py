@@ -232,4 +232,5 @@ def _volume(volume: Measurement) -> str:
 
 def _rounded(reading: Measurement) -> str:
     number = float(reading.value)
-    return reading.value if abs(number) < 10 else f"{number:.0f}"
+    text = reading.value if abs(number) < 10 else f"{number:.0f}"
+    return text.replace("-", "\N{MINUS SIGN}")
