@@ -20,6 +20,7 @@ class KeyButton(QAbstractButton):
         self._actions, self._id = actions, action_id
         self.is_chosen = False
         self.setText(text)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -39,15 +40,18 @@ class KeyButton(QAbstractButton):
 
     def sizeHint(self) -> QSize:
         words = self.fontMetrics().horizontalAdvance(self.text())
-        return QSize(words + self._cap_width() + 20, theme.scaled(26))
+        return QSize(words + self._cap_width() + 12, theme.scaled(26))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.sizeHint().width() * 3 // 4, theme.scaled(19))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tone = theme.BLUE if self.is_chosen else PLAIN
         with QPainter(self) as painter:
             if self.is_chosen or self.underMouse():
                 draw_plate(painter, self.rect().adjusted(0, 1, -2, -1), tone.fill, tone.fill, 6)
-            self._draw_cap(painter, 4, tone, "✓" if self.is_chosen else self.key())
-            words = self.rect().adjusted(self._cap_width() + 12, 0, 0, 0)
+            self._draw_cap(painter, 2, tone, "✓" if self.is_chosen else self.key())
+            words = self.rect().adjusted(self._cap_width() + 8, 0, 0, 0)
             painter.setFont(self.font())
             painter.drawText(
                 words,

@@ -1,6 +1,6 @@
 """The answer under judgement, large, and the other answers that it could have had."""
 
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from medreview.domain import edits
@@ -103,10 +103,6 @@ class AnswerSection(Section):
             if self.text.box and self.text.is_editing:
                 self.text.box.insertPlainText(text)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
-            self.refresh()  # What fits on a line has changed.
-
     def _show_answer(self, visible: Visible) -> None:
         answer, original = visible.edited.given_answer, visible.original.given_answer
         if visible.is_blind:
@@ -125,9 +121,11 @@ class AnswerSection(Section):
 
     def _role_for(self, text: str) -> str:
         """The largest type in which it takes one line, or at the next size four."""
-        room = self.width() - 2 * _BOX_PADDING - 4
+        room = self.room - 2 * _BOX_PADDING - 4
         if not text or len(text) > 200:
             return ""
+        if self.is_cramped:
+            return "title"
         if QFontMetrics(theme.font(36, 600)).horizontalAdvance(text) <= room:
             return "figure"
         return "heading" if QFontMetrics(theme.font(20, 600)).horizontalAdvance(text) <= 3.5 * room else ""
@@ -170,7 +168,7 @@ class AnswerSection(Section):
         widths = [OptionChip.width_for(self.fontMetrics(), letter, text) + _GAP for letter, text in options]
         if not self.flip_button.isHidden():
             widths.append(self.flip_button.sizeHint().width() + 2 * _GAP)
-        return self.width() - sum(widths)
+        return self.room - sum(widths)
 
     def _show_rows(self, visible: Visible, is_wanted: bool) -> None:
         sample, original = visible.edited, visible.original

@@ -5,7 +5,7 @@ from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
@@ -32,7 +32,6 @@ from medreview.ui.widgets.icons import icon
 from medreview.viewing.panes import Viewing
 
 _MOST_ROWS = 8
-_SHORT_ANSWER = 20  # Characters. A longer one gets lines of its own.
 _SIGNS = {
     Severity.ERROR: ("flag", theme.AMBER.text),
     Severity.WARNING: ("warning", theme.AMBER.text),
@@ -49,7 +48,7 @@ _GIVES = {
 class FlagMessageRow(QFrame):
     def __init__(self, section: "FlagSection", index: int) -> None:
         super().__init__()
-        self._choose = partial(section.choose, index)
+        self._section, self._choose = section, partial(section.choose, index)
         self.sign, self.text, self.offer = label(), label(wrap=True), label(role="offer", wrap=True)
         self.offer.setTextFormat(Qt.TextFormat.RichText)
         self.use_button = QuickButton(section.tools.actions, "mend", "Use this answer")
@@ -92,13 +91,17 @@ class FlagMessageRow(QFrame):
 
     def _show_offer(self, mend: Mend | None, given: str) -> None:
         offer, change = "", ""
-        if mend and len(mend.answer) <= _SHORT_ANSWER:
+        if mend and self._fits_beside_button(mend.answer):
             offer = f"{_GIVES[mend.source]} <b>{escape(mend.answer)}</b>"
         elif mend:
             offer, change = f"{_GIVES[mend.source]}:", marked_up(given, mend.answer)
         show_text(self.offer, offer)
         show_text(self.change, change)
         self.use_button.setVisible(mend is not None)
+
+    def _fits_beside_button(self, answer: str) -> bool:
+        room = self._section.room - self.use_button.sizeHint().width() - theme.scaled(18) - 16
+        return QFontMetrics(theme.font(14, 700)).horizontalAdvance(answer) <= room
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()

@@ -10,7 +10,7 @@ from medreview.ui.review.panel.question_rows import QuestionRows
 from medreview.ui.widgets.basic import STRETCH, column, frame
 
 _LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
-_MARGIN = 8
+_MARGIN, _PADDING = 8, 16
 _ROWS_ABOVE = 3
 _DRAWERS_SHARE = 0.36  # Of the window's height.
 
@@ -32,7 +32,7 @@ class QuestionList(_Scrolling):
         self._follows_card = True  # Until the reader scrolls.
         self.before, self.after = QuestionRows(open_question), QuestionRows(open_question)
         self._sections = column(spacing=0)
-        self._sections.setContentsMargins(16, 12, 16, 2)
+        self._sections.setContentsMargins(_PADDING, 12, _PADDING, 2)
         self.card = frame(self._sections, role="open card")
         layout = column(self.before, self.card, self.after, STRETCH, spacing=6)
         layout.setContentsMargins(_MARGIN, _MARGIN, 0, 0)
@@ -43,6 +43,10 @@ class QuestionList(_Scrolling):
         self.verticalScrollBar().setEnabled(False)
         self.verticalScrollBar().rangeChanged.connect(self._range_changed)
         self.verticalScrollBar().actionTriggered.connect(self.stay)
+
+    @property
+    def room_in_card(self) -> int:
+        return self.width() - 2 * (_MARGIN + _PADDING + 1)
 
     def add_to_card(self, section: QWidget) -> None:
         self._sections.addWidget(section)
@@ -87,7 +91,8 @@ class QuestionList(_Scrolling):
         line = self.before.line
         spare = self.viewport().height() - self.card.height() - 3 * _MARGIN
         above = min(max(spare // line, 0), _ROWS_ABOVE)
-        self.verticalScrollBar().setValue((len(self.before.questions) - above) * line)
+        top = (len(self.before.questions) - above) * line
+        self.verticalScrollBar().setValue(top + 2 * _MARGIN if top and spare < 0 else top)
 
 
 class Drawer(_Scrolling):

@@ -80,7 +80,8 @@ class QuestionSection(Section):
 
     def show_sample(self, visible: Visible) -> None:
         self._original = visible.original.question
-        set_role(self.text.label, "title" if len(self._original) > _LONG_QUESTION else "heading")
+        is_large = len(self._original) <= _LONG_QUESTION and not self.is_cramped
+        set_role(self.text.label, "heading" if is_large else "title")
         self.text.show_text(visible.edited.question, self._original)
         self.tools.actions.enable({"question": not visible.is_blind})
 

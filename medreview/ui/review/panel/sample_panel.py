@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from medreview.review.visible import Visible
@@ -33,6 +34,7 @@ class SamplePanel(QWidget):
         super().__init__()
         self._tools, self._actions, self._viewer = tools, tools.actions, tools.viewer
         self._visible: Visible | None = None
+        self._shape = (0, False)
         self._sections: list[Section] = []
         self._handlers: dict[str, Handler] = {"delete": self._delete}
         self.questions = QuestionList(tools.commands.go_to)
@@ -87,7 +89,7 @@ class SamplePanel(QWidget):
             self._actions.bind(self._handlers)
         self._visible = visible
         for section in self._sections:
-            section.visible = visible
+            section.visible, section.room = visible, self.questions.room_in_card
         self.questions.show_case(visible.case if visible else ())
         self._drawer.setVisible(visible is not None)
         self.title.setVisible(visible is not None)
@@ -104,6 +106,21 @@ class SamplePanel(QWidget):
         self.title.setToolTip(plain_tip(" · ".join(facts)))
         for section in self._sections:
             section.show_sample(visible)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """What fits on a line has changed. The bars below change only its height, and often."""
+        shape = (self.width(), self.place.is_cramped)
+        if shape != self._shape:
+            self._shape = shape
+            self._show_again()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            QTimer.singleShot(0, self, self._show_again)  # Once its parts have their new fonts too.
+
+    def _show_again(self) -> None:
+        if self._visible:
+            self.show_sample(self._visible)
 
     def _make(self, kind: type[SomeSection]) -> SomeSection:
         section = kind(self._tools)

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QBoxLayout, QMenu, QToolButton, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import ElidedLabel, column, divider, row, tool_button
 from medreview.ui.widgets.icons import icon
 
 Row = TypeVar("Row", bound=QWidget)
+_LOW_WINDOW = 520
 
 
 class Rows(QWidget, Generic[Row]):
@@ -46,8 +48,14 @@ class Section(QWidget):
         super().__init__()
         self.tools, self.commands, self.viewer = tools, tools.commands, tools.viewer
         self.visible: Visible | None = None  # The panel keeps it current.
+        self.room = 0  # The width that it has in the card, also while it is hidden.
         self._folding: tuple[QWidget, ...] = ()
         self.is_open = self._stays_open = True
+
+    @property
+    def is_cramped(self) -> bool:
+        """In a low window, large type would push the answer out of sight."""
+        return self.window().height() < theme.scaled(_LOW_WINDOW)
 
     def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget, folded: bool = False) -> None:
         """Under a line and a heading, which folds it. `summary` says what it holds."""
