@@ -106,6 +106,8 @@ def _read_angle(caliper: Caliper, image: Image) -> _Reading:
 
 
 def _read_area(caliper: Caliper, image: Image) -> _Reading:
+    if len(caliper.points) < 3:
+        return _NOTHING
     corners, unit = _in_units(caliper, image)
     # Into the outline's own plane, which on an aligned volume is not one of its slices.
     offsets = corners - corners.mean(axis=0)

@@ -79,3 +79,9 @@ def test_a_short_axis_stays_square_to_the_long_one(handle):
     ends = with_handle_moved(axes, handle, TILT @ (4, 7, 0), OBLIQUE) * SPACING
     assert ends[handle] == approx(axes.points[handle] * SPACING + (4, 7, 0))
     assert (ends[1] - ends[0]) @ (ends[3] - ends[2]) == approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("shape", [Shape.AREA, Shape.ANGLE])
+@pytest.mark.parametrize("count", [1, 2])
+def test_one_that_is_just_begun_has_no_value(shape, count):
+    assert read_caliper(drawn(shape, [(10, 10), (20, 30)][:count]), VOLUME).value == ""

@@ -54,9 +54,7 @@ class DrawBox(_BoxGesture):
         super().finish()
         index = len(self.before.regions)
         if len(self.viewing.sample.regions) == index + 1:
-            view, frame = self.placement.view, self.content.frame
-            centre = view.centre_of(self.viewing.sample.regions[index].box)
-            self.viewing.move_cursor(frame, self.viewing.comparison.carried(view.index, frame.index, centre))
+            self.put_crosshair((self.start + self.last) / 2)
             self.state.select_region(index)
             self.state.region_drawn.emit(index)
 

@@ -98,9 +98,12 @@ class Tools:
         return bool(selected)
 
     def undo(self) -> bool:
+        was_drawing = self._measuring.unfinished is not None
         is_undone = self._measuring.undo()
         if is_undone:
             self._state.layout_changed.emit()
+        if is_undone and not was_drawing:  # It may lie on another slice.
+            self._state.remarked.emit("Undid a change to your measurements.", False)
         return is_undone
 
     def redo(self) -> bool:
