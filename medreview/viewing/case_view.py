@@ -29,11 +29,23 @@ class CaseView:
     has_shown_answers: bool = False  # Then where it looks may tell one.
     views: dict[ImageKey, ImageView] = field(default_factory=dict)
     links: set[Link] = field(default_factory=set)
-    has_first_links: bool = False  # They are set once, when several images first show.
+    _has_first_links: bool = False
+    _compared: set[ImageKey] = field(default_factory=set)  # Those that a question has shown beside another.
     alignments: dict[tuple[ImageKey, ImageKey], Alignment] = field(default_factory=dict)  # Earlier, later.
 
     def may_show(self, key: str, is_blind: bool) -> bool:
         return key == self.key and not (is_blind and self.has_shown_answers)
+
+    def link_at_first(self, *links: Link) -> None:
+        """Once, so that no later question brings back a link that the reader has undone."""
+        if not self._has_first_links:
+            self._has_first_links = True
+            self.links.update(links)
+
+    def companions_of(self, view: ImageView) -> list[ImageView]:
+        """Also those that the open question leaves out, so that they come back in step."""
+        compared = [each for key, each in self.views.items() if key in self._compared]
+        return [each for each in compared if each is not view and each.image] if view in compared else []
 
     def views_for(
         self, refs: Sequence[ImageRef], requests: Sequence[ImageRequest]
@@ -51,4 +63,6 @@ class CaseView:
             else:
                 views[key] = ImageView(index, ref, request)
         self.views |= views
+        if len(views) > 1:
+            self._compared.update(views)
         return views

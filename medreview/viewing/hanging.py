@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from math import log
 
 from medreview.viewing import layouts
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.layouts import CaseKind, Layout, Placement, Rect, Shapes
-from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.panes import Viewing
 
 _MANY_FROM = 5
 _MOST_TO_FIT = 4  # With more, none could be judged unless two are large.

@@ -33,6 +33,7 @@ class ImageView:
     cursor: Array = field(default_factory=lambda: np.zeros(3))  # The crosshair, in LPS.
     window: Window = field(default_factory=lambda: Window(1, 0))
     is_window_chosen: bool = False  # By the reader. Until then it is the one that each question needs.
+    is_zoom_chosen: bool = False
     invert: bool = False
     frame: int = 0
     viewports: dict[PlaneName | None, Viewport] = field(default_factory=dict)
@@ -123,6 +124,7 @@ class ImageView:
             file_warnings=list(self.image.warnings) if self.image else [],
             overlays=[],
             hidden=set(),
+            chosen_lesion=None,
             asked=set(),
             forward=set(),
             evidence=[],
@@ -151,7 +153,7 @@ class ImageView:
         hidden = self.hidden - new
         self.ask(sample)
         if self.asked and self._has_many_masks:
-            self.hidden = hidden | (new - self.asked)
+            self.hidden = hidden | {name for name in new - self.asked if not is_lesion(name)}
 
     def ask(self, sample: Sample) -> None:
         """Brings this question's masks forward, and moves nothing."""
@@ -162,7 +164,7 @@ class ImageView:
         asked = structures_asked_about(sample, self.structures)
         names = {each.name for each in asked}
         if asked and names != self.asked and self._has_many_masks:
-            self.hidden = {each.name for each in self.structures}
+            self.hidden = {each.name for each in self.structures if not is_lesion(each.name)}
         self.asked, self.hidden = names, self.hidden - names
         spans = [self.span(region.box) for region in sample.regions if region.image_index == self.index]
         self._has_stray_box = any(span is None for span in spans)
@@ -207,10 +209,28 @@ class ImageView:
             self.viewports[name] = sight.around(self.plane(name), zoom, centre, body)
 
     def look_like(self, other: "ImageView") -> None:
-        """At the scale of another volume, with the crosshair at the same place in the pane."""
+        """Takes another's zoom and pan: a picture by shares of its size, a volume by millimetres."""
         assert self.image is not None and other.image is not None
-        if other is self or not (self.image.calibrated and other.image.calibrated):
+        if other is self or self.image.is_volume != other.image.is_volume:
             return
+        if not self.image.is_volume:
+            seen = other.viewports.get(None, Viewport())
+            x, y = seen.pan / other.plane(PlaneName.AXIAL).extent * self.plane(PlaneName.AXIAL).extent
+            self.viewports = {None: Viewport(seen.zoom, (float(x), float(y)))}
+        elif self.image.calibrated and other.image.calibrated:
+            self._take_scale_of(other)
+
+    def take_window_of(self, other: "ImageView") -> None:
+        """Hounsfield units mean the same everywhere. Other images keep the window of their own file."""
+        self.invert = other.invert
+        if other.is_window_chosen and all(
+            each.image and each.image.in_hounsfield_units for each in (self, other)
+        ):
+            self.window, self.is_window_chosen = other.window, True
+
+    def _take_scale_of(self, other: "ImageView") -> None:
+        """With the crosshair at the same place in the pane."""
+        assert self.image is not None and other.image is not None
         wider = float(self.plane(other.own_plane).extent.max() / other.plane(other.own_plane).extent.max())
         own_point, its_point = self.image.grid.to_voxel(self.cursor), other.image.grid.to_voxel(other.cursor)
         for name in PlaneName:

@@ -48,6 +48,8 @@ def together(evidence: Sequence[Evidence]) -> Evidence | None:
 def shows(screen: ScreenMap, voxel: Array) -> bool:
     """At an edge of the pane, a point counts only if the image ends there too."""
     point = screen.to_screen(voxel)
+    if (np.abs(point / screen.size - 0.5) <= 0.5 - _EDGE).all():
+        return True
     corners = screen.to_screen(box_corners((0, 0, 0), screen.plane.grid.size))
     first = np.where(corners.min(axis=0) >= -1, -1, _EDGE * screen.size)
     last = np.where(corners.max(axis=0) <= screen.size + 1, screen.size + 1, (1 - _EDGE) * screen.size)

@@ -2,6 +2,7 @@
 
 import nibabel
 import numpy as np
+import phantom
 import PIL.Image
 import pytest
 from small_projects import write_picture, write_project
@@ -183,3 +184,57 @@ def test_another_picture_of_the_case_replaces_the_first(open_window, tmp_path):
     app.press("Y")
     pane = app.panes[0]
     assert pixels_of(pane)[pane.height() // 2, pane.width() // 2, 0] == 180
+
+
+def test_a_film_that_joins_or_comes_back_is_in_step_with_the_others(open_window, tmp_path):
+    films = [write_picture(tmp_path / f"{n}.png", size=(100 * n, 80 * n)) | {"day": n} for n in (1, 2, 3)]
+    subsets = (films[:2], films[1:], films)
+    records = [{"question": f"{n}?", "patient": "p7", "images": each} for n, each in enumerate(subsets)]
+    app = open_window(write_project(tmp_path, records))
+    for _ in range(2):
+        app.drag(app.panes[0], (100, 250), (100, 100), RIGHT)
+        app.press("Right")
+    shares = [
+        (each.content.viewport.zoom, *each.content.viewport.pan / each.content.plane.extent)
+        for each in app.panes
+    ]
+    assert shares[0][0] == pytest.approx(4)
+    assert shares == [pytest.approx(shares[0])] * 3
+
+
+def test_a_zoom_that_the_reader_did_not_choose_follows_evidence_that_is_out_of_sight(open_case):
+    masks = ("liver_tumor", "spleen")
+    app = open_case(question("Is the scan sharp?"), question("Is there a liver tumor?", *masks))
+    assert app.panes[0].content.viewport.zoom < 1.5
+    app.press("Y")
+    assert app.panes[0].content.viewport.zoom == pytest.approx(500 / 200)
+
+
+def test_the_named_mask_comes_forward_and_the_others_recede(open_case):
+    masks = ("liver", "liver_tumor")
+    app = open_case(question("Is there a liver tumor?", *masks), question("Is the liver large?", *masks))
+    for forward in ("liver_tumor", "liver"):
+        wait_until(lambda: not app.viewing.views[0].lacks_masks)
+        overlays = app.panes[0].content.look.overlays
+        assert {each.structure.name: each.receded for each in overlays} == {
+            each: each != forward for each in masks
+        }
+        app.press("H", "Y")
+
+
+def test_another_series_stays_until_a_question_has_a_box_on_its_own(open_window, tmp_path):
+    folder = phantom.write_dicom_series(tmp_path / "exam")
+    scout = phantom.dicom_slice(
+        np.ones((8, 6), np.uint16), (0, 0, 0), SeriesInstanceUID="1.2.3", SeriesNumber=9
+    )
+    phantom.save_dicom(scout, folder / "scout.dcm")
+    records = [{"question": f"{n}?", "images": [{"path": "exam"}]} for n in range(3)]
+    records[2]["regions"] = [{"box": phantom.CUBE_BOX}]
+    app = open_window(write_project(tmp_path, records))
+    choices = app.viewing.active_image.series_choices
+    app.viewer.choose_series(0, next(each.key for each in choices if "9" in each.label))
+    app.settle()
+    app.press("Right")
+    assert "Not the sample’s own series" in app.panes[0].content.notes[0]
+    app.press("Right")
+    assert (app.panes[0].content.image.grid.size, len(app.panes[0].content.boxes)) == (phantom.SIZE, 1)

@@ -12,9 +12,9 @@ from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import plain_tip
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.pane_content import title_of
-from medreview.viewing.panes import PaneSpec
 
 _GAP = 4
 _MOST_COLUMNS = 3

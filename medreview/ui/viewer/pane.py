@@ -13,9 +13,9 @@ from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.view_gestures import Gesture
 from medreview.ui.widgets.basic import plain_tip
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
-from medreview.viewing.panes import PaneSpec
 
 _WHEEL_NOTCH = 120
 

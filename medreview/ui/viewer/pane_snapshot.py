@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect
 
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.pane_content import PaneContent
-from medreview.viewing.panes import PaneSpec
 
 
 class PaneSnapshot(NamedTuple):

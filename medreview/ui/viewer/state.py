@@ -4,9 +4,10 @@ from PySide6.QtCore import QObject, Signal
 
 from medreview.review.loop import Review
 from medreview.ui.viewer.measuring import Measuring
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.layouts import CaseKind, Layout
 from medreview.viewing.pane_content import Display
-from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.panes import Viewing
 
 
 class ViewerState(QObject):

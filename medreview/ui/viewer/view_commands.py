@@ -11,10 +11,11 @@ from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.window_dialog import WindowDialog
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.services import Services
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.hanging import kind_of, layout_of
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.layouts import LAYOUTS, OFFERED, Layout
-from medreview.viewing.panes import PaneSpec, Viewing
+from medreview.viewing.panes import Viewing
 
 SLABS_MM = (5, 10, 20, 50)
 _CINE_SECONDS = 1 / 12
@@ -64,8 +65,11 @@ class ViewCommands:
             "slice.down": partial(self._step, -1),
         }
 
-    def reset(self) -> None:
+    def stop_cine(self) -> None:
         self._cine.stop()
+
+    def reset(self) -> None:
+        self.stop_cine()
         self._state.display.slab_mm = 0  # It would change what the next case seems to show.
 
     def set_slab(self, millimetres: int) -> None:
@@ -170,4 +174,4 @@ class ViewCommands:
 
     def _next_plane(self, viewing: Viewing, view: ImageView) -> None:
         shown = viewing.enlarged.plane if viewing.enlarged and viewing.enlarged.plane else viewing.plane
-        viewing.bring_to_front(PaneSpec(view.index, _PLANES[(_PLANES.index(shown) + 1) % len(_PLANES)]))
+        viewing.turn_to(PaneSpec(view.index, _PLANES[(_PLANES.index(shown) + 1) % len(_PLANES)]))

@@ -95,6 +95,7 @@ class Viewer(QWidget):
         if viewing and before and viewing.case is before.case:
             viewing.follow(before)
             if viewing.comparison is not before.comparison:
+                self.view_commands.stop_cine()
                 self.compare.suspend()
         else:
             self.view_commands.reset()
@@ -192,9 +193,9 @@ class Viewer(QWidget):
     def _show_arrivals(self) -> None:
         if self.viewing and not self.viewing.is_loading:
             self.compare.resume(self.viewing)
-            self.grid.arrange()  # What is in sight depends on the panes' sizes.
-            self.viewing.bring_evidence_into_sight()
         self.rearrange()
+        if self.viewing and self.viewing.bring_evidence_into_sight():  # It needs the panes' sizes.
+            self.rearrange()
         self.grid.await_paint()
 
     def _show_notice(self) -> None:

@@ -17,8 +17,8 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, row, tool_button
 from medreview.ui.widgets.icons import icon
 from medreview.ui.widgets.main_thread import MainThread
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.panes import PaneSpec
 from medreview.viewing.scene_renderer import SceneRenderer, SceneRequest
 
 _REST_MS = 200
