@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 from window_driver import wait_until
 
+from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.ui.review.key_buttons import DecisionButton
 from medreview.ui.shell.import_dialog import ImportDialog
 from medreview.ui.widgets.basic import ElidedLabel, label, tell
@@ -153,4 +154,28 @@ def test_the_other_pages_and_the_dialogs_fit(walk, tmp_path):
     walk.look_at_dialog(lambda: models.take_files([questions]))
     actions["reader"].trigger()
     walk.look("Who is reading?")
+    assert not walk.faults, pformat(walk.faults)
+
+
+def test_adjudication_replies_and_a_packet_with_long_names_fit(walk, tmp_path):
+    app = walk.app
+    commands = app.window.commands
+    curate, models = commands.pages.curate, commands.pages.models
+    commands.pages.show_curate()
+    curate.show_step(curate.adjudication)
+    wait_until(curate.adjudication.start_button.isEnabled)
+    curate.adjudication.start_button.click()
+    app.settle()
+    walk.look("Adjudication")
+    commands.pages.show_models()
+    wait_until(lambda: models.is_settled)
+    models.open_samples("All", list(models.analysis.items), None)
+    app.settle()
+    walk.look("Replies")
+    reader = "The senior reader of the thoracic section"
+    assign(commands.project, Plan([Panellist(reader)], size=2, answer_first=True), tmp_path / "packets")
+    walk.look_at_dialog(lambda: commands.open(next((tmp_path / "packets").glob("*.medreview"))))
+    app.settle()
+    walk.look("Packet")
+    walk.look_at_dialog(app.window.top_bar.buttons["finish"].click)
     assert not walk.faults, pformat(walk.faults)
