@@ -46,7 +46,8 @@ class ReplyCard(QFrame):
                     spacing=3,
                 ),
                 row(*tags[:3], STRETCH, spacing=3),
-                row(*tags[3:], STRETCH, spacing=3),
+                row(*tags[3:5], STRETCH, spacing=3),
+                row(*tags[5:], STRETCH, spacing=3),
                 spacing=3,
             )
         )
