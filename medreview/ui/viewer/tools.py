@@ -9,8 +9,8 @@ from medreview.imaging.plane import PlaneName
 from medreview.ui.viewer.gestures import TOOLS, WINDOW_TOOL, tool_in_hand
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets.actions import Actions, Handler
+from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.panes import PaneSpec
 
 
 class Tools:
