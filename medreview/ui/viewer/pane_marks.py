@@ -62,7 +62,7 @@ def _draw_ticks(painter: QPainter, screen: ScreenMap, point: Array) -> None:
         (x - 1, 0, 2, _TICK),
         (x - 1, bottom, 2, _TICK),
     ):
-        painter.fillRect(*tick, QColor(theme.ACCENT))
+        painter.fillRect(QRectF(*tick), QColor(theme.ACCENT))
 
 
 def _draw_box(
