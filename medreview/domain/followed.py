@@ -22,3 +22,14 @@ class Followed:
     old: str = ""  # The answers, as they are shown.
     new: str = ""
     why: str = ""  # It needs a read.
+    title: str = ""  # Short, for a list of answers.
+    is_moved: bool = False  # An edit has changed what it is worked out from.
+    is_slight: bool = False  # It changes by so little that the old answer would pass the audit.
+    number: float | None = None  # What was measured, if the answer is a number.
+    tolerance: float = 0.0  # Of that number.
+
+    def gives_same_answer(self, other: "Followed") -> bool:
+        """No two outlines give one volume to the decimal, so numbers agree within the audit's tolerance."""
+        if self.number is not None and other.number is not None:
+            return abs(self.number - other.number) <= max(self.tolerance, other.tolerance)
+        return (self.state, self.new) == (other.state, other.new)

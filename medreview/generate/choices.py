@@ -6,8 +6,8 @@ from random import Random
 from string import ascii_uppercase
 
 from medreview.domain.sample import Sample
+from medreview.evidence.none_of_the_above import NONE_OF_THE_ABOVE
 
-NONE_OF_THE_ABOVE = "None of the above"
 _ALL = object()
 
 

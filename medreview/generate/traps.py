@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from random import Random
 
-from medreview.domain.sample import Sample, Step
+from medreview.domain.sample import Sample
 from medreview.evidence.mri.names import may_both_hold, words_of
+from medreview.evidence.none_of_the_above import NONE_OF_THE_ABOVE, trap_ending
 from medreview.evidence.rules import load_rules
 from medreview.evidence.synonyms import canonical, reload_synonyms
-from medreview.generate.choices import NONE_OF_THE_ABOVE, ends_with_none, with_options
+from medreview.generate.choices import ends_with_none, with_options
 
 USUAL_SHARE = 0.2  # As in MM-NeuroOnco's published questions.
 _FEWEST_OPTIONS = 3  # Between yes and no there is no third answer.
@@ -66,10 +67,9 @@ class Traps:
 
 
 def _trap(sample: Sample, distractors: list[str], answer: str) -> Sample:
-    ending = Step(text=f"No option says “{answer}”, so the answer is “{NONE_OF_THE_ABOVE}”.")
     return with_options(sample, [*distractors, NONE_OF_THE_ABOVE], len(distractors)).replace(
         answer=NONE_OF_THE_ABOVE,
-        trace=(*sample.trace, ending) if sample.trace else (),
+        trace=(*sample.trace, trap_ending(answer)) if sample.trace else (),
         meta_trap=True,
         meta_original_answer=answer,
     )

@@ -12,11 +12,11 @@ from shared_data import DATA, needs_data
 
 from medreview.audit.checks.ct_measurements import check
 from medreview.domain.errors import MedReviewError
+from medreview.evidence.ct.distractors import numeric_options
 from medreview.evidence.ct.names import phase_of
 from medreview.evidence.ct.subtypes import SUBTYPES
 from medreview.evidence.ct.tools import call_tool
 from medreview.generate.ct import questions as ct
-from medreview.generate.ct.distractors import numeric_options
 from medreview.generate.generator import GenerateOptions
 
 

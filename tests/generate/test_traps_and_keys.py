@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from medreview.domain.sample import Sample
-from medreview.generate.choices import NONE_OF_THE_ABOVE, KeySpreader, with_choices
+from medreview.evidence.none_of_the_above import NONE_OF_THE_ABOVE
+from medreview.generate.choices import KeySpreader, with_choices
 from medreview.generate.traps import Traps
 
 

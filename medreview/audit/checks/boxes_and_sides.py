@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 
 from medreview.audit.checks import named_sides
-from medreview.audit.opened_scan import OpenedScan
 from medreview.domain.boxes import corners
 from medreview.domain.flag import Evidence, Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
+from medreview.evidence.opened_scan import OpenedScan
 from medreview.evidence.rules import load_rules
 
 _ROUNDING = 1  # Pixels.

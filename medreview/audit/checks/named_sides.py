@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from medreview.audit.opened_scan import OpenedScan
 from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import Region, Sample
 from medreview.domain.verdict import Reason, Verdict
 from medreview.domain.wording import in_style_of, quoted
 from medreview.evidence import negations
+from medreview.evidence.opened_scan import OpenedScan
 from medreview.evidence.resting_masks import masks_named, subjects_of
 from medreview.evidence.rules import Rules
 from medreview.evidence.sides import Side, side_of_box, side_of_structure

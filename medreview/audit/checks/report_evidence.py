@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from medreview.audit.mending import fitting_answer
 from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.verdict import Verdict
 from medreview.domain.visits import visits_of
 from medreview.domain.wording import in_style_of
+from medreview.evidence.mending import fitting_answer
 from medreview.evidence.reports import State, Vocabulary, load_vocabulary, mentions_of, trajectories
 from medreview.evidence.reports.claim_support import WORST_FIRST, Support, support_for
 from medreview.evidence.reports.claims import Claim, claims_of

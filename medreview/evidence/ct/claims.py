@@ -1,6 +1,7 @@
 """Whether an answer, as a dataset words it, is the one that was measured."""
 
 import re
+from collections.abc import Sequence
 from math import floor, log10
 
 from medreview.domain.wording import in_style_of
@@ -41,33 +42,47 @@ def agrees(claim: str, question: str, answer: Answer, rules: Rules, exactly: boo
     if (number := _number(claim, answer.unit)) is None:
         return None
     value, rounding = number
-    margin = rules["tolerance"].get(answer.unit.removesuffix(" difference"), {"percent": 0, "absolute": 0})
     return any(
-        abs(value * scale - float(each))
-        <= max(margin["absolute"], abs(float(each)) * margin["percent"] / 100, rounding * scale)
-        for scale in _scales(answer.unit, claim, question.partition("?")[0].casefold(), question.casefold())
+        abs(value * scale - float(each)) <= max(tolerance(float(each), answer.unit, rules), rounding * scale)
+        for scale in _scales_of(claim, question, answer.unit)
         for each in right
     )
 
 
-def worded_like(claim: str, question: str, answer: Answer) -> str | None:
-    """What was measured, in the claim's own unit, decimals and words. None where its unit is in doubt."""
+def tolerance(value: float, unit: str, rules: Rules) -> float:
+    margin = rules["tolerance"].get(unit.removesuffix(" difference"), {"percent": 0, "absolute": 0})
+    return float(max(margin["absolute"], abs(value) * margin["percent"] / 100))
+
+
+def with_unit(claim: str, question: str, unit: str) -> str:
+    """A bare number with the unit that its question gives it, where that is ours."""
+    is_bare = _NUMBER.fullmatch(claim.replace("−", "-"))
+    if not is_bare or unit in ("", "ratio", "count", "slice") or _scales_of(claim, question, unit) != [1.0]:
+        return claim
+    return f"{claim}%" if unit == "%" else f"{claim} {unit.removesuffix(' difference')}"
+
+
+def worded_like(claim: str, question: str, answer: Answer, beside: Sequence[float] = ()) -> str | None:
+    """What was measured, in the claim's own unit, decimals and words. None where its unit is in doubt.
+
+    It gets as many decimals as any number `beside` it needs, so that no option stands out.
+    """
     if isinstance(answer.value, str):
         return in_style_of(claim, answer.value)
     if answer.unit == "count":
         return _count_like(claim, round(answer.value))
     plain = claim.replace("−", "-")
     numbers = list(_NUMBER.finditer(plain))
-    texts = (plain.casefold(), question.partition("?")[0].casefold(), question.casefold())
-    scales = _scales(answer.unit, *texts)
+    scales = _scales_of(plain, question, answer.unit)
     if len(numbers) != 1 or len(scales) != 1:
         return None
     old, value = numbers[0], answer.value / scales[0]
     decimals = len(old[0].partition(".")[2])
-    if answer.unit != "slice" and 0 < abs(value) < 10:
-        decimals = max(decimals, 1 - floor(log10(abs(value))))  # Two figures: 1.4 cm is not "1 cm".
+    least = min(abs(each) for each in (answer.value, *beside)) / scales[0]
+    if answer.unit not in ("slice", "HU", "HU difference") and 0 < least < 10:
+        decimals = max(decimals, 1 - floor(log10(least)))  # Two figures: 1.4 cm is not "1 cm".
     grouping = "," if "," in old[0] else ""
-    new = f"{value:{grouping}.{decimals}f}"
+    new = f"{value:z{grouping}.{decimals}f}"
     if "−" in claim:
         new = new.replace("-", "−")
     return claim[: old.start()] + new + claim[old.end() :]
@@ -112,9 +127,9 @@ def _number(claim: str, unit: str) -> tuple[float, float] | None:
     return float(found[0].replace(",", "")), 0.5 * 10 ** -len(found[0].partition(".")[2])
 
 
-def _scales(unit: str, *texts: str) -> list[float]:
+def _scales_of(claim: str, question: str, unit: str) -> list[float]:
     """From the first text that names a unit."""
-    for text in texts:
+    for text in map(str.casefold, (claim, question.partition("?")[0], question)):
         if named := [scale for words, scale in _SCALES.get(unit, {}).items() if re.search(words, text)]:
             return named
     return _UNSTATED.get(unit, [1.0])

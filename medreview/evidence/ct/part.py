@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Part:
         self.structure, self.image = structure, image
         self.low, self.high, self.voxels = structure.low, structure.high, structure.voxels
         self._pieces: dict[bool, list[Part]] = {}
-        self._overlaps: dict[Part, int] = {}
+        self._overlaps: WeakKeyDictionary[Part, int] = WeakKeyDictionary()  # Edited parts come and go.
 
     @cached_property
     def measures(self) -> StructureMeasures:

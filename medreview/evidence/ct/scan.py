@@ -1,5 +1,7 @@
 """One CT with its masks. A file is read when first needed, and a target is put together once."""
 
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +16,9 @@ from medreview.evidence.sides import Midline, midline_of, side_of_structure
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image
 from medreview.imaging.masks import Mask, read_mask
+from medreview.imaging.plane import PlaneName, slice_axes
 from medreview.imaging.readers import read_image
+from medreview.imaging.structure import Structure
 
 _PAIRED = ("kidney", "adrenal gland")
 _LOBES = {"left": 2, "right": 3, None: 5}
@@ -60,6 +64,24 @@ class Scan:
         self._files: dict[str, Mask | MedReviewError] = {}
         self._outlines: dict[tuple[str, ...], Part | None] = {}
         self._parts: dict[tuple[Target, Convention], Part | None] = {}
+        self._edits: Mapping[str, Structure | None] = {}
+        self.consulted: set[Target] = set()  # What has been asked for, since somebody last emptied this.
+
+    def with_edits(self, edits: Mapping[str, Structure | None], changed: set[str]) -> "Scan":
+        """The edits stand in for the files' masks. What does not rest on a `changed` one stays measured."""
+        scan = copy(self)
+        scan._edits, scan.consulted = edits, set()
+        scan._outlines = {names: part for names, part in self._outlines.items() if changed.isdisjoint(names)}
+        scan._parts = {
+            key: part for key, part in self._parts.items() if changed.isdisjoint(self.masks_of_site(key[0]))
+        }
+        return scan
+
+    def with_masks(self, ref: ImageRef) -> "Scan":
+        """The same image as another dataset lists it. No file is read twice."""
+        scan = copy(self)
+        scan.ref, scan._edits, scan._outlines, scan._parts, scan.consulted = ref, {}, {}, {}, set()
+        return scan
 
     @cached_property
     def image(self) -> Image:
@@ -70,12 +92,21 @@ class Scan:
         frame = min(self.ref.frame or 0, image.frames - 1)
         return replace(image, pixels=image.pixels[frame : frame + 1])
 
+    @property
+    def axial_slices(self) -> int:
+        return self.image.grid.size[slice_axes(self.image.grid)[PlaneName.AXIAL]]
+
     def masks(self, target: Target) -> list[str]:
         return masks_for(target, self.ref.masks)
+
+    def masks_of_site(self, target: Target) -> list[str]:
+        """All that its part can be put together from: both sides of the organ, and its lesions."""
+        return self.masks(Target(target.site)) + self.masks(Target(target.site, kind="lesion"))
 
     def part(self, target: Target) -> Part | None:
         """None where its masks are there, and empty. A missing mask is no evidence, and raises."""
         key = target, self.convention
+        self.consulted.add(target)
         if key not in self._parts:
             self._parts[key] = self._assemble(target)
         return self._parts[key]
@@ -98,6 +129,11 @@ class Scan:
         least = 0 if self.convention.keep_specks else self.rules["counting"]["speck_cm3"]
         pieces = whole.pieces(self.convention.by_corners) if whole else []
         return [piece for piece in pieces if piece.volume_cm3 >= least][: 1 if target.largest else None]
+
+    def adds_to_its_organ(self, name: str) -> bool:
+        """Whether a lesion mask reaches beyond its organ's outline."""
+        lesion, organ = self._outline([name]), self._outline(self.masks(target_of(name).organ))
+        return lesion is not None and (organ is None or lesion.overlap(organ) < lesion.measures.voxels)
 
     def diameter_mm(self, part: Part) -> float:
         return part.axial_diameter_mm if self.convention.axial else part.diameter_mm
@@ -172,6 +208,9 @@ class Scan:
 
     def _read(self, name: str) -> list[Part]:
         ref, image = self.ref.mask(name), self.image
+        if name in self._edits:
+            edited = self._edits[name]
+            return [Part(edited, image)] if edited else []
         if ref.path not in self._files:
             try:
                 self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located)

@@ -7,7 +7,7 @@ from typing import Any
 from medreview.domain.sample import Region, Step
 from medreview.domain.wording import sentence
 from medreview.evidence.ct import tools
-from medreview.evidence.ct.answer import shown
+from medreview.evidence.ct.answer import Answer, shown
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, UNENHANCED, Target, phase_of, target_of
 from medreview.evidence.ct.part import Part
 from medreview.evidence.ct.scan import Cut, Empty, Scan
@@ -25,6 +25,7 @@ class Working:
         self.doubts: list[str] = []  # With one, no question is made, and the audit gives no error.
         self.objections: list[str] = []  # With one, no question is made.
         self.cautions: list[str] = []  # With one, the audit gives no error.
+        self.from_record = ""  # What the answer takes from the scan's record, which no mask shows.
         self.convention_of = ""  # Whose rule was applied, if any.
         self._segmented: set[Target] = set()
 
@@ -191,6 +192,15 @@ class Working:
         lesion = target.of_kind("lesion")
         if not target.is_lesion and self.scan.shows(lesion):
             self.structures |= dict.fromkeys(self.scan.masks(lesion))
+
+    def trace(self, answer: Answer, stage: str) -> tuple[Step, ...]:
+        """As in the benchmark's reference traces, a rule is looked up after what it is applied to."""
+        steps = sorted(self.steps, key=lambda step: step.stage == "medical reasoning")
+        sole = next(iter(self.regions)) if len(self.regions) == 1 else None  # No one box shows a comparison.
+        conclusion = sentence(answer.finding)
+        if isinstance(answer.value, str):
+            conclusion += f" Answer: {answer.value}."
+        return (*steps, Step(stage=stage, text=conclusion, image=0 if sole else None, region=sole))
 
     def _measure(self, of: Target, kind: str, caption: str) -> float:
         measurement = tools.MEASUREMENTS[kind]

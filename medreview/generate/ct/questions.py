@@ -4,19 +4,17 @@ from pathlib import Path
 from random import Random
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.sample import ImageRef, Sample, Step
-from medreview.domain.wording import sentence
+from medreview.domain.sample import ImageRef, Sample
 from medreview.evidence.ct.answer import Answer
+from medreview.evidence.ct.distractors import numeric_options
 from medreview.evidence.ct.names import PLACES, phase_of, target_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 from medreview.evidence.ct.subjects import Subject
 from medreview.evidence.ct.subtypes import SUBTYPES, Subtype
 from medreview.evidence.ct.working import Working
 from medreview.generate.choices import with_choices
-from medreview.generate.ct.distractors import numeric_options
 from medreview.generate.ct.sources import companions, describe, find_scans
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
-from medreview.imaging.plane import PlaneName, slice_axes
 
 _MOST_OF_A_SUBTYPE = 5  # Or the 28 pairs of liver segments would swamp the rest.
 _PARTS = {target_of(name) for name in PLACES["liver"] + PLACES["pancreas"]}
@@ -83,11 +81,6 @@ def _with_masks_of_use(scan: Scan, used: set[str]) -> ImageRef:
     return scan.ref.replace(masks={name: mask for name, mask in masks.items() if name not in unseen})
 
 
-def _is_rule(step: Step) -> bool:
-    """As in the benchmark's reference traces, a rule is looked up after what it is applied to."""
-    return step.stage == "medical reasoning"
-
-
 def _sample(
     name: str,
     image: ImageRef,
@@ -101,11 +94,7 @@ def _sample(
         others = [choice for choice in answer.choices if choice != answer.value]
         right, wrong = answer.value, others if answer.in_order else random.sample(others, len(others))
     else:
-        slices = work.scan.image.grid.size[slice_axes(work.scan.image.grid)[PlaneName.AXIAL]]
-        right, *wrong = numeric_options(answer.value, answer.unit, slices, random)
-    sole = next(iter(work.regions)) if len(work.regions) == 1 else None  # No one box shows a comparison.
-    conclusion = sentence(answer.finding) + (f" Answer: {right}." if isinstance(answer.value, str) else "")
-    last = Step(stage=subtype.stage, text=conclusion, image=0 if sole else None, region=sole)
+        right, *wrong = numeric_options(answer.value, answer.unit, work.scan.axial_slices, random)
     outlined = [each for each in map(target_of, work.structures) if not each.is_lesion]
     organs = [each.organ for each in subject or outlined if each not in _PARTS]
     sample = Sample(
@@ -116,7 +105,7 @@ def _sample(
         stage=subtype.stage,
         images=(image,),
         question=f"{answer.question} {answer.convention}".strip(),
-        trace=(*sorted(work.steps, key=_is_rule), last),
+        trace=work.trace(answer, subtype.stage),
         regions=tuple(work.regions.values()),
     )
     if kinds := [each.kind for each in subject if each.is_lesion]:

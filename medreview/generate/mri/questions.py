@@ -8,12 +8,11 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, MaskRef
-from medreview.evidence.mri.attributes import attributes_of, fullest_slice, measure_lesion
 from medreview.evidence.mri.names import is_lesion, pathology_in, sequence_in, words_of
+from medreview.evidence.mri.wording import brain_lesion
 from medreview.evidence.rules import Rules, load_rules
-from medreview.evidence.sides import midline_of, side_of_box
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
-from medreview.generate.mri.wording import BrainLesion, BrainScan, questions_on
+from medreview.generate.mri.wording import BrainScan, questions_on
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
 
@@ -55,16 +54,10 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         for each in structures:
             name = f"{each.name} {each.label}" if names.count(each.name) > 1 else each.name
             masks[name] = MaskRef(path=str(mask_path), label=each.label)
-    lesion = None
-    if section := fullest_slice(structures, image):
-        measures = measure_lesion(section)
-        if measures.share > rules["limits"]["largest_lesion"]:
-            raise MedReviewError(
-                f"{mask_path.name} covers {measures.share:.0%} of a slice, so it is no lesion."
-            )
-        has_oedema = any(word in rules["names"]["oedema"] for name in masks for word in words_of(name))
-        side = side_of_box(section.box, image, midline_of(image)) if image.is_volume else None
-        lesion = BrainLesion(section, measures, attributes_of(measures, rules), has_oedema, side)
+    lesion = brain_lesion(structures, image, rules)
+    if lesion and lesion.measures.share > rules["limits"]["largest_lesion"]:
+        share = lesion.measures.share
+        raise MedReviewError(f"{mask_path.name} covers {share:.0%} of a slice, so it is no lesion.")
 
     given, read = facts["given"], facts["read"]
     stated = given.get("sequence")
@@ -84,6 +77,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         is_volume=image.is_volume,
         is_oriented=image.oriented,
         lesion=lesion,
+        has_oedema=any(word in rules["names"]["oedema"] for name in masks for word in words_of(name)),
     )
 
 

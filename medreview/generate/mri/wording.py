@@ -1,16 +1,15 @@
 """The wording of the brain MRI questions, and of their trace."""
 
 from dataclasses import dataclass
-from functools import partial
 from random import Random
 
 import numpy as np
 
-from medreview.domain.sample import ImageRef, Region, Sample, Step
-from medreview.evidence.mri.attributes import CELLS, LesionMeasures, LesionSlice, grounds_for
+from medreview.domain.sample import ImageRef, Sample, Step
+from medreview.evidence.mri.attributes import CELLS
 from medreview.evidence.mri.names import may_both_hold, words_of
+from medreview.evidence.mri.wording import BrainLesion, options_on
 from medreview.evidence.rules import Rules
-from medreview.evidence.sides import Side
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, Skipped
 
@@ -22,30 +21,6 @@ _ASKS = {
     "shape": "what is the predominant shape of {lesion}?",
     "spread": "what is the pattern of spread of {lesion}?",
 }
-_OPTIONS = {
-    "location": {cell: f"{cell.capitalize()} of the image" for cell in CELLS},
-    "size": {
-        "small": "Small: under {small}%",
-        "medium": "Medium: {small}% to {medium}%",
-        "large": "Large: {medium}% or more",
-    },
-    "shape": {"round": "Round or oval", "lobulated": "Lobulated", "irregular": "Irregular"},
-    "spread": {
-        "solitary": "Solitary lesion",
-        "satellites": "Dominant core with satellites",
-        "scattered": "Scattered or multifocal",
-    },
-}
-_ADJECTIVES = {"medium": "medium-sized", "satellites": "a dominant core with satellites"}
-
-
-@dataclass(frozen=True)
-class BrainLesion:
-    section: LesionSlice
-    measures: LesionMeasures
-    classes: dict[str, str]
-    has_oedema: bool
-    side: Side | None  # The patient's. A picture does not say which way round it is.
 
 
 @dataclass(frozen=True)
@@ -58,6 +33,7 @@ class BrainScan:
     is_volume: bool
     is_oriented: bool
     lesion: BrainLesion | None
+    has_oedema: bool
 
 
 def questions_on(scan: BrainScan, with_attributes: bool, random: Random, rules: Rules) -> Generated:
@@ -97,56 +73,47 @@ def questions_on(scan: BrainScan, with_attributes: bool, random: Random, rules: 
 
 
 def _closed(scan: BrainScan, lesion: BrainLesion, attribute: str, random: Random, rules: Rules) -> Sample:
-    limits = {name: f"{100 * rules['size'][f'{name}_below']:g}" for name in ("small", "medium")}
-    texts = {name: text.format(**limits) for name, text in _OPTIONS[attribute].items()}
+    texts = options_on(attribute, rules)
     others = random.sample(list(texts), len(texts))
     if attribute == "location":  # A cell that holds much of the lesion would be half right.
         rows, columns = (3 * (np.argwhere(lesion.section.mask) + 0.5) // lesion.section.mask.shape).T
         held = np.bincount((3 * rows + columns).astype(int), minlength=len(CELLS))
         others.sort(key=lambda cell: held[CELLS.index(cell)])
     stage = "location" if attribute == "location" else "morphology"
-    sample = _sample(scan, attribute, _on_slice(scan, lesion, _ASKS[attribute]), stage)
+    sample = _sample(scan, attribute, _on_slice(scan, _ASKS[attribute]), stage)
     return with_choices(sample, texts[lesion.classes[attribute]], [texts[each] for each in others])
 
 
 def _open(scan: BrainScan, lesion: BrainLesion) -> list[Sample]:
-    place = f"in the {lesion.classes['location']} of the image"
-    looks = [lesion.classes[each] for each in ("size", "shape", "spread") if each in lesion.classes]
-    *first, last = (_ADJECTIVES.get(each, each) for each in looks)
-    form = f"{', '.join(first)} and {last}"
-    if looks[-1] == "satellites":
-        form = f"{' and '.join(first)}, and has {last}"
+    looks, answers = lesion.looks, lesion.open_answers
     asked = [
-        ("open location", _ASKS["location"], f"Its centroid lies {place}.", "location"),
+        ("open location", _ASKS["location"], answers["open location"], "location"),
         (
             "open description",
             "describe the size, shape and spread of {lesion}." if len(looks) == 3 else "describe {lesion}.",
-            f"The lesion is {form}.",
+            answers["open description"],
             "morphology",
         ),
     ]
     keywords = [words_of(lesion.classes["location"]), looks]
     if scan.pathology:
-        answer = f"The lesion is {form}. Its centroid lies {place}. Diagnosis: {scan.pathology}."
+        answer = f"{answers['open description']} {answers['open location']} Diagnosis: {scan.pathology}."
         asked.append(("open reasoning", "describe {lesion}, and give a diagnosis.", answer, "pathology"))
         keywords.append([*looks, scan.pathology.casefold()])
     return [
-        _sample(scan, task, _on_slice(scan, lesion, question), stage).replace(
-            answer=answer, eval_keywords=words
-        )
+        _sample(scan, task, _on_slice(scan, question), stage).replace(answer=answer, eval_keywords=words)
         for (task, question, answer, stage), words in zip(asked, keywords, strict=True)
     ]
 
 
-def _on_slice(scan: BrainScan, lesion: BrainLesion, question: str) -> str:
-    question = question.format(lesion="the lesion (with its oedema)" if lesion.has_oedema else "the lesion")
+def _on_slice(scan: BrainScan, question: str) -> str:
+    question = question.format(lesion="the lesion (with its oedema)" if scan.has_oedema else "the lesion")
     return f"on the axial slice where the lesion is largest, {question}" if scan.is_volume else question
 
 
 def _sample(scan: BrainScan, task: str, question: str, stage: str) -> Sample:
     """Its trace goes as far as the question's own stage."""
     lesion = scan.lesion if stage != "modality" else None
-    label = "largest slice" if scan.is_volume else "lesion"
     reached = _STAGES[: _STAGES.index(stage) + 1]
     return Sample(
         id=f"{scan.name}-{task.replace(' ', '-')}",
@@ -158,7 +125,7 @@ def _sample(scan: BrainScan, task: str, question: str, stage: str) -> Sample:
         images=(scan.reference,),
         question=question[0].upper() + question[1:],
         trace=tuple(step for step in _trace(scan, lesion) if step.stage in reached),
-        regions=(Region(id="lesion", image=0, box=lesion.section.box, label=label),) if lesion else (),
+        regions=(lesion.region,) if lesion else (),
     )
 
 
@@ -170,15 +137,8 @@ def _trace(scan: BrainScan, lesion: BrainLesion | None) -> list[Step]:
     steps = [Step(stage="modality", text=f"This is an MRI of the brain. {kind}", image=0)]
     if lesion is None:
         return steps
-    grounds = partial(grounds_for, measures=lesion.measures)
-    start = "On the axial slice where it is largest, the" if scan.is_volume else "The"
-    place = f"{start} lesion falls in the {lesion.classes['location']} of the image, on a 3 × 3 grid"
-    texts = [("location", f"{place}: {grounds('location')}.")]
-    if lesion.side:
-        texts.append(("location", f"It lies on the patient’s {lesion.side}."))
-    for attribute in ("size", "shape", "spread"):
-        if name := lesion.classes.get(attribute):
-            texts.append(("morphology", f"It is {_ADJECTIVES.get(name, name)}: {grounds(attribute)}."))
+    steps += lesion.steps
     if scan.pathology:
-        texts.append(("pathology", f"The diagnosis recorded for this lesion: {scan.pathology}."))
-    return steps + [Step(stage=stage, text=text, image=0, region="lesion") for stage, text in texts]
+        text = f"The diagnosis recorded for this lesion: {scan.pathology}."
+        steps.append(Step(stage="pathology", text=text, image=0, region="lesion"))
+    return steps

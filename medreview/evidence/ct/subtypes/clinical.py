@@ -86,6 +86,7 @@ def _sign(work: Working, name: str) -> bool | None:
     if work.scan.masks(Target(name)):
         return work.segment(Target(name)) is not None
     if isinstance(label := work.supplied(name), bool):
+        work.from_record = f"the presence of {name}"
         work.observe(f"the supplied record gives {name} as {'present' if label else 'absent'}")
         return label
     return None

@@ -21,8 +21,8 @@ _RESECTABILITY = {
     "Unresectable": r"\b(un|ir|non ?|not )resectable|\blocally advanced",
 }
 _PSEUDOCYST = {"Yes": YES_NO["Yes"] + "|^pseudocyst", "No": YES_NO["No"] + "|^mucinous"}
-_ARTERIES = ("coeliac artery", "superior mesenteric artery", "common hepatic artery")
-_VEINS = ("portal vein", "superior mesenteric vein")
+ARTERIES = ("coeliac artery", "superior mesenteric artery", "common hepatic artery")
+VEINS = ("portal vein", "superior mesenteric vein")
 
 
 def _supplied_type(work: Working) -> str | None:
@@ -47,6 +47,7 @@ def type_existence(work: Working, lesion: Target) -> Answer:
         return replace(any_tumour, question=question)
     if supplied is None:
         raise NoEvidence("no mask or supplied label gives the pancreatic tumour's type")
+    work.from_record = "the tumour's type"
     finding = f"the supplied diagnosis is {_TYPES[supplied]}"
     return yes_or_no(question, supplied == lesion.kind, finding)
 
@@ -60,6 +61,8 @@ def tumor_type(work: Working, lesion: Target) -> Answer:
     kinds = {*outlined, _supplied_type(work)} - {None}
     if len(kinds) != 1:
         raise NoEvidence("no mask or supplied label gives one type for the pancreatic tumour")
+    if not outlined:
+        work.from_record = "the tumour's type"
     work.hu(lesion)
     if scan.shows(PANCREAS):
         work.hu(work.rest_of(PANCREAS))
@@ -84,7 +87,7 @@ def _contacts(work: Working, tumour: Part, names: tuple[str, ...]) -> dict[str, 
             text = f"the tumour does not touch the {name}"
             if contact.degrees:
                 text = f"the tumour touches about {max(round(contact.degrees, -1), 10):.0f}° of the {name}"
-                if name in _VEINS:
+                if name in VEINS:
                     text += f", whose lumen there is {contact.lumen:.0%} of its usual area"
             work.observe(text)
     return contacts
@@ -98,12 +101,12 @@ def _needs_all(work: Working, names: tuple[str, ...], contacts: dict[str, Contac
 def t_stage(work: Working, lesion: Target) -> Answer:
     rule, lesion = work.rule("t_stage"), work.one(_solid(work, lesion))
     length = work.diameter_mm(lesion)
-    contacts, name = _contacts(work, work.present(lesion), _ARTERIES), work.called(lesion)
+    contacts, name = _contacts(work, work.present(lesion), ARTERIES), work.called(lesion)
     finding = f"{name} measures {shown(length / 10, 'cm')}"
     if reached := [artery for artery, contact in contacts.items() if contact.degrees]:
         stage, finding = 4, f"{finding} and reaches the {' and the '.join(reached)}"
     else:
-        _needs_all(work, _ARTERIES, contacts)
+        _needs_all(work, ARTERIES, contacts)
         stage = 1 + sum(work.above(length / 10, rule[limit]) for limit in ("t1_cm", "t2_cm"))
     convention = f"{rule['said']} Measure in any direction."
     return Answer(f"What is the T stage of {name}?", f"T{stage}", finding, convention, choices=_STAGES)
@@ -111,11 +114,11 @@ def t_stage(work: Working, lesion: Target) -> Answer:
 
 def resectability(work: Working, lesion: Target) -> Answer:
     rule, lesion = work.rule("resectability"), work.one(_solid(work, lesion))
-    contacts, name = _contacts(work, work.present(lesion), _ARTERIES + _VEINS), work.called(lesion)
+    contacts, name = _contacts(work, work.present(lesion), ARTERIES + VEINS), work.called(lesion)
     findings = [(0, "touches no artery, and neither encases nor narrows a vein")]
     for vessel, contact in contacts.items():
         is_encased = work.above(contact.degrees, rule["encased_degrees"])
-        if vessel in _ARTERIES and contact.degrees:
+        if vessel in ARTERIES and contact.degrees:
             findings.append((2, f"encases the {vessel}") if is_encased else (1, f"abuts the {vessel}"))
         elif contact.lumen == 0:
             findings.append((2, f"blocks the {vessel}"))
@@ -123,7 +126,7 @@ def resectability(work: Working, lesion: Target) -> Answer:
             findings.append((1, f"{'encases' if is_encased else 'narrows'} the {vessel}"))
     grade, finding = max(findings)
     if grade < 2:
-        _needs_all(work, _ARTERIES + _VEINS, contacts)
+        _needs_all(work, ARTERIES + VEINS, contacts)
     if not contacts:
         raise NoEvidence("the arteries and veins round the pancreas have no masks")
     question = f"Going by its contact with vessels, how resectable is {name}?"

@@ -14,19 +14,27 @@ _SUFFIXES = {"ratio": "", "%": "%", "HU difference": " HU"}
 
 def numeric_options(value: float, unit: str, slices: int, random: Random) -> list[str]:
     """The answer comes first."""
-    if unit == "count":  # The same four for any answer among them.
-        start = int(value) // OPTIONS * OPTIONS
-        return [str(start + (int(value) + step) % OPTIONS) for step in range(OPTIONS)]
+    numbers = numbers_to_offer(value, unit, slices, random)
+    if unit in ("count", "slice"):
+        return [str(each) for each in numbers]
+    decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and min(numbers) < 1) else 1
+    return [f"{each:z.{decimals}f}{_SUFFIXES.get(unit, f' {unit}')}" for each in numbers]
+
+
+def numbers_to_offer(
+    value: float, unit: str, slices: int, random: Random, count: int = OPTIONS
+) -> list[float]:
+    """The answer comes first."""
+    if unit == "count":  # The same few for any answer among them.
+        start = int(value) // count * count
+        return [start + (int(value) + step) % count for step in range(count)]
     if unit == "slice":  # Evenly round the scan.
-        return [str((int(value) - 1 + step * slices // OPTIONS) % slices + 1) for step in range(OPTIONS)]
+        return [(int(value) - 1 + step * slices // count) % slices + 1 for step in range(count)]
     low, high = _LIMITS.get(unit, (0, inf))
-    rungs = list(accumulate((random.uniform(0.8, 1.2) for _ in range(OPTIONS - 1)), initial=0.0))
-    ladders = ([_stepped(value, unit, rung - own) for rung in rungs] for own in rungs)
+    rungs = list(accumulate((random.uniform(0.8, 1.2) for _ in range(count - 1)), initial=0.0))
+    ladders = [[_stepped(value, unit, rung - own) for rung in rungs] for own in rungs]
     possible = [ladder for ladder in ladders if all(low <= each <= high or each == value for each in ladder)]
-    ladder = random.choice(possible)
-    decimals = 2 if unit == "ratio" or (unit in ("cm³", "%") and min(ladder) < 1) else 1
-    ladder.sort(key=lambda each: each != value)
-    return [f"{each:z.{decimals}f}{_SUFFIXES.get(unit, f' {unit}')}" for each in ladder]
+    return sorted(random.choice(possible or ladders), key=lambda each: each != value)
 
 
 def _stepped(value: float, unit: str, steps: float) -> float:
