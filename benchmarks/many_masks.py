@@ -37,8 +37,8 @@ def records_of(scan: Path, count: int, folder: Path) -> list[dict[str, Any]]:
     return [{"question": "How many liver tumors are there?", "answer": "2", "images": [image]}]
 
 
-def seconds_to_open(scan: Path, count: int) -> tuple[float, float]:
-    """From asking for the project, until a verdict is accepted and until the last mask is there."""
+def seconds_to_open(scan: Path, count: int) -> float:
+    """From asking for the project until a verdict is accepted."""
     with (
         window_on(lambda _: [{"question": "Ready?", "answer": "yes"}]) as app,
         project_of(partial(records_of, scan, count)) as project,
@@ -48,19 +48,17 @@ def seconds_to_open(scan: Path, count: int) -> tuple[float, float]:
         app.window.commands.open(project)
         wait_until(lambda: app.review not in (None, before) and app.review.images.name == "SHOWN")
         shown = time.perf_counter() - start
-        wait_until(lambda: len(app.viewing.views[0].structures) == count, seconds=600)
-        complete = time.perf_counter() - start
-        app.close()
-        return shown, complete
+        app.close()  # Before its project's folder goes.
+        return shown
 
 
 def main(data: Path, slices: int, masks: int, runs: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         write_scan(data, Path(name), slices)
         times = [[seconds_to_open(Path(name), count) for count in (1, masks)] for _ in range(runs)]
-    (one, _), (many, complete) = np.median(times, axis=0)
+    one, many = np.median(times, axis=0)
     print(f"{slices} slices, until a verdict is accepted: {one:.2f} s with 1 mask, {many:.2f} s with {masks}")
-    print(f"That is {many / one:.2f} times. The last mask is there after {complete:.1f} s.")
+    print(f"That is {many / one:.2f} times.")
 
 
 if __name__ == "__main__":
