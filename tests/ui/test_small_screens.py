@@ -121,6 +121,7 @@ def test_the_review_page_fits(walk):
     app = walk.app
     for _ in range(app.review.progress.total):
         walk.look(app.sample_id)
+        assert not app.panel.answer.visibleRegion().isEmpty(), app.sample_id
         app.press("Right")
     app.press("N")
     walk.look("Reasons")

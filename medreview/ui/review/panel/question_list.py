@@ -12,6 +12,7 @@ from medreview.ui.widgets.basic import STRETCH, column, frame
 _LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
 _MARGIN, _PADDING = 8, 16
 _ROWS_ABOVE = 3
+_LOW_VIEW = 190  # It has room only for the question and its answer, so it starts at the question.
 _DRAWERS_SHARE = 0.36  # Of the window's height.
 
 
@@ -29,6 +30,7 @@ class _Scrolling(QScrollArea):
 class QuestionList(_Scrolling):
     def __init__(self, open_question: Callable[[int], object]) -> None:
         super().__init__(QWidget())
+        self.question: QWidget | None = None  # Its place in the card.
         self._follows_card = True  # Until the reader scrolls.
         self.before, self.after = QuestionRows(open_question), QuestionRows(open_question)
         self._sections = column(spacing=0)
@@ -92,7 +94,11 @@ class QuestionList(_Scrolling):
         spare = self.viewport().height() - self.card.height() - 3 * _MARGIN
         above = min(max(spare // line, 0), _ROWS_ABOVE)
         top = (len(self.before.questions) - above) * line
-        self.verticalScrollBar().setValue(top + 2 * _MARGIN if top and spare < 0 else top)
+        if spare < 0 and self.question and self.viewport().height() < _LOW_VIEW:
+            top = self.question.mapTo(self._content, QPoint()).y()
+        elif spare < 0 and top:
+            top += 2 * _MARGIN
+        self.verticalScrollBar().setValue(top)
 
 
 class Drawer(_Scrolling):

@@ -41,6 +41,7 @@ class SamplePanel(QWidget):
         self.place = self.add(PlaceSection)
         self.history = self.add(HistorySection)
         self.question = self.add(QuestionSection)
+        self.questions.question = self.question
         self.answer = self.add(AnswerSection)
         self.flags = self.add(FlagSection)
         self.replies = self.add(ReplySection)
