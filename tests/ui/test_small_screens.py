@@ -2,9 +2,10 @@
 
 import json
 from pprint import pformat
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -95,7 +96,11 @@ class Walk:
 
 
 @pytest.fixture(params=SCREENS, ids=str)
-def walk(open_window, request):
+def walk(open_window, request, monkeypatch):
+    # The size of the text starts from that of the screen.
+    screen = SimpleNamespace(size=lambda: QSize(*request.param))
+    application = SimpleNamespace(primaryScreen=lambda: screen)
+    monkeypatch.setattr("medreview.ui.widgets.preferences.QGuiApplication", application)
     walk = Walk(open_window(size=request.param), request.param)
     walk.look("Welcome")
     walk.app.window.services.actions["demo"].trigger()
