@@ -104,13 +104,13 @@ def test_the_same_pixels_are_not_rendered_again_but_the_question_must_be_painted
     app = open_case(question("Is it sharp?", "liver"), question("Is it noisy?", "liver"))
     rendered, render = [], PaneRenderer.render
     monkeypatch.setattr(
-        PaneRenderer, "render", lambda *given: rendered.append(given[2].size.max()) or render(*given)
+        PaneRenderer, "render", lambda *given: rendered.append(tuple(given[2].size)) or render(*given)
     )
     app.review.step(1)
     app.review.accept()
     assert "Not counted" in app.review.message
     app.settle()
-    assert [size for size in rendered if size > 150] == []  # Smaller ones are thumbnails.
+    assert not {pane.size().toTuple() for pane in app.panes} & set(rendered)  # A thumbnail may be.
     app.press("Y")
     assert len(app.log()) == 1
 
