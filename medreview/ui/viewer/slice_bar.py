@@ -90,8 +90,8 @@ class SliceBar(QWidget):
     def _draw_marks(self, painter: QPainter, left: int) -> None:
         """Marks on the same slices lie side by side, as far as there are lanes."""
         ends = [0.0] * _LANES
-        spans = [(*sorted((self.y_of(mark.low), self.y_of(mark.high))), mark.colour) for mark in self.marks]
-        for top, bottom, colour in sorted(spans, key=lambda span: span[0]):
+        spans = [(sorted((self.y_of(mark.low), self.y_of(mark.high))), mark.colour) for mark in self.marks]
+        for (top, bottom), colour in sorted(spans, key=lambda span: span[0]):
             lane = next((lane for lane, end in enumerate(ends) if end < top), ends.index(min(ends)))
             length = max(bottom - top, _SHORTEST_MARK)
             ends[lane] = max(ends[lane], top + length)
