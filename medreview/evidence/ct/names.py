@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 SIDES = ("left", "right")
+PAIRED = ("kidney", "adrenal gland")
+_LOBES = {"left": 2, "right": 3, None: 5}
 PARENCHYMA = "parenchyma"  # An organ without its lesions.
 # Each kind of lesion, and the kinds of mask that it takes in.
 KINDS = {
@@ -133,6 +135,16 @@ def masks_for(target: str | Target, names: Iterable[str]) -> list[str]:
     """Those of the names that a target stands for. A lesion mask with no side may hold either side's."""
     wanted = target_of(target) if isinstance(target, str) else target
     return [name for name in names if _stands_for(wanted, target_of(name))]
+
+
+def missing_from(organ: Target, names: list[str]) -> str:
+    """Why its masks are not the whole organ, as a clause. Empty where they are."""
+    sides = {target_of(name).side for name in names}
+    if organ.site in PAIRED and organ.side is None and None not in sides and len(sides) == 1:
+        return f"only one {organ.site} has a mask"
+    if organ.site == "lung" and "lobe" in names[0].casefold() and len(names) < _LOBES[organ.side]:
+        return "not every lobe of the lung has a mask"
+    return ""
 
 
 def _stands_for(wanted: Target, mask: Target) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef
 from medreview.evidence.ct.contact import gaps_mm
-from medreview.evidence.ct.names import PARENCHYMA, SIDES, Target, masks_for, target_of
+from medreview.evidence.ct.names import PAIRED, PARENCHYMA, SIDES, Target, masks_for, missing_from, target_of
 from medreview.evidence.ct.part import Part, union
 from medreview.evidence.rules import load_rules
 from medreview.evidence.sides import Midline, midline_of, side_of_structure
@@ -20,8 +20,6 @@ from medreview.imaging.plane import PlaneName, slice_axes
 from medreview.imaging.readers import read_image
 from medreview.imaging.structure import Structure
 
-_PAIRED = ("kidney", "adrenal gland")
-_LOBES = {"left": 2, "right": 3, None: 5}
 _OWN_LESION_MM = 10  # With one organ of a pair outlined, a lesion farther from it is the other's.
 
 
@@ -67,9 +65,9 @@ class Scan:
         self._edits: Mapping[str, Structure | None] = {}
         self.consulted: set[Target] = set()  # What has been asked for, since somebody last emptied this.
 
-    def with_edits(self, edits: Mapping[str, Structure | None], changed: set[str]) -> "Scan":
-        """The edits stand in for the files' masks. What does not rest on a `changed` one stays measured."""
-        scan = copy(self)
+    def with_edits(self, edits: Mapping[str, Structure | None]) -> "Scan":
+        """The edits stand in for the files' masks. What does not rest on one stays measured."""
+        scan, changed = copy(self), set(edits)
         scan._edits, scan.consulted = edits, set()
         scan._outlines = {names: part for names, part in self._outlines.items() if changed.isdisjoint(names)}
         scan._parts = {
@@ -147,11 +145,8 @@ class Scan:
             return next(iter(self.lesions(target)), None)
         if target.is_lesion:
             return self._on_its_side(target, names)
-        sides = {target_of(name).side for name in names}
-        if target.site in _PAIRED and target.side is None and None not in sides and len(sides) == 1:
-            raise NoEvidence(f"only one {target.site} has a mask")
-        if target.site == "lung" and "lobe" in names[0].casefold() and len(names) < _LOBES[target.side]:
-            raise NoEvidence("not every lobe of the lung has a mask")
+        if missing := missing_from(target, names):
+            raise NoEvidence(missing)
         organ, lesion = self._outline(names), target.of_kind("lesion")
         form = target.kind or self.convention.organ
         if organ is None or form == "outline" or not self.masks(lesion):
@@ -184,7 +179,7 @@ class Scan:
         left, right = (self._outline(self.masks(Target(site, side))) for side in SIDES)
         if left and right and self.image.oriented and self._middle(left)[0] < self._middle(right)[0]:
             raise NoEvidence(f"the left {site} mask lies to the patient's right of the right one")
-        for name in names if site in (*_PAIRED, "lung") else ():
+        for name in names if site in (*PAIRED, "lung") else ():
             mask, part = target_of(name), self._outline([name])
             if mask.side and part and (mask.is_lesion or not (left and right)):
                 side = side_of_structure(part.structure, self.image, self._midline)

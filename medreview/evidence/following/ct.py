@@ -38,8 +38,8 @@ class CtMasks:
     def set_edits(self, edited: Mapping[str, Structure | None], changed: set[str]) -> None:
         self._edits = edited
         self._results = {uid: kept for uid, kept in self._results.items() if changed.isdisjoint(kept[1])}
-        if self._edited:
-            self._edited = self._edited.with_edits(edited, changed)
+        if changed:
+            self._edited = None
 
     def follow(self, uid: str, sample: Sample, asked: Asked) -> Followed:
         if uid not in self._before:
@@ -48,7 +48,7 @@ class CtMasks:
             before, consulted = self._before[uid]
             after, since = before, set[str]()
             if not consulted.isdisjoint(self._edits):
-                self._edited = self._edited or self.original.with_edits(self._edits, set(self._edits))
+                self._edited = self._edited or self.original.with_edits(self._edits)
                 after, since = _judged(sample, asked, self._edited, before)
             self._results[uid] = _followed(sample, asked, before, after), consulted | since
         return self._results[uid][0]
@@ -75,7 +75,7 @@ def _followed(sample: Sample, asked: Asked, before: Judged, after: Judged) -> Fo
     remade = sample
     if not _is_right(after) or _shows_another_number(sample, before, answer):
         why = _doubt_of_a_new_answer(sample, before, after)
-        answered = None if why else _with_answer(sample, after, answer)
+        answered = None if why else _with_answer(sample, after, answer, is_moved)
         if answered is None:
             why = why or f"{answer.finding}, which could not be put in the question's own words"
             return needs_a_read(sample, why, masks, is_moved)
@@ -124,6 +124,9 @@ def _doubt(sample: Sample, before: Judged, after: Judged) -> str:
         return after.silence
     if after.answer is None or not after.judgement.is_sure:
         return after.judgement.message
+    is_named = isinstance(after.answer.value, str) or after.answer.unit == "slice"
+    if is_named and _is_right(after) and not _fits_exactly(sample, after):
+        return f"{after.answer.finding}, and the answer fits that only loosely"
     if after.work.from_record:
         return f"the answer also rests on {after.work.from_record}, which no mask shows"
     for text in (sample.answer, sample.given_answer):
@@ -150,9 +153,9 @@ def _shows_another_number(sample: Sample, before: Judged, answer: Answer) -> boo
     return old != new
 
 
-def _with_answer(sample: Sample, judged: Judged, answer: Answer) -> Sample | None:
+def _with_answer(sample: Sample, judged: Judged, answer: Answer, is_moved: bool) -> Sample | None:
     if not isinstance(answer.value, str):
-        return with_new_number(sample, answer, judged.work.scan)
+        return with_new_number(sample, answer, judged.work.scan, is_moved)
     mend = judged.judgement.mend if judged.judgement else None
     return edits.set_answer(sample, mend.answer) if mend else None
 

@@ -11,11 +11,12 @@ from medreview.evidence.ct.scan import Scan
 from medreview.evidence.none_of_the_above import rejects_the_others
 
 
-def with_new_number(sample: Sample, answer: Answer, scan: Scan) -> Sample | None:
+def with_new_number(sample: Sample, answer: Answer, scan: Scan, is_moved: bool) -> Sample | None:
     """None where the source's wording or unit cannot be followed.
 
     The number takes the old key's letter, so keys stay as evenly spread as they were. Its rank among the
-    options is drawn anew: among the old ones, a number that had shrunk would give itself away.
+    options is drawn anew: among the old ones, a number that had shrunk would give itself away. Where
+    only the key was wrong, or a count is on offer already, the key moves and the options stay.
     """
     if sample.key is None:
         text = worded_like(sample.answer, sample.question, answer)
@@ -26,7 +27,7 @@ def with_new_number(sample: Sample, answer: Answer, scan: Scan) -> Sample | None
     ]
     is_whole = answer.unit in ("count", "slice")
     is_trap = sample.key not in numbers
-    if fitting == [sample.key] or (len(fitting) == 1 and (is_whole or is_trap)):
+    if fitting == [sample.key] or (len(fitting) == 1 and (is_whole or is_trap or not is_moved)):
         key = fitting[0]
         options = {key: numbers[key] if is_whole else worded_like(numbers[key], sample.question, answer)}
     elif is_trap:
