@@ -54,4 +54,12 @@ def answer_part(correction: Correction) -> Correction:
 def corrected(original: Sample, correction: Correction) -> Sample:
     if not correction:
         return original
-    return Sample.model_validate({**original.to_record(), **correction})
+    record: dict[str, Any] = {**original.to_record(), **correction}
+    keywords = record.get("eval_keywords")
+    if "answer" in correction and isinstance(keywords, list):
+        # A word that the correction took out of the answer must not earn a model marks.
+        old, new = original.answer.casefold(), (correction["answer"] or "").casefold()
+        record["eval_keywords"] = [
+            each for each in keywords if str(each).casefold() in new or str(each).casefold() not in old
+        ]
+    return Sample.model_validate(record)

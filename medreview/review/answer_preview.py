@@ -7,6 +7,7 @@ from functools import cache
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.sample import Sample
 from medreview.evidence.following.follower import Follower, Overrides
+from medreview.evidence.following.needed_masks import has_rule
 from medreview.runtime.worker_process import WorkerProcess
 
 _NICENESS = 5  # The brush comes first.
@@ -30,10 +31,10 @@ class AnswerPreview:
         """The answers that would change, and then those that the edits would leave to a reader."""
         followed = self.follow(samples, overrides).items()
         changing = {uid: each for uid, each in followed if each.state is Follows.CHANGES}
-        in_doubt = {
-            uid: each for uid, each in followed if each.state is Follows.NEEDS_A_READ and each.is_moved
+        in_doubt = {uid: each for uid, each in followed if each.state is Follows.NEEDS_A_READ}
+        return changing | {
+            uid: each for uid, each in in_doubt.items() if each.is_moved and has_rule(samples[uid])
         }
-        return changing | in_doubt
 
     def close(self) -> None:
         self._process.close()

@@ -320,6 +320,8 @@ def test_a_brain_lesions_answers_follow_its_edit(brain, tmp_path, trap_share):
     assert remade["size"].answer == "Small: under 1%"
     assert remade["open location"].answer == "Its centroid lies in the lower right of the image."
     assert remade["open description"].answer.startswith("The lesion is small, ")
+    keywords = remade["open description"].eval_keywords
+    assert "solitary" in keywords and "large" not in keywords
     for task in ("size", "location", "open description", "diagnosis"):
         trace = " ".join(step.text for step in remade[task].trace)
         assert "T2-weighted" in trace and "lower right" in trace
@@ -346,3 +348,25 @@ def test_an_imported_description_needs_a_read(brain, tmp_path):
         image, "open description", "Describe it.", "A large mass with a dural tail.", modality="MRI"
     )
     assert "says more" in followed(sample).why
+
+
+def test_a_volumes_answers_follow_to_the_slice_where_the_lesion_is_then_largest(tmp_path):
+    """A slice has 120 × 70 voxels. The lesion fills 600 of slice 10, and 50 of slice 30."""
+    large, small = (80, 110, 25, 45, 10, 11), (10, 20, 30, 35, 30, 31)
+    write_volume(tmp_path / "t2.nii.gz", painted([((5, 115, 5, 65, 2, 48), 200)]))
+    write_volume(tmp_path / "seg.nii.gz", painted([(large, 1), (small, 1)]))
+    path, read = str(tmp_path / "t2.nii.gz"), {"sequence": "T2-weighted", "pathology": None}
+    images = [{"name": "brain", "path": path, "given": {}, "read": read}]
+    facts = {"images": images, "mask": str(tmp_path / "seg.nii.gz"), "legend": None}
+    made = mri.generate(Unit("brain", (), facts=facts), GenerateOptions())
+    [size] = [each for each in made.samples if each.task == "size"]
+    result = followed(size, {(path, "lesion"): structure(small)})
+    assert (result.title, result.old[:5], result.new[:5]) == (
+        "How much of the image does the lesion cover?",
+        "Large",
+        "Small",
+    )
+    remade = corrected(size, result.correction)
+    assert [each.box for each in remade.regions] == [(10, 30, 30, 20, 35, 31)]
+    assert "patient’s left" in str(size.trace) and "patient’s left" not in str(remade.trace)
+    assert "which slice" in followed(size.replace(question="How large is the lesion?")).why

@@ -41,7 +41,8 @@ class Follower:
         refs = {_key(ref): ref for sample in samples.values() for ref in sample.images[:1]}
         self._cts = {key: masks for key, masks in self._cts.items() if key in refs}
         self._mris = {key: masks for key, masks in self._mris.items() if key in refs}
-        for key, opened in (*self._cts.items(), *self._mris.items()):
+        kept: list[tuple[str, CtMasks | MriMasks]] = [*self._cts.items(), *self._mris.items()]
+        for key, opened in kept:
             ref = refs[key]
             opened.set_edits(self._edits_on(ref), {name for path, name in changed if path == ref.path})
         return {uid: self._followed(uid, sample) for uid, sample in samples.items()}
