@@ -19,7 +19,18 @@ from medreview.scoring.sources import answers_of
 from medreview.store.project import Project
 
 _TEXTS = ["id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "question", "key"]
-_SAMPLE = ["dataset", *_TEXTS, "answer", "options", "images", "trace", "regions", "other", "outcome"]
+_SAMPLE = [
+    "dataset",
+    *_TEXTS,
+    "answer",
+    "options",
+    "images",
+    "trace",
+    "regions",
+    "other",
+    "outcome",
+    "verified_by",
+]
 _DECISION = ["verdict", "reasons", "note", "correction", "kind", "seconds", "made_at"]
 _FLAG = ["dataset", "id", "check", "severity", "message", "model_labelled"]
 _RUN = ["model", "dataset", "origin", "replies", "marked", "boxes", "text_only"]
@@ -36,9 +47,8 @@ def samples(project: Project, dataset: str | None, as_corrected: bool, rule: Rul
         record = sample.with_paths(stored.dataset.locate).to_record()
         other = {name: record.pop(name) for name in sample.model_extra or ()}
         empty = {"answer": "", "options": {}, "images": [], "trace": [], "regions": []}
-        rows.append(
-            empty | record | {"dataset": stored.dataset.name, "other": other, "outcome": outcome.status.value}
-        )
+        judged = {"outcome": outcome.status.value, "verified_by": outcome.verified_by}
+        rows.append(empty | record | {"dataset": stored.dataset.name, "other": other} | judged)
     return pd.DataFrame(rows, columns=_SAMPLE).astype(dict.fromkeys(_TEXTS, "str"))
 
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from medreview.checking.updating import current_ledger
 from medreview.domain.correction import corrected
 from medreview.domain.flag import Finding, Flag, Severity
 from medreview.domain.outcome import Rule, Status
@@ -16,20 +17,22 @@ from medreview.domain.sample import Sample
 from medreview.evidence.rules import load_rules
 from medreview.release.conflicting_answers import Conflicts
 from medreview.release.twins import repeated_questions
-from medreview.rounds.ledger import Ledger
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 
 
 class Corrections:
-    """Those that all of a sample's readers made, or its adjudicator. A disputed one mends nothing yet."""
+    """By all of a sample's readers, its adjudicator or its evidence. A disputed one mends nothing yet."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, progress: Progress) -> None:
         self._project = project
-        outcomes = Ledger(project).outcomes(Rule.UNANIMOUS)
+        ledger = current_ledger(project, Rule.UNANIMOUS, progress)
+        outcomes = ledger.outcomes(Rule.UNANIMOUS)
         self.by_number = {
-            n: each.correction for n, each in outcomes.items() if each.status is Status.CORRECTED
+            n: each.correction for n, each in outcomes.items() if each.is_passed and each.correction
         }
+        # Their answers follow from the evidence as readers left it, which the files need not hold.
+        self.remade = {number for number in self.by_number if outcomes[number].by_evidence}
         self._rejected = {n for n, each in outcomes.items() if each.status is Status.REJECTED}
 
     def applied(self, stored: StoredSample) -> Sample:

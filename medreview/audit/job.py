@@ -1,7 +1,7 @@
 """Audits a project's datasets in one pass, scan by scan, and stores the flags and findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
@@ -39,7 +39,7 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
     walk, splits = _ScanWalk(project, progress), Splits()
     with as_background_work(), ScanWorkers(walk.report) as workers:
         scans = ScanChecks(project, workers)
-        corrections = Corrections(project)
+        corrections = Corrections(project, progress)
         audits = {
             each.id: _DatasetAudit(each, scans, splits, corrections)
             for each in project.samples.datasets_named(dataset)
@@ -116,9 +116,9 @@ class _DatasetAudit:
         after: list[Flag] = []
         for images, samples in self._corrected:
             edited = {each.uid: self._corrections.applied(each) for each in samples}
-            after += self._check_each(
-                edited, images, [self._corrections.by_number[each.number] for each in samples]
-            )
+            corrections = [self._corrections.by_number[each.number] for each in samples]
+            remade = {each.uid for each in samples if each.number in self._corrections.remade}
+            after += self._check_each(edited, images, corrections, remade)
         after += self._scans.collect()
         uids = {each.uid for _, samples in self._corrected for each in samples}
         # A check that could not run again has not found the fault gone.
@@ -152,7 +152,11 @@ class _DatasetAudit:
         self._missing.add(list(by_uid), images)
 
     def _check_each(
-        self, samples: Mapping[str, Sample], images: tuple[ImageRef, ...], corrections: object = None
+        self,
+        samples: Mapping[str, Sample],
+        images: tuple[ImageRef, ...],
+        corrections: object = None,
+        remade: Collection[str] = (),
     ) -> list[Flag]:
         """Returns the flags from their text, and starts the checks that read their scan."""
         are_there = self._missing.are_there(images)
@@ -163,7 +167,7 @@ class _DatasetAudit:
             for item_check in ITEM_CHECKS:
                 flags += item_check(uid, sample, self._rules)
             for name, check in checks.items():
-                if check.applies(sample):
+                if check.applies(sample) and not (check.works_out_answer and uid in remade):
                     work[name][uid] = sample.replace(images=images)
         if work:
             self._scans.start(dict(work), corrections)

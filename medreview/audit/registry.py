@@ -27,6 +27,7 @@ class ScanCheck(NamedTuple):
     applies: Callable[[Sample], bool]
     check: Callable[[Mapping[str, Sample]], list[Flag]]
     reads_images: bool = True
+    works_out_answer: bool = True  # From the evidence as it came.
 
 
 @cache
@@ -35,7 +36,7 @@ def scan_checks() -> dict[str, ScanCheck]:
     from medreview.audit.checks import boxes_and_sides, ct_measurements, mri_attributes, report_evidence
 
     return {
-        "boxes_and_sides": ScanCheck(boxes_and_sides.applies, boxes_and_sides.check),
+        "boxes_and_sides": ScanCheck(boxes_and_sides.applies, boxes_and_sides.check, works_out_answer=False),
         "ct_measurements": ScanCheck(ct_measurements.applies, ct_measurements.check),
         "mri_attributes": ScanCheck(mri_attributes.applies, mri_attributes.check),
         "report_evidence": ScanCheck(report_evidence.applies, report_evidence.check, reads_images=False),

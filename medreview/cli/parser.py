@@ -6,11 +6,22 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from medreview.cli import audit, generate, images, installation, rounds, runs, samples, served, window
+from medreview.cli import (
+    audit,
+    evidence,
+    generate,
+    images,
+    installation,
+    rounds,
+    runs,
+    samples,
+    served,
+    window,
+)
 from medreview.cli.declaring import Command, add_all
 
 # In the order of the help.
-_MODULES = (window, samples, rounds, generate, audit, runs, served, installation, images)
+_MODULES = (window, samples, rounds, evidence, generate, audit, runs, served, installation, images)
 COMMANDS = {
     each.name: each for module in _MODULES for each in vars(module).values() if isinstance(each, Command)
 }

@@ -9,6 +9,8 @@ from medreview.domain.correction import CORRECTABLE_FIELDS, Correction
 from medreview.domain.decision import Decision, Kind, latest
 from medreview.domain.verdict import Reason, Remedy, Verdict
 
+BY_READ, BY_EVIDENCE = "read", "evidence"
+
 
 class Status(StrEnum):
     ACCEPTED = "accepted"
@@ -27,6 +29,13 @@ class Outcome:
     status: Status
     why: str = ""
     correction: Correction = field(default_factory=Correction)
+    by_evidence: bool = False  # The evidence under the sample decided it, and no read.
+
+    @property
+    def verified_by(self) -> str | None:
+        if not self.is_passed:
+            return None
+        return BY_EVIDENCE if self.by_evidence else BY_READ
 
     @property
     def is_passed(self) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.correction import Correction, corrected
+from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status
 from medreview.domain.progress import Progress
 from medreview.imaging.outgoing import with_copied_pictures
 from medreview.release.manifest import Manifest, unpacked
@@ -44,17 +45,24 @@ def write_development(
         return images_json(image.with_paths(new_path) for image in images_of(scans[dataset][scan]))
 
     numbers, taken = unpacked(manifest.development), {each.id for each in manifest.test}
+    by_evidence, is_labelled = manifest.settled_by_evidence(), manifest.by_evidence is not None
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for done, (number, sample_id, dataset, scan, content) in enumerate(store.contents(numbers)):
             if done % 5000 == 0:
                 progress("Writing the development split", done, len(numbers))
             status, correction = manifest.reviewed.get(number, ("unreviewed", Correction()))
             new_id = unique_id(datasets[dataset].name, sample_id, number, taken)
-            if correction or new_id != sample_id or STATUS_FIELD in content:
+            has_old_label = is_labelled and "verified_by" in content
+            if correction or new_id != sample_id or STATUS_FIELD in content or has_old_label:
                 sample = corrected(store.get(number).sample, correction)
                 record = sample.replace(id=new_id, images=()).to_record()
                 record.pop(STATUS_FIELD, None)
+                if has_old_label:
+                    record.pop("verified_by", None)
                 content = json.dumps(record, ensure_ascii=False)
             if not manifest.images_as_they_came and PICTURE_START.search(content):
                 content = json.dumps(with_copied_pictures(json.loads(content)), ensure_ascii=False)
-            file.write(f'{content[:-1]},"images":{images(dataset, scan)},"{STATUS_FIELD}":"{status}"}}\n')
+            labels = f'"{STATUS_FIELD}":"{status}"'
+            if is_labelled and status in (Status.ACCEPTED, Status.CORRECTED):
+                labels += f',"verified_by":"{BY_EVIDENCE if number in by_evidence else BY_READ}"'
+            file.write(f'{content[:-1]},"images":{images(dataset, scan)},{labels}}}\n')

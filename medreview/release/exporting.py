@@ -32,7 +32,17 @@ BOX_FRAME = (
     "[i0, j0, k0, i1, j1, k1] on the volume's own voxel axes (DICOM slices sorted along their normal). "
     "0 is the outer edge of the first pixel."
 )
-_OUTCOME_COLUMNS = ("dataset", "id", "exported_as", "outcome", "why", "changed", "reasons", "notes")
+_OUTCOME_COLUMNS = (
+    "dataset",
+    "id",
+    "exported_as",
+    "outcome",
+    "why",
+    "changed",
+    "reasons",
+    "notes",
+    "verified_by",
+)
 
 
 @dataclass(frozen=True)
@@ -47,11 +57,14 @@ class ExportReport:
     removed: tuple[str, ...] = ()  # Files of the folder's last export, which this one does not write.
     warnings: tuple[str, ...] = ()
     held_back: dict[str, int] = field(default_factory=dict)  # Those of `left_out` that would else have gone.
+    by_evidence: int = 0  # Those of the accepted and corrected that nobody read.
 
     def __str__(self) -> str:
         unreviewed = self.exported - self.accepted - self.corrected
         more = f", {unreviewed} not reviewed" if unreviewed else ""
         lines = [f"Exported {self.exported}: {self.accepted} accepted, {self.corrected} corrected{more}."]
+        if self.by_evidence:
+            lines.append(f"Of these, settled by their evidence and not read: {self.by_evidence}.")
         lines += [f"Held back {count}: {why}." for why, count in self.held_back.items()]
         others = Counter(self.left_out) - Counter(self.held_back)
         lines += [f"Left out {count}: {why}." for why, count in others.items()]
@@ -104,6 +117,7 @@ def export_test_set(
             tuple(stale),
             warnings=(*warnings, *leftover_warnings(folder, [*files, *stale])),
             held_back=dict(selection.held_back.most_common()),
+            by_evidence=selection.by_evidence,
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME, "images": images}
         del summary["warnings"]  # They name folders, for the sender alone.
@@ -129,6 +143,7 @@ class _Selection:
         self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
         self._new_ids: dict[int, str] = {}
         self.kept: list[int] = []
+        self.by_evidence = 0
         self.statuses: Counter[Status] = Counter()
         self.left_out: Counter[str] = Counter()
         self.held_back: Counter[str] = Counter()
@@ -141,8 +156,8 @@ class _Selection:
                 self._progress("Choosing the samples", done, len(numbers))
             account = {"dataset": dataset.name, "id": sample_id}
             outcome = self._eligibility.outcomes.get(number, NOT_REVIEWED)
-            if decisions := self._decisions.get(number):
-                account |= _judgement(outcome, decisions)
+            if number in self._decisions or outcome.correction:
+                account |= _judgement(outcome, self._decisions.get(number, []))
             is_wanted = outcome.is_passed or (self._unreviewed and outcome == NOT_REVIEWED)
             why = self._eligibility.held.get(number)
             if why == SHOWS_IDENTIFIER:
@@ -152,6 +167,7 @@ class _Selection:
             self.statuses[outcome.status] += 1
             if is_wanted and not why:
                 self.kept.append(number)
+                self.by_evidence += outcome.by_evidence
                 account["exported_as"] = unique_id(dataset.name, sample_id, number, taken)
                 if account["exported_as"] != sample_id:
                     self._new_ids[number] = account["exported_as"]
@@ -159,18 +175,21 @@ class _Selection:
                 self.left_out[outcome.why] += 1
                 if is_wanted:
                     self.held_back[outcome.why] += 1
-            yield account | {"outcome": outcome.status, "why": outcome.why}
+            yield account | {
+                "outcome": outcome.status,
+                "why": outcome.why,
+                "verified_by": outcome.verified_by,
+            }
 
     def fetch(self, numbers: Sequence[int]) -> Iterator[Exported]:
         for done, stored in enumerate(self._samples.each(numbers)):
             if done % 100 == 0:
                 self._progress("Exporting", done, len(numbers))
-            sample = stored.sample
-            if outcome := self._eligibility.outcomes.get(stored.number):
-                sample = corrected(sample, outcome.correction)
+            outcome = self._eligibility.outcomes.get(stored.number, NOT_REVIEWED)
+            sample = corrected(stored.sample, outcome.correction)
             if new_id := self._new_ids.get(stored.number):
                 sample = sample.replace(id=new_id)
-            yield Exported(stored, sample)
+            yield Exported(stored, sample, outcome.verified_by)
 
 
 def _judgement(outcome: Outcome, decisions: list[Decision]) -> dict[str, str]:

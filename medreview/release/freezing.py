@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
-from medreview.domain.outcome import Rule
+from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Rule
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
@@ -147,8 +147,19 @@ def _freeze(
     progress("Writing the report", 0, 0)
     summary, report = summary_and_report(name, ledger, settings, chosen)
     summary["box_frame"] = BOX_FRAME
+    by_evidence = packed(
+        [number for number, each in chosen.outcomes.items() if each.verified_by == BY_EVIDENCE]
+    )
     return Manifest(
-        name, settings, test, packed(chosen.development), reviewed, summary, report, images_as_they_came=False
+        name,
+        settings,
+        test,
+        packed(chosen.development),
+        reviewed,
+        summary,
+        report,
+        images_as_they_came=False,
+        by_evidence=by_evidence,
     )
 
 
@@ -176,17 +187,20 @@ def _write(
 ) -> list[str]:
     """Returns warnings, such as what the format could not hold."""
     entries = {each.number: each for each in manifest.test}
+    by_evidence = manifest.settled_by_evidence()
 
     def fetch(numbers: Sequence[int]) -> Iterator[Exported]:
         for stored in project.samples.each(numbers):
             entry = entries[stored.number]
-            yield Exported(stored, corrected(stored.sample, entry.correction).replace(id=entry.id))
+            sample = corrected(stored.sample, entry.correction).replace(id=entry.id)
+            yield Exported(stored, sample, BY_EVIDENCE if stored.number in by_evidence else BY_READ)
 
     def write_text(name: str, text: str) -> None:
         (staging / name).write_text(text, encoding="utf-8", newline="\n")
 
     curated = CuratedSet(folder, staging, project.samples, list(entries), fetch)
     curated.images_as_they_came = manifest.images_as_they_came
+    curated.says_verified_by = manifest.by_evidence is not None
     warnings = []
     if format != "medreview":
         warnings = write_format(format, curated, project.id, progress)

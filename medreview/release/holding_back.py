@@ -8,10 +8,12 @@ from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+from medreview.checking.updating import current_ledger
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
 from medreview.domain.flag import AUDIT, CORRECTIONS, Severity
 from medreview.domain.outcome import (
+    BY_READ,
     NOT_REVIEWED,
     UNSEEN,
     Outcome,
@@ -36,6 +38,7 @@ from medreview.release.same_images import ImageFiles
 from medreview.release.twins import repeated_questions, twin_key
 from medreview.release.wrong_masks import on_wrong_masks, standing_marks
 from medreview.rounds.ledger import Ledger
+from medreview.settling.settlement import Settlement
 from medreview.store.dataset import is_there
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -51,6 +54,8 @@ FAULTY_TWIN = "a reader found a fault in an identical sample"
 CONFLICTING = "the same question on the same images has a different answer in another sample"
 REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
+OUTDATED = "its evidence was edited, and its answer is not known to hold"
+_ANSWER_CHECKS = ("ct measurement", "mri attribute", "reports")  # They work the answer out from its evidence.
 
 _Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
 
@@ -59,22 +64,24 @@ _Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held ba
 class Eligibility:
     """What may leave a project, and in which form. Samples go by their number."""
 
-    outcomes: dict[int, Outcome]  # Of those that were reviewed, each with the correction to apply.
+    outcomes: dict[int, Outcome]  # Of those that reads or evidence decide, each with the correction to apply.
     held: dict[int, str]  # Those that no export may hold, each with the reason why.
     without_trace: set[int]
     with_errors: set[int]  # By the last audit, which may be older than a correction.
     differing: set[int]  # Open answers that differ from another's to the same question, but are not opposite.
+    settlement: Settlement  # It knows the edits that the outcomes rest on.
 
     def remarks(self, exported: Collection[int]) -> list[str]:
         """What else its reader should know of an export that holds these samples."""
-        remarks = []
+        remarks = self.settlement.warnings()
         if count := len(self.without_trace.intersection(exported)):
             remarks.append(
                 f"Written without their trace: {count}. The answer was corrected, "
                 "and no reader has said that the trace still holds."
             )
         flagged = self.with_errors.intersection(exported)
-        statuses = Counter(self.outcomes.get(number, NOT_REVIEWED).status for number in flagged)
+        outcomes = (self.outcomes.get(number, NOT_REVIEWED) for number in flagged)
+        statuses = Counter(each.status for each in outcomes if not each.by_evidence)
         if count := statuses[Status.ACCEPTED]:
             remarks.append(
                 f"Written although the audit found an error, because readers passed them: {count}."
@@ -97,7 +104,7 @@ def export_eligibility(
 ) -> Eligibility:
     """With `passed_only`, the caller takes accepted and corrected samples alone, which spares a search."""
     progress("Choosing the samples", 0, 0)
-    findings = _Findings(project, rule)
+    findings = _Findings(current_ledger(project, rule, progress), rule)
     numbers = set(project.samples.numbers_as_imported(dataset))
     wanted = numbers & findings.passed if passed_only else numbers
     for number, why in findings.reasons(wanted, progress):
@@ -108,6 +115,7 @@ def export_eligibility(
         findings.without_trace,
         _with_errors(project, as_corrected=True),
         findings.differing,
+        findings.settlement,
     )
 
 
@@ -128,23 +136,28 @@ def held_since_freezing(project: Project, manifest: Manifest, progress: Progress
 class _Findings:
     """The whole project counts, whichever dataset is exported: datasets share images, masks and questions."""
 
-    def __init__(self, project: Project, rule: Rule) -> None:
-        self._project, self._rule, self._ledger = project, rule, Ledger(project)
+    def __init__(self, ledger: Ledger, rule: Rule) -> None:
+        project = ledger.project
+        self._project, self._rule, self._ledger = project, rule, ledger
+        self.settlement = ledger.settlement(rule)
+        self._settled = self.settlement.settle()
         self._audit_rules = load_rules("audit")
         self.outcomes = {n: each for n, each in self._ledger.outcomes(rule).items() if each != NOT_REVIEWED}
         self.held: dict[int, str] = {}
         self.without_trace: set[int] = set()
         self.differing: set[int] = set()
-        changed = [number for number, each in self.outcomes.items() if each.status is Status.CORRECTED]
+        self.passed_by_reads = {n for n, each in self.outcomes.items() if each.verified_by == BY_READ}
+        changed = [n for n in sorted(self.passed_by_reads) if self.outcomes[n].status is Status.CORRECTED]
         for stored in project.samples.each(changed):
             self._check_correction(stored)
         self.passed = {number for number, each in self.outcomes.items() if each.is_passed}
-        self.audit_errors = _with_errors(project, as_corrected=False)
+        self.passed_by_reads &= self.passed
 
     def reasons(self, wanted: set[int], progress: Progress) -> _Reasons:
         """The first reason that a sample is given stands. Later ones see what is `held` so far."""
         yield from self._rejected()
         yield from self._showing_identifiers()
+        yield from self._against_evidence()
         yield from self._unmended()
         yield from self._on_wrong_masks()
         reworded = {
@@ -155,12 +168,28 @@ class _Findings:
         for group in repeated_questions(self._project, wanted, reworded, progress):
             yield from self._twins(group)
             yield from self._conflicting(group)
-        yield from ((number, AUDIT_ERROR) for number in self.audit_errors - self.passed)
+        yield from self._with_audit_errors()
+
+    def _standing(self, number: int) -> list[Decision]:
+        return self._settled.standing.get(number, [])
+
+    def _against_evidence(self) -> _Reasons:
+        for number, outcome in self.outcomes.items():
+            if outcome.by_evidence and not outcome.is_passed:
+                yield number, outcome.why
+        yield from ((number, OUTDATED) for number in self._settled.outdated)
+
+    def _with_audit_errors(self) -> _Reasons:
+        """Sound evidence settles what the answer is, but no other fault of the question."""
+        errors = _with_errors(self._project, as_corrected=False) - self.passed
+        if by_evidence := self.passed - self.passed_by_reads:
+            errors |= by_evidence & _with_errors(self._project, as_corrected=True, but=_ANSWER_CHECKS)
+        return ((number, AUDIT_ERROR) for number in errors)
 
     def _check_correction(self, stored: StoredSample) -> None:
         """The window asks about the trace and notes the images. Earlier versions did neither."""
         outcome = self.outcomes[stored.number]
-        authors = correctors(self._ledger.standing(stored.number), outcome.correction)
+        authors = correctors(self._standing(stored.number), outcome.correction)
         if not any(map(_surely_saw_images, authors)) and not _has_its_images(stored):
             self.outcomes[stored.number] = UNSEEN
         elif not any(each.trace_kept for each in authors):
@@ -174,7 +203,7 @@ class _Findings:
         for number, outcome in self.outcomes.items():
             if outcome.status is Status.REJECTED:
                 yield number, REJECTED
-            elif number not in self.passed and is_rejected_so_far(self._ledger.standing(number), self._rule):
+            elif number not in self.passed and is_rejected_so_far(self._standing(number), self._rule):
                 yield number, REJECTED_SO_FAR
 
     def _showing_identifiers(self) -> _Reasons:
@@ -190,18 +219,18 @@ class _Findings:
 
     def _unmended(self) -> _Reasons:
         for number in self.outcomes.keys() - self.passed:
-            if is_found_so_far(self._ledger.standing(number), self._rule, finds_a_fault):
+            if is_found_so_far(self._standing(number), self._rule, finds_a_fault):
                 yield number, FAULTY
 
     def _on_wrong_masks(self) -> _Reasons:
-        for affected in on_wrong_masks(self._project, standing_marks(self._ledger)):
+        for affected in on_wrong_masks(self._project, standing_marks(self._ledger, self._rule)):
             yield affected.stored.number, WRONG_MASK if affected.is_named else UNNAMED_MASK
 
     def _twins(self, group: list[StoredSample]) -> _Reasons:
         """A refuted answer counts against a twin that was passed too: its readers contradict each other."""
         refuted, refuted_claims, faulty = {}, set(), []
         for each in group:
-            standing = self._ledger.standing(each.number)
+            standing = self._standing(each.number)
             if is_found_so_far(standing, self._rule, refutes):
                 refuted[twin_key(each.sample)] = each.number
                 refuted_claims.add(_claim(each.sample))
@@ -213,7 +242,7 @@ class _Findings:
             sample = self._as_exported(each)
             if refuted.get(twin_key(sample), each.number) != each.number:
                 yield each.number, REFUTED_TWIN
-            elif each.number in self.passed:
+            elif each.number in self.passed_by_reads:
                 continue  # Among other options, the same answer may be the best.
             elif _claim(sample) in refuted_claims and twin_key(sample) not in refuted:
                 yield each.number, REFUTED_TWIN
@@ -221,7 +250,7 @@ class _Findings:
                 yield each.number, FAULTY_TWIN
 
     def _conflicting(self, group: list[StoredSample]) -> _Reasons:
-        """An answer that readers passed stands against one that they did not."""
+        """An answer that was passed stands against one that was not, and a read against evidence."""
         left = [each for each in group if each.number not in self.held]
         unpassed = self._in_conflict(left) - self.passed
         self.differing |= self._in_conflict(left, Severity.WARNING)
@@ -230,7 +259,10 @@ class _Findings:
         replaced = {each.number for each in left if newest[_row(each)] != each.dataset.id} & unpassed
         if replaced:
             unpassed = self._in_conflict([each for each in left if each.number not in replaced]) - self.passed
-        passed = self._in_conflict([each for each in left if each.number in self.passed])
+        passed = (
+            self._in_conflict([each for each in left if each.number in self.passed]) - self.passed_by_reads
+        )
+        passed |= self._in_conflict([each for each in left if each.number in self.passed_by_reads])
         yield from ((number, REPLACED) for number in replaced)
         yield from ((number, CONFLICTING) for number in unpassed | passed)
 
@@ -245,14 +277,16 @@ class _Findings:
         return corrected(stored.sample, self.outcomes.get(stored.number, NOT_REVIEWED).correction)
 
 
-def _with_errors(project: Project, as_corrected: bool) -> set[int]:
+def _with_errors(project: Project, as_corrected: bool, but: Collection[str] = ()) -> set[int]:
     """By the last audit. Conflicts are found afresh instead, since a reader may have settled one since."""
     sources = (AUDIT, CORRECTIONS) if as_corrected else (AUDIT,)
     return {
         number
         for dataset in project.samples.datasets()
         for tally in project.flags.tallies(dataset.id, as_corrected)
-        if tally.source in sources and tally.severity is Severity.ERROR and tally.check != CONFLICT
+        if tally.source in sources
+        and tally.severity is Severity.ERROR
+        and tally.check not in (CONFLICT, *but)
         for number in tally.numbers
     }
 

@@ -48,10 +48,15 @@ class Manifest:
     settings: ReleaseSettings
     test: list[FrozenSample]
     development: str  # See `packed`.
-    reviewed: dict[int, tuple[Status, Correction]]  # Those of the development split that were read.
+    reviewed: dict[int, tuple[Status, Correction]]  # Those of the development split with an outcome.
     summary: dict[str, Any]
     report: str  # As HTML, so that a later template does not change it.
     images_as_they_came: bool = True  # Releases frozen in formats 1 and 2 kept their images' metadata.
+    # Those that evidence settled; see `packed`. None where the rows do not say what verified them.
+    by_evidence: str | None = None
+
+    def settled_by_evidence(self) -> set[int]:
+        return set(unpacked(self.by_evidence)) if self.by_evidence else set()
 
 
 @dataclass(frozen=True)

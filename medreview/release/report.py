@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from medreview.domain.decision import Kind, now
-from medreview.domain.outcome import Status, current_adjudication
+from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status, current_adjudication
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import counted
 from medreview.release.manifest import ReleaseSettings
@@ -66,6 +66,10 @@ def summary_and_report(
         "settings": asdict(replace(settings, training=training)),
         "test": len(test),
         "corrected": sum(split.outcomes[number].status is Status.CORRECTED for number in test),
+        "verified_by": {
+            kind: sum(split.outcomes[number].verified_by == kind for number in test)
+            for kind in (BY_READ, BY_EVIDENCE)
+        },
         "patients": len({each.patient for each in split.test}),
         "unit": unit_of(ledger, test),
         "development": len(split.development),
@@ -86,7 +90,7 @@ def summary_and_report(
         "agreement": agreement,
         "error_rates": rates,
         "error_basis": basis_of(rates, history),
-        "has_patient_ids": any(ledger.places[number].patient for number in test),
+        "has_patient_ids": any(place.patient for place in project.samples.places(test)),
         "test_read_once": sum(len(ledger.reads.get(number, ())) == 1 for number in test),
         "composition": {
             level: Counter(getattr(each, level) or "not given" for each in split.test).most_common()

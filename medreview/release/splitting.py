@@ -46,7 +46,7 @@ def split(
     progress("Choosing the samples", 0, 0)
     shown, images = patient_images(ledger.project, settings.dataset), ImageFiles()
     # A verdict given since the ledger was read is not part of this release.
-    outcomes = {number: each for number, each in eligibility.outcomes.items() if number in ledger.places}
+    outcomes = {n: each for n, each in eligibility.outcomes.items() if n in ledger.places or each.by_evidence}
     held = eligibility.held
     is_trained_on = cache(OverlapIndex(training, images).overlaps)
     steps = [SelectionStep("In the project", len(shown), {})]
@@ -63,7 +63,12 @@ def split(
         """A step is named after what was checked, and is listed only if it was."""
         return step(name, {number: why if is_out(number) else None for number in numbers})
 
-    record("Reviewed", len(outcomes), {"not reviewed": len(shown) - len(outcomes)})
+    is_any_unread = any(each.by_evidence for each in outcomes.values())
+    record(
+        "Read, or decided by evidence" if is_any_unread else "Reviewed",
+        len(outcomes),
+        {"not reviewed": len(shown) - len(outcomes)},
+    )
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
     eligible = without(
         "No identifier reported", passed, SHOWS_IDENTIFIER, lambda n: held.get(n) == SHOWS_IDENTIFIER
@@ -108,8 +113,9 @@ def _why_not(outcome: Outcome) -> str | None:
 
 def _candidates(ledger: Ledger, numbers: list[int], outcomes: dict[int, Outcome]) -> list[Candidate]:
     candidates = []
-    for each in ledger.project.samples.each(numbers):
-        patient = patient_or_scan(ledger.places[each.number])
+    samples = ledger.project.samples
+    for each, place in zip(samples.each(numbers), samples.places(numbers), strict=True):
+        patient = patient_or_scan(place)
         sample = corrected(each.sample, outcomes[each.number].correction)
         candidates.append(Candidate.of(each.number, each.uid, patient, sample))
     return candidates

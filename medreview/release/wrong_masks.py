@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from medreview.domain.decision import Decision, MaskName
 from medreview.domain.flag import UNBLINDING, WRONG_MASK, Evidence, Flag, Severity
-from medreview.domain.outcome import marks_of_wrong_masks
+from medreview.domain.outcome import Rule, marks_of_wrong_masks
 from medreview.domain.sample import ImageRef, MaskRef
 from medreview.domain.wording import quoted
 from medreview.evidence.resting_masks import masks_relied_on
@@ -37,8 +37,10 @@ class _MarkedMask(NamedTuple):
     marked_on: StoredSample
 
 
-def standing_marks(ledger: Ledger) -> list[Decision]:
-    return [mark for number in ledger.places for mark in marks_of_wrong_masks(ledger.standing(number))]
+def standing_marks(ledger: Ledger, rule: Rule = Rule.UNANIMOUS) -> list[Decision]:
+    """Not those on a mask that has been edited since."""
+    standing = ledger.settlement(rule).settle().standing
+    return [mark for decisions in standing.values() for mark in marks_of_wrong_masks(decisions)]
 
 
 def readers_flags(project: Project, dataset: Dataset) -> Iterator[Flag]:

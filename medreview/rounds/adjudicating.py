@@ -7,9 +7,11 @@ from functools import cache
 from medreview.domain.decision import Decision, Kind, Reader, latest
 from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Rule, Status, current_adjudication
 from medreview.rounds.ledger import Ledger
+from medreview.settling.settlement import ON_REJECTED
 from medreview.store.project import Project
 
 Aliases = Callable[[], Mapping[str, str]]  # By reader id.
+_NOT_FOR_A_RULING = (AWAITING_READS, NOT_REVIEWED, ON_REJECTED)
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,13 @@ def cases_to_adjudicate(
     """In the queue's order. A sample that still waits for a reader is not among them."""
     ledger = Ledger(project)
     cases = {}
-    for number, outcome in ledger.outcomes(rule).items():
+    outcomes = ledger.outcomes(rule)
+    for number in ledger.places:
+        outcome = outcomes[number]
         standing = [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
-        is_open = outcome.status is Status.UNRESOLVED and outcome not in (AWAITING_READS, NOT_REVIEWED)
-        is_wanted = settled_too if current_adjudication(standing) else is_open
+        is_open = outcome.status is Status.UNRESOLVED and outcome not in _NOT_FOR_A_RULING
+        is_ruled = current_adjudication(standing) and not (is_open and outcome.by_evidence)
+        is_wanted = settled_too if is_ruled else is_open
         if is_wanted:
             reads = _reads(standing, ledger.readers, lambda: ledger.aliases)
             cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)

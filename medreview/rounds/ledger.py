@@ -11,10 +11,11 @@ from medreview.domain.outcome import (
     current_adjudication,
     has_its_reads,
     last_rulings,
-    outcome_of,
     reports_an_identifier,
 )
 from medreview.domain.verdict import Verdict
+from medreview.settling.items import ItemIndex, ScanKey
+from medreview.settling.settlement import Reads, Settlement
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.store.samples import SamplePlace
@@ -62,6 +63,7 @@ class Ledger:
         chosen = sorted(numbers if self.among is None else numbers & self.among)
         self.places = {place.number: place for place in project.samples.places(chosen)}
         self._newest = {number: by_uid[place.uid] for number, place in self.places.items()}
+        self._settlements: dict[Rule, Settlement] = {}
 
     @cached_property
     def planned(self) -> dict[str, Planned]:
@@ -105,10 +107,30 @@ class Ledger:
         return [each for each in self._newest.get(number, ()) if each.verdict]
 
     def outcomes(self, rule: Rule) -> dict[int, Outcome]:
+        """Also of the unread samples that their evidence decides, as far as that has been worked out.
+
+        `checking.updating.current_ledger` works out the rest.
+        """
+        outcomes = self.settlement(rule).settle().outcomes
         return {
-            number: outcome_of(newest, rule, *self._plan_of(number))
-            for number, newest in self._newest.items()
+            number: each for number, each in outcomes.items() if self.among is None or number in self.among
         }
+
+    def settlement(self, rule: Rule) -> Settlement:
+        """Of the whole project, whichever dataset is named: datasets share masks."""
+        if rule not in self._settlements:
+            whole = self if self.among is None else Ledger(self.project)
+            self._settlements[rule] = whole.settlement_of(ItemIndex(self.project), rule, None)
+        return self._settlements[rule]
+
+    def settlement_of(self, index: ItemIndex, rule: Rule, scans: list[ScanKey] | None) -> Settlement:
+        near = None if scans is None else index.scans_near(scans)
+        reads = {
+            number: Reads(place, self._newest[number])
+            for number, place in self.places.items()
+            if near is None or (place.dataset_id, place.scan) in near
+        }
+        return Settlement(index, rule, reads, self.planned, near)
 
     def final_verdict(self, number: int) -> Verdict | None:
         """The adjudicator's, or else that of more than half the readers, once all have read."""

@@ -1,7 +1,7 @@
 """Takes in verdicts that were made elsewhere, from a table with a row for each read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -86,26 +86,35 @@ def _replacing(read: Decision, earlier: Decision) -> Decision:
     return replace(read, replaces=earlier.id)
 
 
-def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_TableVerdict]:
-    numbers, readers = project.samples.numbers_by_id(dataset), project.decisions.readers()
-    reader_named, blank = cache(partial(reader_for, project, readers)), 0
+def table_rows(
+    source: SourceFile, names: Mapping[str, str], required: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that has a verdict, with its line. `names` gives our name for a column's plain one."""
+    blank = 0
     for line, record in source.records:
         if isinstance(record, BadRecord):
             raise record
         cells = {
-            _COLUMNS[plain]: _text(cell)
-            for name, cell in record.items()
-            if (plain := plain_name(name)) in _COLUMNS
+            names[plain_name(name)]: _text(cell) for name, cell in record.items() if plain_name(name) in names
         }
-        columns = {_COLUMNS.get(plain_name(name)) for name in source.shape.get("columns", record)}
-        if missing := [name for name in _REQUIRED if name not in columns]:
+        columns = {names.get(plain_name(name)) for name in source.shape.get("columns", record)}
+        if missing := [name for name in required if name not in columns]:
             raise MedReviewError(
-                f"{source.path} has no column {missing[0]!r}. It needs {', '.join(_REQUIRED)}."
+                f"{source.path} has no column {missing[0]!r}. It needs {', '.join(required)}."
             )
-        sample, name, word = (cells.get(column, "") for column in _REQUIRED)
-        if not word:
+        if cells.get("verdict"):
+            yield line, cells
+        else:
             blank += 1
-            continue
+    if blank:
+        source.notes.append(f"Rows with no verdict were passed over: {blank}.")
+
+
+def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_TableVerdict]:
+    numbers, readers = project.samples.numbers_by_id(dataset), project.decisions.readers()
+    reader_named = cache(partial(reader_for, project, readers))
+    for line, cells in table_rows(source, _COLUMNS, _REQUIRED):
+        sample, name, word = (cells.get(column, "") for column in _REQUIRED)
         if (verdict := _VERDICTS.get(word.casefold())) is None:
             raise source.fault(line, f"{word!r} is no verdict. Write one of: {', '.join(_VERDICTS)}")
         if not name:
@@ -118,8 +127,6 @@ def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator
         if project.packet and reader_named(name).id != project.packet.reader_id:
             raise source.fault(line, f"this packet is not that of {name!r}")
         yield _TableVerdict(line, found[0], reader_named(name), verdict, cells.get("note", ""))
-    if blank:
-        source.notes.append(f"Rows with no verdict were passed over: {blank}.")
 
 
 def _distinct(source: SourceFile, rows: Iterator[_TableVerdict]) -> list[_TableVerdict]:

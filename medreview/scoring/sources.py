@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from medreview.checking.updating import current_ledger
 from medreview.domain.correction import Correction
 from medreview.domain.outcome import Rule, Status
 from medreview.domain.run import Reply, Run
 from medreview.release.freezing import frozen
-from medreview.rounds.ledger import Ledger
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
@@ -35,7 +35,7 @@ def answers_of(project: Project, against: str) -> Answers:
     if against == ORIGINAL:
         return Answers()
     if against == CORRECTED:
-        outcomes = Ledger(project).outcomes(Rule.UNANIMOUS).items()
+        outcomes = current_ledger(project, Rule.UNANIMOUS).outcomes(Rule.UNANIMOUS).items()
         return Answers(
             {number: outcome.correction for number, outcome in outcomes if outcome.correction},
             frozenset(number for number, outcome in outcomes if outcome.status is Status.REJECTED),

@@ -80,6 +80,11 @@ class ItemIndex:
     def scans_with(self, items: Iterable[Item]) -> list[ScanKey]:
         return sorted({scan for item in items for scan in self._scans_of[item.id]})
 
+    def scans_near(self, scans: list[ScanKey]) -> list[ScanKey]:
+        """These, and those that share an item with them."""
+        items = [item for scan in scans for item in self.items_on(scan).values()]
+        return sorted({*scans, *self.scans_with(items)})
+
     def every_scan(self) -> list[ScanKey]:
         """That has items."""
         return list(dict.fromkeys(scan for scan, _ in self._masked_images))

@@ -19,6 +19,7 @@ from medreview.store.samples import SampleStore, StoredSample
 class Exported(NamedTuple):
     stored: StoredSample
     sample: Sample  # Corrected, with an id that is unique in the export.
+    verified_by: str | None = None  # "read" or "evidence". None for a sample that nothing has verified.
 
 
 @dataclass
@@ -31,6 +32,7 @@ class CuratedSet:
     not_held: Counter[str] = field(default_factory=Counter)  # What the format lacks, and in how many samples.
     # Only for a release frozen in format 1 or 2, whose files must come out again byte for byte.
     images_as_they_came: bool = False
+    says_verified_by: bool = True
 
     def __post_init__(self) -> None:
         self._relative = lru_cache(50_000)(partial(relative_path, start=self.folder))
@@ -63,6 +65,11 @@ class CuratedSet:
     def rebased(self, each: Exported) -> Sample:
         """With paths that start at the export's folder."""
         return each.sample.with_paths(partial(self.path_of, each.stored.dataset))
+
+    def labelled(self, each: Exported) -> Sample:
+        """Rebased, and saying what verified it, whatever an earlier export said."""
+        sample = self.rebased(each)
+        return sample.replace(verified_by=each.verified_by) if self.says_verified_by else sample
 
     def note_lost_parts(self, sample: Sample, but: tuple[str, ...]) -> None:
         """Counts each of these parts that the sample has, except for those named."""

@@ -12,7 +12,7 @@ def write(curated: CuratedSet) -> None:
     present = dict.fromkeys(("id", "question", "answer"))
     with lines.open("w", encoding="utf-8", newline="\n") as file:
         for each in curated.exported():
-            record = curated.rebased(each).to_record()
+            record = curated.labelled(each).to_record()
             present |= dict.fromkeys(record)
             file.write(json.dumps(record, ensure_ascii=False) + "\n")
     columns = [name for name in Sample.model_fields if name in present]

@@ -18,5 +18,5 @@ def write(curated: CuratedSet) -> None:
         "regions": pa.list_(pa.struct(region)),
         PARQUET_RECORD: text,  # The whole sample as JSON, for all that the other columns leave out.
     }
-    rows = (parquet_row(curated.rebased(each)) for each in curated.exported())
+    rows = (parquet_row(curated.labelled(each)) for each in curated.exported())
     write_table(curated.staging / "test.parquet", pa.schema(columns), rows)

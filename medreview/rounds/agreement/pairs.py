@@ -126,7 +126,7 @@ def agreement_of(ledger: Ledger) -> Agreement:
 
 def unit_of(ledger: Ledger, numbers: Iterable[int]) -> str:
     """A scan that stands in for an unknown patient must not be counted as a patient in a paper."""
-    known = {bool(ledger.places[number].patient) for number in numbers}
+    known = {bool(place.patient) for place in ledger.project.samples.places(list(numbers))}
     if False not in known:
         return "patient"
     return "patient or scan" if True in known else "scan"

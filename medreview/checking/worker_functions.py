@@ -1,0 +1,57 @@
+"""What reads a scan for the checking of evidence. Each runs in a worker process."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.evidence import Item, MaskEdit, MaskPlace
+from medreview.imaging.masks import Mask, read_mask
+from medreview.imaging.readers import read_image
+from medreview.imaging.stored_masks import content_digest, edit_of
+
+
+def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
+    """Each item's digest, or why it has none."""
+    image_at = lru_cache(1)(read_image)
+
+    @lru_cache(1)
+    def mask_at(path: str, image_path: str, series: str | None) -> Mask:
+        image = image_at(Path(image_path), series)
+        return read_mask(Path(path), image.grid, image.located)
+
+    contents: list[str | MedReviewError] = []
+    for item in items:
+        place = item.place
+        assert isinstance(place, MaskPlace)
+        try:
+            structures = mask_at(place.path, place.image, place.series).named(item.name, place.label)
+            contents.append(content_digest(image_at(Path(place.image), place.series), structures))
+        except MedReviewError as error:
+            contents.append(MedReviewError(str(error)))
+    return contents
+
+
+def edit_in(file: Path, item: Item) -> MaskEdit:
+    """The item's new mask, from a file that holds it alone, or under the label that it had."""
+    place = item.place
+    assert isinstance(place, MaskPlace)
+    image = read_image(Path(place.image), place.series)
+    mask = read_mask(file, image.grid, image.located)
+    if mask.lies_outside:
+        raise MedReviewError(f"{file.name} lies outside its scan, in whole or in part. Is it another scan's?")
+    named = [each for each in mask.structures if each.name.casefold() == item.name.casefold()]
+    if named:
+        return edit_of(*named)
+    labels = {each.label for each in mask.structures}
+    if place.label is None or place.label in labels or not labels:
+        return edit_of(*mask.named(item.name, place.label))
+    original = read_mask(Path(place.path), image.grid, image.located)
+    others = {each.label: edit_of(each) for each in original.structures if each.label != place.label}
+    if any(others.get(each.label) == edit_of(each) for each in mask.structures):
+        return edit_of()  # It is the whole label map, with this label rubbed out.
+    if len(labels) > 1:
+        raise MedReviewError(
+            f"{file.name} has several labels, and not label {place.label}. Save “{item.name}” alone in it."
+        )
+    return edit_of(*mask.structures)

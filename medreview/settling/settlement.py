@@ -1,0 +1,235 @@
+"""Decides each sample by its reads and its evidence together. Every outcome that counts comes from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from medreview.domain.decision import Decision, Kind
+from medreview.domain.evidence import Item, ItemDecision
+from medreview.domain.followed import Followed, Follows
+from medreview.domain.item_outcome import ItemOutcome, ItemStatus
+from medreview.domain.outcome import (
+    IDENTIFIED,
+    NOT_REVIEWED,
+    Outcome,
+    Rule,
+    Status,
+    current_adjudication,
+    marks_of_wrong_masks,
+    outcome_of,
+)
+from medreview.domain.progress import Progress, no_progress, reported
+from medreview.domain.verdict import Reason
+from medreview.settling.checked_items import UNCONFIRMED, CheckedItems, Plans
+from medreview.settling.items import ItemIndex, ScanKey
+from medreview.store.samples import SamplePlace
+
+ON_REJECTED = Outcome(Status.UNRESOLVED, "it rests on evidence that a reader rejected", by_evidence=True)
+CHANGED_SINCE_READ = Outcome(
+    Status.UNRESOLVED, "its evidence was edited after it was read, and its answer changes", by_evidence=True
+)
+DOUBTED_SINCE_READ = replace(
+    CHANGED_SINCE_READ, why="its evidence was edited after it was read, and its answer may change"
+)
+MARKED = ItemOutcome(ItemStatus.UNRESOLVED, "a reader marked it wrong on a question")
+_ACCEPTED = Outcome(Status.ACCEPTED, by_evidence=True)
+
+
+class Reads(NamedTuple):
+    place: SamplePlace
+    newest: list[Decision]  # Withdrawals included.
+
+
+class SampleEvidence(NamedTuple):
+    number: int
+    items: list[Item]  # That it rests on.
+    followed: Followed | None  # None where the rules have not been asked, or not since something changed.
+
+
+@dataclass(frozen=True)
+class CheckedItem:
+    item: Item
+    outcome: ItemOutcome
+    samples: list[int]
+
+
+@dataclass
+class Settled:
+    """Samples go by their number."""
+
+    outcomes: dict[int, Outcome] = field(default_factory=dict)  # Only those with a read, or that it decides.
+    outdated: set[int] = field(default_factory=set)  # Unread, and an edit may have changed their answer.
+    standing: dict[int, list[Decision]] = field(default_factory=dict)  # Reads, less the marks since mended.
+    marked: set[str] = field(
+        default_factory=set
+    )  # The ids of items that a reader's mark still counts against.
+
+
+class Settlement:
+    """It reads no image. What is missing or stale passes no sample, and is noted in `checked.results`."""
+
+    def __init__(
+        self,
+        index: ItemIndex,
+        rule: Rule,
+        reads: Mapping[int, Reads],
+        plans: Plans,
+        scans: list[ScanKey] | None = None,
+    ) -> None:
+        """`plans` is by sample uid and by item id. With `scans`, it knows of their items alone."""
+        self.index, self.checked = index, CheckedItems(index, rule, plans, scans)
+        self._rule, self._reads, self._plans = rule, reads, plans
+        self._rounds_made_at = {each.id: each.made_at for each in index.project.rounds.all()}
+        self._settled: Settled | None = None
+
+    def settle(self) -> Settled:
+        if self._settled is None:
+            self._settled = self._settle()
+        return self._settled
+
+    def forget(self) -> None:
+        """Once more has been worked out."""
+        self.checked.forget()
+        self._settled = None
+
+    def items(self, scans: Sequence[ScanKey], progress: Progress = no_progress) -> list[CheckedItem]:
+        """Those that settle most first."""
+        items = {item.id: item for scan in scans for item in self.index.items_on(scan).values()}
+        resting: dict[str, list[int]] = {item_id: [] for item_id in items}
+        for scan in reported(self.index.scans_with(items.values()), progress, "Listing the evidence", 50):
+            for sample in self.samples_on(scan):
+                for item in sample.items:
+                    resting.get(item.id, []).append(sample.number)
+        checked = [CheckedItem(item, self._shown_outcome(item), resting[item.id]) for item in items.values()]
+        return sorted(checked, key=lambda each: -len(each.samples))
+
+    def warnings(self) -> list[str]:
+        """Of decisions that settle nothing, for a cause that their readers cannot know of."""
+        outcomes = {item: self.checked.outcome(item) for item in self.checked.decided.values()}
+        unconfirmed = [item for item, each in outcomes.items() if each.why == UNCONFIRMED]
+        results, warnings = self.checked.results, []
+        if lapsed := sum(each.status is ItemStatus.LAPSED for each in outcomes.values()):
+            warnings.append(
+                f"Checked evidence whose file has changed since, and is to be checked again: {lapsed:,}."
+            )
+        if unconfirmed:
+            warnings.append(
+                f"Checked evidence that could not be read, and so settles nothing: {len(unconfirmed):,}. "
+                f"The first: “{unconfirmed[0].name}”. {results.problem_of(unconfirmed[0])}"
+            )
+        elif results.failed:
+            cause = next(iter(results.failed.values()))
+            warnings.append(f"Some answers could not be worked out from their evidence. {cause}")
+        return warnings
+
+    def samples_on(self, scan: ScanKey) -> Iterator[SampleEvidence]:
+        items, numbers = self.index.items_on(scan), self.index.numbers_on(scan)
+        outcomes = [self.checked.outcome(item) for item in items.values()]
+        followed = None
+        if any(each.is_sound for each in outcomes) and all(each.why != UNCONFIRMED for each in outcomes):
+            followed = self.checked.results.followed(scan, self.checked.edits_on(scan))
+        for place, masks in enumerate(self.checked.results.masks_under(scan)):
+            result = followed[place] if followed else None
+            under = {items[mask].id: items[mask] for mask in (*masks, *(result.masks if result else ()))}
+            yield SampleEvidence(numbers[place], list(under.values()), result)
+
+    def _settle(self) -> Settled:
+        settled = Settled()
+        for number, (place, newest) in self._reads.items():
+            newest = self._without_mended_marks(place, newest)
+            settled.standing[number] = [each for each in newest if each.verdict]
+            plan = self._plans.get(place.uid, (1, None))
+            settled.outcomes[number] = outcome_of(newest, self._rule, *plan)
+            for mark in marks_of_wrong_masks(settled.standing[number]):
+                settled.marked.update(item.id for item in self._items_meant(place, mark))
+        for scan in self.index.scans_with(self.checked.decided.values()):
+            for sample in self.samples_on(scan):
+                self._settle_sample(sample, settled)
+        return settled
+
+    def _settle_sample(self, sample: SampleEvidence, settled: Settled) -> None:
+        """The first that fits decides: evidence against it, its reads, then sound evidence."""
+        number, items, followed = sample
+        under = [self.checked.outcome(item) for item in items]
+        state = followed.state if followed else Follows.NEEDS_A_READ
+        by_reads = settled.outcomes.get(number, NOT_REVIEWED)
+        is_read = by_reads != NOT_REVIEWED
+        if is_read:
+            uid = self._reads[number].place.uid
+            under = [each for each in under if not _holds_regardless(uid, each)]
+        edited = [each for each in under if each.edit]
+
+        if by_reads == IDENTIFIED:
+            return  # Nothing overrides it.
+        if any(each.status is ItemStatus.REJECTED for each in under):
+            settled.outcomes[number] = ON_REJECTED
+        elif is_read:
+            is_edited_since = any(
+                not self._were_read_after(settled.standing[number], each) for each in edited
+            )
+            is_beyond_rules = followed is not None and state is Follows.NEEDS_A_READ and not followed.masks
+            if is_edited_since and state is not Follows.HOLDS and not is_beyond_rules:
+                is_known = state is Follows.CHANGES
+                settled.outcomes[number] = CHANGED_SINCE_READ if is_known else DOUBTED_SINCE_READ
+        elif followed and state is not Follows.NEEDS_A_READ and _are_sound(items, under, settled.marked):
+            status = Status.ACCEPTED if state is Follows.HOLDS else Status.CORRECTED
+            is_plain = status is Status.ACCEPTED and not followed.correction
+            settled.outcomes[number] = (
+                _ACCEPTED if is_plain else Outcome(status, "", followed.correction, True)
+            )
+        elif edited and state is not Follows.HOLDS:
+            settled.outdated.add(number)
+
+    def _shown_outcome(self, item: Item) -> ItemOutcome:
+        outcome = self.checked.outcome(item)
+        is_marked = item.id in self.settle().marked and outcome.status is not ItemStatus.REJECTED
+        return MARKED if is_marked else outcome
+
+    def _items_meant(self, place: SamplePlace, mark: Decision) -> list[Item]:
+        """A mark that names no mask may mean any."""
+        items = self.index.items_on(ScanKey(place.dataset_id, place.scan))
+        return [items[mask] for mask in mark.masks if mask in items] or list(items.values())
+
+    def _without_mended_marks(self, place: SamplePlace, newest: list[Decision]) -> list[Decision]:
+        return [
+            self._as_mended(place, each) if Reason.WRONG_MASK in each.reasons else each for each in newest
+        ]
+
+    def _as_mended(self, place: SamplePlace, mark: Decision) -> Decision:
+        """A mark says that an item is wrong. An edit since then answers it, and so does a ruling."""
+        items = self.index.items_on(ScanKey(place.dataset_id, place.scan))
+        mended = {
+            mask for mask, item in items.items() if self._answers_mark(self.checked.outcome(item), mark)
+        }
+        if not mended:
+            return mark
+        if left := tuple(mask for mask in mark.masks if mask not in mended):
+            return replace(mark, masks=left)
+        return replace(
+            mark, masks=(), reasons=tuple(each for each in mark.reasons if each is not Reason.WRONG_MASK)
+        )
+
+    def _answers_mark(self, outcome: ItemOutcome, mark: Decision) -> bool:
+        answers = [each for each in outcome.deciding if each.edit or each.kind is Kind.ADJUDICATION]
+        return outcome.is_sound and any(not self._knew_of(mark, each) for each in answers)
+
+    def _were_read_after(self, standing: list[Decision], edited: ItemOutcome) -> bool:
+        ruling = current_adjudication(standing)
+        reads = [ruling] if ruling else [each for each in standing if each.kind is not Kind.REPEAT]
+        edits = [each for each in edited.deciding if each.edit]
+        return all(any(self._knew_of(read, edit) for edit in edits) for read in reads)
+
+    def _knew_of(self, read: Decision, edit: ItemDecision) -> bool:
+        """A packet shows no edit that somebody else made after it was written."""
+        if read.round_id and read.reader_id != edit.reader_id:
+            return self._rounds_made_at.get(read.round_id, "") > edit.made_at
+        return read.made_at > edit.made_at
+
+
+def _holds_regardless(uid: str, outcome: ItemOutcome) -> bool:
+    return bool(outcome.deciding) and all(uid in each.regardless for each in outcome.deciding)
+
+
+def _are_sound(items: list[Item], outcomes: list[ItemOutcome], marked: set[str]) -> bool:
+    is_marked = any(item.id in marked for item in items)
+    return bool(items) and all(each.is_sound for each in outcomes) and not is_marked
