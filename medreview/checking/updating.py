@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from medreview.checking.worker_functions import contents_of
+from medreview.checking.worker_functions import contents_of, followed_with
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import Item
 from medreview.domain.outcome import Rule
@@ -72,7 +72,19 @@ class Updater:
                 self._results.give_up(slot, str(content))
 
     def _follow(self, slot: Slot, wanted: Following) -> None:
-        self._results.give_up(slot, "No rule gives answers from it.")
+        index = self._results.index
+        samples = {
+            each.uid: each.sample.with_paths(each.dataset.locate)
+            for each in index.project.samples.each(index.numbers_on(wanted.scan))
+        }
+        items = index.items_on(wanted.scan)
+        edits = {
+            mask: (item, wanted.edits[item.id]) for mask, item in items.items() if item.id in wanted.edits
+        }
+        try:
+            self._results.keep_followed(slot, self.workers.call(followed_with, samples, edits))
+        except MedReviewError as error:
+            self._results.give_up(slot, str(error))
 
     def __enter__(self) -> "Updater":
         return self

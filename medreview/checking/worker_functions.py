@@ -1,14 +1,19 @@
 """What reads a scan for the checking of evidence. Each runs in a worker process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from medreview.domain.decision import MaskName
 from medreview.domain.errors import MedReviewError
-from medreview.domain.evidence import Item, MaskEdit, MaskPlace
+from medreview.domain.evidence import Edit, Item, MaskEdit, MaskPlace
+from medreview.domain.followed import Followed
+from medreview.domain.sample import Sample
+from medreview.evidence.following.follower import follow
 from medreview.imaging.masks import Mask, read_mask
 from medreview.imaging.readers import read_image
-from medreview.imaging.stored_masks import content_digest, edit_of
+from medreview.imaging.stored_masks import content_digest, edit_of, structure_of
+from medreview.imaging.structure import placed
 
 
 def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
@@ -30,6 +35,26 @@ def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
         except MedReviewError as error:
             contents.append(MedReviewError(str(error)))
     return contents
+
+
+def followed_with(
+    samples: Mapping[str, Sample], edits: Mapping[MaskName, tuple[Item, Edit]]
+) -> list[Followed]:
+    """Takes one scan's samples by uid, and keeps their order."""
+    images = next(iter(samples.values())).images
+    overrides = {}
+    for (index, name), (item, edit) in edits.items():
+        if not isinstance(edit, MaskEdit) or not isinstance(item.place, MaskPlace):
+            continue
+        image, structure = images[index], structure_of(edit, name, item.place.label or 1)
+        if structure and (image.path, image.series) != (item.place.image, item.place.series):
+            # It was drawn on another of the sequences that share it.
+            drawn_on = read_image(Path(item.place.image), item.place.series).grid
+            grid = read_image(Path(image.path), image.series).grid
+            structure = structure if grid.same_as(drawn_on) else placed(structure, drawn_on, grid)
+        overrides[image.path, name] = structure
+    followed = follow(samples, overrides)
+    return [followed[uid] for uid in samples]
 
 
 def edit_in(file: Path, item: Item) -> MaskEdit:

@@ -37,6 +37,7 @@ class MaskPlace:
     series: str | None
     path: str
     label: int | None  # None stands for every label in the file.
+    segment: str = ""  # With no label, the name that may pick one of the file's own segments.
 
 
 @dataclass(frozen=True)

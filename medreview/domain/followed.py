@@ -24,6 +24,7 @@ class Followed:
     why: str = ""  # It needs a read.
     title: str = ""  # Short, for a list of answers.
     is_moved: bool = False  # An edit has changed what it is worked out from.
+    has_rule: bool = True  # If not, no evidence could ever settle it.
     is_slight: bool = False  # It changes by so little that the old answer would pass the audit.
     number: float | None = None  # What was measured, if the answer is a number.
     tolerance: float = 0.0  # Of that number.

@@ -60,7 +60,7 @@ def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress:
 
         def samples() -> Iterator[dict[str, Any]]:
             nonlocal taken
-            for stored, sample in curated.fetch(curated.numbers):
+            for stored, sample, _ in curated.fetch(curated.numbers):
                 images = tuple(copies(stored.dataset, image) for image in sample.images)
                 taken += 1
                 yield with_copied_pictures(sample.replace(images=images).to_record())

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from medreview.domain.evidence import Edit, Item, ItemDecision
+from medreview.domain.evidence import Edit, Item, ItemDecision, ItemVerdict
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.item_outcome import (
     UNDECIDED,
@@ -63,7 +63,8 @@ class CheckedItems:
             return UNDECIDED
         if item.id not in self._outcomes:
             content, plan = self.content(item), self._plans.get(item.id, (1, None))
-            answers = partial(self._answers, item) if content else edit_itself
+            agreeing = cache(partial(self._agreeing, item))  # Asked only where there are several versions.
+            answers = (lambda edit: agreeing()[edit_itself(edit)]) if content else edit_itself
             outcome = item_outcome(self.decisions(item), content, self._rule, *plan, answers)
             if outcome.is_sound and content is None:
                 outcome = replace(outcome, status=ItemStatus.UNRESOLVED, why=UNCONFIRMED)
@@ -75,20 +76,35 @@ class CheckedItems:
         edits = {item.id: self.outcome(item).edit for item in self.index.items_on(scan).values()}
         return {item_id: edit for item_id, edit in edits.items() if edit}
 
-    def _answers(self, item: Item, edit: Edit | None) -> Hashable:
-        """Of the samples on its scans. Where the rules give none that rests on it, only equal edits agree."""
-        answers = []
+    def _agreeing(self, item: Item) -> dict[Hashable, int]:
+        """A number for each version of the item, equal for those that all give the same answers."""
+        standing = standing_decisions(self.decisions(item), self.content(item))
+        sound = (each for each in standing if each.verdict in (ItemVerdict.APPROVED, ItemVerdict.EDITED))
+        versions = {edit_itself(each.edit): each.edit for each in sound}
+        groups: list[list[list[Followed | None]]] = []
+        numbers = {}
+        for version in sorted(versions, key=str):
+            answers = self._answers(item, versions[version])
+            fitting = (n for n, group in enumerate(groups) if all(_are_same(answers, each) for each in group))
+            numbers[version] = next(fitting, len(groups))
+            if numbers[version] == len(groups):
+                groups.append([])
+            groups[numbers[version]].append(answers)
+        return numbers
+
+    def _answers(self, item: Item, edit: Edit | None) -> list[Followed | None]:
+        """For each sample on its scans, the answer that this version gives. Empty if that is not known."""
+        answers: list[Followed | None] = []
         for scan in self.index.scans_with([item]):
             items = self.index.items_on(scan)
             edits = self._offered_edits(each for each in items.values() if each != item)
             followed = self.results.followed(scan, edits | ({item.id: edit} if edit else {}))
             if followed is None:
-                return edit_itself(edit)
-            resting = (any(items[mask] == item for mask in each.masks) for each in followed)
-            answers += [
-                _answer(each) if rests else None for each, rests in zip(followed, resting, strict=True)
-            ]
-        return tuple(answers) if any(answers) else edit_itself(edit)
+                return []
+            for each in followed:
+                rests_on_it = any(items[mask] == item for mask in each.masks)
+                answers.append(each if rests_on_it and each.state is not Follows.NEEDS_A_READ else None)
+        return answers
 
     def _offered_edits(self, items: Iterable[Item]) -> dict[str, Edit]:
         """One for each item that has any, so that another item's versions are compared alike."""
@@ -101,7 +117,9 @@ class CheckedItems:
         return offered
 
 
-def _answer(followed: Followed) -> Hashable:
-    if followed.state is Follows.NEEDS_A_READ:
-        return None
-    return followed.state, followed.new if followed.state is Follows.CHANGES else ""
+def _are_same(these: list[Followed | None], those: list[Followed | None]) -> bool:
+    """With no answer to go by, two versions do not agree."""
+    if not any(these) or not any(those):
+        return False
+    pairs = zip(these, those, strict=True)
+    return all(this.gives_same_answer(that) if this and that else this is that for this, that in pairs)

@@ -1,6 +1,6 @@
 """A project's items, and the samples that rest on each. No image or mask is read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from medreview.domain.decision import MaskName
 from medreview.domain.evidence import Item, MaskPlace, digest_of
-from medreview.domain.sample import ImageRef, Sample
-from medreview.evidence.resting_masks import masks_relied_on
+from medreview.domain.sample import ImageRef
+from medreview.evidence.following.needed_masks import masks_needed
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.samples import StoredSample
 
 _CARRIED_IDS = "carried item ids"
+_UNNAMED_ENDINGS = (".nii", ".nii.gz", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 
 
 class ScanKey(NamedTuple):
@@ -28,10 +29,6 @@ class ScanKey(NamedTuple):
 class ListedItem:
     item: Item
     samples: list[int]  # The numbers of those that rest on it, in any dataset.
-
-
-def masks_under(sample: Sample) -> list[MaskName]:
-    return masks_relied_on(sample, ())
 
 
 class ItemIndex:
@@ -61,7 +58,7 @@ class ItemIndex:
         for scan in self.scans_with(items.values()):
             on_scan = self.items_on(scan)
             for stored in self.project.samples.each(self.numbers_on(scan)):
-                for item_id in {on_scan[mask].id for mask in masks_under(stored.sample)}:
+                for item_id in {on_scan[mask].id for mask in masks_needed(stored.sample)}:
                     resting[item_id].append(stored.number)
         listed = [ListedItem(item, resting[item.id]) for item in items.values()]
         return sorted(listed, key=lambda each: -len(each.samples))
@@ -128,18 +125,15 @@ class ItemIndex:
         dataset = self.datasets[scan.dataset_id]
         case = f"{dataset.id} {self.project.samples.cases_of_scans(dataset.id)[scan.scan]}"
         items: dict[MaskName, Item] = {}
-        by_file: dict[tuple[str, int | None], Item] = {}  # An MRI's sequences share their masks.
+        by_file: dict[tuple[str, int | None, str], Item] = {}  # An MRI's sequences share their masks.
         for index, image in enumerate(self.images_on(scan)):
             start, located = self._id_start(scan, image.path), dataset.locate(image.path)
-            for name in image.masks:
-                mask = image.mask(name)
-                if (mask.path, mask.label) not in by_file:
-                    own_id = f"{start}-{digest_of(image.series, mask.path, mask.label)[:8]}"
-                    place = MaskPlace(located, image.series, dataset.locate(mask.path), mask.label)
-                    by_file[mask.path, mask.label] = Item(
-                        self._carried.get(own_id, own_id), case, name, place
-                    )
-                items[index, name] = by_file[mask.path, mask.label]
+            for name, (path, label, segment) in _mask_files(image).items():
+                if (path, label, segment) not in by_file:
+                    own_id = f"{start}-{digest_of(image.series, path, label, segment)[:8]}"
+                    place = MaskPlace(located, image.series, dataset.locate(path), label, segment)
+                    by_file[path, label, segment] = Item(self._carried.get(own_id, own_id), case, name, place)
+                items[index, name] = by_file[path, label, segment]
         return items
 
     def _id_start(self, scan: ScanKey, image_path: str) -> str:
@@ -194,3 +188,17 @@ def _id_pairs(lead: ItemIndex, packet: ItemIndex) -> Iterator[tuple[str, str]]:
 def _image(item: Item) -> str:
     assert isinstance(item.place, MaskPlace)
     return item.place.image
+
+
+def _mask_files(image: ImageRef) -> dict[str, tuple[str, int | None, str]]:
+    """By name: its path, its label, and the name again where that may be what picks it from its file."""
+    files = {
+        name: (mask, None) if isinstance(mask, str) else (mask.path, mask.label)
+        for name, mask in image.masks.items()
+    }
+    uses = Counter(files.values())
+    masks = {}
+    for name, (path, label) in files.items():
+        is_plain = uses[path, label] == 1 and path.lower().endswith(_UNNAMED_ENDINGS)
+        masks[name] = path, label, "" if label is not None or is_plain else name.casefold()
+    return masks

@@ -14,8 +14,9 @@ from pydantic import TypeAdapter
 from medreview.domain.decision import MaskName
 from medreview.domain.evidence import Edit, Item, MaskPlace, digest_of
 from medreview.domain.followed import Followed
+from medreview.evidence.following.needed_masks import masks_needed
 from medreview.evidence.rules import rules_folder
-from medreview.settling.items import ItemIndex, ScanKey, masks_under
+from medreview.settling.items import ItemIndex, ScanKey
 from medreview.store.errors import StoreError
 
 _MASKS = TypeAdapter(list[tuple[MaskName, ...]])
@@ -61,7 +62,7 @@ class Results:
         if text := self._read([slot]).get(slot):
             return _MASKS.validate_json(text)
         samples = self.index.project.samples.each(self.index.numbers_on(scan))
-        masks = [tuple(masks_under(each.sample)) for each in samples]
+        masks = [tuple(masks_needed(each.sample)) for each in samples]
         self._unsaved[slot] = _MASKS.dump_json(masks).decode()
         return masks
 

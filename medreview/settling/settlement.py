@@ -158,6 +158,7 @@ class Settlement:
             uid = self._reads[number].place.uid
             under = [each for each in under if not _holds_regardless(uid, each)]
         edited = [each for each in under if each.edit]
+        may_have_changed = followed is None or (followed.is_moved and state is not Follows.HOLDS)
 
         if by_reads == IDENTIFIED:
             return  # Nothing overrides it.
@@ -167,8 +168,8 @@ class Settlement:
             is_edited_since = any(
                 not self._were_read_after(settled.standing[number], each) for each in edited
             )
-            is_beyond_rules = followed is not None and state is Follows.NEEDS_A_READ and not followed.masks
-            if is_edited_since and state is not Follows.HOLDS and not is_beyond_rules:
+            # A reader judged it by the images, and only a rule can show that an edit bears on it.
+            if is_edited_since and may_have_changed and (followed is None or followed.has_rule):
                 is_known = state is Follows.CHANGES
                 settled.outcomes[number] = CHANGED_SINCE_READ if is_known else DOUBTED_SINCE_READ
         elif followed and state is not Follows.NEEDS_A_READ and _are_sound(items, under, settled.marked):
@@ -177,7 +178,7 @@ class Settlement:
             settled.outcomes[number] = (
                 _ACCEPTED if is_plain else Outcome(status, "", followed.correction, True)
             )
-        elif edited and state is not Follows.HOLDS:
+        elif edited and may_have_changed:
             settled.outdated.add(number)
 
     def _shown_outcome(self, item: Item) -> ItemOutcome:

@@ -58,7 +58,7 @@ class Follower:
         followed = needs_a_read(sample, "no rule works this answer out from masks", is_moved=is_moved)
         if is_mri and is_moved and sample.trace:
             followed = self._mri(sample.images[0]).follow(sample)
-        return replace(followed, masks=masks)
+        return replace(followed, masks=masks, has_rule=False)
 
     def _ct(self, ref: ImageRef) -> CtMasks:
         key = _key(ref)

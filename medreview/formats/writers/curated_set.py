@@ -69,7 +69,9 @@ class CuratedSet:
     def labelled(self, each: Exported) -> Sample:
         """Rebased, and saying what verified it, whatever an earlier export said."""
         sample = self.rebased(each)
-        return sample.replace(verified_by=each.verified_by) if self.says_verified_by else sample
+        if self.says_verified_by and (each.verified_by or hasattr(sample, "verified_by")):
+            return sample.replace(verified_by=each.verified_by)
+        return sample
 
     def note_lost_parts(self, sample: Sample, but: tuple[str, ...]) -> None:
         """Counts each of these parts that the sample has, except for those named."""

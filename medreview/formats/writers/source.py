@@ -79,7 +79,7 @@ def _records(
     rows = zip(curated.store.sources(numbers), curated.fetch(numbers), strict=True)
     for names in file.records:
         parts, samples = [], []
-        for part, (stored, sample) in islice(rows, len(names)):
+        for part, (stored, sample, _) in islice(rows, len(names)):
             old = stored.sample
             changed = [name for name in CORRECTABLE_FIELDS if getattr(old, name) != getattr(sample, name)]
             if changed:

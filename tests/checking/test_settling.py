@@ -1,0 +1,213 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from evidence_helpers import MASKS, TUMOURS, Study
+from small_projects import read_export
+
+from medreview.__main__ import main
+from medreview.audit.job import audit
+from medreview.audit.report import audit_record
+from medreview.checking.deciding import decide
+from medreview.domain.errors import MedReviewError
+from medreview.domain.evidence import ItemDecision, ItemVerdict
+from medreview.domain.outcome import Rule
+from medreview.domain.verdict import Reason
+from medreview.release.freezing import release
+from medreview.rounds.adjudicating import cases_to_adjudicate
+from medreview.rounds.ledger import Ledger
+from medreview.runtime.scan_workers import ScanWorkers
+from medreview.scoring.sources import answers_of
+from medreview.settling.items import ItemIndex
+from medreview.store.project import Project
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    # One test below starts real workers. The others spare themselves that second.
+    monkeypatch.setattr(ScanWorkers, "call", lambda _, function, *arguments: function(*arguments))
+    made = Study(tmp_path / "study")
+    yield made
+    made.project.close()
+
+
+def drop_a_tumour(study, reader="Ana"):
+    return "liver_tumor", reader, "edited", study.write_mask("two.nii.gz", TUMOURS[:2])
+
+
+def test_the_command_lists_items_takes_a_table_and_the_answers_follow(tmp_path, capsys):
+    study = Study(tmp_path / "study")
+    original = (study.folder / study.mask_path("liver_tumor")).read_bytes()
+    rows = [(name, "Ana", "approved") for name in MASKS if name != "liver_tumor"]
+    table = study.table(*rows, drop_a_tumour(study))
+    assert main(["evidence", str(study.project.path), "--take", str(table), "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    first = printed["items"][0]
+    assert (first["name"], first["case"], first["kind"], first["status"]) == (
+        "spleen",
+        "p1",
+        "mask",
+        "approved",
+    )
+    assert (first["samples"], printed["added"]) == (["spleen", "prose"], 4)
+    assert printed["settled_by_evidence"] == {"accepted": 2, "corrected": 2}
+    answers = {"spleen": "420", "liver": "1536", "count": "2", "colon": "No"}
+    assert study.export() == {name: (answer, "evidence") for name, answer in answers.items()}
+    assert (study.folder / study.mask_path("liver_tumor")).read_bytes() == original
+    study.project.close()
+
+
+def test_a_read_comes_before_sound_evidence_and_a_rejected_item_before_a_read(study):
+    study.approve(*MASKS)
+    study.read("liver")
+    study.read("spleen")
+    assert study.export()["liver"] == ("900", "read")
+    study.take(("spleen", "Ana", "rejected"), ("colon_lesion", "Ana", "uncertain"))
+    assert study.export(unreviewed=True) == {
+        "liver": ("900", "read"),
+        "count": ("3", "evidence"),
+        "colon": ("No", None),
+    }
+    assert study.report.left_out == {"it rests on evidence that a reader rejected": 2}
+
+
+def test_a_reader_may_say_that_an_answer_holds_although_its_mask_is_wrong(study):
+    study.read("spleen")
+    study.take(("spleen", "Ana", "rejected"))
+    (rejection,) = study.project.evidence.log()
+    study.project.evidence.append([replace(rejection, id="again", regardless=(study.stored("spleen").uid,))])
+    assert study.export() == {"spleen": ("420", "read")}
+
+
+def test_an_edit_reopens_an_earlier_read_whose_answer_it_changes_but_not_a_later_one(study):
+    study.read("count")
+    study.take(drop_a_tumour(study))
+    assert study.export() == {}
+    (case,) = cases_to_adjudicate(study.project)
+    assert case.why == "its evidence was edited after it was read, and its answer changes"
+    (earlier,) = study.project.decisions.log()
+    study.read("count", year=2999, replaces=earlier.id)
+    assert study.export() == {"count": ("3", "read")}
+
+
+def test_an_answer_that_an_edit_puts_in_doubt_does_not_leave_unreviewed(study):
+    study.take(("spleen", "Ana", "edited", study.write_mask("none.nii.gz", [])))
+    assert study.export(unreviewed=True).keys() == {"liver", "count", "colon"}
+
+
+def test_a_decision_lapses_when_its_mask_changes_and_not_when_it_is_saved_anew(study):
+    study.approve("liver_tumor", "liver", "spleen")
+    study.write_mask(study.mask_path("liver_tumor"), TUMOURS[:1])
+    assert not any(each.is_passed for each in Ledger(study.project).outcomes(Rule.UNANIMOUS).values())
+    assert study.export().keys() == {"liver", "spleen"}
+    assert study.items()["liver_tumor"]["status"] == "lapsed"
+    assert "has changed since" in " ".join(study.report.warnings)
+    study.write_mask(study.mask_path("liver_tumor"), TUMOURS)
+    assert study.export()["count"] == ("3", "evidence")
+
+
+def test_a_missing_file_passes_nothing_and_lifts_no_rejection(study):
+    study.take(("spleen", "Ana", "rejected"), ("colon_lesion", "Ana", "approved"))
+    (study.folder / "scan").rename(study.folder / "away")
+    assert study.export(unreviewed=True) == {
+        "liver": ("900", None),
+        "count": ("3", None),
+        "colon": ("No", None),
+    }
+
+
+def test_nothing_is_worked_out_twice_even_in_a_moved_folder(study, monkeypatch):
+    study.approve(*MASKS)
+    before = study.export()
+    study.project.close()
+    study.folder = shutil.move(study.folder, study.folder.with_name("moved"))
+    study.project = Project.open(study.folder / "study.medreview")
+    monkeypatch.setattr(ScanWorkers, "call", lambda *_: pytest.fail("a scan was read"))
+    assert study.export() == before
+    assert len(before) == 4
+
+
+@pytest.mark.parametrize(
+    ("others", "status", "count"),
+    [([TUMOURS[0], TUMOURS[2]], "edited", ("2", "evidence")), (TUMOURS[:1], "unresolved", None)],
+)
+def test_edits_agree_if_they_give_the_same_answers(study, others, status, count):
+    study.approve("liver")
+    study.take(
+        drop_a_tumour(study), ("liver_tumor", "Bo", "edited", study.write_mask("other.nii.gz", others))
+    )
+    assert (study.items()["liver_tumor"]["status"], study.export().get("count")) == (status, count)
+
+
+def test_readers_add_up_by_the_rule(study):
+    study.take(("spleen", "Ana", "approved"), ("spleen", "Bo", "approved"), ("spleen", "Cy", "uncertain"))
+    assert study.export() == {}
+    assert study.export(rule=Rule.MAJORITY) == {"spleen": ("420", "evidence")}
+
+
+def test_an_edit_mends_a_wrong_mask_mark_and_an_approval_does_not(study):
+    study.read("prose", reasons=(Reason.WRONG_MASK,), masks=((0, "spleen"),))
+    study.approve("spleen")
+    assert (study.export(), study.items()["spleen"]["status"]) == ({}, "unresolved")
+    half = study.write_mask("half.nii.gz", [(90, 115, 2, 32, 16, 30)])
+    study.take(("spleen", "Ana", "edited", half))
+    assert study.export() == {"spleen": ("210", "evidence"), "prose": ("Smooth", "read")}
+
+
+def test_a_release_scores_and_the_audit_use_the_new_answers_and_call_none_read(study):
+    study.approve("liver", "spleen")
+    study.take(drop_a_tumour(study))
+    study.read("colon")
+    audit(study.project)
+    assert not [
+        each for each in audit_record(study.project, None)["flags"] if "As corrected" in each["message"]
+    ]
+    assert answers_of(study.project, "corrected").corrections[3]["answer"] == "2"
+    release(study.project, study.folder / "v1")
+    labels = {name: row["verified_by"] for name, row in read_export(study.folder / "v1").items()}
+    assert labels == {"spleen": "evidence", "liver": "evidence", "count": "evidence", "colon": "read"}
+    summary = json.loads((study.folder / "v1/release.json").read_text())
+    assert summary["verified_by"] == {"read": 1, "evidence": 3}
+    assert "Of 5 samples, 1 was reviewed" in summary["methods"]
+    assert "Nobody read the other 3" in summary["methods"]
+    study.take(("spleen", "Ana", "rejected"))
+    release(study.project, study.folder / "v1 again", "v1")
+    assert read_export(study.folder / "v1 again") == read_export(study.folder / "v1")
+
+
+def test_a_release_needs_no_read(study):
+    study.approve("spleen")
+    assert release(study.project, study.folder / "v1").exported == 1
+
+
+def test_one_decision_settles_its_case(study):
+    study.approve("spleen")
+    (approval,) = study.project.evidence.log()
+    rejection = ItemDecision(approval.item_id, approval.reader_id, ItemVerdict.REJECTED, approval.content)
+    case = decide(ItemIndex(study.project), study.stored("count"), rejection)
+    assert (case.items[0].outcome.status, sorted(case.outcomes)) == ("rejected", [1, 5])
+
+
+@pytest.mark.parametrize(
+    ("row", "refusal"),
+    [
+        (("nothing", "Ana", "approved"), "no item has the id"),
+        (("liver", "Ana", "fine"), "is no verdict"),
+        (("liver", "", "approved"), "reader is missing"),
+        (("liver", "Ana", "edited"), "needs its file"),
+        (("liver", "Ana", "edited", "lost.nii.gz"), "there is no file"),
+        (("liver", "Ana", "edited", "samples.jsonl"), "samples.jsonl"),
+        (("liver", "Ana", "approved", "samples.jsonl"), "Write “edited”"),
+        (("spleen", "ana", "rejected"), "otherwise on"),
+    ],
+)
+def test_one_bad_row_refuses_the_whole_table(study, row, refusal):
+    with pytest.raises(MedReviewError, match=refusal):
+        study.take(("spleen", "Ana", "approved"), row)
+    assert (study.project.evidence.log(), study.project.decisions.readers()) == ([], [])
+
+
+def test_a_table_taken_twice_adds_nothing(study):
+    reports = [study.take(drop_a_tumour(study), ("spleen", "Ana", "approved")) for _ in range(2)]
+    assert [(each.added, each.already_present) for each in reports] == [(2, 0), (0, 2)]
