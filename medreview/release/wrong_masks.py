@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from medreview.domain.decision import Decision, MaskName
 from medreview.domain.flag import UNBLINDING, WRONG_MASK, Evidence, Flag, Severity
+from medreview.domain.item_outcome import standing_decisions
 from medreview.domain.outcome import Rule, marks_of_wrong_masks
 from medreview.domain.sample import ImageRef, MaskRef
+from medreview.domain.verdict import Reason
 from medreview.domain.wording import quoted
 from medreview.evidence.resting_masks import masks_relied_on
 from medreview.release.same_images import ImageFiles
 from medreview.rounds.ledger import Ledger
+from medreview.settling.items import ItemIndex
+from medreview.settling.settlement import mark_without
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
@@ -41,6 +45,21 @@ def standing_marks(ledger: Ledger, rule: Rule = Rule.UNANIMOUS) -> list[Decision
     """Not those on a mask that has been edited since."""
     standing = ledger.settlement(rule).settle().standing
     return [mark for decisions in standing.values() for mark in marks_of_wrong_masks(decisions)]
+
+
+def without_own_mends(project: Project, marks: list[Decision]) -> list[Decision]:
+    """One reader's marks, less those on masks that they have edited since. Others' edits would unblind."""
+    own = standing_decisions(project.evidence.log(marks[0].reader_id)) if marks else []
+    edited_at = {each.item_id: each.made_at for each in own if each.edit}
+    if not edited_at:
+        return marks
+    index, numbers = ItemIndex(project), project.samples.numbers_by_uid(mark.sample_uid for mark in marks)
+    left = []
+    for mark in marks:
+        items = index.items_on(index.scan_of(project.samples.get(numbers[mark.sample_uid])))
+        mended = {mask for mask, item in items.items() if edited_at.get(item.id, "") >= mark.made_at}
+        left.append(mark_without(mark, mended))
+    return [mark for mark in left if Reason.WRONG_MASK in mark.reasons]
 
 
 def readers_flags(project: Project, dataset: Dataset) -> Iterator[Flag]:

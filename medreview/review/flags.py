@@ -98,8 +98,9 @@ class FlagsInView:
         marks = [self._newest[number] for number in sorted(marked)]
         if not marks:
             return {}
-        from medreview.release.wrong_masks import flags_from
+        from medreview.release.wrong_masks import flags_from, without_own_mends
 
+        marks = without_own_mends(self._project, marks)
         flags = {each.sample_uid: each for each in flags_from(self._project, marks, "You")}
         return {number: flags[uid] for uid, number in self._project.samples.numbers_by_uid(flags).items()}
 

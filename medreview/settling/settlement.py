@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from medreview.domain.decision import Decision, Kind
+from medreview.domain.decision import Decision, Kind, MaskName
 from medreview.domain.evidence import Item, ItemDecision
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.item_outcome import ItemOutcome, ItemStatus
@@ -202,13 +202,7 @@ class Settlement:
         mended = {
             mask for mask, item in items.items() if self._answers_mark(self.checked.outcome(item), mark)
         }
-        if not mended:
-            return mark
-        if left := tuple(mask for mask in mark.masks if mask not in mended):
-            return replace(mark, masks=left)
-        return replace(
-            mark, masks=(), reasons=tuple(each for each in mark.reasons if each is not Reason.WRONG_MASK)
-        )
+        return mark_without(mark, mended)
 
     def _answers_mark(self, outcome: ItemOutcome, mark: Decision) -> bool:
         answers = [each for each in outcome.deciding if each.edit or each.kind is Kind.ADJUDICATION]
@@ -225,6 +219,17 @@ class Settlement:
         if read.round_id and read.reader_id != edit.reader_id:
             return self._rounds_made_at.get(read.round_id, "") > edit.made_at
         return read.made_at > edit.made_at
+
+
+def mark_without(mark: Decision, mended: set[MaskName]) -> Decision:
+    """One that names no mask is answered by any."""
+    if not mended:
+        return mark
+    if left := tuple(mask for mask in mark.masks if mask not in mended):
+        return replace(mark, masks=left)
+    return replace(
+        mark, masks=(), reasons=tuple(each for each in mark.reasons if each is not Reason.WRONG_MASK)
+    )
 
 
 def _holds_regardless(uid: str, outcome: ItemOutcome) -> bool:

@@ -4,22 +4,26 @@ from dataclasses import replace
 
 import pytest
 from evidence_helpers import MASKS, TUMOURS, Study
+from round_helpers import hand_out
 from small_projects import read_export
 
 from medreview.__main__ import main
 from medreview.audit.job import audit
 from medreview.audit.report import audit_record
 from medreview.checking.deciding import decide
+from medreview.checking.tables import take_table
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision, ItemVerdict
 from medreview.domain.outcome import Rule
 from medreview.domain.verdict import Reason
+from medreview.importing.job import import_files
 from medreview.release.freezing import release
+from medreview.release.wrong_masks import without_own_mends
 from medreview.rounds.adjudicating import cases_to_adjudicate
 from medreview.rounds.ledger import Ledger
 from medreview.runtime.scan_workers import ScanWorkers
 from medreview.scoring.sources import answers_of
-from medreview.settling.items import ItemIndex
+from medreview.settling.items import ItemIndex, carry_ids
 from medreview.store.project import Project
 
 
@@ -174,6 +178,35 @@ def test_a_release_scores_and_the_audit_use_the_new_answers_and_call_none_read(s
     study.take(("spleen", "Ana", "rejected"))
     release(study.project, study.folder / "v1 again", "v1")
     assert read_export(study.folder / "v1 again") == read_export(study.folder / "v1")
+
+
+def test_a_readers_own_mark_flags_no_question_once_they_have_edited_the_mask(study):
+    study.read("count", reasons=(Reason.WRONG_MASK,), masks=((0, "liver_tumor"),))
+    marks = study.project.decisions.log()
+    study.take(drop_a_tumour(study))
+    assert without_own_mends(study.project, marks) == marks
+    study.take(drop_a_tumour(study, "Reader of 2000"))
+    assert without_own_mends(study.project, marks) == []
+
+
+def test_a_decision_on_a_packets_copy_of_a_mask_counts_in_the_project(study):
+    (path,) = hand_out(study.project.path, "A", with_images=True)
+    with Project.open(path) as packet:
+        carry_ids(ItemIndex(study.project), packet)
+        take_table(packet, study.table(("spleen", "A", "approved")))
+        study.project.evidence.take_in(packet.evidence.log())
+    assert study.export() == {"spleen": ("420", "evidence")}
+
+
+def test_evidence_does_not_pass_a_question_with_another_fault(study):
+    record = study.stored("colon").sample.to_record()
+    record |= {"id": "alike", "options": {"A": "No", "B": "Yes", "C": "Yes"}, "key": "A"}
+    (study.folder / "more.jsonl").write_text(json.dumps(record))
+    import_files(study.project.path, [study.folder / "more.jsonl"])
+    study.approve("colon_lesion", "liver")
+    assert study.export().keys() == {"colon", "alike", "liver"}
+    audit(study.project)
+    assert study.export().keys() == {"colon", "liver"}
 
 
 def test_a_release_needs_no_read(study):
