@@ -1,4 +1,4 @@
-"""A structure's colour follows from its name alone, so it is the same in every case.
+"""A known structure has one colour in every case, by its name. Others take their file's, if it gives one.
 
 Green, red and amber are left to judgements, yellow to boxes, and the pinks to lesions.
 """
@@ -69,6 +69,7 @@ _RIBS, _VERTEBRAE = (_SLATE, _TAUPE), (_ICE, _IVORY)
 _OTHERS = (_AQUA, _BLUE, _IVORY, _PURPLE, _TEAL, _LILAC, _TAUPE, _INDIGO, _ICE, _SLATE, _SKY)
 _VERTEBRAE_ABOVE = {"c": 0, "t": 7, "l": 19, "s": 24}
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
+_DARKEST = 80  # A darker outline cannot be seen on a scan.
 _SIDES = {"left", "right"}
 _LESION = re.compile(
     r"tumou?r|lesion|nodule|cyst|mass\b|cancer|metasta|o?edema|necro|pdac|pnet", re.IGNORECASE
@@ -88,12 +89,12 @@ def is_lesion(name: str) -> bool:
 
 def coloured(structures: Sequence[Structure]) -> list[Overlay]:
     """In drawing order: the largest first, so that none hides a smaller one."""
-    overlays = [Overlay(each, colour_of(each.name)) for each in structures]
+    overlays = [Overlay(each, colour_of(each.name, each.colour)) for each in structures]
     return sorted(overlays, key=lambda overlay: -overlay.structure.voxels.size)
 
 
 @lru_cache(4096)
-def colour_of(name: str) -> int:
+def colour_of(name: str, in_file: int | None = None) -> int:
     words = re.findall(r"[^\W\d_]+|\d+", name.casefold())
     is_left = "left" in words
     number = _number_in(words)
@@ -106,12 +107,15 @@ def colour_of(name: str) -> int:
     if "vertebra" in text or text in _VERTEBRAE_ABOVE:
         above = next((_VERTEBRAE_ABOVE[word] for word in words if word in _VERTEBRAE_ABOVE), 0)
         return _in_turn(_VERTEBRAE, above + number)
+    if in_file is not None and max(in_file.to_bytes(3)) < _DARKEST:
+        in_file = None
     if "segment" in words:
-        return _in_turn(_OTHERS, number + is_left)
+        is_unnamed = text == "segment"  # As Slicer calls each new one.
+        return in_file if in_file and is_unnamed else _in_turn(_OTHERS, number + is_left)
     for pattern, colours in _ORGANS.items():
         if not number and re.search(pattern, text):
             return _in_turn(colours, is_left)
-    return _in_turn(_OTHERS, zlib.crc32(text.encode()) + number + 5 * is_left)
+    return in_file or _in_turn(_OTHERS, zlib.crc32(text.encode()) + number + 5 * is_left)
 
 
 def _number_in(words: list[str]) -> int:

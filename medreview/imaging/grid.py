@@ -43,6 +43,11 @@ class Grid:
     def centre_lps(self) -> Array:
         return self.to_lps(np.array(self.size) // 2 + 0.5)
 
+    @property
+    def is_sheared(self) -> bool:
+        directions = self.axes / self.spacing
+        return bool(np.abs(directions.T @ directions - np.eye(3)).max() > 1e-4)
+
     @cached_property
     def _to_steps(self) -> Array:
         return np.linalg.inv(self.axes)

@@ -8,6 +8,7 @@ import numpy as np
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image, ImageError
 from medreview.imaging.readers import explained, read_plain, reader_name
+from medreview.imaging.readers.segments import LAYER_STEP, Segment, label_named, segments_in
 from medreview.imaging.structure import Structure, crop, placed
 
 MAX_LABELS = 2000
@@ -17,6 +18,7 @@ MAX_LABELS = 2000
 class Mask:
     structures: list[Structure] = field(default_factory=list)  # Named only where the file names them.
     warnings: list[str] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)  # Those that its header lists, empty ones too.
 
     @property
     def lies_outside(self) -> bool:
@@ -29,6 +31,8 @@ class Mask:
 
     def named(self, name: str, label: int | None = None) -> list[Structure]:
         """What a sample's `name: path` or `name: {path, label}` stands for."""
+        if label is None:
+            label = label_named(name, self.segments)
         chosen = [each for each in self.structures if label in (None, each.label)]
         if len(chosen) == 1:
             return [replace(chosen[0], name=name)]
@@ -37,21 +41,68 @@ class Mask:
 
 def read_mask(path: Path, target: Grid, located: bool) -> Mask:
     with explained(path):
-        if reader_name(path) == "dicom":
-            from medreview.imaging.readers.dicom_seg import read_segments
-
-            segments = read_segments(path, target)
-            if segments:
-                return Mask(*segments)
-        source = _read(path)
-        mask = Mask(warnings=source.warnings)
-        structures = _split(_labels(source, path, mask.warnings))
+        if reader_name(path) == "dicom" and (mask := _from_dicom(path, target, located)):
+            return mask
+        mask, source = read_as_drawn(path)
         grid = source.grid if located and source.located else _stretched_over(source, target, mask.warnings)
-        mask.structures = (
-            structures if grid.same_as(target) else _moved(structures, grid, target, mask.warnings)
-        )
+        if not grid.same_as(target):
+            mask.structures = _with_names(_moved(mask.structures, grid, target, mask.warnings), mask.segments)
         mask.warnings = [f"Mask {path.name}: {warning}" for warning in mask.warnings]
         return mask
+
+
+def read_as_drawn(path: Path) -> tuple[Mask, Image]:
+    """A mask that is stored as an image, on that image's own grid."""
+    source, segments = _read(path), segments_in(path)
+    warnings = source.warnings
+    if segments and reader_name(path) == "itk":
+        structures = _from_layers(source, segments)
+    else:
+        structures = _split(_labels(source, path, warnings))
+    return Mask(_with_names(structures, segments), warnings, segments), source
+
+
+def _from_dicom(path: Path, target: Grid, located: bool) -> Mask | None:
+    """None for a mask that is stored as a plain image."""
+    from medreview.imaging.readers.dicom_seg import read_segments
+    from medreview.imaging.readers.dicom_segments import read_structure_set
+    from medreview.imaging.readers.rt_structures import read_regions
+
+    if structure_set := read_structure_set(path):
+        if not located:
+            raise ImageError("its contours are positions in the patient, and its image has none")
+        structures, warnings = read_regions(structure_set, target)
+        warnings = [f"Mask {path.name}: {warning}" for warning in warnings]
+    elif found := read_segments(path, target):
+        structures, warnings = found
+    else:
+        return None
+    segments = segments_in(path)
+    return Mask(_with_names(structures, segments), warnings, segments)
+
+
+def _from_layers(source: Image, segments: list[Segment]) -> list[Structure]:
+    # Three layers of bytes pass for red, green and blue.
+    layers = np.moveaxis(source.pixels[0], -1, 0) if source.is_colour else source.pixels
+    is_template = source.grid.size == (1, 1, 1)  # How Slicer saves segments that are all empty.
+    if not is_template and not all(0 <= each.layer < len(layers) for each in segments):
+        raise ImageError("its header names a layer that it does not hold")
+    if layers.dtype.kind == "f":
+        layers = np.rint(np.nan_to_num(layers)).astype(np.int32)
+    return [
+        replace(each, label=LAYER_STEP * number + each.label)
+        for number, layer in enumerate(layers)
+        for each in _split(np.ascontiguousarray(layer))
+    ]
+
+
+def _with_names(structures: list[Structure], segments: list[Segment]) -> list[Structure]:
+    by_label = {each.label: each for each in segments}
+    stated = (by_label.get(each.label, Segment(each.label, "")) for each in structures)
+    return [
+        replace(each, name=segment.name, colour=segment.colour)
+        for each, segment in zip(structures, stated, strict=True)
+    ]
 
 
 def _read(path: Path) -> Image:

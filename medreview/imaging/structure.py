@@ -1,6 +1,7 @@
 """A structure is one label of a mask, on its image's grid, cropped to its box."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +22,7 @@ class Structure:
     mask: str = ""  # The sample's name for the mask that it is of.
     lesions: "tuple[Lesion, ...]" = ()  # Of a lesion mask, the largest first.
     has_specks: bool = False  # Pieces too small to count as lesions.
+    colour: int | None = None  # 0xRRGGBB, where its file gives one.
 
     @classmethod
     def cropped(cls, name: str, label: int, voxels: Array, low: Array) -> "Structure | None":
@@ -51,6 +53,15 @@ class Structure:
 
     def values_in(self, volume: Array) -> Array:
         return self.box_in(volume)[self.voxels]
+
+    def voxels_shared_with(self, other: "Structure") -> int:
+        low, high = np.maximum(self.low, other.low), np.minimum(self.high, other.high)
+        if (high <= low).any():
+            return 0
+        own, others = (
+            each.voxels[tuple(map(slice, low - each.low, high - each.low))[::-1]] for each in (self, other)
+        )
+        return int(np.count_nonzero(own & others))
 
     def box_in(self, volume: Array) -> Array:
         (i0, j0, k0), (i1, j1, k1) = self.low, self.high
@@ -83,6 +94,19 @@ def crop(voxels: Array) -> tuple[Array, Array] | None:
     rows, columns = np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0))
     part = slab[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     return np.array([columns[0], rows[0], slices[0]]), part
+
+
+def joined(structures: Iterable[Structure | None]) -> Structure | None:
+    """Their union, under the first one's name and label."""
+    parts = [each for each in structures if each]
+    if len(parts) < 2:
+        return next(iter(parts), None)
+    low = np.min([part.low for part in parts], axis=0)
+    voxels = np.zeros((np.max([part.high for part in parts], axis=0) - low)[::-1], bool)
+    for part in parts:
+        (i0, j0, k0), (i1, j1, k1) = part.low - low, part.high - low
+        voxels[k0:k1, j0:j1, i0:i1] |= part.voxels
+    return Structure.cropped(parts[0].name, parts[0].label, voxels, low)
 
 
 def placed(structure: Structure, source: Grid, target: Grid) -> Structure | None:

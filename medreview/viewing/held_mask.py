@@ -56,4 +56,5 @@ class HeldMask:
         names = brats_names(self.path, {each.label for each in structures}, image.grid.size)
         if not names or image.in_hounsfield_units:
             return self.mask
-        return Mask([replace(each, name=each.name or names[each.label]) for each in structures])
+        named = [replace(each, name=each.name or names[each.label]) for each in structures]
+        return replace(self.mask, structures=named)

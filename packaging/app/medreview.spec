@@ -21,6 +21,7 @@ datas = [
     (str(ROOT / "resources"), "medreview/resources"),
     (str(ROOT / "medreview" / "store" / "migrations"), "medreview/store/migrations"),
     *collect_data_files("qtawesome", includes=["fonts/phosphor-*"]),
+    *collect_data_files("highdicom"),
 ]
 for name in trimming.FOUND_BY_METADATA:
     datas += copy_metadata(name)

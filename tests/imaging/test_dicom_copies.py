@@ -23,7 +23,7 @@ NAME = b"DOEJANE"
 PIXELS = np.arange(64 * 64).reshape(64, 64).astype(np.uint8)
 ROWS = map(str.split, Path(__file__).with_name("confidentiality_profile.txt").read_text().splitlines())
 ACTIONS = {int(tag, 16): action for action, *tags in ROWS if action != "#" for tag in tags}
-WITH_A_RULE_OF_THEIR_OWN = {*PIXEL_TAGS, "PatientOrientation", "SegmentLabel"}
+WITH_A_RULE_OF_THEIR_OWN = {*PIXEL_TAGS, "PatientOrientation", "SegmentLabel", "ContourData"}
 AS_THEY_ARE = lists.KEPT | lists.TERMS.keys() | lists.STANDARD_UIDS | WITH_A_RULE_OF_THEIR_OWN
 
 

@@ -6,6 +6,7 @@ from medreview.formats.conversion.converter import Converter, MappedFields
 from medreview.formats.files.source import Fields
 
 _CT = "ct.nii.gz"
+_ONE_FILE = ("[!.]*.seg.nrrd", "segmentations/[!.]*.seg.nrrd", "[!.]*.nii*", "R[ST]*.dcm", "r[st]*.dcm")
 
 
 class DeepTumorVQA(Converter):
@@ -23,4 +24,23 @@ def masks_beside_ct(path: str, file: Path) -> Fields:
         return {}
     folder = f"{path.removesuffix(_CT)}segmentations"
     names = sorted(mask.name for mask in file.with_name("segmentations").glob("[!.]*.nii.gz"))
+    if not names:
+        return _named_in_one_file(path.removesuffix(_CT), file.parent)
     return {"masks": {name.removesuffix(".nii.gz"): f"{folder}/{name}" for name in names}}
+
+
+def _named_in_one_file(prefix: str, folder: Path) -> Fields:
+    """A Slicer segmentation, TotalSegmentator's label map or an RT structure set, where there is just one."""
+    from medreview.imaging.readers.segments import named_segments
+
+    files = (file for pattern in _ONE_FILE for file in folder.glob(pattern) if file.name != _CT)
+    found = {file: segments for file in files if (segments := named_segments(file))}
+    if len(found) != 1:
+        return {}
+    file, segments = found.popitem()
+    path = prefix + file.relative_to(folder).as_posix()
+    masks: Fields = {}
+    for each in segments:
+        name = f"{each.name} {each.label}" if each.name in masks else each.name
+        masks[name] = {"path": path, "label": each.label}
+    return {"masks": masks}

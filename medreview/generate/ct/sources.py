@@ -16,13 +16,15 @@ from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import phase_of, target_of
 from medreview.evidence.rules import load_rules
 from medreview.imaging.readers import explained, file_stem, read_plain, reader_name
+from medreview.imaging.readers.segments import label_named, named_segments
 
 RECORD = "scan.json"
+_TABLES = (RECORD, "labels.csv", "labels.json")
 _CT_NAMES = ("ct", "image", "imaging", "dicom")
-_MASK_FOLDERS = ("segmentations", "masks")
+_MASK_FOLDERS = ("segmentations", "masks", "mask")
 _LABEL_MAPS = ("labels", "combined_labels", "segmentation", "segmentations", "seg", "organs", "total")
 _LABELS = {"pancreatic_tumor_type": ("PDAC", "PNET"), "ascites": (True, False), "collaterals": (True, False)}
-_HEADER_LABEL = re.compile(rb'<Label Key="(\d+)"[^<>]{0,200}>(?:<!\[CDATA\[)?([^<>\]]{1,100})')
+_STRUCTURE_SET = re.compile(r"rs(?![a-z])|rtss|rtstr", re.IGNORECASE)  # As planning systems name it.
 _NUMBER_COLUMNS = ("id", "label", "labelid", "value", "number", "index")
 _NAME_COLUMNS = ("name", "labelname", "structure", "organ")
 _RIGHT_RIBS = range(105, 118)  # Only TotalSegmentator 2 numbers this far, and any abdomen shows some.
@@ -39,18 +41,63 @@ def _is_volume(path: Path) -> bool:
     return reader_name(path) in ("nifti", "itk")
 
 
+def _stem(path: Path) -> str:
+    return file_stem(path).removesuffix(".seg")
+
+
 def _is_label_map(path: Path) -> bool:
-    return file_stem(path).casefold() in _LABEL_MAPS
+    """By its name, or because it names its own segments."""
+    if _is_volume(path) and _stem(path).casefold() in _LABEL_MAPS:
+        return True
+    return path.name.lower().endswith(".seg.nrrd") or bool(named_segments(path))
+
+
+def _is_mask(path: Path) -> bool:
+    return _is_volume(path) or bool(named_segments(path))
+
+
+def _is_one_structure(path: Path) -> bool:
+    """Of a file in a masks folder: whether it goes by its own name."""
+    if not _is_volume(path) or _stem(path).casefold() in _LABEL_MAPS:
+        return False
+    segments = named_segments(path)
+    return len(segments) < 2 or label_named(_stem(path), segments) is not None
+
+
+def _is_series(folder: Path) -> bool:
+    import pydicom
+
+    if folder.name.casefold() not in _CT_NAMES or not folder.is_dir():
+        return False
+    files = filter(Path.is_file, _entries(folder))
+    with explained(folder):
+        return folder.name.casefold() == "dicom" or any(map(pydicom.misc.is_dicom, files))
+
+
+def _structure_sets_among(folder: Path) -> list[Path]:
+    """Among a series' slices, which are too many to open each."""
+    return [each for each in _entries(folder) if _STRUCTURE_SET.match(each.name) and named_segments(each)]
+
+
+def _home(ct: Path) -> Path:
+    """The scan's own folder."""
+    return ct if ct.is_dir() and ct.name.casefold() not in _CT_NAMES else ct.parent
 
 
 def _ct_in(folder: Path) -> Path | None:
-    """By its name, or else the only volume beside masks."""
-    entries = {each: file_stem(each).casefold() for each in _entries(folder)}
-    volumes = [each for each in entries if _is_volume(each) or each.name.casefold() == "dicom"]
-    named = [each for each in volumes if entries[each] in _CT_NAMES]
-    others = [each for each in volumes if entries[each] not in _LABEL_MAPS]
-    has_masks = any(name in (*_MASK_FOLDERS, *_LABEL_MAPS) for name in entries.values())
-    return next(iter(named or (others if has_masks and len(others) == 1 else ())), None)
+    """By its name, or the only volume beside masks, or the slices that a structure set lies among."""
+    entries = _entries(folder)
+    volumes = [each for each in entries if _is_volume(each) or _is_series(each)]
+    if named := [each for each in volumes if file_stem(each).casefold() in _CT_NAMES]:
+        return named[0]
+    if not volumes:
+        has_slices = sum(each.suffix.lower() == ".dcm" for each in entries) > 2
+        return folder if has_slices and _structure_sets_among(folder) else None
+    others = [each for each in volumes if not _is_label_map(each)]
+    if len(others) != 1:
+        return None
+    has_masks = any(each.name.casefold() in (*_MASK_FOLDERS, *_LABEL_MAPS) for each in entries)
+    return others[0] if has_masks or any(map(_is_label_map, entries)) else None
 
 
 def find_scans(source: Path) -> Iterator[tuple[str, Path]]:
@@ -68,9 +115,10 @@ def find_scans(source: Path) -> Iterator[tuple[str, Path]]:
         yield source.name, ct
     else:
         found = list(_scans_under(source, depth=3))
-        are_distinct = len({ct.parent.name for ct in found}) == len(found)
+        are_distinct = len({_home(ct).name for ct in found}) == len(found)
         for ct in found:
-            yield ct.parent.name if are_distinct else "-".join(ct.parent.relative_to(source).parts), ct
+            home = _home(ct)
+            yield home.name if are_distinct else "-".join(home.relative_to(source).parts), ct
 
 
 def _scans_under(folder: Path, depth: int) -> Iterator[Path]:
@@ -80,22 +128,26 @@ def _scans_under(folder: Path, depth: int) -> Iterator[Path]:
 
 def companions(ct: Path) -> list[Path]:
     """The files beside a CT that say something about it."""
-    beside = _entries(ct.parent)
+    beside = _entries(_home(ct))
     folders = [each for each in beside if each.name.casefold() in _MASK_FOLDERS and each.is_dir()]
-    masks = [mask for folder in folders for mask in _entries(folder) if _is_volume(mask)]
-    maps = [each for each in beside if each != ct and _is_volume(each) and _is_label_map(each)]
-    tables = [each for each in beside if each.name.casefold() in (RECORD, "labels.csv", "labels.json")]
+    masks = [mask for folder in folders for mask in _entries(folder) if _is_mask(mask)]
+    maps = _structure_sets_among(ct) if ct.is_dir() else []
+    if ct != _home(ct):
+        maps += [each for each in beside if each != ct and _is_label_map(each)]
+    tables = [each for each in beside if each.name.casefold() in _TABLES]
     return masks + maps + tables
 
 
 def describe(ct: Path, phase: str | None) -> ImageRef:
     """`phase` is the user's, for a scan whose record and header name none."""
     files = companions(ct)
-    tables = {each.name.casefold(): each for each in files if not _is_volume(each)}
+    tables = {each.name.casefold(): each for each in files if each.name.casefold() in _TABLES}
     masks: dict[str, str | MaskRef] = {}
-    for file in filter(_is_volume, files):
-        if file.parent != ct.parent and not _is_label_map(file):
-            masks[file_stem(file)] = str(file)
+    for file in files:
+        if file in tables.values():
+            continue
+        if file.parent != _home(ct) and _is_one_structure(file):
+            masks[_stem(file)] = str(file)
             continue
         taken = set(map(target_of, masks))
         names = _label_names(file, tables.get("labels.csv") or tables.get("labels.json"))
@@ -158,10 +210,11 @@ def _label_names(label_map: Path, table: Path | None) -> dict[int, str]:
 
     Empty if nothing says. Datasets number the same organs differently, so no numbering is assumed.
     """
+    in_header = {each.label: each.name for each in named_segments(label_map)}
+    if in_header and not (table and reader_name(label_map) == "nifti"):  # A table knows nothing of layers.
+        return in_header
     if table:
         return _label_table(table)
-    if in_header := _HEADER_LABEL.findall(_nifti_start(label_map)):
-        return {int(label): name.decode(errors="replace") for label, name in in_header}
     with explained(label_map):
         is_named_total = file_stem(label_map).casefold() == "total"
         if not is_named_total and read_plain(label_map).pixels.max() not in _RIGHT_RIBS:
@@ -231,4 +284,4 @@ def _nifti_start(path: Path) -> bytes:
         return b""
     with explained(path), path.open("rb") as plain:
         is_compressed = plain.peek(2)[:2] == b"\x1f\x8b"
-        return (igzip.open(plain) if is_compressed else plain).read(1 << 16)
+        return (igzip.open(plain) if is_compressed else plain).read(348)

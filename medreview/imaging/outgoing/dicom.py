@@ -12,11 +12,13 @@ from pydicom.datadict import dictionary_VR
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.encaps import encapsulate, generate_frames
 from pydicom.pixels.utils import get_expected_length
+from pydicom.valuerep import format_number_as_ds
 
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg, jpeg_2000
 from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
 from medreview.imaging.readers.dicom_files import PIXEL_TAGS, free_text, read_datasets
+from medreview.imaging.readers.dicom_segments import contour_numbers, read_structure_set
 from medreview.imaging.readers.dicom_stacks import choose, stacks_of
 
 _NUMBER_VRS = {"US", "SS", "UL", "SL", "FL", "FD", "DS", "IS"}
@@ -26,6 +28,10 @@ _NUMBER = re.compile(r"[-+.\deE ]*")
 def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path, str | None, int]:
     """Returns the copy, the series' name in it, if it needs one, and how many others were left behind."""
     target = stem if source.is_dir() else stem.with_suffix(".dcm")
+    if structure_set := read_structure_set(source):
+        # With explicit VRs, a contour could not be over 64 kB.
+        header_copy(structure_set, uid.ImplicitVRLittleEndian, salt).save_as(target)
+        return target, None, 0
     datasets, _ = read_datasets(source)
     stacks = stacks_of(datasets)
     shown = choose(stacks, series).frames
@@ -48,11 +54,16 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
 
 
 def _copy_of(source: Dataset, syntax: uid.UID, salt: str) -> Dataset:
+    copy = header_copy(source, syntax, salt)
+    _add_pixels(copy, source, syntax)
+    return copy
+
+
+def header_copy(source: Dataset, syntax: uid.UID, salt: str) -> Dataset:
     copy = _listed(source, source, salt)
     copy.SpecificCharacterSet = "ISO_IR 192"
     for keyword in EMPTIED:
         setattr(copy, keyword, "")
-    _add_pixels(copy, source, syntax)
     copy.preamble, copy.file_meta = bytes(128), FileMetaDataset()
     copy.file_meta.FileMetaInformationGroupLength = 0  # Counted as it is written.
     copy.file_meta.FileMetaInformationVersion = b"\0\1"
@@ -79,8 +90,11 @@ def _listed(item: Dataset, file: Dataset, salt: str) -> Dataset:
             setattr(copy, keyword, str(item[keyword].value))
         elif keyword == "PatientOrientation":  # The main direction of each edge, which is what is shown.
             copy.PatientOrientation = [text[:1] for text in _texts(item[keyword])]
-        elif keyword == "SegmentLabel":  # As the lead sees it. The copy has no name by which to hide one.
-            copy.SegmentLabel = free_text(item.SegmentLabel, file)
+        elif keyword in ("SegmentLabel", "ROIName"):
+            # As the lead sees it. The copy has no name by which to hide one.
+            setattr(copy, keyword, free_text(item[keyword].value, file))
+        elif keyword == "ContourData":
+            copy.ContourData = [format_number_as_ds(number) for number in contour_numbers(item)]
     return copy
 
 

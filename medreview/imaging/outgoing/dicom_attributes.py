@@ -33,6 +33,9 @@ KEPT = _keywords(
 
     SegmentSequence SegmentNumber MaximumFractionalValue SegmentIdentificationSequence ReferencedSegmentNumber
     DerivationImageSequence SourceImageSequence ReferencedFrameNumber
+
+    StructureSetROISequence ROINumber ROIContourSequence ReferencedROINumber ROIDisplayColor ContourSequence
+    ContourImageSequence NumberOfContourPoints
     """
 )
 
@@ -41,7 +44,7 @@ TERMS = {
     keyword: frozenset(terms.split(","))
     for keyword, terms in {
         "Modality": "CT,MR,CR,DX,MG,US,PT,NM,XA,RF,RG,IO,PX,SEG,OT,SC,ES,XC,GM,SM,OP,OPT,OCT,IVUS,IVOCT,BMD,"
-        "DG,TG,RTIMAGE,RTDOSE",
+        "DG,TG,RTIMAGE,RTDOSE,RTSTRUCT",
         "ImageType": "ORIGINAL,DERIVED,MIXED,PRIMARY,SECONDARY,AXIAL,LOCALIZER,VOLUME,MOSAIC",
         "PhotometricInterpretation": "MONOCHROME1,MONOCHROME2,PALETTE COLOR,RGB,YBR_FULL,YBR_FULL_422,"
         "YBR_PARTIAL_420,YBR_PARTIAL_422,YBR_ICT,YBR_RCT",
@@ -56,12 +59,14 @@ TERMS = {
         "LossyImageCompression": "00,01",
         "SegmentationType": "BINARY,FRACTIONAL,LABELMAP",
         "SegmentationFractionalType": "PROBABILITY,OCCUPANCY",
+        "ContourGeometricType": "POINT,OPEN_PLANAR,OPEN_NONPLANAR,CLOSED_PLANAR,CLOSEDPLANAR_XOR",
     }.items()
 }
 
 # The same UID always gives the same new one, so that series and segmentations still hold together.
 NEW_UIDS = _keywords(
-    "StudyInstanceUID SeriesInstanceUID SOPInstanceUID FrameOfReferenceUID ReferencedSOPInstanceUID"
+    "StudyInstanceUID SeriesInstanceUID SOPInstanceUID FrameOfReferenceUID ReferencedSOPInstanceUID "
+    "ReferencedFrameOfReferenceUID"
 )
 STANDARD_UIDS = frozenset({"SOPClassUID", "ReferencedSOPClassUID"})  # Kept if the standard defines them.
 

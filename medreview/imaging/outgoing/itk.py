@@ -1,12 +1,15 @@
 """An NRRD or MetaImage file's voxels, with as much of a geometry as it states and no more."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import SimpleITK as sitk
 
 from medreview.imaging.image import ImageError
+from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.itk import read_volume
+from medreview.imaging.readers.segments import segments_in, slicer_fields
 
 _DATA_ELSEWHERE = re.compile(rb"(?im)^[ \t]*(?:element)?data ?file[ \t]*[=:][ \t]*(?:LIST|[^\n]*[/\\])")
 _NRRD_END = re.compile(rb"\r?\n\r?\n|\Z")
@@ -42,6 +45,9 @@ def write(source: Path, stem: Path) -> Path:
     if "space" not in stated:  # Steps along three axes, which are no longer those of the patient.
         lines = [b"space dimension: 3" if _field(line) == "space" else line for line in lines]
     lines = [line for line in lines if _is_stated(_field(line), stated)]
+    for number, segment in enumerate(segments_in(source)):
+        kept = replace(segment, name=kept_name(segment.name), tags="")
+        lines += [line.encode() for line in slicer_fields(number, kept)]
     target.write_bytes(b"\n".join(lines) + written[len(header) :])
     return target
 
@@ -49,9 +55,7 @@ def write(source: Path, stem: Path) -> Path:
 def _without_metadata(source: Path) -> sitk.Image:
     image = read_volume(source)
     for key in image.GetMetaDataKeys():
-        is_numbering = re.fullmatch(r"Segment\d+_(LabelValue|Layer)", key)
-        if not (is_numbering and image.GetMetaData(key).isdecimal()):
-            image.EraseMetaData(key)
+        image.EraseMetaData(key)
     return image
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from medreview.imaging.grid import Grid
 from medreview.imaging.image import ImageError
 from medreview.imaging.readers.dicom_files import Frame, frames_of, free_text, read_dataset
-from medreview.imaging.structure import Structure, placed
+from medreview.imaging.structure import Structure, joined, placed
 
 
 def read_segments(path: Path, target: Grid) -> tuple[list[Structure], list[str]] | None:
@@ -34,8 +34,8 @@ def read_segments(path: Path, target: Grid) -> tuple[list[Structure], list[str]]
                     parts.append(placed(part, grid, target))
         if None in parts:
             warnings.append(f"Mask {path.name}: {parts.count(None)} slices of {name} lie outside the image.")
-        if joined := _joined([part for part in parts if part]):
-            structures.append(joined)
+        if whole := joined(parts):
+            structures.append(whole)
     return structures, warnings
 
 
@@ -52,14 +52,3 @@ def _frame_grids(frames: list[Frame], target: Grid) -> list[Grid]:
     thickness = min([*np.diff(depths), *(abs(float(value)) for value in stated if value)], default=1.0)
     axes = np.c_[first.orientation.T * first.spacing, normal * thickness]
     return [Grid.from_first_centre((*first.size, 1), np.asarray(frame.position), axes) for frame in frames]
-
-
-def _joined(parts: list[Structure]) -> Structure | None:
-    if not parts:
-        return None
-    low = np.min([part.low for part in parts], axis=0)
-    voxels = np.zeros((np.max([part.high for part in parts], axis=0) - low)[::-1], bool)
-    for part in parts:
-        (i0, j0, k0), (i1, j1, k1) = part.low - low, part.high - low
-        voxels[k0:k1, j0:j1, i0:i1] |= part.voxels
-    return Structure.cropped(parts[0].name, parts[0].label, voxels, low)

@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 from medreview.domain.progress import Progress
-from medreview.domain.sample import ImageRef
+from medreview.domain.sample import ImageRef, MaskRef
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import WrittenCopy, write_copy
+from medreview.imaging.outgoing.segment_names import kept_name
+from medreview.imaging.readers.segments import label_named, named_segments
 from medreview.store.dataset import Dataset, is_there
 
 FOLDER = "images"
@@ -28,7 +30,8 @@ class ImageCopies:
             copy = own if path == image.path else self._copy(dataset.locate(path), None)
             return f"{FOLDER}/{copy.path.name}"
 
-        return image.with_paths(new_path).replace(series=own.series)
+        masks = {name: _with_label(dataset, image, name) for name in image.masks}
+        return image.replace(masks=masks).with_paths(new_path).replace(series=own.series)
 
     @property
     def problems(self) -> list[str]:
@@ -64,6 +67,16 @@ class ImageCopies:
         if copy.other_series and series is None:
             self._unnamed_series.append(file)
         return copy
+
+
+def _with_label(dataset: Dataset, image: ImageRef, name: str) -> str | MaskRef:
+    """A segment that a sample picks by a name which the copy drops must go by its label there."""
+    mask = image.mask(name)
+    if mask.label is None and kept_name(name) != name:
+        label = label_named(name, named_segments(Path(dataset.locate(mask.path))))
+        if label is not None:
+            return mask.replace(label=label)
+    return image.masks[name]
 
 
 def move_copies(written_in: Path, folder: Path) -> None:

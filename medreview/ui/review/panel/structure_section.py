@@ -126,7 +126,7 @@ class StructureSection(Section):
             tip = "\n".join([*said, _HOW_TO_USE])
             return MaskRow(structure.title, figures, None, is_shown, structure is view.chosen_lesion, tip=tip)
         tip = f"{name}\n{_HOW_TO_USE} Its square shows or hides it."
-        return MaskRow(name, figures, colour_of(structure.name), is_shown, tip=tip)
+        return MaskRow(name, figures, colour_of(structure.name, structure.colour), is_shown, tip=tip)
 
     def _measure(self) -> None:
         view = self._view
