@@ -24,6 +24,7 @@ PIXELS = np.arange(64 * 64).reshape(64, 64).astype(np.uint8)
 ROWS = map(str.split, Path(__file__).with_name("confidentiality_profile.txt").read_text().splitlines())
 ACTIONS = {int(tag, 16): action for action, *tags in ROWS if action != "#" for tag in tags}
 WITH_A_RULE_OF_THEIR_OWN = {*PIXEL_TAGS, "PatientOrientation", "SegmentLabel", "ContourData"}
+SIFTED_WORD_BY_WORD = {"ROIName"}
 AS_THEY_ARE = lists.KEPT | lists.TERMS.keys() | lists.STANDARD_UIDS | WITH_A_RULE_OF_THEIR_OWN
 
 
@@ -87,7 +88,7 @@ def test_whatever_a_reader_uses_is_on_a_list():
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             used.add(node.attr if isinstance(node, ast.Attribute) else getattr(node, "value", None))
     used = {name for name in used if name and name in keyword_dict and keyword_dict[name] >> 16 > 2}
-    assert used - AS_THEY_ARE - lists.NEW_UIDS - lists.EMPTIED == {"SeriesDescription"}
+    assert used - AS_THEY_ARE - lists.NEW_UIDS - lists.EMPTIED - SIFTED_WORD_BY_WORD == {"SeriesDescription"}
 
 
 def test_a_name_cannot_ride_in_a_listed_attribute(tmp_path):

@@ -121,6 +121,8 @@ def test_which_words_of_a_name_leave():
     for name in (
         *load_rules("ct")["totalsegmentator_labels"],
         "Segment_12",
+        "SpinalCord_PRV05",
+        "PTV_7000",
         "GTV-1",
         "Left lung (upper lobe)",
     ):
@@ -134,7 +136,7 @@ def test_holes_islands_and_several_contours_on_a_slice(tmp_path):
     keyhole = [(2, 2), (12, 2), (12, 12), (2, 12), (2, 2), (5, 5), (5, 9), (9, 9), (9, 5), (5, 5)]
     regions = {
         "ring Quillfeather": [in_phantom(rectangle(*each, k=4)) for each in nested],
-        "keyhole": [in_phantom(np.c_[keyhole, [20.5] * 10])],
+        "wall": [in_phantom(np.c_[keyhole, [20.5] * 10])],
         "isocentre": [in_phantom(np.array([[3.0, 3, 3]]))],
     }
     file = write_structure_set(tmp_path / "rs.dcm", regions)
@@ -143,7 +145,7 @@ def test_holes_islands_and_several_contours_on_a_slice(tmp_path):
         | box(8, 9, 4, 11, 13, 5)
         | box(30, 40, 4, 35, 44, 5)
     )
-    expected = {"ring …": ring, "keyhole": box(2, 2, 20, 12, 12, 21) & ~box(5, 5, 20, 9, 9, 21)}
+    expected = {"ring …": ring, "wall": box(2, 2, 20, 12, 12, 21) & ~box(5, 5, 20, 9, 9, 21)}
     assert_holds(file, expected)
     assert_holds(copy_of(file, tmp_path), expected)
     mask = read_mask(file, GRID, True)

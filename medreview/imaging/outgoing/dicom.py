@@ -17,6 +17,7 @@ from pydicom.valuerep import format_number_as_ds
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg, jpeg_2000
 from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
+from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.dicom_files import PIXEL_TAGS, free_text, read_datasets
 from medreview.imaging.readers.dicom_segments import contour_numbers, read_structure_set
 from medreview.imaging.readers.dicom_stacks import choose, stacks_of
@@ -90,9 +91,10 @@ def _listed(item: Dataset, file: Dataset, salt: str) -> Dataset:
             setattr(copy, keyword, str(item[keyword].value))
         elif keyword == "PatientOrientation":  # The main direction of each edge, which is what is shown.
             copy.PatientOrientation = [text[:1] for text in _texts(item[keyword])]
-        elif keyword in ("SegmentLabel", "ROIName"):
-            # As the lead sees it. The copy has no name by which to hide one.
-            setattr(copy, keyword, free_text(item[keyword].value, file))
+        elif keyword == "SegmentLabel":  # As the lead sees it. The copy has no name by which to hide one.
+            copy.SegmentLabel = free_text(item.SegmentLabel, file)
+        elif keyword == "ROIName":
+            copy.ROIName = kept_name(free_text(item.ROIName, file))
         elif keyword == "ContourData":
             copy.ContourData = [format_number_as_ds(number) for number in contour_numbers(item)]
     return copy

@@ -1,11 +1,14 @@
 """The words of a segment's name that a copy keeps.
 
 An NRRD or NIfTI header does not say who the patient is, so their name cannot be looked for and taken out.
+The names in an RT structure set often hold a doctor's.
 """
 
 import re
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(r"[A-Z][a-z]+(?=[A-Z])|[^\W\d_]+|\d+")  # SpinalCord is two.
+_NUMBER = re.compile(r"\d{1,3}|[3-8]\d\d0")  # A count, or a dose in cGy; never a year.
+_LETTERS = frozenset("abcilnprstvx")  # Sides, levels and numerals.
 _KNOWN = """
     left right lt rt bilateral upper middle lower superior inferior anterior posterior medial lateral proximal
     distal central peripheral inner outer internal external deep superficial main common small large whole
@@ -32,7 +35,9 @@ _KNOWN = """
     ureter urinary bladder urethra prostate seminal vesicle transition uterus cervix ovary spine spinal cord
     canal vertebra vertebrae vertebral column cervical thoracic lumbar sacrum disc intervertebral rib costal
     sternum clavicle clavicula scapula humerus radius ulna hip femur patella tibia fibula gluteus maximus
-    medius minimus autochthon iliopsoas psoas
+    medius minimus autochthon iliopsoas psoas cochlea pituitary lip oral brachial plexus bag couch surface
+    bolus ring boost high low mid prv gtvp gtvn ctvp ctvn ptvp ptvn gy mm ct mr mri pet flair adc dwi suv
+    ground glass ggo gray grey white enhancement unknown test overlap copy auto manual edited final
 """
 _KEPT = frozenset(_KNOWN.split())
 
@@ -47,8 +52,8 @@ def kept_name(name: str) -> str:
     def kept(found: re.Match[str]) -> str:
         word = found[0]
         if word.isdecimal():
-            return word if len(word) <= 3 and not may_hold_a_date else "…"
-        return word if _is_known(word) or (len(word) == 1 and word.isascii()) else "…"
+            return word if _NUMBER.fullmatch(word) and not may_hold_a_date else "…"
+        return word if _is_known(word) or word.casefold() in _LETTERS else "…"
 
     return re.sub(r"[^\w ().,+/…-]", " ", _WORD.sub(kept, name)).strip()
 
