@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import pi
 
 import numpy as np
-import SimpleITK as sitk
 
 from medreview.evidence.rules import Rules
 from medreview.imaging.grid import Array
@@ -68,6 +67,8 @@ class LesionMeasures:
 
 
 def measure_lesion(lesion: LesionSlice) -> LesionMeasures:
+    import SimpleITK as sitk  # The window imports this module, and would start later for it.
+
     mask = lesion.mask
     labels = sitk.GetArrayFromImage(sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype("u1")), True))
     sizes = np.bincount(labels[mask])[1:]

@@ -42,10 +42,12 @@ _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all
 class ReviewPage(QWidget):
     changed = Signal()  # Anything about the review, or which review it is.
 
-    def __init__(self, services: Services, cache: ImageCache, width: int) -> None:
-        super().__init__()
+    def __init__(self, services: Services, cache: ImageCache, parent: QWidget) -> None:
+        # Containers get their parents before their contents, since each move styles all within again.
+        super().__init__(parent)
+        self._splitter = splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)
         self._services = services
-        self._is_narrow = width < _ROOM_FOR_THE_QUEUE
+        self._is_narrow = self.window().width() < _ROOM_FOR_THE_QUEUE
         self.review: Review | None = None
         self._facets_of: ReaderWork | None = None
         self._bound: dict[str, Handler] = {}
@@ -72,9 +74,8 @@ class ReviewPage(QWidget):
         stack.setStretch(0, 1)
         self.sample_panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.sample_panel.setMinimumHeight(_LOWEST_QUESTIONS)
-        side = scrolling(stack)  # Only a very low window needs it, to keep the reasons in reach.
+        side = scrolling(stack, splitter)  # Only a very low window needs it, to keep the reasons in reach.
         side.verticalScrollBar().rangeChanged.connect(lambda _, end: side.verticalScrollBar().setValue(end))
-        self._splitter = splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         for widget, stretch in ((self.queue_panel, 0), (self.viewer, 1), (side, 0)):
             splitter.addWidget(widget)
             splitter.setStretchFactor(splitter.count() - 1, stretch)

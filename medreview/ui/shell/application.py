@@ -22,6 +22,7 @@ _PICTURE_SECONDS = 120
 def run(project: Path | None, demo: bool = False) -> int:
     headless = not _has_display()
     log_crashes()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, while the first scan is read.
     window = _open_window()
     if demo:
         window.when_ready(lambda commands: commands.open_demo())

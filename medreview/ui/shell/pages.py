@@ -41,7 +41,7 @@ class Pages(QObject):
     ) -> None:
         super().__init__()
         self._services, self._opened, self._stack, self._top_bar = services, opened, stack, top_bar
-        self.review = ReviewPage(services, cache, stack.window().width())
+        self.review = ReviewPage(services, cache, stack)
         stack.addWidget(self.review)
         self._curate: CuratePage | None = None
         self._models: ModelsPage | None = None

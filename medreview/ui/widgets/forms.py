@@ -82,11 +82,11 @@ class _Scrolling(QScrollArea):
         return super().event(event)
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+def scrolling(layout: QLayout, parent: QWidget | None = None) -> QScrollArea:
     """For what a small screen may have no room for."""
-    area, content = _Scrolling(widgetResizable=True), QWidget()
-    content.setLayout(layout)
+    area, content = _Scrolling(parent, widgetResizable=True), QWidget()
     area.setWidget(content)
+    content.setLayout(layout)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area

@@ -49,12 +49,22 @@ def icon(name: str, colour: str = theme.SECONDARY, checked_colour: str = theme.B
 
 
 def _drawn(name: str, colour: str, side: int) -> QPixmap:
+    pixmap = _shape(name, side).copy()
+    with QPainter(pixmap) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(0, 0, side, side, QColor(colour))
+    return pixmap
+
+
+@cache
+def _shape(name: str, side: int) -> QPixmap:
+    """Filling an outline is slow, so it is done once for all colours."""
     pixmap = QPixmap(side, side)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(side, side)
-        painter.fillPath(_outline(name), QColor(colour))
+        painter.fillPath(_outline(name), Qt.GlobalColor.white)
     return pixmap
 
 
