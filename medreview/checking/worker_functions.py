@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from medreview.domain.decision import MaskName
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import Edit, Item, MaskEdit, MaskPlace
@@ -13,7 +15,7 @@ from medreview.evidence.following.follower import follow
 from medreview.imaging.masks import Mask, read_mask
 from medreview.imaging.readers import read_image
 from medreview.imaging.stored_masks import content_digest, edit_of, structure_of
-from medreview.imaging.structure import placed
+from medreview.imaging.structure import Structure, placed
 
 
 def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
@@ -72,11 +74,18 @@ def edit_in(file: Path, item: Item) -> MaskEdit:
     if place.label is None or place.label in labels or not labels:
         return edit_of(*mask.named(item.name, place.label))
     original = read_mask(Path(place.path), image.grid, image.located)
-    others = {each.label: edit_of(each) for each in original.structures if each.label != place.label}
-    if any(others.get(each.label) == edit_of(each) for each in mask.structures):
+    others = {each.label: each for each in original.structures if each.label != place.label}
+    kept = [(each, others[each.label]) for each in mask.structures if each.label in others]
+    if any(edit_of(new) == edit_of(old) for new, old in kept):
         return edit_of()  # It is the whole label map, with this label rubbed out.
-    if len(labels) > 1:
+    if len(labels) > 1 or any(_dice(new, old) > 0.5 for new, old in kept):
         raise MedReviewError(
-            f"{file.name} has several labels, and not label {place.label}. Save “{item.name}” alone in it."
+            f"{file.name} holds other structures, and not label {place.label}. Save “{item.name}” alone in it."
         )
     return edit_of(*mask.structures)
+
+
+def _dice(first: Structure, second: Structure) -> float:
+    either = np.unpackbits(np.frombuffer(edit_of(first, second).packed(), np.uint8)).sum()
+    total = first.voxels.sum() + second.voxels.sum()
+    return float(2 * (total - int(either)) / total)

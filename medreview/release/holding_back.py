@@ -13,6 +13,7 @@ from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
 from medreview.domain.flag import AUDIT, CORRECTIONS, Severity
 from medreview.domain.outcome import (
+    BY_EVIDENCE,
     BY_READ,
     NOT_REVIEWED,
     UNSEEN,
@@ -51,6 +52,7 @@ WRONG_MASK = "it rests on a mask that a reader marked wrong"
 UNNAMED_MASK = "a reader marked one of its masks wrong, and did not say which"
 REFUTED_TWIN = "a reader found the same question and answer wrong in another sample"
 FAULTY_TWIN = "a reader found a fault in an identical sample"
+OPEN_TWIN = "an identical sample was read, and has not been passed"
 CONFLICTING = "the same question on the same images has a different answer in another sample"
 REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
@@ -167,6 +169,7 @@ class _Findings:
         }
         for group in repeated_questions(self._project, wanted, reworded, progress):
             yield from self._twins(group)
+            yield from self._twins_of_open_reads(group)
             yield from self._conflicting(group)
         yield from self._with_audit_errors()
 
@@ -248,6 +251,15 @@ class _Findings:
                 yield each.number, REFUTED_TWIN
             elif _with_evidence(sample) in faulty:
                 yield each.number, FAULTY_TWIN
+
+    def _twins_of_open_reads(self, group: list[StoredSample]) -> _Reasons:
+        """Reads come before evidence, also for a twin that was not given their verdict."""
+        read = (each for each in group if each.number in self.outcomes and self._standing(each.number))
+        unpassed = {twin_key(each.sample) for each in read if each.number not in self.passed}
+        for each in group if unpassed else ():
+            is_by_evidence = self.outcomes.get(each.number, NOT_REVIEWED).verified_by == BY_EVIDENCE
+            if is_by_evidence and twin_key(self._as_exported(each)) in unpassed:
+                yield each.number, OPEN_TWIN
 
     def _conflicting(self, group: list[StoredSample]) -> _Reasons:
         """An answer that was passed stands against one that was not, and a read against evidence."""

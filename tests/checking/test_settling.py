@@ -15,7 +15,7 @@ from medreview.checking.tables import take_table
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision, ItemVerdict
 from medreview.domain.outcome import Rule
-from medreview.domain.verdict import Reason
+from medreview.domain.verdict import Reason, Verdict
 from medreview.importing.job import import_files
 from medreview.release.freezing import release
 from medreview.release.wrong_masks import without_own_mends
@@ -207,6 +207,17 @@ def test_evidence_does_not_pass_a_question_with_another_fault(study):
     assert study.export().keys() == {"colon", "alike", "liver"}
     audit(study.project)
     assert study.export().keys() == {"colon", "liver"}
+
+
+def test_evidence_does_not_pass_the_twin_of_a_question_that_a_reader_could_not_settle(study):
+    study.read("colon", Verdict.UNCERTAIN)
+    (study.folder / "more.jsonl").write_text(
+        json.dumps(study.stored("colon").sample.to_record() | {"id": "twin"})
+    )
+    import_files(study.project.path, [study.folder / "more.jsonl"])
+    study.approve("colon_lesion")
+    assert study.export() == {}
+    assert study.report.held_back == {"an identical sample was read, and has not been passed": 1}
 
 
 def test_a_release_needs_no_read(study):
