@@ -80,7 +80,7 @@ def edit_in(file: Path, item: Item) -> MaskEdit:
         return edit_of()  # It is the whole label map, with this label rubbed out.
     if len(labels) > 1 or any(_dice(new, old) > 0.5 for new, old in kept):
         raise MedReviewError(
-            f"{file.name} holds other structures, and not label {place.label}. Save “{item.name}” alone in it."
+            f"{file.name} holds other masks, and not label {place.label}. Save “{item.name}” alone in it."
         )
     return edit_of(*mask.structures)
 
