@@ -47,6 +47,13 @@ class Plane:
         self.normal = grid.normal(self.axis)
         self.slices = grid.size[self.axis]
 
+    def __eq__(self, other: object) -> bool:
+        """All else follows from these two."""
+        return isinstance(other, Plane) and self.grid is other.grid and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash((id(self.grid), self.name))
+
     def slice_at(self, lps: ArrayLike) -> int:
         return int(self.grid.nearest_index(self.grid.to_voxel(lps))[self.axis])
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from medreview.domain.decision import MaskName
 from medreview.domain.evidence import Item, MaskPlace, digest_of
 from medreview.domain.sample import ImageRef
-from medreview.evidence.following.needed_masks import masks_needed
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.samples import StoredSample
@@ -53,6 +52,8 @@ class ItemIndex:
 
     def listed(self, scans: Iterable[ScanKey]) -> list[ListedItem]:
         """Those that settle most come first."""
+        from medreview.evidence.following.needed_masks import masks_needed  # The window starts without it.
+
         items = {item.id: item for scan in scans for item in self.items_on(scan).values()}
         resting: dict[str, list[int]] = defaultdict(list)
         for scan in self.scans_with(items.values()):

@@ -113,7 +113,7 @@ class Witness:
                 pixels = (
                     np.frombuffer(part.constBits(), np.uint32).reshape(part.height(), part.width()).copy()
                 )
-                panes.append((pixels, pane._picture._shown.recipe))
+                panes.append((pixels, pane.picture._shown.recipe))
         question = page.sample_panel.question.text.label
         is_plain = question.textFormat() == Qt.TextFormat.PlainText
         title = page.sample_panel.title

@@ -202,6 +202,7 @@ class ReviewPage(QWidget):
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
             review.queue.read_next_case()
+            self.viewer.coming_case.expect(review.coming_case())
 
     def _handlers(self, review: Review) -> dict[str, Handler]:
         return {

@@ -35,7 +35,7 @@ class Pane(QWidget):
         self.caption = ""
         self.is_painted = False  # With this sample's image, or with the reason why there is none.
         self.gesture: Gesture | None = None
-        self._picture = PanePicture(self)
+        self.picture = PanePicture(self)
         self._wheel = 0
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -77,7 +77,7 @@ class Pane(QWidget):
     def clear(self) -> None:
         self.content = self.gesture = None
         self.is_painted = False
-        self._picture.clear()
+        self.picture.clear()
         self.update()
 
     def refresh(self) -> None:
@@ -102,7 +102,7 @@ class Pane(QWidget):
                 pane_text.draw_absence(painter, self.rect(), title_of(viewing, view.index), view.problem)
             else:
                 snapshot = self.snapshot()
-                self._picture.draw(painter, self.content, snapshot.image_area, self.is_small)
+                self.picture.draw(painter, self.content, snapshot.image_area, self.is_small)
                 if self._state.display.overlays:
                     pane_marks.draw(painter, snapshot, viewing, self._state.measuring)
                 pane_text.draw(painter, snapshot, viewing)

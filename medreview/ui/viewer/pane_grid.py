@@ -13,6 +13,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.main_thread import MainThread
 from medreview.viewing.hanging import Hanging, hang, kind_of, layout_of
 from medreview.viewing.layouts import CaseKind
+from medreview.viewing.panes import Viewing
 
 _SHEET_SHARE, _WIDEST_SHEET = 0.26, 300
 
@@ -53,11 +54,10 @@ class PaneGrid(QWidget):
             pane.abandon_gesture()
 
     def arrange(self) -> None:
-        viewing, before, sheet_width = self._state.viewing, self._hanging, self._sheet_width()
-        self._hanging = Hanging()
+        viewing, before = self._state.viewing, self._hanging
+        self._hanging, sheet_width = Hanging(), self._sheet_width(viewing)
         if viewing:
-            layout = layout_of(viewing, self._state.layouts)
-            self._hanging = hang(viewing, layout, self.width() - sheet_width, self.height(), slice_bar.WIDTH)
+            self._hanging = self.hanging_of(viewing)
             viewing.hang_at(self._hanging.rects, self._hanging.small)
         if self._hanging != before:
             self.abandon_gestures()
@@ -68,6 +68,10 @@ class PaneGrid(QWidget):
         self.contact_sheet.setVisible(sheet_width > 0)
         shown = {pane.spec.image for pane in self.panes}
         self.contact_sheet.show_images(viewing.views if viewing and sheet_width else [], shown)
+
+    def hanging_of(self, viewing: Viewing) -> Hanging:
+        layout, width = layout_of(viewing, self._state.layouts), self.width() - self._sheet_width(viewing)
+        return hang(viewing, layout, width, self.height(), slice_bar.WIDTH)
 
     def refresh(self) -> None:
         for pane in self.panes:
@@ -96,8 +100,7 @@ class PaneGrid(QWidget):
         if not self.panes:
             self.pane_painted()
 
-    def _sheet_width(self) -> int:
-        viewing = self._state.viewing
+    def _sheet_width(self, viewing: Viewing | None) -> int:
         if viewing is None or viewing.enlarged or kind_of(viewing) is not CaseKind.MANY:
             return 0
         if layout_of(viewing, self._state.layouts).shows_rest:
@@ -113,6 +116,7 @@ class PaneGrid(QWidget):
             self._pool.append(pane)
         for pane in self.panes[len(flat) :]:
             pane.clear()
+            pane.picture.forget_coming()
             pane.hide()
         self.panes = self._pool[: len(flat)]
         large = [spec for spec in flat if spec not in small]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, QPoint, QRect, QTimer
+from PySide6.QtCore import QObject, QPoint, QRect, QSize, QTimer
 from PySide6.QtGui import QImage, QPainter
 
 from medreview.imaging.image import Image
@@ -22,6 +22,15 @@ class _Recipe:
     size: tuple[int, int]
     ratio: float
     naming: Naming | None  # A small pane has no room for plates.
+
+    @classmethod
+    def of(cls, content: PaneContent, area: QSize, ratio: float, is_small: bool) -> "_Recipe":
+        size = max(round(area.width() * ratio), 1), max(round(area.height() * ratio), 1)
+        look = replace(content.look, pixel_ratio=ratio)
+        naming = None if is_small else Naming.of(content.source)
+        return cls(
+            content.image, content.plane, content.slice_index, content.viewport, look, size, ratio, naming
+        )
 
 
 class _Buffer:
@@ -44,30 +53,36 @@ class _Buffer:
             self.plates = plates_of(overlays, pane, recipe.slice_index, recipe.naming, recipe.ratio)
         self.recipe = recipe
 
+    def forget(self) -> None:
+        self.recipe = None
+        self.renderer.forget()
+
 
 class PanePicture(QObject):
-    """While the reader scrolls, the next slice is rendered in the pause after each step."""
+    """While the reader scrolls, the next slice is rendered in the pause after each step.
+
+    A picture that was rendered ahead shows only if its recipe is the very one that is asked for.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._shown, self._spare = _Buffer(), _Buffer()
+        self._shown, self._spare, self._coming = _Buffer(), _Buffer(), _Buffer()
         self._expected: _Recipe | None = None
         self._pause = QTimer(self, singleShot=True, interval=2)
         self._pause.timeout.connect(self._look_ahead)
 
     def draw(self, painter: QPainter, content: PaneContent, area: QRect, is_small: bool) -> None:
         ratio = painter.device().devicePixelRatioF()
-        size = max(round(area.width() * ratio), 1), max(round(area.height() * ratio), 1)
-        look = replace(content.look, pixel_ratio=ratio)
-        naming = None if is_small else Naming.of(content.source)
-        self._bring_up(
-            _Recipe(
-                content.image, content.plane, content.slice_index, content.viewport, look, size, ratio, naming
-            )
-        )
+        self._bring_up(_Recipe.of(content, area.size(), ratio, is_small))
         painter.drawImage(area.topLeft(), self._shown.picture)
         for place, plate in self._shown.plates:
             painter.drawImage(place, plate)
+
+    def prepare(self, content: PaneContent, area: QSize, ratio: float, is_small: bool) -> None:
+        """Renders what the coming case would show here. It outlasts `clear`."""
+        recipe = _Recipe.of(content, area, ratio, is_small)
+        if recipe != self._coming.recipe:
+            self._coming.render(recipe)
 
     def _bring_up(self, recipe: _Recipe) -> None:
         before = self._shown.recipe
@@ -75,6 +90,9 @@ class PanePicture(QObject):
             return
         if recipe == self._spare.recipe:
             self._shown, self._spare = self._spare, self._shown
+        elif recipe == self._coming.recipe:
+            self._shown, self._coming = self._coming, self._shown
+            self._coming.forget()
         else:
             self._shown.render(recipe)
         self._expected = None
@@ -84,9 +102,12 @@ class PanePicture(QObject):
 
     def clear(self) -> None:
         self._expected = None
-        for buffer in (self._shown, self._spare):
-            buffer.recipe = None
-            buffer.renderer.forget()
+        self._shown.forget()
+        self._spare.forget()
+
+    def forget_coming(self) -> None:
+        """So that the cache can free its image."""
+        self._coming.forget()
 
     def _look_ahead(self) -> None:
         if (recipe := self._expected) and 0 <= recipe.slice_index < recipe.plane.slices:

@@ -1,0 +1,53 @@
+"""The coming case's pictures are rendered ahead, and show only where they are the right ones."""
+
+import shutil
+
+import numpy as np
+import pytest
+from small_projects import phantom_record, picture_records, write_project
+from window_driver import pixels_of, wait_until
+
+from medreview.imaging.rendering import PaneRenderer
+
+
+@pytest.fixture
+def rendered(monkeypatch):
+    """The image of each rendering."""
+    images, render = [], PaneRenderer.render
+
+    def noted(renderer, image, *rest):
+        images.append(image)
+        return render(renderer, image, *rest)
+
+    monkeypatch.setattr(PaneRenderer, "render", noted)
+    return images
+
+
+def wait_for_those_ahead(app, rendered):
+    shown = app.panes[0].content.image
+    wait_until(lambda: sum(image is not shown for image in rendered) >= len(app.panes))
+    rendered.clear()
+
+
+def test_the_next_case_opens_with_no_rendering_and_looks_as_it_would_with(open_window, tmp_path, rendered):
+    first = phantom_record(tmp_path)
+    shutil.copy(tmp_path / "ct.nii.gz", tmp_path / "b.nii.gz")
+    records = [first, first | {"id": "b", "images": [first["images"][0] | {"path": "b.nii.gz"}]}]
+    app = open_window(write_project(tmp_path, records))
+    wait_for_those_ahead(app, rendered)
+    app.press("Y")
+    ahead = [pixels_of(pane) for pane in app.panes]
+    assert (app.sample_id, len(ahead), rendered) == ("b", 3, [])
+    for pane, pixels in zip(app.panes, ahead, strict=True):
+        pane.picture.clear()
+        assert np.array_equal(pixels_of(pane), pixels)
+    assert len(rendered) == 3
+
+
+def test_a_reader_who_goes_elsewhere_sees_that_case(open_window, tmp_path, rendered):
+    app = open_window(write_project(tmp_path, picture_records(tmp_path)))
+    wait_for_those_ahead(app, rendered)
+    app.review.go_to(2)
+    app.settle()
+    pane = app.panes[0]
+    assert pixels_of(pane)[pane.height() // 2, pane.width() // 2, 0] == 3 * 40
