@@ -12,6 +12,7 @@ from medreview.domain.evidence import Edit, Item, MaskEdit, MaskPlace
 from medreview.domain.followed import Followed
 from medreview.domain.sample import Sample
 from medreview.evidence.following.follower import follow
+from medreview.imaging.editors.taking_back import says_which_is, take_one
 from medreview.imaging.masks import Mask, read_mask
 from medreview.imaging.readers import read_image
 from medreview.imaging.stored_masks import content_digest, edit_of, structure_of
@@ -64,16 +65,18 @@ def edit_in(file: Path, item: Item) -> MaskEdit:
     place = item.place
     assert isinstance(place, MaskPlace)
     image = read_image(Path(place.image), place.series)
+    if says_which_is(file, item.name):
+        return edit_of(take_one(file, image, item.name))
     mask = read_mask(file, image.grid, image.located)
     if mask.lies_outside:
         raise MedReviewError(f"{file.name} lies outside its scan, in whole or in part. Is it another scan's?")
-    named = [each for each in mask.structures if each.name.casefold() == item.name.casefold()]
-    if named:
-        return edit_of(*named)
     labels = {each.label for each in mask.structures}
+    original = read_mask(Path(place.path), image.grid, image.located)
+    known = {each.label for each in original.structures}
+    if place.label is None and len(labels) > 1 and not labels <= known:  # It would take in other masks.
+        raise MedReviewError(f"{file.name} has several labels. Save “{item.name}” alone in it.")
     if place.label is None or place.label in labels or not labels:
         return edit_of(*mask.named(item.name, place.label))
-    original = read_mask(Path(place.path), image.grid, image.located)
     others = {each.label: each for each in original.structures if each.label != place.label}
     kept = [(each, others[each.label]) for each in mask.structures if each.label in others]
     if any(edit_of(new) == edit_of(old) for new, old in kept):

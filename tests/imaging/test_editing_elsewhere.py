@@ -186,3 +186,11 @@ def test_a_colour_picture(tmp_path, editor):
     file = write_for_editor(editor, image, masks, tmp_path).masks
     edit(file, paint(HALF[8:9], 0))
     assert_changes(file, image, {"liver": (LIVER & ~HALF)[8:9]}, masks)
+
+
+@pytest.mark.parametrize("editor", Editor)
+def test_one_mask_saved_into_the_folder_is_not_taken_for_its_first_label(tmp_path, image, editor):
+    file = phantom.write_nifti(write_for_editor(editor, image, MASKS, tmp_path).folder / "a.nii", mask=True)
+    assert np.array_equal(whole(take_one(file, image, "spleen")), phantom.mask_voxels())
+    with pytest.raises(MedReviewError, match="Nothing says which mask"):
+        take_back(file, image, MASKS)

@@ -13,6 +13,7 @@ ScanMasks = Mapping[str, Structure | None]  # By the samples' names for them. No
 
 # The masks as they went out. It tells the editor's changes from those made here since, and keeps overlaps.
 AS_WRITTEN = ".as-written.seg.nrrd"
+LABEL_IMAGE = "masks.nii.gz"
 DESCRIPTIONS = "label descriptions.txt"
 SCAN_TAG = "MedReview.Scan:"
 

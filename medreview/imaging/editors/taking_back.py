@@ -10,6 +10,7 @@ from medreview.imaging.editors import itk_snap
 from medreview.imaging.editors.scan_masks import (
     AS_WRITTEN,
     DESCRIPTIONS,
+    LABEL_IMAGE,
     SCAN_TAG,
     ScanMasks,
     editor_grid,
@@ -20,7 +21,7 @@ from medreview.imaging.grid import Grid, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.masks import Mask, read_as_drawn, read_mask
 from medreview.imaging.readers import explained, reader_name
-from medreview.imaging.readers.segments import Segment, label_named, segments_in
+from medreview.imaging.readers.segments import Segment, label_named, named_segments, segments_in
 from medreview.imaging.structure import Structure, joined, placed
 
 _ASTRAY = 0.05  # Voxels.
@@ -58,6 +59,13 @@ def take_back(file: Path, image: Image, masks: ScanMasks) -> TakenBack:
     return TakenBack(named, mask.warnings + notes)
 
 
+def says_which_is(file: Path, name: str) -> bool:
+    """Whether `take_one` is the way to read it: it names that mask, or was written for an editor."""
+    segments = named_segments(file)
+    is_ours = file.with_name(AS_WRITTEN).is_file() or any(SCAN_TAG in each.tags for each in segments)
+    return is_ours or label_named(name, segments) is not None
+
+
 def take_one(file: Path, image: Image, name: str) -> Structure | None:
     """One mask, from a file that holds it alone, or among others under its name."""
     mask = _on_the_scan(file, image)
@@ -70,8 +78,6 @@ def take_one(file: Path, image: Image, name: str) -> Structure | None:
         label = label_named(name, mask.segments)
         if label is not None:
             return joined(mask.named(name, label))
-        if len(mask.segments) == 1 and not written:
-            return joined(mask.structures)
     elif name in written:
         return _by_name(file, image, mask, written, list(written))[name]
     raise MedReviewError(f"{file.name} needs exactly one segment named {name}.")
@@ -139,6 +145,9 @@ def _as_written(file: Path, image: Image, edited: Mask) -> ScanMasks:
     record = file.with_name(AS_WRITTEN)
     if not record.is_file():
         return {}
+    is_label_image = file.name == LABEL_IMAGE or len(edited.structures) > 1
+    if not edited.segments and not (is_label_image and file.with_name(DESCRIPTIONS).is_file()):
+        return {}  # Something else that was saved there, whose numbers are not ours.
     with explained(record):
         mask, _ = read_as_drawn(record)
     if all(each.tags == scan_tag(image) for each in mask.segments[:1]):
@@ -172,6 +181,10 @@ def _by_name(file: Path, image: Image, mask: Mask, written: ScanMasks, names: li
             f"{file.name} holds {', '.join(unknown)}, which this scan has no mask for. {advice}"
         )
     if written and not mask.segments:
+        if written.keys() - edited.keys():
+            raise MedReviewError(
+                f"“{DESCRIPTIONS}” beside {file.name} has lost or renamed some of the masks."
+            )
         return itk_snap.with_overlaps(edited, written, image.grid)
     return edited
 
@@ -179,15 +192,14 @@ def _by_name(file: Path, image: Image, mask: Mask, written: ScanMasks, names: li
 def _described(file: Path, mask: Mask, written: ScanMasks, names: list[str]) -> list[Segment]:
     """The names of a plain label image's numbers."""
     if written:
-        table = file.with_name(DESCRIPTIONS)
         with explained(file):
-            described = itk_snap.described_names(table) if table.is_file() else {}
-        numbered = dict(enumerate(written, 1))
-        return [Segment(label, name) for label, name in (numbered | described).items()]
+            described = itk_snap.described_names(file.with_name(DESCRIPTIONS))
+        return [Segment(label, name) for label, name in described.items()]
     if len(names) == 1 and len(mask.structures) <= 1:
         return [Segment(mask.structures[0].label if mask.structures else 1, names[0])]
     raise MedReviewError(
-        f"Nothing says which mask each label of {file.name} is. Save it in the folder that MedReview wrote."
+        f"Nothing says which mask each label of {file.name} is. Save it over the {LABEL_IMAGE} that "
+        "MedReview wrote."
     )
 
 

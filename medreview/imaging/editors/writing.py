@@ -10,7 +10,14 @@ import numpy as np
 
 from medreview.domain.errors import MedReviewError, disk_errors_explained
 from medreview.imaging.editors import itk_snap, slicer
-from medreview.imaging.editors.scan_masks import AS_WRITTEN, DESCRIPTIONS, ScanMasks, editor_grid, scan_tag
+from medreview.imaging.editors.scan_masks import (
+    AS_WRITTEN,
+    DESCRIPTIONS,
+    LABEL_IMAGE,
+    ScanMasks,
+    editor_grid,
+    scan_tag,
+)
 from medreview.imaging.image import Image
 from medreview.imaging.outgoing.edited_mask import nifti_bytes
 
@@ -57,12 +64,12 @@ def _write(editor: Editor, image: Image, masks: ScanMasks, folder: Path) -> Writ
         shutil.copyfile(folder / AS_WRITTEN, file)
         notes = [f"Drop {scan.name} and {file.name} on 3D Slicer, edit, and save the segmentation there."]
     else:
-        file = folder / "masks.nii.gz"
+        file = folder / LABEL_IMAGE
         file.write_bytes(nifti_bytes(itk_snap.label_image(masks, grid), grid, located=True))
         (folder / DESCRIPTIONS).write_text(itk_snap.descriptions(masks), encoding="utf-8")
         notes = [
             f"In ITK-SNAP, open {scan.name} as the main image and {file.name} as its segmentation, and "
-            f"import “{DESCRIPTIONS}”. Edit, and save the segmentation in the same folder."
+            f"import “{DESCRIPTIONS}”. Edit, and save the segmentation under the same name."
         ]
         if any(one.voxels_shared_with(other) for one, other in combinations(filter(None, masks.values()), 2)):
             notes.append(

@@ -68,6 +68,7 @@ def segmentation_bytes(voxels: Array, name: str, source: Path, series: str | Non
     for keyword in ("InstanceCreationDate", "InstanceCreationTime", "ContributingEquipmentSequence"):
         segmentation.pop(keyword, None)
     segmentation.ContentDate, segmentation.ContentTime = _NO_DATE, "000000"
+    segmentation.ContentCreatorName = ""
     written = BytesIO()
     segmentation.save_as(written)
     return written.getvalue()
