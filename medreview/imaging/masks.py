@@ -8,7 +8,8 @@ import numpy as np
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image, ImageError
 from medreview.imaging.readers import explained, read_plain, reader_name
-from medreview.imaging.readers.segments import LAYER_STEP, Segment, label_named, segments_in
+from medreview.imaging.readers.segments import segments_in
+from medreview.imaging.segment import LAYER_STEP, Segment, label_named
 from medreview.imaging.structure import Structure, crop, placed
 
 MAX_LABELS = 2000

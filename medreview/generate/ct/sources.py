@@ -16,7 +16,8 @@ from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import phase_of, target_of
 from medreview.evidence.rules import load_rules
 from medreview.imaging.readers import explained, file_stem, read_plain, reader_name
-from medreview.imaging.readers.segments import label_named, named_segments
+from medreview.imaging.readers.segments import named_segments
+from medreview.imaging.segment import label_named
 
 RECORD = "scan.json"
 _TABLES = (RECORD, "labels.csv", "labels.json")

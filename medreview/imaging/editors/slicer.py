@@ -8,7 +8,8 @@ from isal import igzip
 from medreview.imaging.colours import colour_of
 from medreview.imaging.editors.scan_masks import ScanMasks
 from medreview.imaging.grid import Array, Grid
-from medreview.imaging.readers.segments import LAYER_STEP, Segment, slicer_fields
+from medreview.imaging.readers.segments import slicer_fields
+from medreview.imaging.segment import LAYER_STEP, Segment
 from medreview.imaging.structure import Structure
 
 _MOST_IN_A_LAYER = 255

@@ -21,7 +21,8 @@ from medreview.imaging.grid import Grid, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.masks import Mask, read_as_drawn, read_mask
 from medreview.imaging.readers import explained, reader_name
-from medreview.imaging.readers.segments import Segment, label_named, named_segments, segments_in
+from medreview.imaging.readers.segments import named_segments, segments_in
+from medreview.imaging.segment import Segment, label_named
 from medreview.imaging.structure import Structure, joined, placed
 
 _ASTRAY = 0.05  # Voxels.

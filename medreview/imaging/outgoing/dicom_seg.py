@@ -67,8 +67,7 @@ def segmentation_bytes(voxels: Array, name: str, source: Path, series: str | Non
             element.value = new_uid("dimensions")
     for keyword in ("InstanceCreationDate", "InstanceCreationTime", "ContributingEquipmentSequence"):
         segmentation.pop(keyword, None)
-    segmentation.ContentDate, segmentation.ContentTime = _NO_DATE, "000000"
-    segmentation.ContentCreatorName = ""
+    segmentation.update({"ContentDate": _NO_DATE, "ContentTime": "000000", "ContentCreatorName": ""})
     written = BytesIO()
     segmentation.save_as(written)
     return written.getvalue()

@@ -8,7 +8,8 @@ from pathlib import Path
 from medreview.imaging.image import ImageError, check_size
 from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.nifti import open_nifti, read_header
-from medreview.imaging.readers.segments import colour_fractions, segments_in
+from medreview.imaging.readers.segments import segments_in
+from medreview.imaging.segment import colour_fractions
 
 _FIELDS = (
     *("dim", "datatype", "bitpix", "intent_code", "scl_slope", "scl_inter", "cal_min", "cal_max"),

@@ -6,7 +6,7 @@ import pydicom
 from pydicom.misc import is_dicom
 
 from medreview.imaging.readers.dicom_files import free_text
-from medreview.imaging.readers.segments import Segment, packed_colour
+from medreview.imaging.segment import Segment, packed_colour
 
 CLOSED = ("CLOSED_PLANAR", "CLOSEDPLANAR_XOR")  # The other kinds of contour are points and lines.
 

@@ -2,34 +2,18 @@
 
 import html
 import re
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
 from medreview.imaging.image import ImageError
 from medreview.imaging.readers import explained, reader_name
+from medreview.imaging.segment import LAYER_STEP, Segment, colour_fractions, packed_colour
 
-LAYER_STEP = 1000  # Slicer's layers reuse each other's values, so each layer's labels start this much higher.
 _LONGEST_HEADER = 1 << 22
 _SLICER_FIELD = re.compile(r"Segment(\d{1,6})_(\w+):=(.*)")
 _NIFTI_LABEL = re.compile(r"<Label\s([^<>]{1,300})>\s*(?:<!\[CDATA\[(.{1,200}?)\]\]>|([^<>]{1,200}))")
 _XML_ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
-
-
-@dataclass(frozen=True)
-class Segment:
-    label: int  # What a sample's `{path, label}` means it by.
-    name: str
-    colour: int | None = None  # 0xRRGGBB
-    layer: int = 0
-    tags: str = ""  # Slicer's, as `key:value|`.
-
-    @property
-    def value(self) -> int:
-        """Of its voxels, in its layer."""
-        return self.label - LAYER_STEP * self.layer
 
 
 def segments_in(path: Path) -> list[Segment]:
@@ -53,25 +37,6 @@ def named_segments(path: Path) -> list[Segment]:
     return []
 
 
-def label_named(name: str, segments: Iterable[Segment]) -> int | None:
-    """Of the one segment that has this name, whatever its capitals and separators."""
-    labels = [each.label for each in segments if _words(each.name) == _words(name)]
-    return labels[0] if len(labels) == 1 else None
-
-
-def packed_colour(parts: Iterable[object], full: float) -> int | None:
-    """From red, green and blue, each from 0 to `full`. None for anything else."""
-    try:
-        red, green, blue = (round(float(str(part)) * 255 / full) for part in parts)
-        return int.from_bytes([red, green, blue])
-    except (ValueError, OverflowError):
-        return None
-
-
-def colour_fractions(colour: int) -> list[str]:
-    return [f"{part / 255:.6g}" for part in colour.to_bytes(3)]
-
-
 def slicer_fields(number: int, segment: Segment) -> list[str]:
     """The lines of an NRRD header that are read as this segment."""
     fields = {
@@ -83,10 +48,6 @@ def slicer_fields(number: int, segment: Segment) -> list[str]:
         "Tags": segment.tags,
     }
     return [f"Segment{number}_{key}:={value}" for key, value in fields.items() if value]
-
-
-def _words(name: str) -> list[str]:
-    return name.casefold().replace("_", " ").split()
 
 
 def _slicer_segments(path: Path) -> list[Segment]:

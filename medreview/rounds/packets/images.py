@@ -9,7 +9,8 @@ from medreview.domain.sample import ImageRef, MaskRef
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import WrittenCopy, write_copy
 from medreview.imaging.outgoing.segment_names import kept_name
-from medreview.imaging.readers.segments import label_named, named_segments
+from medreview.imaging.readers.segments import named_segments
+from medreview.imaging.segment import label_named
 from medreview.store.dataset import Dataset, is_there
 
 FOLDER = "images"
