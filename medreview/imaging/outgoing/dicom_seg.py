@@ -67,7 +67,12 @@ def segmentation_bytes(voxels: Array, name: str, source: Path, series: str | Non
             element.value = new_uid("dimensions")
     for keyword in ("InstanceCreationDate", "InstanceCreationTime", "ContributingEquipmentSequence"):
         segmentation.pop(keyword, None)
-    segmentation.update({"ContentDate": _NO_DATE, "ContentTime": "000000", "ContentCreatorName": ""})
+    for keyword, value in {
+        "ContentDate": _NO_DATE,
+        "ContentTime": "000000",
+        "ContentCreatorName": "",
+    }.items():
+        setattr(segmentation, keyword, value)
     written = BytesIO()
     segmentation.save_as(written)
     return written.getvalue()
