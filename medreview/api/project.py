@@ -13,6 +13,7 @@ from medreview.api import tables
 from medreview.api.images import Image, read_image
 from medreview.audit.job import audit
 from medreview.audit.report import audit_record
+from medreview.checking.handing_out import hand_out
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.generate.generator import GenerateOptions
@@ -23,7 +24,7 @@ from medreview.release.exporting import export_test_set
 from medreview.release.freezing import release
 from medreview.release.manifest import given_settings
 from medreview.rounds.agreement.job import measure_agreement
-from medreview.rounds.assigning import Panellist, Plan, assign, practice_cases
+from medreview.rounds.assigning import Panellist, Plan, practice_cases
 from medreview.rounds.merging import merge_packets
 from medreview.scoring.runs.loading import LoadOptions, load_run
 from medreview.store import project as store
@@ -167,6 +168,8 @@ class Project:
         answer_first: bool = False,
         show_flags: bool = False,
         with_images: bool = False,
+        evidence: bool = False,
+        blind_share: float | None = None,
     ) -> dict[str, Any]:
         """Returns what `medreview assign --json` prints. A reader is NAME or NAME:ROLE:YEARS."""
         if stratify is not None:
@@ -183,8 +186,10 @@ class Project:
             instructions=instructions,
             answer_first=answer_first,
             show_flags=show_flags,
+            evidence=evidence,
+            blind_share=blind_share,
         )
-        return _as_printed(asdict(assign(self._project, plan, Path(folder), with_images)))
+        return _as_printed(asdict(hand_out(self._project, plan, Path(folder), with_images)))
 
     def merge(self, packets: Iterable[_Path]) -> dict[str, Any]:
         """Returns what `medreview merge --json` prints."""

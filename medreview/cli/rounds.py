@@ -54,7 +54,14 @@ def _readers(text: str) -> list["Panellist"]:
         "--readers", type=_readers, required=True, metavar="A,B,C", help="each as NAME or NAME:ROLE:YEARS"
     ),
     argument("--out", type=Path, required=True, metavar="DIR"),
-    number("--size", "draw so many samples at random (default: all)"),
+    switch("--evidence", "ask for each case's masks and findings to be checked, in place of reads"),
+    number("--size", "draw so many samples at random, or cases with --evidence (default: all)"),
+    argument(
+        "--blind-share",
+        type=any_number,
+        metavar="SHARE",
+        help="of the samples that evidence settles, the fraction that is handed out too (default: 0.1)",
+    ),
     argument("--stratify", choices=("task", "modality", "anatomy"), help="keep its shares in the draw"),
     number("--seed", default=0),
     number("--reads", "readers per sample (default: all)"),
@@ -71,6 +78,7 @@ def _readers(text: str) -> list["Panellist"]:
     dataset(),
 )
 def assign(options: Namespace) -> None:
+    from medreview.checking.handing_out import hand_out
     from medreview.rounds import assigning
 
     with opened(options) as (project, progress):
@@ -81,7 +89,7 @@ def assign(options: Namespace) -> None:
             practice=assigning.practice_cases(project, options.practice, options.dataset),
             instructions=_text_in(options.instructions) if options.instructions else "",
         )
-        report = assigning.assign(project, plan, options.out, options.with_images, progress)
+        report = hand_out(project, plan, options.out, options.with_images, progress)
     print_report(options, report)
 
 

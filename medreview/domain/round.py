@@ -14,6 +14,20 @@ class Purpose(StrEnum):
     READ = "read"
     PRACTICE = "practice"
     REPEAT = "repeat"
+    ITEM = "item"  # No sample: an item of evidence to check, by its id.
+    CARRIED = "carried"  # A sample that comes with its evidence. It may be read, and need not be.
+
+
+class NewAnswer(TypedDict):
+    text: str
+    tolerance: float  # Of a measurement, as a share of it.
+
+
+class BlindDraw(TypedDict):
+    """The samples of a round that evidence had settled."""
+
+    pool: int  # How many such samples they were drawn from.
+    samples: dict[str, NewAnswer | None]  # By uid, what the evidence said. None if it bore the answer out.
 
 
 @kept_as_stored
@@ -26,6 +40,9 @@ class RoundDesign(TypedDict, total=False):
     seed: int
     repeats: float
     practice: int
+    items: int  # Only where it asks for evidence. It then draws cases, and the counts above are of those.
+    settled: int  # Samples that were left out, since evidence had settled them.
+    blind: BlindDraw
 
 
 @dataclass(frozen=True)
@@ -49,6 +66,10 @@ class Assignment:
     fingerprint: str = ""  # Of the samples as the packet holds them.
     finished: bool = False
 
+    @property
+    def sample_entries(self) -> list[tuple[str, Purpose]]:
+        return [each for each in self.entries if each[1] is not Purpose.ITEM]
+
     def uids(self, purpose: Purpose = Purpose.READ) -> list[str]:
         return [uid for uid, its_purpose in self.entries if its_purpose is purpose]
 
@@ -61,6 +82,7 @@ class Packet:
     round_id: str
     reader_id: str
     practice: int = 0  # So many entries at the head of the queue are practice cases.
+    evidence: bool = False  # The round asks for decisions on its items, and not for reads.
 
 
 @dataclass(frozen=True)
@@ -78,4 +100,6 @@ class FirstAnswer:
 
 def entry_uid(uid: str, purpose: Purpose) -> str:
     """A repeat or a practice case is a sample of its own in a packet, so it has a verdict of its own."""
-    return uid if purpose is Purpose.READ else hashlib.sha256(f"{purpose}\0{uid}".encode()).hexdigest()[:32]
+    if purpose in (Purpose.REPEAT, Purpose.PRACTICE):
+        return hashlib.sha256(f"{purpose}\0{uid}".encode()).hexdigest()[:32]
+    return uid

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.domain.round import Purpose
+from medreview.domain.wording import counted
 from medreview.rounds.planning import Panellist, Plan, packet_name, plan_round
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import unfinished_folder
@@ -18,6 +20,7 @@ IMAGE_WARNING = (
     "own text and patient ids were not. Check them, and that the data-use terms let you pass the images on."
 )
 _SEND_IMAGES = "Send the folder “images” with each packet, and keep the two side by side."
+_ALL_BLIND = "Evidence had settled every sample of this round. Do not tell the readers so."
 _NOT_AUDITED = "Flags were allowed, but the project has not been audited."
 
 
@@ -29,9 +32,20 @@ class AssignReport:
     packets: dict[str, str]  # Each reader's file.
     error_bound: float | None  # The upper 95% limit of the error rate, if the round finds no error.
     warnings: tuple[str, ...] = ()
+    cases: int = 0  # These two are of a round that asks for evidence.
+    items: int = 0
+    blind: int = 0  # Of its samples, those that evidence had settled.
+    settled: int = 0  # The others that evidence had settled, which nobody is given.
 
     def __str__(self) -> str:
         lines = [f"{self.round}: {self.samples} samples. Reads of each: {self.reads_per_sample}."]
+        if self.items:
+            asked = f"{counted(self.items, 'item')} of evidence in {counted(self.cases, 'case')}"
+            lines = [f"{self.round}: {asked}. Readers of each: {self.reads_per_sample}."]
+        if self.blind:
+            lines.append(f"Settled by evidence, and mixed in at random for a blind read: {self.blind:,}.")
+        if self.settled:
+            lines.append(f"Settled by evidence, and not handed out: {self.settled:,}.")
         if self.error_bound is not None:
             lines.append(f"If no error is found, the error rate is below {self.error_bound:.1%} (95% limit).")
         return "\n".join([*lines, *self.packets.values()])
@@ -79,7 +93,12 @@ def assign(
         warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
     if plan.show_flags and not project.flags.audited():
         warnings.append(_NOT_AUDITED)
-    count = planned.round.design["samples"]
+    design = planned.round.design
+    count, blind = design["samples"], len(design["blind"]["samples"]) if "blind" in design else 0
+    if blind == count:
+        warnings.append(_ALL_BLIND)
+    if plan.evidence:
+        count = len({uid for each in planned.assignments for uid in each.uids(Purpose.CARRIED)})
     return AssignReport(
         planned.round.name,
         count,
@@ -87,4 +106,8 @@ def assign(
         {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
         wilson(0, count).high if planned.round.representative else None,
         tuple(warnings),
+        cases=design["samples"] if plan.evidence else 0,
+        items=design.get("items", 0),
+        blind=blind,
+        settled=design.get("settled", 0),
     )

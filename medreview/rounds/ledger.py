@@ -13,6 +13,7 @@ from medreview.domain.outcome import (
     last_rulings,
     reports_an_identifier,
 )
+from medreview.domain.round import Purpose
 from medreview.domain.verdict import Verdict
 from medreview.settling.items import ItemIndex, ScanKey
 from medreview.settling.settlement import Reads, Settlement
@@ -30,11 +31,11 @@ UNPLANNED = Planned()
 
 
 def planned_reads(project: Project) -> dict[str, Planned]:
-    """By sample uid, for the samples of every round."""
+    """By sample uid and by item id, for all that any round asks for."""
     reads = {each.id: each.reads_per_sample for each in project.rounds.all()}
     planned: dict[str, Planned] = {}
     for assignment in sorted(project.rounds.assignments(), key=lambda each: reads[each.round_id]):
-        for uid in assignment.uids():
+        for uid in (*assignment.uids(), *assignment.uids(Purpose.ITEM)):
             earlier = planned.get(uid, UNPLANNED).readers or ()
             planned[uid] = Planned(reads[assignment.round_id], (*earlier, assignment.reader_id))
     return planned

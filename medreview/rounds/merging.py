@@ -7,11 +7,14 @@ from pathlib import Path
 from medreview.domain.correction import CORRECTABLE_FIELDS, corrected
 from medreview.domain.decision import Decision, Kind, Reader, latest
 from medreview.domain.errors import MedReviewError
+from medreview.domain.evidence import ItemDecision
 from medreview.domain.file_problems import plain_problem
+from medreview.domain.item_outcome import standing_decisions
 from medreview.domain.outcome import reports_an_identifier
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.round import Assignment, FirstAnswer, Purpose, entry_uid
 from medreview.domain.sample import Region
+from medreview.rounds.item_returns import ItemReturns
 from medreview.rounds.packets.records import listed_correction
 from medreview.rounds.packets.returns import ReturnedWork, read_work
 from medreview.rounds.packets.writing import fingerprint_today
@@ -29,6 +32,14 @@ class PacketState:
     read: int
     assigned: int
     finished: bool
+    items_checked: int = 0
+    items_assigned: int = 0
+
+    def __str__(self) -> str:
+        done = f"{self.read} of {self.assigned} read"
+        if self.items_assigned:
+            done = f"{self.items_checked} of {self.items_assigned} items checked"
+        return f"{self.reader}: {done}{', finished' if self.finished else ''}."
 
 
 @dataclass(frozen=True)
@@ -38,12 +49,8 @@ class MergeReport:
     packets: list[PacketState]
 
     def __str__(self) -> str:
-        lines = [
-            f"{each.reader}: {each.read} of {each.assigned} read{', finished' if each.finished else ''}."
-            for each in self.packets
-        ]
         answers = f" New first answers: {self.first_answers}." if self.first_answers else ""
-        return "\n".join([*lines, f"New decisions: {self.added}.{answers}"])
+        return "\n".join([*map(str, self.packets), f"New decisions: {self.added}.{answers}"])
 
 
 def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = no_progress) -> MergeReport:
@@ -62,9 +69,10 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
             given = merge.add(path.name, work)
             assigned = set(given.uids())
             read = assigned.intersection(each.sample_uid for each in latest(work.decisions) if each.verdict)
-            states.append(
-                PacketState(str(path), names[given.reader_id], len(read), len(assigned), work.finished)
-            )
+            items = set(given.uids(Purpose.ITEM))
+            checked = items.intersection(each.item_id for each in standing_decisions(work.item_decisions))
+            counts = len(read), len(assigned), work.finished, len(checked), len(items)
+            states.append(PacketState(str(path), names[given.reader_id], *counts))
         progress("Merging", len(paths), len(paths))
         return MergeReport(*merge.commit(), states)
 
@@ -77,6 +85,8 @@ class Merge:
         self._assignments = {(each.round_id, each.reader_id): each for each in project.rounds.assignments()}
         self._known = {each.id: each for each in project.decisions.log()}
         self._decisions: list[Decision] = []
+        self._item_returns = ItemReturns(project)
+        self._item_decisions: list[ItemDecision] = []
         self._first_answers: list[FirstAnswer] = []
         self._finished: list[Assignment] = []
 
@@ -89,10 +99,13 @@ class Merge:
         is_as_given = work.fingerprint == given.fingerprint
         if not is_as_given and work.fingerprint != fingerprint_today(self._project, given):
             raise _refusal(name, "its samples differ from those that were handed out")
-        entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.entries}
+        entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.sample_entries}
         try:
             new = self._new_among(work.decisions, given, entries)
             self._check_corrections(new)
+            for each in work.item_decisions:
+                _check_seconds(each.seconds)
+            self._item_decisions += self._item_returns.new_among(work.item_decisions, given)
             self._first_answers += _first_answers(work.first_answers, given, entries)
         except ValueError as error:
             raise _refusal(name, f"it is damaged or was altered ({plain_problem(error)})") from error
@@ -105,7 +118,9 @@ class Merge:
         """Returns how many decisions and first answers were new."""
         # Of two first answers from two copies of a packet, the earlier is the one given blind.
         answers = sorted(self._first_answers, key=lambda each: (each.made_at, each.answer))
-        return self._project.rounds.take_in(self._decisions, answers, finished=self._finished)
+        return self._project.rounds.take_in(
+            self._decisions, answers, finished=self._finished, item_decisions=self._item_decisions
+        )
 
     def _new_among(self, decisions: list[Decision], given: Assignment, entries: _Entries) -> list[Decision]:
         sample_of, new = {each.id: each.sample_uid for each in decisions}, []
@@ -123,7 +138,8 @@ class Merge:
             if purpose is Purpose.PRACTICE and each.sample_uid not in reported:
                 continue
             # As a repeat, a practice verdict does not vote.
-            read = each if purpose is Purpose.READ else replace(each, sample_uid=uid, kind=Kind.REPEAT)
+            votes = purpose in (Purpose.READ, Purpose.CARRIED)
+            read = each if votes else replace(each, sample_uid=uid, kind=Kind.REPEAT)
             if (known := self._known.setdefault(read.id, read)) is read:
                 new.append(read)
             elif _comparable(known) != _comparable(read):
@@ -173,6 +189,7 @@ class ReaderProgress:
     read: int
     assigned: int
     finished: bool
+    is_of_items: bool = False  # The counts are of items of evidence, and not of samples.
 
 
 def round_progress(project: Project) -> list[ReaderProgress]:
@@ -183,14 +200,13 @@ def round_progress(project: Project) -> list[ReaderProgress]:
         each for each in latest(project.decisions.log()) if each.verdict and each.kind is Kind.INDEPENDENT
     )
     read = {(each.reader_id, each.sample_uid) for each in standing}
-    rows = [
-        ReaderProgress(
-            rounds[given.round_id],
-            readers[given.reader_id],
-            sum((given.reader_id, uid) in read for uid in given.uids()),
-            len(given.uids()),
-            given.finished,
-        )
-        for given in project.rounds.assignments()
-    ]
+    checks = standing_decisions(project.evidence.log())
+    read |= {(each.reader_id, each.item_id) for each in checks if each.kind is Kind.INDEPENDENT}
+    rows = []
+    for given in project.rounds.assignments():
+        items = given.uids(Purpose.ITEM)
+        asked = items or given.uids()
+        done = sum((given.reader_id, each) in read for each in asked)
+        whose = rounds[given.round_id], readers[given.reader_id]
+        rows.append(ReaderProgress(*whose, done, len(asked), given.finished, bool(items)))
     return sorted(rows, key=lambda each: (each.round, each.reader.name.casefold()))

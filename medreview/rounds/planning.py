@@ -10,12 +10,19 @@ from uuid import UUID, uuid5
 
 from medreview.domain.decision import Reader
 from medreview.domain.errors import MedReviewError
+from medreview.domain.outcome import Rule
 from medreview.domain.round import Assignment, Purpose, Round, RoundDesign
+from medreview.rounds.asked_items import asked_items, cases_with_evidence, scans_of
+from medreview.rounds.blind_reads import DEFAULT_SHARE, SettledSamples
+from medreview.rounds.ledger import Ledger
+from medreview.settling.items import ItemIndex
 from medreview.stats.sampling import grouped, shuffled, stratified_draw
 from medreview.store.project import Project
 from medreview.store.samples import SamplePlace
 
 Stratum = Literal["task", "modality", "anatomy"]
+_Groups = list[list[SamplePlace]]  # Each goes to a reader whole.
+_NO_EVIDENCE = "None of these samples rests on evidence that readers can check, such as a mask."
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,9 @@ class Plan:
     instructions: str = ""
     answer_first: bool = False
     show_flags: bool = False
+    evidence: bool = False  # It asks for each case's items, and a draw is of cases.
+    # Of the samples that evidence settles, where all others are handed out. None is the default share.
+    blind_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -73,11 +83,18 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         raise MedReviewError(f"A sample can have from 1 to {len(readers)} readers here, not {reads}.")
     if not 0 <= plan.repeats <= 1:
         raise MedReviewError(f"The share of repeats is a fraction of 1, such as 0.1, not {plan.repeats}.")
+    if plan.blind_share is not None and (plan.evidence or plan.size or plan.among is not None):
+        raise MedReviewError(
+            "A share for a blind read goes with a round of reads on a whole project or dataset, with no "
+            "random draw. A draw takes its own share of the samples that evidence settles."
+        )
     pool = sorted(set(pool).difference(plan.practice))
-    places = list(project.samples.places(sorted(_drawn(project, plan, pool))))
-    scans = shuffled(grouped(places, _scan_of), plan.seed, lambda scan: scan[0].uid)
+    index = ItemIndex(project)
+    scans, design = (
+        _cases_to_check(index, plan, pool) if plan.evidence else _scans_to_read(project, plan, pool)
+    )
     shares: list[list[list[SamplePlace]]] = [[] for _ in readers]
-    for scan in scans:
+    for scan in shuffled(scans, plan.seed, lambda scan: scan[0].uid):
         # Among equally loaded readers the order changes with each scan, so that every pair shares some.
         order = shuffled(range(len(readers)), scan[0].uid)
         for at in sorted(order, key=lambda at: len(shares[at]))[:reads]:
@@ -89,12 +106,26 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         practice + _queue(share, plan.repeats, f"{plan.seed} {reader.id}")
         for reader, share in zip(readers, shares, strict=True)
     ]
+    if plan.evidence:
+        asked = {case[0]: _asked(index, case) for case in scans}
+        design["items"] = sum(map(len, asked.values()))
+        if not design["items"]:
+            raise MedReviewError(_NO_EVIDENCE)
+        queues = [
+            [(uid, Purpose.CARRIED) for uid, _ in queue] + [each for case in share for each in asked[case[0]]]
+            for queue, share in zip(queues, shares, strict=True)
+        ]
     terms = (plan.instructions, plan.answer_first, plan.show_flags)
     content = hashlib.sha256(repr(([each.id for each in readers], queues, terms)).encode()).hexdigest()
     round_id, earlier = str(uuid5(UUID(project.id), content)), project.rounds.all()
-    design = RoundDesign(pool=len(pool), samples=len(places), stratify=plan.stratify, seed=plan.seed)
-    design |= {"repeats": plan.repeats, "practice": len(practice)}
-    new = Round(round_id, f"Round {len(earlier) + 1}", reads, *terms, plan.among is None, design)
+    design |= {
+        "stratify": plan.stratify,
+        "seed": plan.seed,
+        "repeats": plan.repeats,
+        "practice": len(practice),
+    }
+    is_representative = plan.among is None and not plan.evidence and not design.get("settled")
+    new = Round(round_id, f"Round {len(earlier) + 1}", reads, *terms, is_representative, design)
     return PlannedRound(
         next((each for each in earlier if each.id == round_id), new),
         readers,
@@ -122,13 +153,47 @@ def _readers(project: Project, plan: Plan) -> list[Reader]:
     return readers
 
 
-def _drawn(project: Project, plan: Plan, pool: list[int]) -> list[int]:
+def _scans_to_read(project: Project, plan: Plan, pool: list[int]) -> tuple[_Groups, RoundDesign]:
+    drawn, design = _drawn(project, plan, pool, "samples"), RoundDesign()
+    if plan.among is None and project.evidence.has_decisions():  # What a filter picks is no random share.
+        settled = SettledSamples(Ledger(project).settlement(Rule.UNANIMOUS))
+        if plan.size is None:
+            share = DEFAULT_SHARE if plan.blind_share is None else plan.blind_share
+            left_out = settled.left_out(pool, share, plan.seed)
+            drawn, design["settled"] = [number for number in pool if number not in left_out], len(left_out)
+        if not drawn:
+            raise MedReviewError("Evidence settles every sample. Give a share above 0 for a blind read.")
+        if blind := settled.record(pool, drawn):
+            design["blind"] = blind
+    design |= {"pool": len(pool) - design.get("settled", 0), "samples": len(drawn)}
+    return grouped(project.samples.places(sorted(drawn)), _scan_of), design
+
+
+def _cases_to_check(index: ItemIndex, plan: Plan, pool: list[int]) -> tuple[_Groups, RoundDesign]:
+    if plan.repeats or plan.practice or plan.answer_first:
+        raise MedReviewError(
+            "A round that asks for evidence has no repeats, practice cases or first answers."
+        )
+    cases = {case[0]: case for case in cases_with_evidence(index, pool)}
+    if not cases:
+        raise MedReviewError(_NO_EVIDENCE)
+    drawn = sorted(_drawn(index.project, plan, sorted(cases), "cases"))
+    places = [list(index.project.samples.places(cases[first])) for first in drawn]
+    return places, RoundDesign(pool=len(cases), samples=len(drawn))
+
+
+def _asked(index: ItemIndex, case: list[SamplePlace]) -> list[tuple[str, Purpose]]:
+    scans = scans_of(index, (place.number for place in case))
+    return [(item.id, Purpose.ITEM) for item in asked_items(index, scans)]
+
+
+def _drawn(project: Project, plan: Plan, pool: list[int], units: str) -> list[int]:
     if not pool:
         raise MedReviewError("There are no samples to hand out.")
     if plan.size is None:
         return pool
     if not 1 <= plan.size <= len(pool):
-        raise MedReviewError(f"A draw can have from 1 to {len(pool)} samples here, not {plan.size}.")
+        raise MedReviewError(f"A draw can have from 1 to {len(pool)} {units} here, not {plan.size}.")
     label: dict[int, str] = {}
     if facet := plan.stratify:
         for value in project.samples.values_of(facet):

@@ -79,7 +79,6 @@ class Settlement:
         """`plans` is by sample uid and by item id. With `scans`, it knows of their items alone."""
         self.index, self.checked = index, CheckedItems(index, rule, plans, scans)
         self._rule, self._reads, self._plans = rule, reads, plans
-        self._rounds_made_at = {each.id: each.made_at for each in index.project.rounds.all()}
         self._settled: Settled | None = None
 
     def settle(self) -> Settled:
@@ -215,9 +214,9 @@ class Settlement:
         return all(any(self._knew_of(read, edit) for edit in edits) for read in reads)
 
     def _knew_of(self, read: Decision, edit: ItemDecision) -> bool:
-        """A packet shows no edit that somebody else made after it was written."""
-        if read.round_id and read.reader_id != edit.reader_id:
-            return self._rounds_made_at.get(read.round_id, "") > edit.made_at
+        """A packet shows the masks as they came, but for its own reader's edits in it."""
+        if read.round_id and (read.reader_id, read.round_id) != (edit.reader_id, edit.round_id):
+            return False
         return read.made_at > edit.made_at
 
 

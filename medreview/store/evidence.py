@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, delete
 
 from medreview.domain.decision import Kind, Reader
+from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision, ItemDraft
 from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import read_packet
@@ -18,6 +19,10 @@ class EvidenceStore(Store):
         equal = {} if reader_id is None else {"reader_id": reader_id}
         return self._read("item_decision", ItemDecision, **equal)
 
+    def has_decisions(self) -> bool:
+        with self._database.reading() as connection:
+            return connection.exec_driver_sql("SELECT 1 FROM item_decision LIMIT 1").first() is not None
+
     def about(self, item_id: str) -> list[ItemDecision]:
         return self._read("item_decision", ItemDecision, item_id=item_id)
 
@@ -27,6 +32,8 @@ class EvidenceStore(Store):
         Returns them as they were stored. `readers` are added if they are new.
         """
         packet = read_packet(self._database)
+        if packet and not packet.evidence:
+            raise MedReviewError("This packet's round asks for reads of questions, and not for evidence.")
         if packet:
             decisions = [replace(each, round_id=packet.round_id) for each in decisions]
         with self._database.writing() as connection:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import update
 
 from medreview.domain.decision import Decision, Reader
+from medreview.domain.evidence import ItemDecision
 from medreview.domain.round import Assignment, FirstAnswer, Round
 from medreview.store.records import Store, add_records
 from medreview.store.tables import AssignmentRow, ReaderRow
@@ -36,14 +37,16 @@ class RoundStore(Store):
         first_answers: Sequence[FirstAnswer] = (),
         readers: Sequence[Reader] = (),
         finished: Iterable[Assignment] = (),
+        item_decisions: Sequence[ItemDecision] = (),
     ) -> tuple[int, int]:
-        """All or nothing. Returns how many decisions and first answers were new."""
+        """All or nothing. Returns how many decisions, of both kinds, and first answers were new."""
         with self._database.writing() as connection:
             add_records(connection, "reader", readers)
             for each in finished:
                 its_row = update(AssignmentRow).filter_by(round_id=each.round_id, reader_id=each.reader_id)
                 connection.execute(its_row, {"finished": True})
             return (
-                add_records(connection, "decision", decisions),
+                add_records(connection, "decision", decisions)
+                + add_records(connection, "item_decision", item_decisions),
                 add_records(connection, "first_answer", first_answers),
             )

@@ -22,7 +22,8 @@ Project.generate(kind, source, *, dataset=None, seed=0, none_of_the_above=False,
     phase=None, sequence=None, pathology=None, span=2, findings=1, radgraph=None)
 Project.audit(*, dataset=None)
 Project.assign(readers, folder, *, dataset=None, size=None, stratify=None, seed=0, reads=None, repeats=0.0,
-    practice=(), instructions='', answer_first=False, show_flags=False, with_images=False)
+    practice=(), instructions='', answer_first=False, show_flags=False, with_images=False, evidence=False,
+    blind_share=None)
 Project.merge(packets)
 Project.agreement(*, dataset=None)
 Project.export(folder, *, format='medreview', rule='unanimous', dataset=None, unreviewed=False)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
+from medreview.rounds.agreement.evidence import EvidenceAgreement, evidence_agreement
 from medreview.rounds.agreement.pairs import Agreement, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
+from medreview.rounds.blind_reads import BlindReads, blind_reads
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import Workload, reading_history
 from medreview.runtime.thread_tuning import as_background_work
@@ -19,6 +21,8 @@ class Figures:
     error_rates: list[ErrorRate]
     error_basis: str
     workloads: list[Workload]
+    evidence: EvidenceAgreement
+    blind_reads: BlindReads
 
     @property
     def summary(self) -> str:
@@ -65,9 +69,19 @@ class Figures:
                 for each in self.readers
             ],
             "error_rates": [{"task": each.task, **each.rate.to_record()} for each in self.error_rates],
+            "evidence": self.evidence.to_record(),
+            "blind_reads": self.blind_reads.to_record(),
         }
 
     def __str__(self) -> str:
+        if not self.evidence.items:
+            return self._of_reads()
+        lines = [f"Items of evidence checked: {self.evidence.items:,}."]
+        lines += [f"{name}: {each.with_n(style)}" for name, each, style in self.evidence.figures]
+        lines.append(str(self.blind_reads))
+        return "\n".join([self._of_reads(), "", *lines] if self.readers else lines)
+
+    def _of_reads(self) -> str:
         agreement = self.agreement
         lines = [f"{self.summary} Disagreements: {len(agreement.disagreements):,}."]
         lines.append("In brackets: 95% intervals. n counts the samples behind a figure.")
@@ -98,4 +112,5 @@ def measure_agreement(project: Project, dataset: str | None = None) -> Figures:
     ledger = Ledger(project, dataset)
     history = reading_history(ledger)
     rates, readers = error_rates(ledger, history), reader_figures(ledger)
-    return Figures(agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads)
+    of_reads = agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads
+    return Figures(*of_reads, evidence_agreement(ledger), blind_reads(ledger))

@@ -118,7 +118,7 @@ def _first_answers_right(ledger: Ledger) -> dict[str, dict[int, bool]]:
 
 def _settled_keys(ledger: Ledger, outcomes: dict[int, Outcome]) -> dict[str, tuple[int, set[str]]]:
     """By uid. A question that was reworded is no longer the one that the reader answered."""
-    kept = [n for n, each in outcomes.items() if each.is_passed]
+    kept = [n for n, each in outcomes.items() if each.is_passed and n in ledger.places]
     keys = {}
     for stored in ledger.project.samples.each(kept):
         correction = outcomes[stored.number].correction

@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
+from medreview.domain.evidence import ItemDecision
 from medreview.domain.round import FirstAnswer, Packet
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.store.errors import refuse_newer_values
@@ -29,15 +30,15 @@ class ReturnedWork:
     finished: bool
     decisions: list[Decision]
     first_answers: list[FirstAnswer]
+    item_decisions: list[ItemDecision] = field(default_factory=list)
 
 
 def work_in(packet: Project) -> ReturnedWork:
     if packet.packet is None:
         raise MedReviewError(f"{packet.path.name} is a project, not a reader's packet.")
     finished, fingerprint = bool(packet.setting(FINISHED)), packet.samples.fingerprint()
-    return ReturnedWork(
-        2, packet.packet, fingerprint, finished, packet.decisions.log(), packet.rounds.first_answers()
-    )
+    work = packet.decisions.log(), packet.rounds.first_answers(), packet.evidence.log()
+    return ReturnedWork(2, packet.packet, fingerprint, finished, *work)
 
 
 def write_return(path: Path, work: ReturnedWork) -> None:

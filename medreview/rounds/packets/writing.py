@@ -17,6 +17,7 @@ from medreview.domain.sample import ImageRef, Sample
 from medreview.imaging.outgoing import copy_of_bytes
 from medreview.rounds.packets.images import ImageCopies
 from medreview.rounds.packets.records import listed_correction, listed_flag, listed_sample
+from medreview.settling.items import ItemIndex, carry_ids
 from medreview.stats.sampling import grouped
 from medreview.store.dataset import EMBEDDED, Dataset, relative_path
 from medreview.store.project import Project
@@ -59,8 +60,8 @@ def write_packet(
     project: Project, path: Path, round_: Round, reader: Reader, given: Assignment, images: PacketImages
 ) -> Assignment:
     """Returns the assignment with its fingerprint."""
-    numbers = project.samples.numbers_by_uid(uid for uid, _ in given.entries)
-    stored = project.samples.each([numbers[uid] for uid, _ in given.entries])
+    numbers = project.samples.numbers_by_uid(uid for uid, _ in given.sample_entries)
+    stored = project.samples.each([numbers[uid] for uid, _ in given.sample_entries])
     entries = list(_entries(given, stored, round_.answer_first))
     uids = [each.uid for each in entries]
     with Project.create(path) as packet:
@@ -72,7 +73,10 @@ def write_packet(
         if round_.show_flags:
             _copy_flags(project, packet, given, entries, hide_files=images.copies is not None)
         practice = len(given.uids(Purpose.PRACTICE))
-        packet.become_packet(Packet(project.id, round_.id, reader.id, practice))
+        asks_for_evidence = bool(given.uids(Purpose.CARRIED))
+        if asks_for_evidence:
+            _carry_items(project, packet, given)
+        packet.become_packet(Packet(project.id, round_.id, reader.id, practice, asks_for_evidence))
         return replace(given, fingerprint=packet.samples.fingerprint())
 
 
@@ -88,7 +92,7 @@ def fingerprint_today(project: Project, given: Assignment) -> str:
 def _entries(given: Assignment, stored: Iterator[StoredSample], answer_first: bool) -> Iterator[StoredSample]:
     # An id can give the answer away, and one that came twice would give a repeat away.
     hides_ids = answer_first or bool(given.uids(Purpose.REPEAT))
-    for place, ((uid, purpose), each) in enumerate(zip(given.entries, stored, strict=True), 1):
+    for place, ((uid, purpose), each) in enumerate(zip(given.sample_entries, stored, strict=True), 1):
         sample = listed_sample(each.sample)
         if purpose is Purpose.PRACTICE:
             sample = sample.replace(id=f"practice {place}")
@@ -130,7 +134,7 @@ def _copy_flags(
     project: Project, packet: Project, given: Assignment, entries: list[StoredSample], hide_files: bool
 ) -> None:
     """A repeat gets its original's."""
-    originals = {entry_uid(uid, purpose): uid for uid, purpose in given.entries}
+    originals = {entry_uid(uid, purpose): uid for uid, purpose in given.sample_entries}
     samples = {each.uid: each.sample for each in entries}
     flags: dict[int, list[Flag]] = defaultdict(list)
     for place in packet.samples.places(packet.samples.numbers()):
@@ -152,9 +156,27 @@ def _without_file_names(message: str, sample: Sample) -> str:
     return message
 
 
+def _carry_items(project: Project, packet: Project, given: Assignment) -> None:
+    """Under the lead's ids, with this reader's own decisions, which a packet for reads must not hold."""
+    carry_ids(ItemIndex(project), packet)
+    own = [each for each in project.evidence.log(given.reader_id) if each.kind is Kind.INDEPENDENT]
+    held, carried = ItemIndex(packet).find(each.item_id for each in own), set(given.uids(Purpose.CARRIED))
+    packet.evidence.take_in(
+        [
+            replace(
+                each,
+                round_id=given.round_id,
+                regardless=tuple(uid for uid in each.regardless if uid in carried),
+            )
+            for each in own
+            if each.item_id in held
+        ]
+    )
+
+
 def _copy_own_work(project: Project, packet: Project, given: Assignment) -> None:
     """A reader who has judged a sample before goes on from there, and does not fork their history."""
-    held, own = set(given.uids()), given.reader_id
+    held, own = {*given.uids(), *given.uids(Purpose.CARRIED)}, given.reader_id
     decisions = [
         replace(each, round_id=given.round_id, correction=listed_correction(each.correction))
         for each in project.decisions.log(own)

@@ -8,6 +8,7 @@ from medreview.rounds.agreement.job import Figures, measure_agreement
 from medreview.rounds.agreement.pairs import Figure, Pair
 from medreview.rounds.agreement.readers import ReaderFigures
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
+from medreview.ui.curate.evidence_figures import EvidenceFigures
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
 from medreview.ui.widgets.forms import SideBySide, Table, card, choice, offer
@@ -52,11 +53,13 @@ class AgreementStep(CurateStep):
             column(card("Readers", self.readers), SideBySide(left, right, (3, 2)), spacing=16)
         )
         self._figures.hide()
+        self.evidence = EvidenceFigures(open_samples)
         self.lay_out(
             "Only independent reads count here. Intervals are 95%, and those of agreement come from "
             "resampling patients. Each n is the number of samples behind a figure. Click one to see them.",
             row(self.summary, self.disagreements, grow=self.summary),
             self._figures,
+            self.evidence,
         )
 
     def refresh(self) -> None:
@@ -69,9 +72,12 @@ class AgreementStep(CurateStep):
         self._pairs, self._disagreements = agreement.pairs, agreement.disagreements
         if figures.readers:
             self.summary.setText(figures.summary)
+        elif figures.evidence.items:
+            self.summary.setText("Readers have checked evidence, and have read no question yet.")
         else:
             self.summary.setText("There are no reads yet. Merge the readers’ files first.")
         self._figures.setVisible(bool(figures.readers))
+        self.evidence.show_figures(figures.evidence, figures.blind_reads)
         self.disagreements.setText(f"See the {len(agreement.disagreements):,} with differing verdicts")
         self.disagreements.setVisible(bool(agreement.disagreements))
         named = agreement.overall | {

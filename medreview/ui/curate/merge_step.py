@@ -23,7 +23,7 @@ class MergeStep(CurateStep):
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
-        self.table = Table("Round", "Reader", "Role", "Read", "Finished")
+        self.table = Table("Round", "Reader", "Role", "Returned", "Finished")
         self.no_round = label(
             "There is no round yet. Write its packets under Plan a round.", "quiet", wrap=True
         )
@@ -59,7 +59,7 @@ class MergeStep(CurateStep):
                 each.round,
                 each.reader.name,
                 each.reader.role,
-                f"{each.read} of {each.assigned}",
+                f"{each.read} of {each.assigned}{' items of evidence' if each.is_of_items else ''}",
                 "✓ yes" if each.finished else "no",
             )
             for each in rows

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit
 
+from medreview.checking.handing_out import hand_out
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.rounds.assigning import (
@@ -11,10 +12,10 @@ from medreview.rounds.assigning import (
     AssignReport,
     Panellist,
     Plan,
-    assign,
     practice_cases,
     samples_needed,
 )
+from medreview.rounds.blind_reads import DEFAULT_SHARE
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
@@ -32,6 +33,7 @@ from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
 _QUEUE = "\0queue"  # No dataset can have this name.
+_ASKS = {"reads": "A read of each question", "evidence": "A check of each case’s evidence"}
 _NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."
 
 
@@ -42,7 +44,10 @@ class PlanStep(CurateStep):
         super().__init__(services, opened)
         self.readers = Table("Name", "Role", "Years of experience", editable=True)
         self.readers.fill([("", "", "")] * 3)
-        self.pool, self.seed = choice({}), number(10**9)
+        self.asks, self.pool, self.seed = choice(_ASKS), choice({}), number(10**9)
+        self.blind_share = number(100, suffix=" % of them, read blind")
+        self.blind_share.setValue(round(100 * DEFAULT_SHARE))
+        self._has_checked_evidence = False
         self.draw_size = number(10**7, zero_means="Every sample")
         self.stratify = choice(
             {"": "Nothing"} | {name: name.capitalize() for name in ("task", "modality", "anatomy")}
@@ -70,10 +75,12 @@ class PlanStep(CurateStep):
         for box in (self.bound, self.expected):
             box.valueChanged.connect(self._show_needed)
         self._show_needed()
-        samples = form_of(
+        self._form = form_of(
             {
+                "Ask for": self.asks,
                 "From": self.pool,
                 "Random draw of": self.draw_size,
+                "Settled by evidence": self.blind_share,
                 "Stratified by": self.stratify,
                 "Random seed": self.seed,
                 "Readers per sample": self.reads,
@@ -85,7 +92,8 @@ class PlanStep(CurateStep):
         add = tool_button(
             "Add a reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
         )
-        left = column(card("Samples", samples), card("How many?", sizing, self.needed), spacing=16)
+        self._sizing = card("How many?", sizing, self.needed)
+        left = column(card("Samples", self._form), self._sizing, spacing=16)
         options = (self.answer_first, self.show_flags, self.with_images, warning)
         right = column(
             card("Readers", self.readers, corner=add),
@@ -98,6 +106,13 @@ class PlanStep(CurateStep):
             SideBySide(left, right),
             row(self.write_button, STRETCH),
         )
+        for changed in (
+            self.asks.currentIndexChanged,
+            self.pool.currentIndexChanged,
+            self.draw_size.valueChanged,
+        ):
+            changed.connect(self._show_what_applies)
+        self._show_what_applies()
 
     def refresh(self) -> None:
         datasets = {name: f"Dataset {name}" for name in self.project.samples.values_of("dataset")}
@@ -105,6 +120,27 @@ class PlanStep(CurateStep):
             self.pool,
             {"": "The whole project", _QUEUE: "The Review page’s queue, as it is filtered"} | datasets,
         )
+        self._has_checked_evidence = self.project.evidence.has_decisions()
+        self._show_what_applies()
+
+    @property
+    def _asks_for_evidence(self) -> bool:
+        return bool(self.asks.currentData() == "evidence")
+
+    @property
+    def _takes_a_blind_share(self) -> bool:
+        is_whole = self.pool.currentData() != _QUEUE and not self.draw_size.value()
+        return self._has_checked_evidence and is_whole and not self._asks_for_evidence
+
+    def _show_what_applies(self) -> None:
+        is_of_reads = not self._asks_for_evidence
+        for field in (self.repeats, self.practice):
+            self._form.setRowVisible(field, is_of_reads)
+        self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
+        self.answer_first.setVisible(is_of_reads)
+        self._sizing.setVisible(is_of_reads)
+        self.draw_size.setSpecialValueText("Every sample" if is_of_reads else "Every case")
+        self.draw_size.setSuffix("" if is_of_reads else " cases")
 
     def _show_needed(self) -> None:
         try:
@@ -143,10 +179,14 @@ class PlanStep(CurateStep):
             show_flags=self.show_flags.isChecked(),
         )
         ids = [each.strip() for each in self.practice.text().split(",") if each.strip()]
+        if self._asks_for_evidence:
+            plan, ids = replace(plan, evidence=True, repeats=0.0, answer_first=False), []
+        if self._takes_a_blind_share:
+            plan = replace(plan, blind_share=self.blind_share.value() / 100)
 
         def write(progress: Progress) -> AssignReport:
             practice = practice_cases(project, ids, dataset) if ids else []
-            return assign(project, replace(plan, practice=practice), folder, with_images, progress)
+            return hand_out(project, replace(plan, practice=practice), folder, with_images, progress)
 
         def written(result: AssignReport) -> None:
             images = [] if with_images else [_NO_IMAGES]

@@ -5,7 +5,7 @@ from pathlib import Path
 from medreview.domain.sample_filter import SampleFilter
 from medreview.review.filtering import TO_DO
 from medreview.review.loop import Review
-from medreview.rounds.packets.reading import briefing_of, finish, loose_ends
+from medreview.rounds.packets.reading import LooseEnds, LooseItem, briefing_of, finish, loose_ends
 from medreview.rounds.packets.returns import RETURN_SUFFIX
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
 from medreview.ui.widgets.file_dialogs import ask_new_file
@@ -26,6 +26,11 @@ class PacketCommands:
         parts = [f"{briefing.round.name}, for {briefing.reader.name}."]
         if briefing.round.instructions:
             parts.append(briefing.round.instructions)
+        if briefing.evidence:
+            parts.append(
+                "Check each case’s masks and findings in the Evidence tab: approve, mend or reject each one. "
+                "The questions need no verdict."
+            )
         if briefing.practice:
             parts.append(f"Practice cases come first ({len(briefing.practice)}), and do not count.")
         if briefing.round.answer_first:
@@ -48,17 +53,32 @@ class PacketCommands:
         lines = [
             f"{name} ({len(numbers)}): {self._ids(numbers)}" for name, numbers in lists.items() if numbers
         ]
+        items = {"Evidence not yet checked": ends.unchecked, "Edits not yet approved": ends.item_drafts}
+        lines += [f"{name} ({len(loose)}): {self._names(loose)}" for name, loose in items.items() if loose]
         if not lines:
             self._write()
             return
-        unfinished = SampleFilter(state=TO_DO if ends.unread else "draft")
         ask(
             self._services.dialog_parent,
             "Finish",
             "\n\n".join([*lines, "These will not count. You can finish again later."]),
-            {"Show them": lambda: self._review.set_filter(unfinished), "Finish anyway": self._write},
+            {"Show them": lambda: self._show(ends), "Finish anyway": self._write},
             default="Show them",
         )
+
+    def _show(self, ends: LooseEnds) -> None:
+        loose = [*ends.item_drafts, *ends.unchecked]
+        if loose:
+            self._review.set_filter(SampleFilter())
+            self._review.go_to(loose[0].sample)
+        else:
+            self._review.set_filter(SampleFilter(state=TO_DO if ends.unread else "draft"))
+
+    def _names(self, loose: list[LooseItem]) -> str:
+        names = [each.item.name.replace("_", " ") for each in loose[:_IDS_LISTED]]
+        if len(loose) > _IDS_LISTED:
+            names.append("…")
+        return ", ".join(names)
 
     def _write(self) -> None:
         parent, suggestion = self._services.dialog_parent, self._packet.path.with_suffix(RETURN_SUFFIX)
