@@ -5,9 +5,10 @@ import json
 from small_projects import write_project
 
 from medreview.__main__ import main
+from medreview.checking import handing_out
 from medreview.domain.decision import Decision
 from medreview.domain.verdict import Verdict
-from medreview.rounds.assigning import Panellist, Plan, assign
+from medreview.rounds.assigning import Panellist, Plan
 from medreview.store.project import Project
 
 YES, NO, UNSURE = Verdict
@@ -28,7 +29,7 @@ def study(folder, count=12, **more):
 
 def hand_out(path, names="ABC", out="packets", with_images=False, **plan):
     with Project.open(path) as project:
-        report = assign(
+        report = handing_out.hand_out(
             project, Plan([Panellist(name) for name in names], **plan), path.parent / out, with_images
         )
     return [path.parent / out / f"{name}.medreview" for name in report.packets]

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status
 from medreview.domain.progress import Progress
+from medreview.domain.sample import ImageRef
 from medreview.imaging.outgoing import with_copied_pictures
 from medreview.release.manifest import Manifest, unpacked
 from medreview.store.dataset import Dataset
@@ -33,7 +34,7 @@ def write_development(
     path: Path,
     store: SampleStore,
     manifest: Manifest,
-    rebase: Callable[[Dataset, str], str],
+    rebase: Callable[[Dataset, ImageRef], ImageRef],
     progress: Progress,
 ) -> None:
     datasets = {each.id: each for each in store.datasets()}
@@ -41,8 +42,7 @@ def write_development(
 
     @cache
     def images(dataset: int, scan: int) -> str:
-        new_path = partial(rebase, datasets[dataset])
-        return images_json(image.with_paths(new_path) for image in images_of(scans[dataset][scan]))
+        return images_json(rebase(datasets[dataset], image) for image in images_of(scans[dataset][scan]))
 
     numbers, taken = unpacked(manifest.development), {each.id for each in manifest.test}
     by_evidence, is_labelled = manifest.settled_by_evidence(), manifest.by_evidence is not None

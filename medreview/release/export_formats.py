@@ -9,6 +9,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.formats.writers import EXPORT_FORMATS
 from medreview.formats.writers.curated_set import CuratedSet
+from medreview.formats.writers.edited_masks import EditedMasks
 from medreview.imaging.outgoing import with_copied_pictures
 from medreview.rounds.assigning import IMAGE_WARNING
 from medreview.rounds.packets.images import ImageCopies
@@ -56,12 +57,15 @@ def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress:
     write = plugin.load()
     with TemporaryDirectory(dir=curated.staging) as name:
         folder, taken = Path(name), 0
-        copies = ImageCopies(folder, salt, progress)
+        copies, edited = ImageCopies(folder, salt, progress), EditedMasks(curated.edits, folder, salt)
 
         def samples() -> Iterator[dict[str, Any]]:
             nonlocal taken
             for stored, sample, _ in curated.fetch(curated.numbers):
-                images = tuple(copies(stored.dataset, image) for image in sample.images)
+                images = tuple(
+                    edited.pointed_to(stored.dataset, image, copies(stored.dataset, image))
+                    for image in sample.images
+                )
                 taken += 1
                 yield with_copied_pictures(sample.replace(images=images).to_record())
 

@@ -22,6 +22,7 @@ from medreview.release.export_folder import (
 )
 from medreview.release.export_formats import format_named, write_format
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
+from medreview.release.standing_edits import edits_named, standing_edits
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.stats.sampling import grouped_by
@@ -100,7 +101,8 @@ def export_test_set(
         eligibility = export_eligibility(project, rule, dataset, progress, passed_only=not unreviewed)
         selection = _Selection(project, eligibility, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))
-        curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch)
+        edits = edits_named(project, standing_edits(eligibility.settlement))
+        curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch, edits=edits)
         plugin_warnings = write_format(format_name, curated, project.id, progress)
         files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
         images = [file for file in files if file.startswith("images/")]

@@ -37,6 +37,7 @@ from medreview.release.manifest import (
 )
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
+from medreview.release.standing_edits import edits_named, standing_edits
 from medreview.rounds.ledger import Ledger
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
@@ -59,12 +60,19 @@ class ReleaseReport:
     files: list[str]
     warnings: list[str]
     held_back: dict[str, int]  # From both splits, as rejected or unsound, by the reason why.
+    by_evidence: int = 0  # Those of the test set that nobody read.
 
     def __str__(self) -> str:
         done = "Froze" if self.is_new else "Wrote again, as it was frozen,"
         sizes = f"Test set: {self.exported}. Development split: {self.development}."
         held = [f"Held back {count}: {why}." for why, count in self.held_back.items()]
-        return "\n".join([f"{done} release {self.release}. {sizes}", *held])
+        lines = [f"{done} release {self.release}. {sizes}"]
+        if self.by_evidence:
+            read = self.exported - self.by_evidence
+            lines.append(
+                f"In the test set, read: {read}. Settled by evidence, and not read: {self.by_evidence}."
+            )
+        return "\n".join([*lines, *held])
 
 
 def release(
@@ -100,7 +108,10 @@ def release(
     if not is_new:
         warnings += held_since_freezing(project, manifest, progress)
     held = {why: count for why, count in summary["kept_from_development"].items() if why != SHARED}
-    return ReleaseReport(name, is_new, summary["test"], summary["development"], listed, warnings, held)
+    unread = len(manifest.settled_by_evidence().intersection(each.number for each in manifest.test))
+    return ReleaseReport(
+        name, is_new, summary["test"], summary["development"], listed, warnings, held, unread
+    )
 
 
 @as_background_work()
@@ -145,7 +156,7 @@ def _freeze(
     read = ((number, chosen.outcomes[number]) for number in chosen.development if number in chosen.outcomes)
     reviewed = {number: (outcome.status, outcome.correction) for number, outcome in read}
     progress("Writing the report", 0, 0)
-    summary, report = summary_and_report(name, ledger, settings, chosen)
+    summary, report = summary_and_report(name, ledger, settings, chosen, eligibility.settlement)
     summary["box_frame"] = BOX_FRAME
     by_evidence = packed(
         [number for number, each in chosen.outcomes.items() if each.verified_by == BY_EVIDENCE]
@@ -160,6 +171,7 @@ def _freeze(
         report,
         images_as_they_came=False,
         by_evidence=by_evidence,
+        edited_masks=standing_edits(eligibility.settlement),
     )
 
 
@@ -198,7 +210,8 @@ def _write(
     def write_text(name: str, text: str) -> None:
         (staging / name).write_text(text, encoding="utf-8", newline="\n")
 
-    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch)
+    edits = edits_named(project, manifest.edited_masks)
+    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch, edits=edits)
     curated.images_as_they_came = manifest.images_as_they_came
     curated.says_verified_by = manifest.by_evidence is not None
     warnings = []
@@ -207,7 +220,7 @@ def _write(
     if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
         raise MedReviewError(f"In the format {format!r}, a file would take a name that the release needs.")
     native.write(curated)
-    write_development(staging / "development.jsonl", project.samples, manifest, curated.path_of, progress)
+    write_development(staging / "development.jsonl", project.samples, manifest, curated.image_of, progress)
     write_text("report.html", manifest.report)
     write_text("release.json", json.dumps(manifest.summary, indent=2, ensure_ascii=False) + "\n")
     sha256 = {file: _sha256(staging / file) for file in files_in(staging)}

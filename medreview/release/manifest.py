@@ -3,7 +3,7 @@
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,7 @@ class Manifest:
     images_as_they_came: bool = True  # Releases frozen in formats 1 and 2 kept their images' metadata.
     # Those that evidence settled; see `packed`. None where the rows do not say what verified them.
     by_evidence: str | None = None
+    edited_masks: dict[str, str] = field(default_factory=dict)  # By item id, the id of the decision.
 
     def settled_by_evidence(self) -> set[int]:
         return set(unpacked(self.by_evidence)) if self.by_evidence else set()

@@ -12,6 +12,7 @@ from medreview.domain.decision import Kind, now
 from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status, current_adjudication
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import counted
+from medreview.release.evidence_facts import evidence_facts
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import Split
@@ -21,6 +22,7 @@ from medreview.rounds.agreement.readers import reader_figures
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import ReadingHistory, Workload, reading_history
 from medreview.runtime.resource_files import RESOURCES
+from medreview.settling.settlement import Settlement
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(RESOURCES / "report"),
@@ -49,7 +51,7 @@ TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, 
 
 
 def summary_and_report(
-    name: str, ledger: Ledger, settings: ReleaseSettings, split: Split
+    name: str, ledger: Ledger, settings: ReleaseSettings, split: Split, settlement: Settlement
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
     history = reading_history(ledger)
@@ -79,10 +81,14 @@ def summary_and_report(
         "figures": [{"name": label} | each.to_record() for label, each in figures.items() if each.samples],
         "warnings": [*overlap.warnings(len(test)), *split.warnings],
     }
+    evidence = evidence_facts(ledger, settlement)
+    if evidence:
+        summary["evidence"] = evidence.to_record()
     readers = sorted(reader_figures(ledger), key=lambda each: shown_as[each.reader.name])
     facts = summary | _counts_from_the_log(ledger, history, shown_as)
     facts |= {
         "history": history,
+        "evidence": evidence,
         "readers": readers,
         "workloads": {each.reader.id: each for each in history.workloads},
         "shown_as": shown_as,

@@ -1,7 +1,7 @@
 """Divides a project into a test set, a development split, and what is left out of both."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -24,6 +24,7 @@ class SelectionStep:
     name: str
     samples: int  # That remain.
     left_out: dict[str, int]  # Since the step before, by the reason why.
+    by_evidence: int = 0  # Those that remain which evidence alone has decided.
 
 
 @dataclass(frozen=True)
@@ -47,26 +48,29 @@ def split(
     shown, images = patient_images(ledger.project, settings.dataset), ImageFiles()
     # A verdict given since the ledger was read is not part of this release.
     outcomes = {n: each for n, each in eligibility.outcomes.items() if n in ledger.places or each.by_evidence}
-    held = eligibility.held
+    held, unread = (
+        eligibility.held,
+        {n for n, each in outcomes.items() if each.by_evidence and not ledger.standing(n)},
+    )
     is_trained_on = cache(OverlapIndex(training, images).overlaps)
     steps = [SelectionStep("In the project", len(shown), {})]
 
-    def record(name: str, remaining: int, left_out: Mapping[str, int]) -> None:
-        steps.append(SelectionStep(name, remaining, {why: count for why, count in left_out.items() if count}))
+    def record(name: str, remaining: Collection[int], left_out: Mapping[str, int]) -> None:
+        reasons = {why: count for why, count in left_out.items() if count}
+        steps.append(SelectionStep(name, len(remaining), reasons, len(unread.intersection(remaining))))
 
     def step(name: str, reasons: dict[int, str | None]) -> list[int]:
         kept = [number for number, why in reasons.items() if why is None]
-        record(name, len(kept), dict(Counter(filter(None, reasons.values())).most_common()))
+        record(name, kept, dict(Counter(filter(None, reasons.values())).most_common()))
         return kept
 
     def without(name: str, numbers: list[int], why: str, is_out: Callable[[int], bool]) -> list[int]:
         """A step is named after what was checked, and is listed only if it was."""
         return step(name, {number: why if is_out(number) else None for number in numbers})
 
-    is_any_unread = any(each.by_evidence for each in outcomes.values())
     record(
-        "Read, or decided by evidence" if is_any_unread else "Reviewed",
-        len(outcomes),
+        "Read, or decided by evidence" if unread else "Reviewed",
+        outcomes,
         {"not reviewed": len(shown) - len(outcomes)},
     )
     passed = step("Accepted or corrected", {number: _why_not(each) for number, each in outcomes.items()})
@@ -83,7 +87,9 @@ def split(
         eligible = without("Not marked for training", eligible, SOURCE_TRAINING, marked.__contains__)
     candidates = _candidates(ledger, eligible, outcomes)
     test = balanced(candidates, settings.size, settings.per_patient, settings.seed)
-    record("Test set", len(test), {"over the size or the cap": len(eligible) - len(test)})
+    record(
+        "Test set", [each.number for each in test], {"over the size or the cap": len(eligible) - len(test)}
+    )
 
     progress("Keeping the splits apart", 0, 0)
     in_test = {each.number for each in test}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.folder_names import FolderNames
 from medreview.domain.sample import ImageRef, Sample
+from medreview.formats.writers.edited_masks import EditedMasks, Edits
 from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image, with_copied_pictures
 from medreview.imaging.readers import PICTURE_ENDINGS
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
@@ -33,9 +34,11 @@ class CuratedSet:
     # Only for a release frozen in format 1 or 2, whose files must come out again byte for byte.
     images_as_they_came: bool = False
     says_verified_by: bool = True
+    edits: Edits = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._relative = lru_cache(50_000)(partial(relative_path, start=self.folder))
+        self.edited_masks = EditedMasks(self.edits, self.staging)
         self._folder_names = FolderNames()
         self._unreadable: set[str] = set()
         self._has_old_images = False
@@ -67,11 +70,16 @@ class CuratedSet:
         return each.sample.with_paths(partial(self.path_of, each.stored.dataset))
 
     def labelled(self, each: Exported) -> Sample:
-        """Rebased, and saying what verified it, whatever an earlier export said."""
-        sample = self.rebased(each)
+        """Rebased, with its edited masks, and saying what verified it, whatever an earlier export said."""
+        images = tuple(self.image_of(each.stored.dataset, image) for image in each.sample.images)
+        sample = each.sample.replace(images=images)
         if self.says_verified_by and (each.verified_by or hasattr(sample, "verified_by")):
             return sample.replace(verified_by=each.verified_by)
         return sample
+
+    def image_of(self, dataset: Dataset, image: ImageRef) -> ImageRef:
+        """With paths that start at the export's folder, and its edited masks in place of the old ones."""
+        return self.edited_masks.pointed_to(dataset, image, image.with_paths(partial(self.path_of, dataset)))
 
     def note_lost_parts(self, sample: Sample, but: tuple[str, ...]) -> None:
         """Counts each of these parts that the sample has, except for those named."""

@@ -16,13 +16,15 @@ from medreview.formats.fields.lomevqa_tasks import ROLE_OF_BOXES
 from medreview.formats.files import write_records
 from medreview.formats.files.embedded import with_images_back
 from medreview.formats.files.source import Fields
+from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.layouts.registry import converter_of
 from medreview.formats.writers.curated_set import CuratedSet
 from medreview.stats.sampling import grouped
 from medreview.store.dataset import Dataset
 from medreview.store.samples import SampleName, SampleStore
 
-_OUR_FILES = ("outcomes.csv", "summary.json")
+_EDITED_MASKS = "edited-masks.csv"
+_OUR_FILES = ("outcomes.csv", "summary.json", _EDITED_MASKS)
 
 
 class _OutputFile(NamedTuple):
@@ -54,6 +56,26 @@ def write(curated: CuratedSet) -> None:
         write_records(path, shape, records, len(file.records))
         for name, some in beside.items():
             write_records(_free_path(path.parent, name), {"kind": "json_text"}, some, len(some))
+    if curated.edits:
+        _list_edited_masks(curated)
+
+
+def _list_edited_masks(curated: CuratedSet) -> None:
+    """A source's rows keep their own paths, or have none for masks, so a table points to the files."""
+    rows: dict[tuple[str, ...], None] = {}
+    for stored, sample, _ in curated.fetch(curated.numbers):
+        edited = {
+            (stored.dataset.name, image.path, name, image.mask(name).path, file): None
+            for image in sample.images
+            for name, file in curated.edited_masks.on(stored.dataset, image).items()
+        }
+        if edited:
+            curated.not_held[f"the paths of edited masks (they are in {_EDITED_MASKS})"] += 1
+        rows |= edited
+    if rows:
+        columns = ("dataset", "image", "mask", "replaces", "file")
+        table = (dict(zip(columns, row, strict=True)) for row in rows)
+        write_csv(curated.staging / _EDITED_MASKS, columns, table)
 
 
 def _free_path(folder: Path, name: str) -> Path:

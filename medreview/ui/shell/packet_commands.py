@@ -69,8 +69,7 @@ class PacketCommands:
     def _show(self, ends: LooseEnds) -> None:
         loose = [*ends.item_drafts, *ends.unchecked]
         if loose:
-            self._review.set_filter(SampleFilter())
-            self._review.go_to(loose[0].sample)
+            self._review.set_filter(SampleFilter(), loose[0].sample)
         else:
             self._review.set_filter(SampleFilter(state=TO_DO if ends.unread else "draft"))
 
