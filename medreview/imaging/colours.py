@@ -72,7 +72,7 @@ _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii")
 _DARKEST = 80  # A darker outline cannot be seen on a scan.
 _SIDES = {"left", "right"}
 _LESION = re.compile(
-    r"tumou?r|lesion|nodule|cyst|mass\b|cancer|metasta|o?edema|necro|pdac|pnet", re.IGNORECASE
+    r"tumou?r|lesion|nodule|cyst|mass(?![a-z])|gtv|cancer|metasta|o?edema|necro|pdac|pnet", re.IGNORECASE
 )
 
 

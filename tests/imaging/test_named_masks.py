@@ -99,6 +99,12 @@ def test_a_files_colour_serves_only_unknown_structures(tmp_path):
     assert [each.colour for each in coloured(mask.structures)] == [colour_of("liver"), 0xFF3300]
 
 
+@pytest.mark.parametrize("name", ["GTV-1", "Mass_CT"])
+def test_a_planning_systems_tumour_is_coloured_as_a_lesion(name):
+    assert colour_of(name, 0xFF0000) == colour_of("tumour")
+    assert colour_of("masseter", 0xFF0000) == 0xFF0000
+
+
 def test_names_in_a_nifti_header(tmp_path):
     names = {1: "spleen", 5: "liver", 9: "liver tumor Quillfeather"}
     file = write_named_nifti(tmp_path / "a.nii.gz", 5 * LIVER + 4 * TUMOUR, names)
