@@ -23,6 +23,7 @@ class FlagsInView:
         self._follows_own_marks = is_independent and self.are_allowed
         self._checked: dict[int, list[Flag]] = {}  # From the background checks of open cases, by number.
         self._version, self._by_check = self._store.version, self._store.doubted(self._without)
+        self._ahead: tuple[str, int, list[Flag]] | None = None  # A uid, the store's version, and its flags.
         self._marked = frozenset(filter(self._is_marked, newest))
         self._own = self._own_flags(self._marked)  # By number.
 
@@ -33,11 +34,14 @@ class FlagsInView:
 
     def about(self, stored: StoredSample) -> list[Flag]:
         """The gravest first."""
-        audited = self._store.about(stored.uid, self._without)
-        flags = _joined(audited, self._checked.get(stored.number, []))
+        flags = _joined(self._audited(stored.uid), self._checked.get(stored.number, []))
         if stored.number in self._own:
             flags.append(self._own[stored.number])
         return sorted(flags, key=lambda flag: list(Severity).index(flag.severity))
+
+    def read_ahead(self, uid: str) -> None:
+        """Of the sample that comes next, so that it opens from memory."""
+        self._ahead = uid, self._store.version, self._store.about(uid, self._without)
 
     def severities(self, numbers: Collection[int]) -> dict[int, Severity]:
         """Of the gravest doubt about each of those samples that has any."""
@@ -82,6 +86,12 @@ class FlagsInView:
                 changed()
 
         jobs.start(lambda _: self._own_flags(marked), found, lambda _: found({}))
+
+    def _audited(self, uid: str) -> list[Flag]:
+        version = self._store.version
+        if self._ahead and self._ahead[:2] == (uid, version):
+            return self._ahead[2]
+        return self._store.about(uid, self._without)
 
     def _doubts(self) -> dict[str, dict[int, Severity]]:
         if self._version != self._store.version:

@@ -127,8 +127,11 @@ class Queue:
                 return self.way_into(self.case_at(start + int(self._is_decided[start:stop].argmin())))
         return next(iter(earlier), None)
 
-    def read_next_case(self) -> None:
-        """Ahead of time, so that it opens from memory."""
+    def read_ahead(self) -> None:
+        """The next question's flags and the next case, so that they open from memory."""
+        following = self.next_to_do() if self.numbers else None
+        if following is not None:
+            self._work.flags.read_ahead(self._work.sample(self.numbers[following]).uid)
         if self.case + 1 < self.case_count:
             self._work.sample.several(
                 [self.numbers[position] for position in self.positions_in(self.case + 1)]

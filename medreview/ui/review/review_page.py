@@ -36,6 +36,7 @@ _NARROWEST_QUESTIONS, _LOWEST_QUESTIONS = 320, 120
 _HEIGHT_FOR_THE_HINT = 440
 _IMAGES_SHARE = 0.55
 _CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
+_SLOW_SAVE_MS = 100  # Most are over sooner, and saying so beside the verdicts would hold them up.
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 
 
@@ -90,6 +91,8 @@ class ReviewPage(QWidget):
         self._prefetch = QTimer(self, singleShot=True, interval=10)
         self._prefetch.timeout.connect(self._prefetch_images)
         self.viewer.images_painted.connect(self._prefetch.start)
+        self._slow_save = QTimer(self, singleShot=True, interval=_SLOW_SAVE_MS)
+        self._slow_save.timeout.connect(self._show_status)
         self.checker = CaseChecker()
         self._check = QTimer(self, singleShot=True, interval=_CHECK_AFTER_MS)
         self._check.timeout.connect(self.checker.check)
@@ -167,13 +170,21 @@ class ReviewPage(QWidget):
         elif change is ReviewChange.EDIT:
             self.viewer.show_edits()
             self.sample_panel.show_sample(review.visible())
-        self.queue_panel.refresh()
-        self.verdict_bar.refresh()
-        self._services.actions.enable(_what_is_possible(review))
         if not self._check.isActive() or change is ReviewChange.SAMPLE:
             self._check.start()
-        self._show_bar(review)
+        if review.saving and review.form is None:
+            self._slow_save.start()
+        else:
+            self._show_status()
         self.changed.emit()
+
+    def _show_status(self) -> None:
+        self._slow_save.stop()
+        if review := self.review:
+            self.queue_panel.refresh()
+            self.verdict_bar.refresh()
+            self._services.actions.enable(_what_is_possible(review))
+            self._show_bar(review)
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""
@@ -201,7 +212,7 @@ class ReviewPage(QWidget):
         if review := self.review:
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
-            review.queue.read_next_case()
+            review.queue.read_ahead()
             self.viewer.coming_case.expect(review.coming_case())
 
     def _handlers(self, review: Review) -> dict[str, Handler]:

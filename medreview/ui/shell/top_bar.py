@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton, QWidget
 
 from medreview.domain.wording import counted
 from medreview.ui.shell.main_menu import MainMenu
@@ -31,12 +31,38 @@ PAGES = {"page.review": "Review", "page.curate": "Curate", "page.models": "Model
 PACKET = {"instructions": "Instructions", "finish": "Finish…"}
 _ROOM_FOR_ALL = 1150  # A laptop at 200% has less, and gets icons in place of some words.
 _LONGEST_NAME = 150
+_SLACK = 4  # Digits differ in width.
 _SAVE_STATES = {
     "Saved": ("check", "", "Every verdict and edit is in the project’s file."),
     "Draft saved": ("pencil-simple", "", "Your edits are kept, but count only once you give a verdict."),
     "Saving…": ("dots-three", "", "Your latest work is being written."),
     "Not saved": ("warning", "red", "Your latest work is not in the project’s file."),
 }
+
+
+class _SteadyLabel(QLabel):
+    """It changes at each verdict. Unless its size is fixed, Qt then lays the whole window out again."""
+
+    def __init__(self, role: str, room_for: str = "") -> None:
+        super().__init__()
+        self._room_for = room_for
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
+    def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        needed = max(map(metrics.horizontalAdvance, (self.text(), self._room_for))) + 1
+        if not (needed <= self.minimumWidth() <= needed + 2 * _SLACK and self.height() == metrics.height()):
+            self.setFixedSize(needed + _SLACK, metrics.height())
 
 
 class SaveState(QWidget):
@@ -46,7 +72,8 @@ class SaveState(QWidget):
         super().__init__()
         self._review: Review | None = None
         self._is_file_lost = False
-        self._sign, self.words = label(), label(role="quiet")
+        self._sign, self.words = label(), _SteadyLabel("quiet", room_for="Saving…")
+        self._sign.setFixedSize(16, 16)
         self.setLayout(row(self._sign, self.words, STRETCH, spacing=5))
         # Drafts are written at each key, and a word that flickered with them would tire the eye.
         self._soon = QTimer(self, singleShot=True, interval=150)
@@ -82,7 +109,6 @@ class SaveState(QWidget):
             sign, tone, tip = _SAVE_STATES[state]
             self._sign.setPixmap(icon(sign, theme.RED.text if tone else theme.QUIET).pixmap(16))
             self.words.setText(state)
-            self.words.setMinimumWidth(self.words.fontMetrics().horizontalAdvance("Saving… "))
             set_tone(self.words, tone)
             self.setToolTip(tip)
 
@@ -100,7 +126,7 @@ class TopBar(QFrame):
         self._name = label("MedReview", "title")
         self._name.setMinimumWidth(138)  # The pages then start where the images do.
         self.buttons = {each: actions.button(each, text, "page") for each, text in (PAGES | PACKET).items()}
-        self.round, self.count = label(role="secondary"), label(role="secondary")
+        self.round, self.count = label(role="secondary"), _SteadyLabel("secondary")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(96)
         self._progress = QWidget()

@@ -63,6 +63,8 @@ def card(title: str, *content: QWidget | QLayout, purpose: str = "", corner: QWi
 
 
 class _Scrolling(QScrollArea):
+    _hints: tuple[QSize, QSize] | None = None
+
     def sizeHint(self) -> QSize:
         """All of its content, where Qt would stop at 24 lines."""
         content = self.widget()
@@ -77,8 +79,11 @@ class _Scrolling(QScrollArea):
         return QSize(width, super().minimumSizeHint().height())
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:  # The content has changed, and so have the two hints.
-            self.updateGeometry()
+        if event.type() == QEvent.Type.LayoutRequest:  # The content has changed, and so may the two hints.
+            hints = self.sizeHint(), self.minimumSizeHint()
+            if hints != self._hints:
+                self._hints = hints
+                self.updateGeometry()
         return super().event(event)
 
 
