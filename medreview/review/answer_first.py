@@ -91,7 +91,7 @@ class AnswerFirstReview(Review):
         else:
             following, self.message = next(to_judge, number), "Stored. Now judge the given answer."
         self.current, self.is_warning = None, False  # So that even the same sample opens afresh.
-        self._visit(following)
+        self.visit(following)
 
     def _on_the_same_scan(self, number: int) -> list[int]:
         """The questions of its case, whatever the filter. A hidden repeat is a case by itself."""

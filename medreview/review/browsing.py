@@ -19,6 +19,7 @@ class ReviewChange(Enum):
     SAMPLE = auto()  # Another sample is open.
     EDIT = auto()
     STATUS = auto()  # The form, the message or the saving.
+    ITEMS = auto()  # The case's evidence, or whether it is in view.
 
 
 class Images(Enum):
@@ -55,7 +56,7 @@ class Browsing:
 
     @property
     def progress(self) -> Progress:
-        return Progress(self.queue.decided, len(self.queue), self.work.round_name)
+        return Progress(self.queue.decided, len(self.queue), self.work.round_name, self.queue.settled)
 
     def case_row(self, case: int) -> CaseRow:
         """What the reader may see of the case at that place in the queue."""
@@ -78,14 +79,14 @@ class Browsing:
         is_new_text = sample_filter.text != self.queue.filter.text
         named = self.work.project.samples.numbers_with_id(sample_filter.text.strip()) if is_new_text else []
         wanted = [*named, number or self.queue.current]
-        self._forget_message()
+        self.forget_message()
         self._use_filter(sample_filter)
         self._start_at(next((each for each in wanted if self.queue.move_to(each)), None))
 
     def start_over(self, sample_filter: SampleFilter) -> None:
         """At the first sample of that queue which has no verdict."""
         if not self.saving:
-            self._forget_message()
+            self.forget_message()
             self._use_filter(sample_filter)
             self._start_at(None)
 
@@ -96,14 +97,14 @@ class Browsing:
             return
         listed = [number for number in numbers if self.queue.position_of(number) is not None]
         if listed:
-            self._visit(listed[0])
+            self.visit(listed[0])
         elif numbers[0] in self.work.numbers(SampleFilter()):
             self.set_filter(SampleFilter(text), numbers[0])
 
     def go_to(self, position: int) -> None:
         if not self.saving and 0 <= position < len(self.queue) and position != self.queue.position:
             self.queue.position = position
-            self._forget_message()
+            self.forget_message()
             self._open()
 
     def look_at(self, uid: str) -> None:
@@ -112,8 +113,8 @@ class Browsing:
         if number is None or number not in self.work.numbers(SampleFilter()):
             self.say("That sample is not among these. Open it from your own queue.", warning=True)
         elif not self.saving:
-            self._forget_message()
-            self._visit(number)
+            self.forget_message()
+            self.visit(number)
 
     def step(self, by: int) -> None:
         self.go_to(self.queue.beside(by))
@@ -132,7 +133,7 @@ class Browsing:
             if self.images is Images.LOADING:
                 self._shown_at = time.monotonic()
             elif self.images is Images.BROKEN and not self.save_failed:
-                self._forget_message()
+                self.forget_message()
             self.images = state
             self._notify(ReviewChange.STATUS)
 
@@ -140,7 +141,11 @@ class Browsing:
         self.message, self.is_warning = message, warning
         self._notify(ReviewChange.STATUS)
 
-    def _visit(self, number: int) -> None:
+    def items_changed(self) -> None:
+        self._notify(ReviewChange.ITEMS)
+
+    def visit(self, number: int) -> None:
+        """Opens that sample, even if the filter has to go."""
         if self.queue.move_to(number):
             self._open()
         else:
@@ -151,7 +156,7 @@ class Browsing:
         self.queue = Queue(self.work, sample_filter)
         self._notify(ReviewChange.QUEUE)
 
-    def _forget_message(self) -> None:
+    def forget_message(self) -> None:
         """It was about what the reader has just left behind."""
         self.message, self.is_warning = "", False
 
@@ -161,13 +166,15 @@ class Browsing:
             following = self.queue.beside(1)
         if self.queue.decided == len(self.queue):
             message += " Every sample in the queue has a verdict."
+        elif self.queue.is_finished:
+            message += " Every sample in the queue has a verdict, or is settled by its evidence."
         self.queue.position = following
         self.message, self.is_warning = message, False
         self._open()
 
     def _start_at(self, number: int | None) -> None:
         queue = self.queue
-        if not queue.move_to(number) and queue.current and self.work.standing(queue.current):
+        if not queue.move_to(number) and queue.current and queue.is_done(queue.position):
             queue.position = queue.next_to_do() or 0
         self._open()
 

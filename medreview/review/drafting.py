@@ -12,6 +12,7 @@ from medreview.domain.verdict import Reason
 from medreview.review.browsing import Browsing, ReviewChange
 from medreview.review.follow_ups import FollowUp
 from medreview.review.history import Edited, History
+from medreview.review.item_loop import ItemReview
 from medreview.review.judgement import Form, Judgement
 from medreview.review.reader_work import ReaderWork
 from medreview.review.showing import visible_of
@@ -22,6 +23,7 @@ class Drafting(Browsing):
     def __init__(self, work: ReaderWork) -> None:
         self.edited: Sample | None = None
         self._judgement, self._history = Judgement(), History()
+        self.items = ItemReview(self, work.items)
         super().__init__(work)
 
     @property
@@ -47,12 +49,15 @@ class Drafting(Browsing):
         """Keystrokes in a row with the same `typing_in` undo as one."""
         if self.current is None or self.edited is None or self.saving:
             return
+        if self.items.is_active:
+            self.say("That would change a question. Turn to the questions first.", warning=True)
+            return
         after = change(self.edited)
         if after == self.edited:
             return
         self._history.add(Edited(self.current.number, self.edited, typing_in))
         if not self.save_failed:
-            self._forget_message()
+            self.forget_message()
         self._set_edited(after)
 
     def choose_option(self, letter: str) -> None:
@@ -70,7 +75,7 @@ class Drafting(Browsing):
     def toggle_reason(self, reason: Reason) -> None:
         if self.form and not self.saving:
             if not self.save_failed:
-                self._forget_message()
+                self.forget_message()
             self._set_form(self.form.toggled(reason))
 
     def set_note(self, note: str) -> None:
@@ -100,6 +105,7 @@ class Drafting(Browsing):
     def _take_up(self, number: int | None) -> None:
         """With the reader's draft, or else their saved correction."""
         super()._take_up(number)
+        self.items.follow_sample(self._lifted)
         self.edited, self._judgement = None, Judgement()
         if self.current is None:
             return
@@ -113,7 +119,7 @@ class Drafting(Browsing):
 
     def _restore(self, entry: Edited) -> Edited:
         if self.current is None or self.current.number != entry.number:
-            self._visit(entry.number)
+            self.visit(entry.number)
         assert self.edited
         opposite = Edited(entry.number, self.edited)
         self._set_edited(entry.before)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from medreview.domain import edits
@@ -78,6 +79,13 @@ class Review(Drafting):
             self.edit(lambda _: edited)
             self._save(form)
 
+    def hold_regardless(self) -> None:
+        """The answer is consistent with the images, though the reader rejected what it rests on."""
+        if self.current and self._may_judge(Verdict.CONSISTENT):
+            number = self.current.number
+            then = partial(self.say, "Your verdict holds.") if self.work.standing(number) else self.accept
+            self.items.hold_regardless([number, *self.work.twins_of(number)], then)
+
     def take(self, read: Decision) -> None:
         """Saves another reader's verdict and correction as one's own."""
         if read.verdict and (current := self.current) and self._may_judge(read.verdict):
@@ -119,7 +127,7 @@ class Review(Drafting):
             self.say("Undid an edit.")
 
     def _may_judge(self, verdict: Verdict) -> bool:
-        if self.current is None or self.saving:
+        if self.current is None or self.saving or self.items.is_active:
             return False
         if self.images is Images.LOADING:
             self.say("Not counted: the images were not on screen yet.", warning=True)
@@ -213,7 +221,7 @@ class Review(Drafting):
     def _withdraw(self, entry: Decided) -> None:
         def withdrawn(_: object) -> None:
             self._history.done.pop()
-            self._visit(entry.number)
+            self.visit(entry.number)
             name = _with_twins(self.work.sample(entry.number).sample.id, len(entry.made) - 1)
             self.say(f"Undid the verdict on {name}.")
 
@@ -238,7 +246,7 @@ class Review(Drafting):
             ended()
             if isinstance(error, DecidedElsewhere):
                 self._history.done.pop()
-                self._visit(number)
+                self.visit(number)
                 self.say(f"Nothing was undone on {self.work.sample(number).sample.id}. {error}", warning=True)
                 return
             self.save_failed = True

@@ -18,6 +18,7 @@ class Progress:
     done: int  # Questions with a verdict.
     total: int
     title: str  # Of a packet's round.
+    settled: int = 0  # Questions with none, that the reader's decisions on evidence settle.
 
 
 class Queue:
@@ -35,7 +36,9 @@ class Queue:
         self._starts = starts_of(work.case_index.of[self._numbers])
         self._is_decided = among(self._numbers, decided)
         self.decided = int(np.count_nonzero(self._is_decided))
-        self.cases_done = int(np.logical_and.reduceat(self._is_decided, self._starts[:-1]).sum())
+        self._is_done = self._is_decided | among(self._numbers, list(filter(work.is_settled, work.items.effects)))
+        self.settled = int(np.count_nonzero(self._is_done)) - self.decided
+        self.cases_done = int(np.logical_and.reduceat(self._is_done, self._starts[:-1]).sum())
         self.position = 0
 
     def __len__(self) -> int:
@@ -44,6 +47,10 @@ class Queue:
     @property
     def current(self) -> int | None:
         return self.numbers[self.position] if self.numbers else None
+
+    @property
+    def is_finished(self) -> bool:
+        return 0 < len(self) == self.decided + self.settled
 
     @property
     def case_count(self) -> int:
@@ -80,23 +87,29 @@ class Queue:
     def is_decided(self, position: int) -> bool:
         return bool(self._is_decided[position])
 
+    def is_done(self, position: int) -> bool:
+        """It has a verdict, or is settled."""
+        return bool(self._is_done[position])
+
     def follow_decisions(self, numbers: Iterable[int]) -> None:
         for number in numbers:
             position = self.position_of(number)
             if position is None:
                 continue
             case = self.positions_in(self.case_at(position))
-            in_case = self._is_decided[case.start : case.stop]
+            in_case = self._is_done[case.start : case.stop]
             was_done = bool(in_case.all())
             is_decided = self._work.standing(number) is not None
+            is_settled = self._work.is_settled(number)
+            self.settled += is_settled - (self.is_done(position) - self.is_decided(position))
             self.decided += is_decided - self.is_decided(position)
-            self._is_decided[position] = is_decided
+            self._is_decided[position], self._is_done[position] = is_decided, is_decided or is_settled
             self.cases_done += bool(in_case.all()) - was_done
 
     def way_into(self, case: int) -> int:
-        """Its first question with no verdict, or else its first."""
+        """Its first question that is not done, or else its first."""
         questions = self.questions_in(case)
-        return next((position for position in questions if not self._is_decided[position]), questions[0])
+        return next((position for position in questions if not self._is_done[position]), questions[0])
 
     def beside(self, by: int) -> int:
         """The position of the next question or the previous, which may be in another case."""
@@ -112,19 +125,19 @@ class Queue:
         return questions[place]
 
     def next_to_do(self) -> int | None:
-        """The case's next question with no verdict, then the next case's. Skipped ones come round again."""
+        """The case's next question that is not done, then the next case's. Skipped ones come round again."""
         case = self.case
         questions = self.questions_in(case)
         place = questions.index(self.position)
-        earlier = [position for position in questions[:place] if not self._is_decided[position]]
+        earlier = [position for position in questions[:place] if not self._is_done[position]]
         passed_over = [position for position in earlier if not self._work.is_skipped(self.numbers[position])]
         for position in (*questions[place + 1 :], *passed_over):
-            if not self._is_decided[position]:
+            if not self._is_done[position]:
                 return position
         own = self.positions_in(case)
         for start, stop in ((own.stop, len(self)), (0, own.start)):
-            if not self._is_decided[start:stop].all():
-                return self.way_into(self.case_at(start + int(self._is_decided[start:stop].argmin())))
+            if not self._is_done[start:stop].all():
+                return self.way_into(self.case_at(start + int(self._is_done[start:stop].argmin())))
         return next(iter(earlier), None)
 
     def read_ahead(self) -> None:

@@ -9,9 +9,11 @@ from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
+from medreview.review.case_items import ItemLister
 from medreview.review.cases import CaseIndex
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
+from medreview.review.item_work import ItemWork
 from medreview.review.measurements import KeptMeasurements
 from medreview.review.twins import twins_among
 from medreview.review.visible import Lifted, Replies
@@ -58,6 +60,8 @@ class ReaderWork:
         self.round_name = rounds[0].name if rounds else ""
         self.measurements = KeptMeasurements(project, reader.id, self.case_index.repeats, self.flush)
         self.flags = FlagsInView(project, kind, self.newest)
+        self.items = ItemWork(project, reader, jobs, kind, self._note_problem)
+        self.item_lister = ItemLister(project)
 
     @property
     def lifted(self) -> Lifted:
@@ -67,6 +71,8 @@ class ReaderWork:
             lifted |= Lifted.FLAGS
         if self.project.packet is None:
             lifted |= Lifted.DATASET_NAME
+        if self.project.packet is None and self.kind is Kind.INDEPENDENT:
+            lifted |= Lifted.EVIDENCE
         return lifted
 
     @property
@@ -108,10 +114,12 @@ class ReaderWork:
         self.project.samples.forget_lost_image_roots()
         self.flags.forget_checked()
         self.sample.forget()
+        self.item_lister = ItemLister(self.project)
 
     def follow_imports(self) -> None:
         if self.case_index.datasets != [each.id for each in self.project.samples.datasets()]:
             self.case_index = CaseIndex(self.project)
+            self.item_lister = ItemLister(self.project)
             self._name_of.cache_clear()
             self._twins_in.cache_clear()
 
@@ -179,16 +187,21 @@ class ReaderWork:
         draft = self.drafts.get(number)
         return draft is not None and draft.goes_beyond(self.standing(number))
 
+    def is_settled(self, number: int) -> bool:
+        """By the reader's own decisions on its evidence, and not by a verdict."""
+        return self.items.is_settled(number) and Lifted.EVIDENCE in self.lifted and not self.standing(number)
+
     def is_skipped(self, number: int) -> bool:
         return self.drafts.get(number, Draft()).skipped
 
     @property
     def all_written(self) -> bool:
-        return not (self._unwritten or self.measurements.unwritten or self.is_writing)
+        is_waiting = self._unwritten or self.measurements.unwritten or self.is_writing
+        return self.items.all_written and not is_waiting
 
     @property
     def is_writing(self) -> bool:
-        return self._flushing or self._appending
+        return self._flushing or self._appending or self.items.is_writing
 
     def keep_draft(self, number: int, draft: Draft) -> None:
         self.drafts[number] = draft
@@ -256,7 +269,9 @@ class ReaderWork:
 
     def flush(self) -> None:
         """One write is under way at a time, so fast typing cannot queue up ahead of a verdict."""
-        if self.is_writing or not (self._unwritten or self._place_unwritten or self.measurements.unwritten):
+        self.items.flush()
+        is_waiting = self._unwritten or self._place_unwritten or self.measurements.unwritten
+        if self._flushing or self._appending or not is_waiting:
             return
         numbers, self._unwritten = self._unwritten, set()
         drafts = {self.sample(number).uid: self.drafts.get(number) for number in numbers}

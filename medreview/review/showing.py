@@ -22,6 +22,7 @@ class CaseRow:
     total: int
     doubt: Severity | None  # The gravest about a question that has no verdict yet.
     has_draft: bool
+    settled: int = 0  # Questions with no verdict, that the reader's decisions on evidence settle.
 
 
 def visible_of(
@@ -54,14 +55,16 @@ def visible_of(
 def case_row(work: ReaderWork, queue: Queue, case: int, lifted: Lifted) -> CaseRow:
     positions = queue.questions_in(case)
     numbers = [queue.numbers[position] for position in positions]
-    waiting = [queue.numbers[position] for position in positions if not queue.is_decided(position)]
+    waiting = [queue.numbers[position] for position in positions if not queue.is_done(position)]
+    decided = sum(map(queue.is_decided, positions))
     doubts = set(work.flags.severities(waiting).values()) if Lifted.QUEUE_DETAILS in lifted else set()
     return CaseRow(
         work.case_name(numbers[0], lifted),
-        len(numbers) - len(waiting),
+        decided,
         len(numbers),
         next((severity for severity in Severity if severity in doubts), None),
         any(map(work.has_draft, numbers)),
+        len(numbers) - len(waiting) - decided,
     )
 
 
@@ -78,6 +81,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
     samples = work.sample.several([queue.numbers[position] for position in positions])
     sees_answer, sees_ahead = Lifted.ANSWER in lifted, Lifted.QUEUE_DETAILS in lifted
     doubted = work.flags.severities([each.number for each in samples]) if Lifted.FLAGS in lifted else {}
+    effects = work.items.effects if Lifted.EVIDENCE in lifted else {}
     lines = []
     for position, stored in zip(positions, samples, strict=True):
         number, is_current = stored.number, position == queue.position
@@ -99,6 +103,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
                 is_corrected=bool(standing and standing.correction),
                 has_draft=work.has_draft(number),
                 is_skipped=work.is_skipped(number),
+                by_evidence=effects[number].shown if is_revealed and number in effects else None,
             )
         )
     return lines

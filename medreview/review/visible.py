@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from medreview.domain.decision import Decision
+from medreview.domain.evidence import Item
 from medreview.domain.flag import Flag
+from medreview.domain.item_outcome import ItemStatus
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.verdict import Verdict
@@ -27,6 +29,7 @@ class Lifted(enum.Flag):
     READS = enum.auto()  # Other readers' decisions.
     SILVER_LABELS = enum.auto()  # With the models' opinions that they were fused from.
     REPLIES = enum.auto()
+    EVIDENCE = enum.auto()  # The case's items, with the reader's own decisions on them.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,31 @@ class Replies(Generic[Reply]):
 
 
 @dataclass(frozen=True)
+class ByEvidence:
+    """What the reader's own decisions on evidence make of a question. It is never a read."""
+
+    is_settled: bool
+    new_answer: str = ""  # Where their edits change it.
+    why_not: str = ""  # All that it rests on is sound, and it still needs a read.
+    edited: tuple[str, ...] = ()  # The names of items that it rests on.
+    rejected: tuple[str, ...] = ()
+    holds_regardless: bool = False
+
+
+@dataclass(frozen=True)
+class CaseItem:
+    """One line in the list of the open case's evidence."""
+
+    item: Item
+    questions: int  # That rest on it.
+    status: ItemStatus  # By the reader's own decision alone.
+    is_current: bool = False
+    has_edit: bool = False
+    has_draft: bool = False  # That edit is not saved yet.
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class CaseQuestion:
     """One line in the list of the open case's questions. Twins share one."""
 
@@ -56,6 +84,7 @@ class CaseQuestion:
     is_corrected: bool = False
     has_draft: bool = False
     is_skipped: bool = False
+    by_evidence: ByEvidence | None = None  # Never, unless evidence is lifted.
 
 
 @dataclass(frozen=True)

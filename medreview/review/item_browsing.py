@@ -1,0 +1,197 @@
+"""Moving through a case's evidence: which item is open, and whether it is on screen."""
+
+import time
+
+from medreview.domain.evidence import Item
+from medreview.domain.item_outcome import ItemStatus
+from medreview.review.browsing import Browsing
+from medreview.review.case_items import CaseItems, has_items
+from medreview.review.item_work import ItemWork
+from medreview.review.visible import CaseItem, Lifted
+from medreview.settling.items import ListedItem
+
+
+class ItemBrowsing:
+    """The viewer shows an item on the images of the open sample, which is always one that has it."""
+
+    def __init__(self, review: Browsing, work: ItemWork) -> None:
+        self.review, self.work = review, work
+        self.is_offered = False
+        self.is_active = False  # The keys act on the open item, and none on a question.
+        self.case: CaseItems | None = None  # None until it has been listed.
+        self.current: Item | None = None
+        self.showing = 0  # Counts the times that the open item has had to be put on screen.
+        self.is_shown = False
+        self.problem = ""  # Why it cannot be shown.
+        self.is_busy = False  # Listing the items, or looking for the next case.
+        self.unsettled: dict[tuple[int, ...], CaseItems] = {}  # Whose effects are to be worked out.
+        self.also_resting: dict[str, set[int]] = {}  # By item id: samples that the masks' shapes add.
+        self._members: list[int] = []
+        self._has_items = False
+        self._wanted: Item | None = None  # To open, once its case is listed.
+        self._request: object = None
+        self._shown_at = time.monotonic()
+
+    def lines(self) -> list[CaseItem]:
+        """What the reader may see of the case's items: their own work, and nobody else's."""
+        if self.case is None or not self.is_offered:
+            return []
+        return [self._line(each) for each in self.case.listed]
+
+    def follow_sample(self, lifted: Lifted) -> None:
+        """When a sample opens. It reads nothing, unless the evidence is in view."""
+        queue = self.review.queue
+        members = [queue.numbers[at] for at in queue.positions_in(queue.case)] if queue.numbers else []
+        if members != self._members:
+            self._members, self.case, self.current, self.also_resting = members, None, None, {}
+            self._request, self.is_busy = None, False
+            self._has_items = any(has_items(each.sample) for each in self.review.work.sample.several(members))
+        self.is_offered = self._has_items and Lifted.EVIDENCE in lifted and Lifted.ANSWER in lifted
+        self.is_active &= self.is_offered
+        self._await_showing()
+        if self.is_active:
+            self.load()
+
+    def load(self) -> None:
+        """Lists the case's items in a job, unless that is done."""
+        if self.case or self.is_busy or not self.is_offered:
+            return
+        self._request = request = object()
+        self.is_busy = True
+
+        def listed(case: CaseItems) -> None:
+            if request is self._request:
+                self.case, self.is_busy = case, False
+                if self.is_active or any(map(self.work.has_work_on, case.items)):
+                    self.unsettled[tuple(case.members)] = case
+                self._open_first()
+
+        lister, members = self.review.work.item_lister, self._members
+        self.review.work.jobs.start(lambda _: lister.of_case(members), listed, self._job_failed)
+
+    def turn_to(self, evidence: bool) -> None:
+        """Between the case's evidence and its questions."""
+        review = self.review
+        if evidence == self.is_active or review.saving or (evidence and not self.is_offered):
+            review.items_changed()
+            return
+        self.is_active = evidence
+        review.forget_message()
+        self._await_showing()
+        if evidence:
+            self.load()
+            if self.case:
+                self.unsettled[tuple(self.case.members)] = self.case
+            self._open_first()
+            return
+        if self.case:
+            self._request, self.is_busy = None, False
+        if review.current and self.work.is_settled(review.current.number):
+            review.go_to(review.queue.way_into(review.queue.case))
+        review.items_changed()
+
+    def open(self, item: Item) -> None:
+        review = self.review
+        if review.saving or self.case is None or review.current is None:
+            return
+        self.current, self._request, self.is_busy = item, None, False
+        numbers = self.case.shown_with(item)
+        if numbers and review.current.number not in numbers:
+            review.visit(numbers[0])
+        self.show_afresh()
+
+    def go_to(self, item: Item, number: int) -> None:
+        """In any case. `number` is a sample that shows it."""
+        self._wanted = item
+        self.review.visit(number)
+        if self.case:
+            self._open_first()
+
+    def step(self, by: int) -> None:
+        items = [each.item for each in self.case.listed] if self.case else []
+        if self.current in items and 0 <= items.index(self.current) + by < len(items):
+            self.review.forget_message()
+            self.open(items[items.index(self.current) + by])
+
+    def move_on(self, message: str = "") -> None:
+        """To the case's next item that is to be checked, and then to the next case that has one."""
+        if self.case is None or self.review.saving:
+            return
+        listed = self.case.listed
+        place = next((at for at, each in enumerate(listed) if each.item == self.current), 0)
+        ahead = listed[place + 1 :]
+        if message:  # After a decision. An item that is skipped does not lead back to one skipped before.
+            ahead += listed[:place]
+        following = next(filter(self._is_to_do, ahead), None)
+        self.review.say(message)
+        if following:
+            self.open(following.item)
+        else:
+            self._find_next_case(message)
+
+    def show_afresh(self) -> None:
+        """What is on screen is no longer what a decision would be about."""
+        self._await_showing()
+        self.review.items_changed()
+
+    def shown(self, showing: int, problem: str = "") -> None:
+        """Told by the window, once it knows the item's content and has given it to the viewer to paint."""
+        if showing == self.showing and self.current:
+            self.problem, self._shown_at = problem, time.monotonic()
+            self.is_shown = not problem and self.current.id in self.work.contents
+
+    def _await_showing(self) -> None:
+        self.showing += 1
+        self.is_shown, self.problem = False, ""
+
+    def _open_first(self) -> None:
+        if not (self.is_active and self.case and self.case.listed):
+            self.review.items_changed()
+            return
+        listed, wanted, self._wanted = self.case.listed, self._wanted or self.current, None
+        first = next(filter(self._is_to_do, listed), listed[0]).item
+        self.open(wanted if wanted and wanted.id in self.case.items else first)
+
+    def _find_next_case(self, message: str) -> None:
+        """Never a case with no evidence, where the next key would fall on a question."""
+        review, queue = self.review, self.review.queue
+        own = queue.positions_in(queue.case)
+        self._request = request = object()
+        self.is_busy, self.is_shown = True, False
+
+        def found(number: int | None) -> None:
+            if request is not self._request:
+                return
+            self.is_busy = False
+            if number is None or review.saving:
+                review.say(f"{message} No other case in the queue has evidence to check.".strip())
+                self.show_afresh()
+            else:
+                review.visit(number)
+
+        ahead, lister = queue.numbers[own.stop :] + queue.numbers[: own.start], review.work.item_lister
+        review.work.jobs.start(lambda _: lister.first_to_check(ahead, self._is_to_do), found, self._job_failed)
+        review.items_changed()
+
+    def _job_failed(self, error: Exception) -> None:
+        self._request, self.is_busy = None, False
+        self.review.say(f"The evidence could not be listed. {error}", warning=True)
+
+    def _is_to_do(self, listed: ListedItem) -> bool:
+        """One that no question rests on is passed over."""
+        item_id = listed.item.id
+        is_open = self.work.status(item_id) in (ItemStatus.UNDECIDED, ItemStatus.LAPSED)
+        is_needed = bool(listed.samples or self.also_resting.get(item_id))
+        return self.work.has_unsaved_edit(item_id) or (is_open and is_needed)
+
+    def _line(self, listed: ListedItem) -> CaseItem:
+        item = listed.item
+        return CaseItem(
+            item,
+            len({*listed.samples, *self.also_resting.get(item.id, ())}),
+            self.work.status(item.id),
+            is_current=item == self.current,
+            has_edit=self.work.edit(item.id) is not None,
+            has_draft=self.work.has_unsaved_edit(item.id),
+            note=self.work.note(item.id),
+        )
