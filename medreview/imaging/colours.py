@@ -81,6 +81,7 @@ class Overlay:
     structure: Structure
     colour: int  # 0xRRGGBB
     receded: bool = False  # Thin and faint, behind the masks that the question names.
+    is_old: bool = False  # Dotted: the mask as it was before an edit.
 
 
 def is_lesion(name: str) -> bool:

@@ -19,9 +19,11 @@ class _Pen:
     width: float  # Of the coloured line. Its halo is a pixel wider on each side.
     opacity: float
     halo_opacity: float
+    dots_apart: float = 0  # In pixels. With 0 the line is solid.
 
 
 _FORWARD, _RECEDED = _Pen(2, 1, 0.85), _Pen(1.2, 0.75, 0.35)
+_OLD = _Pen(1.6, 1, 0.7, dots_apart=5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,10 @@ def strokes_of(
     )
     colours = np.array([each.colour for each in overlays], np.uint32)[contours.owners]
     receded = np.array([each.receded for each in overlays])[contours.owners]
+    old = np.array([each.is_old for each in overlays])[contours.owners]
     near = _near_the_pane(arcs, screen, 4 * pixel_ratio)
     strokes = []
-    for pen, chosen in ((_RECEDED, near & receded), (_FORWARD, near & ~receded)):
+    for pen, chosen in ((_RECEDED, near & receded), (_OLD, near & old), (_FORWARD, near & ~receded & ~old)):
         if chosen.any():
             strokes += _halo_and_line(arcs[:, chosen], colours[chosen], pen, screen, pixel_ratio)
     return strokes
@@ -77,10 +80,19 @@ def _halo_and_line(
         return (np.minimum(reach - distances, 1) * (256 * opacity)).astype(np.uint32)
 
     halo = Stroke(places, 256 - cover(distances, halo_reach, pen.halo_opacity), _OPAQUE)
-    inner = np.flatnonzero(distances < line_reach)
+    is_inked = distances < line_reach
+    if pen.dots_apart:
+        is_inked &= _on_dots(points, normals, pen.dots_apart * pixel_ratio)[samples]
+    inner = np.flatnonzero(is_inked)
     shares = cover(distances[inner], line_reach, pen.opacity)
     paint = _dimmed(colours[owners][samples[inner]], shares) | _OPAQUE
     return [halo, Stroke(places[inner], 256 - shares, paint)]
+
+
+def _on_dots(points: Array, normals: Array, apart: float) -> Array:
+    """The arcs come in no order, so dots are counted along whichever screen axis the curve follows."""
+    along = np.where(np.abs(normals.imag) > np.abs(normals.real), points.real, points.imag)
+    return np.floor(along) % apart < apart * 0.4
 
 
 def _pixels_beside(points: Array, normals: Array, reach: float, screen: ScreenMap) -> tuple[Array, ...]:

@@ -54,7 +54,8 @@ class PaneRenderer:
             self._outlined_for = place, look.overlays[:], look.pixel_ratio
         self._apply_window(look.window, look.invert != image.inverted)
         if look.fill:
-            for overlay, (section, start) in _sections(look.overlays, screen, slice_index):
+            filled = [each for each in look.overlays if not each.is_old]
+            for overlay, (section, start) in _sections(filled, screen, slice_index):
                 self._tint(np.pad(section.view(np.uint8), 1), start - 1, screen, overlay.colour)
         for stroke in self._strokes:
             stroke.draw(self._picture)

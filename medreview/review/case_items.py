@@ -48,7 +48,9 @@ class ItemLister:
         with self._turn:
             index, store = self._index, self._project.samples
             own = list(dict.fromkeys(ScanKey(each.dataset_id, each.scan) for each in store.places(members)))
-            masks = {n: index.items_on(scan) for scan in index.scans_near(own) for n in index.numbers_on(scan)}
+            masks = {
+                n: index.items_on(scan) for scan in index.scans_near(own) for n in index.numbers_on(scan)
+            }
             samples = {each.number: each for each in store.each(list(masks))}
             return CaseItems(members, index.listed(own), samples, masks)
 

@@ -48,7 +48,7 @@ class ItemBrowsing:
             self._has_items = any(has_items(each.sample) for each in self.review.work.sample.several(members))
         self.is_offered = self._has_items and Lifted.EVIDENCE in lifted and Lifted.ANSWER in lifted
         self.is_active &= self.is_offered
-        self._await_showing()
+        self.await_showing()
         if self.is_active:
             self.load()
 
@@ -77,7 +77,7 @@ class ItemBrowsing:
             return
         self.is_active = evidence
         review.forget_message()
-        self._await_showing()
+        self.await_showing()
         if evidence:
             self.load()
             if self.case:
@@ -100,6 +100,11 @@ class ItemBrowsing:
             review.visit(numbers[0])
         self.show_afresh()
 
+    def choose(self, item: Item) -> None:
+        if not self.review.saving:
+            self.review.forget_message()
+            self.open(item)
+
     def go_to(self, item: Item, number: int) -> None:
         """In any case. `number` is a sample that shows it."""
         self._wanted = item
@@ -110,8 +115,7 @@ class ItemBrowsing:
     def step(self, by: int) -> None:
         items = [each.item for each in self.case.listed] if self.case else []
         if self.current in items and 0 <= items.index(self.current) + by < len(items):
-            self.review.forget_message()
-            self.open(items[items.index(self.current) + by])
+            self.choose(items[items.index(self.current) + by])
 
     def move_on(self, message: str = "") -> None:
         """To the case's next item that is to be checked, and then to the next case that has one."""
@@ -131,16 +135,26 @@ class ItemBrowsing:
 
     def show_afresh(self) -> None:
         """What is on screen is no longer what a decision would be about."""
-        self._await_showing()
+        self.await_showing()
         self.review.items_changed()
 
-    def shown(self, showing: int, problem: str = "") -> None:
-        """Told by the window, once it knows the item's content and has given it to the viewer to paint."""
-        if showing == self.showing and self.current:
-            self.problem, self._shown_at = problem, time.monotonic()
-            self.is_shown = not problem and self.current.id in self.work.contents
+    def note_content(self, item: Item, content: str) -> None:
+        """The digest of the item as it came, from the very files that the window shows."""
+        before = self.work.standing(item.id)
+        self.work.contents[item.id] = content
+        if self.case and self.work.standing(item.id) is not before:
+            self.unsettled[tuple(self.case.members)] = self.case
 
-    def _await_showing(self) -> None:
+    def shown(self) -> None:
+        """Told by the window, once it has noted the item's content and given it to the viewer to paint."""
+        self.problem, self._shown_at = "", time.monotonic()
+        self.is_shown = self.current is not None and self.current.id in self.work.contents
+
+    def not_shown(self, problem: str) -> None:
+        """With no problem, it is still being read."""
+        self.is_shown, self.problem = False, problem
+
+    def await_showing(self) -> None:
         self.showing += 1
         self.is_shown, self.problem = False, ""
 
@@ -157,7 +171,7 @@ class ItemBrowsing:
         review, queue = self.review, self.review.queue
         own = queue.positions_in(queue.case)
         self._request = request = object()
-        self.is_busy, self.is_shown = True, False
+        self.is_busy = True
 
         def found(number: int | None) -> None:
             if request is not self._request:
@@ -170,7 +184,9 @@ class ItemBrowsing:
                 review.visit(number)
 
         ahead, lister = queue.numbers[own.stop :] + queue.numbers[: own.start], review.work.item_lister
-        review.work.jobs.start(lambda _: lister.first_to_check(ahead, self._is_to_do), found, self._job_failed)
+        review.work.jobs.start(
+            lambda _: lister.first_to_check(ahead, self._is_to_do), found, self._job_failed
+        )
         review.items_changed()
 
     def _job_failed(self, error: Exception) -> None:

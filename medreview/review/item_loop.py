@@ -114,7 +114,9 @@ class ItemReview(ItemBrowsing):
                 self.work.keep_draft(draft.item_id, draft.edit, draft.note)
             then()
 
-        self._commit([replace(_again(each), regardless=(*each.regardless, *uids)) for each in rejections], saved)
+        self._commit(
+            [replace(_again(each), regardless=(*each.regardless, *uids)) for each in rejections], saved
+        )
 
     def _decide(self, verdict: ItemVerdict, edit: Edit | None = None) -> None:
         item = self.current
@@ -123,7 +125,7 @@ class ItemReview(ItemBrowsing):
         if self.problem or self.review.images is Images.BROKEN:
             self.review.say(f"Not counted. {self.problem or 'An image is missing.'}", warning=True)
             return
-        if item is None or not self.is_shown or self.review.images is not Images.SHOWN:
+        if item is None or self.is_busy or not self.is_shown or self.review.images is not Images.SHOWN:
             self.review.say("Not counted: the evidence was not on screen yet.", warning=True)
             return
         standing = self.work.standing(item.id)

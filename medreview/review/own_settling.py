@@ -1,10 +1,12 @@
 """Works out, in the background, what the reader's own decisions and drafts make of a case's answers."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from functools import partial
 
 from medreview.domain.evidence import Edit, Item, ItemDecision, ItemVerdict, MaskEdit
 from medreview.domain.followed import Followed, Follows
+from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.evidence.following.follower import Overrides
 from medreview.evidence.following.needed_masks import has_rule
@@ -21,6 +23,7 @@ Edits = Mapping[str, Edit]  # By item id.
 class OwnSettler:
     def __init__(self) -> None:
         self._preview = AnswerPreview()
+        self._turn = threading.Lock()
         self._items: ItemReview | None = None
         self.is_settling = False
 
@@ -42,11 +45,13 @@ class OwnSettler:
             partial(self._failed, items),
         )
 
-    def changes(self, case: CaseItems, item: Item, edits: Edits) -> list[Followed]:
+    def changes(self, case: CaseItems, item: Item, edits: Edits, progress: Progress) -> list[Followed]:
         """The answers on that item which those edits change, or leave to a reader. It blocks."""
         samples = _located(case)
         numbers = {stored.uid: number for number, stored in case.samples.items()}
-        changes = self._preview.changes(samples, _overrides(case, samples, edits))
+        with self._turn:
+            progress("Working out the answers", 0, 1)  # After a later stroke, it ends here.
+            changes = self._preview.changes(samples, _overrides(case, samples, edits))
         own = (each for uid, each in changes.items() if item in _under(case, numbers[uid], each))
         return list({(each.title, each.old, each.new): each for each in own}.values())
 

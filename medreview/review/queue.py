@@ -36,7 +36,9 @@ class Queue:
         self._starts = starts_of(work.case_index.of[self._numbers])
         self._is_decided = among(self._numbers, decided)
         self.decided = int(np.count_nonzero(self._is_decided))
-        self._is_done = self._is_decided | among(self._numbers, list(filter(work.is_settled, work.items.effects)))
+        self._is_done = self._is_decided | among(
+            self._numbers, list(filter(work.is_settled, work.items.effects))
+        )
         self.settled = int(np.count_nonzero(self._is_done)) - self.decided
         self.cases_done = int(np.logical_and.reduceat(self._is_done, self._starts[:-1]).sum())
         self.position = 0

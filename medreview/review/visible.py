@@ -86,6 +86,16 @@ class CaseQuestion:
     is_skipped: bool = False
     by_evidence: ByEvidence | None = None  # Never, unless evidence is lifted.
 
+    @property
+    def is_settled(self) -> bool:
+        """A verdict comes before the evidence."""
+        return self.verdict is None and self.by_evidence is not None and self.by_evidence.is_settled
+
+    @property
+    def is_held_back(self) -> bool:
+        effect = self.by_evidence
+        return effect is not None and bool(effect.rejected) and not effect.holds_regardless
+
 
 @dataclass(frozen=True)
 class Visible:

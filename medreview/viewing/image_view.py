@@ -1,5 +1,6 @@
 """How one image is being looked at, and what the open question shows on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from medreview.imaging.colours import Overlay, coloured, is_lesion
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.plane import Plane, PlaneName, Viewport
+from medreview.imaging.stored_masks import content_digest
 from medreview.imaging.structure import Lesion, Structure
 from medreview.imaging.windowing import Window
 from medreview.viewing import sight
@@ -18,6 +20,7 @@ from medreview.viewing.image_cache import ImageRequest, LoadedImage
 from medreview.viewing.sight import Evidence
 
 _FEW_STRUCTURES = 5
+_OLD_COLOUR = 0xFFFFFF
 _THICK = 2  # Times the size of a pixel.
 _LEAST_WORTH_ZOOMING = 1.05
 
@@ -41,7 +44,11 @@ class ImageView:
     # These last while the questions list the same masks.
     problem: str = ""
     file_warnings: list[str] = field(default_factory=list)
-    overlays: list[Overlay] = field(default_factory=list)
+    overlays: list[Overlay] = field(default_factory=list)  # With the edits in place.
+    filed: Sequence[Structure] = ()  # As the files have them.
+    edits: dict[str, Structure | None] = field(default_factory=dict)  # By mask name. None is an empty mask.
+    checked: str | None = None  # The mask that is open as evidence. All others recede.
+    _contents: dict[tuple[Structure, ...], str] = field(default_factory=dict)
     arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
     hidden: set[str] = field(default_factory=set)  # Structures, by name.
     chosen_lesion: Lesion | None = None  # The one that the reader last went to.
@@ -78,10 +85,46 @@ class ImageView:
 
     @property
     def visible_overlays(self) -> list[Overlay]:
+        if self.checked is not None:
+            return self._around_checked(self.checked)
         shown = [overlay for overlay in self.overlays if overlay.structure.name not in self.hidden]
         if not any(overlay.structure.name in self.forward for overlay in shown):
             return shown
         return [replace(overlay, receded=overlay.structure.name not in self.forward) for overlay in shown]
+
+    def structures_of(self, mask: str) -> list[Structure]:
+        return [each for each in self.structures if each.mask == mask]
+
+    def filed_as(self, mask: str) -> list[Structure]:
+        return [each for each in self.filed if each.mask == mask]
+
+    def problem_with(self, mask: str) -> str:
+        """Why it cannot be shown. A mask that failed to be read must never pass for an empty one."""
+        if self.is_other_series:
+            return "This is not the series that the mask was drawn on."
+        failures = (each for each in self.file_warnings if each.startswith(f"Mask {mask}: "))
+        return self.problem or ("" if self.filed_as(mask) else next(failures, ""))
+
+    def content_of(self, mask: str) -> str | None:
+        """The digest by which a decision names it, once it has been read."""
+        if self.image is None or mask not in self.arrived or self.problem_with(mask):
+            return None
+        filed = tuple(self.filed_as(mask))
+        if filed not in self._contents:
+            self._contents[filed] = content_digest(self.image, filed)
+        return self._contents[filed]
+
+    def show_edits(self, edits: dict[str, Structure | None]) -> bool:
+        """In the place of those masks. Says whether anything changed."""
+        if edits == self.edits:
+            return False
+        self.edits = edits
+        self._colour()
+        chosen, lesions = self.chosen_lesion, [lesion for each in self.structures for lesion in each.lesions]
+        if chosen and chosen not in lesions:
+            same = (each for each in lesions if each.name == chosen.name and each.voxels_shared_with(chosen))
+            self.chosen_lesion = next(same, chosen)
+        return True
 
     def plane(self, name: PlaneName) -> Plane:
         assert self.image is not None
@@ -123,6 +166,10 @@ class ImageView:
             arrived=frozenset(),
             file_warnings=list(self.image.warnings) if self.image else [],
             overlays=[],
+            filed=(),
+            edits={},
+            checked=None,
+            _contents={},
             hidden=set(),
             chosen_lesion=None,
             asked=set(),
@@ -147,8 +194,9 @@ class ImageView:
         if loaded.image is None:  # The cache had let go of it, and the file has gone since.
             self.image, self.problem = None, loaded.problem
             return
-        new = {each.name for each in loaded.structures} - {each.name for each in self.structures}
-        self.arrived, self.overlays = loaded.masks, coloured(loaded.structures)
+        new = {each.name for each in loaded.structures} - {each.name for each in self.filed}
+        self.arrived, self.filed = loaded.masks, loaded.structures
+        self._colour()
         self.file_warnings = list(loaded.warnings)
         hidden = self.hidden - new
         self.ask(sample)
@@ -245,6 +293,19 @@ class ImageView:
     @property
     def _has_many_masks(self) -> bool:
         return max(len(self.overlays), len(self.request.masks)) > _FEW_STRUCTURES
+
+    def _colour(self) -> None:
+        kept = [each for each in self.filed if each.mask not in self.edits]
+        self.overlays = coloured([*kept, *filter(None, self.edits.values())])
+
+    def _around_checked(self, mask: str) -> list[Overlay]:
+        own = [each for each in self.overlays if each.structure.mask == mask]
+        others = [
+            each for each in self.overlays if each not in own and each.structure.name not in self.hidden
+        ]
+        old = self.filed_as(mask) if mask in self.edits else []
+        receded = [replace(each, receded=True) for each in others]
+        return [*receded, *(Overlay(each, _OLD_COLOUR, is_old=True) for each in old), *own]
 
     def _open_at_evidence(self) -> None:
         assert self.image is not None

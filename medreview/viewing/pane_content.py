@@ -22,6 +22,7 @@ class Display:
     """A reader's choices that hold from one sample to the next."""
 
     overlays: bool = True
+    boxes: bool = True  # They are a question's, so they go while evidence is checked.
     fill_masks: bool = False
     slab_mm: float = 0.0
 
@@ -133,7 +134,7 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
         not alignment and image is view.image,
         comparison.shows_itself(index) and not (view.is_other_series or frame.is_other_series),
     )
-    if display.overlays:
+    if display.overlays and display.boxes:
         content.boxes = _boxes(viewing, index, content)
     return content
 

@@ -5,6 +5,7 @@ from medreview.domain.visits import differing_views, visits_of
 from medreview.store.samples import StoredSample
 from medreview.viewing import sight
 from medreview.viewing.case_view import CaseView, Link
+from medreview.viewing.checked_mask import to_look_at
 from medreview.viewing.comparison import Mode
 from medreview.viewing.image_cache import ImageCache, requests_for
 from medreview.viewing.navigation import Navigation
@@ -110,6 +111,28 @@ class Viewing(Navigation):
         span = view.span(region.box)
         if span is not None and not self._is_in_sight(view, view.box_evidence(span)):
             self.show_point(view.index, view.centre_of(region.box))
+
+    def show_checked_mask(self, index: int) -> None:
+        """At its largest lesion, or its middle, whatever the question was about."""
+        view, self._may_move = self.views[index], False
+        assert view.image is not None and view.checked is not None
+        self.reveal(index)
+        structures = to_look_at(view, view.checked)
+        view.hidden = view.hidden - {each.name for each in structures}
+        lesions = [lesion for each in structures for lesion in each.lesions if not lesion.is_subregion]
+        view.chosen_lesion = lesions[0] if lesions else None
+        whole = sight.together([sight.Evidence(each.low, each.high, each.anchor) for each in structures])
+        if whole:
+            self.show_point(index, view.image.grid.to_lps(lesions[0].anchor if lesions else whole.anchor))
+            if not view.is_zoom_chosen and not self.case.companions_of(view):
+                view.fit(self.plane, whole)
+
+    def return_to_question(self) -> None:
+        """From a mask that was being checked. Its own evidence is then brought into sight again."""
+        self._may_move = True
+        for view in self.views:
+            if view.image:
+                view.ask(self.sample)
 
     def bring_evidence_into_sight(self) -> bool:
         """Once for a question that follows another, when its panes are laid out. Says whether it moved."""

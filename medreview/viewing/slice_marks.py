@@ -25,6 +25,7 @@ def slice_marks(viewing: Viewing, index: int, content: PaneContent) -> list[Slic
         SliceMark(float(lesion.low[axis]), float(lesion.high[axis]), overlay.colour)
         for overlay in content.look.overlays
         for lesion in overlay.structure.lesions
+        if not overlay.is_old
     ]
     for region in viewing.sample.regions:
         span = view.span(region.box) if region.image_index == index and not view.is_other_series else None

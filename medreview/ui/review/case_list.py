@@ -42,6 +42,8 @@ class _Cases(QAbstractListModel):
         if row is None:
             return None
         lines = [row.name, f"Questions with a verdict: {row.done} of {row.total}."]
+        if row.settled:
+            lines.append(f"Settled by the masks, and not read: {row.settled}.")
         if row.doubt in _DOUBT_COLOURS:
             lines.append("A question that has none yet is flagged.")
         if row.has_draft:
@@ -158,7 +160,8 @@ def _paint_name(painter: QPainter, area: QRect, name: str, is_open: bool) -> Non
 
 
 def _paint_progress(painter: QPainter, area: QRect, row: CaseRow, is_open: bool) -> None:
-    text = f"{row.done} of {row.total}"
+    text = f"{row.done} + {row.settled} of {row.total}" if row.settled else f"{row.done} of {row.total}"
+    finished = row.done + row.settled
     painter.setFont(theme.font(12))
     painter.setPen(QColor(theme.SECONDARY if is_open else theme.QUIET))
     painter.drawText(area, _LEFT, text)
@@ -166,6 +169,8 @@ def _paint_progress(painter: QPainter, area: QRect, row: CaseRow, is_open: bool)
     marks = []
     if row.done == row.total:
         marks.append(icon("check-bold", theme.GREEN.text))
+    elif finished == row.total:
+        marks.append(icon("circle-half", theme.BLUE.text))
     if row.doubt in _DOUBT_COLOURS:
         marks.append(icon("flag", _DOUBT_COLOURS[row.doubt]))
     if row.has_draft:
@@ -174,10 +179,12 @@ def _paint_progress(painter: QPainter, area: QRect, row: CaseRow, is_open: bool)
         mark.paint(painter, QRect(left, area.center().y() - side // 2 + 1, side, side))
         left += side + 4
     bar = QRect(left, area.center().y() - 1, area.right() - left - 3, 4)
-    if row.done < row.total and (is_open or row.done) and bar.width() >= 12:
+    if finished < row.total and (is_open or finished) and bar.width() >= 12:
         _fill(painter, bar, QColor(theme.BORDER), 2)
-        bar.setWidth(round(bar.width() * row.done / row.total))
-        _fill(painter, bar, QColor(theme.BLUE.text), 2)
+        whole = bar.width()
+        for count, colour in ((finished, theme.SETTLED), (row.done, theme.BLUE.text)):
+            bar.setWidth(round(whole * count / row.total))
+            _fill(painter, bar, QColor(colour), 2)
 
 
 def _fill(painter: QPainter, area: QRect, brush: QBrush | QColor, radius: int) -> None:

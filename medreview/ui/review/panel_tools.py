@@ -42,6 +42,10 @@ class ReviewCommands:
         if self._review:
             self._review.correct_answer(answer, reason)
 
+    def hold_regardless(self) -> None:
+        if self._review:
+            self._review.hold_regardless()
+
     def go_to(self, position: int) -> None:
         if self._review:
             self._review.go_to(position)

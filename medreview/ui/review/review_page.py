@@ -13,6 +13,8 @@ from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
 from medreview.ui.review.banners import Hint, Purpose
+from medreview.ui.review.evidence.evidence_side import EvidenceSide
+from medreview.ui.review.evidence.item_bar import DECISIONS
 from medreview.ui.review.filters import FilterChips
 from medreview.ui.review.follow_up_bar import FollowUpBar
 from medreview.ui.review.panel.sample_panel import SamplePanel
@@ -21,7 +23,7 @@ from medreview.ui.review.queue_panel import QueuePanel
 from medreview.ui.review.verdict_bar import ObjectionBar, VerdictBar
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.action_table import OPTION_LETTERS, reason_action
+from medreview.ui.widgets.action_table import OPTION_LETTERS, SPECS, reason_action
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import column, tool_button
 from medreview.ui.widgets.forms import scrolling
@@ -61,7 +63,10 @@ class ReviewPage(QWidget):
         tools = PanelTools(
             self._commands, ViewerControls(self.viewer), services.actions, services.preferences, services.jobs
         )
-        self.sample_panel = SamplePanel(tools)
+        self.evidence = EvidenceSide(services, self.viewer)
+        self._is_on_evidence = False
+        self.sample_panel = SamplePanel(tools, self.evidence.tab)
+        self.sample_panel.tabs.currentChanged.connect(lambda index: self._turn_to(evidence=index == 1))
         self.sample_panel.setFocusProxy(self.viewer)
         self.verdict_bar = VerdictBar(services.actions, self.viewer)
         self.objection_bar = ObjectionBar(services.actions)
@@ -70,7 +75,7 @@ class ReviewPage(QWidget):
         self.hint = Hint(services, self._is_narrow)
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
         self._purpose = Purpose(self.back)
-        bars = (self.follow_up_bar, self.verdict_bar, self.objection_bar)
+        bars = (self.follow_up_bar, self.verdict_bar, self.objection_bar, self.evidence.bar)
         stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)
         self.sample_panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -99,7 +104,7 @@ class ReviewPage(QWidget):
 
     @property
     def is_settled(self) -> bool:
-        return self.viewer.is_settled and self.sample_panel.structures.is_settled
+        return self.viewer.is_settled and self.sample_panel.structures.is_settled and self.evidence.is_settled
 
     def set_review(self, review: Review | None) -> None:
         """With None the page takes no input, until it is given a review again."""
@@ -108,6 +113,7 @@ class ReviewPage(QWidget):
         self.sample_panel.open_sample(None)
         self._commands.set_review(review)
         self.checker.set_review(review)
+        self.evidence.set_review(review)
         self.viewer.set_review(review)
         self.verdict_bar.review = review
         self.queue_panel.set_review(review)
@@ -116,8 +122,7 @@ class ReviewPage(QWidget):
             self._services.actions.enable(dict.fromkeys(self._bound, False))
             self.changed.emit()
             return
-        self._bound = self._handlers(review)
-        self._services.actions.bind(self._bound)
+        self._bind_keys(review)
         review.listeners[:] = [self._changed]
         work = review.work
         self._purpose.show_work(work)
@@ -144,11 +149,12 @@ class ReviewPage(QWidget):
         self.viewer.stop()
         self.sample_panel.structures.stop()
         self.checker.close()
+        self.evidence.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """It gets the keys that no action took."""
         commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-        if event.text().isalnum() and not event.modifiers() & commands:
+        if event.text().isalnum() and not event.modifiers() & commands and not self._is_on_evidence:
             self.sample_panel.answer.begin_with(event.text())
         else:
             super().keyPressEvent(event)
@@ -163,13 +169,20 @@ class ReviewPage(QWidget):
             self.queue_panel.show_queue()
             self._show_chips()
             return
+        has_turned = review.items.is_active != self._is_on_evidence
+        if has_turned:
+            self.sample_panel.open_sample(None)
+            self._bind_keys(review)
+            self.viewer.setFocus()
         if change is ReviewChange.SAMPLE:
             self.queue_panel.leave_search()
             self.viewer.open_sample()
-            self.sample_panel.open_sample(review.visible())
+            self.evidence.sample_opened()
         elif change is ReviewChange.EDIT:
             self.viewer.show_edits()
-            self.sample_panel.show_sample(review.visible())
+        if not self._is_on_evidence:
+            self._show_question(review, change, has_turned)
+        self.evidence.follow()
         if not self._check.isActive() or change is ReviewChange.SAMPLE:
             self._check.start()
         if review.saving and review.form is None:
@@ -182,17 +195,53 @@ class ReviewPage(QWidget):
         self._slow_save.stop()
         if review := self.review:
             self.queue_panel.refresh()
-            self.verdict_bar.refresh()
-            self._services.actions.enable(_what_is_possible(review))
+            self._show_tabs(review)
+            if not self._is_on_evidence:
+                self.verdict_bar.refresh()
+                self._services.actions.enable(_what_is_possible(review))
             self._show_bar(review)
+
+    def _show_question(self, review: Review, change: ReviewChange, has_turned: bool) -> None:
+        if change is ReviewChange.SAMPLE or has_turned:
+            self.sample_panel.open_sample(review.visible())
+        elif change is ReviewChange.EDIT:
+            self.sample_panel.show_sample(review.visible())
+
+    def _show_tabs(self, review: Review) -> None:
+        items, queue = review.items, review.queue
+        questions = len(queue.questions_in(queue.case)) if review.current else 0
+        listed = len(items.case.listed) if items.case else 0
+        self.sample_panel.show_tabs(questions, listed if items.is_offered else None, items.is_active)
+        self._services.actions.enable({"evidence": items.is_offered})
+        self._services.actions.check({"evidence": items.is_active})
+
+    def _turn_to(self, evidence: bool) -> None:
+        if self.review:
+            if self.review.follow_up:
+                self.review.cancel()  # It has borrowed keys.
+            self.review.items.turn_to(evidence)
+
+    def _bind_keys(self, review: Review) -> None:
+        """To the questions or to the evidence. What the other tab does is then out of reach."""
+        actions = self._services.actions
+        self._is_on_evidence = review.items.is_active
+        own = (
+            self.evidence.handlers(review.items) if self._is_on_evidence else self._question_handlers(review)
+        )
+        actions.enable(dict.fromkeys(self._bound, False))
+        self._bound = own | self._shared_handlers(review)
+        actions.bind(self._bound)
+        for action_id, text in DECISIONS.items():
+            actions[action_id].setText(text if self._is_on_evidence else SPECS[action_id].text)
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""
+        self.evidence.bar.setVisible(self._is_on_evidence)
         beside_replies = Lifted.REPLIES in review.lifted
         brief = beside_replies and review.form is None
         if review.follow_up and self.follow_up_bar.isHidden():
             self.viewer.setFocus()  # Out of the note, which would take the answer's key as text.
-        self.verdict_bar.setHidden(brief)
+        self.verdict_bar.setHidden(brief or self._is_on_evidence)
         self.objection_bar.setVisible(brief and review.follow_up is None)
         self.follow_up_bar.refresh(review)
         if beside_replies:
@@ -215,7 +264,16 @@ class ReviewPage(QWidget):
             review.queue.read_ahead()
             self.viewer.coming_case.expect(review.coming_case())
 
-    def _handlers(self, review: Review) -> dict[str, Handler]:
+    def _shared_handlers(self, review: Review) -> dict[str, Handler]:
+        return {
+            "evidence": lambda: self._turn_to(evidence=not review.items.is_active),
+            "search": self._search,
+            "queue": lambda: self._hide_queue(self.queue_panel.isVisible()),
+            "case.next": partial(review.step_case, 1),
+            "case.previous": partial(review.step_case, -1),
+        }
+
+    def _question_handlers(self, review: Review) -> dict[str, Handler]:
         return {
             "consistent": review.accept,
             "save": review.save,
@@ -225,15 +283,11 @@ class ReviewPage(QWidget):
             "revert": review.revert,
             "cancel": self._cancel,
             "note": self.verdict_bar.write_note,
-            "search": self._search,
-            "queue": lambda: self._hide_queue(self.queue_panel.isVisible()),
             "defect": partial(review.begin, Verdict.CONSISTENT),
             "contradictory": partial(review.begin, Verdict.CONTRADICTORY),
             "uncertain": partial(review.begin, Verdict.UNCERTAIN),
             "next": partial(review.step, 1),
             "previous": partial(review.step, -1),
-            "case.next": partial(review.step_case, 1),
-            "case.previous": partial(review.step_case, -1),
             **{reason_action(reason): partial(review.toggle_reason, reason) for reason in Reason},
             **{f"option.{letter}": partial(review.choose_option, letter) for letter in OPTION_LETTERS},
         }

@@ -80,8 +80,8 @@ class VerdictBar(QFrame):
         self.note_button.setVisible(not review.is_blind and form is None and review.current is not None)
         self.sentence.setText(self._sentence(review))
         self.next_button.setText(self._what_next()[1])
-        self.next_button.setVisible(0 < len(review.queue) == review.queue.decided and form is None)
-        _show_message(self.message, review)
+        self.next_button.setVisible(review.queue.is_finished and form is None)
+        show_message(self.message, review)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.review and event.size().width() != event.oldSize().width():
@@ -197,10 +197,10 @@ class ObjectionBar(QFrame):
         self.setLayout(layout)
 
     def refresh(self, review: Review) -> None:
-        _show_message(self.message, review)
+        show_message(self.message, review)
 
 
-def _show_message(line: QLabel, review: Review) -> None:
+def show_message(line: QLabel, review: Review) -> None:
     warnings = []
     if review.is_warning and review.message:
         warnings.append(review.message)

@@ -168,7 +168,10 @@ class TopBar(QFrame):
             self.bar.setValue(progress.done)
             self.bar.setUpdatesEnabled(True)
         total = f"{progress.total:,}" if self._is_narrow else counted(progress.total, "question")
-        self.count.setText(f"{progress.done:,} of {total}")
+        if progress.settled:
+            self.count.setText(f"{progress.done:,} read, {progress.settled:,} settled of {total}")
+        else:
+            self.count.setText(f"{progress.done:,} of {total}")
         set_role(self.buttons["finish"], "primary" if progress.done == progress.total else "page")
 
     def minimumSizeHint(self) -> QSize:

@@ -28,6 +28,7 @@ from medreview.viewing.reported_findings import Reported, reported_in
 
 class Viewer(QWidget):
     changed = Signal()
+    refreshed = Signal()  # Also after each scroll or drag.
     images_painted = Signal()
     sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
 
@@ -50,7 +51,7 @@ class Viewer(QWidget):
         self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
         self.grid = PaneGrid(state, services.main_thread)
         self.coming_case = ComingCase(state, self.grid, cache)
-        layout = column(self.toolbar, self.grid, self.strip, spacing=0)
+        self._layout = layout = column(self.toolbar, self.grid, self.strip, spacing=0)
         self.setLayout(layout)
         layout.setStretch(1, 1)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -106,6 +107,16 @@ class Viewer(QWidget):
             self.compare.reset()
             self.grid.clear()
         self._load()
+
+    def add_below_images(self, widget: QWidget) -> None:
+        self._layout.insertWidget(self._layout.indexOf(self.strip), widget)
+
+    def show_afresh(self) -> None:
+        """The panes are about something else, so no decision counts until they have been painted again."""
+        if self.viewing and self.review:
+            self._announced = False
+            self.review.images_are(Images.LOADING, self.viewing.number)
+            self._show_arrivals()
 
     def choose_series(self, index: int, series: str) -> None:
         if self.viewing and self.review:
@@ -171,6 +182,7 @@ class Viewer(QWidget):
     def refresh(self) -> None:
         """After a change to what the panes show."""
         self.grid.refresh()
+        self.refreshed.emit()
 
     def stop(self) -> None:
         self.compare.stop()
@@ -225,6 +237,6 @@ class Viewer(QWidget):
             self.services.main_thread.post(lambda: self._announce(viewing))  # Never from inside a paint.
 
     def _announce(self, viewing: Viewing) -> None:
-        if self.review and viewing is self.viewing and not viewing.is_loading:
+        if self.review and viewing is self.viewing and self._announced and not viewing.is_loading:
             self.review.images_are(Images.BROKEN if viewing.is_broken else Images.SHOWN, viewing.number)
             self.images_painted.emit()

@@ -51,6 +51,13 @@ GROUPS: dict[str, list[ActionSpec]] = {
         _A("undo", "Undo", "Ctrl+Z"),
         _A("redo", "Redo an edit", "Ctrl+Shift+Z"),
     ],
+    "Evidence": [
+        _A("evidence", "Questions or evidence", "Shift+V", checkable=True),
+        _A("evidence.discard", "Discard the edit"),
+        _A("evidence.slicer", "Mend in 3D Slicer…"),
+        _A("evidence.snap", "Mend in ITK-SNAP…"),
+        _A("evidence.take", "Take back a mended file…"),
+    ],
     "Correct": [
         _A("mend", "Use the flag’s answer, and save", "Shift+Return"),
         _A("flip", "Flip yes and no, and save", "Shift+X"),

@@ -42,6 +42,7 @@ ACCENT = BLUE.text
 WARNING = AMBER.text
 ADDED = GREEN.text
 REMOVED = RED.text
+SETTLED = "#3b66ab"  # In a bar of progress, beside what was read.
 BOX = "#ffe14d"
 CALIPER = "#9cc8ff"
 READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff")

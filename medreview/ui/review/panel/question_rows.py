@@ -104,25 +104,45 @@ def _draw(painter: QPainter, area: QRect, question: CaseQuestion) -> None:
     metrics, side, cut = painter.fontMetrics(), theme.scaled(18), Qt.TextElideMode.ElideRight
     icon(*_sign(question)).paint(painter, QRect(area.left(), area.top(), side, area.height()))
     area.setLeft(area.left() + side + 8)
-    asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, question.answer))
+    asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, _answer(question)))
+    is_done = question.verdict or question.is_settled
     marks = _marks(question)
     spare = area.width() - metrics.horizontalAdvance(asked) - len(marks) * (side + 4) - 12
     answer = metrics.elidedText(answer, cut, max(spare, round(area.width() * _ANSWERS_SHARE)))
-    painter.setPen(QColor(theme.SECONDARY if question.verdict else theme.TEXT))
+    painter.setPen(QColor(theme.SECONDARY if is_done else theme.TEXT))
     painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, answer)
     area.setRight(area.right() - metrics.horizontalAdvance(answer) - 6)
     for mark in marks:
         width = theme.scaled(16)
         icon(*mark).paint(painter, QRect(area.right() - width, area.top(), width, area.height()))
         area.setRight(area.right() - width - 4)
-    painter.setPen(QColor(theme.QUIET if question.verdict else theme.SECONDARY))
+    painter.setPen(QColor(theme.QUIET if is_done else theme.SECONDARY))
+    if question.is_settled:
+        words = area.adjusted(0, 3, 0, -3)
+        painter.drawText(words, Qt.AlignmentFlag.AlignTop, metrics.elidedText(asked, cut, area.width() - 6))
+        painter.setFont(theme.font(11))
+        painter.setPen(QColor(theme.BLUE.text))
+        is_new = _answer(question) != question.answer
+        said = "Settled by the masks · new answer" if is_new else "Settled by the masks"
+        painter.drawText(
+            words, Qt.AlignmentFlag.AlignBottom, painter.fontMetrics().elidedText(said, cut, area.width() - 6)
+        )
+        return
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(asked, cut, area.width() - 6))
+
+
+def _answer(question: CaseQuestion) -> str:
+    if question.is_settled and question.by_evidence:
+        return question.by_evidence.new_answer or question.answer
+    return question.answer
 
 
 def _sign(question: CaseQuestion) -> tuple[str, str]:
     """An icon's name and colour."""
     if question.verdict:
         return _SIGNS[question.verdict]
+    if question.is_settled:
+        return "circle-half", theme.BLUE.text
     if question.is_skipped:
         return "arrow-circle-right", theme.QUIET
     return "circle", theme.QUIET
@@ -137,6 +157,8 @@ def _marks(question: CaseQuestion) -> list[tuple[str, str]]:
         marks.append(("pencil-simple", theme.QUIET))
     if question.is_flagged and not question.is_corrected:
         marks.append(("flag", theme.AMBER.text))
+    if question.is_held_back:
+        marks.append(("prohibit", theme.RED.text))
     if question.twins:
         marks.append(("copy", theme.QUIET))
     return marks
@@ -148,8 +170,11 @@ def _tip(question: CaseQuestion) -> str:
         "corrected": question.is_corrected,
         "a draft is not saved yet": question.has_draft,
         "skipped": question.is_skipped and not question.verdict,
+        "settled by the masks, and not read": question.is_settled,
+        "its answer follows your edit": _answer(question) != question.answer,
+        "held back by evidence that you rejected": question.is_held_back,
         "flagged": question.is_flagged,
         f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
     }
     state = ", ".join(words for words, holds in states.items() if holds).capitalize()
-    return plain_tip("\n".join(filter(None, (question.question, question.answer[:400], state))))
+    return plain_tip("\n".join(filter(None, (question.question, _answer(question)[:400], state))))

@@ -2,13 +2,14 @@
 
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.answer_section import AnswerSection
 from medreview.ui.review.panel.editable_text import EditableText
+from medreview.ui.review.panel.evidence_section import EvidenceSection
 from medreview.ui.review.panel.flag_section import FlagSection
 from medreview.ui.review.panel.question_list import Drawer, QuestionList
 from medreview.ui.review.panel.question_section import HistorySection, PlaceSection, QuestionSection
@@ -26,11 +27,20 @@ from medreview.ui.widgets.basic import ElidedLabel, cancel_clicks, column, frame
 
 SomeSection = TypeVar("SomeSection", bound=Section)
 _MORE = ("defect", "skip", None, "mend", "flip", None, "undo", "redo")
+_MORE_ON_EVIDENCE = (
+    "evidence.slicer",
+    "evidence.snap",
+    "evidence.take",
+    None,
+    "evidence.discard",
+    "skip",
+    "undo",
+)
 _MASKS_OPEN = "masks_open"
 
 
 class SamplePanel(QWidget):
-    def __init__(self, tools: PanelTools) -> None:
+    def __init__(self, tools: PanelTools, evidence_tab: QWidget) -> None:
         super().__init__()
         self._tools, self._actions, self._viewer = tools, tools.actions, tools.viewer
         self._visible: Visible | None = None
@@ -43,6 +53,7 @@ class SamplePanel(QWidget):
         self.question = self.add(QuestionSection)
         self.questions.question = self.question
         self.answer = self.add(AnswerSection)
+        self.by_evidence = self.add(EvidenceSection)
         self.flags = self.add(FlagSection)
         self.replies = self.add(ReplySection)
         self.silver = self.add(SilverSection)
@@ -55,7 +66,11 @@ class SamplePanel(QWidget):
         self.structures.keep_open(tools.preferences.get(_MASKS_OPEN, False))
         self.structures.toggled.connect(lambda is_open: tools.preferences.set(_MASKS_OPEN, is_open))
         self._drawer = Drawer(self.structures)
-        layout = column(self._header(), self.questions, self._drawer, grow=self.questions, spacing=0)
+        self._evidence_tab = evidence_tab
+        evidence_tab.hide()
+        layout = column(self._header(), self.questions, evidence_tab, self._drawer, spacing=0)
+        for body in (self.questions, evidence_tab):
+            layout.setStretchFactor(body, 1)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumWidth(320)
@@ -93,10 +108,7 @@ class SamplePanel(QWidget):
             section.visible, section.room = visible, self.questions.room_in_card
         self.questions.show_case(visible.case if visible else ())
         self._drawer.setVisible(visible is not None)
-        self.title.setVisible(visible is not None)
-        name = f"Questions  {len(visible.case)}" if visible else "Questions"
-        if self.tabs.tabText(0) != name:
-            self.tabs.setTabText(0, name)
+        self.title.setText("")
         if visible is None:
             return
         sample = visible.edited
@@ -107,6 +119,22 @@ class SamplePanel(QWidget):
         self.title.setToolTip(plain_tip(" · ".join(facts)))
         for section in self._sections:
             section.show_sample(visible)
+
+    def show_tabs(self, questions: int, items: int | None, on_evidence: bool) -> None:
+        """With None for `items` there is no Evidence tab, and with 0 they are still to be counted."""
+        for index, (name, count) in enumerate((("Questions", questions), ("Evidence", items))):
+            text = f"{name}  {count}" if count else name
+            if self.tabs.tabText(index) != text:
+                self.tabs.setTabText(index, text)
+        with QSignalBlocker(self.tabs):
+            if self.tabs.isTabVisible(1) != (items is not None):
+                self.tabs.setTabVisible(1, items is not None)
+                self.tabs.setTabToolTip(1, self._actions["evidence"].toolTip())
+            self.tabs.setCurrentIndex(int(on_evidence))
+        if on_evidence == self._evidence_tab.isHidden():
+            self.questions.setHidden(on_evidence)
+            self._evidence_tab.setVisible(on_evidence)
+            self.more_button.setMenu(self._menus[on_evidence])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """What fits on a line has changed. The bars below change only its height, and often."""
@@ -133,8 +161,11 @@ class SamplePanel(QWidget):
         self.tabs = QTabBar(drawBase=False, usesScrollButtons=False, expanding=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab("Questions")
+        self.tabs.addTab("Evidence")
+        self.tabs.setTabVisible(1, False)
+        self._menus = [self.place.menu_of(_MORE), self.place.menu_of(_MORE_ON_EVIDENCE)]
         self.title = ElidedLabel("caption", Qt.AlignmentFlag.AlignRight)
-        self.more_button = quiet_button("", "dots-three", tip="More verdicts", menu=self.place.menu_of(_MORE))
+        self.more_button = quiet_button("", "dots-three", tip="More", menu=self._menus[0])
         layout = row(self.tabs, self.title, self.more_button, grow=self.title, spacing=8)
         layout.setContentsMargins(16, 0, 12, 0)
         return frame(layout, role="head")

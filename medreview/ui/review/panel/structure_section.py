@@ -119,7 +119,7 @@ class StructureSection(Section):
 
     def _row(self, view: ImageView, structure: Structure) -> MaskRow:
         readings = self._readings.get(structure)
-        figures = _figures(readings) if readings else ("", "", "")
+        figures = figures_of(readings) if readings else ("", "", "")
         is_shown, name = structure.name not in view.hidden, mask_list.spoken_name(structure)
         if isinstance(structure, Lesion):
             said = [each.text for each in readings.measurements] if readings else []
@@ -216,7 +216,7 @@ def _summary(view: ImageView) -> str:
     return name if len(masks) == 1 else f"{name} and {len(masks) - 1} more"
 
 
-def _figures(readings: StructureReadings) -> tuple[str, str, str]:
+def figures_of(readings: StructureReadings) -> tuple[str, str, str]:
     mark = "*" if readings.cut_by_scan_edge else ""
     long, short, volume, mean = readings.long_axis, readings.short_axis, readings.volume, readings.mean
     axes = f"{mark}{_rounded(long)} × {_rounded(short)} {long.unit}" if long and short else ""

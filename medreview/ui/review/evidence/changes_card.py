@@ -1,0 +1,69 @@
+"""The answers that an edit changes, old beside new."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from medreview.domain.followed import Followed, Follows
+from medreview.domain.wording import counted
+from medreview.ui.review.panel.section import Rows
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import column, divider, label, row, tool_button
+
+
+class _Change(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.title, self.answers = label(role="caption", wrap=True), label(role="offer", wrap=True)
+        self.answers.setTextFormat(Qt.TextFormat.RichText)
+        words = column(self.title, self.answers, spacing=2)
+        self.setLayout(column(divider(), words, spacing=10))
+
+    def show_change(self, change: Followed) -> None:
+        self.title.setText(change.title)
+        new = f"<b>{escape(change.new)}</b>"
+        if change.state is not Follows.CHANGES:
+            new = f"<span style='color:{theme.WARNING}'>Needs a read: {escape(change.why)}</span>"
+        self.answers.setText(
+            f"<span style='color:{theme.SECONDARY}'>{escape(change.old)} &nbsp;→&nbsp;</span> {new}"
+        )
+
+
+class ChangesCard(QFrame):
+    def __init__(self, discard: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.title, self.footnote = label(role="result", wrap=True), label(role="caption", wrap=True)
+        self.discard_button = tool_button("Discard edit", discard, role="link")
+        self.changes = Rows(lambda _: _Change(), column(spacing=10))
+        head = row(self.title, self.discard_button, grow=self.title)
+        layout = column(head, self.changes, divider(), self.footnote, spacing=10)
+        layout.setContentsMargins(16, 14, 16, 12)
+        self.setLayout(layout)
+
+    def show_changes(self, changes: Sequence[Followed] | None, is_saved: bool, problem: str = "") -> None:
+        """None while they are being worked out."""
+        for line, change in zip(self.changes.resized(len(changes or ())), changes or (), strict=True):
+            line.show_change(change)
+        self.changes.setVisible(bool(changes))
+        self.title.setText("The answers could not be worked out" if problem else _title(changes))
+        self.footnote.setText(
+            problem or ("You saved this edit." if is_saved else "Nothing changes until you approve.")
+        )
+
+    def show_waiting(self) -> None:
+        """The last answers stay, so that the card does not jump after each stroke."""
+        self.title.setText(_title(None))
+
+
+def _title(changes: Sequence[Followed] | None) -> str:
+    if changes is None:
+        return "Working out the answers…"
+    changing = sum(each.state is Follows.CHANGES for each in changes)
+    if changing:
+        return f"This edit changes {counted(changing, 'answer')}"
+    if changes:
+        return f"This edit leaves {counted(len(changes), 'answer')} to a read"
+    return "This edit changes no answer"

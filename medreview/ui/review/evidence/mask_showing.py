@@ -1,0 +1,154 @@
+"""Puts the reader's edits and the open mask into the viewer, and tells the loop what is on screen."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from medreview.domain.evidence import Item, ItemKind, MaskEdit
+from medreview.imaging.colours import is_lesion
+from medreview.imaging.image import Image
+from medreview.imaging.stored_masks import structure_of
+from medreview.imaging.structure import Structure
+from medreview.review.item_loop import ItemReview
+from medreview.runtime.jobs import JobRunner
+from medreview.ui.viewer.viewer import Viewer
+from medreview.ui.widgets.latest_job import LatestJob
+from medreview.viewing.image_view import ImageView
+from medreview.viewing.mask_facts import with_lesions
+
+Place = tuple[ImageView, str]  # An image on screen, and its name for a mask.
+_Version = tuple[Image, str, MaskEdit]
+
+
+class MaskShowing(QObject):
+    changed = Signal()
+
+    def __init__(self, viewer: Viewer, jobs: JobRunner) -> None:
+        super().__init__(viewer)
+        self._viewer = viewer
+        self.items: ItemReview | None = None
+        self.places: dict[Item, list[Place]] = {}  # Of the masks on the open sample's images.
+        self.open: Place | None = None
+        self._showing: tuple[int, object] | None = None
+        self._opened: Item | None = None
+        self._structures: dict[_Version, Structure | None] = {}
+        self._splitting = LatestJob(jobs)
+        self._is_following = False
+        viewer.changed.connect(lambda: self.follow(self.items))
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._splitting.is_running
+
+    def follow(self, items: ItemReview | None) -> None:
+        if self._is_following:  # Moving the viewer makes it say that it has changed.
+            return
+        self.items, self._is_following = items, True
+        try:
+            self._find_places()
+            if items:
+                self._show_edits(items)
+            self._show_open_item()
+        finally:
+            self._is_following = False
+        self.changed.emit()
+
+    def note_content(self, item: Item) -> bool:
+        """Says whether its mask has been read."""
+        view, name = self.places[item][0]
+        content = view.content_of(name)
+        if content and self.items:
+            self.items.note_content(item, content)
+        return content is not None
+
+    def _find_places(self) -> None:
+        items, viewing, self.places = self.items, self._viewer.viewing, {}
+        if items and items.is_offered and items.case and viewing:
+            for (index, name), item in items.case.masks.get(viewing.number, {}).items():
+                self.places.setdefault(item, []).append((viewing.views[index], name))
+
+    def _show_edits(self, items: ItemReview) -> None:
+        """A question is shown with what the reader has saved, and never with a draft."""
+        wanted: dict[ImageView, dict[str, _Version]] = {}
+        for item, places in self.places.items():
+            is_read = items.work.has_work_on(item.id) and self.note_content(item)
+            edit = items.work.edit(item.id) if items.is_active else items.work.saved_edit(item.id)
+            for view, name in places:
+                on_view = wanted.setdefault(view, {})
+                if is_read and isinstance(edit, MaskEdit) and view.image and not view.is_other_series:
+                    on_view[name] = (view.image, name, edit)
+        self._unpack([version for on_view in wanted.values() for version in on_view.values()])
+        has_changed = False
+        for view, on_view in wanted.items():
+            has_changed |= view.show_edits({name: self._structures[each] for name, each in on_view.items()})
+        if has_changed:
+            self._viewer.rearrange()
+
+    def _unpack(self, versions: list[_Version]) -> None:
+        """An outline shows at once. Its lesions are told apart in a job."""
+        known, self._structures = self._structures, {}
+        for version in versions:
+            _, name, edit = version
+            if version not in known:
+                structure = structure_of(edit, name)
+                self._structures[version] = replace(structure, mask=name) if structure else None
+            else:
+                self._structures[version] = known[version]
+        whole = {key: each for key, each in self._structures.items() if each and is_lesion(each.name)}
+        if whole.keys() - known.keys():
+            self._splitting.start(
+                lambda _: {
+                    key: each if each.lesions else with_lesions(each, key[0]) for key, each in whole.items()
+                },
+                self._take_split,
+                self._say_not_split,
+            )
+
+    def _take_split(self, split: dict[_Version, Structure]) -> None:
+        self._structures |= split
+        self.follow(self.items)
+
+    def _say_not_split(self, cause: str) -> None:
+        if self.items:
+            self.items.review.say(f"The edited mask’s lesions are not listed. {cause}", warning=True)
+
+    def _show_open_item(self) -> None:
+        items, viewing = self.items, self._viewer.viewing
+        item = items.current if items and items.is_active else None
+        if not (items and viewing and item and item.kind is ItemKind.MASK and item in self.places):
+            self._close()
+            return
+        places = self.places[item]
+        view, name = next((each for each in places if each[0].index == viewing.active.image), places[0])
+        self.open = view, name
+        showing = items.showing, [(each, each.problem, mask in each.arrived) for each, mask in places]
+        if showing == self._showing:
+            return
+        self._showing = showing
+        for each in viewing.views:
+            each.checked = next((mask for on, mask in places if on is each), None)
+        problem = view.problem_with(name)
+        if problem or not self.note_content(item):
+            items.not_shown(problem)
+            self._viewer.refresh()
+            return
+        self._show_edits(items)
+        self._viewer.display.overlays, self._viewer.display.boxes = True, False
+        self._viewer.select_region(None)
+        if item != self._opened:
+            self._opened = item
+            viewing.show_checked_mask(view.index)
+        self._viewer.show_afresh()
+        items.shown()
+
+    def _close(self) -> None:
+        if self._showing is None:
+            return
+        self.open = self._showing = self._opened = None
+        self._viewer.display.boxes = True
+        viewing = self._viewer.viewing
+        if viewing:
+            for view in viewing.case.views.values():
+                view.checked = None
+            viewing.return_to_question()
+            self._viewer.show_afresh()

@@ -1,0 +1,57 @@
+"""What the reader's own decisions on evidence mean for the open question."""
+
+from medreview.domain.wording import quoted, sentence
+from medreview.review.visible import ByEvidence, Visible
+from medreview.ui.review.panel.section import Section
+from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.widgets.basic import STRETCH, column, frame, label, row, set_tone, tool_button
+
+
+class EvidenceSection(Section):
+    def __init__(self, tools: PanelTools) -> None:
+        super().__init__(tools)
+        self.title, self.text = label(role="strong", wrap=True), label(role="secondary", wrap=True)
+        self.hold_button = tool_button(
+            "The answer holds regardless", self.commands.hold_regardless, role="link"
+        )
+        words = column(self.title, self.text, row(self.hold_button, STRETCH), margin=10, spacing=2)
+        self._box = frame(words, role="inset")
+        layout = column(self._box)
+        layout.setContentsMargins(0, 0, 0, 12)
+        self.setLayout(layout)
+
+    def show_sample(self, visible: Visible) -> None:
+        effect = next(each for each in visible.case if each.is_current).by_evidence
+        self.setVisible(effect is not None)
+        if effect:
+            title, text = _words(effect, visible)
+            self.title.setText(title)
+            self.text.setText(text)
+            set_tone(self._box, "amber" if effect.rejected and not effect.holds_regardless else "")
+            self.hold_button.setVisible(bool(effect.rejected) and not effect.holds_regardless)
+
+
+def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
+    if effect.rejected:
+        title = f"You rejected {_names(effect.rejected)}"
+        if effect.holds_regardless:
+            return title, "You said that your verdict on this answer holds regardless."
+        return title, "This answer rests on it, and is held back whatever its verdict."
+    lines = []
+    if effect.new_answer:
+        lines.append(f"With your edit the answer is {quoted(effect.new_answer)}.")
+    if effect.edited:
+        lines.append("The images show your edit. The answer, reasoning and boxes here are as they came.")
+    if effect.is_settled and visible.decision is None:
+        return "Settled by the masks", " ".join(
+            [*lines, "You have not read it. If you do, your verdict decides."]
+        )
+    if effect.why_not:
+        return "The masks cannot settle this", " ".join([sentence(effect.why_not), *lines])
+    if effect.edited:
+        return f"You edited {_names(effect.edited)}", " ".join(lines)
+    return "You approved its masks", "Your verdict decides it all the same."
+
+
+def _names(names: tuple[str, ...]) -> str:
+    return " and ".join(quoted(name.replace("_", " ")) for name in names)
