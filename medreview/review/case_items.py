@@ -29,6 +29,16 @@ class CaseItems:
         masks = {item.id: item for on_scan in self.masks.values() for item in on_scan.values()}
         return masks | {each.item.id: each.item for each in self.listed}
 
+    def where(self, item: Item) -> str:
+        """What tells it from a namesake on another image, such as the same tumour at an earlier visit."""
+        if sum(each.item.name == item.name for each in self.listed) < 2:
+            return ""
+        for number in self.shown_with(item):
+            index = next(index for (index, _), each in self.masks[number].items() if each == item)
+            image = self.samples[number].sample.images[index]
+            return " ".join(filter(None, (image.time, image.phase, image.view))) or f"Image {index + 1}"
+        return ""
+
     def shown_with(self, item: Item) -> list[int]:
         """The members whose images show it."""
         return [number for number in self.members if item in self.masks[number].values()]

@@ -210,4 +210,5 @@ class ItemBrowsing:
             has_edit=self.work.edit(item.id) is not None,
             has_draft=self.work.has_unsaved_edit(item.id),
             note=self.work.note(item.id),
+            where=self.case.where(item) if self.case else "",
         )

@@ -68,6 +68,7 @@ class CaseItem:
     has_edit: bool = False
     has_draft: bool = False  # That edit is not saved yet.
     note: str = ""
+    where: str = ""  # Its image, if another item has the same name.
 
 
 @dataclass(frozen=True)

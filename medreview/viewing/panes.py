@@ -121,9 +121,11 @@ class Viewing(Navigation):
         view.hidden = view.hidden - {each.name for each in structures}
         lesions = [lesion for each in structures for lesion in each.lesions if not lesion.is_subregion]
         view.chosen_lesion = lesions[0] if lesions else None
-        whole = sight.together([sight.Evidence(each.low, each.high, each.anchor) for each in structures])
+        whole = sight.together(
+            [sight.Evidence(one.low, one.high, one.anchor) for one in lesions[:1] or structures]
+        )
         if whole:
-            self.show_point(index, view.image.grid.to_lps(lesions[0].anchor if lesions else whole.anchor))
+            self.show_point(index, view.image.grid.to_lps(whole.anchor))
             if not view.is_zoom_chosen and not self.case.companions_of(view):
                 view.fit(self.plane, whole)
 

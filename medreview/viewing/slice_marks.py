@@ -16,7 +16,7 @@ class SliceMark:
     colour: int | None  # 0xRRGGBB, or None for a box.
 
 
-def slice_marks(viewing: Viewing, index: int, content: PaneContent) -> list[SliceMark]:
+def slice_marks(viewing: Viewing, index: int, content: PaneContent, with_boxes: bool) -> list[SliceMark]:
     """Of those that this image's pane would draw, on the grid that it is shown in."""
     view, axis = viewing.views[index], content.plane.axis
     if view.image is None or not view.image.is_volume:
@@ -27,7 +27,7 @@ def slice_marks(viewing: Viewing, index: int, content: PaneContent) -> list[Slic
         for lesion in overlay.structure.lesions
         if not overlay.is_old
     ]
-    for region in viewing.sample.regions:
+    for region in viewing.sample.regions if with_boxes else ():
         span = view.span(region.box) if region.image_index == index and not view.is_other_series else None
         if span is not None:
             corners = view.image.grid.to_lps(box_corners(*span))

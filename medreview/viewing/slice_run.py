@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from medreview.viewing import sight
 
 _ROOM_AROUND = 1.25
 _NARROWEST_MM = 40
-_ORDINALS = {1: "", 2: "second ", 3: "third ", 4: "fourth ", 5: "fifth "}
 # The end that `Plane.upwards` leads to comes first.
 _DIRECTIONS = {
     PlaneName.AXIAL: "head to foot",
@@ -43,13 +41,11 @@ class SliceRun:
     plane: Plane
     subject: Subject
     slices: tuple[int, ...]
-    step: int
 
     @property
     def order(self) -> str:
-        words = (
-            f"Every {_ORDINALS[self.step]}slice" if self.step in _ORDINALS else f"One slice in {self.step}"
-        )
+        count = self.subject.high[self.plane.axis] - self.subject.low[self.plane.axis]
+        words = "Every slice" if count == len(self.slices) else f"{len(self.slices)} of {count}"
         if self.plane.name and self.image.oriented:
             words += f", {_DIRECTIONS[self.plane.name]}"
         return words
@@ -76,6 +72,5 @@ class SliceRun:
 
 def slice_run(image: Image, plane: Plane, subject: Subject, most: int) -> SliceRun:
     first, end = subject.low[plane.axis], subject.high[plane.axis]
-    step = ceil((end - first) / most)
-    slices = range(first + (end - first - 1) % step // 2, end, step)
-    return SliceRun(image, plane, subject, tuple(slices[:: -plane.upwards]), step)
+    slices = np.linspace(first, end - 1, min(end - first, most)).round().astype(int).tolist()
+    return SliceRun(image, plane, subject, tuple(slices[:: -plane.upwards]))

@@ -126,8 +126,6 @@ class ReviewPage(QWidget):
         review.listeners[:] = [self._changed]
         work = review.work
         self._purpose.show_work(work)
-        has_room = self.window().height() >= _HEIGHT_FOR_THE_HINT
-        self.hint.offer(has_room and not work.purpose and Lifted.QUEUE_DETAILS in review.lifted)
         if work is not self._facets_of:
             self.queue_panel.load_facets()
         # The Models page turns one piece of work to figure after figure, and they share their filters.
@@ -233,6 +231,8 @@ class ReviewPage(QWidget):
         actions.bind(self._bound)
         for action_id, text in DECISIONS.items():
             actions[action_id].setText(text if self._is_on_evidence else SPECS[action_id].text)
+        is_plain = not (review.work.purpose or self._is_on_evidence) and Lifted.QUEUE_DETAILS in review.lifted
+        self.hint.offer(is_plain and self.window().height() >= _HEIGHT_FOR_THE_HINT)
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QToolButton, QWidget
 
 from medreview.domain.wording import counted
@@ -113,6 +113,18 @@ class SaveState(QWidget):
             self.setToolTip(tip)
 
 
+class _ReadAndSettled(QProgressBar):
+    settled = 0  # It follows what was read, in a dimmer blue.
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.settled:
+            each = self.width() / self.maximum()
+            with QPainter(self) as painter:
+                span = QRectF(self.value() * each, 0, self.settled * each, self.height())
+                painter.fillRect(span, QColor(theme.SETTLED))
+
+
 class TopBar(QFrame):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -127,7 +139,7 @@ class TopBar(QFrame):
         self._name.setMinimumWidth(138)  # The pages then start where the images do.
         self.buttons = {each: actions.button(each, text, "page") for each, text in (PAGES | PACKET).items()}
         self.round, self.count = label(role="secondary"), _SteadyLabel("secondary")
-        self.bar = QProgressBar(textVisible=False)
+        self.bar = _ReadAndSettled(textVisible=False)
         self.bar.setFixedWidth(96)
         self._progress = QWidget()
         self._progress.setLayout(row(self.round, self.bar, self.count, divider(upright=True), spacing=10))
@@ -162,6 +174,9 @@ class TopBar(QFrame):
         progress = review.progress
         show_text(self.round, "" if self._is_narrow else self._shortened(progress.title))
         self.bar.setRange(0, progress.total)
+        if progress.settled != self.bar.settled:
+            self.bar.settled = progress.settled
+            self.bar.update()
         if progress.done != self.bar.value():
             # Otherwise the bar paints at once, and with it the whole window before that is laid out.
             self.bar.setUpdatesEnabled(False)

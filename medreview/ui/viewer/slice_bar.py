@@ -39,7 +39,7 @@ class SliceBar(QWidget):
         viewing, content = self._state.viewing, self._content
         self.marks = []
         if viewing and content and self.pane and self._state.display.overlays:
-            self.marks = slice_marks(viewing, self.pane.spec.image, content)
+            self.marks = slice_marks(viewing, self.pane.spec.image, content, self._state.display.boxes)
         shown = content and (content.plane, _row(content), _count(content), self.marks)
         if shown != self._shown:
             self._shown = shown

@@ -183,7 +183,8 @@ class VolumePane(QWidget):
     def _lines(self, view: ImageView) -> list[tuple[Array, int]]:
         assert view.image is not None and self._state.viewing is not None
         grid, lines = view.image.grid, []
-        regions = self._state.viewing.sample.regions if self._state.display.overlays else ()
+        display = self._state.display
+        regions = self._state.viewing.sample.regions if display.overlays and display.boxes else ()
         spans = [view.span(region.box) for region in regions if region.image_index == view.index]
         boxes = [box_edges(grid.to_lps(box_corners(*span))) for span in spans if span]
         if boxes:

@@ -10,7 +10,7 @@ from medreview.domain.followed import Followed, Follows
 from medreview.domain.wording import counted
 from medreview.ui.review.panel.section import Rows
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import column, divider, label, row, tool_button
+from medreview.ui.widgets.basic import column, divider, label, plain_tip, row, tool_button
 
 
 class _Change(QWidget):
@@ -23,9 +23,10 @@ class _Change(QWidget):
 
     def show_change(self, change: Followed) -> None:
         self.title.setText(change.title)
+        self.setToolTip(plain_tip(change.why))
         new = f"<b>{escape(change.new)}</b>"
         if change.state is not Follows.CHANGES:
-            new = f"<span style='color:{theme.WARNING}'>Needs a read: {escape(change.why)}</span>"
+            new = f"<span style='color:{theme.WARNING}'>Needs a read</span>"
         self.answers.setText(
             f"<span style='color:{theme.SECONDARY}'>{escape(change.old)} &nbsp;→&nbsp;</span> {new}"
         )

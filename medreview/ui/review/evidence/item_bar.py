@@ -65,8 +65,10 @@ class ItemBar(QFrame):
         self.sentence.setText("")
         if item:
             name = escape(item.name.replace("_", " ")[:_LONGEST_NAME])
+            where = items.case.where(item) if items.case else ""
+            where = f" ({escape(where[:_LONGEST_NAME])})" if where else ""
             edited = "edited " if items.work.edit(item.id) else ""
-            self.sentence.setText(f"Is the {edited}<b>{name}</b> {noun} right?")
+            self.sentence.setText(f"Is the {edited}<b>{name}</b> {noun}{where} right?")
         show_message(self.message, review)
 
     def write_note(self) -> None:

@@ -39,7 +39,7 @@ class ItemRow:
     @property
     def facts(self) -> str:
         questions = counted(self.line.questions, "question") if self.line.questions else "no questions"
-        return " · ".join(filter(None, (self.size, questions)))
+        return " · ".join(filter(None, (self.line.where, self.size, questions)))
 
     @property
     def status(self) -> tuple[str, str, str]:

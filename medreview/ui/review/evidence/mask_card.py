@@ -64,6 +64,7 @@ class MaskCard(ItemCard):
         self._facts_of: tuple[ImageView, str, int, list[Structure]] | None = None
         self._job = LatestJob(services.jobs)
         self._volumes: WeakKeyDictionary[Structure, float] = WeakKeyDictionary()
+        self._sizes: dict[Item, str] = {}
         self._listed: list[Lesion] = []
         self._is_in_full = False
         self._headings, self.lesions = LesionHeadings(), LesionRows()
@@ -89,8 +90,14 @@ class MaskCard(ItemCard):
         return f"#{own[0] if own else colour_of(name):06x}"
 
     def size_of(self, item: Item) -> str:
-        view, name = self.showing.places.get(item, [(None, "")])[0]
-        if view is None or view.image is None or name not in view.arrived:
+        """As it was last seen, where the open question's images do not have it."""
+        if item in self.showing.places:
+            self._sizes[item] = self._size_on_screen(item)
+        return self._sizes.get(item, "")
+
+    def _size_on_screen(self, item: Item) -> str:
+        view, name = self.showing.places[item][0]
+        if view.image is None or name not in view.arrived:
             return ""
         structures = view.structures_of(name)
         if view.problem_with(name):

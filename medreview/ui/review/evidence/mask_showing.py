@@ -17,6 +17,7 @@ from medreview.viewing.image_view import ImageView
 from medreview.viewing.mask_facts import with_lesions
 
 Place = tuple[ImageView, str]  # An image on screen, and its name for a mask.
+_ALIGNED = "An aligned image shows no outlines. Turn the alignment off to check this mask."
 _Version = tuple[Image, str, MaskEdit]
 
 
@@ -121,13 +122,13 @@ class MaskShowing(QObject):
         places = self.places[item]
         view, name = next((each for each in places if each[0].index == viewing.active.image), places[0])
         self.open = view, name
-        showing = items.showing, [(each, each.problem, mask in each.arrived) for each, mask in places]
+        problem = _ALIGNED if viewing.comparison.alignment_of(view.index) else view.problem_with(name)
+        showing = items.showing, (problem, [(each, mask in each.arrived) for each, mask in places])
         if showing == self._showing:
             return
         self._showing = showing
         for each in viewing.views:
             each.checked = next((mask for on, mask in places if on is each), None)
-        problem = view.problem_with(name)
         if problem or not self.note_content(item):
             items.not_shown(problem)
             self._viewer.refresh()

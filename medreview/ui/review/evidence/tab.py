@@ -11,7 +11,7 @@ from medreview.review.visible import CaseItem
 from medreview.ui.review.evidence.changes_card import ChangesCard
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.item_rows import INDENT, ItemRow, ItemRows
-from medreview.ui.widgets.basic import STRETCH, column, frame, label, show_text
+from medreview.ui.widgets.basic import STRETCH, column, frame, label, row, show_text
 
 _LAYOUT_MS = 20  # A card that has just been filled has no place yet to scroll to.
 _LAPSED = "Its file has changed since you decided on it, so it is to be checked again."
@@ -24,7 +24,8 @@ class EvidenceTab(QScrollArea):
         super().__init__(widgetResizable=True)
         self._cards = cards
         self.hint = label(role="caption", wrap=True)
-        self.hint.setContentsMargins(8, 6, 8, 2)
+        hint = row(self.hint)
+        hint.setContentsMargins(8, 6, 8, 4)
         self.before, self.heading, self.after = ItemRows(), ItemRows(), ItemRows()
         for rows in (self.before, self.heading, self.after):
             rows.chosen.connect(lambda index, rows=rows: self.item_chosen.emit(rows.rows[index].line.item))
@@ -38,7 +39,7 @@ class EvidenceTab(QScrollArea):
         self.changes = ChangesCard(discard)
         self.changes.hide()
         content = QWidget()
-        layout = column(self.hint, self.before, self.card, self.changes, self.after, STRETCH, spacing=6)
+        layout = column(hint, self.before, self.card, self.changes, self.after, STRETCH, spacing=6)
         layout.setContentsMargins(8, 8, 0, 8)
         content.setLayout(layout)
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

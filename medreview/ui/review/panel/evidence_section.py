@@ -41,7 +41,7 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
     if effect.new_answer:
         lines.append(f"With your edit the answer is {quoted(effect.new_answer)}.")
     if effect.edited:
-        lines.append("The images show your edit. The answer, reasoning and boxes here are as they came.")
+        lines.append("The images show your edit. All else here is as it came, from the old mask.")
     if effect.is_settled and visible.decision is None:
         return "Settled by the masks", " ".join(
             [*lines, "You have not read it. If you do, your verdict decides."]
