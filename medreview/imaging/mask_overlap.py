@@ -24,6 +24,17 @@ def majority(outlines: Sequence[Structure | None]) -> Structure | None:
     return covered_by(outlines, (len(outlines) + 1) // 2)
 
 
+def disputed(outlines: Sequence[Structure | None]) -> Structure | None:
+    """What some of them cover, and not all."""
+    some, every = covered_by(outlines, 1), covered_by(outlines, len(outlines))
+    if some is None or every is None:
+        return some
+    voxels = some.voxels.copy()
+    (i0, j0, k0), (i1, j1, k1) = every.low - some.low, every.high - some.low
+    voxels[k0:k1, j0:j1, i0:i1] &= ~every.voxels
+    return Structure.cropped(some.name, some.label, voxels, some.low)
+
+
 def covered_by(outlines: Sequence[Structure | None], least: int) -> Structure | None:
     drawn = [each for each in outlines if each]
     if len(drawn) < max(least, 1):

@@ -84,7 +84,7 @@ class CheckedItems:
         groups: list[list[list[Followed | None]]] = []
         numbers = {}
         for version in sorted(versions, key=str):
-            answers = self._answers(item, versions[version])
+            answers = self.answers(item, versions[version])
             fitting = (n for n, group in enumerate(groups) if all(_are_same(answers, each) for each in group))
             numbers[version] = next(fitting, len(groups))
             if numbers[version] == len(groups):
@@ -92,7 +92,7 @@ class CheckedItems:
             groups[numbers[version]].append(answers)
         return numbers
 
-    def _answers(self, item: Item, edit: Edit | None) -> list[Followed | None]:
+    def answers(self, item: Item, edit: Edit | None) -> list[Followed | None]:
         """For each sample on its scans, the answer that this version gives. Empty if that is not known."""
         answers: list[Followed | None] = []
         for scan in self.index.scans_with([item]):
