@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from medreview.domain.decision import Kind
 from medreview.domain.item_outcome import ItemStatus
+from medreview.rounds.agreement.blind_reads import BlindReads, blind_reads
 from medreview.rounds.agreement.evidence import (
     EvidenceAgreement,
     checked_items,
     evidence_agreement,
     independent_decisions,
 )
-from medreview.rounds.blind_reads import BlindReads, blind_reads
 from medreview.rounds.ledger import Ledger
 from medreview.settling.settlement import Settlement
 

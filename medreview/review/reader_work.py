@@ -71,7 +71,7 @@ class ReaderWork:
             lifted |= Lifted.FLAGS
         if self.project.packet is None:
             lifted |= Lifted.DATASET_NAME
-        if self.project.packet is None and self.kind is Kind.INDEPENDENT:
+        if self.kind is Kind.INDEPENDENT and (self.project.packet is None or self.project.packet.evidence):
             lifted |= Lifted.EVIDENCE
         return lifted
 

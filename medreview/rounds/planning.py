@@ -13,7 +13,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.domain.round import Assignment, Purpose, Round, RoundDesign
 from medreview.rounds.asked_items import asked_items, cases_with_evidence, scans_of
-from medreview.rounds.blind_reads import DEFAULT_SHARE, SettledSamples
+from medreview.rounds.blind_share import DEFAULT_SHARE, SettledSamples
 from medreview.rounds.ledger import Ledger
 from medreview.settling.items import ItemIndex
 from medreview.stats.sampling import grouped, shuffled, stratified_draw

@@ -62,7 +62,7 @@ def write(curated: CuratedSet) -> None:
 
 def _list_edited_masks(curated: CuratedSet) -> None:
     """A source's rows keep their own paths, or have none for masks, so a table points to the files."""
-    rows: dict[tuple[str, ...], None] = {}
+    rows: dict[tuple[str, str, str, str, str], None] = {}
     for stored, sample, _ in curated.fetch(curated.numbers):
         edited = {
             (stored.dataset.name, image.path, name, image.mask(name).path, file): None

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from medreview.rounds.agreement.blind_reads import BlindReads, blind_reads
 from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
 from medreview.rounds.agreement.evidence import EvidenceAgreement, evidence_agreement
 from medreview.rounds.agreement.pairs import Agreement, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
-from medreview.rounds.blind_reads import BlindReads, blind_reads
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import Workload, reading_history
 from medreview.runtime.thread_tuning import as_background_work

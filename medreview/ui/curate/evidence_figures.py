@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from medreview.rounds.agreement.blind_reads import BlindReads
 from medreview.rounds.agreement.evidence import EditPair, EvidenceAgreement
-from medreview.rounds.blind_reads import BlindReads
 from medreview.ui.curate.charts import OpenSamples
 from medreview.ui.widgets.basic import STRETCH, column, label, row, tool_button
 from medreview.ui.widgets.forms import SideBySide, Table, card
@@ -25,8 +25,8 @@ class EvidenceFigures(QWidget):
             "", lambda: open_samples("Blind reads against the evidence", self._disagreed), role="link"
         )
         self._edits_card = card("Edits of one mask, the least alike first", self.edits)
-        blind = card("Blind reads", self.blind, row(self.disagreed, STRETCH), STRETCH)
-        top = SideBySide(column(card("Evidence", self.figures, STRETCH)), column(blind), (3, 2))
+        blind = card("Blind reads", self.blind, row(self.disagreed, STRETCH))
+        top = SideBySide(column(card("Evidence", self.figures)), column(blind), (3, 2))
         self.setLayout(column(top, self._edits_card, spacing=16))
         self.hide()
 

@@ -15,7 +15,7 @@ from medreview.rounds.assigning import (
     practice_cases,
     samples_needed,
 )
-from medreview.rounds.blind_reads import DEFAULT_SHARE
+from medreview.rounds.blind_share import DEFAULT_SHARE
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,

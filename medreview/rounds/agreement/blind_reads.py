@@ -1,73 +1,24 @@
-"""Blind reads of samples that evidence settled: which are drawn, and how often they disagree with it."""
+"""How often the blind reads of samples that evidence settled disagree with it."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
-from medreview.domain.errors import MedReviewError
-from medreview.domain.outcome import BY_EVIDENCE, Rule, Status, finds_a_fault, refutes
-from medreview.domain.round import BlindDraw, NewAnswer
+from medreview.domain.outcome import Rule, finds_a_fault, refutes
+from medreview.domain.round import NewAnswer
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.evidence.synonyms import canonical
 from medreview.rounds.agreement.pairs import Figure, figure
 from medreview.rounds.asked_items import scans_of
+from medreview.rounds.blind_share import first_draws
 from medreview.rounds.ledger import Ledger
-from medreview.settling.settlement import Settlement
 from medreview.stats.intervals import wilson
-from medreview.stats.sampling import shuffled
-from medreview.store.project import Project
 
-DEFAULT_SHARE = 0.1
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-
-
-class SettledSamples:
-    """Those that evidence settles, and those that it had settled when they were drawn for a blind read.
-
-    With the latter, the same plan draws the same samples again once their reads have come back.
-    """
-
-    def __init__(self, settlement: Settlement) -> None:
-        self._settlement, self._project = settlement, settlement.index.project
-        self._outcomes = settlement.settle().outcomes
-        self._earlier = _first_draws(self._project)
-        self.numbers = {n for n, each in self._outcomes.items() if each.verified_by == BY_EVIDENCE}
-        self.numbers.update(self._project.samples.numbers_by_uid(self._earlier).values())
-
-    def left_out(self, pool: Sequence[int], share: float, seed: int) -> set[int]:
-        """All that are settled, but for a random share, which is rounded up."""
-        if not 0 <= share <= 1:
-            raise MedReviewError(f"The share for a blind read is a fraction of 1, such as 0.1, not {share}.")
-        settled = shuffled(self.numbers.intersection(pool), f"{seed} blind")
-        return set(settled[math.ceil(round(share * len(settled), 6)) :])
-
-    def record(self, pool: Sequence[int], drawn: Sequence[int]) -> BlindDraw | None:
-        """With what the evidence says today, which a later edit must not bring into line with the reads."""
-        chosen = sorted(self.numbers.intersection(drawn))
-        if not chosen:
-            return None
-        new_answers = self._new_answers(chosen)
-        said = {
-            place.uid: self._earlier.get(place.uid, new_answers.get(place.number))
-            for place in self._project.samples.places(chosen)
-        }
-        return BlindDraw(pool=len(self.numbers.intersection(pool)), samples=said)
-
-    def _new_answers(self, numbers: list[int]) -> dict[int, NewAnswer]:
-        """A number that moved within the audit's tolerance is not one that a reader should find wrong."""
-        changed = {n for n in numbers if n in self._outcomes and self._outcomes[n].status is Status.CORRECTED}
-        answers = {}
-        for scan in scans_of(self._settlement.index, sorted(changed)):
-            for number, _, followed in self._settlement.samples_on(scan):
-                if number in changed and followed and not followed.is_slight:
-                    sample = corrected(self._project.samples.get(number).sample, followed.correction)
-                    share = followed.tolerance / abs(followed.number) if followed.number else 0.0
-                    answers[number] = NewAnswer(text=sample.given_answer, tolerance=share)
-        return answers
 
 
 @dataclass(frozen=True)
@@ -118,7 +69,7 @@ class BlindReads:
 
 
 def blind_reads(ledger: Ledger) -> BlindReads:
-    project, said = ledger.project, _first_draws(ledger.project)
+    project, said = ledger.project, first_draws(ledger.project)
     numbers = project.samples.numbers_by_uid(said).values()
     drawn = sorted(n for n in numbers if ledger.among is None or n in ledger.among)
     rounds = {each.id: each.design for each in project.rounds.all() if "blind" in each.design}
@@ -142,14 +93,6 @@ def blind_reads(ledger: Ledger) -> BlindReads:
         sum(map(bool, reads.values())) - len(judged),
         _read_by_checkers(ledger, {number: reads[number] for number in judged}),
     )
-
-
-def _first_draws(project: Project) -> dict[str, NewAnswer | None]:
-    said: dict[str, NewAnswer | None] = {}
-    for each in project.rounds.all():
-        if "blind" in each.design:
-            said = each.design["blind"]["samples"] | said
-    return said
 
 
 def _could_tell(read: Decision) -> bool:
