@@ -4,7 +4,8 @@ import argparse
 import subprocess
 import sys
 import time
-from itertools import pairwise
+from functools import partial
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,17 +24,19 @@ def judge(app: Driver) -> None:
 
 
 def questions(data: Path) -> None:
-    def records(folder: Path) -> list[dict[str, Any]]:
+    def records(folder: Path, names_masks: bool) -> list[dict[str, Any]]:
         (record,) = ct_records(data, folder, 1)
-        return [record | {"question": f"Is finding {number} there?"} for number in range(51)]
+        subjects = cycle(record["images"][0]["masks"] if names_masks else ["it"])
+        return [record | {"question": f"Has {next(subjects)} finding {number}?"} for number in range(51)]
 
-    with window_on(records) as app:
-        times = []
-        for _ in range(50):
-            idle(50)
-            rest(app)
-            times.append(milliseconds(lambda: judge(app)))
-        report("Verdict key to the case's next question painted, commit included", times)
+    for names_masks, name in ((False, "next question"), (True, "next question, on another mask,")):
+        with window_on(partial(records, names_masks=names_masks)) as app:
+            times = []
+            for _ in range(50):
+                idle(100)
+                rest(app)
+                times.append(milliseconds(lambda: judge(app)))
+            report(f"Verdict key to the case's {name} painted, commit included", times)
 
 
 def verdicts(data: Path) -> None:
