@@ -65,12 +65,10 @@ class Browsing:
     def pictured(self, case: int) -> StoredSample | None:
         return pictured(self.work, self.queue, case)
 
-    def coming_case(self) -> StoredSample | None:
-        """The sample that a verdict would open, if that is another case's."""
+    def coming_question(self) -> StoredSample | None:
+        """The sample that a verdict would open."""
         following = self.queue.next_to_do() if self.current else None
-        if following is None or self.queue.case_at(following) == self.queue.case:
-            return None
-        return self.work.sample(self.queue.numbers[following])
+        return None if following is None else self.work.sample(self.queue.numbers[following])
 
     def set_filter(self, sample_filter: SampleFilter, number: int | None = None) -> None:
         """A new text that is a sample's id opens that sample."""

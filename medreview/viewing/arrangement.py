@@ -129,7 +129,7 @@ class Arrangement:
     def _keep_panes_of(self, before: "Arrangement") -> None:
         """It had these very images."""
         self.alone, self.enlarged, self.active = before.alone, before.enlarged, before.active
-        self.hidden_visits, self._front_image = before.hidden_visits, before._front_image
+        self.hidden_visits, self._front_image = set(before.hidden_visits), before._front_image
 
     def _keep_choices_of(self, before: "Arrangement", places: Mapping[int, int]) -> None:
         """`places` gives the index here of each of its images that is here too."""

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from medreview.domain.sample import ImageRef
 from medreview.imaging.alignment import Alignment
@@ -36,6 +37,11 @@ class CaseView:
     def may_show(self, key: str, is_blind: bool) -> bool:
         return key == self.key and not (is_blind and self.has_shown_answers)
 
+    def copy(self) -> "CaseView":
+        """Whatever is done to it or to its views leaves these as they are. The pixels are shared."""
+        views = {key: replace(view, **_containers_copied(view)) for key, view in self.views.items()}
+        return replace(self, **_containers_copied(self) | {"views": views})
+
     def link_at_first(self, *links: Link) -> None:
         """Once, so that no later question brings back a link that the reader has undone."""
         if not self._has_first_links:
@@ -66,3 +72,7 @@ class CaseView:
         if len(views) > 1:
             self._compared.update(views)
         return views
+
+
+def _containers_copied(owner: object) -> dict[str, Any]:
+    return {name: value.copy() for name, value in vars(owner).items() if isinstance(value, list | dict | set)}

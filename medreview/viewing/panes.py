@@ -41,17 +41,22 @@ class Viewing(Navigation):
 
     def follow(self, before: "Viewing") -> None:
         """Takes over the panes of the question before, as far as this one has its images."""
-        self.swapped, self.plane, self._is_plane_set = before.swapped, before.plane, before._is_plane_set
+        self._take_panes_of(before)
         if self.has_images_of(before):
-            self._keep_panes_of(before)
             self.comparison = before.comparison
             self.comparison.views = self.views
             return
         before.comparison.switch(Mode.OFF, before.active.image)  # Each gets its own crosshair back.
         for key, old in zip(before.keys, before.views, strict=True):
             self.case.views[key].cursor = old.cursor
-        places = {index: self.keys.index(key) for index, key in enumerate(before.keys) if key in self.keys}
-        self._keep_choices_of(before, places)
+
+    def foresee(self, stored: StoredSample) -> "Viewing":
+        """How that question is likely to open after this one. It changes nothing here."""
+        if stored.case != self.case.key:
+            return Viewing(stored, stored.sample, CaseView(stored.case))
+        coming = Viewing(stored, stored.sample, self.case.copy())
+        coming._take_panes_of(self)
+        return coming
 
     def has_images_of(self, other: "Viewing") -> bool:
         series = [[view.request.series for view in each.views] for each in (self, other)]
@@ -156,6 +161,14 @@ class Viewing(Navigation):
             if not view.is_zoom_chosen and not self.case.companions_of(view):
                 view.fit(self.plane, sight.together(view.evidence))  # That zoom was for other evidence.
         return True
+
+    def _take_panes_of(self, before: "Viewing") -> None:
+        self.swapped, self.plane, self._is_plane_set = before.swapped, before.plane, before._is_plane_set
+        if self.has_images_of(before):
+            self._keep_panes_of(before)
+            return
+        places = {index: self.keys.index(key) for index, key in enumerate(before.keys) if key in self.keys}
+        self._keep_choices_of(before, places)
 
     def _bring_together(self) -> None:
         """Sequences of one visit open at one point; another visit does unless it has evidence of its own.

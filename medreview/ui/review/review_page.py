@@ -262,7 +262,7 @@ class ReviewPage(QWidget):
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
             review.queue.read_ahead()
-            self.viewer.coming_case.expect(review.coming_case())
+            self.viewer.coming_question.expect(review.coming_question())
 
     def _shared_handlers(self, review: Review) -> dict[str, Handler]:
         return {

@@ -79,9 +79,9 @@ class PanePicture(QObject):
             painter.drawImage(place, plate)
 
     def prepare(self, content: PaneContent, area: QSize, ratio: float, is_small: bool) -> None:
-        """Renders what the coming case would show here. It outlasts `clear`."""
+        """Renders what the coming question would show here. It outlasts `clear`."""
         recipe = _Recipe.of(content, area, ratio, is_small)
-        if recipe != self._coming.recipe:
+        if recipe not in (self._shown.recipe, self._coming.recipe):
             self._coming.render(recipe)
 
     def _bring_up(self, recipe: _Recipe) -> None:

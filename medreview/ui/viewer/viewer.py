@@ -10,7 +10,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Step
 from medreview.imaging.grid import Array
 from medreview.review.loop import Images, Review
-from medreview.ui.viewer.coming_case import ComingCase
+from medreview.ui.viewer.coming_question import ComingQuestion
 from medreview.ui.viewer.compare_commands import CompareCommands
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.pane_grid import PaneGrid
@@ -50,7 +50,7 @@ class Viewer(QWidget):
         self.compare = CompareCommands(state, actions, services.jobs, self)
         self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
         self.grid = PaneGrid(state, services.main_thread)
-        self.coming_case = ComingCase(state, self.grid, cache)
+        self.coming_question = ComingQuestion(state, self.grid, cache)
         self._layout = layout = column(self.toolbar, self.grid, self.strip, spacing=0)
         self.setLayout(layout)
         layout.setStretch(1, 1)
@@ -84,12 +84,12 @@ class Viewer(QWidget):
 
     def set_review(self, review: Review | None) -> None:
         self.state.review, self.state.viewing, self.state.tool = review, None, None
-        self.coming_case.expect(None)
+        self.coming_question.expect(None)
         self.open_sample()
 
     def open_sample(self) -> None:
         """Within a case the view stays put."""
-        self.coming_case.stop()
+        self.coming_question.stop()
         review, before = self.review, self.viewing
         viewing = self.state.viewing = self._next_viewing()
         self.state.measuring.open_sample(review)
@@ -133,7 +133,7 @@ class Viewer(QWidget):
     def collect_images(self) -> None:
         if self.viewing and self.viewing.collect(self._cache):
             self._show_arrivals()
-        self.coming_case.collect_images()
+        self.coming_question.collect_images()
 
     def show_step(self, step: Step) -> None:
         if (viewing := self.viewing) is None:

@@ -1,4 +1,4 @@
-"""The coming case's pictures are rendered ahead, and show only where they are the right ones."""
+"""The coming question's pictures are rendered ahead, and show only where they are the right ones."""
 
 import shutil
 
@@ -7,19 +7,19 @@ import pytest
 from small_projects import phantom_record, picture_records, write_project
 from window_driver import pixels_of, wait_until
 
-from medreview.imaging.rendering import PaneRenderer
+from medreview.ui.viewer.pane_picture import _Buffer
 
 
 @pytest.fixture
 def rendered(monkeypatch):
-    """The image of each rendering."""
-    images, render = [], PaneRenderer.render
+    """The image of each picture rendered for a pane."""
+    images, render = [], _Buffer.render
 
-    def noted(renderer, image, *rest):
-        images.append(image)
-        return render(renderer, image, *rest)
+    def noted(buffer, recipe):
+        images.append(recipe.image)
+        render(buffer, recipe)
 
-    monkeypatch.setattr(PaneRenderer, "render", noted)
+    monkeypatch.setattr(_Buffer, "render", noted)
     return images
 
 
@@ -51,3 +51,22 @@ def test_a_reader_who_goes_elsewhere_sees_that_case(open_window, tmp_path, rende
     app.settle()
     pane = app.panes[0]
     assert pixels_of(pane)[pane.height() // 2, pane.width() // 2, 0] == 3 * 40
+
+
+def test_the_next_question_is_rendered_ahead_and_moves_nothing_until_it_opens(
+    open_window, tmp_path, rendered
+):
+    record = phantom_record(tmp_path)
+    boxed = record | {"id": "boxed", "regions": [{"id": "r", "image": 0, "box": [1, 1, 1, 4, 4, 4]}]}
+    app = open_window(write_project(tmp_path, [record, boxed]))
+    app.viewer.coming_question.expect(None)
+    before = [pixels_of(pane) for pane in app.panes]
+    rendered.clear()
+    app.viewer.coming_question.expect(app.review.coming_question())
+    wait_until(lambda: len(rendered) == 3)
+    app.viewer.refresh()
+    assert np.array_equal(pixels_of(app.panes[0]), before[0])
+    app.press("Y")
+    assert (app.sample_id, len(rendered)) == ("boxed", 3)
+    assert app.panes[0].content.boxes
+    assert not np.array_equal(pixels_of(app.panes[0]), before[0])
