@@ -7,7 +7,7 @@ from small_projects import write_picture, write_project
 from medreview.imaging.stored_masks import edit_of
 from medreview.imaging.structure import Structure
 
-MASKS = ct_phantom.only("liver_tumor", "liver", "spleen")
+MASKS = ct_phantom.only("liver", "liver_tumor", "spleen")
 QUESTIONS = {
     "tumors": ("What is the total volume of the liver tumors?", "13.0 cm³"),
     "count": ("How many liver tumors are there?", "3"),
@@ -27,6 +27,7 @@ def write_study(folder):
                 "question": question,
                 "answer": answer,
                 "modality": "CT",
+                "task": "lesion counting" if key == "count" else key,
                 "images": images,
             }
             for key, (question, answer) in QUESTIONS.items()

@@ -18,7 +18,7 @@ from random_walk.confinement import confine
 from random_walk.scene import write_scene
 from random_walk.walker import Walker
 
-_PLACES = ("review", "replies", "adjudication", "packet", "models", "curate")
+_PLACES = ("review", "evidence", "replies", "adjudication", "packet", "models", "curate")
 
 
 def report_errors():

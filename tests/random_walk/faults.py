@@ -3,10 +3,13 @@
 import faulthandler
 from dataclasses import replace
 
+from medreview.review.item_loop import ItemReview
 from medreview.review.loop import Review
 from medreview.review.reader_work import ReaderWork
 from medreview.store.decisions import Appended, DecisionStore
+from medreview.store.evidence import EvidenceStore
 from medreview.viewing.image_cache import ImageCache
+from medreview.viewing.image_view import ImageView
 
 
 def segfault():
@@ -44,3 +47,31 @@ def lost_verdict():
     DecisionStore.append_over_own = lambda store, entries, *_: [
         Appended(each.decision, None) for each in entries
     ]
+
+
+def wrong_item():
+    """The decision goes to another of the case's masks."""
+    decision = ItemReview._decision
+
+    def misplaced(items, item, *more):
+        other = next(each for each in items.case.items if each != item.id)
+        return replace(decision(items, item, *more), item_id=other)
+
+    ItemReview._decision = misplaced
+
+
+def wrong_outline():
+    """The open mask is drawn a voxel to one side."""
+    around = ImageView._around_checked
+
+    def shifted(view, mask):
+        overlays = around(view, mask)
+        return [
+            replace(each, structure=replace(each.structure, low=each.structure.low + 1)) for each in overlays
+        ]
+
+    ImageView._around_checked = shifted
+
+
+def lost_decision():
+    EvidenceStore.append = lambda store, decisions: decisions

@@ -10,10 +10,12 @@ from functools import partial
 from PySide6.QtCore import QThread, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
+from medreview.domain.sample_filter import SampleFilter
 from medreview.review.loop import Images
 from medreview.ui.curate.curate_page import CuratePage
 from medreview.ui.models.grid_view import GridView
 from random_walk import hands, note
+from random_walk.item_witness import ItemWitness
 from random_walk.moves import Moves, actions_in
 from random_walk.witness import Witness
 
@@ -22,6 +24,7 @@ _STRETCH = 25  # Moves between two returns to the starting place.
 # The starting places, and the page that each is on or is opened from.
 _PAGES = {
     "review": "review",
+    "evidence": "review",
     "packet": None,
     "models": "models",
     "replies": "models",
@@ -37,6 +40,7 @@ class Walker:
     def __init__(self, window, random, folder, server_url, haste):
         self._window, self._random, self._haste = window, random, haste
         self._moves, self._witness = Moves(window, random, folder, server_url), Witness(window)
+        self._item_witness = ItemWitness(window)
         self._inputs = deque()
         self._file_dialog = None  # The one that those inputs are meant for.
         self._acting_in = []  # The depths of the event loops in which an input has not yet returned.
@@ -52,6 +56,7 @@ class Walker:
         self._next_tick()
         QApplication.exec()
         self._witness.check()
+        self._item_witness.check()
 
     def _route(self, project, packet, places, moves):
         """It keeps coming back to each place, so that no page is left to chance."""
@@ -59,6 +64,10 @@ class Walker:
             path = packet if place == "packet" else project
             if place == "review":  # However short the walk, the checks get a verdict to work on.
                 yield from self._go_to(path, "review")
+                yield "Y", hands.press("Y")
+            if place == "evidence":
+                yield from self._go_to(path, "review")
+                yield from self._open_samples(place)
                 yield "Y", hands.press("Y")
             if place == "curate":
                 yield from self._go_to(path, "curate")
@@ -81,6 +90,10 @@ class Walker:
 
     def _open_samples(self, place):
         pages = self._window.commands.pages
+        if place == "evidence" and (review := pages.review.review) and not review.items.is_active:
+            yield "first case", [partial(review.start_over, SampleFilter()), partial(review.go_to, 0)]
+            tabs = pages.review.sample_panel.tabs
+            yield "its tab", hands.click(tabs, tabs.tabRect(1).center())
         if place == "replies" and (view := pages.models.tabs.findChild(GridView)):
             cell = view.visualRect(view.model().index(0, 0))
             yield "first figure", hands.click(view.viewport(), cell.center())
@@ -97,6 +110,7 @@ class Walker:
         yield "wait", []
         yield from self._close_dialogs()
         self._witness.check()
+        self._item_witness.check()
         commands = self._window.commands
         is_asked_for_name = self._window.pages.currentWidget() is self._window.reader_page
         if is_asked_for_name or commands.project is None or commands.project.path != path:
@@ -174,6 +188,10 @@ class Walker:
                 return "a write"
             if review.images is Images.LOADING:
                 return f"the images of {review.current.sample.id}"
+            if review.items.is_active and not pages.review.evidence.is_settled:
+                return "the evidence"
+            if review.items.is_active and not (review.items.is_shown or review.items.problem):
+                return "the open item"
         return None
 
     def _wait_afresh(self):

@@ -99,25 +99,27 @@ class Witness:
             note("checked", "undo")
 
     def _look(self):
-        """From the screen itself. `QWidget.grab` would paint afresh, and so hide a stale picture."""
-        window, page = self._window, self._window.commands.page
-        screen = (
-            window.screen().grabWindow(window.winId()).toImage().convertToFormat(QImage.Format.Format_RGB32)
-        )
-        panes = []
-        for pane in page.viewer.grid.panes:
-            if (
-                pane.content is None or pane.content.is_measurable
-            ):  # An aligned or subtracted one is in no file.
-                part = screen.copy(QRect(pane.mapTo(window, QPoint()), pane.image_area.size()))
-                pixels = (
-                    np.frombuffer(part.constBits(), np.uint32).reshape(part.height(), part.width()).copy()
-                )
-                panes.append((pixels, pane.picture._shown.recipe))
+        page = self._window.commands.page
         question = page.sample_panel.question.text.label
         is_plain = question.textFormat() == Qt.TextFormat.PlainText
         title = page.sample_panel.title
-        return Sight(title.text() if title.isVisible() else "", question.text() if is_plain else None, panes)
+        is_in_view = title.isVisible() and question.isVisible()
+        return Sight(
+            title.text() if is_in_view else "", question.text() if is_plain else None, panes_of(self._window)
+        )
+
+
+def panes_of(window):
+    """From the screen itself. `QWidget.grab` would paint afresh, and so hide a stale picture."""
+    page = window.commands.page
+    screen = window.screen().grabWindow(window.winId()).toImage().convertToFormat(QImage.Format.Format_RGB32)
+    panes = []
+    for pane in page.viewer.grid.panes:
+        if pane.content is None or pane.content.is_measurable:  # An aligned or subtracted one is in no file.
+            part = screen.copy(QRect(pane.mapTo(window, QPoint()), pane.image_area.size()))
+            pixels = np.frombuffer(part.constBits(), np.uint32).reshape(part.height(), part.width()).copy()
+            panes.append((pixels, pane.picture._shown.recipe))
+    return panes
 
 
 def _compare(sight, stored, what):
@@ -125,7 +127,7 @@ def _compare(sight, stored, what):
     if sight.title.split(" · ")[0] != sample.id or sight.question not in (None, sample.question):
         note("finding", f"Wrong sample: {what} is stored for {sample.id}, but “{sight.title}” was on screen.")
         return
-    images = [_read(stored.dataset.locate(each.path), each.series) for each in sample.images]
+    images = [read_afresh(stored.dataset.locate(each.path), each.series) for each in sample.images]
     if None in images and what != Verdict.UNCERTAIN:
         note("finding", f"Wrong pixels: {what} is stored for {sample.id}, which lacks an image.")
     compared = "sample"
@@ -135,7 +137,7 @@ def _compare(sight, stored, what):
         elif drawn is not None and drawn.size == pixels.shape[::-1]:
             size = drawn.image.grid.size
             fitting = [each for each in images if each and np.array_equal(each.grid.size, size)]
-            shares = [_share_alike(pixels, drawn, image) for image in fitting]
+            shares = [share_alike(pixels, drawn, image) for image in fitting]
             if None in shares:
                 continue
             compared = "sample and pixels"
@@ -147,7 +149,7 @@ def _compare(sight, stored, what):
     note("checked", compared)
 
 
-def _share_alike(pixels, drawn, image):
+def share_alike(pixels, drawn, image):
     """Of the file's pixels in this slice, zoom and window. Black, white or covered ones prove nothing."""
     screen = ScreenMap(drawn.plane, *drawn.size, drawn.viewport)
     look = replace(drawn.look, overlays=())
@@ -162,7 +164,7 @@ def _share_alike(pixels, drawn, image):
 
 
 @lru_cache(maxsize=32)
-def _read(path, series):
+def read_afresh(path, series):
     """Not through the window's cache."""
     try:
         return read_image(Path(path), series)

@@ -13,7 +13,7 @@ def test_a_short_walk_over_every_page_finds_nothing(tmp_path):
     assert not report.findings, "\n\n".join(report.findings)
     assert {"ReviewPage", "ModelsPage", "AuditStep", "ReleaseStep", "SilverStep"} <= report.reached["page"]
     assert report.reached["dialog"]
-    assert "sample and pixels" in report.checked
+    assert "sample and pixels" in report.checked and "item and pixels" in report.checked
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,15 @@ def test_a_short_walk_over_every_page_finds_nothing(tmp_path):
 )
 def test_the_walk_finds_a_planted_fault(tmp_path, fault, finding):
     report = walk(tmp_path, seed=1, moves=0, places=["review"], fault=fault)
+    assert any(each.startswith(finding) for each in report.findings), report.findings
+
+
+@pytest.mark.parametrize(
+    ("fault", "finding"),
+    [("wrong_item", "Wrong item"), ("wrong_outline", "Wrong outline"), ("lost_decision", "Lost")],
+)
+def test_the_walk_finds_a_fault_planted_in_the_evidence(tmp_path, fault, finding):
+    report = walk(tmp_path, seed=1, moves=0, places=["evidence"], fault=fault)
     assert any(each.startswith(finding) for each in report.findings), report.findings
 
 

@@ -1,6 +1,6 @@
 """What the reader's own decisions on evidence mean for the open question."""
 
-from medreview.domain.wording import quoted, sentence
+from medreview.domain.wording import quoted
 from medreview.review.visible import ByEvidence, Visible
 from medreview.ui.review.panel.section import Section
 from medreview.ui.review.panel_tools import PanelTools
@@ -47,7 +47,7 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
             [*lines, "You have not read it. If you do, your verdict decides."]
         )
     if effect.why_not:
-        return "The masks cannot settle this", " ".join([sentence(effect.why_not), *lines])
+        return "The masks cannot settle this", " ".join([effect.why_not, *lines])
     if effect.edited:
         return f"You edited {_names(effect.edited)}", " ".join(lines)
     return "You approved its masks", "Your verdict decides it all the same."
