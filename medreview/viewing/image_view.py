@@ -98,6 +98,9 @@ class ImageView:
     def filed_as(self, mask: str) -> list[Structure]:
         return [each for each in self.filed if each.mask == mask]
 
+    def dotted(self, mask: str) -> list[Overlay]:
+        return [Overlay(each, _OLD_COLOUR, is_old=True) for each in self.filed_as(mask)]
+
     def problem_with(self, mask: str) -> str:
         """Why it cannot be shown. A mask that failed to be read must never pass for an empty one."""
         if self.is_other_series:
@@ -303,9 +306,9 @@ class ImageView:
         others = [
             each for each in self.overlays if each not in own and each.structure.name not in self.hidden
         ]
-        old = self.filed_as(mask) if mask in self.edits else []
+        old = self.dotted(mask) if mask in self.edits else []
         receded = [replace(each, receded=True) for each in others]
-        return [*receded, *(Overlay(each, _OLD_COLOUR, is_old=True) for each in old), *own]
+        return [*receded, *old, *own]
 
     def _open_at_evidence(self) -> None:
         assert self.image is not None

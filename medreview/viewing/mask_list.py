@@ -52,5 +52,9 @@ def lesion_after(view: ImageView, step: int) -> Lesion | None:
 
 
 def spoken_name(structure: Structure) -> str:
-    name = structure.name.replace("_", " ")
+    return spoken(structure.name)
+
+
+def spoken(name: str) -> str:
+    name = name.replace("_", " ")
     return name[:1].upper() + name[1:]

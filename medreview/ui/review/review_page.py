@@ -330,7 +330,7 @@ class ReviewPage(QWidget):
             review.undo()
 
     def _redo(self, review: Review) -> None:
-        if not self.viewer.tools.redo():
+        if not self.viewer.redo():
             review.redo()
 
     def _cancel(self) -> None:

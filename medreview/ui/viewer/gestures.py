@@ -17,6 +17,15 @@ from medreview.ui.viewer.caliper_gestures import (
     Grip,
     caliper_grip_at,
 )
+from medreview.ui.viewer.mask_gestures import (
+    Cut,
+    Join,
+    OutlineFromBox,
+    Paint,
+    Reclassify,
+    RemoveLesion,
+    Split,
+)
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.view_gestures import (
@@ -34,12 +43,13 @@ from medreview.ui.viewer.view_gestures import (
 @dataclass(frozen=True)
 class Tool:
     gesture: Callable[[ViewerState, PaneSnapshot, Array], Gesture]
-    icon: str
+    icon: str = ""  # Empty for one that only a menu offers.
     # What to do first, and then with one, two or three points placed. The last holds from there on.
     instructions: tuple[str, ...] = ()
     cursor: Qt.CursorShape = Qt.CursorShape.CrossCursor
     draws: bool = True  # The others only change the view, and come first on the toolbar.
     edits_sample: bool = False  # Then it works only on the very series that the sample names.
+    ring: str = ""  # The sign in a brush's ring, which is then its cursor.
 
 
 WINDOW_TOOL = "tool.window"  # It is in hand whenever no other is.
@@ -80,10 +90,34 @@ TOOLS = {  # By the id of each one's action, in the toolbar's order.
     ),
     "tool.box": Tool(DrawBox, "bounding-box", ("Drag to draw the box.",), edits_sample=True),
 }
+_NO_CURSOR = Qt.CursorShape.BlankCursor
+MASK_TOOLS = {  # Those of the edit bar.
+    "mask.brush": Tool(
+        partial(Paint, adds=True), "paint-brush", ("Drag to add to it.",), _NO_CURSOR, ring="+"
+    ),
+    "mask.erase": Tool(partial(Paint, adds=False), "eraser", ("Drag to erase.",), _NO_CURSOR, ring="-"),
+    "mask.range": Tool(
+        partial(Paint, adds=True, in_range=True), "", ("Drag to add to it.",), _NO_CURSOR, ring="+"
+    ),
+    "mask.cut": Tool(Cut, "scissors", ("Drag all round the part to cut away.",)),
+    "mask.cut_through": Tool(
+        partial(Cut, is_deep=True), "", ("Drag all round the part to cut away on every slice.",)
+    ),
+    "mask.box": Tool(
+        OutlineFromBox,
+        "selection-plus",
+        ("Drag a box that just holds the missed lesion, where it is largest.",),
+    ),
+    "mask.remove": Tool(RemoveLesion, "", ("Click the lesion to remove.",)),
+    "mask.split": Tool(Split, "", ("Draw a line across the lesion to split.",)),
+    "mask.join": Tool(Join, "", ("Click one of the two lesions to join.",)),
+    "mask.reclassify": Tool(Reclassify, "", ("Click the lesion to move between the tumor and cyst masks.",)),
+}
 
 
 def tool_in_hand(state: ViewerState) -> Tool:
-    return TOOLS[state.tool or WINDOW_TOOL]
+    tool = state.tool or WINDOW_TOOL
+    return MASK_TOOLS.get(tool) or TOOLS[tool]
 
 
 def takes_clicks(state: ViewerState) -> bool:
@@ -108,6 +142,8 @@ def begin(
     tool = tool_in_hand(state)
     if _is_matching(state):
         return PickPoint(Windowing(state, pane, point) if tool.draws else tool.gesture(state, pane, point))
+    if state.tool in MASK_TOOLS:
+        return _begin_on_mask(state, tool, pane, point)
     grip = _caliper_grip(state, pane, point)
     if grip:
         return ChangeCaliper(state, pane, point, grip)
@@ -125,6 +161,8 @@ def cursor_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> Qt.Cursor
     if state.viewing and state.viewing.comparison.matching:
         is_next = pane.spec.image == state.viewing.comparison.matching.next_image
         return Qt.CursorShape.CrossCursor if is_next else Qt.CursorShape.ArrowCursor
+    if state.tool in MASK_TOOLS:
+        return Qt.CursorShape.ForbiddenCursor if mask_refusal(state, pane) else tool_in_hand(state).cursor
     grip = _caliper_grip(state, pane, point) or _box_grip(state, pane, point)
     if grip:
         return Qt.CursorShape.OpenHandCursor if grip[1] is None else Qt.CursorShape.SizeAllCursor
@@ -132,6 +170,28 @@ def cursor_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> Qt.Cursor
     if not tool.draws and region_at(pane, point) is not None:
         return Qt.CursorShape.PointingHandCursor
     return tool.cursor
+
+
+def mask_refusal(state: ViewerState, pane: PaneSnapshot) -> str:
+    """Why the mask that is being edited cannot be drawn on in this pane, if so."""
+    session, content = state.editor.session, pane.content
+    if session is None or state.viewing is None or state.viewing.views[pane.spec.image] is not session.view:
+        return "The mask that you are editing belongs to another image."
+    if content.image is not session.image or not content.is_measurable:
+        return "Turn the alignment, the flicker or the subtraction off to edit the mask."
+    if not state.display.overlays:
+        return "Show the outlines to edit the mask."
+    return "Turn the slab off to edit the mask." if content.look.slab_mm else ""
+
+
+def _begin_on_mask(state: ViewerState, tool: Tool, pane: PaneSnapshot, point: Array) -> Gesture | None:
+    if state.editor.doing:  # The line under the images says so.
+        return None
+    refusal = mask_refusal(state, pane)
+    if not refusal:
+        return tool.gesture(state, pane, point)
+    state.remarked.emit(refusal, True)
+    return None
 
 
 def _is_matching(state: ViewerState) -> bool:

@@ -1,5 +1,7 @@
 """One slice or picture on screen. It holds no state of the sample: it draws what `Viewing` says."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import PlaneName, ScreenMap
-from medreview.ui.viewer import gestures, pane_marks, pane_text
+from medreview.ui.viewer import gestures, mask_marks, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
 from medreview.ui.viewer.state import ViewerState
@@ -84,6 +86,7 @@ class Pane(QWidget):
         viewing = self._state.viewing
         if viewing and self.spec.plane:
             self.content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
+            self._show_stroke()
             caption = viewing.views[self.spec.image].ref.caption or ""
             self.caption = caption if len(caption) > SHORT_CAPTION else ""
             notes = self.content.notes if self.content and pane_text.is_cramped(self.rect()) else []
@@ -106,6 +109,7 @@ class Pane(QWidget):
                 if self._state.display.overlays:
                     pane_marks.draw(painter, snapshot, viewing, self._state.measuring)
                 pane_text.draw(painter, snapshot, viewing)
+                mask_marks.draw(painter, snapshot, self._state)
         if not self.is_painted and (view.problem or (self.content and not view.is_loading)):
             self.is_painted = True
             self.painted.emit()
@@ -118,6 +122,7 @@ class Pane(QWidget):
             self.gesture = gestures.begin(
                 self._state, self.snapshot(), _point(event), event.button(), event.modifiers()
             )
+            self._show_stroke()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer = _point(event)
@@ -125,6 +130,7 @@ class Pane(QWidget):
             return
         if self.gesture and event.buttons():
             self.gesture.drag_to(self.snapshot(), self.pointer)
+            self._show_stroke()
         else:
             self.setCursor(gestures.cursor_at(self._state, self.snapshot(), self.pointer))
             self.update()
@@ -167,6 +173,13 @@ class Pane(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer = None
         self.update()
+
+    def _show_stroke(self) -> None:
+        editor, content = self._state.editor, self.content
+        if content and editor.session and editor.stroking == self.spec:
+            overlays = editor.session.overlays_in(content.plane.axis, content.slice_index)
+            content.look = replace(content.look, overlays=overlays)
+            self.update()
 
     def _come_to_front(self) -> None:
         """A click on another image's small pane makes it large. In another plane's, it only points."""

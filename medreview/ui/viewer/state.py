@@ -3,6 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from medreview.review.loop import Review
+from medreview.runtime.jobs import JobRunner
+from medreview.ui.viewer.mask_editor import MaskEditor
 from medreview.ui.viewer.measuring import Measuring
 from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.layouts import CaseKind, Layout
@@ -20,7 +22,7 @@ class ViewerState(QObject):
     focus_wanted = Signal()
     remarked = Signal(str, bool)  # A word under the images until the next change, and whether it warns.
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, jobs: JobRunner) -> None:
         super().__init__(parent)
         self.review: Review | None = None
         self.viewing: Viewing | None = None
@@ -28,6 +30,9 @@ class ViewerState(QObject):
         self.layouts: dict[CaseKind, Layout] = {}  # Those that the reader has chosen.
         self.tool: str | None = None  # The id of its action.
         self.measuring = Measuring()
+        self.editor = MaskEditor(self, jobs)
+        self.editor.changed.connect(self.layout_changed)
+        self.editor.remarked.connect(self.remarked)
 
     def choose_tool(self, tool: str | None) -> None:
         self.tool = tool

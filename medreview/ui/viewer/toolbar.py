@@ -47,6 +47,7 @@ class Toolbar(QFrame):
             each: self._action_button(each, tool.icon) for each, tool in TOOLS.items() if each != WINDOW_TOOL
         }
         self.more_button = self._menu_button("More tools", "dots-three", self.more_menu, "More tools")
+        self.edit_button = self._action_button("mask.edit", "paint-brush", "Edit mask")
         self.cine_button = self._action_button("cine", "play")
         self.series_button = self._menu_button("Series", "files", self.series_menu, "Show another series")
         self.compare_button = self._menu_button("Compare", "intersect", self.compare_menu, "Compare and link")
@@ -60,6 +61,7 @@ class Toolbar(QFrame):
             self._dividers[0],
             *(button for each, button in self.tool_buttons.items() if TOOLS[each].draws),
             self.more_button,
+            self.edit_button,
             STRETCH,
             self.cine_button,
             self.series_button,
@@ -84,6 +86,7 @@ class Toolbar(QFrame):
         viewing = self._state.viewing
         image = viewing.active_image if viewing else None
         self._applying = {
+            self.edit_button: bool(viewing and any(view.request.masks for view in viewing.views)),
             self.cine_button: bool(image and image.frames > 1),
             self.series_button: bool(image and image.series_choices),
             self.compare_button: bool(viewing and len(viewing.views) > 1),
@@ -109,7 +112,7 @@ class Toolbar(QFrame):
             return
         self._fitted_for = wanted
         captioned = [self.reset_button, self.outlines_button, self.layout_button]
-        captioned += [self.compare_button, self.series_button, self.window_button]
+        captioned += [self.compare_button, self.series_button, self.window_button, self.edit_button]
         for button in self.findChildren(QToolButton):
             gap = _SPACING * 2 if button in captioned else 0  # Qt sets a caption tight against its icon.
             button.setIconSize(QSize(theme.scaled(_ICON) + gap, theme.scaled(_ICON)))

@@ -12,7 +12,10 @@ from medreview.imaging.grid import Array
 from medreview.review.loop import Images, Review
 from medreview.ui.viewer.coming_question import ComingQuestion
 from medreview.ui.viewer.compare_commands import CompareCommands
+from medreview.ui.viewer.edit_bar import EditBar
+from medreview.ui.viewer.gestures import TOOLS
 from medreview.ui.viewer.image_strip import ImageStrip
+from medreview.ui.viewer.mask_commands import MaskCommands
 from medreview.ui.viewer.pane_grid import PaneGrid
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.toolbar import Toolbar
@@ -31,11 +34,15 @@ class Viewer(QWidget):
     refreshed = Signal()  # Also after each scroll or drag.
     images_painted = Signal()
     sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
+    mask_edited = Signal(object, list)  # After each step: the `MaskSession`, and the changed masks' names.
+    edit_wanted = Signal(
+        int, str
+    )  # An image and its mask, when "Edit mask" is chosen with none being checked.
 
     def __init__(self, services: Services, cache: ImageCache) -> None:
         super().__init__()
         self.services, self._cache = services, cache
-        self.state = state = ViewerState(self)
+        self.state = state = ViewerState(self, services.jobs)
         self.display, self.region_selected, self.region_drawn = (
             state.display,
             state.region_selected,
@@ -49,13 +56,14 @@ class Viewer(QWidget):
         self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, services)
         self.compare = CompareCommands(state, actions, services.jobs, self)
         self.toolbar, self.strip = Toolbar(state, actions), ImageStrip(state, actions)
+        self.masks, self.edit_bar = MaskCommands(state, services), EditBar(state, actions)
         self.grid = PaneGrid(state, services.main_thread)
         self.coming_question = ComingQuestion(state, self.grid, cache)
-        self._layout = layout = column(self.toolbar, self.grid, self.strip, spacing=0)
+        self._layout = layout = column(self.toolbar, self.edit_bar, self.grid, self.strip, spacing=0)
         self.setLayout(layout)
-        layout.setStretch(1, 1)
+        layout.setStretchFactor(self.grid, 1)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        for commands in (self.tools, self.view_commands, self.compare):
+        for commands in (self.tools, self.view_commands, self.compare, self.masks):
             actions.bind(commands.handlers())
         actions.bind({"picture": self._save_picture})
         state.layout_changed.connect(self.rearrange)
@@ -63,6 +71,11 @@ class Viewer(QWidget):
         state.focus_wanted.connect(self.setFocus)
         state.remarked.connect(self.strip.show_notice)
         self.grid.all_painted.connect(self._all_panes_painted)
+        state.editor.edited.connect(self.mask_edited)
+        self.masks.edit_wanted.connect(self.edit_wanted)
+        self.edit_bar.size_chosen.connect(self.masks.resize)
+        self.edit_bar.undo_wanted.connect(self.masks.undo)
+        self.edit_bar.redo_wanted.connect(self.masks.redo)
         self.toolbar.slab_chosen.connect(self.view_commands.set_slab)
         self.toolbar.series_chosen.connect(self.choose_series)
         self.strip.trajectories.sentence_chosen.connect(self.sentence_chosen)
@@ -79,8 +92,14 @@ class Viewer(QWidget):
     def is_settled(self) -> bool:
         if self.viewing and any(view.lacks_masks for view in self.viewing.views):
             return False
+        if self.state.editor.doing:
+            return False
         painted = self.viewing is None or self._announced
         return painted and self.grid.volume_pane.is_settled and not self.compare.is_aligning
+
+    @property
+    def is_editing(self) -> bool:
+        return self.state.editor.session is not None
 
     def set_review(self, review: Review | None) -> None:
         self.state.review, self.state.viewing, self.state.tool = review, None, None
@@ -103,6 +122,8 @@ class Viewer(QWidget):
                 self.view_commands.stop_cine()
                 self.compare.suspend()
         else:
+            self.masks.stop()
+            self.state.editor.forget()
             self.view_commands.reset()
             self.compare.reset()
             self.grid.clear()
@@ -153,13 +174,28 @@ class Viewer(QWidget):
             self.viewing.show_point(index, lps)
             self.rearrange()
 
+    def edit_mask(self, index: int, name: str) -> bool:
+        """That image's checked mask, as it is shown. Says whether it can be edited."""
+        self.grid.abandon_gestures()
+        return self.masks.start(index, name)
+
+    def stop_editing(self) -> None:
+        if self.is_editing:
+            self.grid.abandon_gestures()
+            self.masks.stop()
+            self.rearrange()
+
     def cancel(self) -> bool:
         """Backs out of one thing, and says whether there was any."""
         if any(pane.gesture for pane in self.grid.panes):
             self.grid.abandon_gestures()
             self.refresh()
+        elif self.state.editor.cancel():
+            self.rearrange()
         elif self.tools.cancel() or self.compare.cancel():
             return True
+        elif self.is_editing:
+            self.stop_editing()
         elif self.viewing and self.viewing.selected_region is not None:
             self.select_region(None)
         else:
@@ -167,13 +203,36 @@ class Viewer(QWidget):
         return True
 
     def undo(self) -> bool:
-        """Takes back a point or a change to a measurement, if that is what the reader did last."""
-        return self.compare.take_back_point() or self.tools.undo()
+        """Takes back a point, or a change to a measurement or a mask, if the reader did that last."""
+        if self.state.editor.stroking:
+            return self.cancel()
+        if self.is_editing and self.state.tool not in TOOLS:
+            return self.compare.take_back_point() or self.masks.undo()
+        return self.compare.take_back_point() or self.tools.undo() or self.masks.undo()
+
+    def redo(self) -> bool:
+        if self.state.editor.stroking:
+            return True
+        if self.is_editing and self.state.tool not in TOOLS:
+            return self.masks.redo()
+        return self.tools.redo() or self.masks.redo()
 
     def rearrange(self) -> None:
         """After a change to which panes there are, or to what can be done with them."""
+        session = self.state.editor.session
+        self.masks.follow_views()
+        if self.state.editor.session is not session:
+            self.grid.abandon_gestures()
         self.grid.arrange()
-        for part in (self.tools, self.view_commands, self.compare, self.toolbar, self.strip):
+        for part in (
+            self.tools,
+            self.view_commands,
+            self.compare,
+            self.masks,
+            self.toolbar,
+            self.edit_bar,
+            self.strip,
+        ):
             part.update_controls()
         self._show_notice()
         self.refresh()
@@ -186,6 +245,7 @@ class Viewer(QWidget):
 
     def stop(self) -> None:
         self.compare.stop()
+        self.state.editor.close()
         self.grid.volume_pane.stop()
 
     def _next_viewing(self) -> Viewing | None:
@@ -216,7 +276,7 @@ class Viewer(QWidget):
         self.grid.await_paint()
 
     def _show_notice(self) -> None:
-        doing = self.compare.step or self.tools.status or self.compare.remaining_error
+        doing = self.compare.step or self.masks.status or self.tools.status or self.compare.remaining_error
         warning = self.compare.warning or (self.viewing.notice if self.viewing else "")
         if warning and not doing:
             self.strip.show_notice(warning, is_warning=True)

@@ -164,6 +164,7 @@ class VolumePane(QWidget):
             preset,
             coarse,
             opacities,
+            {each.structure for each in shown},
             view.frame,
             [each.tobytes() for each, _ in lines],
         )

@@ -68,7 +68,7 @@ class EvidenceSide(QObject):
             "note": self.bar.write_note,
             "cancel": self._viewer.cancel,
             "undo": partial(self._undo, items),
-            "redo": self._viewer.tools.redo,
+            "redo": self._viewer.redo,
             "delete": self._viewer.tools.delete,
             "evidence.discard": items.discard_edit,
         }

@@ -16,6 +16,7 @@ from medreview.ui.review.evidence.elsewhere import Elsewhere
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.item_rows import INDENT
 from medreview.ui.review.evidence.lesion_rows import LesionHeadings, LesionRow, LesionRows
+from medreview.ui.review.evidence.mask_drafts import MaskDrafts
 from medreview.ui.review.evidence.mask_showing import MaskShowing
 from medreview.ui.review.evidence.slice_sheet import SliceSheet
 from medreview.ui.review.panel.section import Rows
@@ -58,6 +59,7 @@ class MaskCard(ItemCard):
         self.showing = MaskShowing(viewer, services.jobs)
         self.showing.changed.connect(self._show)
         self._elsewhere = Elsewhere(services, self.showing)
+        self._drafts = MaskDrafts(viewer, self.showing)
         self.sheet = SliceSheet(viewer)
         viewer.add_below_images(self.sheet)
         self._facts = _UNKNOWN
