@@ -37,3 +37,11 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def in_words(name: str) -> str:
+    """A mask's name as it is said: "kidney_left" is "left kidney"."""
+    words = name.replace("_", " ").split()
+    if len(words) > 1 and words[-1].casefold() in ("left", "right"):
+        words.insert(0, words.pop())
+    return " ".join(words)

@@ -33,11 +33,14 @@ class CaseItems:
         """What tells it from a namesake on another image, such as the same tumour at an earlier visit."""
         if sum(each.item.name == item.name for each in self.listed) < 2:
             return ""
-        for number in self.shown_with(item):
-            index = next(index for (index, _), each in self.masks[number].items() if each == item)
-            image = self.samples[number].sample.images[index]
-            return " ".join(filter(None, (image.time, image.phase, image.view))) or f"Image {index + 1}"
-        return ""
+        mentions = [
+            (index, self.samples[number].sample.images[index])
+            for number in self.shown_with(item)
+            for (index, _), each in self.masks[number].items()
+            if each == item
+        ]
+        names = [image.time for _, image in mentions] + [image.phase or image.view for _, image in mentions]
+        return next(filter(None, names), f"image {mentions[0][0] + 1}" if mentions else "")
 
     def shown_with(self, item: Item) -> list[int]:
         """The members whose images show it."""

@@ -47,7 +47,9 @@ class ItemBrowsing:
             self._request, self.is_busy = None, False
             self._has_items = any(has_items(each.sample) for each in self.review.work.sample.several(members))
         self.is_offered = self._has_items and Lifted.EVIDENCE in lifted and Lifted.ANSWER in lifted
-        self.is_active &= self.is_offered
+        if self.is_active and not self.is_offered:
+            self.is_active = False
+            self.review.message = "This case has no evidence to check, so the keys judge its questions."
         self.await_showing()
         if self.is_active:
             self.load()
@@ -63,7 +65,7 @@ class ItemBrowsing:
             if request is self._request:
                 self.case, self.is_busy = case, False
                 if self.is_active or any(map(self.work.has_work_on, case.items)):
-                    self.unsettled[tuple(case.members)] = case
+                    self.settle_again()
                 self._open_first()
 
         lister, members = self.review.work.item_lister, self._members
@@ -80,8 +82,7 @@ class ItemBrowsing:
         self.await_showing()
         if evidence:
             self.load()
-            if self.case:
-                self.unsettled[tuple(self.case.members)] = self.case
+            self.settle_again()
             self._open_first()
             return
         if self.case:
@@ -142,7 +143,11 @@ class ItemBrowsing:
         """The digest of the item as it came, from the very files that the window shows."""
         before = self.work.standing(item.id)
         self.work.contents[item.id] = content
-        if self.case and self.work.standing(item.id) is not before:
+        if self.work.standing(item.id) is not before:
+            self.settle_again()
+
+    def settle_again(self) -> None:
+        if self.case:
             self.unsettled[tuple(self.case.members)] = self.case
 
     def shown(self) -> None:

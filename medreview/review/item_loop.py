@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from medreview.domain.evidence import Edit, Item, ItemDecision, ItemDraft, ItemVerdict
-from medreview.domain.wording import quoted
+from medreview.domain.wording import in_words, quoted
 from medreview.review.browsing import Images
 from medreview.review.item_browsing import ItemBrowsing
 from medreview.store.errors import FileGone
@@ -171,7 +171,7 @@ class ItemReview(ItemBrowsing):
 
 
 def named(item: Item) -> str:
-    return quoted(item.name.replace("_", " "))
+    return quoted(in_words(item.name))
 
 
 def _again(decision: ItemDecision) -> ItemDecision:

@@ -240,6 +240,9 @@ class Review(Drafting):
 
         def committed(before: dict[int, Decision | None]) -> None:
             ended()
+            marks = [*before.values(), *(each.decision for each in entries.values())]
+            if any(each and Reason.WRONG_MASK in each.reasons for each in marks):
+                self.items.settle_again()
             done(before)
 
         def failed(error: Exception) -> None:

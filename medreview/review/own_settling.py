@@ -8,6 +8,7 @@ from medreview.domain.evidence import Edit, Item, ItemDecision, ItemVerdict, Mas
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
+from medreview.domain.verdict import Reason
 from medreview.evidence.following.follower import Overrides
 from medreview.evidence.following.needed_masks import has_rule
 from medreview.imaging.stored_masks import structure_of
@@ -117,12 +118,13 @@ def _take_in(
     items: ItemReview, case: CaseItems, standing: dict[str, ItemDecision], followed: dict[int, Followed]
 ) -> None:
     effects = {}
+    trusted = {item_id: each for item_id, each in standing.items() if not _is_marked(items, case, each)}
     resting: dict[str, set[int]] = {}
     for number, result in followed.items():
         stored, under = case.samples[number], _under(case, number, result)
         for item in under:
             resting.setdefault(item.id, set()).add(number)
-        effect = effect_on(stored.uid, under, standing, result)
+        effect = effect_on(stored.uid, under, trusted, result)
         if effect and (has_rule(stored.sample) or effect.shown.rejected or effect.shown.edited):
             effects[number] = effect
     if case is items.case:
@@ -130,6 +132,20 @@ def _take_in(
     items.work.keep_effects(list(case.items), list(followed), effects)
     items.review.queue.follow_decisions(followed)
     items.review.work.on_change()
+
+
+def _is_marked(items: ItemReview, case: CaseItems, decision: ItemDecision) -> bool:
+    """The reason "wrong mask" on a question outweighs an approval, and an edit that came before it."""
+    if decision.verdict is ItemVerdict.REJECTED:
+        return False
+    for number, masks in case.masks.items():
+        read = items.review.work.standing(number)
+        if read and Reason.WRONG_MASK in read.reasons:
+            meant = [masks[mask] for mask in read.masks if mask in masks] or masks.values()
+            is_mended = decision.edit is not None and decision.made_at >= read.made_at
+            if not is_mended and any(item.id == decision.item_id for item in meant):
+                return True
+    return False
 
 
 def _standing(items: ItemReview, case: CaseItems) -> dict[str, ItemDecision]:

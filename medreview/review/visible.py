@@ -50,7 +50,7 @@ class ByEvidence:
     """What the reader's own decisions on evidence make of a question. It is never a read."""
 
     is_settled: bool
-    new_answer: str = ""  # Where their edits change it.
+    new_answer: str = ""  # Where the masks, with their edits, give another.
     why_not: str = ""  # All that it rests on is sound, and it still needs a read.
     edited: tuple[str, ...] = ()  # The names of items that it rests on.
     rejected: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Where to look for the mask that is being checked."""
 
+from medreview.domain.wording import in_words
 from medreview.evidence.ct.names import masks_for, target_of
 from medreview.imaging.structure import Structure
 from medreview.viewing.image_view import ImageView
@@ -22,7 +23,7 @@ def subject_of(view: ImageView, name: str) -> Subject:
         before = [old for each in filed for old in each.lesions if old.voxels_shared_with(lesion)]
         return Subject.around(lesion.title.lower(), [lesion, *before])
     if own or filed:
-        return Subject.around(f"the {name.replace('_', ' ')}", [*own, *filed])
+        return Subject.around(f"the {in_words(name)}", [*own, *filed])
     organ = to_look_at(view, name)
     if organ:
         return Subject.around(f"the {target_of(name).organ}", organ)

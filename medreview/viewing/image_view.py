@@ -209,7 +209,12 @@ class ImageView:
     def ask(self, sample: Sample) -> None:
         """Brings this question's masks forward, and moves nothing."""
         assert self.image is not None
-        self.first_window = opening_window(sample, self.image)
+        about = (
+            sample.replace(question=self.checked, anatomy=None, regions=(), trace=())
+            if self.checked
+            else sample
+        )
+        self.first_window = opening_window(about, self.image)
         if not self.is_window_chosen:
             self.window = self.first_window
         asked = structures_asked_about(sample, self.structures)

@@ -122,6 +122,7 @@ class Viewing(Navigation):
         view, self._may_move = self.views[index], False
         assert view.image is not None and view.checked is not None
         self.reveal(index)
+        view.ask(self.sample)  # For the window that the mask needs.
         structures = to_look_at(view, view.checked)
         view.hidden = view.hidden - {each.name for each in structures}
         lesions = [lesion for each in structures for lesion in each.lesions if not lesion.is_subregion]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from medreview.domain.evidence import ItemKind
+from medreview.domain.wording import in_words
 from medreview.imaging.masks import read_mask
 from medreview.imaging.stored_masks import content_digest, edit_of
 from medreview.review.item_loop import ItemReview
@@ -77,7 +78,7 @@ class ItemWitness:
 
 def _compare(sight, decision, item):
     stored = f"{decision.verdict} is stored for {item.name}"
-    if f"<b>{escape(item.name.replace('_', ' '))}</b>" not in sight.sentence:
+    if f"<b>{escape(in_words(item.name))}</b>" not in sight.sentence:
         note("finding", f"Wrong item: {stored}, but “{sight.sentence}” was on screen.")
         return
     if item.kind is not ItemKind.MASK:

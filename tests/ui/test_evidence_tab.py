@@ -6,6 +6,7 @@ from evidence_helpers import without_the_smallest_tumor, write_study
 from window_driver import at, pixels_of, wait_until
 
 from medreview.checking.updating import current_ledger
+from medreview.demo.project import write_demo
 from medreview.domain.outcome import Rule, Status
 from medreview.imaging.plane import PlaneName
 from medreview.store.project import Project
@@ -141,3 +142,22 @@ def test_masks_go_to_another_program_and_come_back_as_a_draft(open_window, study
     app.settle()
     press(app)
     assert listed(app)[2] == ("Spleen", "210.0 cm³", "Draft") and app.review.items.current.name == "spleen"
+
+
+def test_the_demo_shows_an_answer_that_its_mask_contradicts_and_a_mark_unsettles_it(open_window, tmp_path):
+    write_demo(tmp_path / "demo.medreview")
+    app = open_window(tmp_path / "demo.medreview")
+    press(app, "Shift+V")
+    changes = app.page.evidence.tab.changes
+    assert (
+        changes.title.text() == "Approving changes 1 answer"
+        and "17.3" in changes.changes.shown[0].answers.text()
+    )
+    press(app, "Y", "Shift+V")
+    assert app.review.progress.settled == 2
+    app.review.go_to(0)
+    press(app, "N", "K", "Return")
+    app.review.name_masks(())
+    press(app)
+    assert (app.review.progress.done, app.review.progress.settled) == (1, 0)
+    assert not [each for each in outcomes(app.path).values() if each.by_evidence]

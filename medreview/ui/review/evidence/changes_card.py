@@ -7,10 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from medreview.domain.followed import Followed, Follows
+from medreview.domain.item_outcome import ItemStatus
 from medreview.domain.wording import counted
+from medreview.review.visible import CaseItem
 from medreview.ui.review.panel.section import Rows
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import column, divider, label, plain_tip, row, tool_button
+
+_WAITING = "Working out the answers…"
 
 
 class _Change(QWidget):
@@ -44,27 +48,30 @@ class ChangesCard(QFrame):
         layout.setContentsMargins(16, 14, 16, 12)
         self.setLayout(layout)
 
-    def show_changes(self, changes: Sequence[Followed] | None, is_saved: bool, problem: str = "") -> None:
-        """None while they are being worked out."""
+    def show_changes(self, about: CaseItem, changes: Sequence[Followed] | None, problem: str = "") -> None:
+        """None while they are being worked out. With no edit, it shows only answers that are contradicted."""
         for line, change in zip(self.changes.resized(len(changes or ())), changes or (), strict=True):
             line.show_change(change)
         self.changes.setVisible(bool(changes))
-        self.title.setText("The answers could not be worked out" if problem else _title(changes))
-        self.footnote.setText(
-            problem or ("You saved this edit." if is_saved else "Nothing changes until you approve.")
-        )
+        self.title.setText("The answers could not be worked out" if problem else _title(about, changes))
+        is_saved = about.status in (ItemStatus.APPROVED, ItemStatus.EDITED) and not about.has_draft
+        when = "An answer changes once all that it rests on is approved."
+        self.footnote.setText(problem or (when if is_saved else "Nothing changes until you approve."))
+        self.discard_button.setVisible(about.has_edit)
+        self.setVisible(about.has_edit or bool(changes))
 
     def show_waiting(self) -> None:
         """The last answers stay, so that the card does not jump after each stroke."""
-        self.title.setText(_title(None))
+        self.title.setText(_WAITING)
 
 
-def _title(changes: Sequence[Followed] | None) -> str:
+def _title(about: CaseItem, changes: Sequence[Followed] | None) -> str:
     if changes is None:
-        return "Working out the answers…"
+        return _WAITING
     changing = sum(each.state is Follows.CHANGES for each in changes)
+    subject = "This edit" if about.has_edit else "Approving"
     if changing:
-        return f"This edit changes {counted(changing, 'answer')}"
+        return f"{subject} changes {counted(changing, 'answer')}"
     if changes:
-        return f"This edit leaves {counted(len(changes), 'answer')} to a read"
-    return "This edit changes no answer"
+        return f"{subject} leaves {counted(len(changes), 'answer')} to a read"
+    return f"{subject} changes no answer"

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from medreview.domain.evidence import Item, ItemKind
-from medreview.domain.followed import Followed
 from medreview.review.item_loop import ItemReview
 from medreview.review.loop import Review
 from medreview.review.own_settling import OwnSettler, latest_edits
+from medreview.review.visible import CaseItem
 from medreview.ui.review.evidence.item_bar import ItemBar
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.mask_card import MaskCard
@@ -36,7 +36,9 @@ class EvidenceSide(QObject):
             card.changed.connect(self._show)
         self._settler = OwnSettler()
         self._changes = LatestJob(services.jobs)
-        self._changes_of: tuple[Item, object] | None = None  # The item and the edits that the card is about.
+        self._changes_of: tuple[object, object] | None = (
+            None  # The item and the edits that the card is about.
+        )
         self._soon = QTimer(self, singleShot=True, interval=_LIST_AFTER_MS)
         self._soon.timeout.connect(self._load)
 
@@ -114,30 +116,26 @@ class EvidenceSide(QObject):
         if review is None or not review.items.is_active:
             return
         items = review.items
-        self.tab.show_items(items.lines(), items.problem)
+        lines = items.lines()
+        self.tab.show_items(lines, items.problem)
         self.bar.refresh(review, self.cards[items.current.kind].noun if items.current else "")
-        self._work_out_changes(items)
+        self._work_out_changes(items, next((each for each in lines if each.is_current), None))
 
-    def _work_out_changes(self, items: ItemReview) -> None:
-        item, case, card = items.current, items.case, self.tab.changes
-        if item is None or case is None or not items.work.edit(item.id):
+    def _work_out_changes(self, items: ItemReview, line: CaseItem | None) -> None:
+        case, card = items.case, self.tab.changes
+        if line is None or case is None:
             self._changes.cancel()
             self._changes_of = None
+            card.hide()
             return
-        edits, is_saved = latest_edits(items), not items.work.has_unsaved_edit(item.id)
-        before, self._changes_of = self._changes_of, (item, (edits, is_saved))
+        edits = latest_edits(items)
+        about = (line.item, line.has_edit)
+        before, self._changes_of = self._changes_of, (about, (edits, line.status, line.has_draft))
         if before == self._changes_of:
             return
-        if before and before[0] == item:
+        if before and before[0] == about:
             card.show_waiting()
         else:
-            card.show_changes(None, is_saved)
-
-        def found(changes: list[Followed]) -> None:
-            card.show_changes(changes, is_saved)
-
-        self._changes.start(
-            partial(self._settler.changes, case, item, edits),
-            found,
-            partial(card.show_changes, None, is_saved),
-        )
+            card.show_changes(line, None)
+        work = partial(self._settler.changes, case, line.item, edits)
+        self._changes.start(work, partial(card.show_changes, line), partial(card.show_changes, line, None))

@@ -5,6 +5,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from medreview.domain.wording import in_words
 from medreview.review.loop import Review
 from medreview.ui.review.key_buttons import DecisionButton
 from medreview.ui.review.panel.editable_text import TextBox
@@ -64,7 +65,7 @@ class ItemBar(QFrame):
         self.note.setReadOnly(review.saving or not items.is_shown)
         self.sentence.setText("")
         if item:
-            name = escape(item.name.replace("_", " ")[:_LONGEST_NAME])
+            name = escape(in_words(item.name)[:_LONGEST_NAME])
             where = items.case.where(item) if items.case else ""
             where = f" ({escape(where[:_LONGEST_NAME])})" if where else ""
             edited = "edited " if items.work.edit(item.id) else ""

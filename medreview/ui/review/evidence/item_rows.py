@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
 from medreview.domain.item_outcome import ItemStatus
-from medreview.domain.wording import counted
+from medreview.domain.wording import counted, in_words
 from medreview.review.visible import CaseItem
 from medreview.ui.review.evidence.painted_rows import STATUS_WIDTH, PaintedRows, draw_status, draw_words
 from medreview.ui.review.key_buttons import draw_plate
@@ -33,7 +33,7 @@ class ItemRow:
 
     @property
     def name(self) -> str:
-        name = self.line.item.name.replace("_", " ")
+        name = in_words(self.line.item.name)
         return name[:1].upper() + name[1:]
 
     @property

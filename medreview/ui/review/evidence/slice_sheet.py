@@ -13,7 +13,7 @@ from medreview.ui.widgets import theme
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.slice_run import SliceRun, Subject, slice_run
 
-_SIDE, _GAP, _MARGIN, _HEADING = 78, 4, 12, 28
+_SIDE, _GAP, _MARGIN, _HEADING = 77, 4, 12, 28
 _AT_A_TIME = 2  # So that no key waits for the whole sheet.
 _REDRAW_MS = 60  # Nor is it drawn again at each step of a drag.
 

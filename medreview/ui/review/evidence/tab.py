@@ -71,7 +71,6 @@ class EvidenceTab(QScrollArea):
         self.heading.show_rows(rows[at : at + 1])
         self.after.show_rows(rows[at + 1 :])
         self.card.setVisible(current is not None)
-        self.changes.setVisible(current is not None and current.has_edit)
         for kind, card in self._cards.items():
             card.setVisible(current is not None and current.item.kind is kind)
         has_lapsed = current is not None and current.status is ItemStatus.LAPSED

@@ -1,6 +1,6 @@
 """What the reader's own decisions on evidence mean for the open question."""
 
-from medreview.domain.wording import quoted
+from medreview.domain.wording import in_words, quoted
 from medreview.review.visible import ByEvidence, Visible
 from medreview.ui.review.panel.section import Section
 from medreview.ui.review.panel_tools import PanelTools
@@ -39,7 +39,8 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
         return title, "This answer rests on it, and is held back whatever its verdict."
     lines = []
     if effect.new_answer:
-        lines.append(f"With your edit the answer is {quoted(effect.new_answer)}.")
+        source = "Your edit gives" if effect.edited else "The masks give"
+        lines.append(f"{source} another answer: {quoted(effect.new_answer)}.")
     if effect.edited:
         lines.append("The images show your edit. All else here is as it came, from the old mask.")
     if effect.is_settled and visible.decision is None:
@@ -54,4 +55,4 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
 
 
 def _names(names: tuple[str, ...]) -> str:
-    return " and ".join(quoted(name.replace("_", " ")) for name in names)
+    return " and ".join(quoted(in_words(name)) for name in names)

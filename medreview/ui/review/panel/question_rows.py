@@ -171,7 +171,7 @@ def _tip(question: CaseQuestion) -> str:
         "a draft is not saved yet": question.has_draft,
         "skipped": question.is_skipped and not question.verdict,
         "settled by the masks, and not read": question.is_settled,
-        "its answer follows your edit": _answer(question) != question.answer,
+        "the masks gave it this new answer": _answer(question) != question.answer,
         "held back by evidence that you rejected": question.is_held_back,
         "flagged": question.is_flagged,
         f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
