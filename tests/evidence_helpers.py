@@ -1,43 +1,86 @@
-"""Two block abdomens with a picture between them, and questions that can be answered on paper."""
+"""A project of questions on the CT phantom, and ways to check its masks."""
 
-import ct_phantom
-import numpy as np
-from small_projects import write_picture, write_project
+import csv
 
-from medreview.imaging.stored_masks import edit_of
-from medreview.imaging.structure import Structure
+from ct_phantom import ABDOMEN, only, painted, write_scan, write_volume
+from small_projects import read_export, write_project
 
-MASKS = ct_phantom.only("liver", "liver_tumor", "spleen")
+from medreview.checking.listing import list_evidence
+from medreview.checking.tables import take_table
+from medreview.domain.decision import Decision
+from medreview.domain.verdict import Verdict
+from medreview.release.exporting import export_test_set
+from medreview.store.project import Project
+
+MASKS = ("liver", "spleen", "liver_tumor", "colon_lesion")
+TUMOURS = [block for block, _ in ABDOMEN["liver_tumor"]]  # 10, 2 and 1 cm³.
 QUESTIONS = {
-    "tumors": ("What is the total volume of the liver tumors?", "13.0 cm³"),
-    "count": ("How many liver tumors are there?", "3"),
-    "liver": ("What is the volume of the liver?", "1536.0 cm³"),
-    "opinion": ("Would you biopsy the liver tumor?", "yes"),
+    "spleen": ("organ volume measurement", "What is the volume of the spleen in cm³?", "420"),
+    "liver": ("organ volume measurement", "What is the volume of the liver in cm³?", "900"),  # It is 1,536.
+    "count": ("lesion counting", "How many tumors are in the liver?", "3"),
+    "colon": ("colon lesion existence", "Is there a lesion in the colon?", "No"),
+    "prose": ("", "What does the spleen look like?", "Smooth"),
 }
 
 
-def write_study(folder):
-    def on_scan(name):
-        ct_phantom.write_scan(folder / name, MASKS)
-        masks = {mask: f"{name}/segmentations/{mask}.nii.gz" for mask in MASKS}
-        images = [{"path": f"{name}/ct.nii.gz", "masks": masks}]
-        return [
+class Study:
+    def __init__(self, folder):
+        self.folder = folder
+        write_scan(folder / "scan", only(*MASKS))
+        images = [{"path": "scan/ct.nii.gz", "masks": {name: self.mask_path(name) for name in MASKS}}]
+        records = [
             {
-                "id": f"{name}-{key}",
+                "id": name,
+                "patient": "p1",
+                "task": task,
+                "images": images,
                 "question": question,
                 "answer": answer,
-                "modality": "CT",
-                "task": "lesion counting" if key == "count" else key,
-                "images": images,
             }
-            for key, (question, answer) in QUESTIONS.items()
+            for name, (task, question, answer) in QUESTIONS.items()
         ]
+        self.project = Project.open(write_project(folder, records))
 
-    picture = {"id": "b", "question": "Grey?", "answer": "yes", "images": [write_picture(folder / "b.png")]}
-    return write_project(folder, [*on_scan("a"), picture, *on_scan("c")])
+    @staticmethod
+    def mask_path(name):
+        return f"scan/segmentations/{name}.nii.gz"
 
+    def write_mask(self, path, blocks):
+        write_volume(self.folder / path, painted([(block, 1) for block in blocks]))
+        return path
 
-def without_the_smallest_tumor():
-    """It leaves two, of 10 and 2 cm³."""
-    voxels = ct_phantom.painted([(block, 1) for block, _ in MASKS["liver_tumor"][:2]]).T.astype(bool)
-    return edit_of(Structure.cropped("liver_tumor", 1, voxels, np.zeros(3, int)))
+    def items(self):
+        return {each["name"]: each for each in list_evidence(self.project).items}
+
+    def table(self, *rows):
+        """A row is a mask's name, a reader, a verdict and perhaps a file."""
+        ids = {name: each["id"] for name, each in self.items().items()}
+        with (self.folder / "table.csv").open("w", newline="", encoding="utf-8-sig") as file:
+            writer = csv.writer(file, delimiter=";")
+            writer.writerow(["Item", "Reader", "Verdict", "File"])
+            writer.writerows([ids.get(name, name), *rest, ""][:4] for name, *rest in rows)
+        return self.folder / "table.csv"
+
+    def take(self, *rows):
+        return take_table(self.project, self.table(*rows))
+
+    def approve(self, *names):
+        return self.take(*((name, "Ana", "Approved") for name in names))
+
+    def stored(self, name):
+        return self.project.samples.get(list(QUESTIONS).index(name) + 1)
+
+    def read(self, name, verdict=Verdict.CONSISTENT, year=2000, **more):
+        reader = self.project.decisions.reader_named(f"Reader of {year}")
+        made_at = f"{year}-01-01T00:00:00+00:00"
+        self.project.decisions.append(
+            Decision(self.stored(name).uid, reader.id, verdict, made_at=made_at, **more)
+        )
+
+    def export(self, **options):
+        """By id, the answer and what verified it."""
+        self.report = export_test_set(self.project, self.folder / "out", **options)
+        return {
+            name: (row["answer"], row.get("verified_by"))
+            for name, row in read_export(self.folder / "out").items()
+        }

@@ -183,7 +183,8 @@ class ItemBrowsing:
                 return
             self.is_busy = False
             if number is None or review.saving:
-                review.say(f"{message} No other case in the queue has evidence to check.".strip())
+                done = f"{message} No other case in the queue has evidence to check.".strip()
+                review.say(f"{done} Choose Finish, at the top." if review.work.project.packet else done)
                 self.show_afresh()
             else:
                 review.visit(number)
@@ -201,8 +202,12 @@ class ItemBrowsing:
     def _is_to_do(self, listed: ListedItem) -> bool:
         """One that no question rests on is passed over."""
         item_id = listed.item.id
-        is_open = self.work.status(item_id) in (ItemStatus.UNDECIDED, ItemStatus.LAPSED)
-        is_needed = bool(listed.samples or self.also_resting.get(item_id))
+        is_open = self.work.status(item_id) in (
+            ItemStatus.UNDECIDED,
+            ItemStatus.UNRESOLVED,
+            ItemStatus.LAPSED,
+        )
+        is_needed = self.work.is_asked(item_id, bool(listed.samples or self.also_resting.get(item_id)))
         return self.work.has_unsaved_edit(item_id) or (is_open and is_needed)
 
     def _line(self, listed: ListedItem) -> CaseItem:

@@ -12,7 +12,7 @@ from medreview.store.errors import FileGone
 
 _SAID = {
     ItemVerdict.APPROVED: "Approved {}.",
-    ItemVerdict.EDITED: "Saved your edit of {}.",
+    ItemVerdict.EDITED: "Saved the edit of {}.",
     ItemVerdict.REJECTED: "Rejected {}. The answers that rest on it are held back.",
     ItemVerdict.UNCERTAIN: "You could not tell about {}. Its questions wait for a read.",
 }
@@ -42,6 +42,11 @@ class ItemReview(ItemBrowsing):
 
     def cannot_tell(self) -> None:
         self._decide(ItemVerdict.UNCERTAIN)
+
+    def take(self, read: ItemDecision) -> None:
+        """A reader's decision, as the adjudicator's own."""
+        assert read.verdict is not None
+        self._decide(read.verdict, read.edit)
 
     def set_note(self, note: str) -> None:
         item = self.current

@@ -7,6 +7,7 @@ from medreview.domain.decision import Kind, Reader
 from medreview.domain.evidence import Edit, ItemDecision, ItemDraft
 from medreview.domain.item_outcome import ItemStatus, standing_decisions
 from medreview.review.kept_effects import Effect, KeptEffects
+from medreview.rounds.disputed_items import ItemRead
 from medreview.runtime.jobs import Failed, JobRunner
 from medreview.store.project import Project
 
@@ -44,6 +45,13 @@ class ItemWork:
     @property
     def has_any(self) -> bool:
         return bool(self._standing or self._drafts)
+
+    def reads(self, item_id: str) -> list[ItemRead]:
+        """Other readers' decisions on it. Only an adjudicator gets any."""
+        return []
+
+    def is_asked(self, item_id: str, has_questions: bool) -> bool:
+        return has_questions
 
     def has_work_on(self, item_id: str) -> bool:
         return item_id in self._standing or item_id in self._drafts

@@ -55,6 +55,7 @@ class ByEvidence:
     edited: tuple[str, ...] = ()  # The names of items that it rests on.
     rejected: tuple[str, ...] = ()
     holds_regardless: bool = False
+    is_own: bool = True  # An adjudicator is shown what all decisions add up to.
 
 
 @dataclass(frozen=True)

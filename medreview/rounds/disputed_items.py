@@ -1,5 +1,6 @@
 """The evidence that the readers left open, each item with their versions and the answers that these give."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -8,6 +9,7 @@ from medreview.domain.evidence import Item, ItemDecision, ItemVerdict
 from medreview.domain.followed import Followed
 from medreview.domain.item_outcome import AWAITING_READS, ItemOutcome, ItemStatus, standing_decisions
 from medreview.domain.outcome import Rule
+from medreview.rounds.asked_items import scans_of
 from medreview.rounds.ledger import Ledger
 from medreview.settling.checked_items import UNCONFIRMED, CheckedItems
 
@@ -37,8 +39,13 @@ class Disputes:
     agreed: dict[str, ItemDecision] = field(default_factory=dict)  # One that stands for the readers' outcome.
 
 
-def disputed_items(ledger: Ledger, rule: Rule = Rule.UNANIMOUS, settled_too: bool = False) -> Disputes:
-    """Takes an up-to-date ledger. An item that still waits for a reader is not among them."""
+def disputed_items(
+    ledger: Ledger, rule: Rule = Rule.UNANIMOUS, settled_too: bool = False, beside: Iterable[int] = ()
+) -> Disputes:
+    """Takes an up-to-date ledger. An item that still waits for a reader is not among them.
+
+    It also tells where the items stand on the scans of the samples numbered in `beside`.
+    """
     settlement = ledger.settlement(rule)
     checked, index = settlement.checked, settlement.index
     outcomes = {item: checked.outcome(item) for item in checked.decided.values()}
@@ -50,7 +57,8 @@ def disputed_items(ledger: Ledger, rule: Rule = Rule.UNANIMOUS, settled_too: boo
     )
     deciders = sorted({each.reader_id for item in outcomes for each in checked.decisions(item)})
     aliases = {reader: f"Reader {place}" for place, reader in enumerate(deciders, 1)}
-    for item in {item for scan in scans for item in index.items_on(scan).values()} & outcomes.keys():
+    in_view = index.scans_near([*scans, *scans_of(index, beside)])
+    for item in {item for scan in in_view for item in index.items_on(scan).values()} & outcomes.keys():
         standing = standing_decisions(checked.decisions(item), checked.content(item))
         standing.sort(key=lambda each: (each.kind is Kind.ADJUDICATION, each.reader_id))
         answers = _differing_answers(checked, item, standing) if item.id in disputes.why else {}

@@ -26,10 +26,12 @@ from medreview.store.samples import SamplePlace
 
 ON_REJECTED = Outcome(Status.UNRESOLVED, "it rests on evidence that a reader rejected", by_evidence=True)
 CHANGED_SINCE_READ = Outcome(
-    Status.UNRESOLVED, "its evidence was edited after it was read, and its answer changes", by_evidence=True
+    Status.UNRESOLVED,
+    "its evidence has an edit that its readers did not see, and its answer changes",
+    by_evidence=True,
 )
 DOUBTED_SINCE_READ = replace(
-    CHANGED_SINCE_READ, why="its evidence was edited after it was read, and its answer may change"
+    CHANGED_SINCE_READ, why="its evidence has an edit that its readers did not see, and its answer may change"
 )
 MARKED = ItemOutcome(ItemStatus.UNRESOLVED, "a reader marked it wrong on a question")
 _ACCEPTED = Outcome(Status.ACCEPTED, by_evidence=True)

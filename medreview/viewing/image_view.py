@@ -48,6 +48,7 @@ class ImageView:
     filed: Sequence[Structure] = ()  # As the files have them.
     edits: dict[str, Structure | None] = field(default_factory=dict)  # By mask name. None is an empty mask.
     checked: str | None = None  # The mask that is open as evidence. All others recede.
+    readers_outlines: list[Overlay] = field(default_factory=list)  # Of that mask, for an adjudicator.
     _contents: dict[tuple[Structure, ...], str] = field(default_factory=dict)
     arrived: frozenset[str] = frozenset()  # The masks that have been read, by the sample's names.
     hidden: set[str] = field(default_factory=set)  # Structures, by name.
@@ -172,6 +173,7 @@ class ImageView:
             filed=(),
             edits={},
             checked=None,
+            readers_outlines=[],
             _contents={},
             hidden=set(),
             chosen_lesion=None,
@@ -313,6 +315,9 @@ class ImageView:
         ]
         old = self.dotted(mask) if mask in self.edits else []
         receded = [replace(each, receded=True) for each in others]
+        if self.readers_outlines and mask not in self.edits:
+            return [*receded, *self.dotted(mask), *self.readers_outlines]
+        receded += [replace(each, receded=True) for each in self.readers_outlines]
         return [*receded, *old, *own]
 
     def _open_at_evidence(self) -> None:

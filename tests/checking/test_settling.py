@@ -89,7 +89,7 @@ def test_an_edit_reopens_an_earlier_read_whose_answer_it_changes_but_not_a_later
     study.take(drop_a_tumour(study))
     assert study.export() == {}
     (case,) = cases_to_adjudicate(study.project)
-    assert case.why == "its evidence was edited after it was read, and its answer changes"
+    assert case.why == "its evidence has an edit that its readers did not see, and its answer changes"
     (earlier,) = study.project.decisions.log()
     study.read("count", year=2999, replaces=earlier.id)
     assert study.export() == {"count": ("3", "read")}

@@ -3,11 +3,15 @@ import hashlib
 import json
 
 import nibabel
+import numpy as np
+import phantom
 import pyarrow.parquet
+import pydicom
 import pytest
 from ct_phantom import painted
 from evidence_helpers import MASKS, TUMOURS, Study
 from round_helpers import NO, UNSURE, YES, command, hand_out, judge, lines, queue
+from small_projects import write_project
 
 from medreview.domain.errors import MedReviewError
 from medreview.release.freezing import release
@@ -159,3 +163,22 @@ def test_other_formats_point_to_the_edited_mask_or_list_it(lead):
     lead.approve("liver_tumor")
     lead.export(format="source")
     assert not (out / path).exists()
+
+
+def test_a_dicom_source_gets_a_segmentation_that_the_development_split_points_to(tmp_path, capsys):
+    pytest.importorskip("highdicom")
+    phantom.write_dicom_series(tmp_path / "ct")
+    for name in ("mask.nii.gz", "other.nii.gz"):
+        phantom.write_nifti(tmp_path / name, mask=True)
+    image = {"path": "ct", "masks": {"liver": "mask.nii.gz", "spleen": "other.nii.gz"}}
+    records = [{"id": "ct", "images": [image], "question": "Is the spleen smooth?", "answer": "yes"}]
+    path = write_project(tmp_path, [*records, {"id": "text", "question": "Why?", "answer": "So"}])
+    judge(path, only=["text"])
+    (item,) = (each for each in command(capsys, "evidence", path)["items"] if each["name"] == "liver")
+    (tmp_path / "table.csv").write_text(f"item,reader,verdict,file\n{item['id']},A,edited,mask.nii.gz")
+    command(capsys, "evidence", path, "--take", tmp_path / "table.csv")
+    command(capsys, "export", path, tmp_path / "v1", "--release", "v1")
+    file = tmp_path / "v1" / lines(tmp_path / "v1/development.jsonl")["ct"]["images"][0]["masks"]["liver"]
+    segmentation = pydicom.dcmread(file)
+    assert segmentation.Modality == "SEG"
+    assert np.count_nonzero(segmentation.pixel_array) == np.count_nonzero(phantom.mask_voxels())

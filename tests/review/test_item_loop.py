@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 import pytest
-from evidence_helpers import without_the_smallest_tumor, write_study
 from test_review_loop import SteppedWrites
+from two_abdomens import without_the_smallest_tumor, write_study
 
 from medreview.domain.evidence import ItemVerdict
 from medreview.domain.item_outcome import ItemStatus

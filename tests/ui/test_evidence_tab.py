@@ -2,7 +2,7 @@ import ct_phantom
 import nibabel
 import numpy as np
 import pytest
-from evidence_helpers import without_the_smallest_tumor, write_study
+from two_abdomens import without_the_smallest_tumor, write_study
 from window_driver import at, pixels_of, wait_until
 
 from medreview.checking.updating import current_ledger

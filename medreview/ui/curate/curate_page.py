@@ -31,7 +31,7 @@ class CuratePage(QWidget):
 
     samples_chosen = Signal(str, object)
     queue_chosen = Signal(object)
-    adjudication_requested = Signal(object)
+    adjudication_requested = Signal(object, object)
     open_requested = Signal(object)
     samples_added = Signal()
     decisions_added = Signal()

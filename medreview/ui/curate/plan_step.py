@@ -139,7 +139,8 @@ class PlanStep(CurateStep):
         self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
         self.answer_first.setVisible(is_of_reads)
         self._sizing.setVisible(is_of_reads)
-        self.draw_size.setSpecialValueText("Every sample" if is_of_reads else "Every case")
+        every = "All that evidence leaves" if self._takes_a_blind_share else "Every sample"
+        self.draw_size.setSpecialValueText(every if is_of_reads else "Every case")
         self.draw_size.setSuffix("" if is_of_reads else " cases")
 
     def _show_needed(self) -> None:

@@ -69,8 +69,10 @@ class PacketCommands:
     def _show(self, ends: LooseEnds) -> None:
         loose = [*ends.item_drafts, *ends.unchecked]
         if loose:
-            self._review.set_filter(SampleFilter(), loose[0].sample)
+            self._review.items.turn_to(evidence=True)
+            self._review.items.go_to(loose[0].item, loose[0].sample)
         else:
+            self._review.items.turn_to(evidence=False)
             self._review.set_filter(SampleFilter(state=TO_DO if ends.unread else "draft"))
 
     def _names(self, loose: list[LooseItem]) -> str:

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QMessageBox, QStackedWidget, QWidget
 
 from medreview.domain.decision import Kind
 from medreview.domain.sample_filter import SampleFilter
+from medreview.review.item_rulings import Adjudication
 from medreview.review.loop import Review
 from medreview.review.second_look import Cases, SecondLook
 from medreview.review.visible import Lifted
 from medreview.rounds.adjudicating import CasesOnDemand
+from medreview.rounds.disputed_items import Disputes
 from medreview.ui.review.review_page import ReviewPage
 from medreview.ui.shell.top_bar import PACKET, PAGES, TopBar
 from medreview.ui.widgets.open_project import OpenProject
@@ -114,7 +116,9 @@ class Pages(QObject):
         actions.enable(dict.fromkeys((*PAGES, "export", "reader"), not is_packet))
         self._top_bar.show_project(review.work.reader.name, is_packet)
         self._show(review)
-        if is_packet and not is_reopened and not review.work.newest:
+        if review.work.project.packet and review.work.project.packet.evidence:
+            review.items.turn_to(evidence=True)
+        if is_packet and not is_reopened and not (review.work.newest or review.work.items.has_any):
             self._packet().show_instructions()
 
     def stop(self) -> None:
@@ -175,18 +179,27 @@ class Pages(QObject):
 
     def open_samples(self, title: str, numbers: Sequence[int]) -> None:
         """Shows them with every reader's decisions, so a verdict given there is no vote."""
-        project = self._opened.project
-        self._open_cases(title, Kind.UNBLINDED, lambda: CasesOnDemand(project, numbers))
-
-    def _adjudicate(self, cases: Cases) -> None:
-        self._open_cases("Adjudication", Kind.ADJUDICATION, lambda: cases)
-
-    def _open_cases(self, title: str, kind: Kind, cases: Callable[[], Cases]) -> None:
         own = self.own_review.work
+
+        def look(_: object) -> Review:
+            cases = CasesOnDemand(own.project, numbers)
+            return Review(SecondLook(own.project, own.reader, own.jobs, cases, Kind.UNBLINDED, title))
+
+        self._services.job_status.run("Opening the samples", look, self._show_unblinded)
+
+    def _adjudicate(self, cases: Cases | None, disputes: Disputes) -> None:
+        """With no cases, it is the evidence that is adjudicated."""
+        own = self.own_review.work
+
+        def show(review: Review) -> None:
+            self._show_unblinded(review)
+            if cases is None:
+                review.items.turn_to(evidence=True)
+
         self._services.job_status.run(
             "Opening the samples",
-            lambda _: Review(SecondLook(own.project, own.reader, own.jobs, cases(), kind, title)),
-            self._show_unblinded,
+            lambda _: Review(Adjudication(own.project, own.reader, own.jobs, cases, disputes)),
+            show,
         )
 
     def _show_unblinded(self, review: Review) -> None:

@@ -12,6 +12,7 @@ from medreview.review.visible import CaseItem
 from medreview.ui.review.evidence.item_bar import ItemBar
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.mask_card import MaskCard
+from medreview.ui.review.evidence.readers_card import ReadersCard
 from medreview.ui.review.evidence.tab import EvidenceTab
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets.actions import Handler
@@ -28,7 +29,8 @@ class EvidenceSide(QObject):
         self._review: Review | None = None
         self.masks = MaskCard(services, viewer)
         self.cards: dict[ItemKind, ItemCard] = {ItemKind.MASK: self.masks}
-        self.tab = EvidenceTab(self.cards, services.actions["evidence.discard"].trigger)
+        self.readers = ReadersCard(services, viewer, self.masks.showing)
+        self.tab = EvidenceTab(self.cards, self.readers, services.actions["evidence.discard"].trigger)
         self.bar = ItemBar(services.actions, viewer)
         self.bar.hide()
         self.tab.item_chosen.connect(self._open)
@@ -57,6 +59,7 @@ class EvidenceSide(QObject):
         else:
             for card in self.cards.values():
                 card.follow(None)
+            self.readers.follow(None)
 
     def handlers(self, items: ItemReview) -> dict[str, Handler]:
         """While the tab is in view. These keys otherwise act on a question."""
@@ -76,7 +79,7 @@ class EvidenceSide(QObject):
         }
         for card in self.cards.values():
             own |= card.handlers()
-        return own
+        return own | self.readers.handlers()
 
     def sample_opened(self) -> None:
         items = self._review.items if self._review else None
@@ -113,6 +116,7 @@ class EvidenceSide(QObject):
 
     def _show(self) -> None:
         review = self._review
+        self.readers.follow(review.items if review else None)
         if review is None or not review.items.is_active:
             return
         items = review.items

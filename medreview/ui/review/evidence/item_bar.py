@@ -68,7 +68,11 @@ class ItemBar(QFrame):
             name = escape(in_words(item.name)[:_LONGEST_NAME])
             where = items.case.where(item) if items.case else ""
             where = f" ({escape(where[:_LONGEST_NAME])})" if where else ""
-            edited = "edited " if items.work.edit(item.id) else ""
+            edited = ""
+            if items.work.edit(item.id):
+                edited = "edited "
+            elif any(each.decision.edit for each in items.work.reads(item.id)):
+                edited = "unedited "
             self.sentence.setText(f"Is the {edited}<b>{name}</b> {noun}{where} right?")
         show_message(self.message, review)
 

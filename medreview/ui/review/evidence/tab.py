@@ -20,7 +20,9 @@ _LAPSED = "Its file has changed since you decided on it, so it is to be checked 
 class EvidenceTab(QScrollArea):
     item_chosen = Signal(Item)
 
-    def __init__(self, cards: Mapping[ItemKind, ItemCard], discard: Callable[[], object]) -> None:
+    def __init__(
+        self, cards: Mapping[ItemKind, ItemCard], readers: QWidget, discard: Callable[[], object]
+    ) -> None:
         super().__init__(widgetResizable=True)
         self._cards = cards
         self.hint = label(role="caption", wrap=True)
@@ -31,7 +33,7 @@ class EvidenceTab(QScrollArea):
             rows.chosen.connect(lambda index, rows=rows: self.item_chosen.emit(rows.rows[index].line.item))
         self.remark = label(role="warning", wrap=True)
         self.remark.setContentsMargins(INDENT, 0, 12, 10)
-        inside = column(self.heading, self.remark, *cards.values(), spacing=0)
+        inside = column(self.heading, self.remark, readers, *cards.values(), spacing=0)
         inside.setContentsMargins(4, 3, 4, 3)
         self.card = frame(inside, role="open item")
         for rows in (self.before, self.after):

@@ -32,6 +32,8 @@ class EvidenceSection(Section):
 
 
 def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
+    if not effect.is_own:
+        return _words_for_a_ruling(effect)
     if effect.rejected:
         title = f"You rejected {_names(effect.rejected)}"
         if effect.holds_regardless:
@@ -52,6 +54,18 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
     if effect.edited:
         return f"You edited {_names(effect.edited)}", " ".join(lines)
     return "You approved its masks", "Your verdict decides it all the same."
+
+
+def _words_for_a_ruling(effect: ByEvidence) -> tuple[str, str]:
+    if effect.rejected:
+        return f"Rejected: {_names(effect.rejected)}", "This answer rests on it."
+    lines = [
+        f"With the edit the answer is {quoted(effect.new_answer)}." if effect.new_answer else effect.why_not
+    ]
+    if effect.edited:
+        lines.append("The images show the edit. All else here is as it came, from the old mask.")
+    title = f"Edited: {_names(effect.edited)}" if effect.edited else "Its evidence was approved"
+    return title, " ".join([*lines, "A verdict from you decides it."]).strip()
 
 
 def _names(names: tuple[str, ...]) -> str:
