@@ -38,4 +38,6 @@ def with_lesions(structure: Structure, image: Image) -> Structure:
 
 
 def is_same(one: Structure, other: Structure) -> bool:
-    return np.array_equal(one.low, other.low) and np.array_equal(one.voxels, other.voxels)
+    if not np.array_equal(one.low, other.low):
+        return False
+    return one.voxels is other.voxels or np.array_equal(one.voxels, other.voxels)

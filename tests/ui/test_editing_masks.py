@@ -214,6 +214,21 @@ def test_the_range_brush_paints_only_its_values(app):
     assert voxels(app) == TUMOR + 12 * 12
 
 
+def test_sequences_on_other_grids_show_one_edit_in_the_same_place(open_window, tmp_path):
+    record = scan(tmp_path, "a")
+    fine = np.diag([-0.5, -0.5, 2, 1])
+    fine[:2, 3] = 0.25
+    nibabel.Nifti1Image(np.zeros((120, 120, 20), np.int16), fine).to_filename(tmp_path / "fine.nii")
+    record["images"].append(record["images"][0] | {"path": "fine.nii"})
+    app = begin(open_window(write_project(tmp_path, [record])))
+    cut_the_right_end(app)
+    (shown,) = app.viewing.views[1].structures_of("liver_tumor")
+    assert (shown.voxels.sum(), shown.low.tolist()) == (4 * (TUMOR - 66), [20, 20, 2])
+    assert app.viewer.edit_mask(1, "liver_tumor")
+    app.click(next(pane for pane in app.panes if pane.spec.image == 1))
+    assert "image 1" in app.review.message and voxels(app) == TUMOR - 66
+
+
 def test_a_picture_is_edited_in_pixels(open_window, tmp_path):
     mask = np.zeros((160, 200), np.uint8)
     mask[40:80, 50:110] = 255

@@ -63,6 +63,7 @@ class ReviewPage(QWidget):
         tools = PanelTools(
             self._commands, ViewerControls(self.viewer), services.actions, services.preferences, services.jobs
         )
+        self.viewer.edit_wanted.connect(lambda: self._turn_to(evidence=True))  # Before the tab hears of it.
         self.evidence = EvidenceSide(services, self.viewer)
         self._is_on_evidence = False
         self.sample_panel = SamplePanel(tools, self.evidence.tab)

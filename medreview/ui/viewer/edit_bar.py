@@ -12,7 +12,7 @@ from medreview.ui.widgets.actions import Actions
 from medreview.ui.widgets.basic import STRETCH, divider, label, row, tool_button
 from medreview.ui.widgets.icons import icon
 
-_HEIGHT, _ICON, _MARGIN, _SPACING = 44, 20, 6, 4
+_HEIGHT, _ICON, _MARGIN, _SPACING = 44, 20, 6, 3
 _BUTTONS = {"mask.brush": "Brush", "mask.erase": "Erase", "mask.cut": "Cut", "mask.box": "Outline from a box"}
 _MORE = (
     ("mask.range", "mask.ball", "mask.cut_through", "mask.fill"),
@@ -37,14 +37,16 @@ class EditBar(QFrame):
         self.more_menu = QMenu(self)
         self.more_menu.aboutToShow.connect(self._offer_more)
         self.more_button = tool_button("More", tip="More ways to edit the mask", role="opens")
+        self.more_button.setCheckable(True)
         self.more_button.setMenu(self.more_menu)
         self.more_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Brush size")
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.slider.setFixedWidth(72)
+        self.slider.setFixedWidth(64)
         self.slider.valueChanged.connect(self.size_chosen)
-        self._size_caption, self.size_label = label("Size", "quiet"), label(role="quiet")
+        self._size_caption, self.size_label = label("Size", "secondary"), label(role="secondary")
+        self._size_caption.setContentsMargins(_SPACING, 0, _SPACING, 0)
         self.undo_button = tool_button("Undo", self.undo_wanted.emit, "Undo the last change to the mask")
         self.undo_button.setIcon(icon("arrow-u-up-left"))
         self._old, self._new = _Key("Old", Qt.PenStyle.DotLine), _Key("New", Qt.PenStyle.SolidLine)
@@ -81,6 +83,7 @@ class EditBar(QFrame):
         self.slider.setValue(size)
         self.slider.blockSignals(False)
         self.size_label.setText(f"{size} {'mm' if session.image.calibrated else 'px'}")
+        self.more_button.setChecked(self._state.tool in MASK_TOOLS.keys() - _BUTTONS.keys())
         self.undo_button.setEnabled(session.can_undo)
         self._new.colour = QColor(session.colour)
         self._new.update()
@@ -95,7 +98,7 @@ class EditBar(QFrame):
         if wanted == self._fitted_for:
             return
         self._fitted_for = wanted
-        self.size_label.setFixedWidth(self.size_label.fontMetrics().horizontalAdvance("200 mm"))
+        self.size_label.setFixedWidth(self.size_label.fontMetrics().horizontalAdvance("200 px"))
         captioned = [self.undo_button, *reversed(self.tool_buttons.values())]
         spare: list[QWidget] = [self._size_caption, self._new, self._old]
         for button in captioned:

@@ -175,8 +175,10 @@ def cursor_at(state: ViewerState, pane: PaneSnapshot, point: Array) -> Qt.Cursor
 def mask_refusal(state: ViewerState, pane: PaneSnapshot) -> str:
     """Why the mask that is being edited cannot be drawn on in this pane, if so."""
     session, content = state.editor.session, pane.content
-    if session is None or state.viewing is None or state.viewing.views[pane.spec.image] is not session.view:
-        return "The mask that you are editing belongs to another image."
+    if session is None:
+        return "No mask is being edited."
+    if pane.spec.image != session.view.index:
+        return f"You are editing the mask on image {session.view.index + 1}. Draw there."
     if content.image is not session.image or not content.is_measurable:
         return "Turn the alignment, the flicker or the subtraction off to edit the mask."
     if not state.display.overlays:

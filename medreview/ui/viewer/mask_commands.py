@@ -65,6 +65,8 @@ class MaskCommands(QObject):
         how = MASK_TOOLS[self._state.tool].instructions[0]
         if self._state.tool == "mask.range":
             how = "Drag to paint only values from {:g} to {:g}.".format(*editor.brush.values)
+        if editor.brush.is_ball and MASK_TOOLS[self._state.tool].ring and editor.session.image.is_volume:
+            how += " The brush is a ball, and reaches other slices."
         return f"{editing}. {how}"
 
     def follow_views(self) -> None:

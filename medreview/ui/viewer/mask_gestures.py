@@ -67,7 +67,7 @@ class Paint(_MaskGesture):
 
     def extend(self) -> None:
         brush, ends = self.editor.brush, self.points[-2:]
-        axis = None if brush.is_ball else self.axis
+        axis = None if brush.is_ball and self.session.image.is_volume else self.axis
         patch = mask_shapes.swept(self.grid, ends[0], ends[-1], self.editor.radius, axis)
         if self._in_range:
             patch = mask_shapes.within_values(

@@ -35,12 +35,21 @@ class MaskDrafts(QObject):
         if items.review.saving or len(known) < len(names):
             items.review.say("That change to the mask was not kept. Please make it again.", warning=True)
             return
+        for home in map(self._showing.home_of, known):
+            if not (home.image and home.image.grid.same_as(session.image.grid)):
+                advice = f"This mask is kept on the voxels of image {home.index + 1}, so edit it there."
+                items.review.say(f"That change was not kept. {advice}", warning=True)
+                return
         for item, name in zip(known, names, strict=True):
             # With no edit in it, a draft would show the one that was saved.
             is_unedited = session.is_as_filed(name) and items.work.saved_edit(item.id) is None
-            items.edit(item, None if is_unedited else edit_of(session.latest[name]))
+            edit = None if is_unedited else edit_of(session.latest[name])
+            self._showing.just_packed = {edit: session.latest[name]} if edit else {}
+            items.edit(item, edit)
+        self._showing.just_packed = {}
 
     def _want(self, index: int, name: str) -> None:
+        """The page has just turned to the evidence, if it may."""
         items, viewing = self._showing.items, self._viewer.viewing
         if items is None or viewing is None or items.review.saving:
             return
@@ -49,10 +58,7 @@ class MaskDrafts(QObject):
                 "Masks are edited in the Evidence tab, which is not open to you here.", warning=True
             )
             return
-        if items.review.follow_up:
-            items.review.cancel()  # It has borrowed keys.
         self._wanted = viewing.number, index, name
-        items.turn_to(evidence=True)
         self._open_wanted()
 
     def _open_wanted(self) -> None:

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from medreview.domain.evidence import Item, ItemKind, MaskEdit
+from medreview.domain.evidence import Item, ItemKind, MaskEdit, MaskPlace
 from medreview.imaging.colours import is_lesion
+from medreview.imaging.grid import Grid
 from medreview.imaging.image import Image
 from medreview.imaging.stored_masks import structure_of
-from medreview.imaging.structure import Structure
+from medreview.imaging.structure import Structure, placed
 from medreview.review.item_loop import ItemReview
 from medreview.runtime.jobs import JobRunner
 from medreview.ui.viewer.viewer import Viewer
@@ -18,7 +19,7 @@ from medreview.viewing.mask_facts import with_lesions
 
 Place = tuple[ImageView, str]  # An image on screen, and its name for a mask.
 _ALIGNED = "An aligned image shows no outlines. Turn the alignment off to check this mask."
-_Version = tuple[Image, str, MaskEdit]
+_Version = tuple[Image, str, MaskEdit, Grid]  # Last, the grid that the edit is on.
 
 
 class MaskShowing(QObject):
@@ -33,6 +34,7 @@ class MaskShowing(QObject):
         self._showing: tuple[int, object] | None = None
         self._opened: Item | None = None
         self._structures: dict[_Version, Structure | None] = {}
+        self.just_packed: dict[MaskEdit, Structure | None] = {}  # These need no unpacking.
         self._splitting = LatestJob(jobs)
         self._is_following = False
         viewer.changed.connect(lambda: self.follow(self.items))
@@ -62,6 +64,12 @@ class MaskShowing(QObject):
             self.items.note_content(item, content)
         return content is not None
 
+    def home_of(self, item: Item) -> ImageView:
+        """Of the sequences that share a mask, the one on whose grid its edits are kept."""
+        views, place = [view for view, _ in self.places[item]], item.place
+        own = (place.image, place.series) if isinstance(place, MaskPlace) else None
+        return next((view for view in views if (view.request.path, view.ref.series) == own), views[0])
+
     def _find_places(self) -> None:
         items, viewing, self.places = self.items, self._viewer.viewing, {}
         if items and items.is_offered and items.case and viewing:
@@ -74,10 +82,17 @@ class MaskShowing(QObject):
         for item, places in self.places.items():
             is_read = items.work.has_work_on(item.id) and self.note_content(item)
             edit = items.work.edit(item.id) if items.is_active else items.work.saved_edit(item.id)
+            home = self.home_of(item).image
             for view, name in places:
                 on_view = wanted.setdefault(view, {})
-                if is_read and isinstance(edit, MaskEdit) and view.image and not view.is_other_series:
-                    on_view[name] = (view.image, name, edit)
+                if (
+                    is_read
+                    and isinstance(edit, MaskEdit)
+                    and home
+                    and view.image
+                    and not view.is_other_series
+                ):
+                    on_view[name] = (view.image, name, edit, home.grid)
         self._unpack([version for on_view in wanted.values() for version in on_view.values()])
         has_changed = False
         for view, on_view in wanted.items():
@@ -89,10 +104,12 @@ class MaskShowing(QObject):
         """An outline shows at once. Its lesions are told apart in a job."""
         known, self._structures = self._structures, {}
         for version in versions:
-            _, name, edit = version
+            image, name, edit, drawn_on = version
             if version not in known:
-                structure = structure_of(edit, name)
-                self._structures[version] = replace(structure, mask=name) if structure else None
+                structure = self.just_packed.get(edit) or structure_of(edit, name)
+                if structure and not drawn_on.same_as(image.grid):
+                    structure = placed(structure, drawn_on, image.grid)
+                self._structures[version] = replace(structure, name=name, mask=name) if structure else None
             else:
                 self._structures[version] = known[version]
         whole = {key: each for key, each in self._structures.items() if each and is_lesion(each.name)}
