@@ -31,6 +31,14 @@ class Drafting(Browsing):
         return None
 
     @property
+    def has_draft(self) -> bool:
+        """On what is in view: the open item, or else the open question."""
+        items = self.items
+        if items.is_active:
+            return items.current is not None and items.work.has_unsaved_edit(items.current.id)
+        return self.current is not None and self.work.has_draft(self.current.number)
+
+    @property
     def form(self) -> Form | None:
         return self._judgement.form
 

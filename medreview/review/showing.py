@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from medreview.audit.checks import ct_measurements, mri_attributes
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Kind
 from medreview.domain.flag import Severity
@@ -11,6 +12,9 @@ from medreview.review.reader_work import ReaderWork
 from medreview.review.second_look import VERIFYING_SILVER
 from medreview.review.visible import CaseQuestion, Lifted, Visible
 from medreview.store.samples import StoredSample
+
+# What these say, and the answer that they offer, is of a mask as it was before the reader's edit.
+_FROM_THE_MASK_FILES = (ct_measurements.CHECK, mri_attributes.CHECK)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,10 @@ def visible_of(
     if Lifted.DATASET_NAME in lifted:
         visible = replace(visible, dataset_name=current.dataset.name)
     if Lifted.FLAGS in lifted:
-        visible = replace(visible, flags=work.flags.about(current))
+        flags, effect = work.flags.about(current), work.items.effects.get(current.number)
+        if effect and effect.shown.edited:
+            flags = [each for each in flags if each.check not in _FROM_THE_MASK_FILES]
+        visible = replace(visible, flags=flags)
     if Lifted.READS in lifted:
         visible = replace(visible, reads=work.reads(current.number))
     if Lifted.SILVER_LABELS in lifted:

@@ -85,6 +85,11 @@ def test_an_edit_shows_its_answers_and_settles_them_as_an_export_would(open_wind
         "a-count": Status.CORRECTED,
         "a-liver": Status.ACCEPTED,
     }
+    app.review.go_to(0)
+    press(app)
+    wait_until(lambda: app.review.work.flags.about(app.review.current))
+    assert "“12.0 cm³”" in app.panel.by_evidence.text.text() and not app.review.visible().flags
+    app.review.go_to(3)
     press(app, "Y")
     assert app.sample_id == "b" and not app.panel.tabs.isTabVisible(1)
     app.close()

@@ -134,6 +134,16 @@ def test_the_review_page_fits(walk):
     assert not walk.faults, pformat(walk.faults)
 
 
+def test_the_evidence_tab_fits(walk):
+    walk.app.press("Shift+V")
+    wait_until(lambda: walk.app.page.is_settled)
+    walk.look("Evidence")
+    walk.app.press("N", "Shift+V")
+    wait_until(lambda: walk.app.page.is_settled)
+    walk.look("A question on a rejected mask")
+    assert not walk.faults, pformat(walk.faults)
+
+
 def test_the_other_pages_and_the_dialogs_fit(walk, tmp_path):
     window = walk.app.window
     actions, pages = window.services.actions, window.commands.pages

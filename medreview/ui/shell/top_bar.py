@@ -101,7 +101,7 @@ class SaveState(QWidget):
             state = "Not saved"
         elif review.saving or (is_slow and not work.all_written):
             state = "Saving…"
-        elif review.current and work.has_draft(review.current.number):
+        elif review.has_draft:
             state = "Draft saved"
         else:
             state = "Saved"

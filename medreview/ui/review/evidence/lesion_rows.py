@@ -10,7 +10,8 @@ from medreview.ui.review.evidence.painted_rows import STATUS_WIDTH, PaintedRows,
 from medreview.ui.review.key_buttons import draw_plate
 from medreview.ui.widgets import theme
 
-_SHARES = (0.28, 0.43, 0.29)  # Name, axes and volume.
+_ROOM_FOR_WORDS = 360
+_SHARES = (0.27, 0.44, 0.29)  # Name, axes and volume.
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class LesionRows(PaintedRows[LesionRow]):
         draw_words(painter, axes, row.axes, theme.font(13, tabular=True), theme.TEXT)
         draw_words(painter, volume, row.volume, theme.font(13, tabular=True), theme.SECONDARY)
         if row.is_edited:
-            draw_status(painter, area, "Edited", "pencil-simple", theme.BLUE.text)
+            # In a narrow column the sign stands alone.
+            beyond = theme.scaled(STATUS_WIDTH) - _status_width(area)
+            words = "" if beyond else "Edited"
+            draw_status(painter, area.translated(beyond, 0), words, "pencil-simple", theme.BLUE.text)
 
     def tip(self, row: LesionRow) -> str:
         return " · ".join(filter(None, (row.name, row.axes, row.volume))) + "\nClick to go there."
@@ -54,11 +58,15 @@ class LesionHeadings(PaintedRows[bool]):
         return ""
 
 
+def _status_width(area: QRect) -> int:
+    return theme.scaled(STATUS_WIDTH if area.width() >= theme.scaled(_ROOM_FOR_WORDS) else 20)
+
+
 def _cells(area: QRect, has_status: bool) -> list[QRect]:
     left = area.left() + theme.scaled(INDENT)
-    room = area.right() - left - (theme.scaled(STATUS_WIDTH) if has_status else 4)
+    room = area.right() - left - (_status_width(area) if has_status else 4)
     cells = []
     for share in _SHARES:
-        cells.append(QRect(left, area.top(), round(room * share), area.height()))
+        cells.append(QRect(left, area.top(), round(room * share) - 4, area.height()))
         left += round(room * share)
     return cells

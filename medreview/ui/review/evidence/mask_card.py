@@ -4,7 +4,7 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from medreview.domain.evidence import Item
@@ -34,7 +34,7 @@ from medreview.viewing.image_view import ImageView
 from medreview.viewing.mask_facts import MaskFacts, facts_of, is_same
 
 _MOST_LESIONS = 6
-_HEIGHT_FOR_THE_SHEET = 600
+_HEIGHT_FOR_THE_SHEET = 550
 _UNKNOWN = MaskFacts({}, [])
 
 
@@ -62,6 +62,7 @@ class MaskCard(ItemCard):
         self._drafts = MaskDrafts(viewer, self.showing)
         self.sheet = SliceSheet(viewer)
         viewer.add_below_images(self.sheet)
+        viewer.installEventFilter(self)
         self._facts = _UNKNOWN
         self._facts_of: tuple[ImageView, str, int, list[Structure]] | None = None
         self._job = LatestJob(services.jobs)
@@ -118,6 +119,11 @@ class MaskCard(ItemCard):
         steps = {"lesion.next": partial(self._step, 1), "lesion.previous": partial(self._step, -1)}
         return {**steps, **self._elsewhere.handlers()}
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_sheet()
+        return False
+
     def _show(self) -> None:
         if self.showing.open is None:
             if self._facts_of:
@@ -133,11 +139,15 @@ class MaskCard(ItemCard):
         for line, mark in zip(self.marks.resized(len(self._facts.marks)), self._facts.marks, strict=True):
             line.text.setText(mark.text)
         show_text(self.meaning, _meaning(view, name) if is_read else "")
-        if view.image:
-            self.sheet.setVisible(view.image.is_volume and self.window().height() >= _HEIGHT_FOR_THE_SHEET)
+        self._fit_sheet()
         has_slices = is_read and view.image is not None and view.image.is_volume
         self.sheet.show_subject(view, subject_of(view, name) if has_slices else None)
         self.changed.emit()
+
+    def _fit_sheet(self) -> None:
+        image = self.showing.open[0].image if self.showing.open else None
+        if image:
+            self.sheet.setVisible(image.is_volume and self._viewer.height() >= _HEIGHT_FOR_THE_SHEET)
 
     def _inspect(self, view: ImageView, name: str, is_read: bool) -> None:
         before, self._facts_of = self._facts_of, (view, name, view.frame, view.structures)
