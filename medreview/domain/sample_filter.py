@@ -11,3 +11,7 @@ class SampleFilter:
     reason: str = ""
     flag: str = ""  # A check's name, or ANY_FLAG.
     flagged_first: bool = False
+
+    @property
+    def hides_any(self) -> bool:
+        return any((self.text.strip(), *self.facets.values(), self.state, self.reason, self.flag))

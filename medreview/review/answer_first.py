@@ -94,7 +94,7 @@ class AnswerFirstReview(Review):
         self.visit(following)
 
     def _on_the_same_scan(self, number: int) -> list[int]:
-        """The questions of its case, whatever the filter. A hidden repeat is a case by itself."""
+        """The questions of its case, whatever the filter. Hidden repeats are a case by themselves."""
         return self.work.shown_among(self.work.case_with(number), number)
 
     def _is_answered(self, number: int) -> bool:

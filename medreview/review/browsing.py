@@ -91,13 +91,15 @@ class Browsing:
     def open_id(self, text: str) -> None:
         """Opens the sample with exactly that id, if there is one, even where another filter hides it."""
         numbers = self.work.project.samples.numbers_with_id(text.strip())
-        if self.saving or not numbers or self.queue.current in numbers:
+        if self.saving or not numbers:
             return
-        listed = [number for number in numbers if self.queue.position_of(number) is not None]
-        if listed:
-            self.visit(listed[0])
-        elif numbers[0] in self.work.numbers(SampleFilter()):
-            self.set_filter(SampleFilter(text), numbers[0])
+        every = self.work.numbers(SampleFilter())
+        own = [number for number in numbers if number in every]
+        if len(own) == 1:  # The search has done its job, and would hide the rest of the case.
+            self._use_filter(replace(self.queue.filter, text=""))
+            self.visit(own[0])
+        elif own and self.queue.current not in own:
+            self.set_filter(SampleFilter(text), own[0])
 
     def go_to(self, position: int) -> None:
         if not self.saving and 0 <= position < len(self.queue) and position != self.queue.position:
@@ -162,10 +164,11 @@ class Browsing:
         following = self.queue.next_to_do()
         if following is None:
             following = self.queue.beside(1)
+        which = "that the filter shows" if self.queue.filter.hides_any else "in the queue"
         if self.queue.decided == len(self.queue):
-            message += " Every sample in the queue has a verdict."
+            message += f" Every sample {which} has a verdict."
         elif self.queue.is_finished:
-            message += " Every sample in the queue has a verdict, or is settled by its evidence."
+            message += f" Every sample {which} has a verdict, or is settled by its evidence."
         self.queue.position = following
         self.message, self.is_warning = message, False
         self._open()
@@ -195,7 +198,7 @@ class Browsing:
         self.current = self.work.sample(number)
         # A repeat shares no view and no measurement with its first showing.
         if number in self.work.case_index.repeats:
-            self.current = replace(self.current, case=self.current.uid)
+            self.current = replace(self.current, case=f"{self.current.case} again")
         if Lifted.ANSWER not in self._lifted:
             self.current = replace(self.current, sample=without_answer(self.current.sample))
 

@@ -56,6 +56,7 @@ class CaseChecker:
     def _ended(self, work: ReaderWork, samples: Sequence[StoredSample], flags: list[Flag]) -> None:
         self.is_checking = False
         work.flags.keep_checked(samples, flags)
-        if flags and self._review and self._review.work is work:
+        is_awaited = any(each.sample.mask_names() for each in samples)
+        if (flags or is_awaited) and self._review and self._review.work is work:
             work.on_change()
         self.check()

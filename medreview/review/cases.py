@@ -55,10 +55,10 @@ class CaseIndex:
         return f"{words[0].upper()}{words[1:]} {case}"
 
     def _in_own_order(self, order: Numbers, firsts: Numbers, practice: int) -> list[list[int]]:
-        """A repeat is a case by itself, and practice stays apart from what counts."""
+        """A scan's repeats are a case by themselves, and practice stays apart from what counts."""
         grouped: dict[Hashable, list[int]] = {}
         for place, number in enumerate(order.tolist()):
-            key = number if number in self.repeats else (firsts[number], place < practice)
+            key = firsts[number], number in self.repeats, place < practice
             grouped.setdefault(key, []).append(number)
         cases: list[list[int]] = []
         waiting: list[list[int]] = []

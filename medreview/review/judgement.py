@@ -21,6 +21,9 @@ class Form:
     reasons: tuple[Reason, ...] = ()
     note: str = ""
 
+    def with_reason(self, reason: Reason) -> "Form":
+        return self if reason in self.reasons else self.toggled(reason)
+
     def toggled(self, reason: Reason) -> "Form":
         chosen = set(self.reasons) ^ {reason}
         in_order = [*Reason, *(each for each in self.reasons if each.is_from_newer_version)]

@@ -53,9 +53,8 @@ class Review(Drafting):
 
     def begin(self, verdict: Verdict) -> None:
         if self.current and self._may_judge(verdict):
-            earlier = self.form or self._judgement.cancelled or self.work.standing(self.current.number)
             self.say("")
-            self._set_form(Form(verdict, earlier.reasons, earlier.note) if earlier else Form(verdict))
+            self._set_form(self._form_for(verdict))
 
     def save(self) -> None:
         if self.form is None or not self._may_judge(self.form.verdict):
@@ -70,9 +69,10 @@ class Review(Drafting):
     def correct_answer(self, answer: str, reason: Reason) -> None:
         """Gives the sample that answer, and saves it as contradictory and corrected."""
         if self.current and self.edited and self._may_judge(Verdict.CONTRADICTORY):
-            form = replace(self.form or Form(Verdict.CONTRADICTORY), verdict=Verdict.CONTRADICTORY)
-            if reason not in form.reasons:
-                form = form.toggled(reason)
+            form = self._form_for(Verdict.CONTRADICTORY).with_reason(reason)
+            standing = self.work.standing(self.current.number)
+            if standing and standing.masks and self.form is None:
+                self._judgement.masks = standing.masks
             before = self.work.drafts.get(self.current.number, Draft(self._correction(self.current.number)))
             edited = edits.set_answer(self.edited, answer)
             self._judgement.quick = QuickCorrection(form, edited, before, len(self._history.done))
@@ -126,6 +126,12 @@ class Review(Drafting):
             self._history.done.pop()
             self.say("Undid an edit.")
 
+    def _form_for(self, verdict: Verdict) -> Form:
+        """With the reasons and the note so far. Only the reader takes a reason back."""
+        assert self.current
+        earlier = self.form or self._judgement.cancelled or self.work.standing(self.current.number)
+        return Form(verdict, earlier.reasons, earlier.note) if earlier else Form(verdict)
+
     def _may_judge(self, verdict: Verdict) -> bool:
         if self.current is None or self.saving or self.items.is_active:
             return False
@@ -144,9 +150,7 @@ class Review(Drafting):
         rekeyed = is_rekeyed(original, edited)
         if not (has_another_answer(original, edited) and (rekeyed or reworded_too)):
             return False
-        self._set_form(
-            Form(Verdict.CONTRADICTORY, (Reason.WRONG_ANSWER,), self.form.note if self.form else "")
-        )
+        self._set_form(self._form_for(Verdict.CONTRADICTORY).with_reason(Reason.WRONG_ANSWER))
         way_out = "" if rekeyed else " If you only reworded it, mark it right, with a defect."
         self.say(f"You changed the answer, so the original is contradictory.{way_out}", warning=True)
         return True

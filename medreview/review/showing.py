@@ -49,7 +49,8 @@ def visible_of(
         flags, effect = work.flags.about(current), work.items.effects.get(current.number)
         if effect and effect.shown.edited:
             flags = [each for each in flags if each.check not in _FROM_THE_MASK_FILES]
-        visible = replace(visible, flags=flags)
+        is_waiting = bool(current.sample.mask_names()) and not work.flags.is_checked(current.number)
+        visible = replace(visible, flags=flags, is_being_measured=is_waiting)
     if Lifted.READS in lifted:
         visible = replace(visible, reads=work.reads(current.number))
     if Lifted.SILVER_LABELS in lifted:

@@ -115,6 +115,7 @@ class Visible:
     # Each of these is empty unless it is lifted.
     dataset_name: str = ""
     flags: Sequence[Flag] = ()
+    is_being_measured: bool = False  # So that no flag yet does not mean that there is none.
     reads: Sequence[Read] = ()
     silver_labels: dict[int, Slice] = field(default_factory=dict)  # By the image's index.
     replies: Replies[Any] | None = None

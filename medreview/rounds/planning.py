@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Literal, Self
 from uuid import UUID, uuid5
 
@@ -206,12 +206,19 @@ def _scan_of(place: SamplePlace) -> tuple[int, str]:
 
 
 def _queue(scans: list[list[SamplePlace]], repeats: float, seed: str) -> list[tuple[str, Purpose]]:
-    uids = [place.uid for place in chain(*shuffled(scans, seed, lambda scan: scan[0].uid))]
+    scans = shuffled(scans, seed, lambda scan: scan[0].uid)
+    uids = [place.uid for place in chain(*scans)]
     order = [(float(at), uid, Purpose.READ) for at, uid in enumerate(uids)]
     count = max(1, round(repeats * len(uids))) if repeats else 0
     # Early samples come again, a third of the queue later or more, so that memory helps little.
     gap = len(uids) // 3
-    for turn, at in enumerate(shuffled(range(max(count, len(uids) - gap)), f"{seed} repeats")[:count]):
-        earliest = at + gap + 0.5
-        order.append((earliest + max(0, len(uids) - earliest) * turn / count, uids[at], Purpose.REPEAT))
-    return [(uid, purpose) for _, uid, purpose in sorted(order)]
+    starts = [at for at in accumulate(map(len, scans[:-1]), initial=0) if at < max(count, len(uids) - gap)]
+    taken = 0
+    # Whole scans, or the repeats would be the only cases with one question.
+    for index in shuffled(range(len(starts)), f"{seed} repeats") if count else ():
+        again = scans[index][: count - taken]
+        earliest = starts[index] + len(again) + gap - 0.5
+        position = earliest + max(0, len(uids) - earliest) * taken / count
+        order += [(position, place.uid, Purpose.REPEAT) for place in again]
+        taken += len(again)
+    return [(uid, purpose) for _, uid, purpose in sorted(order, key=lambda entry: entry[0])]

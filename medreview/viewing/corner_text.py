@@ -13,13 +13,16 @@ _SCALE_SHARE, _LONGEST_SCALE = 0.25, 160  # Of the pane's width, and in pixels.
 
 def position(content: PaneContent) -> list[str]:
     image, lines = content.image, []
-    if image.is_volume:
+    is_resampled = content.frame is not content.source  # Its slices are then another scan's.
+    if image.is_volume and is_resampled:
+        lines.append("Resliced to match")
+    elif image.is_volume:
         lines.append(f"Slice {content.slice_index + 1} of {content.plane.slices}")
     if image.frames > 1:
         lines.append(f"{'Volume' if image.is_volume else 'Frame'} {content.look.frame + 1} of {image.frames}")
     if content.look.slab_mm:
         lines.append(f"MIP, {content.look.slab_mm:g} mm thick")
-    elif image.is_volume and image.calibrated:
+    elif image.is_volume and image.calibrated and not is_resampled:
         lines.append(_thickness(content))
     if not image.calibrated and abs(content.viewport.zoom - 1) > 0.01:  # There is no scale to tell it by.
         lines.append(f"Zoom {content.viewport.zoom:.0%}")

@@ -87,25 +87,24 @@ def test_a_hidden_repeat_is_a_case_apart_that_takes_a_verdict_of_its_own(tmp_pat
     path = on_pictures(tmp_path, " ".join(f"{picture}{n}" for picture in "abcde" for n in range(3)))
     with reviewing(packet_of(path, repeats=0.2, seed=seed)) as review:
         queue = review.queue
-        assert sorted(row.total for row in rows(review)) == [1] * 3 + [3] * 5
-        assert len({row.name for row in rows(review)}) == 8
-        assert not any(map(review.pictured, range(8)))
-        scans = [review.work.sample(queue.numbers[queue.way_into(case)]).case for case in range(8)]
-        for case, row in enumerate(rows(review)):
-            if row.total == 1:
-                assert scans.index(scans[case]) < case - 1
+        assert sorted(row.total for row in rows(review)) == [3] * 6
+        assert len({row.name for row in rows(review)}) == 6
+        assert not any(map(review.pictured, range(6)))
+        scans = [review.work.sample(queue.numbers[queue.way_into(case)]).case for case in range(6)]
+        (repeated,) = {scan for scan in scans if scans.count(scan) == 2}
+        assert scans[scans.index(repeated) + 1] != repeated
         keys = set()
         for done in range(18):
             keys.add(review.current.case)
             assert (review.progress.done, review.visible().decision) == (done, None)
             do(review, "accept")
-        assert len(keys) == 8
+        assert len(keys) == 6
 
 
 def test_a_repeat_is_never_a_twin_even_on_a_packets_only_scan(tmp_path):
     with reviewing(packet_of(on_pictures(tmp_path, "a1 a2"), repeats=1)) as review:
         do(review, "accept", "accept")
-        assert [(row.done, row.total) for row in rows(review)] == [(2, 2), (0, 1), (0, 1)]
+        assert [(row.done, row.total) for row in rows(review)] == [(2, 2), (0, 2)]
 
 
 def test_an_exact_id_opens_its_sample_and_notes_are_searched(tmp_path):
@@ -120,7 +119,7 @@ def test_an_exact_id_opens_its_sample_and_notes_are_searched(tmp_path):
         assert listed(review) == [["ct-1"]]
         review.set_filter(SampleFilter("ct-1", state="to do"))
         review.open_id("ct-1")
-        assert (review.current.sample.id, review.queue.filter) == ("ct-1", SampleFilter("ct-1"))
+        assert (review.current.sample.id, review.queue.filter) == ("ct-1", SampleFilter())
     with reviewing(tmp_path / "study.medreview", "Somebody else") as review:
         review.set_filter(SampleFilter("artefact"))
         assert listed(review) == []

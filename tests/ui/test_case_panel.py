@@ -2,12 +2,13 @@
 
 import pytest
 from audit_helpers import write_body
-from PySide6.QtCore import QPoint, QRect
+from PySide6.QtCore import QEvent, QPoint, QRect
 from PySide6.QtWidgets import QApplication
 from small_projects import write_project
-from window_driver import wait_until
+from window_driver import LEFT, wait_until
 
 from medreview.domain.decision import latest
+from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
 from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.store.project import Project
@@ -166,3 +167,77 @@ def test_a_long_history_is_cut_until_it_is_asked_for(open_window, tmp_path):
     app.click(app.panel.history.more_button)
     app.press("Y")
     assert app.panel.history.text.text() == history
+
+
+def test_a_first_answer_keeps_the_letters_that_are_keys_of_tools(open_window, tmp_path):
+    answers = ["left", "Liver", "hypodense", "190", "dense"]
+    app = packet_of(yes_no_project(tmp_path, len(answers)), open_window, answer_first=True)
+    for typed in answers:
+        app.type(typed)
+        app.press("Return", "Return")
+    with Project.open(app.path) as packet:
+        assert sorted(each.answer for each in packet.rounds.first_answers()) == sorted(answers)
+
+
+def test_typing_yes_chooses_that_option(open_window, tmp_path):
+    project = yes_no_project(tmp_path, options={"A": "No", "B": "Yes"}, key="B")
+    app = packet_of(project, open_window, answer_first=True)
+    for typed in ("yes", "no"):
+        app.type(typed)
+        app.press("Return")
+    with Project.open(app.path) as packet:
+        assert sorted(each.answer for each in packet.rounds.first_answers()) == ["A", "B"]
+
+
+@pytest.mark.parametrize("keys", [("Shift+X",), ("Shift+A", "Y", "Return")])
+def test_a_later_correction_keeps_the_reasons_and_the_note(open_window, tmp_path, keys):
+    app = open_window(yes_no_project(tmp_path, options={"A": "No", "B": "Yes"}, key="B"))
+    app.press("N", Reason.IDENTIFIER_VISIBLE.key, "Tab")
+    app.type("a name")
+    app.press("Return", "Left", *keys)
+    saved = app.review.work.standing(1)
+    assert set(saved.reasons) == {Reason.IDENTIFIER_VISIBLE, Reason.WRONG_ANSWER}
+    assert (saved.note, saved.correction["key"]) == ("a name", "A")
+
+
+def test_a_double_click_gives_one_verdict(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path))
+    button = app.page.verdict_bar.verdicts[Verdict.CONSISTENT]
+    app.click(button)
+    app.settle()
+    for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+        app.mouse(button, kind, (5, 5), LEFT)
+    app.settle()
+    assert app.review.queue.decided == 1
+
+
+def test_a_note_that_was_left_comes_back_with_no_verdict_chosen(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path))
+    app.press("Tab")
+    app.type("later")
+    app.press("Return", "Space", "Left")
+    bar = app.page.verdict_bar
+    assert bar.note.toPlainText() == "later"
+    assert not any(button.is_chosen for button in bar.verdicts.values())
+
+
+def test_an_id_opens_its_whole_case_and_a_filtered_queue_is_never_called_finished(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path, 3))
+    app.press("Ctrl+F")
+    app.type("q1")
+    app.press("Return")
+    assert (app.sample_id, len(app.review.queue), app.page.queue_panel.search.text()) == ("q1", 3, "")
+    app.review.set_filter(SampleFilter("q1"))
+    app.press("Y")
+    assert "that the filter shows" in app.message
+    assert app.page.verdict_bar.next_button.isHidden()
+
+
+def test_repeats_come_as_whole_cases(open_window, tmp_path):
+    records = [
+        {"question": f"Spot {n}?", "answer": "Yes", "images": [write_body(tmp_path / f"{scan}.png")]}
+        for scan in range(6)
+        for n in range(4)
+    ]
+    app = packet_of(write_project(tmp_path, records), open_window, repeats=1 / 3)
+    assert [app.review.case_row(case).total for case in range(app.review.queue.case_count)] == [4] * 8

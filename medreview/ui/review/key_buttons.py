@@ -1,7 +1,7 @@
 """Buttons that show their key."""
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from medreview.ui.widgets import theme
@@ -102,6 +102,9 @@ class DecisionButton(KeyButton):
             painter.drawText(self.rect().adjusted(left, 0, 0, 0), _LEFT, self.text())
             if shows_key:
                 self._draw_cap(painter, left + words + 7, tone, self.key())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """After the first click, another question is open."""
 
     def _words_width(self) -> int:
         return QFontMetrics(theme.font(13, 500)).horizontalAdvance(self.text())

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QSplitter, QWidget
 
 from medreview.domain.sample_filter import SampleFilter
@@ -150,16 +150,28 @@ class ReviewPage(QWidget):
         self.checker.close()
         self.evidence.stop()
 
+    def event(self, event: QEvent) -> bool:
+        """Keeps the key from its action, or typing "left" would choose the ruler and store "ft"."""
+        if event.type() == QEvent.Type.ShortcutOverride and self._begins_an_answer(event):
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """It gets the keys that no action took."""
-        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-        if event.text().isalnum() and not event.modifiers() & commands and not self._is_on_evidence:
+        if self._begins_an_answer(event):
             self.sample_panel.answer.begin_with(event.text())
         else:
             super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_width()
+
+    def _begins_an_answer(self, event: QEvent) -> bool:
+        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        if not isinstance(event, QKeyEvent) or event.modifiers() & commands:
+            return False
+        opens_the_box = QKeySequence(event.keyCombination()) == self._services.actions["answer"].shortcut()
+        return not opens_the_box and self.sample_panel.answer.may_begin_with(event.text())
 
     def _changed(self, change: ReviewChange) -> None:
         if (review := self.review) is None:
@@ -340,11 +352,9 @@ class ReviewPage(QWidget):
 
 
 def _what_is_possible(review: Review) -> dict[str, object]:
-    # Where a first answer is to be written, these keys are its letters.
-    is_writing = review.is_blind and review.edited is not None and not review.edited.options
     options = review.edited.options if review.edited else {}
     return {
-        **dict.fromkeys(("consistent", "defect", "contradictory", "uncertain"), not is_writing),
+        **dict.fromkeys(("consistent", "defect", "contradictory", "uncertain"), True),
         **{f"option.{letter}": letter in options for letter in OPTION_LETTERS},
         **dict.fromkeys(map(reason_action, Reason), review.form),
         "note": not review.is_blind and (review.form or Lifted.REPLIES not in review.lifted),

@@ -34,6 +34,7 @@ class VerdictBar(QFrame):
         self.review: Review | None = None
         self._actions, self._home = actions, home
         self._is_only_noting = False  # The form is open for its note, and no verdict is chosen yet.
+        self._uid: str | None = None
         self.verdicts = {
             verdict: DecisionButton(actions, verdict.value, verdict.capitalize(), tone)
             for verdict, tone in _TONES.items()
@@ -67,6 +68,10 @@ class VerdictBar(QFrame):
         if (review := self.review) is None:
             return
         form = review.form
+        uid = review.current.uid if review.current else None
+        if uid != self._uid:  # A note that was left as a draft comes back without a verdict.
+            self._uid = uid
+            self._is_only_noting = form is not None and form.verdict is Verdict.CONSISTENT and bool(form.note)
         if form is None or form.reasons:
             self._is_only_noting = False
         if form is None and self.note.hasFocus():
@@ -80,7 +85,8 @@ class VerdictBar(QFrame):
         self.note_button.setVisible(not review.is_blind and form is None and review.current is not None)
         self.sentence.setText(self._sentence(review))
         self.next_button.setText(self._what_next()[1])
-        self.next_button.setVisible(review.queue.is_finished and form is None)
+        is_done = review.queue.is_finished and not review.queue.filter.hides_any
+        self.next_button.setVisible(is_done and form is None)
         show_message(self.message, review)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

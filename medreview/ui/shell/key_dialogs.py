@@ -20,6 +20,8 @@ _MOST_USEFUL = {
     "Skip for now": ("skip",),
     "Undo": ("undo",),
     "Correct the answer": ("answer",),
+    "Take the answer that a flag offers": ("mend",),
+    "Flip yes and no": ("flip",),
     "Previous or next question": ("previous", "next"),
     "Previous or next case": ("case.previous", "case.next"),
     "Slice up or down": ("slice.up", "slice.down"),

@@ -100,6 +100,15 @@ class Lettering:
             picture, wide, high = _plate(text, colour, _text_pixels(), weight, _UNWRAPPED, self._ratio)
             self._write(text, picture, self.take(wide, high, side, end))
 
+    def wrapped(self, text: str, side: int, end: int, colour: str) -> None:
+        """Whole if two lines hold it, and else cut short."""
+        picture, wide, high = _plate(text, colour, _text_pixels(), 400, self.room.width(), self._ratio)
+        place = self.take(wide, high, side, end) if high < 3 * _text_pixels() else None
+        if place is None:
+            self.line(text, side, end, colour)
+        else:
+            self._write(text, picture, place)
+
     def paragraph(self, text: str, side: int, end: int, colour: str) -> None:
         """It is read on purpose, so it may cover the rest."""
         picture, _, high = _plate(text, colour, _text_pixels(), 400, self.room.width(), self._ratio)
@@ -205,7 +214,7 @@ def _draw_details(painter: QPainter, lettering: Lettering, pane: PaneSnapshot, s
 
 
 def _draw_notes(lettering: Lettering, pane: PaneSnapshot) -> None:
-    """One line each, to cover little of the image; in full when the pointer comes near."""
+    """Brief, to cover little of the image; in full when the pointer comes near."""
     lines = [f"⚠ {note}" for note in pane.content.notes]
     near = pane.image_area.height() - (min(len(lines), 3) + 4) * theme.scaled(16)
     if is_cramped(pane.rect):
@@ -215,7 +224,7 @@ def _draw_notes(lettering: Lettering, pane: PaneSnapshot) -> None:
     else:
         shown = lines if len(lines) <= 3 else [*lines[:2], f"⚠ and {len(lines) - 2} more…"]
         for line in reversed(shown):
-            lettering.line(line, _LEFT, _BOTTOM, theme.WARNING)
+            lettering.wrapped(line, _LEFT, _BOTTOM, theme.WARNING)
 
 
 def _draw_caption(painter: QPainter, pane: PaneSnapshot) -> None:

@@ -96,12 +96,25 @@ class AnswerSection(Section):
         show_text(self._first, _about_first_answer(visible))
         self.tools.actions.enable({"options": not is_blind})
 
+    def may_begin_with(self, text: str) -> bool:
+        """Whether that key starts a first answer, with no other key to open its box."""
+        visible = self.visible
+        if visible is None or not visible.is_blind or visible.first_answer or not text.isalnum():
+            return False
+        return not visible.edited.options or self._yes_or_no_option(text) is not None
+
     def begin_with(self, text: str) -> None:
-        """A first answer that is typed straight away, with no key to open its box."""
-        if self.visible and self.visible.is_blind and not self.visible.edited.options:
-            self.text.edit(select=True)
-            if self.text.box and self.text.is_editing:
-                self.text.box.insertPlainText(text)
+        if letter := self._yes_or_no_option(text):
+            self.commands.choose_option(letter)
+            return
+        self.text.edit(select=True)
+        if self.text.box and self.text.is_editing:
+            self.text.box.insertPlainText(text)
+
+    def _yes_or_no_option(self, initial: str) -> str | None:
+        options = self.visible.edited.options if self.visible else {}
+        word = _SHORT_FOR.get(initial.casefold())
+        return next((letter for letter, text in options.items() if text.casefold().strip(" .") == word), None)
 
     def _show_answer(self, visible: Visible) -> None:
         answer, original = visible.edited.given_answer, visible.original.given_answer
@@ -110,7 +123,7 @@ class AnswerSection(Section):
             self.caption.setText("Your answer")
             self.text.placeholder = "Choose an option."
             if not visible.edited.options:
-                self.text.placeholder = f"Click or press {self.tools.actions.key('answer')} to write it."
+                self.text.placeholder = f"Press {self.tools.actions.key('answer')}, then type it."
         else:
             name = "Reference answer" if visible.replies else "Answer to judge"
             self.caption.setText(name if answer == original else f"{name}, and your correction")
