@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.store.database import Database, StoreError
 from medreview.store.records import Store, read_records
-from medreview.store.settings import PROJECT_ID, put_setting, read_packet, read_setting
+from medreview.store.settings import check_identity, identity_of, put_setting, read_packet
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
 
@@ -37,7 +37,7 @@ class DecisionStore(Store):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self.packet = read_packet(database)
-        self._project_id = read_setting(database, PROJECT_ID)
+        self._identity = identity_of(database)
         self._reader: Reader | None = None
         self._held: list[Decision] = []  # That reader's log, in case the file is overwritten.
 
@@ -94,12 +94,7 @@ class DecisionStore(Store):
             return 0
         if self._read("decision", Decision, id=self._held[-1].id):
             return 0
-        project_id, packet = read_setting(self._database, PROJECT_ID), read_packet(self._database)
-        if (project_id, packet) != (self._project_id, self.packet):
-            raise StoreError(
-                f"{self._database.path.name} was overwritten with another file while it was open. "
-                "Menu > Restore a backup brings back an earlier state of your work."
-            )
+        check_identity(self._database, self._identity)
         present = {each.id for each in self.log(self._reader.id)}
         missing = [asdict(each) for each in self._held if each.id not in present]
         with self._database.writing() as connection:

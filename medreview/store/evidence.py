@@ -9,12 +9,20 @@ from sqlalchemy import Connection, delete
 from medreview.domain.decision import Kind, Reader
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision, ItemDraft
+from medreview.store.database import Database
 from medreview.store.records import Store, add_records, read_records
-from medreview.store.settings import read_packet
+from medreview.store.settings import check_identity, identity_of, read_packet
 from medreview.store.tables import ItemDraftRow, WorkedOutRow
 
 
 class EvidenceStore(Store):
+    def __init__(self, database: Database) -> None:
+        super().__init__(database)
+        self._identity = identity_of(database)
+        # The logs of those who have decided here, in case the file is overwritten.
+        self._held: list[ItemDecision] = []
+        self._readers: list[Reader] = []
+
     def log(self, reader_id: str | None = None) -> list[ItemDecision]:
         equal = {} if reader_id is None else {"reader_id": reader_id}
         return self._read("item_decision", ItemDecision, **equal)
@@ -31,6 +39,7 @@ class EvidenceStore(Store):
 
         Returns them as they were stored. `readers` are added if they are new.
         """
+        self.put_back_missing()
         packet = read_packet(self._database)
         if packet and not packet.evidence:
             raise MedReviewError("This packet's round asks for reads of questions, and not for evidence.")
@@ -38,7 +47,26 @@ class EvidenceStore(Store):
             decisions = [replace(each, round_id=packet.round_id) for each in decisions]
         with self._database.writing() as connection:
             add_records(connection, "reader", readers)
-            return [_append_over_own(connection, each) for each in decisions]
+            newcomers = {each.reader_id for each in decisions} - {each.id for each in self._readers}
+            rows = [each for each in read_records(connection, "reader", Reader) if each.id in newcomers]
+            earlier = [
+                each
+                for reader in rows
+                for each in read_records(connection, "item_decision", ItemDecision, reader_id=reader.id)
+            ]
+            stored = [_append_over_own(connection, each) for each in decisions]
+        self._readers += rows
+        self._held += earlier + stored
+        return stored
+
+    def put_back_missing(self) -> int:
+        """Restores the held decisions if an earlier copy has overwritten the file, and says how many."""
+        if not self._held or self._read("item_decision", ItemDecision, id=self._held[-1].id):
+            return 0
+        check_identity(self._database, self._identity)
+        with self._database.writing() as connection:
+            add_records(connection, "reader", self._readers)
+            return add_records(connection, "item_decision", self._held)
 
     def take_in(self, decisions: Sequence[ItemDecision]) -> int:
         """From another copy of the log, as they are. Returns how many were new."""

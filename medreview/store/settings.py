@@ -36,5 +36,18 @@ def put_setting(connection: Connection, key: str, value: Any) -> None:
     connection.execute(insert(SettingRow).prefix_with("OR REPLACE"), {"key": key, "value": value})
 
 
+def identity_of(database: Database) -> object:
+    """It differs for every other project, and for every other packet of this one."""
+    return read_setting(database, PROJECT_ID), read_packet(database)
+
+
+def check_identity(database: Database, identity: object) -> None:
+    if identity_of(database) != identity:
+        raise StoreError(
+            f"{database.path.name} was overwritten with another file while it was open. "
+            "Menu > Restore a backup brings back an earlier state of your work."
+        )
+
+
 def read_packet(database: Database) -> Packet | None:
     return read_setting(database, PACKET)

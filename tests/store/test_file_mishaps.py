@@ -10,6 +10,7 @@ import pytest
 from small_projects import picture_records, write_project
 
 from medreview.domain.decision import Decision, Kind
+from medreview.domain.evidence import ItemDecision, ItemVerdict
 from medreview.domain.verdict import Verdict
 from medreview.store import project_file
 from medreview.store.decisions import Entry
@@ -165,6 +166,19 @@ def test_decisions_that_an_earlier_copy_overwrote_are_put_back(project, judged_i
     project.path.write_bytes(earlier)
     assert project.decisions.put_back_missing() == 2
     assert count_in_the_one_file(project.path) == judged_in_the_copy + 2
+
+
+def test_decisions_on_evidence_are_put_back_before_the_next_one(project):
+    earlier = project.path.read_bytes()
+    reader = project.decisions.reader_named("A")
+    first, second = (
+        ItemDecision(item, reader.id, ItemVerdict.APPROVED, "seen") for item in ("liver", "spleen")
+    )
+    project.evidence.append([first])
+    project.file.rest()
+    project.path.write_bytes(earlier)
+    project.evidence.append([second])
+    assert project.evidence.log() == [first, second]
 
 
 def test_nothing_is_put_into_another_project_that_overwrote_the_file(project, tmp_path):

@@ -90,7 +90,7 @@ class FileWatch(QFrame):
         """On the writer's thread. Returns how many decisions had to be put back."""
         restored, changed_at = 0, project.file.handle.stat().st_mtime
         if changed_at != self._changed_at:
-            restored = project.decisions.put_back_missing()
+            restored = project.decisions.put_back_missing() + project.evidence.put_back_missing()
             self._changed_at = changed_at
         project.file.rest()
         return restored
