@@ -7,7 +7,7 @@ from medreview.domain.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Assessment:
     severity: Severity
     label: Verdict
     message: str  # A clause.

@@ -15,7 +15,7 @@ from medreview.domain.wording import counted
 from medreview.release.evidence_facts import evidence_facts
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
-from medreview.release.splitting import Split
+from medreview.release.splitting import DrawnSets
 from medreview.rounds.agreement.error_rates import basis_of, error_rates
 from medreview.rounds.agreement.pairs import agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
@@ -51,7 +51,7 @@ TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, 
 
 
 def summary_and_report(
-    name: str, ledger: Ledger, settings: ReleaseSettings, split: Split, settlement: Settlement
+    name: str, ledger: Ledger, settings: ReleaseSettings, split: DrawnSets, settlement: Settlement
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
     history = reading_history(ledger)

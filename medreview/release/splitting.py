@@ -28,7 +28,7 @@ class SelectionStep:
 
 
 @dataclass(frozen=True)
-class Split:
+class DrawnSets:
     test: list[Candidate]
     development: list[int]
     outcomes: dict[int, Outcome]
@@ -43,7 +43,7 @@ def split(
     settings: ReleaseSettings,
     training: Sequence[PatientImages],
     progress: Progress,
-) -> Split:
+) -> DrawnSets:
     progress("Choosing the samples", 0, 0)
     shown, images = patient_images(ledger.project, settings.dataset), ImageFiles()
     # A verdict given since the ledger was read is not part of this release.
@@ -108,7 +108,7 @@ def split(
     if kept_out[SHARED] and not development:
         warnings.append("The development split is empty: its patients are all in the test set.")
     warnings += eligibility.remarks([*in_test, *development])
-    return Split(test, development, outcomes, steps, dict(kept_out.most_common()), warnings)
+    return DrawnSets(test, development, outcomes, steps, dict(kept_out.most_common()), warnings)
 
 
 def _why_not(outcome: Outcome) -> str | None:

@@ -22,7 +22,7 @@ from medreview.scoring.figures import (
     traps,
 )
 from medreview.scoring.marking import ImageSizes, Scorer, item_of
-from medreview.scoring.results import NOT_ASKED, Item, Result
+from medreview.scoring.results import NOT_ASKED, Result, ScoredSample
 from medreview.scoring.runs.managing import runs_named
 from medreview.scoring.sources import ORIGINAL, Answers, answers_of, replies_of, runs_of
 from medreview.stats.sampling import grouped_by
@@ -62,7 +62,9 @@ class RunReplies:
             known[run.id] = cls(project, run)
         return known[run.id]
 
-    def results(self, project: Project, items: Sequence[Item], sizes: ImageSizes) -> dict[int, Result]:
+    def results(
+        self, project: Project, items: Sequence[ScoredSample], sizes: ImageSizes
+    ) -> dict[int, Result]:
         """By sample number."""
         marks = grouped_by(project.runs.marks(self.run.id), attrgetter("sample_uid"))
         grades = grouped_by(project.runs.grades(self.run.id), attrgetter("sample_uid"))
@@ -110,7 +112,7 @@ class Analysis:
         uids = set().union(*(each.by_uid for each in self._replies))
         replied = set(project.samples.numbers_by_uid(uids).values())
         self._samples = list(project.samples.each([n for n in among if n in replied]))
-        self.items: dict[int, Item] = {}  # By sample number.
+        self.items: dict[int, ScoredSample] = {}  # By sample number.
         self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
         self.items, self.results = self._scored(answers, progress)
         self.board = self._board(self.items, self.results)
@@ -146,12 +148,12 @@ class Analysis:
             if self.items and (figures := [*figures_of(self.board), *from_several_boards.get(title, ())]):
                 self.topics.append(Topic(title, figures))
 
-    def _board(self, items: dict[int, Item], results: dict[str, dict[int, Result]]) -> Board:
+    def _board(self, items: dict[int, ScoredSample], results: dict[str, dict[int, Result]]) -> Board:
         return Board(list(items.values()), [(run, list(results[run.name].values())) for run in self.runs])
 
     def _scored(
         self, answers: Answers, progress: Progress
-    ) -> tuple[dict[int, Item], dict[str, dict[int, Result]]]:
+    ) -> tuple[dict[int, ScoredSample], dict[str, dict[int, Result]]]:
         """Only the samples whose answer differs from that in `items` are scored again."""
         items, changed = {}, []
         for stored in self._samples:

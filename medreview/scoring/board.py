@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from medreview.domain.run import Run
 from medreview.scoring.figure import Cell, CellGrid
-from medreview.scoring.results import NOT_RIGHT, Item, ReplyStatus, Result
+from medreview.scoring.results import NOT_RIGHT, ReplyStatus, Result, ScoredSample
 from medreview.stats.agreement import Floats
 from medreview.stats.intervals import mean_by_patient, wilson
 from medreview.stats.sampling import grouped_by
@@ -59,7 +59,9 @@ class Sheet:
 
 
 class Board:
-    def __init__(self, items: Sequence[Item], results: Sequence[tuple[Run, Sequence[Result]]]) -> None:
+    def __init__(
+        self, items: Sequence[ScoredSample], results: Sequence[tuple[Run, Sequence[Result]]]
+    ) -> None:
         self.items = items
         self.numbers = np.array([item.number for item in self.items], np.int64)
         self.everything = np.arange(len(self.items))
@@ -90,10 +92,12 @@ class Board:
         )
         return np.array([seen.setdefault(key, len(seen)) for key in keys], np.intp)
 
-    def where(self, holds: Callable[[Item], object]) -> Places:
+    def where(self, holds: Callable[[ScoredSample], object]) -> Places:
         return np.flatnonzero([bool(holds(item)) for item in self.items])
 
-    def groups(self, key: Callable[[Item], str | None], among: Places | None = None) -> dict[str, Places]:
+    def groups(
+        self, key: Callable[[ScoredSample], str | None], among: Places | None = None
+    ) -> dict[str, Places]:
         places = self.everything if among is None else among
         found = grouped_by(places.tolist(), lambda place: key(self.items[place]) or "")
         return {name: np.array(found[name], np.intp) for name in sorted(found, key=str.casefold) if name}
@@ -157,7 +161,7 @@ class Board:
         return self.numbers[np.asarray(places, np.intp)].tolist()
 
 
-def task_of(item: Item) -> str:
+def task_of(item: ScoredSample) -> str:
     return item.sample.task or "not given"
 
 

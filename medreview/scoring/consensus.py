@@ -7,7 +7,7 @@ import numpy as np
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.run import AnswerKind, Reading, Run
 from medreview.scoring.board import Board
-from medreview.scoring.results import TOLERANCE, Item, ReplyStatus, Result, relative_error
+from medreview.scoring.results import TOLERANCE, ReplyStatus, Result, ScoredSample, relative_error
 
 CHECK = "models agree"
 LEAST_SHARE = 0.8  # Of the models that gave an answer.
@@ -37,7 +37,7 @@ def flags(board: Board) -> dict[int, Flag]:
     return found
 
 
-def _commonest(item: Item, results: list[Result]) -> tuple[str, int]:
+def _commonest(item: ScoredSample, results: list[Result]) -> tuple[str, int]:
     values = [each.parsed.value for each in results if each.parsed.value is not None]
     if not values or item.kind in (AnswerKind.BOXES, AnswerKind.TEXT):
         return "", 0

@@ -17,7 +17,7 @@ from medreview.review.second_look import SecondLook
 from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import CasesOnDemand
 from medreview.runtime.jobs import JobRunner
-from medreview.scoring.results import Item, ReplyStatus, Result
+from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 from medreview.stats.box_overlap import iou
 from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
@@ -34,7 +34,7 @@ class ShownReply:
     """One run's reply to one sample. A mark is made on this, never on whatever happens to be open."""
 
     run: Run
-    item: Item
+    item: ScoredSample
     result: Result
     mark: ReplyMark  # This reviewer's own.
 
@@ -210,7 +210,7 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 5]} […] {text[-most * 2 // 5 :]}"
 
 
-def in_words(parsed: Parsed, item: Item) -> str:
+def in_words(parsed: Parsed, item: ScoredSample) -> str:
     if parsed.reading is not Reading.PARSED:
         return "no answer"
     if count := len(parsed.boxes):
@@ -221,12 +221,12 @@ def in_words(parsed: Parsed, item: Item) -> str:
     return clipped(f"{parsed.value}. {option}" if option else " ".join(str(parsed.value).split()), 120)
 
 
-def reading_of(result: Result, item: Item) -> str:
+def reading_of(result: Result, item: ScoredSample) -> str:
     overlap = f", IoU {result.iou:.2f}" if result.iou is not None and result.parsed.boxes else ""
     return in_words(result.parsed, item) + overlap
 
 
-def possible_readings(item: Item) -> dict[str, str]:
+def possible_readings(item: ScoredSample) -> dict[str, str]:
     """Each with its caption. An open question has none."""
     options = {letter: f"{letter}. {clipped(text, 60)}" for letter, text in item.sample.options.items()}
     return options or {word: word.capitalize() for word in _CLOSED_ANSWERS.get(item.kind, ())}

@@ -14,7 +14,7 @@ from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.synonyms import canonical
 from medreview.imaging.readers import image_size
-from medreview.scoring.results import LONGEST_TERM, Item, ReplyStatus, Result, is_close
+from medreview.scoring.results import LONGEST_TERM, ReplyStatus, Result, ScoredSample, is_close
 from medreview.scoring.tool_calls import tool_faults
 from medreview.stats.box_overlap import overlap
 from medreview.store.samples import StoredSample
@@ -26,7 +26,7 @@ _NOT_READ = {Reading.UNPARSED: ReplyStatus.UNPARSED, Reading.MISSING: ReplyStatu
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 
 
-def item_of(stored: StoredSample, correction: Correction) -> Item:
+def item_of(stored: StoredSample, correction: Correction) -> ScoredSample:
     sample = corrected(stored.sample, correction)
     kind, reference = answer_kind(sample), read_reference(sample)
     true_number = _as_number(reference) if kind is AnswerKind.NUMBER else None
@@ -34,7 +34,7 @@ def item_of(stored: StoredSample, correction: Correction) -> Item:
         true_number = _as_number(read_reference(_without_options(sample, str(reference.value))))
     is_prose = kind is AnswerKind.TEXT and not 0 < len(sample.answer.split()) <= LONGEST_TERM
     place = stored.number, stored.uid, stored.dataset
-    return Item(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose)
+    return ScoredSample(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose)
 
 
 class ImageSizes:
@@ -43,7 +43,7 @@ class ImageSizes:
     def __init__(self) -> None:
         self._sizes: dict[tuple[Path, str | None], tuple[int, int] | None] = {}
 
-    def of(self, item: Item) -> tuple[int, int] | None:
+    def of(self, item: ScoredSample) -> tuple[int, int] | None:
         if not item.sample.images:
             return None
         image = item.sample.images[item.box_image]
@@ -73,7 +73,11 @@ class Scorer:
     sizes: ImageSizes
 
     def result(
-        self, item: Item, reply: Reply, marks: tuple[ReplyMark, ...] = (), grades: tuple[Grade, ...] = ()
+        self,
+        item: ScoredSample,
+        reply: Reply,
+        marks: tuple[ReplyMark, ...] = (),
+        grades: tuple[Grade, ...] = (),
     ) -> Result:
         asked = reply.details.get("asked") or Correction()
         shown = item.sample if asked == item.correction else corrected(item.original, asked)
@@ -89,7 +93,7 @@ class Scorer:
             result.faults = tool_faults(item, result, reply.trajectory)
         return result
 
-    def _read(self, item: Item, reply: Reply, sample: Sample) -> Parsed:
+    def _read(self, item: ScoredSample, reply: Reply, sample: Sample) -> Parsed:
         if item.kind is not AnswerKind.BOXES:
             return read_reply(reply, sample)
         if "drawn" in reply.details:  # By a reader, on the image itself.
@@ -97,14 +101,14 @@ class Scorer:
             return Parsed(Reading.PARSED if boxes else Reading.UNPARSED, boxes=boxes)
         return read_reply(reply, sample, self.run.box_frame, self.sizes.of(item))
 
-    def _overrule_reading(self, item: Item, result: Result) -> None:
+    def _overrule_reading(self, item: ScoredSample, result: Result) -> None:
         readings = [mark.reading for mark in result.marks if mark.reading is not None]
         if readings:
             said = self._read(item, Reply(item.uid, readings[-1]), item.sample)
             result.parsed = said if said.reading is Reading.PARSED else Parsed(Reading.UNPARSED)
             result.decided_by = "reviewer"
 
-    def _status(self, item: Item, result: Result, reply: Reply) -> ReplyStatus:
+    def _status(self, item: ScoredSample, result: Result, reply: Reply) -> ReplyStatus:
         if item.true_number is not None:
             _read_number(item, result, reply)
         parsed, reference = result.parsed, item.reference
@@ -129,7 +133,7 @@ class Scorer:
         return ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG
 
 
-def _read_number(item: Item, result: Result, reply: Reply) -> None:
+def _read_number(item: ScoredSample, result: Result, reply: Reply) -> None:
     """A question with numbers for options may have been asked without them, and answered with a number."""
     if item.kind is AnswerKind.CHOICE and result.parsed.reading is Reading.PARSED:
         result.number = _number_in_option(item, str(result.parsed.value))
@@ -146,19 +150,19 @@ def _as_number(parsed: Parsed) -> float | None:
     return float(parsed.value) if isinstance(parsed.value, int | float) else None
 
 
-def _is_nearer_a_distractor(said: float, item: Item) -> bool:
+def _is_nearer_a_distractor(said: float, item: ScoredSample) -> bool:
     values = (_number_in_option(item, key) for key in item.sample.options)
     off = abs(said - (item.true_number or 0))
     return any(abs(said - value) < off for value in values if value is not None)
 
 
-def _number_in_option(item: Item, key: str) -> float | None:
+def _number_in_option(item: ScoredSample, key: str) -> float | None:
     """In the unit of the right option."""
     bare = _without_options(item.sample, str(item.reference.value))
     return _as_number(read_reply(Reply(item.uid, item.sample.options.get(key, "")), bare))
 
 
-def _apply_grades(item: Item, result: Result, shown: Sample) -> None:
+def _apply_grades(item: ScoredSample, result: Result, shown: Sample) -> None:
     by_reviewers = [grade for grade in map(item.grade_in, result.marks) if grade is not None]
     grades = result.grades if shown.answer == item.sample.answer else ()  # Judges saw the one that was asked.
     by_judges = [grade.correct for grade in grades if grade.correct is not None]

@@ -47,7 +47,7 @@ class ToolFault:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ScoredSample:
     """A sample with the answer that replies are scored against."""
 
     number: int
@@ -113,7 +113,7 @@ class Result:
             return False
         return True if self.status is ReplyStatus.RIGHT else None
 
-    def boxes(self, item: Item) -> list[Drawn]:
+    def boxes(self, item: ScoredSample) -> list[Drawn]:
         """Those that a reader drew, on any image, or else those that were read from the reply."""
         drawn = self.reply.details.get("drawn") if self.reply else None
         return list(drawn or ((item.box_image, box) for box in self.parsed.boxes))
@@ -146,7 +146,7 @@ def relative_error(said: float, true: float) -> float:
     return round(abs(said - true) / abs(true), 12)  # So that 1.1 is within 10% of 1.
 
 
-def is_close(said: float, item: Item) -> bool:
+def is_close(said: float, item: ScoredSample) -> bool:
     """A count must be exact."""
     if item.true_number is None:
         return False

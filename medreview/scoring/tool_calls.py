@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from medreview.evidence.ct.names import SIDES, target_of
-from medreview.scoring.results import Fault, Item, ReplyStatus, Result, ToolFault, is_close
+from medreview.scoring.results import Fault, ReplyStatus, Result, ScoredSample, ToolFault, is_close
 
 _ORGANS = ("liver", "spleen", "pancreas", "kidney", "colon", "lung")
 _TARGETS = ("target", "organ")
@@ -39,7 +39,7 @@ class _Call(NamedTuple):
 
 
 def tool_faults(
-    item: Item, result: Result, trajectory: Sequence[dict[str, Any]]
+    item: ScoredSample, result: Result, trajectory: Sequence[dict[str, Any]]
 ) -> tuple[ToolFault, ...] | None:
     reference = _reference_calls(item)
     if not reference:
@@ -77,7 +77,7 @@ def tool_faults(
     return tuple(faults)
 
 
-def _may_concern(call: _Call, item: Item) -> bool:
+def _may_concern(call: _Call, item: ScoredSample) -> bool:
     """Where the reference names only tools, only the sample's organ and lesion tell a wrong target."""
     organs = [target_of(name) for name in (item.sample.anatomy or "").split(",")]
     targets = [
@@ -92,7 +92,7 @@ def _may_concern(call: _Call, item: Item) -> bool:
     )
 
 
-def _ignored(item: Item, calls: list[_Call], is_complete: bool) -> Iterator[ToolFault]:
+def _ignored(item: ScoredSample, calls: list[_Call], is_complete: bool) -> Iterator[ToolFault]:
     for call in calls:
         measured = _NUMBER.findall(str(call.result)[:2000]) if call.tool == "measure" else []
         if any(is_close(float(number), item) for number in measured):
@@ -106,7 +106,7 @@ def _ignored(item: Item, calls: list[_Call], is_complete: bool) -> Iterator[Tool
         )
 
 
-def _reference_calls(item: Item) -> list[_Call]:
+def _reference_calls(item: ScoredSample) -> list[_Call]:
     tools = [step.tool for step in item.sample.trace if step.tool and step.tool.get("name")]
     if tools:
         return [_Call(str(tool["name"]), _as_fields(tool.get("arguments"))) for tool in tools]

@@ -6,7 +6,7 @@ from math import log
 
 from medreview.viewing import layouts
 from medreview.viewing.arrangement import PaneSpec
-from medreview.viewing.layouts import CaseKind, Layout, Placement, Rect, Shapes
+from medreview.viewing.layouts import CaseKind, Layout, PaneRects, Rect, Shapes
 from medreview.viewing.panes import Viewing
 
 _MANY_FROM = 5
@@ -52,7 +52,7 @@ def hang(viewing: Viewing, layout: Layout, width: int, height: int, bar_width: i
     if not panes:
         return Hanging()
 
-    def placed(layout: Layout) -> tuple[list[PaneSpec], list[PaneSpec], Placement]:
+    def placed(layout: Layout) -> tuple[list[PaneSpec], list[PaneSpec], PaneRects]:
         large = _large(viewing, groups, layout.large)
         small = [pane for pane in panes if pane not in large and layout.shows_rest]
         lines_up = large == panes and 1 < len(groups) < len(panes)

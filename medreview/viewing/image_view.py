@@ -17,7 +17,7 @@ from medreview.imaging.windowing import Window
 from medreview.viewing import sight
 from medreview.viewing.first_view import opening_window, structures_asked_about
 from medreview.viewing.image_cache import ImageRequest, LoadedImage
-from medreview.viewing.sight import Evidence
+from medreview.viewing.sight import Landmark
 
 _FEW_STRUCTURES = 5
 _OLD_COLOUR = 0xFFFFFF
@@ -56,7 +56,7 @@ class ImageView:
     # The question's.
     asked: set[str] = field(default_factory=set)  # The structures that it names.
     forward: set[str] = field(default_factory=set)  # Those that it is most about. The others recede.
-    evidence: list[Evidence] = field(default_factory=list)  # Its boxes here, or else those structures.
+    evidence: list[Landmark] = field(default_factory=list)  # Its boxes here, or else those structures.
     first_window: Window = field(default_factory=lambda: Window(1, 0))
     _has_stray_box: bool = False
 
@@ -249,7 +249,7 @@ class ImageView:
         if self.forward:
             self.forward = self.forward | names
 
-    def fit(self, plane_name: PlaneName, evidence: Evidence | None = None) -> None:
+    def fit(self, plane_name: PlaneName, evidence: Landmark | None = None) -> None:
         """The zoom and pan at which a case opens. A picture shows whole."""
         self.viewports = {}
         image = self.image
@@ -296,9 +296,9 @@ class ImageView:
             x, y = viewport.pan + sight.offset_of(own, own_point) - sight.offset_of(its, its_point)
             self.viewports[name] = Viewport(viewport.zoom * wider, (float(x), float(y)))
 
-    def box_evidence(self, span: tuple[Array, Array]) -> Evidence:
+    def box_evidence(self, span: tuple[Array, Array]) -> Landmark:
         assert self.image is not None
-        return Evidence(*span, self.image.grid.nearest_index((span[0] + span[1]) / 2) + 0.5)
+        return Landmark(*span, self.image.grid.nearest_index((span[0] + span[1]) / 2) + 0.5)
 
     @property
     def _has_many_masks(self) -> bool:
@@ -345,5 +345,5 @@ class ImageView:
         return self.image.grid.to_lps(self.box_evidence(span).anchor)
 
 
-def _mask_evidence(structure: Structure) -> Evidence:
-    return Evidence(structure.low, structure.high, structure.anchor, structure.voxels)
+def _mask_evidence(structure: Structure) -> Landmark:
+    return Landmark(structure.low, structure.high, structure.anchor, structure.voxels)

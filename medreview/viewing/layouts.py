@@ -71,7 +71,7 @@ class Shapes:
 
 
 @dataclass(frozen=True)
-class Placement:
+class PaneRects:
     large: Sequence[Rect]
     small: Sequence[Rect]
     bar: Rect
@@ -79,12 +79,12 @@ class Placement:
 
 
 @lru_cache(maxsize=256)
-def place(shapes: Shapes, width: int, height: int) -> Placement:
+def place(shapes: Shapes, width: int, height: int) -> PaneRects:
     whole = Rect(0, 0, width, height)
     if not shapes.small:
         return _placed(shapes, whole, whole)
 
-    def merit(placement: Placement) -> float:
+    def merit(placement: PaneRects) -> float:
         large, small = _sides(shapes.large, placement.large), _sides(shapes.small, placement.small)
         is_clearly_larger = min(large) > max(small) + log(1.2)
         return shapes.large_weight * _mean(large) + _mean(small) + is_clearly_larger
@@ -106,7 +106,7 @@ def _splits(whole: Rect, small_first: bool) -> Iterator[tuple[Rect, Rect]]:
             yield Rect(0, 0, width, high), Rect(0, high + GAP, width, low)
 
 
-def _placed(shapes: Shapes, for_large: Rect, for_small: Rect) -> Placement:
+def _placed(shapes: Shapes, for_large: Rect, for_small: Rect) -> PaneRects:
     area = for_large._replace(width=for_large.width - shapes.bar)
     if shapes.in_one_row:
         large = _in_rows(area, [len(shapes.large)])
@@ -117,7 +117,7 @@ def _placed(shapes: Shapes, for_large: Rect, for_small: Rect) -> Placement:
         large = _best_grid(shapes.large, area)
     small = _best_grid(shapes.small, for_small) if shapes.small else []
     bar = Rect(area.x + area.width, area.y, shapes.bar, area.height)
-    return Placement(large, small, bar, _mean(_sides((*shapes.large, *shapes.small), [*large, *small])))
+    return PaneRects(large, small, bar, _mean(_sides((*shapes.large, *shapes.small), [*large, *small])))
 
 
 def _best_grid(aspects: Sequence[float], area: Rect) -> list[Rect]:

@@ -13,7 +13,7 @@ from medreview.viewing.arrangement import Arrangement, PaneSpec
 from medreview.viewing.case_view import CaseView, Link
 from medreview.viewing.comparison import Comparison
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.sight import Evidence
+from medreview.viewing.sight import Landmark
 
 
 class Navigation(Arrangement):
@@ -97,7 +97,7 @@ class Navigation(Arrangement):
         for other in self._linked(active, Link.ZOOM):
             other.look_like(active)
 
-    def _is_in_sight(self, view: ImageView, evidence: Evidence) -> bool:
+    def _is_in_sight(self, view: ImageView, evidence: Landmark) -> bool:
         """In the main plane: a glimpse in a small one is not enough to judge by."""
         name = self.plane
         if self.enlarged and self.enlarged.plane:
@@ -107,7 +107,7 @@ class Navigation(Arrangement):
         if frame is not view:  # It is shown aligned, on the later exam's grid.
             corners = view.image.grid.to_lps(box_corners(evidence.low, evidence.high))
             moved = frame.image.grid.to_voxel(self.comparison.carried(view.index, frame.index, corners))
-            evidence = Evidence(moved.min(axis=0), moved.max(axis=0), moved.mean(axis=0))
+            evidence = Landmark(moved.min(axis=0), moved.max(axis=0), moved.mean(axis=0))
         screen = self._screen(frame, name)
         return evidence.is_in_sight(screen, screen.plane.slice_at(frame.cursor))
 

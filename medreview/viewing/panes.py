@@ -128,7 +128,7 @@ class Viewing(Navigation):
         lesions = [lesion for each in structures for lesion in each.lesions if not lesion.is_subregion]
         view.chosen_lesion = lesions[0] if lesions else None
         whole = sight.together(
-            [sight.Evidence(one.low, one.high, one.anchor) for one in lesions[:1] or structures]
+            [sight.Landmark(one.low, one.high, one.anchor) for one in lesions[:1] or structures]
         )
         if whole:
             self.show_point(index, view.image.grid.to_lps(whole.anchor))

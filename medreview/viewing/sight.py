@@ -17,7 +17,7 @@ _AIR_HU = -500
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Landmark:
     """A box or a mask, in voxel coordinates."""
 
     low: Array
@@ -38,11 +38,11 @@ class Evidence:
         return bool(self.voxels[k0:k1, j0:j1, i0:i1].any())
 
 
-def together(evidence: Sequence[Evidence]) -> Evidence | None:
+def together(evidence: Sequence[Landmark]) -> Landmark | None:
     if not evidence:
         return None
     low = np.min([each.low for each in evidence], axis=0)
-    return Evidence(low, np.max([each.high for each in evidence], axis=0), evidence[0].anchor)
+    return Landmark(low, np.max([each.high for each in evidence], axis=0), evidence[0].anchor)
 
 
 def shows(screen: ScreenMap, voxel: Array) -> bool:

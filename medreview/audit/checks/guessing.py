@@ -12,7 +12,7 @@ from medreview.evidence.rules import Rules
 from medreview.evidence.synonyms import canonical
 
 
-class _Task:
+class _TaskTally:
     def __init__(self) -> None:
         self.answers: Counter[str] = Counter()
         self.spellings: dict[str, str] = {}  # Of the answers that come more than once.
@@ -22,7 +22,7 @@ class _Task:
 class Guesser:
     def __init__(self, rules: Rules) -> None:
         self._margin = rules["guessing"]["margin"]
-        self._tasks: dict[str, _Task] = defaultdict(_Task)
+        self._tasks: dict[str, _TaskTally] = defaultdict(_TaskTally)
         self._keys: Counter[str] = Counter()
         self._longest = self._chance = 0.0
 

@@ -11,10 +11,10 @@ from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.asked import PLAIN, Asked
 from medreview.evidence.ct.claims import agrees, worded_like
 from medreview.evidence.ct.names import PARENCHYMA, target_of
-from medreview.evidence.ct.scan import Convention, Cut, Empty, NoEvidence, NotCt, Scan
+from medreview.evidence.ct.scan import Convention, CutByScanEdge, Empty, NoEvidence, NotCt, Scan
 from medreview.evidence.ct.subjects import stem_of
 from medreview.evidence.ct.working import Working
-from medreview.evidence.judgement import Judgement
+from medreview.evidence.judgement import Assessment
 from medreview.evidence.mending import fitting_answer
 from medreview.evidence.none_of_the_above import rejects_the_others
 
@@ -54,7 +54,7 @@ class Judged:
     work: Working
     convention: Convention  # The one that it was worked out by.
     answer: Answer | None = None
-    judgement: Judgement | None = None  # None where the masks say nothing of it.
+    judgement: Assessment | None = None  # None where the masks say nothing of it.
     silence: str = ""  # Why they say nothing.
     fits_by: Convention | None = None  # Another convention, where only that makes the answer right.
 
@@ -66,20 +66,20 @@ def judge(sample: Sample, asked: Asked, scan: Scan, only: Convention | None = No
     try:
         judged.answer = _worked(asked, judged.work)
         judged.judgement = _compared(sample, asked, judged, judged.answer, tries_others=only is None)
-    except Cut as cut:
+    except CutByScanEdge as cut:
         message = f"{cut} ({cut.imaged} is imaged)" if cut.imaged else str(cut)
         severity = Severity.ERROR if asked.name in _SIZES else Severity.WARNING
-        judged.judgement = Judgement(severity, Verdict.UNCERTAIN, message)
+        judged.judgement = Assessment(severity, Verdict.UNCERTAIN, message)
     except Empty as why:
         message = f"the question cannot be checked, because {why}"
-        judged.judgement = Judgement(Severity.WARNING, Verdict.UNCERTAIN, message)
+        judged.judgement = Assessment(Severity.WARNING, Verdict.UNCERTAIN, message)
     except MedReviewError as error:
         why_not = str(error).rstrip(".")
         if isinstance(error, NoEvidence) or (isinstance(error, NotCt) and asked.name == PLAIN):
             judged.silence = why_not
         else:
             message = f"nothing could be measured: {why_not}"
-            judged.judgement = Judgement(Severity.WARNING, Verdict.UNCERTAIN, message)
+            judged.judgement = Assessment(Severity.WARNING, Verdict.UNCERTAIN, message)
     return judged
 
 
@@ -95,26 +95,26 @@ def _worked(asked: Asked, work: Working) -> Answer:
     return asked.answer(work, *subject)
 
 
-def _compared(sample: Sample, asked: Asked, judged: Judged, answer: Answer, tries_others: bool) -> Judgement:
+def _compared(sample: Sample, asked: Asked, judged: Judged, answer: Answer, tries_others: bool) -> Assessment:
     work = judged.work
     is_stated = bool(answer.convention) and answer.convention in sample.question
     claim, is_right = claim_of(sample, answer, work.scan, is_stated)
     finding, whose = answer.finding, f" by {work.convention_of}" if work.convention_of else ""
     if is_right is None:
-        return Judgement(
+        return Assessment(
             Severity.NOTE, Verdict.UNCERTAIN, f"{finding}; the answer's wording could not be compared"
         )
     if is_right and work.doubts:
-        return Judgement(
+        return Assessment(
             Severity.NOTE, Verdict.UNCERTAIN, f"{finding}, which fits the answer, but {work.doubts[0]}"
         )
     if is_right:
-        return Judgement(Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}")
+        return Assessment(Severity.NOTE, Verdict.CONSISTENT, f"{finding}, which fits the answer{whose}")
     if tries_others and not is_stated:
         judged.fits_by = _fitting_convention(sample, asked, work)
     if judged.fits_by:
         message = f"{finding}; the answer fits if {judged.fits_by.told}"
-        return Judgement(Severity.NOTE, Verdict.CONSISTENT, message)
+        return Assessment(Severity.NOTE, Verdict.CONSISTENT, message)
     if not is_stated and asked.name in _UNPUBLISHED:
         work.cautions.append("the benchmark may decide this in another way")
     message = f"the answer is “{claim[:80]}”, but {finding}"
@@ -122,8 +122,8 @@ def _compared(sample: Sample, asked: Asked, judged: Judged, answer: Answer, trie
         message += f": “{answer.value}”{whose}"
     mend = _mend(sample, answer, work.scan, is_stated)
     if reasons := work.doubts + work.cautions:
-        return Judgement(Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}", mend)
-    return Judgement(Severity.ERROR, Verdict.CONTRADICTORY, message, mend)
+        return Assessment(Severity.WARNING, Verdict.UNCERTAIN, f"{message}; however, {reasons[0]}", mend)
+    return Assessment(Severity.ERROR, Verdict.CONTRADICTORY, message, mend)
 
 
 def _mend(sample: Sample, answer: Answer, scan: Scan, exactly: bool) -> Mend | None:

@@ -35,7 +35,7 @@ class Empty(NoEvidence):
     """The mask is there, and holds nothing."""
 
 
-class Cut(NoEvidence):
+class CutByScanEdge(NoEvidence):
     """The scan's edge cuts a structure whose size is wanted."""
 
     def __init__(self, what: object, size: str = "volume", imaged: str = "") -> None:

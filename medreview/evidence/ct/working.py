@@ -10,7 +10,7 @@ from medreview.evidence.ct import tools
 from medreview.evidence.ct.answer import Answer, shown
 from medreview.evidence.ct.names import PARENCHYMA, SIDES, UNENHANCED, Target, phase_of, target_of
 from medreview.evidence.ct.part import Part
-from medreview.evidence.ct.scan import Cut, Empty, Scan
+from medreview.evidence.ct.scan import CutByScanEdge, Empty, Scan
 from medreview.evidence.ct.tools import look_up, rule_text
 from medreview.evidence.rules import Rules
 
@@ -57,7 +57,7 @@ class Working:
         is_cut = part is not None and part.is_cut
         value = self._measure(target, "volume_cm3", "volume at least" if is_cut else "volume")
         if is_cut and not at_least:
-            raise Cut(target, imaged=shown(value, "cm³"))
+            raise CutByScanEdge(target, imaged=shown(value, "cm³"))
         return value
 
     def hu(self, target: Target) -> float:
@@ -66,7 +66,7 @@ class Working:
 
     def diameter_mm(self, target: Target) -> float:
         if self.present(target).is_cut:
-            raise Cut(target, "diameter")
+            raise CutByScanEdge(target, "diameter")
         return self._measure(target, "max_diameter_mm", "greatest diameter in any direction")
 
     def lesions(self, target: Target) -> list[Part]:

@@ -10,7 +10,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.followed import Followed
 from medreview.domain.sample import ImageRef, Sample
 from medreview.evidence.following.results import beyond_masks, needs_a_read, settled, with_working
-from medreview.evidence.judgement import Judgement
+from medreview.evidence.judgement import Assessment
 from medreview.evidence.mri.judging import attributes_asked, is_short, judge, lesion_masks, names_its_slice
 from medreview.evidence.mri.wording import BrainLesion, brain_lesion, options_on
 from medreview.evidence.none_of_the_above import rejects_the_others
@@ -87,7 +87,7 @@ def _has_our_trace(sample: Sample, lesion: BrainLesion | None) -> bool:
 
 
 def _doubt(
-    sample: Sample, before: BrainLesion | None, after: BrainLesion, judgement: Judgement | None, rules: Rules
+    sample: Sample, before: BrainLesion | None, after: BrainLesion, judgement: Assessment | None, rules: Rules
 ) -> str:
     attributes = attributes_asked(sample)
     if not attributes:
@@ -107,7 +107,7 @@ def _doubt(
 
 
 def _with_answer(
-    sample: Sample, before: BrainLesion | None, after: BrainLesion, judgement: Judgement
+    sample: Sample, before: BrainLesion | None, after: BrainLesion, judgement: Assessment
 ) -> Sample | None:
     if judgement.is_right:
         return sample

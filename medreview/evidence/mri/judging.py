@@ -8,7 +8,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import in_style_of
 from medreview.evidence import negations
-from medreview.evidence.judgement import Judgement
+from medreview.evidence.judgement import Assessment
 from medreview.evidence.mending import fitting_answer
 from medreview.evidence.mri.attributes import LesionMeasures, attributes_of, grounds_for
 from medreview.evidence.mri.names import is_lesion, words_of
@@ -54,7 +54,7 @@ def is_short(answer: str) -> bool:
     return len(words_of(answer)) <= _SHORT_ANSWER
 
 
-def judge(sample: Sample, measures: LesionMeasures, rules: Rules) -> Judgement | None:
+def judge(sample: Sample, measures: LesionMeasures, rules: Rules) -> Assessment | None:
     """None where the answer names no class."""
     judgement = _compared(sample, measures, rules)
     if judgement is None or judgement.is_right:
@@ -79,7 +79,7 @@ def _own_wordings(sample: Sample, measures: LesionMeasures, rules: Rules) -> lis
     return [in_style_of(given, _SAID.get(measured, measured))] if is_short(given) else []
 
 
-def _compared(sample: Sample, measures: LesionMeasures, rules: Rules) -> Judgement | None:
+def _compared(sample: Sample, measures: LesionMeasures, rules: Rules) -> Assessment | None:
     answer, classes = sample.given_answer, attributes_of(measures, rules)
     rejects = words_of(answer) == ["none", "of", "the", "above"]
     agreed = []
@@ -102,15 +102,15 @@ def _compared(sample: Sample, measures: LesionMeasures, rules: Rules) -> Judgeme
         if not is_right:
             message = f"{claim}: {found}" if rejects else f"{claim}, but {found}"
             if is_close:
-                return Judgement(Severity.WARNING, Verdict.UNCERTAIN, f"{message}, close to the threshold")
-            return Judgement(Severity.ERROR, Verdict.CONTRADICTORY, message)
+                return Assessment(Severity.WARNING, Verdict.UNCERTAIN, f"{message}, close to the threshold")
+            return Assessment(Severity.ERROR, Verdict.CONTRADICTORY, message)
         agreed.append(found)
     if not agreed:
         return None
     message = (
         f"the answer agrees: {agreed[0]}" if len(agreed) == 1 else "the description agrees with the mask"
     )
-    return Judgement(Severity.NOTE, Verdict.CONSISTENT, message)
+    return Assessment(Severity.NOTE, Verdict.CONSISTENT, message)
 
 
 def _nearly(measures: LesionMeasures, rules: Rules) -> list[LesionMeasures]:

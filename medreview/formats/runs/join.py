@@ -29,7 +29,7 @@ class JoinError(MedReviewError):
 
 
 @dataclass
-class Join:
+class RowMatches:
     by: str
     matched: list[tuple[Row, Question]] = field(default_factory=list)
     extra: list[Row] = field(default_factory=list)  # No sample is theirs.
@@ -47,10 +47,10 @@ class Join:
         return 1 - len(self.differing) / max(1, len(self.claimed))
 
 
-def join(rows: Sequence[Row], questions: Questions, by: str | None = None) -> Join:
+def join(rows: Sequence[Row], questions: Questions, by: str | None = None) -> RowMatches:
     """A way that the user names is spared our doubts, but a row that contradicts its sample never joins."""
     joiner = _Joiner(rows, questions, is_forced=by is not None)
-    ways: dict[str, Callable[[], Join]] = {
+    ways: dict[str, Callable[[], RowMatches]] = {
         "id": joiner.by_id,
         "position": joiner.by_position,
         "text": joiner.by_text,
@@ -77,7 +77,7 @@ class _Joiner:
         self._rows, self._questions, self._is_forced = rows, questions, is_forced
         self.row_numbers = _row_numbers([row.id for row in rows])
 
-    def by_id(self) -> Join:
+    def by_id(self) -> RowMatches:
         rows, everything = self._rows, self._questions.all
         candidates = [self._questions.with_id(row.id) for row in rows]
         if not any(row.id for row in rows):
@@ -101,7 +101,7 @@ class _Joiner:
             raise JoinError(f"only {known} of its {len(rows)} ids are those of samples", known)
         return found
 
-    def by_position(self) -> Join:
+    def by_position(self) -> RowMatches:
         stated = [row.row.removesuffix(".0") for row in self._rows]
         is_stated = all(map(_is_count, stated))
         numbers = list(map(int, stated)) if is_stated else self.row_numbers or range(len(self._rows))
@@ -127,7 +127,7 @@ class _Joiner:
             )
         raise refusal
 
-    def by_text(self) -> Join:
+    def by_text(self) -> RowMatches:
         if not any(row.question for row in self._rows):
             raise JoinError("it has no questions to join on", -2)
         candidates, part = self._by_question, self._covered_part
@@ -185,7 +185,7 @@ class _Joiner:
         pairs = zip(self.row_numbers or (), candidates, strict=True)
         return any(found != everything[number : number + 1] for number, found in pairs)
 
-    def _tried(self, by: str, candidates: Candidates) -> tuple[Join, float]:
+    def _tried(self, by: str, candidates: Candidates) -> tuple[RowMatches, float]:
         """Also the share that agree with their neighbours' samples. If most do, nothing was checked."""
         found = self._settled(by, candidates)
         pairs = [(row, each[0]) for row, each in zip(self._rows, candidates, strict=True) if each][:500]
@@ -194,8 +194,8 @@ class _Joiner:
         found.is_checked = chance < NEARLY_ALL
         return found, chance
 
-    def _settled(self, by: str, candidates: Candidates) -> Join:
-        found, claims = Join(by, counts_rows=self.row_numbers is not None), defaultdict(list)
+    def _settled(self, by: str, candidates: Candidates) -> RowMatches:
+        found, claims = RowMatches(by, counts_rows=self.row_numbers is not None), defaultdict(list)
         for row, named in zip(self._rows, candidates, strict=True):
             if by == "text" and len(named) > 1:
                 found.ambiguous.append(row)
@@ -226,7 +226,7 @@ def _the_one_reply(rivals: list[tuple[Row, Question]]) -> tuple[Row, Question] |
     return replies[0] if len({row.text for row, _ in replies}) == 1 else None
 
 
-def _contradiction(found: Join, by: str) -> JoinError:
+def _contradiction(found: RowMatches, by: str) -> JoinError:
     row, how = found.differing[0]
     named = len(found.claimed)
     return JoinError(

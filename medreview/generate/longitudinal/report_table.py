@@ -39,7 +39,7 @@ _REQUIRED = ("patient", "day", "image")
 
 
 @dataclass(frozen=True)
-class _Row:
+class _ReportRow:
     number: int
     cells: dict[str, str]
     boxes: list[Fields]
@@ -62,7 +62,7 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
     return found
 
 
-def _row(table: SourceFile, number: int, record: Fields, needed: tuple[str, ...]) -> _Row:
+def _row(table: SourceFile, number: int, record: Fields, needed: tuple[str, ...]) -> _ReportRow:
     given = {plain_name(name): value for name, value in record.items()}
     columns = {key: next((name for name in names if name in given), "") for key, names in COLUMNS.items()}
     cells = {key: _text(given.get(name)) for key, name in columns.items()}
@@ -77,7 +77,7 @@ def _row(table: SourceFile, number: int, record: Fields, needed: tuple[str, ...]
     if cells["impression"]:
         cells["report"] = f"{cells['report']}\n\nIMPRESSION: {cells['impression']}".strip()
     try:
-        return _Row(number, cells, _boxes(given[columns["boxes"]]) if cells["boxes"] else [])
+        return _ReportRow(number, cells, _boxes(given[columns["boxes"]]) if cells["boxes"] else [])
     except ValueError as error:
         raise table.fault(number, f"the boxes cannot be read: {plain_problem(error)}") from error
 
@@ -101,10 +101,14 @@ def _boxes(cell: Any) -> list[Fields]:
 
 
 def _unit(
-    patient: str, rows: list[_Row], times: dict[int, float | datetime], folder: Path, graph: RadGraph | None
+    patient: str,
+    rows: list[_ReportRow],
+    times: dict[int, float | datetime],
+    folder: Path,
+    graph: RadGraph | None,
 ) -> Unit:
     """Rows with one exam id are one exam. Without ids, so are those with one time and one report."""
-    groups: dict[object, list[_Row]] = defaultdict(list)
+    groups: dict[object, list[_ReportRow]] = defaultdict(list)
     reports = {times[row.number]: row.cells["report"] for row in rows if row.cells["report"]}
     for row in rows:
         time = times[row.number]

@@ -47,7 +47,7 @@ class Stack:
 
 
 @dataclass
-class Arrangement:
+class SortedFrames:
     volumes: list[list[Frame]]  # [time][k]
     grid: Grid | None  # None where the frames have no place in the patient.
     warnings: list[str] = field(default_factory=list)
@@ -70,12 +70,12 @@ def stacks_of(datasets: list[pydicom.Dataset]) -> list[Stack]:
     return [stack for stacks in by_series.values() for stack in stacks]
 
 
-def arrange(stack: Stack) -> Arrangement:
+def arrange(stack: Stack) -> SortedFrames:
     frames, warnings = _without_copies(stack.frames)
     frames.sort(key=lambda frame: (int(frame.tag("InstanceNumber") or 0), frame.index))
     first = frames[0]
     if first.orientation is None or any(frame.position is None for frame in frames):
-        return Arrangement([[frame] for frame in frames], None, warnings)
+        return SortedFrames([[frame] for frame in frames], None, warnings)
     normal = np.cross(*first.orientation)
     normal /= np.linalg.norm(normal)
     places = _by_position(frames, normal)
@@ -92,7 +92,7 @@ def arrange(stack: Stack) -> Arrangement:
     astray = np.linalg.norm(grid.to_lps(centres) - positions, axis=1).max()
     if astray > grid.spacing[:2].min() / 2:
         warnings.append(f"The slices do not lie in a straight row. Some are shown up to {astray:.1f} mm off.")
-    return Arrangement(volumes, grid, warnings)
+    return SortedFrames(volumes, grid, warnings)
 
 
 def choose(stacks: list[Stack], name: str | None) -> Stack:

@@ -9,7 +9,7 @@ import numpy as np
 from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.figures.comparison import lead
-from medreview.scoring.results import Item
+from medreview.scoring.results import ScoredSample
 
 _HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "severity grading"}
 _UNPAIRED = {"report generation", "view identification", ""}
@@ -108,5 +108,5 @@ def _gaps(board: Board) -> list[CellGrid]:
     return [CellGrid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
 
 
-def _task(item: Item) -> str:
+def _task(item: ScoredSample) -> str:
     return (item.sample.task or "").replace("_", " ").lower()

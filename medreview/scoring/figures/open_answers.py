@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import Board, Places, Sheet, task_of
 from medreview.scoring.figure import Cell, CellGrid, Figure
-from medreview.scoring.results import Item, ReplyStatus, Result
+from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.bleu import BLEU
@@ -129,6 +129,6 @@ def _keywords(board: Board, sheet: Sheet, places: Places) -> dict[str, Cell]:
     return {"Keyword recall": board.mean(sheet, np.array(list(recall), np.intp), list(recall.values()))}
 
 
-def _keywords_of(item: Item) -> list[str]:
+def _keywords_of(item: ScoredSample) -> list[str]:
     keywords = item.extra("eval_keywords")
     return list(map(str, keywords)) if isinstance(keywords, list) else []

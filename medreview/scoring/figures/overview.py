@@ -8,7 +8,7 @@ import numpy as np
 from medreview.domain.run import AnswerKind
 from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
-from medreview.scoring.results import Item, ReplyStatus
+from medreview.scoring.results import ReplyStatus, ScoredSample
 from medreview.stats.intervals import mean_by_patient
 
 _ALWAYS_SHOWN = (ReplyStatus.RIGHT, ReplyStatus.WRONG, ReplyStatus.UNPARSED, ReplyStatus.MISSING)
@@ -83,7 +83,7 @@ def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
 
 
 def _yes_or_no(board: Board) -> list[CellGrid]:
-    def truth(item: Item) -> str | None:
+    def truth(item: ScoredSample) -> str | None:
         word = item.word_for(item.reference.value)
         return word if word in ("yes", "no") else None
 

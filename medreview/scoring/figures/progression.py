@@ -8,7 +8,7 @@ from medreview.domain.run import AnswerKind
 from medreview.scoring.board import RESAMPLED, Board, Places, Sheet, as_counts
 from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.marking import LEAST_IOU
-from medreview.scoring.results import Item
+from medreview.scoring.results import ScoredSample
 
 _CHANGES = ("improved", "stable", "worsened")
 _NO_ANSWER = "no answer"
@@ -55,12 +55,12 @@ def box_figures(board: Board) -> list[Figure]:
     ]
 
 
-def _asks_for_change(item: Item) -> bool:
+def _asks_for_change(item: ScoredSample) -> bool:
     options = item.sample.options
     return item.kind is AnswerKind.CHANGE or (bool(options) and all(_change(item, key) for key in options))
 
 
-def _change(item: Item, value: object) -> str | None:
+def _change(item: ScoredSample, value: object) -> str | None:
     word = item.word_for(value)
     word = {"improving": "improved", "worsening": "worsened", "unchanged": "stable"}.get(word, word)
     return word if word in _CHANGES else None

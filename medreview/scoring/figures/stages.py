@@ -4,7 +4,7 @@ import numpy as np
 
 from medreview.scoring.board import WILSON, Board, Places, Sheet, as_counts, transposed
 from medreview.scoring.figure import Cell, Figure
-from medreview.scoring.results import Fault, Item
+from medreview.scoring.results import Fault, ScoredSample
 
 STAGES = ("recognition", "measurement", "visual reasoning", "medical reasoning")
 
@@ -52,7 +52,7 @@ def tool_figures(board: Board) -> list[Figure]:
     return [transposed(table, "") for table in board.table("Tool calls against the reference", faults, note)]
 
 
-def _stage(item: Item) -> str:
+def _stage(item: ScoredSample) -> str:
     return (item.sample.stage or "").replace("_", " ").lower()
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from medreview.scoring.board import WILSON, Board, Sheet
 from medreview.scoring.figure import Cell, Figure
 from medreview.scoring.figures.comparison import gain
-from medreview.scoring.results import Item
+from medreview.scoring.results import ScoredSample
 
 _REJECTIONS = {"none of the above", "none of these"}
 
 
-def rejection_key(item: Item) -> str | None:
+def rejection_key(item: ScoredSample) -> str | None:
     options = item.sample.options.items()
     return next((key for key, text in options if text.strip(" .").lower() in _REJECTIONS), None)
 
@@ -90,11 +90,11 @@ def paired_figures(board: Board, others: Sequence[Board]) -> list[Figure]:
     return [*board.table("Paired runs", drop, note)]
 
 
-def _question(item: Item) -> Hashable:
+def _question(item: ScoredSample) -> Hashable:
     return item.sample.question, *(PurePosixPath(image.path).name for image in item.sample.images)
 
 
-def _twin(item: Item, candidates: list[tuple[Board, int]]) -> tuple[Board, int] | None:
+def _twin(item: ScoredSample, candidates: list[tuple[Board, int]]) -> tuple[Board, int] | None:
     """The one with its id, or else the only one on the very same images."""
     same_images = []
     for board, place in candidates:

@@ -21,7 +21,7 @@ from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.readers import read_image
 from medreview.rounds.ledger import Ledger
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.results import Item, ReplyStatus, Result
+from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 from medreview.viewing.first_view import opening_window
 
 DEFAULT_CASES = 12
@@ -47,7 +47,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class PicturedCase:
-    item: Item
+    item: ScoredSample
     results: dict[str, Result]
     pictures: list[Picture]
 
@@ -93,7 +93,11 @@ def _most_informative(analysis: Analysis) -> list[int]:
 
 
 def _picture(
-    item: Item, index: int, path: Path, results: dict[str, Result], read: Callable[[Path, str | None], Image]
+    item: ScoredSample,
+    index: int,
+    path: Path,
+    results: dict[str, Result],
+    read: Callable[[Path, str | None], Image],
 ) -> Picture:
     from medreview.imaging.rendering import Look, PaneRenderer, as_rgb
 

@@ -16,7 +16,7 @@ from medreview.scoring.analysis import Analysis
 from medreview.scoring.figure import CellGrid, Figure
 from medreview.scoring.report.cases import cases_of
 from medreview.scoring.report.plots import plot_of
-from medreview.scoring.results import Item, ReplyStatus, Result
+from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 
 _GRID_COLUMNS = ("row", "column", "value", "low", "high", "text", "samples")
 _POINT_COLUMNS = ("run", "id", "true", "predicted")
@@ -26,7 +26,7 @@ _SAMPLE_COLUMNS = (
 )
 
 
-def sample_record(item: Item, result: Result) -> dict[str, Any]:
+def sample_record(item: ScoredSample, result: Result) -> dict[str, Any]:
     """What `score --json` says of one sample."""
     return {
         "id": item.sample.id,

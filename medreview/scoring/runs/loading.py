@@ -11,7 +11,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Reply, Run
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.evidence.replies.wording import is_failure
-from medreview.formats.runs.join import Join, JoinError, join
+from medreview.formats.runs.join import JoinError, RowMatches, join
 from medreview.formats.runs.questions import Question, Questions
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
@@ -64,7 +64,7 @@ class JoinedFile:
     """A file's rows beside their samples. Nothing is stored yet."""
 
     file: RunFile
-    joins: list[tuple[Questions, Join]]
+    joins: list[tuple[Questions, RowMatches]]
 
     @cached_property
     def with_boxes(self) -> list[tuple[Row, Question]]:
@@ -153,7 +153,7 @@ class RunLoader:
 
     def _fits(
         self, file: RunFile, rows: Sequence[Row], datasets: list[Dataset], by: str | None, progress: Progress
-    ) -> list[tuple[Questions, Join]]:
+    ) -> list[tuple[Questions, RowMatches]]:
         """Several, only if no row could belong to two."""
         fits, refusals = [], {}
         for dataset in datasets:

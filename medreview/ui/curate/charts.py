@@ -16,7 +16,7 @@ _LEFT, _CENTRE = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChartMark:
     area: QRectF
     title: str
     samples: Sequence[int]
@@ -36,7 +36,7 @@ class Chart(QWidget):
     def __init__(self, open_samples: OpenSamples) -> None:
         super().__init__()
         self._open = open_samples
-        self.marks: list[Mark] = []
+        self.marks: list[ChartMark] = []
         self.setMouseTracking(True)
 
     @property
@@ -80,7 +80,7 @@ class Chart(QWidget):
         if mark := self._mark_at(event):
             self._open(mark.title, mark.samples)
 
-    def _mark_at(self, event: QMouseEvent) -> Mark | None:
+    def _mark_at(self, event: QMouseEvent) -> ChartMark | None:
         return next(
             (mark for mark in self.marks if mark.samples and mark.area.contains(event.position())), None
         )
@@ -109,7 +109,7 @@ class IntervalChart(Chart):
             self.text(painter, below, f"{tick:g}", theme.QUIET, _CENTRE)
         for at, row in enumerate(self.rows):
             top, middle = at * line, (at + 0.5) * line
-            self.marks.append(Mark(QRectF(0, top, width, line), row.name, row.samples))
+            self.marks.append(ChartMark(QRectF(0, top, width, line), row.name, row.samples))
             self.text(painter, QRectF(0, top, width * 0.41, line), row.name)
             colour = theme.QUIET if row.value is None else theme.TEXT
             self.text(painter, QRectF(width * 0.68, top, width * 0.32, line), row.text, colour)
@@ -141,7 +141,7 @@ class VerdictBars(Chart):
                 area = QRectF(left, top + 1, 45 + room * len(samples) / total, self.line - 2)
                 painter.fillRect(area, QColor(colour))
                 self.text(painter, area, f"{sign} {len(samples)}", theme.PANEL, _CENTRE)
-                self.marks.append(Mark(area, f"{name}: {verdict}", samples))
+                self.marks.append(ChartMark(area, f"{name}: {verdict}", samples))
                 left = area.right() + 1
 
 
@@ -168,5 +168,5 @@ class PairTable(Chart):
                 painter.fillRect(area, shade)
                 self.text(painter, area, str(len(samples)), align=_CENTRE)
                 self.marks.append(
-                    Mark(area, f"{self.readers[0]}: {first}; {self.readers[1]}: {second}", samples)
+                    ChartMark(area, f"{self.readers[0]}: {first}; {self.readers[1]}: {second}", samples)
                 )

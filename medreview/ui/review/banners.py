@@ -50,7 +50,7 @@ class Hint(_Banner):
         self._services.preferences.set("hint_seen", True)
 
 
-class Purpose(_Banner):
+class PurposeBanner(_Banner):
     def __init__(self, back: QToolButton) -> None:
         super().__init__("eye", back)
 

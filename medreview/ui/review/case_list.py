@@ -62,7 +62,7 @@ class CaseList(QTableView):
         self._open: tuple[int, CaseRow | None] | None = None
         self._flags_version: object = None
         self.setModel(self._cases)
-        self.setItemDelegate(_RowPainter(self._cases, thumbnails))
+        self.setItemDelegate(_CasePainter(self._cases, thumbnails))
         self.setAccessibleName("Cases")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -111,7 +111,7 @@ class CaseList(QTableView):
             self._thumbnails.want([Pictured.of(stored) for stored in samples])
 
 
-class _RowPainter(QStyledItemDelegate):
+class _CasePainter(QStyledItemDelegate):
     def __init__(self, cases: _Cases, thumbnails: Thumbnails) -> None:
         super().__init__(cases)
         self._cases, self._thumbnails = cases, thumbnails

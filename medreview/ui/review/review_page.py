@@ -12,7 +12,7 @@ from medreview.review.case_checker import CaseChecker
 from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
-from medreview.ui.review.banners import Hint, Purpose
+from medreview.ui.review.banners import Hint, PurposeBanner
 from medreview.ui.review.evidence.evidence_side import EvidenceSide
 from medreview.ui.review.evidence.item_bar import DECISIONS
 from medreview.ui.review.filters import FilterChips
@@ -75,7 +75,7 @@ class ReviewPage(QWidget):
         self.follow_up_bar.step_to_edit.connect(self._edit_step)
         self.hint = Hint(services, self._is_narrow)
         self.back = tool_button("", services.actions["page.back"].trigger, role="link")
-        self._purpose = Purpose(self.back)
+        self._purpose = PurposeBanner(self.back)
         bars = (self.follow_up_bar, self.verdict_bar, self.objection_bar, self.evidence.bar)
         stack = column(self.sample_panel, *bars, spacing=0)
         stack.setStretch(0, 1)

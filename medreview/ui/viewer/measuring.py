@@ -12,7 +12,7 @@ from medreview.viewing.image_view import ImageView
 from medreview.viewing.placement import Placement, identity_of
 
 
-class _Change(NamedTuple):
+class _CaliperChange(NamedTuple):
     removed: Sequence[Caliper]
     added: Sequence[Caliper]
     made_at: object  # The review's edits and form. Ctrl+Z takes back whatever came later first.
@@ -25,8 +25,8 @@ class Measuring:
         self.last_selected: str | None = None  # It stays in use after Esc or a click elsewhere.
         self.unfinished: Caliper | None = None  # It waits for another drag or click.
         self.dragged: Caliper | None = None  # Under the mouse. It shows in place of the one with its id.
-        self._undo: list[_Change] = []
-        self._redo: list[_Change] = []
+        self._undo: list[_CaliperChange] = []
+        self._redo: list[_CaliperChange] = []
         self._readings: WeakKeyDictionary[Caliper, Measurement] = WeakKeyDictionary()
 
     def open_sample(self, review: Review | None) -> None:
@@ -59,7 +59,7 @@ class Measuring:
         return self._readings[caliper]
 
     def change(self, removed: Sequence[Caliper] = (), added: Sequence[Caliper] = ()) -> None:
-        self._undo.append(_Change(removed, added, self._moment))
+        self._undo.append(_CaliperChange(removed, added, self._moment))
         self._redo.clear()
         self._apply(removed, added)
 

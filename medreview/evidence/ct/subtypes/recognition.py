@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from medreview.evidence.ct.answer import YES_NO, Answer, counted, shown, yes_or_no
 from medreview.evidence.ct.names import Target
-from medreview.evidence.ct.scan import Cut, NoEvidence
+from medreview.evidence.ct.scan import CutByScanEdge, NoEvidence
 from medreview.evidence.ct.subjects import SPLEEN
 from medreview.evidence.ct.working import Working
 
@@ -34,7 +34,7 @@ def enlargement(work: Working, organ: Target) -> Answer:
     volume, rule = work.volume(organ, at_least=True), work.rule(name)
     is_enlarged, is_cut = work.above(volume, rule["enlarged"]), work.present(organ).is_cut
     if is_cut and not is_enlarged:
-        raise Cut(organ, imaged=shown(volume, "cm³"))
+        raise CutByScanEdge(organ, imaged=shown(volume, "cm³"))
     size = f"at least {shown(volume, 'cm³')}" if is_cut else shown(volume, "cm³")
     relation = "above" if is_enlarged else "under"
     finding = f"the {organ} measures {size}, {relation} the limit of {rule['enlarged']:g} cm³"

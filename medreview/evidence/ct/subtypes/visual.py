@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from medreview.evidence.ct.answer import Answer, counted, shown, yes_or_no
 from medreview.evidence.ct.names import ROMAN, Target
-from medreview.evidence.ct.scan import Cut
+from medreview.evidence.ct.scan import CutByScanEdge
 from medreview.evidence.ct.subjects import LEFT_KIDNEY, RIGHT_KIDNEY
 from medreview.evidence.ct.subtypes.measurement import burden_of
 from medreview.evidence.ct.working import Working
@@ -101,7 +101,7 @@ def outlier(work: Working, lesion: Target) -> Answer:
         remarks.append(too_few)
         return yes_or_no(question, False, f"the masks hold {counted(len(found), str(lesion))}")
     if any(each.is_cut for each in found):
-        raise Cut(lesion)
+        raise CutByScanEdge(lesion)
     for rank, part in zip(("largest", "second largest"), found, strict=False):
         work.observe(
             f"the {rank} measures {shown(part.volume_cm3, 'cm³')}", part, f"{rank} {lesion}", "measurement"

@@ -16,7 +16,7 @@ _LOW_VIEW = 190  # It has room only for the question and its answer, so it start
 _DRAWERS_SHARE = 0.36  # Of the window's height.
 
 
-class _Scrolling(QScrollArea):
+class _QuestionScroll(QScrollArea):
     def __init__(self, content: QWidget) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -27,7 +27,7 @@ class _Scrolling(QScrollArea):
         self._content = content
 
 
-class QuestionList(_Scrolling):
+class QuestionList(_QuestionScroll):
     def __init__(self, open_question: Callable[[int], object]) -> None:
         super().__init__(QWidget())
         self.question: QWidget | None = None  # Its place in the card.
@@ -101,7 +101,7 @@ class QuestionList(_Scrolling):
         self.verticalScrollBar().setValue(top)
 
 
-class Drawer(_Scrolling):
+class Drawer(_QuestionScroll):
     """As tall as its section, which may be hidden or folded, but it leaves the questions most of the room."""
 
     def __init__(self, section: QWidget) -> None:
