@@ -58,13 +58,15 @@ def predictions(options: Namespace) -> None:
         argument("--boxes", metavar="FRAME", help=f"set {_FRAME_HELP}"),
         switch("--remove", "remove it, unless reviewers marked its replies"),
     ),
-    switch("--discard-marks", "remove it even so"),
+    switch("--discard-marks", "with --remove, remove it even so"),
 )
 def runs(options: Namespace) -> None:
     from medreview.scoring.runs import managing
 
     if (options.remove or options.boxes) and not options.model:
         raise MedReviewError("Name the run with --model.")
+    if options.discard_marks and not options.remove:
+        raise MedReviewError("--discard-marks only works with --remove. Nothing was changed.")
     with opened(options) as (project, _):
         chosen = managing.stored_runs(project, options.model, options.dataset)
         if options.boxes:

@@ -35,7 +35,7 @@ _TOPICS: dict[str, Callable[[Board], list[Figure]]] = {
     "Stages": stages.figures,
     "Numbers": measurements.figures,
     "Tools": stages.tool_figures,
-    "Cube": cube.figures,
+    "Anatomy and task": cube.figures,
     "None of the above": traps.figures,
     "Change": progression.change_figures,
     "Boxes": progression.box_figures,
@@ -43,6 +43,7 @@ _TOPICS: dict[str, Callable[[Board], list[Figure]]] = {
     "Cases": reasoning.case_figures,
     "Errors": reasoning.error_figures,
 }
+_TOPIC_KEYS = {"Anatomy and task": "Cube"}
 
 
 class RunReplies:
@@ -146,7 +147,7 @@ class Analysis:
         }
         for title, figures_of in reported(_TOPICS.items(), progress, "Drawing figures"):
             if self.items and (figures := [*figures_of(self.board), *from_several_boards.get(title, ())]):
-                self.topics.append(Topic(title, figures))
+                self.topics.append(Topic(title, figures, _TOPIC_KEYS.get(title, title)))
 
     def _board(self, items: dict[int, ScoredSample], results: dict[str, dict[int, Result]]) -> Board:
         return Board(list(items.values()), [(run, list(results[run.name].values())) for run in self.runs])

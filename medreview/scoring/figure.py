@@ -1,7 +1,7 @@
 """Tables and charts as plain data. The window, the report and the CSV files all draw these."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -25,6 +25,11 @@ class CellGrid:
     row_heading: str = ""
     note: str = ""
     maximum: float = 1.0  # The value of a full bar, or of the hottest cell.
+    keys: Mapping[str, str] = field(default_factory=dict)  # For captions that JSON and CSV name otherwise.
+
+    def key_of(self, caption: str) -> str:
+        """Programs rely on it, so it stays when the caption is reworded."""
+        return self.keys.get(caption, caption)
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,4 @@ class Topic:
 
     title: str
     figures: Sequence[Figure]
+    key: str  # Begins the names of its CSV files.

@@ -28,6 +28,11 @@ class ReplyStatus(StrEnum):
     STALE = "stale"
     NOT_ASKED = "not asked"  # The run has no row for the sample.
 
+    @property
+    def label(self) -> str:
+        """As a person is shown it."""
+        return "unreadable" if self is ReplyStatus.UNPARSED else self.value
+
 
 NOT_RIGHT = (ReplyStatus.WRONG, ReplyStatus.UNPARSED, ReplyStatus.MISSING, ReplyStatus.UNMATCHED)
 

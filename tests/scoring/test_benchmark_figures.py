@@ -9,6 +9,7 @@ from medreview.domain.run import ErrorTag, ReplyMark
 from medreview.importing.job import import_files
 from medreview.scoring.figures.open_answers import bleu, rouge_l
 from medreview.scoring.job import analyse
+from medreview.scoring.report.files import write_tables
 from medreview.scoring.report.summary import summary_of
 
 
@@ -129,10 +130,16 @@ def test_medrcubes_score_shortcuts_and_gap(tmp_path):
         add_run(project, "blind", dict.fromkeys(replies, "C"), text_only=True)
         analysis = analyse(project)
         summary = summary_of(analysis)
+        tables = write_tables(analysis, tmp_path / "tables")
     assert summary["accuracy"] == 8 / 16 and summary["task_mean"] == pytest.approx((4 / 7 + 4 / 7 + 0) / 3)
     assert (summary["luck_rate"], summary["shortcut_probability"]) == (1 / 4, 1 / 3)
     assert cell(analysis, "The gap to a text-only run", "m", "blind").value == 8 / 16
-    assert cell(analysis, "m: the whole cube", "chest · MRI", "Disease Diagnosis").value == 1 / 2
+    title = "m: anatomy and modality by task"
+    assert cell(analysis, title, "chest · MRI", "Disease Diagnosis").value == 1 / 2
+    # Programs know these by other names than people do.
+    figures = summary["figures"]
+    assert "m: the whole cube" in figures and "Unparsed" in figures["Replies"]["m"]
+    assert "cube-m-the-whole-cube.csv" in [file.name for file in tables]
 
 
 @pytest.mark.parametrize("dataset", ["samples", None])

@@ -264,6 +264,7 @@ def test_a_taken_name_never_costs_marks(project, capsys):
         load(project, [{"id": 1, "response": "A"}], replace=True)
     removing = ["runs", str(project.path), "--model", "m", "--remove"]
     assert main(removing) != 0
+    assert main([*removing[:-1], "--discard-marks"]) != 0
     assert len(project.runs.marks(run.id)) == 1
     assert main([*removing, "--discard-marks"]) == 0
     assert (project.runs.all(), project.runs.counts(run.id)) == ([], (0, 0))

@@ -76,8 +76,9 @@ def figures(board: Board) -> list[Figure]:
                 found += _map(board, sheet, title, down, axes[down], axes[across])
         if len(axes) == 3 and len(pairs):
             sites = board.groups(lambda item: f"{item.sample.anatomy or '?'} · {item.sample.modality or '?'}")
-            title = f"{sheet.name}: the whole cube"
-            found += _map(board, sheet, title, "Anatomy · modality", sites, axes["Task"])
+            title = f"{sheet.name}: anatomy and modality by task"
+            maps = _map(board, sheet, title, "Anatomy · modality", sites, axes["Task"])
+            found += [replace(grid, keys={title: f"{sheet.name}: the whole cube"}) for grid in maps]
     return found
 
 

@@ -18,7 +18,7 @@ _ACCURACY = (
     "The 95% confidence interval allows for patients who have several questions."
 )
 _COUNTS = {
-    ReplyStatus.UNPARSED: "“Unparsed” means that no single answer could be read from the reply.",
+    ReplyStatus.UNPARSED: "“Unreadable” means that no single answer could be read from the reply.",
     ReplyStatus.MISSING: "“Missing” means that the reply is empty, or that the model failed to give one.",
     ReplyStatus.UNMATCHED: "“No match” is a short answer worded unlike the reference, and not yet graded.",
     ReplyStatus.UNGRADED: "“Ungraded” is a long answer that no reviewer or judging model has graded yet.",
@@ -49,11 +49,13 @@ def figures(board: Board) -> list[Figure]:
     shown = [s for s in ReplyStatus if s in _ALWAYS_SHOWN or any(sheet.having(s).any() for sheet in ranked)]
 
     def counts(sheet: Sheet) -> dict[str, Cell]:
-        return {s.capitalize(): board.count(sheet, np.flatnonzero(sheet.having(s))) for s in shown}
+        return {s.label.capitalize(): board.count(sheet, np.flatnonzero(sheet.having(s))) for s in shown}
 
+    replies = board.table("Replies", counts, " ".join(filter(None, map(_COUNTS.get, shown))), ranked)
+    keys = {status.label.capitalize(): status.capitalize() for status in shown}
     found: list[Figure] = [
         CellGrid("Accuracy", "bars", [sheet.name for sheet in ranked], ["Accuracy"], cells, "Run", _ACCURACY),
-        *board.table("Replies", counts, " ".join(filter(None, map(_COUNTS.get, shown))), ranked),
+        *(replace(grid, keys=keys) for grid in replies),
     ]
     if len(board.tasks) > 1:
         note = "Correct replies in each task. In the mean, a small task weighs as much as a large one."

@@ -48,7 +48,8 @@ def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progr
     }
     for topic in analysis.topics:
         for figure in topic.figures:
-            stem = re.sub(r"[\W_]+", "-", f"{topic.title} {figure.title}".lower())[:70].strip("-")
+            key = figure.key_of(figure.title) if isinstance(figure, CellGrid) else figure.title
+            stem = re.sub(r"[\W_]+", "-", f"{topic.key} {key}".lower())[:70].strip("-")
             name = f"{stem}.csv" if f"{stem}.csv" not in tables else f"{stem}-{len(tables)}.csv"
             columns = _GRID_COLUMNS if isinstance(figure, CellGrid) else _POINT_COLUMNS
             tables[name] = columns, _rows(analysis, figure)
@@ -83,7 +84,7 @@ def _rows(analysis: Analysis, figure: Figure) -> Iterator[dict[str, Any]]:
     if isinstance(figure, CellGrid):
         for row, cells in zip(figure.rows, figure.cells, strict=True):
             for column, cell in zip(figure.columns, cells, strict=True):
-                yield vars(cell) | {"row": row, "column": column, "samples": len(cell.samples)}
+                yield vars(cell) | {"row": row, "column": figure.key_of(column), "samples": len(cell.samples)}
     else:
         for point in figure.points:
             sample_id = analysis.items[point.sample].sample.id

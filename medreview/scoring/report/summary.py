@@ -42,7 +42,7 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
         "luck_rate": luck.value,
         "shortcut_probability": shortcut.value,
         "comparisons": [_comparison(sheet, other) for other in others],
-        "figures": {grid.title: _values(grid) for grid in _grids(analysis)},
+        "figures": {grid.key_of(grid.title): _values(grid) for grid in _grids(analysis)},
         "warnings": analysis.warnings,
         "samples": [records[number] for number in sorted(records)],
     }
@@ -65,7 +65,7 @@ def _grids(analysis: Analysis) -> list[CellGrid]:
 
 def _values(grid: CellGrid) -> dict[str, dict[str, float | None]]:
     return {
-        row: {column: cell.value for column, cell in zip(grid.columns, cells, strict=True)}
+        row: {grid.key_of(column): cell.value for column, cell in zip(grid.columns, cells, strict=True)}
         for row, cells in zip(grid.rows, grid.cells, strict=True)
     }
 

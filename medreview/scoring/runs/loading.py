@@ -93,7 +93,7 @@ class JoinedFile:
         if any(found.by != "id" and found.counts_rows for found in joins):
             warnings.append("The file's ids are row numbers, so they were not used as ids.")
         if not options.boxes and self.with_boxes:
-            warnings.append("The replies hold boxes, which stay unparsed until their frame is named.")
+            warnings.append("The replies hold boxes, which cannot be read until their frame is named.")
         if cut:
             warnings.append(f"Replies that fill a spreadsheet's cell, and may have been cut: {cut}.")
         return LoadReport(

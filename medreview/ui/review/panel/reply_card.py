@@ -62,7 +62,7 @@ class ReplyCard(QFrame):
         sign, colour = _sign_of(result)
         by = {"reviewer": ", by a reviewer", "judge": ", model-labelled"}.get(result.decided_by, "")
         self.heading.setText(
-            f"<span style='color:{colour}'>{sign}&nbsp;{result.status.capitalize()}{by}</span> &nbsp;"
+            f"<span style='color:{colour}'>{sign}&nbsp;{result.status.label.capitalize()}{by}</span> &nbsp;"
             f"<b>{escape(answer.run.name)}</b>"
         )
         text = (reply.text.strip() or reply.failure) if reply else ""
@@ -177,7 +177,7 @@ class ReplyList(QWidget):
                 if answer is self._front:
                     painter.fillRect(area, self.palette().highlight())
                 sign, colour = _sign_of(answer.result)
-                said: str = answer.result.status
+                said = answer.result.status.label
                 if answer.result.parsed.reading == "parsed":
                     said = reading_of(answer.result, answer.item)
                 for text, pen, left, right, cut in (
