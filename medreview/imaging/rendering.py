@@ -39,9 +39,11 @@ class PaneRenderer:
         self._resample_mask = Resampler(outside=0)
         self._resampled_for: object = None
         self._outlined_for: object = None
+        self._behind_for: object = None
         self._values = np.empty((0, 0), np.float32)
         self._picture = self._covered = np.empty((0, 0), np.uint32)  # All of it, and the image's part.
         self._strokes: list[Stroke] = []
+        self._behind: list[Stroke] = []
 
     def render(self, image: Image, screen: ScreenMap, slice_index: int, look: Look) -> Array:
         """0xFFRRGGBB pixels, valid until the next call."""
@@ -50,7 +52,7 @@ class PaneRenderer:
             self._resample(image, screen, slice_index, look)
             self._resampled_for = place, look.frame, look.slab_mm
         if (place, look.overlays, look.pixel_ratio) != self._outlined_for:
-            self._outline(screen, slice_index, look)
+            self._outline(place, screen, slice_index, look)
             self._outlined_for = place, look.overlays[:], look.pixel_ratio
         self._apply_window(look.window, look.invert != image.inverted)
         if look.fill:
@@ -63,7 +65,7 @@ class PaneRenderer:
 
     def forget(self) -> None:
         """Lets go of the last image, so that the cache can free it."""
-        self._resampled_for = self._outlined_for = None
+        self._resampled_for = self._outlined_for = self._behind_for = None
 
     def _resample(self, image: Image, screen: ScreenMap, slice_index: int, look: Look) -> None:
         plane = screen.plane
@@ -85,12 +87,16 @@ class PaneRenderer:
         values, matrix, offset = _placed(values, (0, 0), matrix, screen)
         self._values = self._resample_image(values, matrix, offset - (left, top), right - left, bottom - top)
 
-    def _outline(self, screen: ScreenMap, slice_index: int, look: Look) -> None:
-        self._strokes = []
-        found = _sections(look.overlays, screen, slice_index)
-        if found:
-            overlays, sections = zip(*found, strict=True)
-            self._strokes = strokes_of(contours_of(sections), overlays, screen, look.pixel_ratio)
+    def _outline(self, place: object, screen: ScreenMap, slice_index: int, look: Look) -> None:
+        """Under a brush only the edited mask changes, so the outlines behind it are kept."""
+        behind: list[Overlay] = []
+        if any(each.is_old for each in look.overlays):
+            behind = [each for each in look.overlays if each.is_old or each.receded]
+        if (place, behind, look.pixel_ratio) != self._behind_for:
+            self._behind = _strokes(behind, screen, slice_index, look.pixel_ratio)
+            self._behind_for = place, behind, look.pixel_ratio
+        in_front = [each for each in look.overlays if each not in behind]
+        self._strokes = self._behind + _strokes(in_front, screen, slice_index, look.pixel_ratio)
 
     def _apply_window(self, window: Window, inverted: bool) -> None:
         gain = (-255 if inverted else 255) / window.width
@@ -138,6 +144,14 @@ def _covered_box(screen: ScreenMap, margin: float) -> tuple[int, int, int, int]:
     left, top = low = np.clip(corners.min(axis=0) - margin, 0, size - 1).astype(int)
     right, bottom = np.clip(corners.max(axis=0) + margin + 1, low + 1, size).astype(int)
     return left, top, right, bottom
+
+
+def _strokes(overlays: Sequence[Overlay], screen: ScreenMap, slice_index: int, ratio: float) -> list[Stroke]:
+    found = _sections(overlays, screen, slice_index)
+    if not found:
+        return []
+    owners, sections = zip(*found, strict=True)
+    return strokes_of(contours_of(sections), owners, screen, ratio)
 
 
 def _sections(
