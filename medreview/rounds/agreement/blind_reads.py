@@ -44,7 +44,7 @@ class BlindReads:
         draws = "; ".join(f"{size:,} of {pool:,}, seed {seed}" for size, pool, seed in self.draws)
         sentences = [
             f"Samples that evidence had settled were drawn at random for a blind read ({draws}), and were "
-            "shown as they came, with nothing of what the evidence said."
+            "handed out as they came, with nothing of what the evidence said."
         ]
         if judged:
             sentences.append(

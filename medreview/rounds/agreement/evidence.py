@@ -45,6 +45,7 @@ class EditPair:
 @dataclass(frozen=True)
 class EvidenceAgreement:
     items: int  # With an independent decision.
+    cases: int  # Behind the items that two or more decided.
     approval: CountedFigure
     approval_kappa: CountedFigure
     dice: CountedFigure
@@ -69,7 +70,7 @@ class EvidenceAgreement:
             for each in self.edits
         ]
         figures = {name: getattr(self, name).to_record() for name in names}
-        return {"items": self.items, **figures, "edits": edits}
+        return {"items": self.items, "cases": self.cases, **figures, "edits": edits}
 
 
 def checked_items(ledger: Ledger) -> list[Item]:
@@ -107,6 +108,7 @@ def evidence_agreement(ledger: Ledger) -> EvidenceAgreement:
     means = Resampled(scores, _case_codes([each.item for each in edits]))
     return EvidenceAgreement(
         sum(map(bool, decided.values())),
+        len({item.case for item in paired}),
         _counted(approvals.estimate(lambda sums: Sums(sums).observed()), len(paired), "item"),
         _counted(approvals.estimate(lambda sums: Sums(sums).fleiss_kappa()), len(paired), "item"),
         _counted(means.estimate(lambda sums: sums[..., 0] / sums[..., 2]), len(edits), "pair"),
