@@ -28,7 +28,7 @@ class EvidenceReport:
 
     def __str__(self) -> str:
         if not self.items:
-            return "No sample in this project has evidence to check, such as a mask."
+            return "No sample in this project has evidence to check, such as a mask or serial reports."
         rows = [
             [each["id"], each["case"], each["name"], f"{len(each['samples']):,}", _standing(each)]
             for each in self.items[:_MOST_ROWS]

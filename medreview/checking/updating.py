@@ -61,8 +61,9 @@ class Updater:
         self._progress(self._doing, self._done, self._total)
 
     def _find_contents(self, items: dict[Slot, Item]) -> None:
+        chart = next(filter(None, map(self._results.index.chart_of, items.values())), None)
         try:
-            contents = self.workers.call(contents_of, list(items.values()))
+            contents = self.workers.call(contents_of, list(items.values()), chart)
         except MedReviewError as error:
             contents = [error] * len(items)
         for slot, content in zip(items, contents, strict=True):
@@ -81,8 +82,9 @@ class Updater:
         edits = {
             mask: (item, wanted.edits[item.id]) for mask, item in items.items() if item.id in wanted.edits
         }
+        chart = index.chart_on(wanted.scan)
         try:
-            self._results.keep_followed(slot, self.workers.call(followed_with, samples, edits))
+            self._results.keep_followed(slot, self.workers.call(followed_with, samples, edits, chart))
         except MedReviewError as error:
             self._results.give_up(slot, str(error))
 

@@ -1,17 +1,19 @@
 """What reads a scan for the checking of evidence. Each runs in a worker process."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from medreview.domain.decision import MaskName
 from medreview.domain.errors import MedReviewError
-from medreview.domain.evidence import Edit, Item, MaskEdit, MaskPlace
+from medreview.domain.evidence import Edit, FindingPlace, Item, MaskEdit, MaskPlace
 from medreview.domain.followed import Followed
 from medreview.domain.sample import Sample
 from medreview.evidence.following.follower import follow
+from medreview.evidence.reports.chart import Chart
+from medreview.generate.longitudinal.following import follow_findings
 from medreview.imaging.editors.taking_back import says_which_is, take_one
 from medreview.imaging.masks import Mask, read_mask
 from medreview.imaging.readers import read_image
@@ -19,8 +21,8 @@ from medreview.imaging.stored_masks import content_digest, edit_of, structure_of
 from medreview.imaging.structure import Structure, placed
 
 
-def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
-    """Each item's digest, or why it has none."""
+def contents_of(items: Sequence[Item], chart: Chart | None) -> list[str | MedReviewError]:
+    """Each item's digest, or why it has none. They share a scan, and so a chart."""
     image_at = lru_cache(1)(read_image)
 
     @lru_cache(1)
@@ -28,11 +30,18 @@ def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
         image = image_at(Path(image_path), series)
         return read_mask(Path(path), image.grid, image.located)
 
+    @cache
+    def film_digest(path: str, series: str | None) -> str:
+        return content_digest(read_image(Path(path), series), ())
+
     contents: list[str | MedReviewError] = []
     for item in items:
         place = item.place
-        assert isinstance(place, MaskPlace)
         try:
+            if isinstance(place, FindingPlace):
+                assert chart is not None
+                contents.append(chart.content(place.key, [film_digest(*film) for film in place.films]))
+                continue
             structures = mask_at(place.path, place.image, place.series).named(item.name, place.label)
             contents.append(content_digest(image_at(Path(place.image), place.series), structures))
         except MedReviewError as error:
@@ -41,7 +50,7 @@ def contents_of(items: Sequence[Item]) -> list[str | MedReviewError]:
 
 
 def followed_with(
-    samples: Mapping[str, Sample], edits: Mapping[MaskName, tuple[Item, Edit]]
+    samples: Mapping[str, Sample], edits: Mapping[MaskName, tuple[Item, Edit]], chart: Chart | None
 ) -> list[Followed]:
     """Takes one scan's samples by uid, and keeps their order."""
     images = next(iter(samples.values())).images
@@ -57,6 +66,8 @@ def followed_with(
             structure = structure if grid.same_as(drawn_on) else placed(structure, drawn_on, grid)
         overrides[image.path, name] = structure
     followed = follow(samples, overrides)
+    if chart:
+        followed |= follow_findings(chart, samples, edits.values())
     return [followed[uid] for uid in samples]
 
 

@@ -44,6 +44,12 @@ class MaskPlace:
 class FindingPlace:
     finding: str
     side: str | None
+    films: tuple[tuple[str, str | None], ...] = ()  # Each one's path on this machine, and its series.
+    reports: str = ""  # Their digest.
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        return self.finding, self.side
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """What the rules make of a sample, once its evidence is taken as sound."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from medreview.domain.boxes import corners
 from medreview.domain.correction import Correction
 from medreview.domain.decision import MaskName
+from medreview.domain.sample import Box
 
 
 class Follows(StrEnum):
@@ -16,7 +19,7 @@ class Follows(StrEnum):
 @dataclass(frozen=True)
 class Followed:
     state: Follows
-    masks: tuple[MaskName, ...] = ()  # Those that were really used.
+    masks: tuple[MaskName, ...] = ()  # Those that were really used, or else the findings.
     # What is made anew. Where the answer holds on an edited mask, that may still be its trace and boxes.
     correction: Correction = field(default_factory=Correction)
     old: str = ""  # The answers, as they are shown.
@@ -28,9 +31,21 @@ class Followed:
     is_slight: bool = False  # It changes by so little that the old answer would pass the audit.
     number: float | None = None  # What was measured, if the answer is a number.
     tolerance: float = 0.0  # Of that number.
+    boxes: tuple[tuple[int, Box], ...] = ()  # If they are the answer, each with its image.
 
     def gives_same_answer(self, other: "Followed") -> bool:
         """No two outlines give one volume to the decimal, so numbers agree within the audit's tolerance."""
         if self.number is not None and other.number is not None:
             return abs(self.number - other.number) <= max(self.tolerance, other.tolerance)
-        return (self.state, self.new) == (other.state, other.new)
+        are_alike = _are_near(self.boxes, other.boxes) and _are_near(other.boxes, self.boxes)
+        return (self.state, self.new) == (other.state, other.new) and are_alike
+
+
+def _are_near(these: Sequence[tuple[int, Box]], those: Sequence[tuple[int, Box]]) -> bool:
+    """The middle of each lies in one of the others."""
+
+    def holds_middle(outer: Box, inner: Box) -> bool:
+        edges = zip(*corners(outer), *corners(inner), strict=False)
+        return all(low <= (start + end) / 2 <= high for low, high, start, end in edges)
+
+    return all(any(at == image and holds_middle(other, box) for at, other in those) for image, box in these)

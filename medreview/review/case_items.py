@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from medreview.domain.decision import MaskName
+from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import Item
 from medreview.domain.sample import Sample
+from medreview.evidence.reports.chart import Chart, chart_of
 from medreview.settling.items import ItemIndex, ListedItem, ScanKey
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -21,7 +23,8 @@ class CaseItems:
     listed: list[ListedItem]  # Those that settle most first.
     # By number, all that rest on them, in any dataset.
     samples: dict[int, StoredSample]
-    masks: dict[int, dict[MaskName, Item]]
+    masks: dict[int, dict[MaskName, Item]]  # And findings.
+    charts: dict[str, Chart] = field(default_factory=dict)  # By a finding's item id.
 
     @cached_property
     def items(self) -> dict[str, Item]:
@@ -33,6 +36,9 @@ class CaseItems:
         """What tells it from a namesake on another image, such as the same tumour at an earlier visit."""
         if sum(each.item.name == item.name for each in self.listed) < 2:
             return ""
+        if item.id in self.charts:
+            visits = self.charts[item.id].visits
+            return f"{visits[0].label} to {visits[-1].label}"
         mentions = [
             (index, self.samples[number].sample.images[index])
             for number in self.shown_with(item)
@@ -48,7 +54,13 @@ class CaseItems:
 
 
 def has_items(sample: Sample) -> bool:
-    return any(image.masks for image in sample.images)
+    if any(image.masks for image in sample.images):
+        return True
+    try:
+        chart = chart_of([sample.images])
+    except MedReviewError:  # The strip under the images says what is wrong with the rules.
+        return False
+    return chart is not None and bool(chart.courses)
 
 
 class ItemLister:
@@ -65,7 +77,9 @@ class ItemLister:
                 n: index.items_on(scan) for scan in index.scans_near(own) for n in index.numbers_on(scan)
             }
             samples = {each.number: each for each in store.each(list(masks))}
-            return CaseItems(members, index.listed(own), samples, masks)
+            items = {item.id: item for on_scan in masks.values() for item in on_scan.values()}
+            charts = {item.id: chart for item in items.values() if (chart := index.chart_of(item))}
+            return CaseItems(members, index.listed(own), samples, masks, charts)
 
     def first_to_check(self, numbers: Sequence[int], is_to_do: Callable[[ListedItem], bool]) -> int | None:
         """The first of these samples whose scan has such an item."""

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from medreview.domain.evidence import Edit, Item, ItemDecision, ItemVerdict, MaskEdit
+from medreview.domain.evidence import Edit, Item, ItemDecision, ItemKind, ItemVerdict, MaskEdit
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Reason
 from medreview.evidence.following.follower import Overrides
 from medreview.evidence.following.needed_masks import has_rule
+from medreview.generate.longitudinal.following import follow_findings
 from medreview.imaging.stored_masks import structure_of
 from medreview.review.answer_preview import AnswerPreview
 from medreview.review.case_items import CaseItems
@@ -52,7 +53,11 @@ class OwnSettler:
         numbers = {stored.uid: number for number, stored in case.samples.items()}
         with self._turn:
             progress("Working out the answers", 0, 1)  # After a later stroke, it ends here.
-            changes = self._preview.changes(samples, _overrides(case, samples, edits))
+            if item.id in case.charts:
+                changes = _by_findings(case, samples, edits)
+                changes = {uid: each for uid, each in changes.items() if _is_affected(each)}
+            else:
+                changes = self._preview.changes(samples, _overrides(case, samples, edits))
         own = (each for uid, each in changes.items() if item in _under(case, numbers[uid], each))
         return list({(each.title, each.old, each.new): each for each in own}.values())
 
@@ -62,7 +67,9 @@ class OwnSettler:
 
     def _followed(self, case: CaseItems, edits: Edits) -> dict[int, Followed]:
         samples = _located(case)
-        followed = self._preview.follow(samples, _overrides(case, samples, edits))
+        followed = _by_findings(case, samples, edits)
+        if others := {uid: each for uid, each in samples.items() if uid not in followed}:
+            followed |= self._preview.follow(others, _overrides(case, samples, edits))
         return {number: followed[stored.uid] for number, stored in case.samples.items()}
 
     def _ended(
@@ -82,7 +89,7 @@ class OwnSettler:
     def _failed(self, items: ItemReview, error: Exception) -> None:
         self.is_settling = False
         if items is self._items and not items.review.save_failed:
-            items.review.say(f"The answers could not be worked out from the masks. {error}", warning=True)
+            items.review.say(f"The answers could not be worked out from the evidence. {error}", warning=True)
 
 
 def latest_edits(items: ItemReview) -> dict[str, Edit]:
@@ -110,6 +117,7 @@ def effect_on(
         edited=tuple(item.name for item in edited),
         rejected=tuple(item.name for item in rejected),
         holds_regardless=bool(rejected) and all(uid in decided[item].regardless for item in rejected),
+        on_findings=any(item.kind is ItemKind.FINDING for item in decided),
     )
     return Effect(uid, {item.id: each.id for item, each in decided.items()}, shown)
 
@@ -125,7 +133,8 @@ def _take_in(
         for item in under:
             resting.setdefault(item.id, set()).add(number)
         effect = effect_on(stored.uid, under, trusted, result)
-        if effect and (has_rule(stored.sample) or effect.shown.rejected or effect.shown.edited):
+        can_settle = has_rule(stored.sample) or any(item.id in case.charts for item in under)
+        if effect and (can_settle or effect.shown.rejected or effect.shown.edited):
             effects[number] = effect
     if case is items.case:
         items.also_resting = resting
@@ -136,7 +145,7 @@ def _take_in(
 
 def _is_marked(items: ItemReview, case: CaseItems, decision: ItemDecision) -> bool:
     """The reason "wrong mask" on a question outweighs an approval, and an edit that came before it."""
-    if decision.verdict is ItemVerdict.REJECTED:
+    if decision.verdict is ItemVerdict.REJECTED or decision.item_id in case.charts:
         return False
     for number, masks in case.masks.items():
         read = items.review.work.standing(number)
@@ -146,6 +155,26 @@ def _is_marked(items: ItemReview, case: CaseItems, decision: ItemDecision) -> bo
             if not is_mended and any(item.id == decision.item_id for item in meant):
                 return True
     return False
+
+
+def _by_findings(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -> dict[str, Followed]:
+    """By uid, with the answers that change first."""
+    followed: dict[str, Followed] = {}
+    for chart in dict.fromkeys(case.charts.values()):
+        own = {item_id: case.items[item_id] for item_id, each in case.charts.items() if each is chart}
+        on_chart = {
+            stored.uid: samples[stored.uid]
+            for number, stored in case.samples.items()
+            if any(item.id in own for item in case.masks[number].values())
+        }
+        followed |= follow_findings(
+            chart, on_chart, [(own[each], edits[each]) for each in own if each in edits]
+        )
+    return dict(sorted(followed.items(), key=lambda each: each[1].state is not Follows.CHANGES))
+
+
+def _is_affected(followed: Followed) -> bool:
+    return followed.state is Follows.CHANGES or (followed.is_moved and followed.state is not Follows.HOLDS)
 
 
 def _standing(items: ItemReview, case: CaseItems) -> dict[str, ItemDecision]:
@@ -166,5 +195,6 @@ def _overrides(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -> 
         (samples[stored.uid].images[index].path, name): edits.get(item.id)
         for number, stored in case.samples.items()
         for (index, name), item in case.masks[number].items()
+        if item.id not in case.charts
     }
     return {key: structure_of(edit, key[1]) for key, edit in wanted.items() if isinstance(edit, MaskEdit)}

@@ -56,6 +56,7 @@ class ByEvidence:
     rejected: tuple[str, ...] = ()
     holds_regardless: bool = False
     is_own: bool = True  # An adjudicator is shown what all decisions add up to.
+    on_findings: bool = False  # Or else on masks.
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from medreview.domain.decision import MaskName
-from medreview.domain.evidence import Item, MaskPlace, digest_of
+from medreview.domain.evidence import FindingPlace, Item, MaskPlace, digest_of
 from medreview.domain.sample import ImageRef
+from medreview.evidence.reports.chart import Chart, name_of
+from medreview.evidence.reports.resting_findings import findings_needed, name_on_scan, with_boxes
+from medreview.settling.charts import Charts
+from medreview.settling.charts import ScanKey as ScanKey
 from medreview.store.project import Project
 from medreview.store.sample_json import images_of
 from medreview.store.samples import StoredSample
 
 _CARRIED_IDS = "carried item ids"
 _UNNAMED_ENDINGS = (".nii", ".nii.gz", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
-
-
-class ScanKey(NamedTuple):
-    """The samples of one dataset that have the same list of images."""
-
-    dataset_id: int
-    scan: int
 
 
 @dataclass(frozen=True)
@@ -42,8 +38,10 @@ class ItemIndex:
         self.datasets = {each.id: each for each in project.samples.datasets()}
         self._carried: dict[str, str] = project.setting(_CARRIED_IDS) or {}
         self._own_items, self.items_on = cache(self._find_own_items), cache(self._find_items)
-        self._numbers = cache(self._find_numbers)
+        self._numbers, self._boxed = cache(self._find_numbers), cache(self._find_boxed)
+        self._charts = Charts(project, self.datasets)
         self._scans_of: dict[str, dict[ScanKey, None]] = defaultdict(dict)
+        self._findings: dict[Chart, dict[MaskName, Item]] = {}
         self._ids: dict[str, dict[str, None]] = defaultdict(dict)
 
     def of_case(self, stored: StoredSample) -> list[ListedItem]:
@@ -52,17 +50,34 @@ class ItemIndex:
 
     def listed(self, scans: Iterable[ScanKey]) -> list[ListedItem]:
         """Those that settle most come first."""
-        from medreview.evidence.following.needed_masks import masks_needed  # The window starts without it.
-
         items = {item.id: item for scan in scans for item in self.items_on(scan).values()}
         resting: dict[str, list[int]] = defaultdict(list)
         for scan in self.scans_with(items.values()):
             on_scan = self.items_on(scan)
             for stored in self.project.samples.each(self.numbers_on(scan)):
-                for item_id in {on_scan[mask].id for mask in masks_needed(stored.sample)}:
+                for item_id in {on_scan[mask].id for mask in self.needed(scan, stored)}:
                     resting[item_id].append(stored.number)
         listed = [ListedItem(item, resting[item.id]) for item in items.values()]
         return sorted(listed, key=lambda each: -len(each.samples))
+
+    def needed(self, scan: ScanKey, stored: StoredSample) -> list[MaskName]:
+        """The masks that a sample on that scan rests on, or else the findings."""
+        from medreview.evidence.following.needed_masks import masks_needed  # The window starts without it.
+
+        masks, chart = masks_needed(stored.sample), self._charts.on(scan)
+        if masks or chart is None:
+            return masks
+        return list(
+            map(name_on_scan, findings_needed(stored.sample.with_paths(stored.dataset.locate), chart))
+        )
+
+    def chart_on(self, scan: ScanKey) -> Chart | None:
+        """Its patient's findings by visit, with the boxes of all the samples that share them."""
+        findings = [item for item in self.items_on(scan).values() if isinstance(item.place, FindingPlace)]
+        return self._boxed(tuple(self.scans_with(findings[:1]))) if findings else None
+
+    def chart_of(self, item: Item) -> Chart | None:
+        return self.chart_on(self.scans_with([item])[0]) if isinstance(item.place, FindingPlace) else None
 
     def scan_of(self, stored: StoredSample) -> ScanKey:
         (place,) = self.project.samples.places([stored.number])
@@ -85,7 +100,9 @@ class ItemIndex:
 
     def every_scan(self) -> list[ScanKey]:
         """That has items."""
-        return list(dict.fromkeys(scan for scan, _ in self._masked_images))
+        reported = dict.fromkeys(scan for scan, _ in self._charts.images)
+        charted = (scan for scan in reported if self._own_findings(scan))
+        return list(dict.fromkeys([*(scan for scan, _ in self._masked_images), *charted]))
 
     def ids_of(self, item: Item) -> list[str]:
         """Its own, and those that its datasets gave it while their files seemed to be different ones."""
@@ -96,7 +113,8 @@ class ItemIndex:
         wanted = set(ids)
         own_ids = wanted | {own for own, carried in self._carried.items() if carried in wanted}
         starts = {each.partition("-")[0] for each in own_ids}
-        scans = {scan for scan, path in self._masked_images if self._id_start(scan, path) in starts}
+        images = [*self._masked_images, *self._charts.images]
+        scans = {scan for scan, path in images if self._id_start(scan, path) in starts}
         items = {item.id: item for scan in sorted(scans) for item in self.items_on(scan).values()}
         return {each: item for item in items.values() for each in self.ids_of(item) if each in wanted}
 
@@ -109,12 +127,13 @@ class ItemIndex:
 
     def _find_items(self, scan: ScanKey) -> dict[MaskName, Item]:
         own = self._own_items(scan)
-        near = sorted(
-            {other for image in {_image(each) for each in own.values()} for other in self._on[image]}
-        )
+        masked = {each.place.image for each in own.values() if isinstance(each.place, MaskPlace)}
+        near = {other for image in masked for other in self._on[image]}
+        if self._charts.on(scan):
+            near.update(self._charts.sharing(scan))
         first: dict[object, Item] = {}
         places = {item.place for item in own.values()}
-        for other in near:
+        for other in sorted(near):
             for item in self._own_items(other).values():
                 if item.place in places:
                     standing = first.setdefault(item.place, item)
@@ -124,7 +143,7 @@ class ItemIndex:
 
     def _find_own_items(self, scan: ScanKey) -> dict[MaskName, Item]:
         dataset = self.datasets[scan.dataset_id]
-        case = f"{dataset.id} {self.project.samples.cases_of_scans(dataset.id)[scan.scan]}"
+        case = self._case_of(scan)
         items: dict[MaskName, Item] = {}
         by_file: dict[tuple[str, int | None, str], Item] = {}  # An MRI's sequences share their masks.
         for index, image in enumerate(self.images_on(scan)):
@@ -135,7 +154,35 @@ class ItemIndex:
                     place = MaskPlace(located, image.series, dataset.locate(path), label, segment)
                     by_file[path, label, segment] = Item(self._carried.get(own_id, own_id), case, name, place)
                 items[index, name] = by_file[path, label, segment]
-        return items
+        return items | self._own_findings(scan)
+
+    def _own_findings(self, scan: ScanKey) -> dict[MaskName, Item]:
+        chart = self._charts.on(scan)
+        if chart is None:
+            return {}
+        if chart not in self._findings:
+            paths = [self._charts.given_path(scan, film) for film in chart.films]
+            start, reports = self._id_start(scan, paths[0]), [film.report for film in chart.films]
+            films = tuple((film.path, film.series) for film in chart.films)
+            self._findings[chart] = {}
+            for key, course in chart.courses.items():
+                own_id = f"{start}-{digest_of(paths, reports, key)[:8]}"
+                self._findings[chart][name_on_scan(key)] = Item(
+                    self._carried.get(own_id, own_id),
+                    self._case_of(scan),
+                    name_of(course.rule.name, course.side),
+                    FindingPlace(*key, films, chart.reports),
+                )
+        return self._findings[chart]
+
+    def _find_boxed(self, scans: tuple[ScanKey, ...]) -> Chart | None:
+        chart = self._charts.on(scans[0])
+        stored = self.project.samples.each([number for scan in scans for number in self.numbers_on(scan)])
+        boxed = (each.sample.with_paths(each.dataset.locate) for each in stored if each.sample.regions)
+        return with_boxes(chart, boxed) if chart else None
+
+    def _case_of(self, scan: ScanKey) -> str:
+        return f"{scan.dataset_id} {self.project.samples.cases_of_scans(scan.dataset_id)[scan.scan]}"
 
     def _id_start(self, scan: ScanKey, image_path: str) -> str:
         """It tells the image, so an id is found without a look at other scans. Spreadsheets leave it text."""
@@ -183,12 +230,8 @@ def _id_pairs(lead: ItemIndex, packet: ItemIndex) -> Iterator[tuple[str, str]]:
         numbers = list(lead.project.samples.numbers_by_uid(uids).values())
         for original in lead.project.samples.each(numbers[:1]):  # A repeat's uid is the packet's own.
             originals = lead.items_on(lead.scan_of(original))
-            yield from ((item.id, originals[mask].id) for mask, item in packet.items_on(scan).items())
-
-
-def _image(item: Item) -> str:
-    assert isinstance(item.place, MaskPlace)
-    return item.place.image
+            own = packet.items_on(scan).items()  # Fewer visits may leave a finding without its side.
+            yield from ((item.id, originals[name].id) for name, item in own if name in originals)
 
 
 def _mask_files(image: ImageRef) -> dict[str, tuple[str, int | None, str]]:

@@ -14,7 +14,6 @@ from pydantic import TypeAdapter
 from medreview.domain.decision import MaskName
 from medreview.domain.evidence import Edit, Item, MaskPlace, digest_of
 from medreview.domain.followed import Followed
-from medreview.evidence.following.needed_masks import masks_needed
 from medreview.evidence.rules import rules_folder
 from medreview.settling.items import ItemIndex, ScanKey
 from medreview.store.errors import StoreError
@@ -58,11 +57,12 @@ class Results:
     def masks_under(self, scan: ScanKey) -> list[tuple[MaskName, ...]]:
         """For each of the scan's samples. It needs no file, so it is never missing."""
         names = [list(image.masks) for image in self.index.images_on(scan)]
-        slot = Slot(f"masks {scan.dataset_id} {scan.scan}", digest_of(self._program, names))
+        ids = [item.id for item in self.index.items_on(scan).values()]
+        slot = Slot(f"masks {scan.dataset_id} {scan.scan}", digest_of(self._program, names, ids))
         if text := self._read([slot]).get(slot):
             return _MASKS.validate_json(text)
         samples = self.index.project.samples.each(self.index.numbers_on(scan))
-        masks = [tuple(masks_needed(each.sample)) for each in samples]
+        masks = [tuple(self.index.needed(scan, each)) for each in samples]
         self._unsaved[slot] = _MASKS.dump_json(masks).decode()
         return masks
 
@@ -111,15 +111,21 @@ class Results:
 
     def _content_slot(self, item: Item) -> Slot | None:
         """None while a file is missing, so that an unplugged disk costs nothing that was worked out."""
-        assert isinstance(item.place, MaskPlace)
-        states = self._state(item.place.image), self._state(item.place.path)
+        if isinstance(item.place, MaskPlace):
+            states = [self._state(item.place.image), self._state(item.place.path)]
+        else:
+            chart = self.index.chart_of(item)
+            assert chart is not None
+            states = [*(self._state(film.path) for film in chart.films), chart.content(item.place.key, ())]
         return Slot(f"content {item.id}", digest_of(states)) if all(states) else None
 
     def _find_scan_stamp(self, scan: ScanKey) -> str:
         items = self.index.items_on(scan)
         places = [item.place for item in items.values() if isinstance(item.place, MaskPlace)]
         states = [(self._state(place.image), self._state(place.path)) for place in places]
-        return digest_of(self._program, list(items), states)
+        chart = self.index.chart_on(scan)
+        findings = [chart.content(key, ()) for key in chart.courses] if chart else []
+        return digest_of(self._program, list(items), states, findings)
 
 
 def _state_of(path: str) -> str:

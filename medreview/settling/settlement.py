@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from medreview.domain.decision import Decision, Kind, MaskName
-from medreview.domain.evidence import Item, ItemDecision
+from medreview.domain.evidence import Item, ItemDecision, ItemKind
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.item_outcome import ItemOutcome, ItemStatus
 from medreview.domain.outcome import (
@@ -190,7 +190,8 @@ class Settlement:
     def _items_meant(self, place: SamplePlace, mark: Decision) -> list[Item]:
         """A mark that names no mask may mean any."""
         items = self.index.items_on(ScanKey(place.dataset_id, place.scan))
-        return [items[mask] for mask in mark.masks if mask in items] or list(items.values())
+        masks = [item for item in items.values() if item.kind is ItemKind.MASK]
+        return [items[mask] for mask in mark.masks if mask in items] or masks
 
     def _without_mended_marks(self, place: SamplePlace, newest: list[Decision]) -> list[Decision]:
         return [

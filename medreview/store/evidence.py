@@ -106,6 +106,15 @@ class EvidenceStore(Store):
         with self._database.reading() as connection:
             return [(dataset, scan, path) for dataset, scan, path in connection.exec_driver_sql(query)]
 
+    def reported_images(self) -> list[tuple[int, int, str]]:
+        """The dataset id, scan and path of every image on a scan that has a report."""
+        query = (
+            "SELECT dataset_id, scan, json_extract(value, '$.path') FROM scan, json_each(scan.images) "
+            "WHERE instr(scan.images, '\"report\":') ORDER BY dataset_id, scan"
+        )
+        with self._database.reading() as connection:
+            return [(dataset, scan, path) for dataset, scan, path in connection.exec_driver_sql(query)]
+
     def images_on(self, dataset_id: int, scan: int) -> str:
         """For `images_of`."""
         query = "SELECT images FROM scan WHERE dataset_id = ? AND scan = ?"

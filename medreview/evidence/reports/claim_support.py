@@ -1,12 +1,16 @@
 """How the reports bear on one claim of an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
+from medreview.domain.wording import in_style_of
+from medreview.evidence.mending import fitting_answer
 from medreview.evidence.reports.claims import Claim
 from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
 from medreview.evidence.reports.trajectory import Trajectory
+from medreview.evidence.yes_or_no import opposite_answer
 
 WORST_FIRST = (Verdict.CONTRADICTORY, Verdict.UNCERTAIN, Verdict.CONSISTENT)
 
@@ -51,6 +55,17 @@ def support_for(
         sentence = next(point.mentions[0] for point in other.points if point.mentions)
         return Support(Verdict.UNCERTAIN, f"place it only on the {other.side}", sentence)
     return supports[0] if supports else Support(Verdict.UNCERTAIN, "do not mention it")
+
+
+def mended_answer(sample: Sample, fits: Callable[[Sample], bool]) -> str | None:
+    """Another option, the opposite of a yes or no, or another change. Free text is the reader's to write."""
+    opposite = opposite_answer(sample)
+    own = [opposite] if opposite else []
+    if not sample.options and len(sample.answer.split()) == 1:
+        # What is new has also worsened, and what has resolved has also improved, so those come first.
+        changes = sorted(Change, key=lambda change: change not in (Change.NEW, Change.RESOLVED))
+        own += [in_style_of(sample.answer, change) for change in changes]
+    return fitting_answer(sample, fits, own)
 
 
 def _against(claim: Claim, course: Trajectory, mentions: list[list[Mention]]) -> Support:

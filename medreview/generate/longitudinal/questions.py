@@ -28,7 +28,7 @@ _VERDICTS = {
 
 
 @dataclass(frozen=True)
-class _Question:
+class Question:
     courses: Sequence[Trajectory]
     text: str
     answer: str
@@ -54,7 +54,7 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
         ("some boxes", "their labels do not name one finding"): unplaced,
         ("RadGraph", "it lacks some reports, which the built-in reader read"): lacks_radgraph,
     }
-    missing = [task for task in _TASKS if all(each.task != task for each in samples)]
+    missing = [task for task in TASKS if all(each.task != task for each in samples)]
     skipped = [Skipped(task, "the reports settle no change that it could ask about") for task in missing]
     return Generated(samples, skipped + [Skipped(*reason) for reason, holds in reasons.items() if holds])
 
@@ -62,9 +62,9 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
 def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterator[Sample]:
     name, shared = f"{unit.name}-{window.name}", window.shared
     options.random_for(name).shuffle(shared)
-    for task, ask in _TASKS.items():
+    for task, ask in TASKS.items():
         for number, question in enumerate(ask(window, shared, options.findings), 1):
-            trace, regions = _trace(window, question)
+            trace, regions = trace_of(window, question)
             sample = Sample.model_validate(
                 {
                     "id": f"{name}-{task}-{number}",
@@ -85,7 +85,7 @@ def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterat
             yield with_choices(sample, sample.answer, map(str, _CLASSES)) if task == "PC" else sample
 
 
-def _trace(window: ExamWindow, question: _Question) -> tuple[list[Step], list[Region]]:
+def trace_of(window: ExamWindow, question: Question) -> tuple[list[Step], list[Region]]:
     regions = {region.id: region for region in question.marked}
     steps = []
     for course in question.courses:
@@ -99,24 +99,24 @@ def _trace(window: ExamWindow, question: _Question) -> tuple[list[Step], list[Re
     return steps, list(regions.values())
 
 
-def _classification(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _classification(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     for course in shared:
         if change := course.change_between(0, window.last):
             span = f"between {window.times[0]} and {window.times[-1]}"
             text = f"How {'have' if course.is_plural else 'has'} the {course.name} changed {span}?"
-            yield _Question(
+            yield Question(
                 [course], text, change.direction.value, f"So {span} the finding {_VERDICTS[change]}."
             )
 
 
-def _description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     for group in _groups(shared, most):
         names = listed([f"the {course.name}" for course in group])
         text = f"Describe the course of {names} from {window.times[0]} to {window.times[-1]}."
-        yield _Question(group, text, _story(window, group))
+        yield Question(group, text, _story(window, group))
 
 
-def _report(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _report(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     courses = [each for each in window.courses if each.is_notable]
     visits = [
         [sentence(text) for each in courses if (text := sentence_at(each, visit))]
@@ -128,10 +128,10 @@ def _report(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator
             for time, texts in zip(window.times, visits, strict=True)
         )
         text = f"Write a progress report on the radiographs of {listed(window.times)}."
-        yield _Question(courses, text, "\n".join(parts))
+        yield Question(courses, text, "\n".join(parts))
 
 
-def _grounding(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _grounding(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     changed = [each for each in shared if each.change_between(0, window.last) not in (None, Change.STABLE)]
     changed = [each for each in changed if all(each.finding != other.finding for other in window.unsettled)]
     # Where is the answer, so the question names no side, and takes in both.
@@ -146,10 +146,10 @@ def _grounding(window: ExamWindow, shared: list[Trajectory], most: int) -> Itera
         places = places_of(group)
         is_whole = all(boxes) and all(window.boxed_side(each, window.last) == each.side for each in group)
         marked = [box for each in boxes for box in each] if is_whole else []
-        yield _Question(group, text, sentence(places), f"So the change lies in {places}.", marked)
+        yield Question(group, text, sentence(places), f"So the change lies in {places}.", marked)
 
 
-def _region_description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[_Question]:
+def _region_description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     span = f"between {window.times[0]} and {window.times[-1]}"
     unboxed = set()
     for course in shared:
@@ -158,7 +158,7 @@ def _region_description(window: ExamWindow, shared: list[Trajectory], most: int)
             inside = [replace(course, side=window.boxed_side(course, visit))]
             regions = "regions" if len(boxes) > 1 else "region"
             text = f"What, if anything, has changed inside the marked {regions} {span}?"
-            yield _Question(inside, text, _story(window, inside), marked=boxes)
+            yield Question(inside, text, _story(window, inside), marked=boxes)
         elif course.side:
             unboxed.add(course.side)
     # With no box the region is named, so that the question stands until a reader draws one.
@@ -172,7 +172,7 @@ def _region_description(window: ExamWindow, shared: list[Trajectory], most: int)
         is_whole = not any(_may_have_changed(each) for each in others if each not in shared or not each.side)
         if len(group) <= most and is_whole:
             text = f"What, if anything, has changed in {SIDE_NAMES[side]} {span}?"
-            yield _Question(group, text, _story(window, group))
+            yield Question(group, text, _story(window, group))
 
 
 def _may_have_changed(course: Trajectory) -> bool:
@@ -194,7 +194,7 @@ def _groups(items: list[Item], most: int) -> list[list[Item]]:
     return [items[start : start + most] for start in range(0, len(items), most)]
 
 
-_TASKS: dict[str, Callable[[ExamWindow, list[Trajectory], int], Iterator[_Question]]] = {
+TASKS: dict[str, Callable[[ExamWindow, list[Trajectory], int], Iterator[Question]]] = {
     "PC": _classification,
     "PD": _description,
     "PRG": _report,

@@ -54,13 +54,13 @@ def _exam(facts: dict[str, Any], vocabulary: Vocabulary) -> Exam:
 
 
 class ExamWindow:
-    def __init__(self, name: str, exams: list[Exam], vocabulary: Vocabulary) -> None:
+    def __init__(self, name: str, exams: list[Exam], courses: list[Trajectory]) -> None:
         self.name = name  # Its first and last exam, as in "2-4".
         self.exams, self.last = exams, len(exams) - 1
         self.images = tuple(image for exam in exams for image in exam.images)
         self.times = [exam.images[0].time or "" for exam in exams]
         self.days = {exam.images[0].day for exam in exams}
-        found = with_sides_joined(trajectories([exam.mentions for exam in exams], vocabulary))
+        found = with_sides_joined(courses)
         # Beside a left effusion, one with no side may be the same or another.
         placed = {each.finding for each in found if each.side and each.is_notable}
         self.courses = [each for each in found if each.side or each.finding not in placed]
@@ -108,7 +108,9 @@ def windows_of(unit: Unit, span: int) -> Iterator[ExamWindow]:
     exams = [_exam(each, vocabulary) for each in unit.facts["exams"]]
     for size in range(2, min(span, len(exams)) + 1):
         for first in range(len(exams) - size + 1):
-            yield ExamWindow(f"{first + 1}-{first + size}", exams[first : first + size], vocabulary)
+            run = exams[first : first + size]
+            courses = trajectories([exam.mentions for exam in run], vocabulary)
+            yield ExamWindow(f"{first + 1}-{first + size}", run, courses)
 
 
 def _label(course: Trajectory, box: Marked) -> str:

@@ -31,17 +31,15 @@ class _BoxGesture(Looking):
         self.viewing.sample = self.changed(point)
 
     def abandon(self) -> None:
-        review = self.state.review
-        if review and review.edited and self.state.viewing is self.viewing:
-            self.viewing.sample = review.edited
+        if self.state.edited and self.state.viewing is self.viewing:
+            self.viewing.sample = self.state.edited
 
     def finish(self) -> None:
         regions = self.viewing.sample.regions
-        if review := self.state.review:
-            # An undo in the middle of the drag would have made it stale.
-            review.edit(
-                lambda now: now.replace(regions=regions) if now.regions == self.before.regions else now
-            )
+        # An undo in the middle of the drag would have made it stale.
+        self.state.edit(
+            lambda now: now.replace(regions=regions) if now.regions == self.before.regions else now
+        )
         self.state.show_edits()
 
 
@@ -56,7 +54,8 @@ class DrawBox(_BoxGesture):
         if len(self.viewing.sample.regions) == index + 1:
             self.put_crosshair((self.start + self.last) / 2)
             self.state.select_region(index)
-            self.state.region_drawn.emit(index)
+            if self.state.stand_in is None:  # Otherwise it has its label.
+                self.state.region_drawn.emit(index)
 
     def _box(self, last: Array) -> Box | None:
         first, plane = self.first.copy(), self.content.plane

@@ -1,15 +1,29 @@
 """What the viewer's parts share: the open sample, how it is shown, and the tool in hand."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from PySide6.QtCore import QObject, Signal
 
+from medreview.domain.sample import Sample
 from medreview.review.loop import Review
 from medreview.runtime.jobs import JobRunner
+from medreview.store.samples import StoredSample
 from medreview.ui.viewer.mask_editor import MaskEditor
 from medreview.ui.viewer.measuring import Measuring
 from medreview.viewing.arrangement import PaneSpec
 from medreview.viewing.layouts import CaseKind, Layout
 from medreview.viewing.pane_content import Display
 from medreview.viewing.panes import Viewing
+
+
+@dataclass
+class StandIn:
+    """Images and boxes that show in the place of the open sample's, as a finding's do."""
+
+    stored: StoredSample
+    edited: Sample
+    take: Callable[[Sample], object]  # Is given it with the boxes that the reader has drawn or moved.
 
 
 class ViewerState(QObject):
@@ -26,6 +40,7 @@ class ViewerState(QObject):
         super().__init__(parent)
         self.review: Review | None = None
         self.viewing: Viewing | None = None
+        self.stand_in: StandIn | None = None
         self.display = Display()
         self.layouts: dict[CaseKind, Layout] = {}  # Those that the reader has chosen.
         self.tool: str | None = None  # The id of its action.
@@ -33,6 +48,18 @@ class ViewerState(QObject):
         self.editor = MaskEditor(self, jobs)
         self.editor.changed.connect(self.layout_changed)
         self.editor.remarked.connect(self.remarked)
+
+    @property
+    def edited(self) -> Sample | None:
+        if self.stand_in:
+            return self.stand_in.edited
+        return self.review.edited if self.review else None
+
+    def edit(self, change: Callable[[Sample], Sample]) -> None:
+        if self.stand_in:
+            self.stand_in.take(change(self.stand_in.edited))
+        elif self.review:
+            self.review.edit(change)
 
     def choose_tool(self, tool: str | None) -> None:
         self.tool = tool
@@ -79,9 +106,9 @@ class ViewerState(QObject):
 
     def show_edits(self) -> None:
         """Shows the sample as the review now has it."""
-        viewing, review = self.viewing, self.review
-        if viewing and review and review.edited:
-            if len(review.edited.regions) != len(viewing.sample.regions):
+        viewing, edited = self.viewing, self.edited
+        if viewing and edited:
+            if len(edited.regions) != len(viewing.sample.regions):
                 viewing.selected_region = viewing.highlighted_region = None
-            viewing.sample = review.edited
+            viewing.sample = edited
             self.content_changed.emit()

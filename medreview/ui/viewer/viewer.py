@@ -17,7 +17,7 @@ from medreview.ui.viewer.gestures import TOOLS
 from medreview.ui.viewer.image_strip import ImageStrip
 from medreview.ui.viewer.mask_commands import MaskCommands
 from medreview.ui.viewer.pane_grid import PaneGrid
-from medreview.ui.viewer.state import ViewerState
+from medreview.ui.viewer.state import StandIn, ViewerState
 from medreview.ui.viewer.toolbar import Toolbar
 from medreview.ui.viewer.tools import Tools
 from medreview.ui.viewer.view_commands import ViewCommands
@@ -107,12 +107,16 @@ class Viewer(QWidget):
         self.open_sample()
 
     def open_sample(self) -> None:
-        """Within a case the view stays put."""
+        self.show_instead(None)
+
+    def show_instead(self, stand_in: StandIn | None) -> None:
+        """With None, the open sample. Within a case the view stays put."""
         self.coming_question.stop()
+        self.state.stand_in = stand_in
         review, before = self.review, self.viewing
         viewing = self.state.viewing = self._next_viewing()
         self.state.measuring.open_sample(review)
-        is_open = review is not None and not review.is_blind
+        is_open = review is not None and not review.is_blind and stand_in is None
         self.reported = reported_in(viewing.original) if viewing and is_open else Reported()
         self.strip.trajectories.courses = self.reported.courses
         self.display.overlays = True  # Hidden, they would change what this question seems to show.
@@ -257,6 +261,8 @@ class Viewer(QWidget):
             before.leave()
             case = before.case
         case.has_shown_answers = not review.is_blind
+        if stand_in := self.state.stand_in:
+            return Viewing(stand_in.stored, stand_in.edited, case)
         return Viewing(review.current, review.edited, case)
 
     def _load(self) -> None:

@@ -1,5 +1,7 @@
 """The answers that an edit changes, old beside new."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from html import escape
 
@@ -15,6 +17,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import column, divider, label, plain_tip, row, tool_button
 
 _WAITING = "Working out the answers…"
+_SENTENCE_END = re.compile(r"(?<=\.)\s+(?=[A-Z])")
 
 
 class _Change(QWidget):
@@ -28,11 +31,12 @@ class _Change(QWidget):
     def show_change(self, change: Followed) -> None:
         self.title.setText(change.title)
         self.setToolTip(plain_tip(change.why))
-        new = f"<b>{escape(change.new)}</b>"
+        old, new = _what_differs(change.old, change.new)
+        new = f"<b>{escape(new)}</b>"
         if change.state is not Follows.CHANGES:
             new = f"<span style='color:{theme.WARNING}'>Needs a read</span>"
         self.answers.setText(
-            f"<span style='color:{theme.SECONDARY}'>{escape(change.old)} &nbsp;→&nbsp;</span> {new}"
+            f"<span style='color:{theme.SECONDARY}'>{escape(old)} &nbsp;→&nbsp;</span> {new}"
         )
 
 
@@ -63,6 +67,15 @@ class ChangesCard(QFrame):
     def show_waiting(self) -> None:
         """The last answers stay, so that the card does not jump after each stroke."""
         self.title.setText(_WAITING)
+
+
+def _what_differs(old: str, new: str) -> tuple[str, str]:
+    """Of two descriptions, the sentences that the other lacks."""
+    olds, news = (_SENTENCE_END.split(text) for text in (old, new))
+    gone, come = Counter(olds) - Counter(news), Counter(news) - Counter(olds)
+    if not (gone and come):
+        return old, new
+    return " ".join(gone), " ".join(come)
 
 
 def _title(about: CaseItem, changes: Sequence[Followed] | None) -> str:

@@ -9,6 +9,7 @@ from medreview.review.item_loop import ItemReview
 from medreview.review.loop import Review
 from medreview.review.own_settling import OwnSettler, latest_edits
 from medreview.review.visible import CaseItem
+from medreview.ui.review.evidence.finding_card import FindingCard
 from medreview.ui.review.evidence.item_bar import ItemBar
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.mask_card import MaskCard
@@ -28,7 +29,9 @@ class EvidenceSide(QObject):
         self._viewer = viewer
         self._review: Review | None = None
         self.masks = MaskCard(services, viewer)
-        self.cards: dict[ItemKind, ItemCard] = {ItemKind.MASK: self.masks}
+        self.findings = FindingCard(services, viewer)
+        # A finding's films come and go first, so that masks are looked for on the right images.
+        self.cards: dict[ItemKind, ItemCard] = {ItemKind.FINDING: self.findings, ItemKind.MASK: self.masks}
         self.readers = ReadersCard(services, viewer, self.masks.showing)
         self.tab = EvidenceTab(self.cards, self.readers, services.actions["evidence.discard"].trigger)
         self.bar = ItemBar(services.actions, viewer)
@@ -74,7 +77,9 @@ class EvidenceSide(QObject):
             "cancel": self._viewer.cancel,
             "undo": partial(self._undo, items),
             "redo": self._viewer.redo,
-            "delete": self._viewer.tools.delete,
+            "delete": lambda: self._viewer.tools.delete() or self.findings.delete_box(),
+            "lesion.next": partial(self._step, items, 1),
+            "lesion.previous": partial(self._step, items, -1),
             "evidence.discard": items.discard_edit,
         }
         for card in self.cards.values():
@@ -103,8 +108,12 @@ class EvidenceSide(QObject):
             card.stop()
 
     def _undo(self, items: ItemReview) -> None:
-        if not self._viewer.undo():
+        if not (self._viewer.undo() or self.findings.undo()):
             items.undo()
+
+    def _step(self, items: ItemReview, by: int) -> None:
+        if items.current:
+            self.cards[items.current.kind].step(by)
 
     def _load(self) -> None:
         if self._review:
@@ -122,7 +131,7 @@ class EvidenceSide(QObject):
         items = review.items
         lines = items.lines()
         self.tab.show_items(lines, items.problem)
-        self.bar.refresh(review, self.cards[items.current.kind].noun if items.current else "")
+        self.bar.refresh(review, self.cards[items.current.kind] if items.current else None)
         self._work_out_changes(items, next((each for each in lines if each.is_current), None))
 
     def _work_out_changes(self, items: ItemReview, line: CaseItem | None) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from medreview.domain.wording import in_words
 from medreview.review.loop import Review
+from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.key_buttons import DecisionButton
 from medreview.ui.review.panel.editable_text import TextBox
 from medreview.ui.review.panel.section import quiet_button
@@ -51,7 +52,7 @@ class ItemBar(QFrame):
         layout.setContentsMargins(16, 10, 16, 16)
         self.setLayout(layout)
 
-    def refresh(self, review: Review, noun: str) -> None:
+    def refresh(self, review: Review, card: ItemCard | None) -> None:
         items, item = review.items, review.items.current
         self._review = None  # What is put into the box here is not typing.
         if item != self._noting and self.note.hasFocus():
@@ -64,8 +65,8 @@ class ItemBar(QFrame):
         self._show_note(bool(note) or self.note.hasFocus())
         self.note.setReadOnly(review.saving or not items.is_shown)
         self.sentence.setText("")
-        if item:
-            name = escape(in_words(item.name)[:_LONGEST_NAME])
+        if item and card:
+            name = escape(in_words(card.name_of(item))[:_LONGEST_NAME])
             where = items.case.where(item) if items.case else ""
             where = f" ({escape(where[:_LONGEST_NAME])})" if where else ""
             edited = ""
@@ -73,7 +74,7 @@ class ItemBar(QFrame):
                 edited = "edited "
             elif any(each.decision.edit for each in items.work.reads(item.id)):
                 edited = "unedited "
-            self.sentence.setText(f"Is the {edited}<b>{name}</b> {noun}{where} right?")
+            self.sentence.setText(f"Is the {edited}<b>{name}</b> {card.noun}{where} right?")
         show_message(self.message, review)
 
     def write_note(self) -> None:

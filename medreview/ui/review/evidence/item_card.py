@@ -28,6 +28,13 @@ class ItemCard(QWidget):
     def colour_of(self, item: Item) -> str:
         raise NotImplementedError
 
+    def name_of(self, item: Item) -> str:
+        """As the reader now has it."""
+        return item.name
+
+    def step(self, by: int) -> None:
+        """To the open item's next or previous part, such as a lesion or a visit."""
+
     def size_of(self, item: Item) -> str:
         return ""
 

@@ -1,6 +1,5 @@
 """The open mask: its lesions, and what deserves a look. A click on either goes there."""
 
-from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -116,8 +115,7 @@ class MaskCard(ItemCard):
         return f"{volume:,.1f} cm³" if volume >= 1 else f"{volume:.2g} cm³"
 
     def handlers(self) -> dict[str, Handler]:
-        steps = {"lesion.next": partial(self._step, 1), "lesion.previous": partial(self._step, -1)}
-        return {**steps, **self._elsewhere.handlers()}
+        return self._elsewhere.handlers()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -203,13 +201,13 @@ class MaskCard(ItemCard):
         line.button.clicked.connect(lambda: self._show_voxel(self._facts.marks[index].voxel))
         return line
 
-    def _step(self, step: int) -> None:
+    def step(self, by: int) -> None:
         if self.showing.open is None:
             return
         view, name = self.showing.open
         lesions = [lesion for each in view.structures_of(name) for lesion in each.lesions]
         if view.chosen_lesion in lesions:
-            self._go_to(lesions[(lesions.index(view.chosen_lesion) + step) % len(lesions)])
+            self._go_to(lesions[(lesions.index(view.chosen_lesion) + by) % len(lesions)])
         elif lesions:
             self._go_to(lesions[0])
 

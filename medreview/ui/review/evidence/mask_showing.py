@@ -74,7 +74,8 @@ class MaskShowing(QObject):
         items, viewing, self.places = self.items, self._viewer.viewing, {}
         if items and items.is_offered and items.case and viewing:
             for (index, name), item in items.case.masks.get(viewing.number, {}).items():
-                self.places.setdefault(item, []).append((viewing.views[index], name))
+                if item.kind is ItemKind.MASK and self._viewer.state.stand_in is None:
+                    self.places.setdefault(item, []).append((viewing.views[index], name))
 
     def _show_edits(self, items: ItemReview) -> None:
         """A question is shown with what the reader has saved, and never with a draft."""

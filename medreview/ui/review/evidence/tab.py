@@ -65,9 +65,9 @@ class EvidenceTab(QScrollArea):
         rows = [self._row(each) for each in lines]
         at = next((index for index, each in enumerate(lines) if each.is_current), len(lines))
         current = lines[at] if at < len(lines) else None
-        self.hint.setText(
-            "Approve a mask once to settle the answers that rest on it." if lines else "Listing the evidence…"
-        )
+        kind = current.item.kind if current else ItemKind.MASK
+        hint = f"Approve a {kind} once to settle the answers that rest on it."
+        self.hint.setText(hint if lines else "Listing the evidence…")
         self.before.show_rows(rows[:at])
         self.before.setVisible(at > 0)
         self.heading.show_rows(rows[at : at + 1])

@@ -39,21 +39,23 @@ def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:
         if effect.holds_regardless:
             return title, "You said that your verdict on this answer holds regardless."
         return title, "This answer rests on it, and is held back whatever its verdict."
-    lines = []
+    lines, kind = [], "findings" if effect.on_findings else "masks"
     if effect.new_answer:
-        source = "Your edit gives" if effect.edited else "The masks give"
+        source = "Your edit gives" if effect.edited else f"The {kind} give"
         lines.append(f"{source} another answer: {quoted(effect.new_answer)}.")
-    if effect.edited:
+    if effect.edited and effect.on_findings:
+        lines.append("The card and the strip show it as it came, from the reports.")
+    elif effect.edited:
         lines.append("The images show your edit. All else here is as it came, from the old mask.")
     if effect.is_settled and visible.decision is None:
-        return "Settled by the masks", " ".join(
+        return f"Settled by the {kind}", " ".join(
             [*lines, "You have not read it. If you do, your verdict decides."]
         )
     if effect.why_not:
-        return "The masks cannot settle this", " ".join([effect.why_not, *lines])
+        return f"The {kind} cannot settle this", " ".join([effect.why_not, *lines])
     if effect.edited:
         return f"You edited {_names(effect.edited)}", " ".join(lines)
-    return "You approved its masks", "Your verdict decides it all the same."
+    return f"You approved its {kind}", "Your verdict decides it all the same."
 
 
 def _words_for_a_ruling(effect: ByEvidence) -> tuple[str, str]:

@@ -123,7 +123,7 @@ def _draw(painter: QPainter, area: QRect, question: CaseQuestion) -> None:
         painter.setFont(theme.font(11))
         painter.setPen(QColor(theme.BLUE.text))
         is_new = _answer(question) != question.answer
-        said = "Settled by the masks · new answer" if is_new else "Settled by the masks"
+        said = "Settled by evidence · new answer" if is_new else "Settled by evidence"
         painter.drawText(
             words, Qt.AlignmentFlag.AlignBottom, painter.fontMetrics().elidedText(said, cut, area.width() - 6)
         )
@@ -170,8 +170,8 @@ def _tip(question: CaseQuestion) -> str:
         "corrected": question.is_corrected,
         "a draft is not saved yet": question.has_draft,
         "skipped": question.is_skipped and not question.verdict,
-        "settled by the masks, and not read": question.is_settled,
-        "the masks gave it this new answer": _answer(question) != question.answer,
+        "settled by evidence, and not read": question.is_settled,
+        "the evidence gave it this new answer": _answer(question) != question.answer,
         "held back by evidence that you rejected": question.is_held_back,
         "flagged": question.is_flagged,
         f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
