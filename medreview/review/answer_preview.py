@@ -1,14 +1,18 @@
 """Which answers an edit of a mask would change, worked out in a process that keeps the case's scans open."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Mapping
 from functools import cache
+from typing import TYPE_CHECKING
 
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.sample import Sample
-from medreview.evidence.following.follower import Follower, Overrides
-from medreview.evidence.following.needed_masks import has_rule
 from medreview.runtime.worker_process import WorkerProcess
+
+if TYPE_CHECKING:  # The window starts without the rules.
+    from medreview.evidence.following.follower import Follower, Overrides
 
 _NICENESS = 5  # The brush comes first.
 
@@ -29,6 +33,8 @@ class AnswerPreview:
 
     def changes(self, samples: Mapping[str, Sample], overrides: Overrides) -> dict[str, Followed]:
         """The answers that would change, and then those that the edits would leave to a reader."""
+        from medreview.evidence.following.needed_masks import has_rule
+
         followed = self.follow(samples, overrides).items()
         changing = {uid: each for uid, each in followed if each.state is Follows.CHANGES}
         in_doubt = {uid: each for uid, each in followed if each.state is Follows.NEEDS_A_READ}
@@ -42,6 +48,8 @@ class AnswerPreview:
 
 @cache
 def _follower() -> Follower:
+    from medreview.evidence.following.follower import Follower
+
     return Follower()
 
 

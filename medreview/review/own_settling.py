@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from medreview.domain.evidence import Edit, Item, ItemDecision, ItemKind, ItemVerdict, MaskEdit
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Reason
-from medreview.evidence.following.follower import Overrides
-from medreview.evidence.following.needed_masks import has_rule
 from medreview.generate.longitudinal.following import follow_findings
 from medreview.imaging.stored_masks import structure_of
 from medreview.review.answer_preview import AnswerPreview
@@ -18,6 +17,9 @@ from medreview.review.case_items import CaseItems
 from medreview.review.item_loop import ItemReview
 from medreview.review.kept_effects import Effect
 from medreview.review.visible import ByEvidence
+
+if TYPE_CHECKING:  # The window starts without the rules.
+    from medreview.evidence.following.follower import Overrides
 
 Edits = Mapping[str, Edit]  # By item id.
 
@@ -125,6 +127,8 @@ def effect_on(
 def _take_in(
     items: ItemReview, case: CaseItems, standing: dict[str, ItemDecision], followed: dict[int, Followed]
 ) -> None:
+    from medreview.evidence.following.needed_masks import has_rule
+
     effects = {}
     trusted = {item_id: each for item_id, each in standing.items() if not _is_marked(items, case, each)}
     resting: dict[str, set[int]] = {}
@@ -190,7 +194,7 @@ def _located(case: CaseItems) -> dict[str, Sample]:
     return {each.uid: each.sample.with_paths(each.dataset.locate) for each in case.samples.values()}
 
 
-def _overrides(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -> Overrides:
+def _overrides(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -> "Overrides":
     wanted = {
         (samples[stored.uid].images[index].path, name): edits.get(item.id)
         for number, stored in case.samples.items()

@@ -28,6 +28,13 @@ def test_the_window_needs_no_heavy_library_to_show():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "['PySide6']"
 
 
+def test_the_review_page_needs_none_of_what_its_first_picture_does_not():
+    script = "import sys, medreview.ui.shell.project_commands, medreview.ui.shell.pages; print(*sys.modules)"
+    imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    later = {"SimpleITK", "pandas", "scipy", "pydicom", "medreview.evidence.following.needed_masks"}
+    assert "vtkmodules" in imported and not imported & later
+
+
 def test_no_two_actions_share_a_key():
     keys = [QKeySequence(spec.key).toString() for spec in SPECS.values() if spec.key]
     assert all(keys)
