@@ -10,7 +10,6 @@ from medreview.domain.followed import Followed, Follows
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.domain.verdict import Reason
-from medreview.generate.longitudinal.following import follow_findings
 from medreview.imaging.stored_masks import structure_of
 from medreview.review.answer_preview import AnswerPreview
 from medreview.review.case_items import CaseItems
@@ -165,6 +164,8 @@ def _by_findings(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -
     """By uid, with the answers that change first."""
     followed: dict[str, Followed] = {}
     for chart in dict.fromkeys(case.charts.values()):
+        from medreview.generate.longitudinal.following import follow_findings
+
         own = {item_id: case.items[item_id] for item_id, each in case.charts.items() if each is chart}
         on_chart = {
             stored.uid: samples[stored.uid]
