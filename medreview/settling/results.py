@@ -61,8 +61,6 @@ class Results:
         slot = Slot(f"masks {scan.dataset_id} {scan.scan}", digest_of(self._program, names, ids))
         if text := self._read([slot]).get(slot):
             return _MASKS.validate_json(text)
-        from medreview.evidence.following.needed_masks import masks_needed  # The window starts without it.
-
         samples = self.index.project.samples.each(self.index.numbers_on(scan))
         masks = [tuple(self.index.needed(scan, each)) for each in samples]
         self._unsaved[slot] = _MASKS.dump_json(masks).decode()
