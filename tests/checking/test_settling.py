@@ -23,7 +23,7 @@ from medreview.rounds.adjudicating import cases_to_adjudicate
 from medreview.rounds.ledger import Ledger
 from medreview.runtime.scan_workers import ScanWorkers
 from medreview.scoring.sources import answers_of
-from medreview.settling.items import ItemIndex, carry_ids
+from medreview.settling.items import ItemIndex
 from medreview.store.project import Project
 
 
@@ -190,9 +190,8 @@ def test_a_readers_own_mark_flags_no_question_once_they_have_edited_the_mask(stu
 
 
 def test_a_decision_on_a_packets_copy_of_a_mask_counts_in_the_project(study):
-    (path,) = hand_out(study.project.path, "A", with_images=True)
+    (path,) = hand_out(study.project.path, "A", with_images=True, evidence=True)
     with Project.open(path) as packet:
-        carry_ids(ItemIndex(study.project), packet)
         take_table(packet, study.table(("spleen", "A", "approved")))
         study.project.evidence.take_in(packet.evidence.log())
     assert study.export() == {"spleen": ("420", "evidence")}

@@ -95,6 +95,9 @@ def test_an_adjudicator_sees_the_outlines_and_takes_one_or_their_majority(open_w
     assert study.export()["count"] == ("1", "evidence")
     rest(app, "Ctrl+Z")
     assert "count" not in study.export()
+    app.click(card.rows.shown[rows["Ana"]].draft)
+    rest(app)
+    assert app.viewing.views[0].structures_of("liver_tumor")[0].voxels.sum() == 500
     app.click(card.majority_button)
     rest(app, "Y")
     assert study.export()["count"] == ("2", "evidence")

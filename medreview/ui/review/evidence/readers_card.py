@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from medreview.domain.decision import Kind
-from medreview.domain.evidence import Item, ItemVerdict, MaskEdit
+from medreview.domain.evidence import Edit, Item, ItemVerdict, MaskEdit
 from medreview.imaging.colours import Overlay
 from medreview.imaging.mask_overlap import covered_by, disputed, majority
 from medreview.imaging.stored_masks import edit_of, structure_of
@@ -34,14 +34,19 @@ _SAID = {
 
 
 class _ReadRow(QFrame):
-    def __init__(self, take: Handler) -> None:
+    def __init__(self, take: Handler, draft: Handler) -> None:
         super().__init__()
         self.setProperty("role", "inset")
         self.heading, self.details = label(wrap=True), label(role="caption", wrap=True)
         self.heading.setTextFormat(Qt.TextFormat.RichText)
+        self.draft = tool_button(
+            "View", draft, "Look at this version alone, or mend it, as your draft", "link"
+        )
         self.take = tool_button("", take, "Save this decision as the final one", "link")
         self.setLayout(
-            column(row(self.heading, self.take, grow=self.heading), self.details, margin=8, spacing=2)
+            column(
+                row(self.heading, self.draft, self.take, grow=self.heading), self.details, margin=8, spacing=2
+            )
         )
 
 
@@ -54,7 +59,10 @@ class ReadersCard(QWidget):
         self._reads: list[ItemRead] = []
         self._drawn: tuple[ImageView, Item, list[Structure]] | None = None
         self._outlines: dict[int, Structure | None] = {}  # By the read's place.
-        self.rows = Rows(lambda index: _ReadRow(partial(self.take, index)), column(spacing=6))
+        self.rows = Rows(
+            lambda index: _ReadRow(partial(self.take, index), partial(self._draft_read, index)),
+            column(spacing=6),
+        )
         self.majority_button = tool_button(
             "Take their majority", self._draft_majority, "What at least half of the outlines cover", "link"
         )
@@ -133,6 +141,7 @@ class ReadersCard(QWidget):
         if len(read.answers) > _MOST_ANSWERS:
             lines.append(f"Other answers that differ: {len(read.answers) - _MOST_ANSWERS}")
         show_text(shown.details, "\n".join(lines))
+        shown.draft.setVisible(decision.edit is not None)
         key = self._actions.key(f"take.{index + 1}") if index < TAKEABLE else ""
         shown.take.setText(f"Take ({key})" if key else "Take")
 
@@ -147,11 +156,16 @@ class ReadersCard(QWidget):
 
     def _draft_majority(self) -> None:
         """Nobody has seen that outline yet, so it waits to be approved."""
+        self._draft(edit_of(majority(self._versions)), "This is what at least half of the outlines cover.")
+
+    def _draft_read(self, index: int) -> None:
+        self._draft(self._reads[index].decision.edit, "That version is your draft.")
+
+    def _draft(self, edit: Edit | None, message: str) -> None:
         items = self._items
         if items and items.current and items.is_shown and not items.review.saving:
-            items.edit(items.current, edit_of(majority(self._versions)))
-            key = self._actions.key("consistent")
-            items.review.say(f"This is what at least half of the outlines cover. Press {key} to save it.")
+            items.edit(items.current, edit)
+            items.review.say(f"{message} Press {self._actions.key('consistent')} to save it.")
             self._viewer.setFocus()
 
     def _show_difference(self) -> None:
