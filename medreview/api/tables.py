@@ -57,11 +57,13 @@ def decisions(project: Project, dataset: str | None, history: bool) -> pd.DataFr
     standing = {each.id for each in latest(log) if each.verdict}
     readers = {reader.id: reader.name for reader in project.decisions.readers()}
     numbers = project.samples.numbers_by_uid({each.sample_uid for each in log})
-    chosen = sorted(set(numbers.values()).intersection(project.samples.numbers_as_imported(dataset)))
+    lineage, among = project.samples.lineage(), set(project.samples.numbers_as_they_came(dataset))
+    chosen = sorted(number for number in numbers.values() if lineage.origin(number) in among)
     names = {name.number: name for name in project.samples.names(chosen)}
     rows = []
     for each in log:
-        name, stands = names.get(numbers[each.sample_uid]), each.id in standing
+        number = numbers[each.sample_uid]
+        name, stands = names.get(number), each.id in standing and number not in lineage.retired
         if name and (history or stands):
             details = [to_jsonable_python(getattr(each, field)) for field in _DECISION]
             rows.append([name.dataset.name, name.id, readers[each.reader_id], stands, *details])

@@ -1,9 +1,10 @@
 """The stored flags and findings, as counts, as JSON and as text."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from medreview.domain.fix import Fix
 from medreview.domain.flag import Finding, Flag, Severity
 from medreview.store.flags import FlagCount
 from medreview.store.project import Project
@@ -38,6 +39,7 @@ class Overview:
     findings: list[tuple[str, Finding]]
     unaudited: list[str]
     samples: int = 0  # In the datasets asked about.
+    fixes: list[Fix] = field(default_factory=list)  # The whole project's log.
 
 
 def overview(project: Project, dataset: str | None = None) -> Overview:
@@ -52,6 +54,7 @@ def overview(project: Project, dataset: str | None = None) -> Overview:
         sorted(findings, key=lambda each: list(Severity).index(each[1].severity)),
         list(dict.fromkeys(each.name for each in datasets if each.id not in audited)),
         len(project.samples.numbers(dataset=dataset or "")),
+        project.fixes.log(),
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from medreview.cli import (
     audit,
     evidence,
+    fixes,
     generate,
     images,
     installation,
@@ -21,7 +22,7 @@ from medreview.cli import (
 from medreview.cli.declaring import Command, add_all
 
 # In the order of the help.
-_MODULES = (window, samples, rounds, evidence, generate, audit, runs, served, installation, images)
+_MODULES = (window, samples, rounds, evidence, generate, audit, fixes, runs, served, installation, images)
 COMMANDS = {
     each.name: each for module in _MODULES for each in vars(module).values() if isinstance(each, Command)
 }

@@ -42,7 +42,7 @@ def correction_between(original: Sample, edited: Sample) -> Correction:
     changed = [name for name in CORRECTABLE_FIELDS if getattr(original, name) != getattr(edited, name)]
     if not changed:
         return {}
-    record = edited.to_record()
+    record = edited.model_dump(mode="json", exclude_defaults=True, include=set(changed))
     return cast(Correction, {name: record.get(name) for name in changed})
 
 

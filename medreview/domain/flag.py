@@ -50,6 +50,7 @@ class Evidence:
     label: Verdict | None = None  # How the evidence bears on the answer.
     made_by: dict[str, Any] = field(default_factory=dict)  # If model-labelled: model, prompt and settings.
     mend: Mend | None = None  # Of the sample as it came.
+    surplus_option: str | None = None  # The letter of an option whose deletion would mend the fault.
 
 
 @dataclass(frozen=True)

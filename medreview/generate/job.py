@@ -144,12 +144,19 @@ def _generate(
     return report
 
 
+def _as_they_came(project: Project, dataset: str) -> list[int]:
+    """So that what the lead fixed or dropped is not made again."""
+    return sorted(
+        map(project.samples.lineage().origin, project.samples.numbers_with_dropped(dataset=dataset))
+    )
+
+
 def _new_with_keys_spread(
     project: Project, dataset: str, samples: Iterator[Sample], seed: int
 ) -> Iterator[Sample]:
     """A question that is there already keeps its key, though scans were added to its folder since."""
     spreader, stored = KeySpreader(seed), defaultdict(list)
-    for each in project.samples.each(sorted(project.samples.numbers(dataset=dataset))):
+    for each in project.samples.each(_as_they_came(project, dataset)):
         stored[each.sample.id].append(each.number)
         spreader.count(each.sample)
     for sample in samples:

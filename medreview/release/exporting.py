@@ -21,6 +21,7 @@ from medreview.release.export_folder import (
     stale_files,
 )
 from medreview.release.export_formats import format_named, write_format
+from medreview.release.fix_facts import FIX_COLUMNS, FIXES_FILE, changed_and_dropped, fix_rows
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.release.standing_edits import edits_named, standing_edits
 from medreview.runtime.thread_tuning import as_background_work
@@ -59,6 +60,8 @@ class ExportReport:
     warnings: tuple[str, ...] = ()
     held_back: dict[str, int] = field(default_factory=dict)  # Those of `left_out` that would else have gone.
     by_evidence: int = 0  # Those of the accepted and corrected that nobody read.
+    fixed: int = 0  # Those of the exported that a lead's fix changed.
+    dropped: int = 0  # By a fix. They are in no other count.
 
     def __str__(self) -> str:
         unreviewed = self.exported - self.accepted - self.corrected
@@ -66,6 +69,10 @@ class ExportReport:
         lines = [f"Exported {self.exported}: {self.accepted} accepted, {self.corrected} corrected{more}."]
         if self.by_evidence:
             lines.append(f"Of these, settled by their evidence and not read: {self.by_evidence}.")
+        if self.fixed:
+            lines.append(f"Changed by a fix, which is not a read: {self.fixed} of those exported.")
+        if self.dropped:
+            lines.append(f"Dropped by a fix: {self.dropped}.")
         lines += [f"Held back {count}: {why}." for why, count in self.held_back.items()]
         others = Counter(self.left_out) - Counter(self.held_back)
         lines += [f"Left out {count}: {why}." for why, count in others.items()]
@@ -101,6 +108,9 @@ def export_test_set(
         eligibility = export_eligibility(project, rule, dataset, progress, passed_only=not unreviewed)
         selection = _Selection(project, eligibility, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))
+        fixed, dropped = changed_and_dropped(project, dataset)
+        if fixed or dropped:
+            write_csv(staging / FIXES_FILE, FIX_COLUMNS, fix_rows(project, dataset))
         edits = edits_named(project, standing_edits(eligibility.settlement))
         curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch, edits=edits)
         plugin_warnings = write_format(format_name, curated, project.id, progress)
@@ -120,6 +130,8 @@ def export_test_set(
             warnings=(*warnings, *leftover_warnings(folder, [*files, *stale])),
             held_back=dict(selection.held_back.most_common()),
             by_evidence=selection.by_evidence,
+            fixed=len(fixed.intersection(selection.kept)),
+            dropped=len(dropped),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME, "images": images}
         del summary["warnings"]  # They name folders, for the sender alone.

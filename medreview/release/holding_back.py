@@ -57,6 +57,7 @@ CONFLICTING = "the same question on the same images has a different answer in an
 REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
 OUTDATED = "its evidence was edited, and its answer is not known to hold"
+FIXED_SINCE_READ = "a fix changed it after it was read, and it has not been read again"
 _ANSWER_CHECKS = ("ct measurement", "mri attribute", "reports")  # They work the answer out from its evidence.
 
 _Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
@@ -128,7 +129,13 @@ def held_since_freezing(project: Project, manifest: Manifest, progress: Progress
         "test set": [each.number for each in manifest.test],
         "development split": unpacked(manifest.development),
     }
+    retired = project.samples.lineage().retired
+    fixed = {name: len(retired.intersection(numbers)) for name, numbers in splits.items()}
     return [
+        f"A fix has since changed or dropped {count} of its {name}. Freeze a new release to take that in."
+        for name, count in fixed.items()
+        if count
+    ] + [
         f"Today {count} of its {name} would be held back: {why}. Freeze a new release to leave them out."
         for name, numbers in splits.items()
         for why, count in Counter(filter(None, map(eligibility.held.get, numbers))).most_common()
@@ -162,6 +169,7 @@ class _Findings:
         yield from self._against_evidence()
         yield from self._unmended()
         yield from self._on_wrong_masks()
+        yield from self._fixed_since_read()
         reworded = {
             number: each.correction["question"]
             for number, each in self.outcomes.items()
@@ -214,7 +222,11 @@ class _Findings:
         if not self._ledger.identified:
             return
         every = patient_images(self._project, None)
-        reported = (PatientImages(None, every[number].files) for number in self._ledger.identified)
+        identified = self._project.samples.each(self._ledger.identified)  # A fix may have retired some.
+        located = (
+            tuple(each.dataset.locate(image.path) for image in each.sample.images) for each in identified
+        )
+        reported = (PatientImages(None, files) for files in located)
         shows_identifier = cache(OverlapIndex(reported, ImageFiles()).overlaps)
         for number, shown in every.items():
             if shows_identifier(shown):
@@ -224,6 +236,13 @@ class _Findings:
         for number in self.outcomes.keys() - self.passed:
             if is_found_so_far(self._standing(number), self._rule, finds_a_fault):
                 yield number, FAULTY
+
+    def _fixed_since_read(self) -> _Reasons:
+        """Or rewording a question that a reader found wrong would let it out as merely unread."""
+        lineage = self._project.samples.lineage()
+        for number in map(lineage.latest, self._ledger.retired_reads):
+            if number in lineage.origins and number not in lineage.dropped and not self._standing(number):
+                yield number, FIXED_SINCE_READ
 
     def _on_wrong_masks(self) -> _Reasons:
         for affected in on_wrong_masks(self._project, standing_marks(self._ledger, self._rule)):

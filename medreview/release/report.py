@@ -13,6 +13,7 @@ from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status, current_adjud
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import counted
 from medreview.release.evidence_facts import evidence_facts
+from medreview.release.fix_facts import fix_facts
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import DrawnSets
@@ -84,11 +85,15 @@ def summary_and_report(
     evidence = evidence_facts(ledger, settlement)
     if evidence:
         summary["evidence"] = evidence.to_record()
+    fixes = fix_facts(ledger, settings.dataset, test)
+    if fixes:
+        summary["fixes"] = asdict(fixes)
     readers = sorted(reader_figures(ledger), key=lambda each: shown_as[each.reader.name])
     facts = summary | _counts_from_the_log(ledger, history, shown_as)
     facts |= {
         "history": history,
         "evidence": evidence,
+        "fixes": fixes,
         "readers": readers,
         "workloads": {each.reader.id: each for each in history.workloads},
         "shown_as": shown_as,

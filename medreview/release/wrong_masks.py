@@ -44,7 +44,16 @@ class _MarkedMask(NamedTuple):
 def standing_marks(ledger: Ledger, rule: Rule = Rule.UNANIMOUS) -> list[Decision]:
     """Not those on a mask that has been edited since."""
     standing = ledger.settlement(rule).settle().standing
-    return [mark for decisions in standing.values() for mark in marks_of_wrong_masks(decisions)]
+    marks = [mark for decisions in standing.values() for mark in marks_of_wrong_masks(decisions)]
+    # Fixing or dropping a question mends no mask, so its mark stands until the question is read again.
+    latest = ledger.project.samples.lineage().latest
+    before_fixes = [
+        mark
+        for number, reads in ledger.retired_reads.items()
+        if not standing.get(latest(number))
+        for mark in marks_of_wrong_masks(reads)
+    ]
+    return marks + [left for mark in before_fixes for left in without_own_mends(ledger.project, [mark])]
 
 
 def without_own_mends(project: Project, marks: list[Decision]) -> list[Decision]:

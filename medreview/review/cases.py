@@ -24,7 +24,7 @@ class CaseIndex:
     """Cases are numbered from 1 in the order in which they are read. No filter changes a number."""
 
     def __init__(self, project: Project) -> None:
-        self.datasets = [each.id for each in project.samples.datasets()]
+        self.made_from = contents_of(project)
         order, firsts = project.samples.number_array(), project.samples.cases()
         self.repeats = _hidden_repeats(project, order)
         self._plain_word = "scan" if project.packet else "case"  # In a packet, "case 3" may be a sample's id.
@@ -71,6 +71,11 @@ class CaseIndex:
                     cases.append(each)
                     waiting.remove(each)
         return cases + waiting
+
+
+def contents_of(project: Project) -> tuple[list[int], int]:
+    """It changes with each import and each fix."""
+    return [each.id for each in project.samples.datasets()], project.samples.lineage().last_fix
 
 
 def starts_of(cases: Numbers) -> Numbers:

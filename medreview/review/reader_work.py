@@ -10,7 +10,7 @@ from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
 from medreview.review.case_items import ItemLister
-from medreview.review.cases import CaseIndex
+from medreview.review.cases import CaseIndex, contents_of
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
 from medreview.review.item_work import ItemWork
@@ -117,7 +117,7 @@ class ReaderWork:
         self.item_lister = ItemLister(self.project)
 
     def follow_imports(self) -> None:
-        if self.case_index.datasets != [each.id for each in self.project.samples.datasets()]:
+        if self.case_index.made_from != contents_of(self.project):
             self.case_index = CaseIndex(self.project)
             self.item_lister = ItemLister(self.project)
             self._name_of.cache_clear()

@@ -58,7 +58,13 @@ class Ledger:
         self.readers = {reader.id: reader for reader in readers}
         by_uid = grouped_by(latest(project.decisions.log()), lambda each: each.sample_uid)
         number_of = project.samples.numbers_by_uid(by_uid)
-        numbers = set(number_of.values())
+        retired = project.samples.lineage().retired
+        numbers = set(number_of.values()) - retired
+        # Verdicts on text that a fix has replaced or dropped. They decide nothing.
+        on_retired = {
+            n: [each for each in by_uid[uid] if each.verdict] for uid, n in number_of.items() if n in retired
+        }
+        self.retired_reads = {number: reads for number, reads in on_retired.items() if reads}
         # Of the whole project, whichever dataset is named: datasets share images.
         self.identified = [n for uid, n in number_of.items() if any(map(reports_an_identifier, by_uid[uid]))]
         chosen = sorted(numbers if self.among is None else numbers & self.among)

@@ -1,6 +1,7 @@
 """Some runs' results against each version of the answers, and their figures."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
@@ -101,7 +102,8 @@ class Analysis:
         runs, answers = runs_named(runs_of(project, dataset), run_names), answers_of(project, against)
         wanted = sample_filter or SampleFilter()
         facets = wanted.facets | ({"dataset": dataset} if dataset else {})
-        among = sorted(project.samples.numbers(wanted.text, **facets))
+        lineage = project.samples.lineage()
+        among = sorted(project.samples.numbers_with_dropped(wanted.text, **facets), key=lineage.origin)
         terms = (wanted.text, *(f"{facet} {value}" for facet, value in wanted.facets.items() if value))
         self.project, self.against = project, against
         self.runs = list({run.name: run for run in runs}.values())
@@ -112,7 +114,9 @@ class Analysis:
         self._replies = [RunReplies.of(project, run) for run in reported(runs, progress, "Reading replies")]
         uids = set().union(*(each.by_uid for each in self._replies))
         replied = set(project.samples.numbers_by_uid(uids).values())
-        self._samples = list(project.samples.each([n for n in among if n in replied]))
+        as_they_came = project.samples.each([n for n in map(lineage.origin, among) if n in replied])
+        # Each goes by its latest version's number, which is what opens in the window.
+        self._samples = [replace(each, number=lineage.latest(each.number)) for each in as_they_came]
         self.items: dict[int, ScoredSample] = {}  # By sample number.
         self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
         self.items, self.results = self._scored(answers, progress)

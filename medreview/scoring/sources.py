@@ -16,7 +16,7 @@ _RELEASE = "release:"
 
 @dataclass(frozen=True)
 class Answers:
-    """By sample number."""
+    """By the number of each sample's latest version. Corrections are of the sample as it came."""
 
     corrections: dict[int, Correction] = field(default_factory=dict)
     rejected: frozenset[int] = frozenset()
@@ -34,14 +34,21 @@ def against_choices(project: Project) -> list[str]:
 def answers_of(project: Project, against: str) -> Answers:
     if against == ORIGINAL:
         return Answers()
+    lineage, fixes = project.samples.lineage(), project.fixes.corrections()
     if against == CORRECTED:
         outcomes = current_ledger(project, Rule.UNANIMOUS).outcomes(Rule.UNANIMOUS).items()
-        return Answers(
-            {number: outcome.correction for number, outcome in outcomes if outcome.correction},
-            frozenset(number for number, outcome in outcomes if outcome.status is Status.REJECTED),
-        )
+        corrections = {number: fix for number, fix in fixes.items() if number not in lineage.retired}
+        for number, outcome in outcomes:
+            if outcome.correction:
+                corrections[number] = fixes.get(number, Correction()) | outcome.correction
+        rejected = {number for number, outcome in outcomes if outcome.status is Status.REJECTED}
+        return Answers(corrections, frozenset(rejected | lineage.dropped))
     name = against if against in project.releases.names() else against.removeprefix(_RELEASE)
-    return Answers({each.number: each.correction for each in frozen(project, name).test}, is_release=True)
+    released = {
+        lineage.latest(each.number): fixes.get(each.number, Correction()) | each.correction
+        for each in frozen(project, name).test
+    }
+    return Answers(released, is_release=True)
 
 
 def runs_of(project: Project, dataset: str | None = None) -> list[Run]:
@@ -54,7 +61,8 @@ def replies_of(project: Project, run: Run) -> list[Reply]:
     if run.id > 0:
         return project.runs.replies(run.id)
     own = [each for each in project.rounds.first_answers() if each.reader_id == run.reader_id]
-    return [Reply(each.sample_uid, each.answer, details={"drawn": each.boxes}) for each in own]
+    replies = [Reply(each.sample_uid, each.answer, details={"drawn": each.boxes}) for each in own]
+    return project.fixes.replies_to_originals(replies)
 
 
 def _readers_runs(project: Project) -> list[Run]:

@@ -26,7 +26,7 @@ def ask_job(
     project: Project, server: Server, scope: Scope, options: AskOptions, name: str | None = None
 ) -> ModelJob:
     """Asked again with the same server and settings, it completes the same run."""
-    chosen = choose(project, scope)
+    chosen = choose(project, scope).under_originals()
     samples = counted(len(chosen.numbers), "sample")
     prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if options.agent else {})
     settings = server.sampling | asdict(options) | {key: prompt.text for key, prompt in prompts.items()}

@@ -36,17 +36,31 @@ class Chosen:
         for stored in self.project.samples.each(self.numbers):
             yield replace(stored, sample=corrected(stored.sample, self.corrections.get(stored.number, {})))
 
+    def under_originals(self) -> "Chosen":
+        """The same questions, each as a correction of the sample as it came. Replies are kept under that."""
+        origin, fixes = self.project.samples.lineage().origin, self.project.fixes.corrections()
+        corrections = {
+            origin(number): fixes.get(number, Correction()) | self.corrections.get(number, Correction())
+            for number in self.numbers
+            if number in fixes or number in self.corrections
+        }
+        return Chosen(self.project, list(map(origin, self.numbers)), corrections)
+
 
 def choose(project: Project, scope: Scope) -> Chosen:
     """A release gives its test set, as corrected. Samples on one scan come together, so it is read once."""
-    wanted = set(project.samples.numbers_as_imported(scope.dataset))
+    project.samples.datasets_named(scope.dataset)  # Refuses a name that is not there.
+    numbers = project.samples.numbers(dataset=scope.dataset or "")
     corrections = {}
     if scope.release:
         corrections = {entry.number: entry.correction for entry in frozen(project, scope.release).test}
-        wanted &= corrections.keys()
-    if not wanted:
+        # As they were frozen, whatever has been fixed or dropped since.
+        released = {project.samples.lineage().latest(number): number for number in corrections}
+        every = project.samples.numbers_with_dropped(dataset=scope.dataset or "")
+        numbers = [released[number] for number in every if number in released]
+    if not numbers:
         raise MedReviewError("There are no such samples in this project.")
-    return Chosen(project, [n for n in project.samples.numbers() if n in wanted][: scope.limit], corrections)
+    return Chosen(project, numbers[: scope.limit], corrections)
 
 
 def full_answer(sample: Sample) -> str:

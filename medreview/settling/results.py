@@ -58,7 +58,10 @@ class Results:
         """For each of the scan's samples. It needs no file, so it is never missing."""
         names = [list(image.masks) for image in self.index.images_on(scan)]
         ids = [item.id for item in self.index.items_on(scan).values()]
-        slot = Slot(f"masks {scan.dataset_id} {scan.scan}", digest_of(self._program, names, ids))
+        slot = Slot(
+            f"masks {scan.dataset_id} {scan.scan}",
+            digest_of(self._program, names, ids, self.index.numbers_on(scan)),
+        )
         if text := self._read([slot]).get(slot):
             return _MASKS.validate_json(text)
         samples = self.index.project.samples.each(self.index.numbers_on(scan))
@@ -125,7 +128,7 @@ class Results:
         states = [(self._state(place.image), self._state(place.path)) for place in places]
         chart = self.index.chart_on(scan)
         findings = [chart.content(key, ()) for key in chart.courses] if chart else []
-        return digest_of(self._program, list(items), states, findings)
+        return digest_of(self._program, list(items), states, findings, self.index.numbers_on(scan))
 
 
 def _state_of(path: str) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from medreview.store.lineage import Lineage
+
 Facet = Literal["dataset", "task", "stage", "modality", "anatomy", "patient"]
 Numbers = NDArray[np.int64]
 
@@ -34,7 +36,9 @@ def _unpacked(text: str | None) -> Numbers:
 
 
 class Catalogue:
-    def __init__(self, connection: Connection, dataset_id: int, case_keys: Sequence[str | None]) -> None:
+    def __init__(
+        self, connection: Connection, dataset_id: int, case_keys: Sequence[str | None], lineage: Lineage
+    ) -> None:
         """`case_keys` has one for each scan."""
 
         def rows(columns: str, table: str, rest: str = "") -> list[tuple[str | None, ...]]:
@@ -47,10 +51,13 @@ class Catalogue:
         patients, patient_phrases = zip(*scan_rows, strict=True)
         labels = zip(*rows(", ".join(_TOPIC_FACETS), "topic", "ORDER BY topic"), strict=True)
 
-        firsts = _first_number_in_case(numbers, scans, case_keys)
-        order = np.lexsort((numbers, firsts))
+        origins = lineage.origins_of(numbers)  # A fixed sample keeps its place.
+        firsts = _first_number_in_case(origins, scans, case_keys)
+        order = np.lexsort((origins, firsts))
         self.cases: Numbers = firsts[order]  # Of all its samples, in order. A case goes by its first sample.
-        self._numbers: Numbers = numbers[order]
+        self.every: Numbers = numbers[order]  # The retired ones too.
+        self._stands = ~np.isin(self.every, list(lineage.retired))
+        self._is_dropped = np.isin(self.every, list(lineage.dropped))
         scans, topics = scans[order], topics[order]
         self._phrases = (phrases[order], np.array(patient_phrases)[scans])
         # By facet: its distinct values' codes, the code of each scan or topic, and each sample's of those.
@@ -59,17 +66,19 @@ class Catalogue:
         }
         self._facets["patient"] = (*_coded(patients), scans)
 
-    def numbers(self, equal: Mapping[str, str], words: Sequence[Matches] = ()) -> Numbers:
-        kept = np.ones(len(self._numbers), bool)
+    def numbers(
+        self, equal: Mapping[str, str], words: Sequence[Matches] = (), with_dropped: bool = False
+    ) -> Numbers:
+        kept = self._stands | self._is_dropped if with_dropped else self._stands.copy()
         for facet, value in equal.items():
             code_of, codes, rows = self._facets[facet]
             kept &= (codes == code_of.get(value, -1))[rows]
         for word in words:
-            holds = np.isin(self._numbers, word.samples, kind="table")
+            holds = np.isin(self.every, word.samples, kind="table")
             for phrases in self._phrases:
                 holds |= np.isin(phrases, word.phrases, kind="table")
             kept &= holds
-        return self._numbers[kept]
+        return self.every[kept]
 
     def values_of(self, facet: str) -> set[str]:
         return {value for value in self._facets[facet][0] if value}

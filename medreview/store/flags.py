@@ -6,11 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from pydantic_core import to_json, to_jsonable_python
-from sqlalchemy import insert, update
+from sqlalchemy import Connection, insert, update
 
 from medreview.domain.decision import now
 from medreview.domain.flag import AUDIT, CORRECTIONS, Finding, Flag, Severity
 from medreview.store.database import Database
+from medreview.store.lineage import RETIRED, RETIRED_UIDS
 from medreview.store.records import parse_records
 from medreview.store.tables import FlagSetRow
 
@@ -24,6 +25,15 @@ _DOUBTS = "severity != 'note'"
 # Leaves out a flag of the audit where its check has had more to say of the sample as corrected.
 _AS_CORRECTED = f"""NOT (source = '{AUDIT}' AND (sample_uid, "check") IN
     (SELECT sample_uid, "check" FROM {_SHOWN} WHERE source = '{CORRECTIONS}'))"""
+_INSERT_BY_UID = f"""INSERT INTO flag (set_id, sample_uid, "check", severity, message, evidence)
+    SELECT flag_set.id, ?1, ?2, ?3, ?4, ?5 FROM identity JOIN sample USING (number)
+    JOIN flag_set USING (dataset_id) WHERE identity.uid = ?1 AND complete AND flag_set.source = '{AUDIT}'"""
+# No audit sees a sample that a fix retired, and undoing that fix must bring its flags back.
+_KEEP_RETIRED = f"""UPDATE flag SET set_id = ? WHERE sample_uid IN {RETIRED_UIDS}
+    AND set_id IN (SELECT id FROM flag_set WHERE complete AND source = '{AUDIT}' AND dataset_id = ?)"""
+_HAS_REMEDY = (
+    "coalesce(json_extract(evidence, '$.mend'), json_extract(evidence, '$.surplus_option')) NOT NULL"
+)
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _NUMBERED = f"{_SHOWN} JOIN identity ON uid = sample_uid"
 
@@ -37,6 +47,17 @@ class FlagCount(NamedTuple):
     example: str
     model_labelled: bool
     numbers: list[int]
+    mendable: int  # How many of them have a flag that knows its remedy.
+
+
+def add_to_audit(connection: Connection, flags: Iterable[Flag]) -> None:
+    """Each joins the last audit of its sample's dataset."""
+    if rows := list(map(_columns, flags)):
+        connection.exec_driver_sql(_INSERT_BY_UID, rows)
+
+
+def _columns(flag: Flag) -> tuple[str, ...]:
+    return flag.sample_uid, flag.check, flag.severity, flag.message, to_json(flag.evidence).decode()
 
 
 class FlagStore:
@@ -54,13 +75,12 @@ class FlagStore:
             set_id = connection.execute(insert(FlagSetRow), row).lastrowid
         remaining = iter(flags)
         while batch := list(islice(remaining, _AT_ONCE)):
-            rows = [
-                (set_id, one.sample_uid, one.check, one.severity, one.message, to_json(one.evidence).decode())
-                for one in batch
-            ]
+            rows = [(set_id, *_columns(flag)) for flag in batch]
             with self._database.writing() as connection:
                 connection.exec_driver_sql(_INSERT, rows)
         with self._database.writing() as connection:
+            if source == AUDIT:
+                connection.exec_driver_sql(_KEEP_RETIRED, (set_id, dataset_id))
             connection.execute(update(FlagSetRow).filter_by(**whose), {"complete": False})
             connection.execute(update(FlagSetRow).filter_by(id=set_id), {"complete": True})
         self.version += 1
@@ -72,7 +92,8 @@ class FlagStore:
 
     def doubts(self, dataset_id: int) -> list[Flag]:
         """About the samples as corrected."""
-        return self._flags(f"dataset_id = ? AND {_DOUBTS} AND {_AS_CORRECTED}", (dataset_id,))
+        standing = f"sample_uid NOT IN {RETIRED_UIDS}"
+        return self._flags(f"dataset_id = ? AND {_DOUBTS} AND {_AS_CORRECTED} AND {standing}", (dataset_id,))
 
     def doubted(self, without: Sequence[str] = ()) -> dict[str, dict[int, Severity]]:
         """By check, then by sample number."""
@@ -108,14 +129,17 @@ class FlagStore:
 
     def _tallies(self, condition: str, value: object) -> list[FlagCount]:
         query = f"""SELECT source, "check", severity, min(message),
-            json_extract(evidence, '$.made_by') != '{{}}', json_group_array(DISTINCT number)
-            FROM {_NUMBERED} WHERE {_DOUBTS} AND {condition}
+            json_extract(evidence, '$.made_by') != '{{}}', json_group_array(DISTINCT number),
+            count(DISTINCT number) FILTER (WHERE {_HAS_REMEDY})
+            FROM {_NUMBERED} WHERE number NOT IN {RETIRED} AND {_DOUBTS} AND {condition}
             GROUP BY severity, "check", source ORDER BY severity, "check", source"""
         with self._database.reading() as connection:
             rows = connection.exec_driver_sql(query, (value,)).all()
         return [
-            FlagCount(source, check, Severity(severity), example, bool(by_model), json.loads(numbers))
-            for source, check, severity, example, by_model, numbers in rows
+            FlagCount(
+                source, check, Severity(severity), example, bool(by_model), json.loads(numbers), mendable
+            )
+            for source, check, severity, example, by_model, numbers, mendable in rows
         ]
 
     def _discard_before(self, set_id: int, source: str, dataset_id: int) -> None:

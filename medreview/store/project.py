@@ -9,6 +9,7 @@ from medreview.store.backups import back_up
 from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
 from medreview.store.evidence import EvidenceStore
+from medreview.store.fixes import FixStore
 from medreview.store.flags import FlagStore
 from medreview.store.kept_results import KeptResults
 from medreview.store.measurements import MeasurementStore
@@ -32,6 +33,7 @@ class Project:
         self.rounds = RoundStore(database)
         self.releases = ReleaseStore(database)
         self.flags = FlagStore(database)
+        self.fixes = FixStore(database, self.samples, self.flags)
         self.runs = RunStore(database)
         self.slice_labels = SliceLabelStore(database)
         self.kept = KeptResults(database)

@@ -19,6 +19,7 @@ from medreview.store.cases import case_keys
 from medreview.store.catalogue import Catalogue, Facet, Numbers, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
+from medreview.store.lineage import RETIRED, Lineage, last_fix, read_lineage
 from medreview.store.sample_json import sample_of
 from medreview.store.search import whole_words_query, word_queries
 from medreview.store.settings import QUEUE_ORDER, read_packet, read_setting, save_setting
@@ -62,8 +63,16 @@ class SampleStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._datasets: dict[int, Dataset] = {}
-        self._catalogues: dict[int, Catalogue] = {}
+        self._catalogues: dict[int, tuple[Lineage, Catalogue]] = {}
         self._case_keys: dict[int, list[str | None]] = {}
+        self._lineage = Lineage()
+
+    def lineage(self) -> Lineage:
+        """What fixes have replaced or dropped. Lists leave those out, but each can be read by its number."""
+        with self._database.reading() as connection:
+            if last_fix(connection) != self._lineage.last_fix:
+                self._lineage = read_lineage(connection)
+        return self._lineage
 
     def add(self, batches: Iterable[Batch], progress: Progress = no_progress) -> list[int]:
         """Adds every dataset or none, and returns how many samples of each were new."""
@@ -94,6 +103,20 @@ class SampleStore:
 
     def number_array(self, text: str = "", **equal: str) -> Numbers:
         """As `numbers`, for those who go on to filter them."""
+        return self._listed(text, equal, with_dropped=False)
+
+    def numbers_with_dropped(self, text: str = "", **equal: str) -> list[int]:
+        """As `numbers`, with the samples that a fix dropped."""
+        numbers: list[int] = self._listed(text, equal, with_dropped=True).tolist()
+        return numbers
+
+    def numbers_as_they_came(self, dataset: str | None = None) -> list[int]:
+        """In the order of the source files, as if no fix had been made."""
+        made_by_fixes = self.lineage().origins
+        every = (np.sort(self._catalogue(each).every).tolist() for each in self.datasets_named(dataset))
+        return [number for numbers in every for number in numbers if number not in made_by_fixes]
+
+    def _listed(self, text: str, equal: dict[str, str], with_dropped: bool) -> Numbers:
         equal = {facet: value for facet, value in equal.items() if value}
         name = equal.pop("dataset", None)
         with self._database.reading() as connection:
@@ -101,17 +124,17 @@ class SampleStore:
         if text.strip() and not words:
             return np.empty(0, np.int64)
         chosen = (self._catalogue(each) for each in self.datasets() if name in (None, each.name))
-        parts = [catalogue.numbers(equal, words) for catalogue in chosen]
+        parts = [catalogue.numbers(equal, words, with_dropped) for catalogue in chosen]
         numbers = np.concatenate(parts) if parts else np.empty(0, np.int64)
         if order := read_setting(self._database, QUEUE_ORDER):
             rank = {number: place for place, number in enumerate(order)}
-            places = [rank.get(number, len(rank)) for number in numbers.tolist()]
+            places = [rank.get(number, len(rank)) for number in self.lineage().origins_of(numbers).tolist()]
             return numbers[np.argsort(places, kind="stable")]
         return numbers
 
     def cases(self) -> Numbers:
         """At each sample's number, the number of the first sample of its case."""
-        catalogues = [(each.numbers({}), each.cases) for each in map(self._catalogue, self.datasets())]
+        catalogues = [(each.every, each.cases) for each in map(self._catalogue, self.datasets())]
         firsts = np.zeros(max((numbers.max() for numbers, _ in catalogues), default=0) + 1, np.int64)
         for numbers, cases in catalogues:
             firsts[numbers] = cases
@@ -125,7 +148,7 @@ class SampleStore:
         query = (
             "SELECT number FROM sample WHERE id = ?1 COLLATE NOCASE AND number IN "
             "(SELECT rowid FROM sample_search WHERE sample_search MATCH ?2 LIMIT ?3) "
-            "ORDER BY id != ?1, number"
+            f"AND number NOT IN {RETIRED} ORDER BY id != ?1, number"
         )
         with self._database.reading() as connection:
             return list(connection.exec_driver_sql(query, (sample_id, words, _MOST_IDS_COMPARED)).scalars())
@@ -139,8 +162,11 @@ class SampleStore:
 
     def numbers_as_imported(self, dataset: str | None = None) -> list[int]:
         """In the order of the source files."""
-        chosen = self.datasets_named(dataset)
-        return [number for each in chosen for number in np.sort(self._catalogue(each).numbers({})).tolist()]
+        ordered: list[int] = []
+        for each in self.datasets_named(dataset):
+            numbers = self._catalogue(each).numbers({})
+            ordered += numbers[self.lineage().origins_of(numbers).argsort()].tolist()
+        return ordered
 
     def values_of(self, facet: Facet) -> list[str]:
         values: set[str] = set()
@@ -205,7 +231,7 @@ class SampleStore:
         columns = "json_group_array(number), json_group_array(scan)"
         patients = select(col(ScanRow.scan), col(ScanRow.patient)).filter_by(dataset_id=dataset.id)
         with self._database.reading() as connection:
-            query = f"SELECT {columns} FROM sample WHERE dataset_id = ?"
+            query = f"SELECT {columns} FROM sample WHERE dataset_id = ? AND number NOT IN {RETIRED}"
             numbers, scans = map(json.loads, connection.exec_driver_sql(query, (dataset.id,)).one())
             return numbers, scans, {row.scan: row.patient for row in connection.execute(patients)}
 
@@ -257,11 +283,13 @@ class SampleStore:
             yield from (rows[number] for number in batch)
 
     def _catalogue(self, dataset: Dataset) -> Catalogue:
-        if dataset.id not in self._catalogues:
+        lineage, known = self.lineage(), self._catalogues.get(dataset.id)
+        if known is None or known[0] is not lineage:
             keys = self.cases_of_scans(dataset.id)
             with self._database.reading() as connection:
-                self._catalogues[dataset.id] = Catalogue(connection, dataset.id, keys)
-        return self._catalogues[dataset.id]
+                known = lineage, Catalogue(connection, dataset.id, keys, lineage)
+            self._catalogues[dataset.id] = known
+        return known[1]
 
     def cases_of_scans(self, dataset_id: int) -> list[str | None]:
         if dataset_id not in self._case_keys:

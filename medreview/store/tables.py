@@ -214,6 +214,29 @@ class ItemDraftRow(SQLModel, table=True):
     note: str
 
 
+class FixRow(SQLModel, table=True):
+    __tablename__ = "fix"
+
+    number: int = Field(primary_key=True)
+    kind: str
+    subject: str
+    samples: int
+    lead: str
+    made_at: str
+    undoes: int | None
+
+
+class FixChangeRow(SQLModel, table=True):
+    """One sample that a fix retired."""
+
+    __tablename__ = "fix_change"
+
+    fix: int = Field(foreign_key="fix.number", primary_key=True)
+    old: int = Field(primary_key=True)
+    new: int | None  # The number of the sample that took its place. None for a drop.
+    correction: dict[str, Any] = Field(sa_type=JSON)
+
+
 class WorkedOutRow(SQLModel, table=True):
     """What was worked out from evidence. It holds while its stamp does, and can always be made again."""
 

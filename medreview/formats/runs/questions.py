@@ -49,7 +49,7 @@ class Question:
 class Questions:
     def __init__(self, project: Project, dataset: Dataset, progress: Progress) -> None:
         self._project, self.dataset = project, dataset
-        numbers = project.samples.numbers_as_imported(dataset.name)
+        numbers = project.samples.numbers_as_they_came(dataset.name)
         self.all: list[Question] = []
         for place, (*_, content) in zip(
             project.samples.places(numbers), project.samples.contents(numbers), strict=True
@@ -143,11 +143,24 @@ class Questions:
         """A harness keeps the images in folders of its own, and may rename them."""
         return self._all_path_names.intersection(_names_in(path)[-2:])
 
+    def _fixed_versions(self) -> dict[str, tuple[str, Correction]]:
+        """By the uid of each sample that a fix made: that of the sample as it came, and what differs."""
+        samples, fixes = self._project.samples, self._project.fixes.corrections()
+        originals = samples.places(list(map(samples.lineage().origin, fixes)))
+        return {
+            fixed.uid: (original.uid, answer_part(fixes[fixed.number]))
+            for fixed, original in zip(samples.places(list(fixes)), originals, strict=True)
+        }
+
     def _add_corrections(self) -> None:
         corrections: dict[str, list[Correction]] = defaultdict(list)
+        fixed = self._fixed_versions()
         for decision in reversed(self._project.decisions.log()):
+            uid, fix = fixed.get(decision.sample_uid, (decision.sample_uid, Correction()))
             if change := answer_part(decision.correction):
-                corrections[decision.sample_uid].append(change)
+                corrections[uid].append(fix | change)
+        for uid, fix in reversed(fixed.values()):
+            corrections[uid].append(fix)
         for question in self.all if corrections else ():
             question.corrected = [
                 Question(question.uid, question.id, question.scan, question.content | _filled(change), change)

@@ -24,7 +24,7 @@ from medreview.store.dataset import Dataset
 from medreview.store.samples import SampleName, SampleStore
 
 _EDITED_MASKS = "edited-masks.csv"
-_OUR_FILES = ("outcomes.csv", "summary.json", _EDITED_MASKS)
+_OUR_FILES = ("outcomes.csv", "summary.json", "fixes.csv", _EDITED_MASKS)
 
 
 class _OutputFile(NamedTuple):
@@ -98,11 +98,14 @@ def _records(
 ) -> Iterator[Fields]:
     numbers = [name.number for names in file.records for name in names]
     exported_ids = {name.id for names in file.records for name in names}
+    lineage = curated.store.lineage()
     rows = zip(curated.store.sources(numbers), curated.fetch(numbers), strict=True)
     for names in file.records:
         parts, samples = [], []
         for part, (stored, sample, _) in islice(rows, len(names)):
             old = stored.sample
+            if stored.number in lineage.origins:  # Its record is that of the sample as it came.
+                old = curated.store.get(lineage.origin(stored.number)).sample
             changed = [name for name in CORRECTABLE_FIELDS if getattr(old, name) != getattr(sample, name)]
             if changed:
                 given, part = part, converter.corrected(part, old, sample)

@@ -5,12 +5,15 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QPushButton
 
+from medreview.audit.fixes.proposing import Selection
 from medreview.audit.job import audit
 from medreview.audit.report import Overview, overview
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import FlagCount
+from medreview.ui.curate.fixes_card import FixesCard
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row
@@ -35,6 +38,7 @@ class _Results(Table):
 
     def show_rows(self, rows: list[_Row]) -> None:
         self._on_click = [on_click for *_, on_click in rows]
+        self.setRowCount(0)  # Takes the buttons away too.
         self.fill([f"{FLAG_MARKS[severity][0]} {severity}", *cells] for severity, cells, _ in rows)
         for at, (severity, *_) in enumerate(rows):
             if item := self.item(at, 0):
@@ -53,7 +57,9 @@ class AuditStep(CurateStep):
             "Review, flagged first", lambda: self._review(self.dataset.currentData())
         )
         self.summary = label("", "strong", wrap=True)
-        self.flags = _Results("Check", "Samples", "Dataset", "For example")
+        self.flags = _Results("Check", "Samples", "Dataset", "For example", "")
+        self.fixes = FixesCard(services, opened)
+        self.fixes.samples_changed.connect(self.refresh)
         self.findings = _Results("Check", "Dataset", "Finding")
         self._cards = card("Flags on samples", self.flags), card("The set as a whole", self.findings)
         self.lay_out(
@@ -61,7 +67,9 @@ class AuditStep(CurateStep):
             "A flag is never a verdict. Click a row to see its samples.",
             row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
             self.summary,
-            *self._cards,
+            self._cards[0],
+            self.fixes,
+            self._cards[1],
         )
         self._show(Overview([], [], []))
 
@@ -89,24 +97,35 @@ class AuditStep(CurateStep):
             parts.append(f"Not audited yet: {', '.join(found.unaudited)}.")
         self.summary.setText(" ".join(parts))
         self.review_button.setVisible(any(tally.source not in UNBLINDING for _, tally in found.tallies))
+        tallies = sorted(found.tallies, key=lambda each: each[1].severity)
         self.flags.show_rows(
             [
                 (
                     each.severity,
-                    [_name(each), f"{len(each.numbers):,}", name, each.example],
+                    [_name(each), f"{len(each.numbers):,}", name, each.example, ""],
                     partial(self._open_flagged, name, each),
                 )
-                for name, each in sorted(found.tallies, key=lambda each: each[1].severity)
+                for name, each in tallies
             ]
         )
+        for at, (name, each) in enumerate(tallies):
+            self.flags.put_button(at, self.flags.columnCount() - 1, self._fix_button(name, each))
+        self.fixes.show_log(found.fixes)
         self.findings.show_rows(
             [
                 (each.severity, [each.check, name, each.message], partial(self._open_finding, name, each))
                 for name, each in found.findings
             ]
         )
-        for each, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
-            each.setVisible(bool(rows))
+        for holder, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
+            holder.setVisible(bool(rows))
+
+    def _fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
+        selection = Selection(tally.check, tally.severity, dataset=dataset)
+        if not tally.mendable:
+            return push_button("Drop…", partial(self.fixes.preview_drop, selection))
+        caption = "Preview 1 fix" if tally.mendable == 1 else f"Preview {tally.mendable:,} fixes"
+        return push_button(caption, partial(self.fixes.preview_mends, selection))
 
     def _open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""

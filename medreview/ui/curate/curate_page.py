@@ -62,6 +62,7 @@ class CuratePage(QWidget):
         self.adjudication.adjudication_requested.connect(self.adjudication_requested)
         self.generate.open_requested.connect(self.open_requested)
         self.merge.decisions_added.connect(self.decisions_added)
+        self.audit.fixes.samples_changed.connect(self.decisions_added)  # The review reads the project again.
         self.step_list.setCurrentRow(0)
         self.step_list.currentRowChanged.connect(self._stack.setCurrentIndex)
         self._stack.currentChanged.connect(self.refresh)

@@ -192,6 +192,15 @@ class Table(QTableWidget):
                 self.setItem(at, place, item)
         self._fit()
 
+    def put_button(self, at: int, place: int, button: QPushButton) -> None:
+        """In that row and column, until the row is removed."""
+        cell = QWidget()
+        cell.setLayout(row(STRETCH, button, margin=2))
+        self.setCellWidget(at, place, cell)
+        if item := self.item(at, place):
+            item.setSizeHint(cell.sizeHint() + QSize(theme.scaled(24), theme.scaled(12)))
+        self._fit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()

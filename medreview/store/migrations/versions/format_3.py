@@ -1,6 +1,6 @@
 """Format 3 keeps with a decision which mask is wrong, whether its trace was kept, and what was on screen.
 
-It also keeps readers' measurements, and their decisions on evidence.
+It also keeps readers' measurements, their decisions on evidence, and the lead's fixes.
 """
 
 import sqlalchemy as sa
@@ -30,6 +30,33 @@ def upgrade() -> None:
         sa.Column("saw_answer", sa.Boolean, nullable=False),
     )
     _add_evidence()
+    _add_fixes()
+
+
+def _add_fixes() -> None:
+    op.create_table(
+        "fix",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("subject", sa.String, nullable=False),
+        sa.Column("samples", sa.Integer, nullable=False),
+        sa.Column("lead", sa.String, nullable=False),
+        sa.Column("made_at", sa.String, nullable=False),
+        sa.Column("undoes", sa.Integer),
+    )
+    op.create_table(
+        "fix_change",
+        sa.Column("fix", sa.Integer, sa.ForeignKey("fix.number"), primary_key=True),
+        sa.Column("old", sa.Integer, primary_key=True),
+        sa.Column("new", sa.Integer),
+        sa.Column("correction", sa.JSON, nullable=False),
+    )
+    for table in ("fix", "fix_change"):
+        for action in ("UPDATE", "DELETE"):
+            op.execute(
+                f"CREATE TRIGGER {table}_no_{action.lower()} BEFORE {action} ON {table} "
+                "BEGIN SELECT RAISE(ABORT, 'a stored fix never changes'); END"
+            )
 
 
 def _add_evidence() -> None:
