@@ -39,8 +39,9 @@ class CaseView:
 
     def copy(self) -> "CaseView":
         """Whatever is done to it or to its views leaves these as they are. The pixels are shared."""
-        views = {key: replace(view, **_containers_copied(view)) for key, view in self.views.items()}
-        return replace(self, **_containers_copied(self) | {"views": views})
+        case = replace(self, **_containers_copied(self))
+        case.views = {key: replace(view, **_containers_copied(view)) for key, view in self.views.items()}
+        return case
 
     def link_at_first(self, *links: Link) -> None:
         """Once, so that no later question brings back a link that the reader has undone."""
