@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from medreview.domain.errors import MedReviewError
-from medreview.domain.evidence import FindingEdit, FindingPlace, Item
+from medreview.domain.evidence import Edit, FindingEdit, FindingPlace, Item
 from medreview.evidence.reports import Trajectory
 from medreview.evidence.reports.chart import Chart, CourseKey, name_of
 from medreview.evidence.reports.course_edits import (
@@ -39,7 +39,16 @@ class FindingDraft:
 
     @property
     def version(self) -> Version:
-        edit = self.items.work.edit(self.item.id)
+        return self._version_in(self.items.work.edit(self.item.id))
+
+    def in_words(self, edit: Edit | None) -> str:
+        """Somebody's version, on one line."""
+        version = self._version_in(edit)
+        side = f"{version.side}: " if version.side else ""
+        boxes = f" Boxes: {len(version.boxes)}." if version.boxes else ""
+        return f"{side}{', '.join(version.words)}.".capitalize() + boxes
+
+    def _version_in(self, edit: Edit | None) -> Version:
         try:
             return version_of(self.chart, self.key, edit if isinstance(edit, FindingEdit) else None)
         except MedReviewError:  # The list of answers that change says what is wrong with it.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from medreview.audit.checks import ct_measurements, mri_attributes
+from medreview.audit.checks import ct_measurements, mri_attributes, report_evidence
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Kind
 from medreview.domain.flag import Severity
@@ -13,8 +13,8 @@ from medreview.review.second_look import VERIFYING_SILVER
 from medreview.review.visible import CaseQuestion, Lifted, Visible
 from medreview.store.samples import StoredSample
 
-# What these say, and the answer that they offer, is of a mask as it was before the reader's edit.
-_FROM_THE_MASK_FILES = (ct_measurements.CHECK, mri_attributes.CHECK)
+# What these say, and the answer that they offer, is of the evidence as it was before the reader's edit.
+_FROM_UNEDITED_EVIDENCE = (ct_measurements.CHECK, mri_attributes.CHECK, report_evidence.CHECK)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def visible_of(
     if Lifted.FLAGS in lifted:
         flags, effect = work.flags.about(current), work.items.effects.get(current.number)
         if effect and effect.shown.edited:
-            flags = [each for each in flags if each.check not in _FROM_THE_MASK_FILES]
+            flags = [each for each in flags if each.check not in _FROM_UNEDITED_EVIDENCE]
         is_waiting = bool(current.sample.mask_names()) and not work.flags.is_checked(current.number)
         visible = replace(visible, flags=flags, is_being_measured=is_waiting)
     if Lifted.READS in lifted:

@@ -1,5 +1,6 @@
 import pytest
 from serial_helpers import BOX, EFFUSION, SerialStudy
+from test_rounds_in_the_window import curate
 from window_driver import at, wait_until
 
 from medreview.evidence.reports import Change, State
@@ -86,3 +87,19 @@ def test_no_decision_counts_while_a_film_is_missing(open_window, study):
     press(app, "Shift+V", "Y")
     assert app.review.message.startswith("Not counted")
     assert study.items()[EFFUSION]["status"] == "undecided"
+
+
+def test_an_adjudicator_reads_each_course_and_takes_one(open_window, study):
+    study.change(EFFUSION, 2, Change.WORSENED, reader="Ana")
+    study.change(EFFUSION, 2, Change.STABLE, reader="Bo")
+    app = open_window(study.path, reader="Lead")
+    step = curate(app, "adjudication")
+    wait_until(lambda: step.items_button.text() == "Adjudicate 1 item")
+    app.click(step.items_button)
+    app.settle()
+    wait_until(lambda: app.review.items.is_shown)
+    press(app)
+    courses = [row.details.text().splitlines()[0] for row in app.page.evidence.readers.rows.shown]
+    place = courses.index("Left: absent, new, stable. Boxes: 1.")
+    press(app, f"Alt+{place + 1}")
+    assert study.export()["class"]["answer"] == "stable"

@@ -12,6 +12,7 @@ from medreview.imaging.colours import Overlay
 from medreview.imaging.mask_overlap import covered_by, disputed, majority
 from medreview.imaging.stored_masks import edit_of, structure_of
 from medreview.imaging.structure import Structure
+from medreview.review.finding_draft import FindingDraft
 from medreview.review.item_loop import ItemReview
 from medreview.rounds.disputed_items import ItemRead
 from medreview.ui.review.evidence.mask_showing import MaskShowing
@@ -134,6 +135,11 @@ class ReadersCard(QWidget):
             f"{_SAID[decision.verdict]}{self._size(index)}"
         )
         lines = [f"“{decision.note}”"] if decision.note else []
+        draft = (
+            FindingDraft.of(self._items, self._items.current) if self._items and self._items.current else None
+        )
+        if draft and read.has_a_version:
+            lines.append(draft.in_words(decision.edit))
         lines += [
             f"{title}{'' if title.endswith('?') else ':'} {answer}"
             for title, answer in read.answers[:_MOST_ANSWERS]
