@@ -129,7 +129,7 @@ def frozen(project: Project, name: str) -> Manifest:
 
 
 def compare_releases(project: Project, earlier: str, later: str) -> ReleaseComparison:
-    return compare(frozen(project, earlier), frozen(project, later))
+    return compare(frozen(project, earlier), frozen(project, later), project.samples.lineage().origin)
 
 
 def _freeze(

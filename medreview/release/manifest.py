@@ -2,7 +2,7 @@
 
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -79,9 +79,14 @@ class ReleaseComparison:
         return "\n".join([*lines, f"The same: {self.same}."])
 
 
-def compare(earlier: Manifest, later: Manifest) -> ReleaseComparison:
-    old, new = ({each.number: each for each in release.test} for release in (earlier, later))
-    changed = [each.id for n, each in new.items() if n in old and old[n].correction != each.correction]
+def compare(earlier: Manifest, later: Manifest, origin: Callable[[int], int]) -> ReleaseComparison:
+    """`origin` leads from a sample that a fix made to the one that came."""
+    old, new = ({origin(each.number): each for each in release.test} for release in (earlier, later))
+    changed = [
+        each.id
+        for n, each in new.items()
+        if n in old and (old[n].number, old[n].correction) != (each.number, each.correction)
+    ]
     return ReleaseComparison(
         [each.id for number, each in new.items() if number not in old],
         [each.id for number, each in old.items() if number not in new],

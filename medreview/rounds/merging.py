@@ -47,10 +47,17 @@ class MergeReport:
     added: int
     first_answers: int
     packets: list[PacketState]
+    fixed_since: int = 0  # Samples that these packets judge, and that a fix has since changed or dropped.
 
     def __str__(self) -> str:
         answers = f" New first answers: {self.first_answers}." if self.first_answers else ""
-        return "\n".join([*map(str, self.packets), f"New decisions: {self.added}.{answers}"])
+        lines = [*map(str, self.packets), f"New decisions: {self.added}.{answers}"]
+        if self.fixed_since:
+            lines.append(
+                f"Changed or dropped by a fix since they were handed out: {self.fixed_since}. "
+                "Their verdicts are kept, and do not count."
+            )
+        return "\n".join(lines)
 
 
 def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = no_progress) -> MergeReport:
@@ -58,7 +65,7 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
         raise MedReviewError(f"{project.path.name} is a reader's packet. Name the lead's project first.")
     names, states = {reader.id: reader.name for reader in project.decisions.readers()}, []
     with as_background_work():
-        merge = Merge(project)
+        merge, judged = Merge(project), set[str]()
         for done, path in enumerate(paths):
             progress(f"Reading {path.name}", done, len(paths))
             try:
@@ -69,12 +76,16 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
             given = merge.add(path.name, work)
             assigned = set(given.uids())
             read = assigned.intersection(each.sample_uid for each in latest(work.decisions) if each.verdict)
+            judged |= read
             items = set(given.uids(Purpose.ITEM))
             checked = items.intersection(each.item_id for each in standing_decisions(work.item_decisions))
             counts = len(read), len(assigned), work.finished, len(checked), len(items)
             states.append(PacketState(str(path), names[given.reader_id], *counts))
         progress("Merging", len(paths), len(paths))
-        return MergeReport(*merge.commit(), states)
+        retired = project.samples.lineage().retired.intersection(
+            project.samples.numbers_by_uid(judged).values()
+        )
+        return MergeReport(*merge.commit(), states, len(retired))
 
 
 class Merge:

@@ -13,6 +13,7 @@ from medreview.audit.fixes.applying import apply_fix
 from medreview.audit.fixes.proposing import Selection, propose_drop
 from medreview.domain.errors import MedReviewError
 from medreview.domain.verdict import Reason
+from medreview.release.freezing import compare_releases
 from medreview.scoring.job import analyse
 from medreview.store.project import Project
 
@@ -125,7 +126,8 @@ def test_a_packet_that_is_out_still_merges_and_its_verdicts_stay_with_the_old_te
     command(capsys, "fix", path, "--id", "s0", *REWORD)
     command(capsys, "fix", path, "--id", "s1", "--drop")
     judge(packet)
-    assert command(capsys, "merge", path, packet)["added"] == 4
+    merged = command(capsys, "merge", path, packet)
+    assert (merged["added"], merged["fixed_since"]) == (4, 2)
     assert set(exported(capsys, path)[1]) == {"s2", "s3"}
     (later,) = hand_out(path, "B", out="later")
     questions = {each.sample.question for each in queue(later)}
@@ -151,6 +153,11 @@ def test_a_frozen_release_is_written_again_as_it_was_and_a_new_one_tells_of_the_
     assert "lead changed 2 samples (0 in the test set) and dropped 4 samples." in summary["methods"]
     assert list(lines(tmp_path / "three" / "test.jsonl")) == ["s2"]
     assert lines(tmp_path / "three" / "development.jsonl")["s6"]["question"] == "Is it so in 6?"
+    judge(path, only={"s0"})
+    released("four", "v3")
+    with Project.open(path) as project:
+        changes = compare_releases(project, "v1", "v3")
+    assert (changes.added, sorted(changes.removed), changes.changed) == ([], ["s1", "s3"], ["s0"])
 
 
 def test_dropping_a_sample_does_not_clear_the_identifier_on_its_image(tmp_path, capsys):

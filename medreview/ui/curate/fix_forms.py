@@ -31,7 +31,7 @@ class SelectionForm(QDialog):
     def _lay_out(self, purpose: str, fields: dict[str, QWidget | QLayout]) -> None:
         form = form_of({"Dataset": self.dataset, "Task": self.task} | fields)
         body = column(label(purpose, "secondary", wrap=True), form, self.problem, STRETCH, spacing=12)
-        lay_out_dialog(self, body, STRETCH, self._cancel, self.preview_button, width=640, height=340)
+        lay_out_dialog(self, body, STRETCH, self._cancel, self.preview_button, width=640, height=300)
 
 
 class DropForm(SelectionForm):

@@ -146,7 +146,9 @@ class ModelsPage(QStackedWidget):
         """Of the cases picked for the report, those among the samples that are scored now."""
         if self.inspection is None or self.analysis is None:
             return []
-        numbers = self.inspection.project.samples.numbers_by_uid(self.inspection.picked)
+        samples = self.inspection.project.samples
+        latest = samples.lineage().latest
+        numbers = {uid: latest(n) for uid, n in samples.numbers_by_uid(self.inspection.picked).items()}
         return [numbers[uid] for uid in self.inspection.picked if numbers.get(uid) in self.analysis.items]
 
     def _take_in_runs(self) -> None:
