@@ -57,7 +57,7 @@ def test_the_open_card_stays_in_sight_among_fifty_and_a_click_opens_another(open
         assert questions.viewport().rect().contains(place_of(questions.card, questions.viewport()))
     app.click(questions.after, (100, 1.5 * questions.after.line))
     assert (app.sample_id, app.panel.place.place.text()) == ("q32", "Question 33 of 50")
-    assert (len(questions.before.questions), len(questions.after.questions)) == (32, 17)
+    assert (len(questions.before.rows), len(questions.after.rows)) == (32, 17)
 
 
 def test_the_three_buttons_never_move(open_window, tmp_path):
@@ -76,7 +76,7 @@ def test_the_three_buttons_never_move(open_window, tmp_path):
 def test_a_flag_comes_unasked_and_one_key_takes_its_answer_and_one_undoes_it(open_window, wrong_side):
     app = open_window(wrong_side)
     wait_for_checks(app)
-    assert [each.is_flagged for each in app.panel.questions.after.questions] == [True]
+    assert [each.is_flagged for each in app.panel.questions.after.rows] == [True]
     app.press("Shift+Return")
     assert (app.panel.flags.isVisible(), app.log()) == (False, [])
     app.press("Right")

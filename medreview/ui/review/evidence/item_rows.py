@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 from medreview.domain.item_outcome import ItemStatus
 from medreview.domain.wording import counted, in_words
 from medreview.review.visible import CaseItem
-from medreview.ui.review.evidence.painted_rows import STATUS_WIDTH, PaintedRows, draw_status, draw_words
 from medreview.ui.review.key_buttons import draw_plate
+from medreview.ui.review.painted_rows import STATUS_WIDTH, PaintedRows, draw_status, draw_words
 from medreview.ui.widgets import theme
 
 INDENT = 32

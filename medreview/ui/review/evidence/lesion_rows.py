@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
 from medreview.ui.review.evidence.item_rows import INDENT
-from medreview.ui.review.evidence.painted_rows import STATUS_WIDTH, PaintedRows, draw_status, draw_words
 from medreview.ui.review.key_buttons import draw_plate
+from medreview.ui.review.painted_rows import STATUS_WIDTH, PaintedRows, draw_status, draw_words
 from medreview.ui.widgets import theme
 
 _ROOM_FOR_WORDS = 360

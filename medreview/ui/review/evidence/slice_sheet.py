@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, Q
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from medreview.imaging.rendering import Look, PaneRenderer
-from medreview.ui.review.evidence.painted_rows import draw_words
+from medreview.ui.review.painted_rows import draw_words
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import theme
 from medreview.viewing.image_view import ImageView

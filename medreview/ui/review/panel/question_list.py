@@ -55,9 +55,9 @@ class QuestionList(_QuestionScroll):
 
     def show_case(self, case: Sequence[CaseQuestion]) -> None:
         current = next((index for index, each in enumerate(case) if each.is_current), 0)
-        self.before.show_questions(case[:current])
+        self.before.show_rows(case[:current])
         self.before.setVisible(current > 0)
-        self.after.show_questions(case[current + 1 :])
+        self.after.show_rows(case[current + 1 :])
         self.card.setVisible(bool(case))
 
     def follow_card(self) -> None:
@@ -93,7 +93,7 @@ class QuestionList(_QuestionScroll):
         line = self.before.line
         spare = self.viewport().height() - self.card.height() - 3 * _MARGIN
         above = min(max(spare // line, 0), _ROWS_ABOVE)
-        top = (len(self.before.questions) - above) * line
+        top = (len(self.before.rows) - above) * line
         if spare < 0 and self.question and self.viewport().height() < _LOW_VIEW:
             top = self.question.mapTo(self._content, QPoint()).y()
         elif spare < 0 and top:

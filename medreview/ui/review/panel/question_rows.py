@@ -1,18 +1,17 @@
-"""The case's other questions, on a line each. They are painted, because there may be hundreds."""
+"""The case's other questions, on a line each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import counted
 from medreview.review.visible import CaseQuestion
 from medreview.ui.review.key_buttons import draw_plate
+from medreview.ui.review.painted_rows import PaintedRows
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import plain_tip
 from medreview.ui.widgets.icons import icon
 
 _SIGNS = {
@@ -24,65 +23,19 @@ _ANSWERS_SHARE = 0.36  # Of a line, unless the question leaves more.
 _LONGEST = 200  # Characters. No line has room for more, and measuring them takes time.
 
 
-class QuestionRows(QWidget):
+class QuestionRows(PaintedRows[CaseQuestion]):
+    row_height = 38
+
     def __init__(self, open_question: Callable[[int], object]) -> None:
         super().__init__()
-        self._open_question = open_question
-        self.questions: Sequence[CaseQuestion] = ()
-        self._hovered: int | None = None
-        self.setMouseTracking(True)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFixedHeight(0)
+        self.chosen.connect(lambda index: open_question(self.rows[index].position))
 
-    @property
-    def line(self) -> int:
-        return theme.scaled(38)
+    def paint_row(self, painter: QPainter, area: QRect, row: CaseQuestion, is_hovered: bool) -> None:
+        size = area.width(), area.height()
+        painter.drawPixmap(area.topLeft(), _picture(row, size, self.devicePixelRatioF(), is_hovered))
 
-    def show_questions(self, questions: Sequence[CaseQuestion]) -> None:
-        if questions != self.questions:
-            self.questions, self._hovered = questions, None
-            self.setFixedHeight(len(questions) * self.line)
-            self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        first, last = event.rect().top() // self.line, event.rect().bottom() // self.line
-        size = (self.width(), self.line)
-        with QPainter(self) as painter:
-            for index, question in enumerate(self.questions[first : last + 1], first):
-                picture = _picture(question, size, self.devicePixelRatioF(), index == self._hovered)
-                painter.drawPixmap(0, index * self.line, picture)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._hover(self._index_at(event.position().y()))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._hover(None)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position().y())
-        if index is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._open_question(self.questions[index].position)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """After the first click, another question lies under the pointer."""
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent):
-            index = self._index_at(event.y())
-            QToolTip.showText(event.globalPos(), "" if index is None else _tip(self.questions[index]), self)
-            return True
-        if event.type() == QEvent.Type.FontChange:
-            self.setFixedHeight(len(self.questions) * self.line)
-        return super().event(event)
-
-    def _index_at(self, y: float) -> int | None:
-        index = int(y // self.line)
-        return index if 0 <= index < len(self.questions) else None
-
-    def _hover(self, index: int | None) -> None:
-        if index != self._hovered:
-            self._hovered = index
-            self.update()
+    def tip(self, row: CaseQuestion) -> str:
+        return _tip(row)
 
 
 @lru_cache(maxsize=64)
@@ -177,4 +130,4 @@ def _tip(question: CaseQuestion) -> str:
         f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
     }
     state = ", ".join(words for words, holds in states.items() if holds).capitalize()
-    return plain_tip("\n".join(filter(None, (question.question, _answer(question)[:400], state))))
+    return "\n".join(filter(None, (question.question, _answer(question)[:400], state)))

@@ -50,9 +50,12 @@ class PaintedRows(QWidget, Generic[Row]):
         with QPainter(self) as painter:
             for index, row in enumerate(self.rows[first : last + 1], first):
                 area = QRect(0, index * self.line, self.width(), self.line)
-                if index == self._hovered:
-                    draw_plate(painter, area, theme.CARD, theme.CARD, 6)
-                self.draw(painter, area.adjusted(self.inset, 0, -self.inset, 0), row)
+                self.paint_row(painter, area, row, index == self._hovered)
+
+    def paint_row(self, painter: QPainter, area: QRect, row: Row, is_hovered: bool) -> None:
+        if is_hovered:
+            draw_plate(painter, area, theme.CARD, theme.CARD, 6)
+        self.draw(painter, area.adjusted(self.inset, 0, -self.inset, 0), row)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hover(self._index_at(event.position().y()))
