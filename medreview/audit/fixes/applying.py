@@ -34,9 +34,10 @@ def apply_fix(project: Project, proposal: Proposal, lead: str, progress: Progres
         uid = sample_uid(old.uid, f"fix {fix.number}", repr(correction).encode())
         replacements.append(Replacement(number, old.dataset.id, uid, new, correction))
         if old.dataset.id in audited:
-            flags += _flags_of_text(uid, new, rules)
-            others = [flag for flag in earlier.get(old.uid, ()) if flag.check != proposal.check]
-            flags += _carried_over(others, change, uid, rules)
+            own = _flags_of_text(uid, new, rules)
+            renewed = {proposal.check, *(flag.check for flag in own)}
+            others = [flag for flag in earlier.get(old.uid, ()) if flag.check not in renewed]
+            flags += (*own, *_carried_over(others, change, uid, rules))
     progress("Saving the fix", 0, 0)
     return project.fixes.append(fix, replacements, flags=flags)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from medreview.domain.correction import corrected, correction_between
 from medreview.domain.edits import choose_option, delete_option, set_answer
@@ -49,8 +50,9 @@ class Template:
             if name not in self._blanks:
                 raise MedReviewError(f"The blank {{{name}}} is not in {quoted(old)}.")
         self._pattern = re.compile("(.+?)".join(map(re.escape, parts[::2])), re.DOTALL)
+        self.reworded = lru_cache(4096)(self._reword)  # A template's questions repeat.
 
-    def reworded(self, question: str) -> str:
+    def _reword(self, question: str) -> str:
         """A question that does not fit as a whole stays as it is."""
         found = self._pattern.fullmatch(question.strip())
         if found is None:

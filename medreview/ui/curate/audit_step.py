@@ -58,6 +58,8 @@ class AuditStep(CurateStep):
         )
         self.summary = label("", "strong", wrap=True)
         self.flags = _Results("Check", "Samples", "Dataset", "For example", "")
+        # The button shows beside its count, where a narrow window does not hide it.
+        self.flags.horizontalHeader().moveSection(self.flags.columnCount() - 1, 3)
         self.fixes = FixesCard(services, opened)
         self.fixes.samples_changed.connect(self.refresh)
         self.findings = _Results("Check", "Dataset", "Finding")

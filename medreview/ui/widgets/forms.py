@@ -195,7 +195,7 @@ class Table(QTableWidget):
     def put_button(self, at: int, place: int, button: QPushButton) -> None:
         """In that row and column, until the row is removed."""
         cell = QWidget()
-        cell.setLayout(row(STRETCH, button, margin=2))
+        cell.setLayout(row(button, STRETCH, margin=2))
         self.setCellWidget(at, place, cell)
         if item := self.item(at, place):
             item.setSizeHint(cell.sizeHint() + QSize(theme.scaled(24), theme.scaled(12)))
