@@ -12,6 +12,8 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.domain.verdict import Reason, Verdict
 from medreview.rounds.assigning import Panellist, Plan, assign
 from medreview.store.project import Project
+from medreview.ui.shell.key_dialogs import KeySheet
+from medreview.ui.widgets.preferences import Preferences
 
 
 def yes_no_project(folder, count=2, **more):
@@ -170,7 +172,7 @@ def test_a_long_history_is_cut_until_it_is_asked_for(open_window, tmp_path):
 
 
 def test_a_first_answer_keeps_the_letters_that_are_keys_of_tools(open_window, tmp_path):
-    answers = ["left", "Liver", "hypodense", "190", "dense"]
+    answers = ["left", "Liver", "hypodense", "190", "dense", "<5 mm", "-20 HU"]
     app = packet_of(yes_no_project(tmp_path, len(answers)), open_window, answer_first=True)
     for typed in answers:
         app.type(typed)
@@ -241,3 +243,38 @@ def test_repeats_come_as_whole_cases(open_window, tmp_path):
     ]
     app = packet_of(write_project(tmp_path, records), open_window, repeats=1 / 3)
     assert [app.review.case_row(case).total for case in range(app.review.queue.case_count)] == [4] * 8
+
+
+def test_a_packet_invites_finishing_only_once_all_of_it_is_read(open_window, tmp_path):
+    app = packet_of(yes_no_project(tmp_path), open_window)
+    finish = app.window.top_bar.buttons["finish"]
+    app.review.set_filter(SampleFilter("q1"))
+    app.settle()
+    app.press("Y")
+    assert (len(app.log()), finish.property("role")) == (1, "page")
+    app.review.start_over(SampleFilter())
+    app.settle()
+    app.press("Y")
+    assert finish.property("role") == "primary"
+
+
+def test_the_quick_keys_are_listed_beside_a_question_that_suits_neither(open_window, tmp_path):
+    app = open_window(yes_no_project(tmp_path, answer="Three"))
+    app.press("F1")
+    sheet = app.window.findChild(KeySheet)
+    assert {"Flip yes and no", "Take the answer that a flag offers"} <= set(sheet.keys)
+    sheet.accept()
+
+
+def test_a_small_laptop_at_200_percent_shows_the_offer_and_the_answer_whole(open_window, wrong_side):
+    def is_in_sight(widget):
+        place = place_of(widget, app.window)
+        return widget.visibleRegion().boundingRect().size() == place.size()
+
+    Preferences().set("text_points", 8)  # As on so low a screen.
+    app = open_window(wrong_side, size=(683, 384))
+    wait_for_checks(app)
+    app.press("Y")
+    assert is_in_sight(app.panel.flags.rows.shown[0].use_button)
+    app.press("N")
+    assert is_in_sight(app.panel.answer.text)

@@ -161,7 +161,9 @@ class VerdictBar(QFrame):
         if review.is_blind:
             return "Answer it yourself first. Your answer cannot be changed."
         answer = review.current.sample.given_answer.strip().rstrip(".")
-        room = self.width() - self.note_button.sizeHint().width() - 44
+        room = self.width() - 44
+        if review.form is None:
+            room -= self.note_button.sizeHint().width()
         if answer and self.fontMetrics().horizontalAdvance(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
             return f"{_SUPPORT} the answer <b>{escape(answer)}</b>?"
         if review.edited.given_answer != review.current.sample.given_answer:

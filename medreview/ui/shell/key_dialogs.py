@@ -47,7 +47,7 @@ class KeySheet(QDialog):
         usable = [
             (text, [actions.key(each) for each in ids])
             for text, ids in _MOST_USEFUL.items()
-            if all(actions.key(each) for each in ids) and any(actions[each].isEnabled() for each in ids)
+            if all(actions.key(each) for each in ids) and any(_is_of_use(actions, each) for each in ids)
         ]
         self.keys = dict(usable[:_KEYS_SHOWN])
         lists = _listed("Keys", self.keys)
@@ -66,6 +66,11 @@ class KeySheet(QDialog):
         lay_out_dialog(self, lists, search, rebind, STRETCH, push_button("Close", self.accept))
         QShortcut(actions["help"].shortcut(), self).activated.connect(self.accept)
         QShortcut(actions["commands"].shortcut(), self).activated.connect(search.click)
+
+
+def _is_of_use(actions: Actions, action_id: str) -> bool:
+    """The quick corrections suit only some questions, but a reader learns them beside any."""
+    return actions["question" if action_id in ("mend", "flip") else action_id].isEnabled()
 
 
 def _listed(title: str, keys: dict[str, list[str]]) -> QLayout:

@@ -187,7 +187,8 @@ class TopBar(QFrame):
             self.count.setText(f"{progress.done:,} read, {progress.settled:,} settled of {total}")
         else:
             self.count.setText(f"{progress.done:,} of {total}")
-        set_role(self.buttons["finish"], "primary" if progress.done == progress.total else "page")
+        is_finished = progress.done == progress.total and not review.queue.filter.hides_any
+        set_role(self.buttons["finish"], "primary" if is_finished else "page")
 
     def minimumSizeHint(self) -> QSize:
         """It sheds words as the window narrows, so it must not hold the window wide."""

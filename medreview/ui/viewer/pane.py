@@ -107,7 +107,8 @@ class Pane(QWidget):
                 snapshot = self.snapshot()
                 self.picture.draw(painter, self.content, snapshot.image_area, self.is_small)
                 if self._state.display.overlays:
-                    pane_marks.draw(painter, snapshot, viewing, self._state.measuring)
+                    plates = self.picture.lesion_plates
+                    pane_marks.draw(painter, snapshot, viewing, self._state.measuring, plates)
                 pane_text.draw(painter, snapshot, viewing)
                 mask_marks.draw(painter, snapshot, self._state)
         if not self.is_painted and (view.problem or (self.content and not view.is_loading)):

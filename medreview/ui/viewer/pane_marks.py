@@ -1,8 +1,8 @@
-"""The lines on a pane: crosshair, boxes and calipers."""
+"""The lines on a pane: crosshair, boxes and calipers, with plates that keep off each other."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
@@ -25,14 +25,22 @@ _SCORED_BOXES = {  # Colour, line and width.
 }
 
 
-def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing, measuring: Measuring) -> None:
+def draw(
+    painter: QPainter,
+    pane: PaneSnapshot,
+    viewing: Viewing,
+    measuring: Measuring,
+    lesion_plates: list[tuple[QPoint, QImage]],
+) -> None:
     content, screen = pane.content, pane.screen
     if content.image.is_volume:
         point = screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor))
         (_draw_crosshair if viewing.is_pointing else _draw_ticks)(painter, screen, point)
-    taken: list[QRectF] = []
+    taken = [QRectF(place, plate.deviceIndependentSize()) for place, plate in lesion_plates]
     for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
         _draw_box(painter, pane, box, viewing, taken)
+    for place, plate in lesion_plates:  # After the boxes, whose lines would strike their words out.
+        painter.drawImage(place, plate)
     placement = Placement(viewing.comparison, viewing.views[pane.spec.image], content)
     draw_calipers(painter, pane, placement, measuring, taken)
     if viewing.comparison.matching:

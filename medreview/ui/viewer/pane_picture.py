@@ -75,8 +75,11 @@ class PanePicture(QObject):
         ratio = painter.device().devicePixelRatioF()
         self._bring_up(_Recipe.of(content, area.size(), ratio, is_small))
         painter.drawImage(area.topLeft(), self._shown.picture)
-        for place, plate in self._shown.plates:
-            painter.drawImage(place, plate)
+
+    @property
+    def lesion_plates(self) -> list[tuple[QPoint, QImage]]:
+        """Those of the picture that was last drawn."""
+        return self._shown.plates
 
     def prepare(self, content: PaneContent, area: QSize, ratio: float, is_small: bool) -> None:
         """Renders what the coming question would show here. It outlasts `clear`."""

@@ -33,6 +33,7 @@ _GAP = 6
 _BOX_PADDING = 16
 _LONGEST_CHIP = 60  # Characters.
 _SHORT_FOR = {"y": "yes", "n": "no"}
+_SIGNS = set("<>≤≥-−+~")  # Without its first key, "<5 mm" would be another answer.
 
 
 class AnswerSection(Section):
@@ -45,8 +46,7 @@ class AnswerSection(Section):
         self.text = EditableText(tools, "", role="figure")  # The keyed option, or else the written answer.
         self.text.typed.connect(self._typed)
         self.text.finished.connect(self._finished)
-        inside = column(self.caption, self.text, spacing=2)
-        inside.setContentsMargins(_BOX_PADDING, 12, _BOX_PADDING, 10)
+        self._inside = column(self.caption, self.text, spacing=2)
         self._notice = label("The written answer is not worded as the keyed option:", "warning", wrap=True)
         self.written = EditableText(tools, "No answer is written. Click to write one.")
         self.written.typed.connect(self._write)
@@ -61,8 +61,8 @@ class AnswerSection(Section):
         self._deleted = removals_label()
         self.add_button = quiet_button("Add an option", "plus", self._add_option)
         self._first = label(role="secondary", wrap=True)
-        layout = column(
-            frame(inside, role="", tone="blue"),
+        self._column = column(
+            frame(self._inside, role="", tone="blue"),
             self._notice,
             self.written,
             self._chip_line,
@@ -72,8 +72,7 @@ class AnswerSection(Section):
             self._first,
             spacing=10,
         )
-        layout.setContentsMargins(0, 0, 0, 14)
-        self.setLayout(layout)
+        self.setLayout(self._column)
 
     def handlers(self) -> dict[str, Handler]:
         return {"answer": self._edit_answer, "options": self._edit_options, "flip": self._flip}
@@ -83,6 +82,8 @@ class AnswerSection(Section):
 
     def show_sample(self, visible: Visible) -> None:
         sample, is_blind = visible.edited, visible.is_blind
+        self._inside.setContentsMargins(_BOX_PADDING, self.gap(12), _BOX_PADDING, self.gap(10))
+        self._column.setContentsMargins(0, 0, 0, self.gap(14))
         self._show_answer(visible)
         differs = (
             sample.key is not None
@@ -99,7 +100,9 @@ class AnswerSection(Section):
     def may_begin_with(self, text: str) -> bool:
         """Whether that key starts a first answer, with no other key to open its box."""
         visible = self.visible
-        if visible is None or not visible.is_blind or visible.first_answer or not text.isalnum():
+        if visible is None or not visible.is_blind or visible.first_answer:
+            return False
+        if not (text.isalnum() or text in _SIGNS):
             return False
         return not visible.edited.options or self._yes_or_no_option(text) is not None
 

@@ -116,9 +116,9 @@ class FlagSection(Section):
         self._waiting: Evidence | None = None  # To be shown once the images are there.
         self.rows = Rows(lambda index: FlagMessageRow(self, index), column(spacing=10))
         self._more = label(role="caption")
-        layout = column(divider(), self.rows, self._more, spacing=12)
-        layout.setContentsMargins(0, 0, 0, 12)
-        self.setLayout(layout)
+        self._column = column(divider(), self.rows, self._more, spacing=12)
+        self._column.setContentsMargins(0, 0, 0, 12)
+        self.setLayout(self._column)
         self.viewer.changed.connect(self._show_waiting)
 
     def handlers(self) -> dict[str, Handler]:
@@ -129,6 +129,8 @@ class FlagSection(Section):
 
     def show_sample(self, visible: Visible) -> None:
         self.flags, shown = visible.flags, visible.flags[:_MOST_ROWS]
+        if self._column.spacing() != self.gap(12):  # Setting it lays the card out again.
+            self._column.setSpacing(self.gap(12))
         self._offering = None
         if visible.edited.question == visible.original.question:  # The checks answered that one.
             self._offering = next((flag for flag in shown if flag.evidence.mend), None)

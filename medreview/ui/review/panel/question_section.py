@@ -71,15 +71,15 @@ class QuestionSection(Section):
         self._original = ""
         self.text = EditableText(tools, "The question", role="heading")
         self.text.typed.connect(self._typed)
-        layout = column(self.text)
-        layout.setContentsMargins(0, 6, 0, 14)
-        self.setLayout(layout)
+        self._column = column(self.text)
+        self.setLayout(self._column)
 
     def handlers(self) -> dict[str, Handler]:
         return {"question": self.text.edit}
 
     def show_sample(self, visible: Visible) -> None:
         self._original = visible.original.question
+        self._column.setContentsMargins(0, self.gap(6), 0, self.gap(14))
         is_large = len(self._original) <= _LONG_QUESTION and not self.is_cramped
         set_role(self.text.label, "heading" if is_large else "title")
         self.text.show_text(visible.edited.question, self._original)

@@ -37,6 +37,7 @@ _MORE_ON_EVIDENCE = (
     "undo",
 )
 _MASKS_OPEN = "masks_open"
+_ROOM_FOR_MASKS = 160  # Above the reasons in a low window there is less, and the answer needs all of it.
 
 
 class SamplePanel(QWidget):
@@ -107,7 +108,7 @@ class SamplePanel(QWidget):
         for section in self._sections:
             section.visible, section.room = visible, self.questions.room_in_card
         self.questions.show_case(visible.case if visible else ())
-        self._drawer.setVisible(visible is not None)
+        self._show_drawer()
         self.title.setText("")
         if visible is None:
             return
@@ -138,6 +139,7 @@ class SamplePanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """What fits on a line has changed. The bars below change only its height, and often."""
+        self._show_drawer()
         shape = (self.width(), self.place.is_cramped)
         if shape != self._shape:
             self._shape = shape
@@ -146,6 +148,9 @@ class SamplePanel(QWidget):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:
             QTimer.singleShot(0, self, self._show_again)  # Once its parts have their new fonts too.
+
+    def _show_drawer(self) -> None:
+        self._drawer.setVisible(self._visible is not None and self.height() >= _ROOM_FOR_MASKS)
 
     def _show_again(self) -> None:
         if self._visible:

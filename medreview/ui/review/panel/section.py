@@ -57,6 +57,10 @@ class Section(QWidget):
         """In a low window, large type would push the answer out of sight."""
         return self.window().height() < theme.scaled(_LOW_WINDOW)
 
+    def gap(self, pixels: int) -> int:
+        """A low window needs the room for the answer and its flag."""
+        return pixels // 3 if self.is_cramped else pixels
+
     def lay_out(self, heading: str, buttons: list[QWidget], *content: QWidget, folded: bool = False) -> None:
         """Under a line and a heading, which folds it. `summary` says what it holds."""
         self.heading = quiet_button(heading, "caret-down", self._toggle)
