@@ -170,20 +170,15 @@ def test_of_many_masks_the_list_shows_the_questions_own_until_asked(open_window,
     assert [row.name for row in table.rows[5:16]] == [f"Rib {number}" for number in range(1, 12)]
 
 
-def test_the_plates_of_a_box_and_a_measurement_keep_off_a_lesions(open_window, tmp_path):
-    record = question("Is there a liver tumor?", write_scan(tmp_path))
-    record["regions"] = [
-        {"box": [10, 10, 2, 31, 21, 7], "label": "a label as wide as the lesion that it is on"}
-    ]
-    app = open_window(write_project(tmp_path, [record]))
-    pane = app.panes[0]
-    wait_until(lambda: app.viewer.is_settled and pane.picture.lesion_plates)
+def test_a_measurements_plate_keeps_off_a_lesions(tumors):
+    pane = tumors.panes[0]
+    wait_until(lambda: tumors.viewer.is_settled and pane.picture.lesion_plates)
     ((place, plate),) = pane.picture.lesion_plates
     left, top = place.toTuple()
-    app.press("L")
-    app.drag(pane, (left, top - 8), (left + plate.width(), top - 8))  # A reading goes under its ruler.
+    tumors.press("L")
+    tumors.drag(pane, (left, top - 8), (left + plate.width(), top - 8))  # A reading goes under its ruler.
     under = pixels_of(pane)[top + 2 : top + plate.height() - 2, left + 4 : left + plate.width() - 4]
     red, green, blue = under[under.max(axis=-1) > 150].T
-    assert len(app.measured) == 1
+    assert len(tumors.measured) == 1
     assert len(red) > 50
-    assert ((red > blue) & (blue > green)).mean() > 0.8  # Its words are pink, not yellow or blue.
+    assert ((red > blue) & (blue > green)).mean() > 0.8  # Its words are pink, and the reading’s are blue.
