@@ -58,6 +58,7 @@ REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
 OUTDATED = "its evidence was edited, and its answer is not known to hold"
 FIXED_SINCE_READ = "a fix changed it after it was read, and it has not been read again"
+FAULTY_BEFORE_UNDO = "a reader found a fault in it before a fix was undone, and it has not been read again"
 _ANSWER_CHECKS = ("ct measurement", "mri attribute", "reports")  # They work the answer out from its evidence.
 
 _Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
@@ -170,6 +171,7 @@ class _Findings:
         yield from self._unmended()
         yield from self._on_wrong_masks()
         yield from self._fixed_since_read()
+        yield from self._like_retired_faults(progress)
         reworded = {
             number: each.correction["question"]
             for number, each in self.outcomes.items()
@@ -243,6 +245,28 @@ class _Findings:
         for number in map(lineage.latest, self._ledger.retired_reads):
             if number in lineage.origins and number not in lineage.dropped and not self._standing(number):
                 yield number, FIXED_SINCE_READ
+
+    def _like_retired_faults(self, progress: Progress) -> _Reasons:
+        """Dropping or rewording a faulty sample mends none of its twins, and nor does an undo mend it."""
+        samples, reads = self._project.samples, self._ledger.retired_reads
+        faulty = {number for number in reads if is_found_so_far(reads[number], self._rule, finds_a_fault)}
+        if not faulty:
+            return
+        alike = [(each, FAULTY_BEFORE_UNDO) for each in samples.each(sorted(faulty))]
+        for group in repeated_questions(self._project, faulty, {}, progress, with_retired=True):
+            for bad in (each for each in group if each.number in faulty):
+                if is_found_so_far(reads[bad.number], self._rule, refutes):
+                    key, why = _claim, REFUTED_TWIN
+                else:
+                    key, why = _with_evidence, FAULTY_TWIN
+                alike += [(each, why) for each in group if key(each.sample) == key(bad.sample)]
+        lineage = samples.lineage()
+        for each, why in alike:
+            number = lineage.latest(each.number)
+            if number in lineage.dropped or self._standing(number):
+                continue  # A retired sample cannot be adjudicated, so one with its own reads goes by those.
+            if samples.get(number).sample.given_answer == each.sample.given_answer:
+                yield number, why
 
     def _on_wrong_masks(self) -> _Reasons:
         for affected in on_wrong_masks(self._project, standing_marks(self._ledger, self._rule)):

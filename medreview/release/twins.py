@@ -21,6 +21,7 @@ def repeated_questions(
     reworded: dict[int, str],
     progress: Progress,
     between_scans: bool = False,
+    with_retired: bool = False,
 ) -> Iterator[list[StoredSample]]:
     """Groups of samples, from any dataset, on the images of the samples numbered in `around`.
 
@@ -30,7 +31,7 @@ def repeated_questions(
     sets = _image_sets(project)
     on_images: dict[int, list[int]] = defaultdict(list)
     for dataset in project.samples.datasets():
-        numbers, scans, _ = project.samples.scan_keys(dataset)
+        numbers, scans, _ = project.samples.scan_keys(dataset, with_retired)
         for number, scan in zip(numbers, scans, strict=True):
             on_images[sets[dataset.id, scan]].append(number)
     if between_scans:

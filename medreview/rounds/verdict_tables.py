@@ -1,10 +1,11 @@
 """Takes in verdicts that were made elsewhere, from a table with a row for each read."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID, uuid5
@@ -57,10 +58,11 @@ def import_verdicts(project: Project, table: Path, dataset: str | None = None) -
     rounds = {
         (uid, each.reader_id): each.round_id for each in project.rounds.assignments() for uid in each.uids()
     }
+    rows = _on_the_text_read(project, source, rows, newest, rounds)
     new, outdated = [], []
     for row, place in zip(rows, project.samples.places([row.number for row in rows]), strict=True):
         key = place.uid, row.reader.id
-        if any(each.verdict is row.verdict and row.note in ("", each.note) for each in newest[key]):
+        if any(_says_the_same(row, each) for each in newest[key]):
             continue
         its_id = str(uuid5(_ID_SPACE, json.dumps([*key, row.verdict, row.note])))
         if its_id in known:
@@ -77,6 +79,47 @@ def import_verdicts(project: Project, table: Path, dataset: str | None = None) -
     readers = list({row.reader.id: row.reader for row in rows}.values())
     added, _ = project.rounds.take_in(new, readers=readers)
     return TableReport(added, len(rows) - added, sorted(each.name for each in readers), tuple(source.notes))
+
+
+def _on_the_text_read(
+    project: Project,
+    source: SourceFile,
+    rows: list[_TableVerdict],
+    newest: Mapping[tuple[str, str], list[Decision]],
+    handed_out: Container[tuple[str, str]],
+) -> list[_TableVerdict]:
+    """A table names a sample by its id, which a fix does not change. Both go by uid and reader id."""
+    lineage = project.samples.lineage()
+    versions = grouped_by(lineage.origins, lineage.origin)
+    placed, guessed = [], []
+    for row in rows:
+        origin = lineage.origin(row.number)
+        if origin not in versions:
+            placed.append(row)
+            continue
+        newest_first = project.samples.places([*reversed(versions[origin]), origin])
+        keys = {place.number: (place.uid, row.reader.id) for place in newest_first}
+        same = (n for n, key in keys.items() if any(_says_the_same(row, each) for each in newest[key]))
+        given = (n for n, key in keys.items() if key in handed_out)
+        number = next(chain(same, given), None)
+        if number is None and row.number not in lineage.dropped:
+            guessed.append(row.line)
+        placed.append(row._replace(number=number or row.number))
+    if retired := [row.line for row in placed if row.number in lineage.retired]:
+        source.notes.append(
+            f"Verdicts on text that a fix has changed or dropped are kept, and do not count: {len(retired)}, "
+            f"the first on {source.unit} {retired[0]}."
+        )
+    if guessed:
+        source.notes.append(
+            f"Verdicts on fixed samples were taken to be on the text as it stands: {len(guessed)}, the first "
+            f"on {source.unit} {guessed[0]}. Have them read again if their readers saw another."
+        )
+    return placed
+
+
+def _says_the_same(row: _TableVerdict, read: Decision) -> bool:
+    return read.verdict is row.verdict and row.note in ("", read.note)
 
 
 def _replacing(read: Decision, earlier: Decision) -> Decision:
@@ -112,6 +155,9 @@ def table_rows(
 
 def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_TableVerdict]:
     numbers, readers = project.samples.numbers_by_id(dataset), project.decisions.readers()
+    for each in project.samples.names(sorted(project.samples.lineage().dropped)):
+        if not dataset or each.dataset.name == dataset:
+            numbers.setdefault(each.id, [each.number])
     reader_named = cache(partial(reader_for, project, readers))
     for line, cells in table_rows(source, _COLUMNS, _REQUIRED):
         sample, name, word = (cells.get(column, "") for column in _REQUIRED)

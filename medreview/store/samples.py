@@ -226,12 +226,16 @@ class SampleStore:
         with self._database.reading() as connection:
             return [tuple(row) for row in connection.exec_driver_sql(query, (json.dumps(numbers),))]
 
-    def scan_keys(self, dataset: Dataset) -> tuple[list[int], list[int], dict[int, str | None]]:
+    def scan_keys(
+        self, dataset: Dataset, with_retired: bool = False
+    ) -> tuple[list[int], list[int], dict[int, str | None]]:
         """The dataset's numbers, the scan of each, and each scan's patient."""
         columns = "json_group_array(number), json_group_array(scan)"
         patients = select(col(ScanRow.scan), col(ScanRow.patient)).filter_by(dataset_id=dataset.id)
         with self._database.reading() as connection:
-            query = f"SELECT {columns} FROM sample WHERE dataset_id = ? AND number NOT IN {RETIRED}"
+            query = f"SELECT {columns} FROM sample WHERE dataset_id = ?"
+            if not with_retired:
+                query += f" AND number NOT IN {RETIRED}"
             numbers, scans = map(json.loads, connection.exec_driver_sql(query, (dataset.id,)).one())
             return numbers, scans, {row.scan: row.patient for row in connection.execute(patients)}
 

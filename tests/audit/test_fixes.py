@@ -14,6 +14,7 @@ from medreview.audit.fixes.proposing import Selection, propose_drop
 from medreview.domain.errors import MedReviewError
 from medreview.domain.verdict import Reason
 from medreview.release.freezing import compare_releases
+from medreview.rounds.verdict_tables import import_verdicts
 from medreview.scoring.job import analyse
 from medreview.store.project import Project
 
@@ -240,3 +241,39 @@ def test_a_stale_preview_is_refused_and_the_log_never_changes(flawed):
             apply_fix(project, proposal, "Lead")
     with closing(sqlite3.connect(flawed)) as file, pytest.raises(sqlite3.IntegrityError):
         file.execute("DELETE FROM fix_change")
+
+
+@pytest.mark.parametrize("fix", [("--id", "s0", "--drop"), REWORD])
+def test_the_twin_of_a_refuted_sample_stays_held_back_until_it_is_read(tmp_path, capsys, fix):
+    path = study(tmp_path, 3, question="Question 0?")
+    judge(path, NO, only={"s0"})
+    command(capsys, "fix", path, *fix)
+    assert list(exported(capsys, path, "--unreviewed")[1]) == ["s2"]
+    judge(path, only={"s1"})
+    assert list(exported(capsys, path, "--unreviewed")[1]) == ["s1", "s2"]
+
+
+def test_an_undo_does_not_let_out_an_answer_that_was_found_wrong_meanwhile(tmp_path, capsys):
+    path = study(tmp_path, 2)
+    command(capsys, "fix", path, *REWORD)
+    judge(path, NO, only={"s0"})
+    command(capsys, "fix", path, "--undo")
+    assert list(exported(capsys, path, "--unreviewed")[1]) == ["s1"]
+
+
+def test_a_tables_verdicts_stay_with_the_text_that_was_read(tmp_path, capsys):
+    path, table = study(tmp_path, 4), tmp_path / "verdicts.csv"
+
+    def take(*rows):
+        table.write_text("sample,reader,verdict\n" + "".join(f"{row},consistent\n" for row in rows))
+        with Project.open(path) as project:
+            return import_verdicts(project, table)
+
+    take("s0,A")
+    hand_out(path, "B", among=[2], reads_per_sample=1)
+    command(capsys, "fix", path, *REWORD)
+    command(capsys, "fix", path, "--id", "s2", "--drop")
+    report = take("s0,A", "s1,B", "s2,A", "s3,A")
+    assert (report.added, report.already_present) == (3, 1)
+    assert "do not count: 3," in report.warnings[0] and "as it stands: 1," in report.warnings[1]
+    assert list(exported(capsys, path)[1]) == ["s3"]
