@@ -14,6 +14,7 @@ from medreview.api.images import Image, read_image
 from medreview.audit.job import audit
 from medreview.audit.report import audit_record
 from medreview.checking.handing_out import hand_out
+from medreview.checking.updating import current_ledger
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.generate.generator import GenerateOptions
@@ -25,8 +26,10 @@ from medreview.release.freezing import release
 from medreview.release.manifest import given_settings
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.rounds.assigning import Panellist, Plan, practice_cases
+from medreview.rounds.estimating.job import estimate
 from medreview.rounds.merging import merge_packets
 from medreview.scoring.runs.loading import LoadOptions, load_run
+from medreview.scoring.suspects import with_suspicion
 from medreview.store import project as store
 
 _Path = str | PathLike[str]
@@ -170,6 +173,8 @@ class Project:
         with_images: bool = False,
         evidence: bool = False,
         blind_share: float | None = None,
+        suspects: int = 0,
+        task: str | None = None,
     ) -> dict[str, Any]:
         """Returns what `medreview assign --json` prints. A reader is NAME or NAME:ROLE:YEARS."""
         if stratify is not None:
@@ -188,7 +193,10 @@ class Project:
             show_flags=show_flags,
             evidence=evidence,
             blind_share=blind_share,
+            suspects=suspects,
+            task=task,
         )
+        plan = with_suspicion(self._project, plan)
         return _as_printed(asdict(hand_out(self._project, plan, Path(folder), with_images)))
 
     def merge(self, packets: Iterable[_Path]) -> dict[str, Any]:
@@ -201,6 +209,11 @@ class Project:
     def agreement(self, *, dataset: str | None = None) -> dict[str, Any]:
         """Returns what `medreview agreement --json` prints."""
         return _as_printed(measure_agreement(self._project, dataset).to_record())
+
+    def estimate(self, *, dataset: str | None = None, limit: float | None = None) -> dict[str, Any]:
+        """Returns what `medreview estimate --json` prints."""
+        ledger = current_ledger(self._project, Rule.UNANIMOUS)
+        return _as_printed(estimate(ledger, Rule.UNANIMOUS, dataset, limit).to_record())
 
     def export(
         self,

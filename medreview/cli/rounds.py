@@ -56,6 +56,8 @@ def _readers(text: str) -> list["Panellist"]:
     argument("--out", type=Path, required=True, metavar="DIR"),
     switch("--evidence", "ask for each case's masks and findings to be checked, in place of reads"),
     number("--size", "draw so many samples at random, or cases with --evidence (default: all)"),
+    number("--suspects", "the N most suspect samples; with --size, that many more at random", least=1),
+    argument("--task", metavar="NAME", help="only the unread samples of this task"),
     argument(
         "--blind-share",
         type=any_number,
@@ -89,6 +91,10 @@ def assign(options: Namespace) -> None:
             practice=assigning.practice_cases(project, options.practice, options.dataset),
             instructions=_text_in(options.instructions) if options.instructions else "",
         )
+        if plan.suspects:
+            from medreview.scoring.suspects import with_suspicion  # The scorers are slow to import.
+
+            plan = with_suspicion(project, plan, progress)
         report = hand_out(project, plan, options.out, options.with_images, progress)
     print_report(options, report)
 
@@ -111,6 +117,29 @@ def agreement(options: Namespace) -> None:
     with opened(options) as (project, _):
         figures = measure_agreement(project, options.dataset)
     print_result(options, figures.to_record(), figures)
+
+
+@command(
+    "estimate",
+    "estimate the share of wrong answers, and say what each task needs",
+    PROJECT,
+    argument(
+        "--limit",
+        type=any_number,
+        metavar="SHARE",
+        help="the share of wrong answers that a task may keep (default: the Overview's, at first 0.05)",
+    ),
+    dataset(),
+)
+def estimate(options: Namespace) -> None:
+    from medreview.checking.updating import current_ledger
+    from medreview.domain.outcome import Rule
+    from medreview.rounds.estimating import job
+
+    with opened(options) as (project, progress):
+        ledger = current_ledger(project, Rule.UNANIMOUS, progress)
+        found = job.estimate(ledger, Rule.UNANIMOUS, options.dataset, options.limit)
+    print_result(options, found.to_record(), found)
 
 
 def _text_in(file: Path) -> str:

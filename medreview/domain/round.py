@@ -30,6 +30,13 @@ class BlindDraw(TypedDict):
     samples: dict[str, NewAnswer | None]  # By uid, what the evidence said. None if it bore the answer out.
 
 
+class Chance(TypedDict):
+    """Of being drawn. A sample that a round's chances do not name had none."""
+
+    chance: float
+    samples: str  # Their numbers, as `rounds.chances` packs them.
+
+
 @kept_as_stored
 class RoundDesign(TypedDict, total=False):
     """How a round was drawn. A packet is told none of it."""
@@ -43,6 +50,11 @@ class RoundDesign(TypedDict, total=False):
     items: int  # Only where it asks for evidence. It then draws cases, and the counts above are of those.
     settled: int  # Samples that were left out, since evidence had settled them.
     blind: BlindDraw
+    chances: list[Chance]  # Formats 1 and 2 have none.
+    filtered: bool  # The lead chose the pool, perhaps by what was read before.
+    asked: str  # Only in a round of suspects or of one task: a digest of its plan.
+    suspects: int  # Of `samples`. The others were drawn at random from the rest of the pool.
+    task: str
 
 
 @dataclass(frozen=True)

@@ -36,12 +36,15 @@ class AssignReport:
     items: int = 0
     blind: int = 0  # Of its samples, those that evidence had settled.
     settled: int = 0  # The others that evidence had settled, which nobody is given.
+    suspects: int = 0  # Of its samples.
 
     def __str__(self) -> str:
         lines = [f"{self.round}: {self.samples} samples. Reads of each: {self.reads_per_sample}."]
         if self.items:
             asked = f"{counted(self.items, 'item')} of evidence in {counted(self.cases, 'case')}"
             lines = [f"{self.round}: {asked}. Readers of each: {self.reads_per_sample}."]
+        if self.suspects:
+            lines.append(f"Suspects: {self.suspects:,}. Drawn at random: {self.samples - self.suspects:,}.")
         if self.blind:
             lines.append(f"Settled by evidence, and mixed in at random for a blind read: {self.blind:,}.")
         if self.settled:
@@ -110,4 +113,5 @@ def assign(
         items=design.get("items", 0),
         blind=blind,
         settled=design.get("settled", 0),
+        suspects=design.get("suspects", 0),
     )

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
 from typing import Literal, Self
 from uuid import UUID, uuid5
@@ -14,7 +14,9 @@ from medreview.domain.outcome import Rule
 from medreview.domain.round import Assignment, Purpose, Round, RoundDesign
 from medreview.rounds.asked_items import asked_items, cases_with_evidence, scans_of
 from medreview.rounds.blind_share import DEFAULT_SHARE, SettledSamples
+from medreview.rounds.chances import chance_of
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.steering import down_to_last_suspect, known_samples, numbers_of_task, unfinished_draw
 from medreview.settling.items import ItemIndex
 from medreview.stats.sampling import grouped, shuffled, stratified_draw
 from medreview.store.project import Project
@@ -59,6 +61,13 @@ class Plan:
     evidence: bool = False  # It asks for each case's items, and a draw is of cases.
     # Of the samples that evidence settles, where all others are handed out. None is the default share.
     blind_share: float | None = None
+    task: str | None = None
+    suspects: int = 0  # So many are read in full, and `size` more are drawn from the rest.
+    suspicion: Mapping[int, float] = field(default_factory=dict)  # By number, from `scoring.suspects`.
+
+    @property
+    def is_steered(self) -> bool:
+        return bool(self.suspects or self.task)
 
 
 @dataclass(frozen=True)
@@ -88,6 +97,10 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
             "A share for a blind read goes with a round of reads on a whole project or dataset, with no "
             "random draw. A draw takes its own share of the samples that evidence settles."
         )
+    if plan.is_steered and (plan.evidence or plan.blind_share is not None):
+        raise MedReviewError("A round of suspects, or of one task, asks for reads and has no blind share.")
+    if plan.task:
+        pool = sorted(numbers_of_task(project, plan.task).intersection(pool))
     pool = sorted(set(pool).difference(plan.practice))
     index = ItemIndex(project)
     scans, design = (
@@ -124,7 +137,9 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         "repeats": plan.repeats,
         "practice": len(practice),
     }
-    is_representative = plan.among is None and not plan.evidence and not design.get("settled")
+    if plan.among is not None:
+        design["filtered"] = True
+    is_representative = plan.among is None and not (plan.evidence or plan.is_steered or design.get("settled"))
     new = Round(round_id, f"Round {len(earlier) + 1}", reads, *terms, is_representative, design)
     return PlannedRound(
         next((each for each in earlier if each.id == round_id), new),
@@ -154,19 +169,54 @@ def _readers(project: Project, plan: Plan) -> list[Reader]:
 
 
 def _scans_to_read(project: Project, plan: Plan, pool: list[int]) -> tuple[_Groups, RoundDesign]:
+    draw = _steered_draw if plan.is_steered else _plain_draw
+    drawn, design = draw(project, plan, pool)
+    return grouped(project.samples.places(sorted(drawn)), _scan_of), design
+
+
+def _steered_draw(project: Project, plan: Plan, pool: list[int]) -> tuple[list[int], RoundDesign]:
+    ledger, names = Ledger(project), [each.name for each in plan.readers]
+    terms = (names, plan.dataset, plan.among, plan.task, plan.suspects, plan.size, plan.stratify, plan.seed)
+    asked = hashlib.sha256(repr((terms, plan.practice)).encode()).hexdigest()
+    if earlier := unfinished_draw(ledger, asked):
+        return earlier
+    known, top = known_samples(ledger), []
+    if known.issuperset(pool):
+        raise MedReviewError("None of these samples is left to read.")
+    if plan.suspects:
+        top = down_to_last_suspect(pool, known, plan.suspicion, plan.suspects, plan.seed)
+    rest = set(pool).difference(top)
+    unread, at_random = sorted(rest - known), []
+    if plan.size is not None or not plan.suspects:
+        at_random = _drawn(project, plan, unread, "samples")
+    drawn = [number for number in top if number not in known] + at_random
+    design = RoundDesign(asked=asked, suspects=plan.suspects, pool=len(unread) + plan.suspects)
+    design["samples"] = len(drawn)
+    design["chances"] = chance_of(top, 1.0) + chance_of(rest, len(at_random) / max(len(unread), 1))
+    if plan.task:
+        design["task"] = plan.task
+    return drawn, design
+
+
+def _plain_draw(project: Project, plan: Plan, pool: list[int]) -> tuple[list[int], RoundDesign]:
     drawn, design = _drawn(project, plan, pool, "samples"), RoundDesign()
+    design["chances"] = chance_of(pool, len(drawn) / len(pool))
     if plan.among is None and project.evidence.has_decisions():  # What a filter picks is no random share.
         settled = SettledSamples(Ledger(project).settlement(Rule.UNANIMOUS))
         if plan.size is None:
             share = DEFAULT_SHARE if plan.blind_share is None else plan.blind_share
             left_out = settled.left_out(pool, share, plan.seed)
             drawn, design["settled"] = [number for number in pool if number not in left_out], len(left_out)
+            if left_out:
+                unread = settled.numbers.intersection(pool)
+                design["chances"] = chance_of(set(pool) - unread, 1.0)
+                design["chances"] += chance_of(unread, 1 - len(left_out) / len(unread))
         if not drawn:
             raise MedReviewError("Evidence settles every sample. Give a share above 0 for a blind read.")
         if blind := settled.record(pool, drawn):
             design["blind"] = blind
     design |= {"pool": len(pool) - design.get("settled", 0), "samples": len(drawn)}
-    return grouped(project.samples.places(sorted(drawn)), _scan_of), design
+    return drawn, design
 
 
 def _cases_to_check(index: ItemIndex, plan: Plan, pool: list[int]) -> tuple[_Groups, RoundDesign]:

@@ -22,6 +22,17 @@ class Draw:
     design: RoundDesign
     representative: bool  # A random draw from, or all of, a project or a dataset.
     read: int  # Of `samples`, by anybody.
+    round_ids: frozenset[str]
+    made_at: str
+
+    @property
+    def is_read(self) -> bool:
+        return self.read == len(self.samples)
+
+    @property
+    def is_steered(self) -> bool:
+        """To the suspects, or to one task."""
+        return "asked" in self.design
 
     @property
     def is_random(self) -> bool:
@@ -92,8 +103,11 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
             unopened += len(its_rounds)
             continue
         # A lead may hand a random draw out again through a filter, and it stays the draw that it was.
-        origin = next((each for each in its_rounds if each.representative), used[0])
-        draws.append(Draw(samples, origin.design, origin.representative, len(samples & ledger.reads.keys())))
+        origin = next((each for each in its_rounds if each.representative or "asked" in each.design), used[0])
+        read = len(samples & ledger.reads.keys())
+        draws.append(
+            Draw(samples, origin.design, origin.representative, read, frozenset(round_ids), origin.made_at)
+        )
         for each in its_assignments:
             given[each.reader_id].update(uid for uid in each.uids() if uid in number_of)
 

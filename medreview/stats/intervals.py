@@ -85,6 +85,19 @@ def wilson(count: float, total: int) -> Estimate:
     return Estimate(count / total, max(0.0, centre - half), min(1.0, centre + half))
 
 
+def corrected_wilson(share: float, total: float | Floats) -> tuple[Floats, Floats]:
+    """With the continuity correction (Newcombe 1998, method 4), which also holds for rare errors."""
+
+    def limit(sign: int) -> Floats:
+        moved = np.clip(share + sign / (2 * total), 0, 1)
+        half = _Z * np.sqrt(total * moved * (1 - moved) + _Z**2 / 4)
+        return np.asarray(
+            np.clip((total * moved + _Z**2 / 2 + sign * half) / (total + _Z**2), 0, 1).round(12)
+        )
+
+    return limit(-1), limit(1)
+
+
 def samples_needed(bound: float, expected: float = 0.0) -> int:
     """How many random samples put Wilson's upper limit at `bound`, if the error rate found is `expected`."""
     if not 0 <= expected < bound < 1:

@@ -6,10 +6,11 @@ from medreview.domain.verdict import Verdict
 from medreview.rounds.agreement.pairs import Figure, figure
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import ReadingHistory
+from medreview.rounds.steering import NO_TASK
 from medreview.stats.intervals import wilson
 from medreview.stats.sampling import grouped_by
 
-ALL_TASKS, NO_TASK = "All tasks", "No task given"
+ALL_TASKS = "All tasks"
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class ErrorRate:
 def error_rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
     """All tasks together, then each."""
     samples = ledger.project.samples
-    verdicts = {n: ledger.final_verdict(n) for n in sorted(_drawn(history)) if ledger.standing(n)}
+    fair = _drawn(history) - _read_out_of_turn(ledger, history)
+    verdicts = {n: ledger.final_verdict(n) for n in sorted(fair) if ledger.standing(n)}
     if not verdicts:
         return []
     task_of = {
@@ -65,6 +67,19 @@ def basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
             f"The {len(fair)} sets are pooled without weights, and a sample in several counts once."
         )
     return " ".join(sentences)
+
+
+def _read_out_of_turn(ledger: Ledger, history: ReadingHistory) -> set[int]:
+    """Suspects that their own round took out of an unfinished draw. They would make its rate too high."""
+    steered = [draw for draw in history.draws if draw.is_steered and not draw.representative]
+    fair = [draw for draw in history.draws if draw.representative]
+    fair_ids = {round_id for draw in fair for round_id in draw.round_ids}
+    taken = {number for draw in steered for number in draw.samples}
+    return {
+        number
+        for number in taken.difference(*(draw.samples for draw in fair if draw.is_read))
+        if not any(read.round_id in fair_ids for read in ledger.reads.get(number, {}).values())
+    }
 
 
 def _drawn(history: ReadingHistory) -> set[int]:

@@ -1,0 +1,1 @@
+"""How many answers are wrong, also among those that nobody read."""

@@ -1,0 +1,178 @@
+"""Estimates the share of wrong answers, and says what each task needs next."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from medreview.domain.errors import MedReviewError
+from medreview.domain.outcome import Rule
+from medreview.domain.wording import counted
+from medreview.rounds.estimating.findings import findings_of, pools_of
+from medreview.rounds.ledger import Ledger
+from medreview.rounds.reading_history import reading_history
+from medreview.rounds.steering import NO_TASK
+from medreview.stats.intervals import Estimate
+from medreview.stats.unread import Findings, Found, WrongShare
+from medreview.store.catalogue import Numbers
+from medreview.store.project import Project
+
+DEFAULT_LIMIT, LIMIT_SETTING = 0.05, "limit of wrong answers"
+
+
+class Next(StrEnum):
+    READY = "ready"
+    READ = "read more"
+    MEND = "mend or drop"
+    ADJUDICATE = "adjudicate"  # Only its open samples keep it from being one of the others.
+
+
+@dataclass(frozen=True)
+class Shares:
+    wrong: Estimate  # As the answers came.
+    remaining: Estimate  # Still unmended, among the samples that were not rejected.
+    samples: int
+    random_reads: int
+    unread: int
+    unreached: int  # Of the unread, those that no random read stands for.
+    waiting: int  # Of the unread, those that were drawn in a round under way.
+    undecided: int
+
+
+@dataclass(frozen=True)
+class TaskEstimate:
+    task: str
+    shares: Shares
+    next: Next
+    more: int = 0
+
+    @property
+    def advice(self) -> str:
+        return f"read {self.more:,} more" if self.next is Next.READ else self.next.value
+
+
+@dataclass(frozen=True)
+class Estimates:
+    overall: Shares
+    tasks: list[TaskEstimate]
+    limit: float
+    notes: list[str]
+
+    def to_record(self) -> dict[str, Any]:
+        tasks = [
+            {"task": each.task, **asdict(each.shares), "next": each.next, "more": each.more}
+            for each in self.tasks
+        ]
+        return asdict(self.overall) | {"limit": self.limit, "tasks": tasks, "notes": self.notes}
+
+    def __str__(self) -> str:
+        lines, overall = [], self.overall
+        if overall.wrong.value is not None:
+            lines += [
+                f"Wrong as they came: {_text(overall.wrong)}. Still wrong: {_text(overall.remaining)}.",
+                f"95% intervals. Samples: {overall.samples:,}. Drawn and read: {overall.random_reads:,}.",
+            ]
+        lines += [*self.notes, f"By task, with a limit of {100 * self.limit:g}%:"]
+        for each in self.tasks:
+            shares, figures = each.shares, "no estimate"
+            if shares.wrong.value is not None:
+                figures = f"{_text(shares.wrong)} as they came, {_text(shares.remaining)} still wrong"
+            reads = f"{shares.random_reads:,} of {shares.samples:,} drawn and read"
+            lines.append(f"  {each.task}: {figures}; {reads}. Next: {each.advice}.")
+        return "\n".join(lines)
+
+
+def limit_of(project: Project) -> float:
+    kept = project.setting(LIMIT_SETTING)
+    return kept if isinstance(kept, float) and 0 < kept < 1 else DEFAULT_LIMIT
+
+
+def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: float | None = None) -> Estimates:
+    """The ledger is of the whole project, whichever dataset is named."""
+    project = ledger.project
+    if project.packet:
+        raise MedReviewError(f"{project.path.name} is a reader's packet. Estimate in the lead's project.")
+    limit = limit_of(project) if limit is None else limit
+    if not 0 < limit < 1:
+        raise MedReviewError(f"The limit is a fraction of 1, such as 0.05, not {limit}.")
+    project.samples.datasets_named(dataset)  # It refuses an unknown name.
+    draws = reading_history(ledger).draws
+    findings, numbers = findings_of(ledger, rule, draws), project.samples.number_array(dataset=dataset or "")
+    chosen = findings.among(numbers)
+    overall = _shares(chosen, WrongShare(chosen))
+    notes = _notes(overall)
+    if unusable := sum(not pools_of(project, draw) for draw in draws):
+        notes.append(
+            f"The samples of {counted(unusable, 'round')} count only for themselves: a filter chose them, "
+            "or what they were drawn from is not known."
+        )
+    by_task = _by_task(project, numbers, dataset or "")
+    tasks = [_task(task, findings.among(its), limit) for task, its in by_task.items() if len(its)]
+    return Estimates(overall, tasks, limit, notes)
+
+
+def _by_task(project: Project, numbers: Numbers, dataset: str) -> dict[str, Numbers]:
+    samples = project.samples
+    tasks = {task: samples.number_array(task=task, dataset=dataset) for task in samples.values_of("task")}
+    with_task = np.concatenate([numbers[:0], *tasks.values()])
+    return {**tasks, NO_TASK: tasks.get(NO_TASK, numbers[~np.isin(numbers, with_task, kind="table")])}
+
+
+def _shares(findings: Findings, share: WrongShare) -> Shares:
+    return Shares(
+        share.as_they_came(),
+        share.remaining(),
+        len(findings.found),
+        share.random_reads,
+        share.unread,
+        share.unreached,
+        waiting=int(findings.is_waiting.sum()),
+        undecided=int((findings.found == Found.OPEN).sum()),
+    )
+
+
+def _task(task: str, findings: Findings, limit: float) -> TaskEstimate:
+    share = WrongShare(findings)
+    shares = _shares(findings, share)
+    low, high = shares.remaining.low, shares.remaining.high
+    if high is not None and high <= limit:
+        return TaskEstimate(task, shares, Next.READY)
+    if findings.is_dropped.all() or (low is not None and low > limit):
+        return TaskEstimate(task, shares, Next.MEND)
+    more = share.reads_to_decide(limit)
+    return (
+        TaskEstimate(task, shares, Next.READ, more) if more else TaskEstimate(task, shares, Next.ADJUDICATE)
+    )
+
+
+def _notes(shares: Shares) -> list[str]:
+    notes = []
+    if shares.wrong.value is None and not shares.random_reads:
+        notes.append("Nothing can be said of the unread samples until a random draw has been read.")
+    elif shares.wrong.value is None and shares.unreached:
+        notes.append(
+            f"Nothing can be said of the whole: no random read stands for {shares.unreached:,} samples."
+        )
+    elif shares.wrong.value is None:
+        notes.append("Nothing can be said until some of the random reads are decided.")
+    elif shares.unreached:
+        notes.append(
+            f"No random read stands for {counted(shares.unreached, 'sample')}. "
+            "The interval allows for all or none to be wrong."
+        )
+    if shares.waiting:
+        notes.append(
+            f"Drawn, and still short of reads: {shares.waiting:,}. They are taken to be like those read."
+        )
+    if shares.undecided:
+        notes.append(
+            f"Uncertain or split: {shares.undecided:,}. The interval allows for all or none to be wrong."
+        )
+    return notes
+
+
+def _text(share: Estimate) -> str:
+    if share.value is not None and share.low == share.high:
+        return f"{share.value:.1%} (counted)"
+    return share.text(".1%")

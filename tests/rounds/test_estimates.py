@@ -1,0 +1,162 @@
+"""Of 400 samples the first 40 are flagged and wrong, and so is every tenth of the rest."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from round_helpers import NO, UNSURE, YES, command, hand_out, judge, queue, study
+
+from medreview.domain.flag import AUDIT, Flag, Severity
+from medreview.rounds.chances import numbers_with
+from medreview.store.project import Project
+
+LONG_AGO, LATER = "2001-01-01T00:00:00+00:00", "2999-01-01T00:00:00+00:00"
+SUSPECTS = {f"s{n}" for n in range(40)}
+WRONG = SUSPECTS | {f"s{n}" for n in range(40, 400, 10)}
+
+
+def truly(sample):
+    return NO if sample.id in WRONG else YES
+
+
+def ids_in(packet):
+    return {each.sample.id for each in queue(packet)}
+
+
+@pytest.fixture
+def path(tmp_path):
+    path = study(tmp_path, 400)
+    with Project.open(path) as project:
+        places = list(project.samples.places(project.samples.numbers_as_imported()[:40]))
+        flags = [Flag(each.uid, "odd", Severity.ERROR, "Odd.") for each in places]
+        project.flags.replace(AUDIT, places[0].dataset_id, flags)
+    return path
+
+
+@pytest.fixture
+def play(path, capsys):
+    def round_of(out, *flags, verdict=truly, only=None):
+        command(capsys, "assign", path, "--readers", "A", "--out", path.parent / out, *flags)
+        packet = path.parent / out / "A.medreview"
+        with Project.open(packet) as opened:
+            round_id = opened.packet.round_id
+        judge(packet, verdict, only, round_id=round_id)
+        command(capsys, "merge", path, packet)
+        return ids_in(packet)
+
+    return round_of
+
+
+def test_suspects_are_weighed_by_their_chance_and_hidden_among_the_rest(path, play, capsys):
+    read = play("one", "--suspects", 40, "--size", 90)
+    assert (len(read), read >= SUSPECTS) == (130, True)
+    with Project.open(path) as project:
+        chances = project.rounds.all()[0].design["chances"]
+    assert [(each["chance"], len(numbers_with(each))) for each in chances] == [(1, 40), (0.25, 360)]
+    packet = path.parent / "one" / "A.medreview"
+    with Project.open(packet) as opened:
+        assert (opened.rounds.all()[0].design, opened.flags.doubted()) == ({}, {})
+    assert {each.sample.id for each in queue(packet)[:40]} - SUSPECTS
+
+    found, wrong = command(capsys, "estimate", path), len(read & WRONG - SUSPECTS)
+    assert found["wrong"]["value"] == pytest.approx((40 + 4 * wrong) / 400)
+    assert found["remaining"]["value"] == pytest.approx(3 * wrong / (400 - 40 - wrong))
+    assert found["wrong"]["low"] < 76 / 400 < found["wrong"]["high"]
+    assert command(capsys, "agreement", path)["error_rates"] == []
+    command(capsys, "export", path, path.parent / "v1", "--release", "v1")
+    methods = (path.parent / "v1" / "release.json").read_text()
+    assert "130 of 400 samples that had no read: the 40 most suspect" in methods
+    assert ", and 90 more drawn at random (seed 0)." in methods
+
+
+def test_suspects_or_picks_alone_say_nothing(path, play, capsys):
+    play("one", "--suspects", 40)
+    judge(path, truly, only={f"s{n}" for n in range(40, 140)})
+    found = command(capsys, "estimate", path)
+    assert found["wrong"] == found["remaining"] == {"value": None, "low": None, "high": None}
+    assert found["notes"][0].startswith("Nothing can be said")
+    assert {each["next"] for each in found["tasks"]} == {"read more"}
+
+
+def test_picks_before_a_draw_count_only_for_themselves(path, play, capsys):
+    judge(path, NO, only=SUSPECTS, made_at=LONG_AGO)
+    read = play("one", "--size", 100) - SUSPECTS
+    expected = (40 + 360 * len(read & WRONG) / len(read)) / 400
+    assert command(capsys, "estimate", path)["wrong"]["value"] == pytest.approx(expected)
+
+
+def test_a_hunt_after_a_draw_mends_errors_and_adds_none(path, play, capsys):
+    read = play("one", "--size", 100)
+    before = command(capsys, "estimate", path)
+    judge(path, NO, only=SUSPECTS - read, made_at=LATER)
+    after = command(capsys, "estimate", path)
+    assert before["wrong"]["value"] == after["wrong"]["value"] == pytest.approx(len(read & WRONG) / 100)
+    assert after["remaining"]["value"] < before["remaining"]["value"] - 0.04
+
+
+def test_suspects_do_not_leak_into_an_unfinished_draw(path, play, capsys):
+    play("one", only={f"s{n}" for n in range(300, 400)})
+    play("two", "--suspects", 40)
+    assert command(capsys, "agreement", path)["error_rates"][0]["value"] == pytest.approx(0.1)
+    found = command(capsys, "estimate", path)
+    assert (found["wrong"]["value"], found["waiting"]) == (pytest.approx(76 / 400), 260)
+
+
+def test_each_task_is_told_what_it_needs_and_gets_it(path, play, capsys):
+    first = play("one", "--size", 60)
+    even, odd = command(capsys, "estimate", path, "--limit", 0.02)["tasks"]
+    assert (even["next"], odd["task"]) == ("mend or drop", "odd")
+    second = play("two", "--task", "odd")
+    assert (len(second | {each for each in first if int(each[1:]) % 2}), second & first) == (200, set())
+    odd = command(capsys, "estimate", path, "--limit", 0.02)["tasks"][1]
+    assert (odd["next"], odd["wrong"]) == ("ready", {"value": 0.1, "low": 0.1, "high": 0.1})
+
+
+def test_a_lost_packet_comes_out_the_same_until_its_round_is_read(path, play):
+    first = play("one", "--suspects", 10, only={f"s{n}" for n in range(20)})
+    assert play("again", "--suspects", 10) == first
+    assert play("next", "--suspects", 10) <= SUSPECTS - first
+
+
+def test_uncertain_reads_ask_for_a_ruling(path, play, capsys):
+    play("one", verdict=lambda sample: UNSURE if sample.id in SUSPECTS else YES)
+    found = command(capsys, "estimate", path)
+    assert (found["wrong"], found["undecided"]) == ({"value": 0, "low": 0, "high": 0.1}, 40)
+    assert {each["next"] for each in found["tasks"]} == {"adjudicate"}
+
+
+def test_a_draw_from_a_filter_stands_for_nothing_else(path, capsys):
+    (packet,) = hand_out(path, "A", among=list(range(1, 61)), size=50)
+    judge(packet, truly)
+    command(capsys, "merge", path, packet)
+    found = command(capsys, "estimate", path)
+    assert (found["wrong"]["value"], found["random_reads"]) == (None, 0)
+    assert "count only for themselves" in found["notes"][-1]
+
+
+def test_a_draw_with_no_recorded_chances_is_traced_to_its_pool(path, play, capsys):
+    read = play("one", "--size", 100)
+    with Project.open(path) as project, project._database.writing() as connection:
+        connection.exec_driver_sql("UPDATE round SET design = json_remove(design, '$.chances')")
+    assert command(capsys, "estimate", path)["wrong"]["value"] == pytest.approx(len(read & WRONG) / 100)
+    later = path.parent / "later.jsonl"
+    later.write_text("\n".join(f'{{"question": "Late {n}?", "answer": "no"}}' for n in range(50)))
+    command(capsys, "import", path, later)
+    found = command(capsys, "estimate", path)
+    assert (found["wrong"]["value"], found["unreached"]) == (None, 50)
+    assert command(capsys, "estimate", path, "--dataset", "samples")["random_reads"] == 100
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_older_projects_are_estimated(version, tmp_path, capsys):
+    shutil.copytree(Path(__file__).parents[1] / "store" / f"format_{version}", tmp_path / "old")
+    found = command(capsys, "estimate", tmp_path / "old" / "study.medreview")
+    assert found["random_reads"] + found["waiting"] > 0
+
+
+def test_refusals(path, tmp_path, capsys):
+    plan = ("--readers", "A", "--out", tmp_path / "out")
+    assert "from 1 to 400 suspects" in command(capsys, "assign", path, *plan, "--suspects", 401)
+    assert "no task 'none'" in command(capsys, "assign", path, *plan, "--task", "none")
+    assert "Run the audit" in command(capsys, "assign", study(tmp_path / "plain"), *plan, "--suspects", 2)
+    assert "fraction of 1" in command(capsys, "estimate", path, "--limit", 5)
