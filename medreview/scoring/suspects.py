@@ -10,7 +10,7 @@ from medreview.domain.progress import Progress, no_progress
 from medreview.rounds.planning import Plan
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.consensus import votes
-from medreview.scoring.results import Item, ReplyStatus, Result
+from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 from medreview.scoring.sources import runs_of
 from medreview.stats.sampling import grouped
 from medreview.store.project import Project
@@ -42,7 +42,7 @@ def suspicion(
     return dict(scores)
 
 
-def _weights(items: Mapping[int, Item], results: Mapping[int, Result]) -> Iterator[tuple[int, float]]:
+def _weights(items: Mapping[int, ScoredSample], results: Mapping[int, Result]) -> Iterator[tuple[int, float]]:
     """A reply weighs by how much more often the model gives that answer where it is the key than elsewhere.
 
     So one that always says yes, or always A, weighs nothing.
@@ -65,11 +65,11 @@ def _weights(items: Mapping[int, Item], results: Mapping[int, Result]) -> Iterat
                 yield item.number, math.log(odds)
 
 
-def _key(item: Item) -> str:
+def _key(item: ScoredSample) -> str:
     return _word(item, item.reference.value)
 
 
-def _word(item: Item, value: object) -> str:
+def _word(item: ScoredSample, value: object) -> str:
     """Yes and no go by their text, whichever letter they have."""
     word = item.word_for(value)
     return word if word in _YES_OR_NO else str(value)

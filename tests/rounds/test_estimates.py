@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from evidence_helpers import MASKS, Study
 from round_helpers import NO, UNSURE, YES, command, hand_out, judge, queue, study
 
 from medreview.domain.flag import AUDIT, Flag, Severity
@@ -160,3 +161,14 @@ def test_refusals(path, tmp_path, capsys):
     assert "no task 'none'" in command(capsys, "assign", path, *plan, "--task", "none")
     assert "Run the audit" in command(capsys, "assign", study(tmp_path / "plain"), *plan, "--suspects", 2)
     assert "fraction of 1" in command(capsys, "estimate", path, "--limit", 5)
+
+
+def test_what_evidence_settles_counts_for_itself(tmp_path, capsys):
+    study = Study(tmp_path)
+    with study.project:
+        study.approve(*MASKS)
+        path = study.project.path
+        assert command(capsys, "estimate", path)["wrong"]["value"] is None  # One of the five needs a read.
+        study.read("prose")
+    found = command(capsys, "estimate", path)
+    assert (found["wrong"]["value"], found["remaining"]["high"], found["random_reads"]) == (0.2, 0, 0)

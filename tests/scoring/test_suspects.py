@@ -27,7 +27,6 @@ def test_the_first_fifth_holds_most_keys_that_physicians_rejected(tmp_path):
     rejected = {row["qid"] for row in rows if int(row["physicians_against"]) >= 2}
     with project_of(tmp_path, records, **runs) as project:
         found = rejected.intersection(list(ranked(project))[: len(rows) // 5])
-    print(len(found), len(rejected))
     assert len(found) > len(rejected) / 2
 
 

@@ -33,6 +33,7 @@ def test_from_the_audit_tab_to_the_evidence(tmp_path, open_window):
     pages = app.window.commands.pages
     pages.show_curate()
     step = pages.curate.audit
+    pages.curate.show_step(step)
     app.click(step.run_button)
     wait_until(lambda: step.flags.rowCount() == 2)
     assert [row[1:3] for row in step.flags.texts()] == [["conflicting answers", "2"], ["wrong side", "1"]]

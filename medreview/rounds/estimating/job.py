@@ -1,5 +1,6 @@
 """Estimates the share of wrong answers, and says what each task needs next."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
@@ -16,6 +17,7 @@ from medreview.rounds.steering import NO_TASK
 from medreview.stats.intervals import Estimate
 from medreview.stats.unread import Findings, Found, WrongShare
 from medreview.store.catalogue import Numbers
+from medreview.store.database import StoreError
 from medreview.store.project import Project
 
 DEFAULT_LIMIT, LIMIT_SETTING = 0.05, "limit of wrong answers"
@@ -86,6 +88,11 @@ class Estimates:
 def limit_of(project: Project) -> float:
     kept = project.setting(LIMIT_SETTING)
     return kept if isinstance(kept, float) and 0 < kept < 1 else DEFAULT_LIMIT
+
+
+def keep_limit(project: Project, limit: float) -> None:
+    with suppress(StoreError):  # A project that cannot be written can still be estimated.
+        project.save_setting(LIMIT_SETTING, limit)
 
 
 def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: float | None = None) -> Estimates:

@@ -104,14 +104,14 @@ class AuditStep(CurateStep):
             [
                 (
                     each.severity,
-                    [_name(each), f"{len(each.numbers):,}", name, each.example, ""],
-                    partial(self._open_flagged, name, each),
+                    [check_name(each), f"{len(each.numbers):,}", name, each.example, ""],
+                    partial(self.open_flagged, name, each),
                 )
                 for name, each in tallies
             ]
         )
         for at, (name, each) in enumerate(tallies):
-            self.flags.put_button(at, self.flags.columnCount() - 1, self._fix_button(name, each))
+            self.flags.put_button(at, self.flags.columnCount() - 1, self.fix_button(name, each))
         self.fixes.show_log(found.fixes)
         self.findings.show_rows(
             [
@@ -122,17 +122,17 @@ class AuditStep(CurateStep):
         for holder, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
             holder.setVisible(bool(rows))
 
-    def _fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
+    def fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
         selection = Selection(tally.check, tally.severity, dataset=dataset)
         if not tally.mendable:
             return push_button("Drop…", partial(self.fixes.preview_drop, selection))
         caption = "Preview 1 fix" if tally.mendable == 1 else f"Preview {tally.mendable:,} fixes"
         return push_button(caption, partial(self.fixes.preview_mends, selection))
 
-    def _open_flagged(self, dataset: str, tally: FlagCount) -> None:
+    def open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
         if tally.source in UNBLINDING:
-            self.samples_chosen.emit(_name(tally).capitalize(), tally.numbers)
+            self.samples_chosen.emit(check_name(tally).capitalize(), tally.numbers)
         else:
             self._review(dataset, tally.check)
 
@@ -150,7 +150,7 @@ class AuditStep(CurateStep):
         self.queue_chosen.emit(SampleFilter(facets=facets, flag=check, flagged_first=True))
 
 
-def _name(tally: FlagCount) -> str:
+def check_name(tally: FlagCount) -> str:
     if tally.model_labelled:
         return f"{tally.check} (model-labelled)"
     if tally.source != AUDIT:

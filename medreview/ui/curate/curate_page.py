@@ -1,4 +1,4 @@
-"""The Curate page: the steps from an audit to a release, then the tools, listed at the left."""
+"""The Curate page: the overview, the steps from an audit to a release, then the tools, listed at the left."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +12,7 @@ from medreview.ui.curate.agreement_step import AgreementStep
 from medreview.ui.curate.audit_step import AuditStep
 from medreview.ui.curate.generate_step import GenerateStep
 from medreview.ui.curate.merge_step import MergeStep
+from medreview.ui.curate.overview_step import OverviewStep
 from medreview.ui.curate.plan_step import PlanStep
 from medreview.ui.curate.release_step import ReleaseStep
 from medreview.ui.curate.served_step import ServedStep
@@ -46,8 +47,9 @@ class CuratePage(QWidget):
         self.release = ReleaseStep(services, opened)
         self.generate, self.audit = GenerateStep(services, opened), AuditStep(services, opened)
         self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
-        self.steps: list[CurateStep] = [self.audit, self.plan, self.merge, self.agreement, self.adjudication]
-        self.steps += [self.release, self.generate, self.served, self.silver]
+        self.overview = OverviewStep(services, opened)
+        self.steps: list[CurateStep] = [self.overview, self.audit, self.plan, self.merge, self.agreement]
+        self.steps += [self.adjudication, self.release, self.generate, self.served, self.silver]
         self.step_list, self._stack = QListWidget(), QStackedWidget()
         self.step_list.setObjectName("steps")
         self.step_list.setIconSize(QSize(18, 18))
@@ -63,6 +65,10 @@ class CuratePage(QWidget):
         self.generate.open_requested.connect(self.open_requested)
         self.merge.decisions_added.connect(self.decisions_added)
         self.audit.fixes.samples_changed.connect(self.decisions_added)  # The review reads the project again.
+        self.overview.round_wanted.connect(self._plan_round)
+        self.overview.flagged_chosen.connect(self.audit.open_flagged)
+        self.overview.audit_wanted.connect(lambda: self.show_step(self.audit))
+        self.overview.adjudication_wanted.connect(lambda: self.show_step(self.adjudication))
         self.step_list.setCurrentRow(0)
         self.step_list.currentRowChanged.connect(self._stack.setCurrentIndex)
         self._stack.currentChanged.connect(self.refresh)
@@ -81,6 +87,10 @@ class CuratePage(QWidget):
 
     def refresh(self) -> None:
         self.step.refresh()
+
+    def _plan_round(self, task: str, size: int) -> None:
+        self.show_step(self.plan)
+        self.plan.propose(task, size)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         has_room = self.width() >= theme.scaled(_ROOM_FOR_NAMES)

@@ -16,6 +16,7 @@ from medreview.rounds.assigning import (
     samples_needed,
 )
 from medreview.rounds.blind_share import DEFAULT_SHARE
+from medreview.rounds.steering import NO_TASK
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
@@ -49,6 +50,8 @@ class PlanStep(CurateStep):
         self.blind_share.setValue(round(100 * DEFAULT_SHARE))
         self._has_checked_evidence = False
         self.draw_size = number(10**7, zero_means="Every sample")
+        self.task, self.suspects = choice({}), number(10**7, zero_means="None")
+        self.suspects.setToolTip("By the audit’s flags and the models’ replies. Readers are not told which")
         self.stratify = choice(
             {"": "Nothing"} | {name: name.capitalize() for name in ("task", "modality", "anatomy")}
         )
@@ -79,6 +82,8 @@ class PlanStep(CurateStep):
             {
                 "Ask for": self.asks,
                 "From": self.pool,
+                "Task": self.task,
+                "Most suspect samples": self.suspects,
                 "Random draw of": self.draw_size,
                 "Settled by evidence": self.blind_share,
                 "Stratified by": self.stratify,
@@ -110,6 +115,8 @@ class PlanStep(CurateStep):
             self.asks.currentIndexChanged,
             self.pool.currentIndexChanged,
             self.draw_size.valueChanged,
+            self.task.currentIndexChanged,
+            self.suspects.valueChanged,
         ):
             changed.connect(self._show_what_applies)
         self._show_what_applies()
@@ -120,8 +127,27 @@ class PlanStep(CurateStep):
             self.pool,
             {"": "The whole project", _QUEUE: "The Review page’s queue, as it is filtered"} | datasets,
         )
+        tasks = {task: task for task in self.project.samples.values_of("task")}
+        offer(self.task, {"": "Every task"} | tasks | {NO_TASK: NO_TASK})
         self._has_checked_evidence = self.project.evidence.has_decisions()
         self._show_what_applies()
+
+    def propose(self, task: str, size: int) -> None:
+        """A draw from one task, if one is named. The last round's readers are filled in, where none are."""
+        if task or self.task.currentData():
+            self.asks.setCurrentIndex(0)
+            self.pool.setCurrentIndex(0)
+            self.task.setCurrentIndex(self.task.findData(task))
+            self.suspects.setValue(0)
+            self.draw_size.setValue(size)
+        rounds = self.project.rounds.all()
+        if rounds and not any(name for name, *_ in self.readers.texts()):
+            ids = {
+                each.reader_id for each in self.project.rounds.assignments() if each.round_id == rounds[-1].id
+            }
+            readers = [each for each in self.project.decisions.readers() if each.id in ids]
+            rows = [(each.name, each.role, each.years or "") for each in readers if not each.simulated]
+            self.readers.fill([*rows, ("", "", "")])
 
     @property
     def _asks_for_evidence(self) -> bool:
@@ -130,16 +156,21 @@ class PlanStep(CurateStep):
     @property
     def _takes_a_blind_share(self) -> bool:
         is_whole = self.pool.currentData() != _QUEUE and not self.draw_size.value()
+        is_whole = is_whole and not self.task.currentData() and not self.suspects.value()
         return self._has_checked_evidence and is_whole and not self._asks_for_evidence
 
     def _show_what_applies(self) -> None:
         is_of_reads = not self._asks_for_evidence
-        for field in (self.repeats, self.practice):
+        for field in (self.task, self.suspects, self.repeats, self.practice):
             self._form.setRowVisible(field, is_of_reads)
         self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
         self.answer_first.setVisible(is_of_reads)
         self._sizing.setVisible(is_of_reads)
         every = "All that evidence leaves" if self._takes_a_blind_share else "Every sample"
+        if self.suspects.value():
+            every = "No others"
+        elif self.task.currentData():
+            every = "All that are unread"
         self.draw_size.setSpecialValueText(every if is_of_reads else "Every case")
         self.draw_size.setSuffix("" if is_of_reads else " cases")
 
@@ -182,12 +213,17 @@ class PlanStep(CurateStep):
         ids = [each.strip() for each in self.practice.text().split(",") if each.strip()]
         if self._asks_for_evidence:
             plan, ids = replace(plan, evidence=True, repeats=0.0, answer_first=False), []
+        else:
+            plan = replace(plan, task=self.task.currentData() or None, suspects=self.suspects.value())
         if self._takes_a_blind_share:
             plan = replace(plan, blind_share=self.blind_share.value() / 100)
 
         def write(progress: Progress) -> AssignReport:
+            from medreview.scoring.suspects import with_suspicion  # The scorers are slow to import.
+
             practice = practice_cases(project, ids, dataset) if ids else []
-            return hand_out(project, replace(plan, practice=practice), folder, with_images, progress)
+            ranked = with_suspicion(project, replace(plan, practice=practice), progress)
+            return hand_out(project, ranked, folder, with_images, progress)
 
         def written(result: AssignReport) -> None:
             images = [] if with_images else [_NO_IMAGES]

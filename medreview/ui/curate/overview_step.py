@@ -1,0 +1,88 @@
+"""Where the benchmark stands, with the next step beside each finding."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from medreview.checking.updating import current_ledger
+from medreview.domain.outcome import Rule
+from medreview.domain.progress import Progress
+from medreview.rounds.estimating.job import DEFAULT_LIMIT, Next, TaskEstimate, keep_limit
+from medreview.rounds.estimating.standing import Standing, standing_of
+from medreview.rounds.steering import numbers_of_task
+from medreview.ui.curate import overview_cards as cards
+from medreview.ui.curate.step import CurateStep
+from medreview.ui.widgets import theme
+from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
+from medreview.ui.widgets.forms import SideBySide
+from medreview.ui.widgets.open_project import OpenProject
+from medreview.ui.widgets.services import Services
+
+
+class OverviewStep(CurateStep):
+    title, icon_name = "Overview", "chart-bar"
+    round_wanted = Signal(str, int)  # A task, and how many of its samples to draw. Both may be empty.
+    flagged_chosen = Signal(str, object)  # A dataset's name and a FlagCount.
+    audit_wanted = Signal()
+    adjudication_wanted = Signal()
+
+    def __init__(self, services: Services, opened: OpenProject) -> None:
+        super().__init__(services, opened)
+        self.limit = QDoubleSpinBox(suffix=" %", decimals=1, minimum=0.1, maximum=99, keyboardTracking=False)
+        self.limit.setValue(100 * DEFAULT_LIMIT)
+        self.limit.setToolTip("The share of wrong answers that a task may keep")
+        self.limit.valueChanged.connect(lambda percent: self._load(round(percent / 100, 3)))
+        self.plan_button = push_button(
+            "Plan the next round", lambda: self.round_wanted.emit("", 0), "primary"
+        )
+        self.status, self.cards = label(role="secondary", wrap=True), QWidget()
+        heading = label("Where the benchmark stands", "heading", wrap=True)
+        top = row(heading, label("Limit", "secondary"), self.limit, self.plan_button, grow=heading, spacing=8)
+        self._column, page = column(top, self.status, self.cards, STRETCH, margin=24, spacing=16), QWidget()
+        page.setLayout(self._column)
+        page.setMaximumWidth(theme.scaled(1280))
+        self.setWidget(page)
+
+    def refresh(self) -> None:
+        self._say("Counting…")
+        self._load()
+
+    def _load(self, limit: float | None = None) -> None:
+        project = self.project
+
+        def count(progress: Progress) -> Standing:
+            if limit is not None:
+                keep_limit(project, limit)
+            return standing_of(current_ledger(project, Rule.UNANIMOUS, progress), Rule.UNANIMOUS, limit)
+
+        self.reading.start(count, self._show, self._say)
+
+    def _say(self, text: str) -> None:
+        """In place of the figures, which may be out of date or another project's."""
+        show_text(self.status, text)
+        self.cards.hide()
+
+    def _show(self, standing: Standing) -> None:
+        self.limit.blockSignals(True)
+        self.limit.setValue(100 * standing.estimates.limit)
+        self.limit.blockSignals(False)
+        flags = cards.flags_card(standing, self.flagged_chosen.emit, self.audit_wanted.emit)
+        tasks = cards.tasks_card(standing.estimates, self._act_on)
+        left = column(cards.checked_card(standing), tasks, flags, STRETCH, spacing=16)
+        right = column(
+            cards.estimate_card(standing.estimates), cards.rounds_card(standing.rounds), spacing=16
+        )
+        right.addStretch(1)
+        old, self.cards = self.cards, SideBySide(left, right, (9, 4))
+        self._column.replaceWidget(old, self.cards)
+        old.hide()
+        old.deleteLater()
+        self.cards.show()
+        show_text(self.status, "")
+
+    def _act_on(self, task: TaskEstimate) -> None:
+        if task.next is Next.READ:
+            self.round_wanted.emit(task.task, task.more)
+        elif task.next is Next.ADJUDICATE:
+            self.adjudication_wanted.emit()
+        else:
+            self.samples_chosen.emit(task.task, sorted(numbers_of_task(self.project, task.task)))

@@ -1,0 +1,84 @@
+from PySide6.QtWidgets import QLabel, QPushButton
+from round_helpers import NO, YES, command, hand_out, judge, queue, study
+from window_driver import wait_until
+
+from medreview.domain.flag import AUDIT, Flag, Severity
+from medreview.store.project import Project
+from medreview.ui.curate import plan_step
+
+
+def overview_of(app):
+    pages = app.window.commands.pages
+    pages.show_curate()
+    wait_until(lambda: not pages.curate.overview.reading.is_running)
+    return pages.curate
+
+
+def words(curate):
+    return [each.text() for each in curate.overview.cards.findChildren(QLabel)]
+
+
+def button(curate, start):
+    (found,) = [
+        each for each in curate.overview.cards.findChildren(QPushButton) if each.text().startswith(start)
+    ]
+    return found
+
+
+def flag_three(path):
+    with Project.open(path) as project:
+        places = list(project.samples.places([4, 5, 6]))
+        flags = [Flag(each.uid, "odd", Severity.ERROR, "Odd.") for each in places]
+        project.flags.replace(AUDIT, places[0].dataset_id, flags)
+
+
+def test_one_click_plans_the_reads_that_a_task_needs(tmp_path, open_window, capsys, monkeypatch):
+    path = study(tmp_path, 300)
+    (packet,) = hand_out(path, ["Ann"], size=40)
+    judge(packet, lambda sample: NO if sample.task == "even" else YES)
+    command(capsys, "merge", path, packet)
+    app = open_window(path)
+    curate = overview_of(app)
+    assert curate.step is curate.overview
+    assert {"13%", "checked: 40 of 300 samples", "260", "Round 1, finished", "40 of 40"} <= set(words(curate))
+    assert button(curate, "Mend or drop").isVisible()
+    curate.overview.limit.setValue(8)
+    wait_until(lambda: not curate.overview.reading.is_running)
+    found = command(capsys, "estimate", path)
+    more = found["tasks"][1]["more"]
+    assert found["limit"] == 0.08
+
+    app.click(button(curate, f"Read {more} more"))
+    monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
+    curate.plan.write_button.click()
+    app.settle()
+    app.dismiss_message()
+    given = queue(tmp_path / "next" / "Ann.medreview")
+    assert [each.sample.task for each in given] == ["odd"] * more
+    assert not {each.uid for each in given} & {each.uid for each in queue(packet)}
+
+
+def test_with_no_reads_there_is_no_figure_and_a_finding_opens_its_samples(tmp_path, open_window):
+    path = study(tmp_path)
+    flag_three(path)
+    app = open_window(path)
+    curate = overview_of(app)
+    assert {"No estimate of wrong answers yet", "3", "9"} <= set(words(curate))
+    button(curate, "Open 3").click()
+    app.settle()
+    assert list(app.review.queue.numbers) == [4, 5, 6]
+
+
+def test_the_plan_takes_suspects(tmp_path, open_window, monkeypatch):
+    path = study(tmp_path)
+    flag_three(path)
+    app = open_window(path)
+    curate = overview_of(app)
+    app.click(curate.overview.plan_button)
+    curate.plan.readers.fill([("Ann", "", "")])
+    curate.plan.suspects.setValue(3)
+    monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
+    curate.plan.write_button.click()
+    app.settle()
+    app.dismiss_message()
+    assert {each.sample.id for each in queue(tmp_path / "next" / "Ann.medreview")} == {"s3", "s4", "s5"}
