@@ -158,6 +158,7 @@ def test_older_projects_are_estimated(version, tmp_path, capsys):
 def test_refusals(path, tmp_path, capsys):
     plan = ("--readers", "A", "--out", tmp_path / "out")
     assert "from 1 to 400 suspects" in command(capsys, "assign", path, *plan, "--suspects", 401)
+    assert "Flags would tell" in command(capsys, "assign", path, *plan, "--suspects", 4, "--show-flags")
     assert "no task 'none'" in command(capsys, "assign", path, *plan, "--task", "none")
     assert "Run the audit" in command(capsys, "assign", study(tmp_path / "plain"), *plan, "--suspects", 2)
     assert "fraction of 1" in command(capsys, "estimate", path, "--limit", 5)

@@ -52,9 +52,10 @@ def basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
     ways = {"drawn at random" if each.is_random else "assigned with no sampling" for each in fair}
     count = "all" if decided == drawn else f"{decided:,} of the"
     sentences = [f"The error rate rests on {count} {drawn:,} samples that were {' or '.join(sorted(ways))}."]
+    unread = "not read in those rounds" if any(each.is_steered for each in history.draws) else "not read"
     missing = {
         "undecided (uncertain, split or short of reads)": undecided,
-        "not read": drawn - decided - undecided,
+        unread: drawn - decided - undecided,
     }
     if decided < drawn:
         parts = " and ".join(f"{count:,} {why}" for why, count in missing.items() if count)

@@ -27,7 +27,7 @@ class Next(StrEnum):
     READY = "ready"
     READ = "read more"
     MEND = "mend or drop"
-    ADJUDICATE = "adjudicate"  # Only its open samples keep it from being one of the others.
+    ADJUDICATE = "adjudicate"  # Only rulings on samples that were read can move it.
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _task(task: str, findings: Findings, limit: float) -> TaskEstimate:
     low, high = shares.remaining.low, shares.remaining.high
     if high is not None and high <= limit:
         return TaskEstimate(task, shares, Next.READY)
-    if findings.is_dropped.all() or (low is not None and low > limit):
+    if findings.is_dropped.all() or (shares.unread and low is not None and low > limit):
         return TaskEstimate(task, shares, Next.MEND)
     more = share.reads_to_decide(limit)
     return (

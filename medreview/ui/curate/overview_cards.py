@@ -16,10 +16,20 @@ from medreview.ui.curate.audit_step import check_name
 from medreview.ui.curate.bars import IntervalBar, PartsBar
 from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import STRETCH, column, divider, frame, label, push_button, row, set_tone
+from medreview.ui.widgets.basic import (
+    STRETCH,
+    column,
+    divider,
+    frame,
+    label,
+    push_button,
+    row,
+    set_tone,
+    tool_button,
+)
 from medreview.ui.widgets.forms import card
 
-_MOST_TASKS, _MOST_CHECKS, _MOST_ROUNDS = 60, 5, 4
+_FIRST_TASKS, _MOST_TASKS, _MOST_CHECKS, _MOST_ROUNDS = 6, 200, 5, 4
 _TONES = {Next.MEND: "red", Next.ADJUDICATE: "amber", Next.READ: "amber", Next.READY: "green"}  # Worst first.
 
 
@@ -63,9 +73,12 @@ def estimate_card(estimates: Estimates) -> QFrame:
     return frame(column(top, bar, *lines, *notes, STRETCH, margin=16, spacing=6))
 
 
-def tasks_card(estimates: Estimates, act_on: Callable[[TaskEstimate], object]) -> QFrame:
+def tasks_card(
+    estimates: Estimates, act_on: Callable[[TaskEstimate], object], unfold: Callable[[], object] | None
+) -> QFrame:
+    """With `unfold`, it lists the tasks that need most, and a button that calls for the rest."""
     tasks = sorted(estimates.tasks, key=lambda each: (list(_TONES).index(each.next), -each.shares.samples))
-    shown, grid = tasks[:_MOST_TASKS], QGridLayout()
+    shown, grid = tasks[: _FIRST_TASKS if unfold else _MOST_TASKS], QGridLayout()
     most = _scale([each.shares.remaining for each in shown], estimates.limit)
     grid.setHorizontalSpacing(12)
     grid.setVerticalSpacing(0)
@@ -93,6 +106,9 @@ def tasks_card(estimates: Estimates, act_on: Callable[[TaskEstimate], object]) -
         grid.addWidget(IntervalBar(shares.remaining, estimates.limit, most, colour), at, 4)
         grid.addWidget(_next_step(each, partial(act_on, each)), at, 5, right)
     purpose = f"A task is ready when its whole interval lies within the limit of {100 * estimates.limit:g}%."
+    if unfold and len(tasks) > len(shown):
+        more = tool_button(f"Show all {len(tasks):,}", unfold, role="link")
+        return card("By task", grid, purpose=purpose, corner=more)
     if len(tasks) > len(shown):
         purpose += f" These are the {len(shown)} of {len(tasks):,} tasks that need most."
     return card("By task", grid, purpose=purpose)

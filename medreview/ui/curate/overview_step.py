@@ -1,5 +1,7 @@
 """Where the benchmark stands, with the next step beside each finding."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
@@ -19,7 +21,7 @@ from medreview.ui.widgets.services import Services
 
 
 class OverviewStep(CurateStep):
-    title, icon_name = "Overview", "chart-bar"
+    title, icon_name = "Overview", "squares-four"
     round_wanted = Signal(str, int)  # A task, and how many of its samples to draw. Both may be empty.
     flagged_chosen = Signal(str, object)  # A dataset's name and a FlagCount.
     audit_wanted = Signal()
@@ -61,12 +63,13 @@ class OverviewStep(CurateStep):
         show_text(self.status, text)
         self.cards.hide()
 
-    def _show(self, standing: Standing) -> None:
+    def _show(self, standing: Standing, all_tasks: bool = False) -> None:
         self.limit.blockSignals(True)
         self.limit.setValue(100 * standing.estimates.limit)
         self.limit.blockSignals(False)
         flags = cards.flags_card(standing, self.flagged_chosen.emit, self.audit_wanted.emit)
-        tasks = cards.tasks_card(standing.estimates, self._act_on)
+        unfold = None if all_tasks else partial(self._show, standing, all_tasks=True)
+        tasks = cards.tasks_card(standing.estimates, self._act_on, unfold)
         left = column(cards.checked_card(standing), tasks, flags, STRETCH, spacing=16)
         right = column(
             cards.estimate_card(standing.estimates), cards.rounds_card(standing.rounds), spacing=16

@@ -165,7 +165,7 @@ class PlanStep(CurateStep):
             self._form.setRowVisible(field, is_of_reads)
         self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
         self.answer_first.setVisible(is_of_reads)
-        self._sizing.setVisible(is_of_reads)
+        self._sizing.setVisible(is_of_reads and not self.task.currentData())
         every = "All that evidence leaves" if self._takes_a_blind_share else "Every sample"
         if self.suspects.value():
             every = "No others"
