@@ -100,9 +100,7 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
     if plan.is_steered and (plan.evidence or plan.blind_share is not None):
         raise MedReviewError("A round of suspects, or of one task, asks for reads and has no blind share.")
     if plan.suspects and plan.show_flags:
-        raise MedReviewError(
-            "Flags would tell the readers which samples are suspects. Choose one or the other."
-        )
+        raise MedReviewError("Flags would tell the readers which samples are suspects. Leave one out.")
     if plan.task:
         pool = sorted(numbers_of_task(project, plan.task).intersection(pool))
     pool = sorted(set(pool).difference(plan.practice))
