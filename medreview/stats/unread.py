@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from medreview.stats.agreement import Floats
 from medreview.stats.intervals import Estimate, corrected_wilson
 
-Integers, Flags = NDArray[np.int64], NDArray[np.bool_]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 MOST_UNREACHED = 0.05  # Where no random read stands for more than this share, there is no estimate.
 
 

@@ -51,8 +51,7 @@ def test_one_click_plans_the_reads_that_a_task_needs(tmp_path, open_window, caps
     app.click(button(curate, f"Read {more} more"))
     monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
     curate.plan.write_button.click()
-    app.settle()
-    app.dismiss_message()
+    assert "Ann.medreview" in app.dismiss_message()
     given = queue(tmp_path / "next" / "Ann.medreview")
     assert [each.sample.task for each in given] == ["odd"] * more
     assert not {each.uid for each in given} & {each.uid for each in queue(packet)}
@@ -79,6 +78,5 @@ def test_the_plan_takes_suspects(tmp_path, open_window, monkeypatch):
     curate.plan.suspects.setValue(3)
     monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
     curate.plan.write_button.click()
-    app.settle()
-    app.dismiss_message()
+    assert "Ann.medreview" in app.dismiss_message()
     assert {each.sample.id for each in queue(tmp_path / "next" / "Ann.medreview")} == {"s3", "s4", "s5"}
