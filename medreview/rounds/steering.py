@@ -55,6 +55,8 @@ def unfinished_draw(ledger: Ledger, asked: str) -> tuple[list[int], RoundDesign]
             continue
         given = [each for each in project.rounds.assignments() if each.round_id == earlier.id]
         number_of = project.samples.numbers_by_uid({uid for each in given for uid in each.uids()})
+        if not project.samples.lineage().retired.isdisjoint(number_of.values()):
+            continue
         for each in given:
             if any(each.reader_id not in ledger.reads.get(number_of[uid], ()) for uid in each.uids()):
                 return list(number_of.values()), earlier.design.copy()

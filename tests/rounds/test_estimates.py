@@ -173,3 +173,11 @@ def test_what_evidence_settles_counts_for_itself(tmp_path, capsys):
         study.read("prose")
     found = command(capsys, "estimate", path)
     assert (found["wrong"]["value"], found["remaining"]["high"], found["random_reads"]) == (0.2, 0, 0)
+
+
+def test_a_dropped_task_leaves_the_estimate_and_a_note_says_so(path, play, capsys):
+    even = {each for each in play("one", "--size", 100) if int(each[1:]) % 2 == 0}
+    command(capsys, "fix", path, "--task", "odd", "--drop")
+    found = command(capsys, "estimate", path)
+    assert (found["samples"], found["wrong"]["value"]) == (200, pytest.approx(len(even & WRONG) / len(even)))
+    assert f"Reads of {100 - len(even)} samples went with a fix" in found["notes"][-1]

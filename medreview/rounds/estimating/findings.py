@@ -22,7 +22,7 @@ _FOUND: dict[Verdict | None, Found] = {Verdict.CONSISTENT: Found.RIGHT, Verdict.
 def findings_of(ledger: Ledger, rule: Rule, draws: list[Draw]) -> Findings:
     """At each sample's number. The ledger is of the whole project."""
     project, outcomes = ledger.project, ledger.outcomes(rule)
-    findings = Findings.of_unread(int(project.samples.number_array().max(initial=0)) + 1)
+    findings = Findings.of_unread(len(project.samples.cases()))  # It has a place for retired samples too.
     fair = [(draw, pools) for draw in draws if (pools := pools_of(project, draw))]
     fair.sort(key=lambda each: each[0].made_at)
     for _, pools in fair:
@@ -55,14 +55,10 @@ def pools_of(project: Project, draw: Draw) -> list[Numbers]:
     if not draw.is_random:
         return [np.array(sorted(draw.samples))]
     # Formats 1 and 2 kept only the pool's size. It was the project, or one dataset, as it stood that day.
-    datasets = project.samples.datasets()
     for name in (None, *project.samples.values_of("dataset")):
-        pool: list[int] = []
-        for dataset in (each for each in datasets if name in (None, each.name)):
-            pool += project.samples.scan_keys(dataset)[0]
-            has_its_size = 0 <= len(pool) - design["pool"] <= design.get("practice", 0)
-            if has_its_size and draw.samples.issubset(pool):
-                return [np.array(pool)]
+        pool = project.samples.numbers_as_they_came(name)[: design["pool"] + design.get("practice", 0)]
+        if len(pool) >= design["pool"] and draw.samples.issubset(pool):
+            return [np.array(pool)]
     return []
 
 

@@ -109,7 +109,15 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     chosen = findings.among(numbers)
     overall = _shares(chosen, WrongShare(chosen))
     notes = _notes(overall)
-    if unusable := sum(not pools_of(project, draw) for draw in draws):
+    if project.samples.lineage().retired:
+        notes.append("The figures start from the set as fixes left it. What a fix changed counts as unread.")
+    if ledger.retired_reads:
+        notes.append(
+            f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with a fix. "
+            "If those reads prompted it, the estimate is too low."
+        )
+    unusable = sum(not pools_of(project, draw) for draw in draws)
+    if unusable:
         notes.append(
             f"The samples of {counted(unusable, 'round')} count only for themselves: a filter chose them, "
             "or what they were drawn from is not known."

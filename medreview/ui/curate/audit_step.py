@@ -111,7 +111,7 @@ class AuditStep(CurateStep):
             ]
         )
         for at, (name, each) in enumerate(tallies):
-            self.flags.put_button(at, self.flags.columnCount() - 1, self.fix_button(name, each))
+            self.flags.put_button(at, self.flags.columnCount() - 1, self._fix_button(name, each))
         self.fixes.show_log(found.fixes)
         self.findings.show_rows(
             [
@@ -122,7 +122,7 @@ class AuditStep(CurateStep):
         for holder, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
             holder.setVisible(bool(rows))
 
-    def fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
+    def _fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
         selection = Selection(tally.check, tally.severity, dataset=dataset)
         if not tally.mendable:
             return push_button("Drop…", partial(self.fixes.preview_drop, selection))
