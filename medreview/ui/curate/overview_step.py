@@ -29,7 +29,8 @@ class OverviewStep(CurateStep):
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
-        self.limit = QDoubleSpinBox(suffix=" %", decimals=1, minimum=0.1, maximum=99, keyboardTracking=False)
+        self.limit = QDoubleSpinBox(suffix=" %", decimals=1, minimum=0.1, maximum=99)
+        self.limit.setKeyboardTracking(False)
         self.limit.setValue(100 * DEFAULT_LIMIT)
         self.limit.setToolTip("The share of wrong answers that a task may keep")
         self.limit.valueChanged.connect(lambda percent: self._load(round(percent / 100, 3)))
