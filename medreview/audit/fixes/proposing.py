@@ -118,7 +118,9 @@ def propose_rewording(
     project: Project, selection: Selection, old: str, new: str, progress: Progress = no_progress
 ) -> Proposal:
     template, start = Template(old, new), _start(project, FixKind.REWORD, selection)
-    questions = zip(start.numbers, project.samples.questions(start.numbers), strict=True)
+    with_its_words = set(project.samples.numbers(template.words))
+    likely = [number for number in start.numbers if number in with_its_words]
+    questions = zip(likely, project.samples.questions(likely), strict=True)
     numbers = [number for number, question in questions if template.reworded(question) != question]
     if not numbers:
         raise MedReviewError(f"No question would change. The whole question must fit {quoted(old)}.")

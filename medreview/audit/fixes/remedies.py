@@ -50,6 +50,8 @@ class Template:
             if name not in self._blanks:
                 raise MedReviewError(f"The blank {{{name}}} is not in {quoted(old)}.")
         self._pattern = re.compile("(.+?)".join(map(re.escape, parts[::2])), re.DOTALL)
+        # Every question that fits has these, so the search index can narrow the questions down.
+        self.words = " ".join(word for word in old.split() if word.isascii() and word.isalpha())
         self.reworded = lru_cache(4096)(self._reword)  # A template's questions repeat.
 
     def _reword(self, question: str) -> str:
