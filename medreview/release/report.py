@@ -17,7 +17,7 @@ from medreview.release.fix_facts import fix_facts
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import DrawnSets
-from medreview.rounds.agreement.error_rates import basis_of, error_rates
+from medreview.rounds.agreement.error_rates import error_rates
 from medreview.rounds.agreement.pairs import agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
 from medreview.rounds.ledger import Ledger
@@ -56,7 +56,8 @@ def summary_and_report(
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
     history = reading_history(ledger)
-    agreement, rates = agreement_of(ledger), error_rates(ledger, history)
+    agreement = agreement_of(ledger)
+    rates, error_basis = error_rates(ledger, history)
     shown_as = _names_to_show(ledger, history, settings.real_names)
     left_out = sum(step.left_out.get(SOURCE_TRAINING, 0) for step in split.steps)
     overlap = training_overlap(project, test)
@@ -94,13 +95,14 @@ def summary_and_report(
         "history": history,
         "evidence": evidence,
         "fixes": fixes,
+        "has_retired": bool(ledger.retired),
         "readers": readers,
         "workloads": {each.reader.id: each for each in history.workloads},
         "shown_as": shown_as,
         "repeats": sum(len(each.repeats.samples) for each in readers),
         "agreement": agreement,
         "error_rates": rates,
-        "error_basis": basis_of(rates, history),
+        "error_basis": error_basis,
         "has_patient_ids": any(place.patient for place in project.samples.places(test)),
         "test_read_once": sum(len(ledger.reads.get(number, ())) == 1 for number in test),
         "composition": {

@@ -1,6 +1,7 @@
 """A project's whole log, read once and arranged by sample."""
 
 from collections import Counter
+from collections.abc import Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,14 +52,18 @@ def patient_or_scan(place: SamplePlace) -> str:
 class Ledger:
     """Samples go by their number, and only those with a decision are here."""
 
-    def __init__(self, project: Project, dataset: str | None = None) -> None:
-        self.project = project
+    def __init__(self, project: Project, dataset: str | None = None, revived: Set[int] = frozenset()) -> None:
+        """`revived` are samples that a fix retired, and that count here as if it had not."""
+        self.project, self.dataset = project, dataset
         self.among = set(project.samples.numbers_as_imported(dataset)) if dataset else None  # None is all.
+        if self.among is not None and revived:
+            names = project.samples.names(sorted(revived))
+            self.among.update(each.number for each in names if each.dataset.name == dataset)
         readers = sorted(project.decisions.readers(), key=lambda reader: reader.name.casefold())
         self.readers = {reader.id: reader for reader in readers}
         by_uid = grouped_by(latest(project.decisions.log()), lambda each: each.sample_uid)
         number_of = project.samples.numbers_by_uid(by_uid)
-        retired = project.samples.lineage().retired
+        self.retired = retired = project.samples.lineage().retired - revived
         numbers = set(number_of.values()) - retired
         # Verdicts on text that a fix has replaced or dropped. They decide nothing.
         on_retired = {

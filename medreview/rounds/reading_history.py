@@ -82,8 +82,7 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
     in_packets = [read for read in reads.values() if read.round_id in rounds and not _is_from_a_table(read)]
     opened = Counter(read.round_id for read in in_packets)
     number_of = ledger.project.samples.numbers_by_uid({uid for each in assignments for uid in each.uids()})
-    retired = ledger.project.samples.lineage().retired
-    number_of = {uid: number for uid, number in number_of.items() if number not in retired}
+    number_of = {uid: number for uid, number in number_of.items() if number not in ledger.retired}
     if ledger.among is not None:
         number_of = {uid: number for uid, number in number_of.items() if number in ledger.among}
 

@@ -34,12 +34,14 @@ class Findings:
     is_waiting: Flags  # Drawn, and not yet read.
     is_mended: Flags
     is_dropped: Flags
+    is_retired: Flags  # A fix took it out of the set, and its read still stands for others.
+    is_remade: Flags  # It took the place of such a one, which counts instead among the answers as they came.
 
     @classmethod
     def of_unread(cls, count: int) -> Self:
         found, group, turn, patient = np.zeros((4, count), np.int64)
-        is_random, is_waiting, is_mended, is_dropped = np.zeros((4, count), bool)
-        return cls(found, group, is_random, turn, patient, is_waiting, is_mended, is_dropped)
+        is_random, *other_flags = np.zeros((6, count), bool)
+        return cls(found, group, is_random, turn, patient, *other_flags)
 
     def among(self, places: Integers) -> Self:
         return type(self)(*(getattr(self, each.name)[places] for each in fields(self)))
@@ -62,12 +64,13 @@ class WrongShare:
         self._all = findings
         is_unread = findings.found == Found.UNREAD
         self.unread, self.random_reads = int(is_unread.sum()), int(findings.is_random.sum())
-        self.unreached = 0  # Unread, in a group with no random read.
+        self._is_unreached = np.zeros_like(is_unread)  # Unread, in a group with no random read.
         self._weights, self._spreads, self._overlap = np.zeros((3, len(is_unread)))
         for group in np.unique(findings.group[is_unread]):
             self._weigh(findings.group == group, is_unread)
+        self.unreached = int(self._is_unreached.sum())
         self._reads = np.flatnonzero(self._weights)
-        self._is_kept = ~findings.is_dropped
+        self._is_kept = ~findings.is_dropped & ~findings.is_retired
         self._is_left = self._is_kept & ~findings.is_mended
         # The limits take every open sample as right, then as wrong. The value takes it as like the others.
         is_wrong, is_open = findings.found == Found.WRONG, findings.found == Found.OPEN
@@ -85,8 +88,8 @@ class WrongShare:
         self.can_be_said = bool(is_covered and has_basis)
 
     def as_they_came(self) -> Estimate:
-        everything = np.ones_like(self._is_kept)
-        return self._share(everything, len(everything))
+        came = ~self._all.is_remade
+        return self._share(came, int(came.sum()))
 
     def remaining(self) -> Estimate:
         """Among the samples that were not dropped."""
@@ -117,7 +120,7 @@ class WrongShare:
         turns, unread = self._all.turn, int((in_group & is_unread).sum())
         reads = np.flatnonzero(in_group & self._all.is_random)
         if not len(reads):
-            self.unreached += unread
+            self._is_unreached |= in_group & is_unread
             return
         picks = np.flatnonzero(in_group & ~is_unread & ~self._all.is_random)
         picked_later = len(picks) - np.searchsorted(np.sort(turns[picks]), turns[reads], "right")
@@ -131,10 +134,11 @@ class WrongShare:
         if not self.can_be_said or not total:
             return Estimate()
         value, low, high = (each[counted].sum() for each in (self._likely, self._least, self._most))
-        high += self.unreached
+        unreached = self._is_unreached[counted].sum()
+        high += unreached
         if len(self._reads):
             rate = self._rate(self._likely).value
-            value += self._predicted(self._likely, rate) + rate * self.unreached
+            value += self._predicted(self._likely, rate) + rate * unreached
             low += self._predicted(self._least, float(corrected_wilson(*self._rate(self._least))[0]))
             high += self._predicted(self._most, float(corrected_wilson(*self._rate(self._most))[1]))
         return Estimate(float(value / total), float(min(low, value) / total), float(max(high, value) / total))

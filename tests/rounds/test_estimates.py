@@ -181,3 +181,31 @@ def test_a_dropped_task_leaves_the_estimate_and_a_note_says_so(path, play, capsy
     found = command(capsys, "estimate", path)
     assert (found["samples"], found["wrong"]["value"]) == (200, pytest.approx(len(even & WRONG) / len(even)))
     assert f"Reads of {100 - len(even)} samples went with a fix" in found["notes"][-1]
+
+
+@pytest.mark.parametrize("fix", [("--drop",), ("--reword", "Question {n}?", "Is it so in {n}?")])
+def test_fixing_what_a_draw_found_wrong_clears_no_other_sample(path, play, capsys, fix):
+    wrong = play("one", "--size", 60) & WRONG
+    command(capsys, "fix", path, *(f"--id={each}" for each in wrong), *fix)
+    found, rate = command(capsys, "estimate", path), len(wrong) / 60
+    left = 340 if fix == ("--drop",) else 340 + len(wrong)
+    assert (found["samples"], found["unread"]) == (left + 60 - len(wrong), left)
+    assert found["wrong"]["value"] == pytest.approx(rate)
+    assert found["remaining"]["value"] == pytest.approx(rate * left / found["samples"])
+    assert sum(each["random_reads"] for each in found["tasks"]) == 60
+    for flags in ((), ("--dataset", "samples")):
+        assert command(capsys, "agreement", path, *flags)["error_rates"][0]["value"] == pytest.approx(rate)
+    command(capsys, "export", path, path.parent / "v1", "--release", "v1")
+    methods = (path.parent / "v1" / "release.json").read_text()
+    assert f"was wrong in {len(wrong)} of 60 decided samples" in methods
+    assert f"{60 - len(wrong)} of them in this dataset and not changed or dropped since" in methods
+
+
+def test_a_sample_that_is_read_before_and_after_a_fix_counts_once(path, play, capsys):
+    play("one")
+    command(capsys, "fix", path, "--task", "even", "--reword", "Question {n}?", "Is it so in {n}?")
+    play("two", verdict=YES, only={f"s{n}" for n in range(0, 400, 2)})
+    rate = command(capsys, "agreement", path)["error_rates"][0]
+    assert (rate["value"], rate["samples"]) == (76 / 400, 400)
+    found = command(capsys, "estimate", path)
+    assert (found["samples"], found["wrong"]["value"]) == (400, 76 / 400)

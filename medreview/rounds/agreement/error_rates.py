@@ -1,14 +1,15 @@
 """How often the answers as they came were wrong. Only a random draw, or a reading of all, can say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from medreview.domain.verdict import Verdict
+from medreview.domain.wording import counted
 from medreview.rounds.agreement.pairs import Figure, figure
 from medreview.rounds.ledger import Ledger
-from medreview.rounds.reading_history import ReadingHistory
+from medreview.rounds.reading_history import ReadingHistory, reading_history
 from medreview.rounds.steering import NO_TASK
 from medreview.stats.intervals import wilson
-from medreview.stats.sampling import grouped_by
+from medreview.stats.sampling import grouped, grouped_by
 
 ALL_TASKS = "All tasks"
 
@@ -21,17 +22,47 @@ class ErrorRate:
     undecided: list[int]  # Read, but uncertain, split or waiting for reads.
 
 
-def error_rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
-    """All tasks together, then each."""
+def error_rates(ledger: Ledger, history: ReadingHistory) -> tuple[list[ErrorRate], str]:
+    """All tasks together, then each, and the sentences that say what they rest on."""
+    if not ledger.retired:
+        rates = _rates(ledger, history)
+        return rates, _basis_of(rates, history)
+    as_drawn, history = _as_drawn(ledger)
+    rates = _rates(as_drawn, history)
+    basis = _basis_of(rates, history)
+    if rates and (fixed := ledger.retired.intersection(rates[0].rate.samples)):
+        basis += f" It includes {counted(len(fixed), 'sample')} as read before a fix changed or dropped them."
+    return rates, basis
+
+
+def _as_drawn(ledger: Ledger) -> tuple[Ledger, ReadingHistory]:
+    """Or dropping the wrong answers that a draw found would clear the rest. A sample counts once."""
+    as_drawn = Ledger(ledger.project, ledger.dataset, revived=ledger.retired)
+    history, origin = reading_history(as_drawn), ledger.project.samples.lineage().origin
+    versions = grouped(sorted(_drawn(history)), origin)
+    first_read = {min(each, key=lambda number: not as_drawn.standing(number)) for each in versions}
+    others = _drawn(history) - first_read
+    draws = []
+    for draw in history.draws:
+        left = draw.samples - others
+        draws.append(replace(draw, samples=left, read=len(left & as_drawn.reads.keys())))
+    return as_drawn, replace(history, draws=draws)
+
+
+def _rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
     samples = ledger.project.samples
     fair = _drawn(history) - _read_out_of_turn(ledger, history)
     verdicts = {n: ledger.final_verdict(n) for n in sorted(fair) if ledger.standing(n)}
     if not verdicts:
         return []
+    latest = samples.lineage().latest
+    wanted = set(map(latest, verdicts))
     task_of = {
-        n: task for task in samples.values_of("task") for n in verdicts.keys() & samples.numbers(task=task)
+        n: task
+        for task in samples.values_of("task")
+        for n in wanted.intersection(samples.numbers_with_dropped(task=task))
     }
-    by_task = grouped_by(verdicts, lambda number: task_of.get(number, NO_TASK))
+    by_task = grouped_by(verdicts, lambda number: task_of.get(latest(number), NO_TASK))
 
     def rate(task: str, numbers: list[int]) -> ErrorRate:
         wrong = [n for n in numbers if verdicts[n] is Verdict.CONTRADICTORY]
@@ -43,7 +74,7 @@ def error_rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
     return [rate(ALL_TASKS, list(verdicts)), *each_task]
 
 
-def basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
+def _basis_of(rates: list[ErrorRate], history: ReadingHistory) -> str:
     """Which samples the overall rate was computed on, and which it leaves out."""
     if not rates:
         return ""

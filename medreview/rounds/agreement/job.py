@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from medreview.rounds.agreement.blind_reads import BlindReads, blind_reads
-from medreview.rounds.agreement.error_rates import ErrorRate, basis_of, error_rates
+from medreview.rounds.agreement.error_rates import ErrorRate, error_rates
 from medreview.rounds.agreement.evidence import EvidenceAgreement, evidence_agreement
 from medreview.rounds.agreement.pairs import Agreement, agreement_of
 from medreview.rounds.agreement.readers import ReaderFigures, reader_figures
@@ -111,6 +111,7 @@ class Figures:
 def measure_agreement(project: Project, dataset: str | None = None) -> Figures:
     ledger = Ledger(project, dataset)
     history = reading_history(ledger)
-    rates, readers = error_rates(ledger, history), reader_figures(ledger)
-    of_reads = agreement_of(ledger), readers, rates, basis_of(rates, history), history.workloads
+    rates, basis = error_rates(ledger, history)
+    readers = reader_figures(ledger)
+    of_reads = agreement_of(ledger), readers, rates, basis, history.workloads
     return Figures(*of_reads, evidence_agreement(ledger), blind_reads(ledger))

@@ -12,11 +12,26 @@ from medreview.rounds.chances import numbers_with
 from medreview.rounds.ledger import Ledger, patient_or_scan
 from medreview.rounds.reading_history import Draw
 from medreview.settling.settlement import Settlement
+from medreview.stats.sampling import grouped
 from medreview.stats.unread import Findings, Found
 from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
 
 _FOUND: dict[Verdict | None, Found] = {Verdict.CONSISTENT: Found.RIGHT, Verdict.CONTRADICTORY: Found.WRONG}
+
+
+def retired_for_their_reads(ledger: Ledger) -> set[int]:
+    """The read samples of each fix that took more read than unread ones.
+
+    Such a fix follows the verdicts, so the reads that it leaves are no longer a random part of the draw.
+    One that takes a whole task or check leaves a smaller set, for which the other reads stand.
+    """
+    found: set[int] = set()
+    for fix in ledger.project.fixes.standing() if ledger.retired_reads else ():
+        read = ledger.retired_reads.keys() & ledger.project.fixes.changes(fix).keys()
+        if 2 * len(read) > fix.samples:
+            found |= read
+    return found
 
 
 def findings_of(ledger: Ledger, rule: Rule, draws: list[Draw]) -> Findings:
@@ -40,6 +55,12 @@ def findings_of(ledger: Ledger, rule: Rule, draws: list[Draw]) -> Findings:
     for number, outcome in outcomes.items():
         findings.is_mended[number] = outcome.is_passed
         findings.is_dropped[number] = outcome.status is Status.REJECTED
+    lineage = project.samples.lineage()
+    revived = (n for n in lineage.retired - ledger.retired if findings.found[n] != Found.UNREAD)
+    for first, *later in grouped(sorted(revived), lineage.origin):
+        findings.is_retired[[first, *later]] = True
+        findings.is_remade[[*later, lineage.latest(first)]] = True
+        findings.is_remade[first] = False
     return findings
 
 

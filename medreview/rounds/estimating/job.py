@@ -10,11 +10,12 @@ import numpy as np
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.domain.wording import counted
-from medreview.rounds.estimating.findings import findings_of, pools_of
+from medreview.rounds.estimating.findings import findings_of, pools_of, retired_for_their_reads
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import reading_history
 from medreview.rounds.steering import NO_TASK
 from medreview.stats.intervals import Estimate
+from medreview.stats.sampling import grouped_by
 from medreview.stats.unread import Findings, Found, WrongShare
 from medreview.store.catalogue import Numbers
 from medreview.store.database import StoreError
@@ -104,13 +105,22 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     if not 0 < limit < 1:
         raise MedReviewError(f"The limit is a fraction of 1, such as 0.05, not {limit}.")
     project.samples.datasets_named(dataset)  # It refuses an unknown name.
+    if revived := retired_for_their_reads(ledger):
+        ledger = Ledger(project, revived=revived)
     draws = reading_history(ledger).draws
     findings, numbers = findings_of(ledger, rule, draws), project.samples.number_array(dataset=dataset or "")
-    chosen = findings.among(numbers)
+    retired = _retired_by_task(project, findings, dataset)
+    chosen = findings.among(np.concatenate([numbers, *retired.values()]))
     overall = _shares(chosen, WrongShare(chosen))
     notes = _notes(overall)
-    if project.samples.lineage().retired:
-        notes.append("The figures start from the set as fixes left it. What a fix changed counts as unread.")
+    if kept := int(chosen.is_retired.sum()):
+        notes.append(
+            f"The reads of {counted(kept, 'sample')} that a fix then changed or dropped still count here."
+        )
+    if ledger.retired:
+        notes.append(
+            "“As they came” starts from the set as bulk fixes left it. What a fix changed counts as unread."
+        )
     if ledger.retired_reads:
         notes.append(
             f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with a fix. "
@@ -123,8 +133,19 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
             "or what they were drawn from is not known."
         )
     by_task = _by_task(project, numbers, dataset or "")
-    tasks = [_task(task, findings.among(its), limit) for task, its in by_task.items() if len(its)]
+    tasks = [
+        _task(task, findings.among(np.concatenate([its, retired.get(task, its[:0])])), limit)
+        for task, its in by_task.items()
+        if len(its)
+    ]
     return Estimates(overall, tasks, limit, notes)
+
+
+def _retired_by_task(project: Project, findings: Findings, dataset: str | None) -> dict[str, Numbers]:
+    every = project.samples.each(np.flatnonzero(findings.is_retired).tolist())
+    wanted = (each for each in every if not dataset or each.dataset.name == dataset)
+    by_task = grouped_by(wanted, lambda each: each.sample.task or NO_TASK)
+    return {task: np.array([each.number for each in its]) for task, its in by_task.items()}
 
 
 def _by_task(project: Project, numbers: Numbers, dataset: str) -> dict[str, Numbers]:
@@ -138,7 +159,7 @@ def _shares(findings: Findings, share: WrongShare) -> Shares:
     return Shares(
         share.as_they_came(),
         share.remaining(),
-        len(findings.found),
+        int((~findings.is_retired).sum()),
         share.random_reads,
         share.unread,
         share.unreached,
@@ -153,7 +174,9 @@ def _task(task: str, findings: Findings, limit: float) -> TaskEstimate:
     low, high = shares.remaining.low, shares.remaining.high
     if high is not None and high <= limit:
         return TaskEstimate(task, shares, Next.READY)
-    if findings.is_dropped.all() or (shares.unread and low is not None and low > limit):
+    if (findings.is_dropped | findings.is_retired).all() or (
+        shares.unread and low is not None and low > limit
+    ):
         return TaskEstimate(task, shares, Next.MEND)
     more = share.reads_to_decide(limit)
     return (
