@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from round_helpers import NO, YES, command, hand_out, judge, queue, study
 from window_driver import wait_until
 
-from medreview.domain.flag import AUDIT, Flag, Severity
+from medreview.domain.flag import AUDIT, Finding, Flag, Severity
 from medreview.store.project import Project
 from medreview.ui.curate import plan_step
 
@@ -80,3 +80,17 @@ def test_the_plan_takes_suspects(tmp_path, open_window, monkeypatch):
     curate.plan.write_button.click()
     assert "Ann.medreview" in app.dismiss_message()
     assert {each.sample.id for each in queue(tmp_path / "next" / "Ann.medreview")} == {"s3", "s4", "s5"}
+
+
+def test_a_fix_reopens_no_round_and_an_error_of_the_whole_set_shows(tmp_path, open_window, capsys):
+    path = study(tmp_path)
+    (packet,) = hand_out(path, ["Ann"])
+    judge(packet)
+    command(capsys, "merge", path, packet)
+    command(capsys, "fix", path, "--task", "odd", "--drop")
+    with Project.open(path) as project:
+        leak = Finding("leak", Severity.ERROR, "The splits share images.")
+        project.flags.replace(AUDIT, project.samples.datasets()[0].id, [], [leak])
+    said = words(overview_of(open_window(path)))
+    assert {"checked: 6 of 6 samples", "Round 1, finished", "12 of 12"} <= set(said)
+    assert any(each.endswith("samples: The splits share images.") for each in said)

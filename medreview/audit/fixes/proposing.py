@@ -80,7 +80,7 @@ class Proposal:
         if self.kind is FixKind.DROP:
             said.append("Dropped samples leave queues, draws and exports, and stay in frozen releases.")
             if read:
-                said.append(f"The verdicts on {counted(read, 'sample')} stay in the log, and stop counting.")
+                said.append(f"The verdicts on {counted(read, 'sample')} stay in the log and in error rates.")
         elif read:
             said.append(f"Already read, and must be read again: {counted(read, 'sample')}.")
             said.append("Readers' corrections of those stay in the log, and are not carried over.")

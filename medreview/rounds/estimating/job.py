@@ -113,19 +113,10 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     chosen = findings.among(np.concatenate([numbers, *retired.values()]))
     overall = _shares(chosen, WrongShare(chosen))
     notes = _notes(overall)
-    if kept := int(chosen.is_retired.sum()):
-        notes.append(
-            f"The reads of {counted(kept, 'sample')} that a fix then changed or dropped still count here."
-        )
-    if ledger.retired:
-        notes.append(
-            "“As they came” starts from the set as bulk fixes left it. What a fix changed counts as unread."
-        )
-    if ledger.retired_reads:
-        notes.append(
-            f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with a fix. "
-            "If those reads prompted it, the estimate is too low."
-        )
+    if overall.wrong.value is not None:
+        notes += _notes_on_fixes(ledger, int(chosen.is_retired.sum()))
+    elif ledger.retired_reads:
+        notes.append("What a fix changed counts as unread, and no earlier read stands for it.")
     unusable = sum(not pools_of(project, draw) for draw in draws)
     if unusable:
         notes.append(
@@ -206,6 +197,22 @@ def _notes(shares: Shares) -> list[str]:
     if shares.undecided:
         notes.append(
             f"Uncertain or split: {shares.undecided:,}. The interval allows for all or none to be wrong."
+        )
+    return notes
+
+
+def _notes_on_fixes(ledger: Ledger, still_counted: int) -> list[str]:
+    notes = []
+    if still_counted:
+        notes.append(f"Read, then changed or dropped by a fix, and still counted here: {still_counted:,}.")
+    if ledger.retired:
+        notes.append(
+            "“As they came” starts from the set as bulk fixes left it. What a fix changed counts as unread."
+        )
+    if ledger.retired_reads:
+        notes.append(
+            f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with a fix. "
+            "If those reads prompted it, the estimate is too low."
         )
     return notes
 

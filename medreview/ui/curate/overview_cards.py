@@ -118,6 +118,10 @@ def flags_card(
     standing: Standing, open_flagged: Callable[[str, FlagCount], object], to_audit: Callable[[], object]
 ) -> QFrame:
     lines: list[QWidget | QLayout] = []
+    for dataset, finding in standing.set_errors[:_MOST_CHECKS]:
+        mark = label(f"{FLAG_MARKS[finding.severity][0]} {dataset}: {finding.message}", wrap=True)
+        set_tone(mark, "red")
+        lines += [divider(), mark]
     for dataset, tally in standing.flags[:_MOST_CHECKS]:
         mark = label(f"{FLAG_MARKS[tally.severity][0]} {check_name(tally).capitalize()}", wrap=True)
         set_tone(mark, "red" if tally.severity is Severity.ERROR else "amber")
