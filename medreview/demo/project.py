@@ -39,8 +39,9 @@ def write_demo(project: Path) -> ImportReport:
 def add_simulated_round(project: Project, numbers: list[int]) -> None:
     script = tomllib.loads((RESOURCES / "demo_round.toml").read_text(encoding="utf-8"))
     panel = [Panellist(each["name"], simulated=True) for each in script["readers"]]
-    planned = plan_round(project, Plan(panel, instructions=script["instructions"]), numbers)
-    samples = list(project.samples.each(numbers))
+    samples = [each for each in project.samples.each(numbers) if each.sample.id not in script["unread"]]
+    plan = Plan(panel, instructions=script["instructions"])
+    planned = plan_round(project, plan, [each.number for each in samples])
     decisions = [
         replace(_read(stored, reader.id, habits, script["findings"]), round_id=planned.round.id)
         for reader, habits in zip(planned.readers, script["readers"], strict=True)

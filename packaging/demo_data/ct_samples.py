@@ -16,6 +16,36 @@ def drafts(root: Path) -> list[Draft]:
     return [single[0], serial[0], *single[1:3], slices[0], *single[3:5], serial[1], slices[1], *single[5:]]
 
 
+def for_evidence(root: Path) -> list[Draft]:
+    """Answers that follow from one mask each."""
+    tumour, grown = (Structure.read(root / exam / "lung_tumor.nii.gz") for exam in (BASELINE, FOLLOW_UP))
+    later = [_scan(FOLLOW_UP, "lung_tumor") | {"simulated": True}]
+    return [
+        Draft(
+            "lesion attenuation",
+            [_scan(BASELINE, "lung_tumor")],
+            "What is the mean attenuation of the lung tumour?",
+            f"{tumour.mean(root / BASELINE / 'ct.nii.gz'):.0f} HU",
+        ),
+        Draft(
+            "lesion volume", later, "What is the volume of the lung tumour?", f"{grown.volume_cm3:.1f} cm³"
+        ),
+        Draft(
+            "lesion diameter",
+            later,
+            "What is the longest axial diameter of the lung tumour?",
+            f"{grown.axial_diameter_mm:.0f} mm",
+        ),
+        Draft(
+            "organ volume",
+            [_scan(BASELINE, "spleen")],
+            "What is the volume of the spleen?",
+            f"{_organ(root, 'spleen').volume_cm3:.0f} cm³",
+            anatomy="abdomen",
+        ),
+    ]
+
+
 def _scan(folder: str, *names: str) -> Json:
     masks = {
         name: {"path": f"{folder}/organs.nii.gz", "label": LABELS[name]}

@@ -15,8 +15,11 @@ def write(root: Path) -> int:
     ]
     # The modalities take turns, so that the first few samples show every kind of viewer.
     turns = [(turn, subject, draft) for subject, drafts in groups for turn, draft in enumerate(drafts)]
+    ordered = [(subject, draft) for _, subject, draft in sorted(turns, key=lambda entry: entry[0])]
+    ordered += [(ct_samples.SUBJECT, draft) for draft in ct_samples.for_evidence(root)]
+    ordered += [(xray_samples.SUBJECT, draft) for draft in xray_samples.for_evidence()]
     lines, planted = [], {}
-    for number, (_, subject, draft) in enumerate(sorted(turns, key=lambda entry: entry[0]), start=1):
+    for number, (subject, draft) in enumerate(ordered, start=1):
         sample_id = f"demo-{number:02}"
         lines.append(json.dumps(draft.record(sample_id, subject), ensure_ascii=False) + "\n")
         if draft.flaw:

@@ -35,6 +35,26 @@ def drafts() -> list[Draft]:
     return [draft for pair in zip(_serial(), _single(), strict=True) for draft in pair]
 
 
+def for_evidence() -> list[Draft]:
+    """Answers that follow from a finding's course."""
+    return [
+        Draft(
+            "progression",
+            [FIRST, SECOND],
+            "How has the left pleural effusion changed since the earlier radiograph?",
+            "Worsened",
+            ["Improved", "Stable", "Worsened"],
+        ),
+        Draft(
+            "progression",
+            [SECOND, THIRD],
+            "How have the lung masses changed since the earlier radiograph?",
+            "Stable",
+            ["Improved", "Stable", "Worsened"],
+        ),
+    ]
+
+
 def _on_dicom(box: list[int]) -> list[int]:
     return [round(n * xray.DICOM_SCALE) for n in box]
 

@@ -48,8 +48,8 @@ def test_the_demo_has_a_simulated_round_and_keeps_its_files_order(tmp_path):
     path = tmp_path / "demo.medreview"
     for _ in range(2):
         write_demo(path)
-    assert [each.sample.id for each in queue(path)] == [f"demo-{n:02}" for n in range(1, 31)]
+    assert [each.sample.id for each in queue(path)] == [f"demo-{n:02}" for n in range(1, 37)]
     with Project.open(path) as project:
         assert [reader.simulated for reader in project.decisions.readers()] == [True] * 3
-        assert len(project.decisions.log()) == 90
+        assert len(project.decisions.log()) == 3 * 28
         assert [case.number for case in cases_to_adjudicate(project)] == [10, 11, 14, 23, 25, 30]

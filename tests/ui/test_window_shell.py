@@ -106,13 +106,13 @@ def test_every_demo_sample_opens_without_a_warning(open_window):
     app.settle()
     assert app.page.hint.isVisible()
     simulated = 0
-    for _ in range(30):
+    for _ in range(36):
         assert [(view.problem, view.warnings) for view in app.viewing.views] == [("", [])] * len(
             app.viewing.views
         )
         simulated += any(view.ref.simulated for view in app.viewing.views)
         app.press("Y")
-    assert app.review.queue.decided == len(app.review.queue) == 30
+    assert app.review.queue.decided == len(app.review.queue) == 36
     assert simulated >= 10
 
 
