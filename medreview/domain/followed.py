@@ -33,6 +33,13 @@ class Followed:
     tolerance: float = 0.0  # Of that number.
     boxes: tuple[tuple[int, Box], ...] = ()  # If they are the answer, each with its image.
 
+    @property
+    def rank(self) -> int:
+        """In a list of changes: counts, then classes, then measurements, which every stroke moves."""
+        if self.new.isdigit() and not self.tolerance:
+            return 0
+        return 1 if self.number is None else 2
+
     def gives_same_answer(self, other: "Followed") -> bool:
         """No two outlines give one volume to the decimal, so numbers agree within the audit's tolerance."""
         if self.number is not None and other.number is not None:

@@ -36,7 +36,7 @@ def marks_on(name: str, image: Image, masks: Masks) -> list[Mark]:
     marks = list(_cut(whole, target, rules))
     if image.is_volume and image.calibrated:
         if target.is_lesion or is_lesion(name):
-            marks += _on_lesions(whole, target, masks, rules)
+            marks += _on_lesions(whole, target, masks, rules, masks[name])
         else:
             marks += _on_organ(whole, target, rules)
     return marks
@@ -68,7 +68,9 @@ def _cut(whole: Part, target: Target, rules: Rules) -> Iterator[Mark]:
     yield _mark(f"The {kind}’s edge cuts this mask, so its whole size cannot be known.", face.anchor)
 
 
-def _on_lesions(whole: Part, target: Target, masks: Masks, rules: Rules) -> Iterator[Mark]:
+def _on_lesions(
+    whole: Part, target: Target, masks: Masks, rules: Rules, own: Sequence[Structure]
+) -> Iterator[Mark]:
     least = load_rules("ct")["counting"]["speck_cm3"]
     pieces = whole.pieces()
     lesions = [piece for piece in pieces if piece.volume_cm3 >= least]
@@ -80,8 +82,11 @@ def _on_lesions(whole: Part, target: Target, masks: Masks, rules: Rules) -> Iter
     if organ_masks and not missing_from(target.organ, organ_masks):
         organ = _whole(organ_masks, whole.image, masks)
     limits = rules["lesions"]
+    numbered = own[0].lesions if len(own) == 1 else ()
     hu = limits["cyst_hu" if target.kind == "cyst" else "hu"] if target.site in limits["in"] else None
-    for number, lesion in enumerate(lesions[: limits["most"]], 1):
+    for place, lesion in enumerate(lesions[: limits["most"]], 1):
+        # After an edit, the window's numbers do not go by size.
+        number = next((each.number for each in numbered if each.voxels_shared_with(lesion.structure)), place)
         # Some datasets cut a lesion out of its organ's mask, so one that lies against it is in it.
         if organ and not lesion.overlap(organ) and gaps_mm(lesion, [organ], limits["gap_mm"])[0] == inf:
             yield _mark(f"Lesion {number} lies outside the {target.organ} mask.", lesion.structure.anchor)

@@ -1,9 +1,11 @@
 """Moving through a case's evidence: which item is open, and whether it is on screen."""
 
 import time
+from collections.abc import Callable
 
 from medreview.domain.evidence import Item
 from medreview.domain.item_outcome import ItemStatus
+from medreview.domain.wording import in_words, quoted
 from medreview.review.browsing import Browsing
 from medreview.review.case_items import CaseItems, has_items
 from medreview.review.item_work import ItemWork
@@ -26,6 +28,8 @@ class ItemBrowsing:
         self.is_busy = False  # Listing the items, or looking for the next case.
         self.unsettled: dict[tuple[int, ...], CaseItems] = {}  # Whose effects are to be worked out.
         self.also_resting: dict[str, set[int]] = {}  # By item id: samples that the masks' shapes add.
+        # Told by the window, which has the files: the reader's version of that item changes nothing.
+        self.is_as_it_came: Callable[[Item], bool] = lambda _: False
         self._members: list[int] = []
         self._has_items = False
         self._wanted: Item | None = None  # To open, once its case is listed.
@@ -66,6 +70,7 @@ class ItemBrowsing:
                 self.case, self.is_busy = case, False
                 if self.is_active or any(map(self.work.has_work_on, case.items)):
                     self.settle_again()
+                self._tell_of_draft()
                 self._open_first()
 
         lister, members = self.review.work.item_lister, self._members
@@ -168,8 +173,18 @@ class ItemBrowsing:
             self.review.items_changed()
             return
         listed, wanted, self._wanted = self.case.listed, self._wanted or self.current, None
-        first = next(filter(self._is_to_do, listed), listed[0]).item
+        first = self._drafted() or next(filter(self._is_to_do, listed), listed[0]).item
         self.open(wanted if wanted and wanted.id in self.case.items else first)
+
+    def _drafted(self) -> Item | None:
+        listed = self.case.listed if self.case else []
+        return next((each.item for each in listed if self.work.awaits_approval(each.item.id)), None)
+
+    def _tell_of_draft(self) -> None:
+        """The questions never show a draft, so it would seem to be lost."""
+        item = self._drafted()
+        if item and not (self.is_active or self.review.message):
+            self.review.say(f"Your edit of {named(item)} waits as a draft in the Evidence tab.", warning=True)
 
     def _find_next_case(self, message: str) -> None:
         """Never a case with no evidence, where the next key would fall on a question."""
@@ -208,7 +223,7 @@ class ItemBrowsing:
             ItemStatus.LAPSED,
         )
         is_needed = self.work.is_asked(item_id, bool(listed.samples or self.also_resting.get(item_id)))
-        return self.work.has_unsaved_edit(item_id) or (is_open and is_needed)
+        return self.work.awaits_approval(item_id) or (is_open and is_needed)
 
     def _line(self, listed: ListedItem) -> CaseItem:
         item = listed.item
@@ -222,3 +237,7 @@ class ItemBrowsing:
             note=self.work.note(item.id),
             where=self.case.where(item) if self.case else "",
         )
+
+
+def named(item: Item) -> str:
+    return quoted(in_words(item.name))

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from medreview.domain.evidence import Edit, Item, ItemDecision, ItemDraft, ItemVerdict
-from medreview.domain.wording import in_words, quoted
 from medreview.review.browsing import Images
-from medreview.review.item_browsing import ItemBrowsing
+from medreview.review.item_browsing import ItemBrowsing, named
 from medreview.store.errors import FileGone
 
 _SAID = {
@@ -27,14 +26,17 @@ class _Done:
     draft: ItemDraft | None
     decision: ItemDecision | None
     is_logged: bool = True  # Discarding a draft is not.
+    left: Edit | None = None  # The reader's version just after it.
 
 
 class ItemReview(ItemBrowsing):
     _history: Sequence[_Done] = ()
 
     def approve(self) -> None:
-        """With an edit in view, it is the edit that is approved."""
+        """With an edit in view, it is the edit that is approved, unless that changes nothing."""
         edit = self.work.edit(self.current.id) if self.current else None
+        if self.current and self.is_as_it_came(self.current):
+            edit = None
         self._decide(ItemVerdict.EDITED if edit else ItemVerdict.APPROVED, edit)
 
     def reject(self) -> None:
@@ -86,7 +88,7 @@ class ItemReview(ItemBrowsing):
             return
         last = self._history[-1]
         item = last.item
-        if self.work.has_unsaved_edit(item.id):
+        if self.work.has_unsaved_edit(item.id) and self.work.edit(item.id) != last.left:
             self.go_to(item, last.number)
             self.review.say("Not undone: you have edited it since. Save or discard that first.", warning=True)
             return
@@ -95,6 +97,8 @@ class ItemReview(ItemBrowsing):
             self._history = self._history[:-1]
             if last.draft:
                 self.work.keep_draft(item.id, last.draft.edit, last.draft.note)
+            elif self.work.has_unsaved_edit(item.id):
+                self.work.keep_draft(item.id, None, self.work.note(item.id))
             self.go_to(item, last.number)
             self.review.say(f"Undid what you last did with {named(item)}.")
 
@@ -140,7 +144,19 @@ class ItemReview(ItemBrowsing):
             regardless=standing.regardless if standing and standing.verdict is verdict else (),
             seconds=round(time.monotonic() - self._shown_at, 2),
         )
-        self._commit([decision], lambda: self.move_on(_SAID[verdict].format(named(item))), self._before(item))
+        own = self.work.edit(item.id)
+        offered = [None, edit, *(each.decision.edit for each in self.work.reads(item.id))]
+        is_replaced = own not in offered and not self.is_as_it_came(item)
+
+        def decided() -> None:
+            said = _SAID[verdict].format(named(item))
+            if self.work.has_unsaved_edit(item.id):
+                said += " Your edit is kept as a draft."
+            elif is_replaced:
+                said += " It replaces your own edit, which Undo brings back."
+            self.move_on(said)
+
+        self._commit([decision], decided, self._before(item))
 
     def _decision(self, item: Item, verdict: ItemVerdict | None, edit: Edit | None = None) -> ItemDecision:
         return ItemDecision(item.id, self.review.work.reader.id, verdict, self.work.contents[item.id], edit)
@@ -158,7 +174,7 @@ class ItemReview(ItemBrowsing):
             review.saving = review.save_failed = False
             review.queue.follow_decisions(outdated)
             if before:
-                self._history = [*self._history, before]
+                self._history = [*self._history, replace(before, left=self.work.edit(before.item.id))]
             if case:
                 self.unsettled[tuple(case.members)] = case
             then()
@@ -173,10 +189,6 @@ class ItemReview(ItemBrowsing):
         review.saving = True
         self.work.append(decisions, committed, failed)
         review.say("Saving…")
-
-
-def named(item: Item) -> str:
-    return quoted(in_words(item.name))
 
 
 def _again(decision: ItemDecision) -> ItemDecision:

@@ -111,5 +111,5 @@ class Adjudication(SecondLook):
     @property
     def purpose(self) -> str:
         if self._is_of_evidence:
-            return "Your decision is the final one: take a reader’s version or their majority, or mend it."
+            return "Your decision is the final one: take a reader’s version, combine them, or mend it."
         return super().purpose

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from medreview.domain.decision import Kind, Reader
-from medreview.domain.evidence import Edit, ItemDecision, ItemDraft
+from medreview.domain.evidence import Edit, ItemDecision, ItemDraft, ItemVerdict
 from medreview.domain.item_outcome import ItemStatus, standing_decisions
 from medreview.review.kept_effects import Effect, KeptEffects
 from medreview.rounds.disputed_items import ItemRead
 from medreview.runtime.jobs import Failed, JobRunner
 from medreview.store.project import Project
+
+_NOT_SOUND = (ItemVerdict.REJECTED, ItemVerdict.UNCERTAIN)
 
 
 class ItemWork:
@@ -82,6 +84,11 @@ class ItemWork:
     def has_unsaved_edit(self, item_id: str) -> bool:
         return self.edit(item_id) != self.saved_edit(item_id)
 
+    def awaits_approval(self, item_id: str) -> bool:
+        """It has a draft. One that was kept through "reject" or "can't tell" asks for nothing."""
+        decision = self.standing(item_id)
+        return self.has_unsaved_edit(item_id) and not (decision and decision.verdict in _NOT_SOUND)
+
     def note(self, item_id: str) -> str:
         work = self.draft(item_id) or self.standing(item_id)
         return work.note if work else ""
@@ -106,6 +113,7 @@ class ItemWork:
                     held.pop(decision.item_id, None)
                 if decision.verdict:
                     self._standing[decision.item_id] = decision
+            self._drafts |= {each.item_id: each for each in drafts if each.edit}
             done(self._drop_outdated_effects())
             self.flush()
 
@@ -117,7 +125,8 @@ class ItemWork:
         # No flush starts meanwhile, or a draft could be written after the decision that ends it.
         self._appending = True
         signed = [replace(each, kind=self._kind) for each in decisions]
-        self._jobs.write(lambda: self._store.append(signed), committed, refused)
+        drafts = [self._draft_after(each) for each in signed]
+        self._jobs.write(lambda: self._store.append(signed, drafts=drafts), committed, refused)
 
     def keep_effects(
         self, item_ids: Collection[str], numbers: Collection[int], effects: dict[int, Effect]
@@ -153,6 +162,12 @@ class ItemWork:
 
         self._flushing = True
         self._jobs.write(write, written, failed)
+
+    def _draft_after(self, decision: ItemDecision) -> ItemDraft:
+        """A decision that chooses no version leaves the reader's own as a draft. An empty draft is none."""
+        edit = self.edit(decision.item_id) if decision.verdict in _NOT_SOUND else None
+        note = decision.note if edit else ""
+        return ItemDraft(decision.item_id, self._reader.id, decision.content, edit, note, self._kind)
 
     def _is_current(self, work: ItemDecision | ItemDraft) -> bool:
         return self.contents.get(work.item_id, work.content) == work.content

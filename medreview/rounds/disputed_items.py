@@ -96,6 +96,7 @@ def _differing_answers(
     if not all(given.values()):
         return {}
     differing = [versions for versions in zip(*given.values(), strict=True) if _differ(versions)]
+    differing.sort(key=lambda versions: min(each.rank for each in versions if each))
     answers = {}
     for place, decision_id in enumerate(given):
         lines = []

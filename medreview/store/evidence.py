@@ -34,9 +34,15 @@ class EvidenceStore(Store):
     def about(self, item_id: str) -> list[ItemDecision]:
         return self._read("item_decision", ItemDecision, item_id=item_id)
 
-    def append(self, decisions: Sequence[ItemDecision], readers: Sequence[Reader] = ()) -> list[ItemDecision]:
-        """All or none. Each replaces what its reader last decided on that item, and ends their draft of it.
+    def append(
+        self,
+        decisions: Sequence[ItemDecision],
+        readers: Sequence[Reader] = (),
+        drafts: Sequence[ItemDraft] = (),
+    ) -> list[ItemDecision]:
+        """All or none. Each replaces what its reader last decided on that item.
 
+        It ends their draft, unless that has an edit which the decision lacks. `drafts` are saved after it.
         Returns them as they were stored. `readers` are added if they are new.
         """
         self.put_back_missing()
@@ -55,6 +61,8 @@ class EvidenceStore(Store):
                 for each in read_records(connection, "item_decision", ItemDecision, reader_id=reader.id)
             ]
             stored = [_append_over_own(connection, each) for each in decisions]
+            for draft in drafts:
+                _save_draft(connection, draft)
         self._readers += rows
         self._held += earlier + stored
         return stored
@@ -81,9 +89,7 @@ class EvidenceStore(Store):
     def save_draft(self, draft: ItemDraft) -> None:
         """One with no edit and no note is dropped."""
         with self._database.writing() as connection:
-            _drop_draft(connection, draft)
-            if draft.edit or draft.note:
-                add_records(connection, "item_draft", [draft])
+            _save_draft(connection, draft)
 
     def worked_out(self, keys: Collection[str]) -> dict[str, tuple[str, str]]:
         """For each key that has one, a result's stamp and its text."""
@@ -130,8 +136,16 @@ def _append_over_own(connection: Connection, decision: ItemDecision) -> ItemDeci
     newest = [each.id for each in own if each.id not in replaced]
     decision = replace(decision, replaces=newest[-1] if newest else None)
     add_records(connection, "item_decision", [decision])
-    _drop_draft(connection, decision)
+    drafts = read_records(connection, "item_draft", ItemDraft, **key)
+    if all(each.edit in (None, decision.edit) for each in drafts):
+        _drop_draft(connection, decision)
     return decision
+
+
+def _save_draft(connection: Connection, draft: ItemDraft) -> None:
+    _drop_draft(connection, draft)
+    if draft.edit or draft.note:
+        add_records(connection, "item_draft", [draft])
 
 
 def _drop_draft(connection: Connection, work: ItemDecision | ItemDraft) -> None:

@@ -33,12 +33,12 @@ def listed(view: ImageView, in_full: bool, kept: Set[str]) -> list[Structure]:
     rows = []
     for mask in masks:
         rows.append(mask)
-        rows += [each for each in mask.lesions if _is_among_the_first(each) or each is view.chosen_lesion]
+        rows += [
+            each
+            for place, each in enumerate(mask.lesions)
+            if place < (1 if each.is_subregion else _MOST_LESIONS) or each is view.chosen_lesion
+        ]
     return rows
-
-
-def _is_among_the_first(lesion: Lesion) -> bool:
-    return lesion.number <= (1 if lesion.is_subregion else _MOST_LESIONS)
 
 
 def lesion_after(view: ImageView, step: int) -> Lesion | None:

@@ -8,7 +8,7 @@ from medreview.imaging.mask_drafting import Drawn
 from medreview.imaging.mask_editing import EditableMask
 from medreview.imaging.structure import Structure, joined
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.mask_facts import is_same
+from medreview.viewing.mask_facts import are_alike
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class MaskSession:
         """The view shows its masks as it has them. Once an edit is discarded or replaced, it does not."""
         for name, latest in self.latest.items():
             shown = self.view.structures_of(name)
-            if shown != self._found_current.get(name) and not _are_alike(latest, joined(shown)):
+            if shown != self._found_current.get(name) and not are_alike(latest, joined(shown)):
                 return False
             self._found_current[name] = shown
         return True
@@ -65,7 +65,7 @@ class MaskSession:
         return self._masks[name]
 
     def is_as_filed(self, name: str) -> bool:
-        return _are_alike(self.latest[name], joined(self.view.filed_as(name)))
+        return are_alike(self.latest[name], joined(self.view.filed_as(name)))
 
     def overlays_in(self, axis: int, index: int) -> list[Overlay]:
         """For the slice under the brush, with the stroke so far."""
@@ -106,7 +106,3 @@ class MaskSession:
 def editable_masks(view: ImageView) -> list[str]:
     """Those that have been read, empty ones too."""
     return [name for name in view.ref.masks if name in view.arrived and not view.problem_with(name)]
-
-
-def _are_alike(one: Structure | None, other: Structure | None) -> bool:
-    return one is other or bool(one and other and is_same(one, other))

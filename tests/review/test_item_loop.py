@@ -86,7 +86,7 @@ def test_a_decision_counts_only_for_what_has_been_painted(study):
 
 
 def test_a_failed_save_moves_nothing_and_keeps_the_edit(study, monkeypatch):
-    def refuse(_):
+    def refuse(*_, **__):
         raise StoreError("The disk is full.")
 
     with checking(study) as (review, items):
@@ -113,6 +113,38 @@ def test_a_draft_outlasts_the_window_and_ends_with_its_decision(study):
         (decision,) = review.work.project.evidence.log()
         assert (decision.edit, decision.note) == (edit, "A vein, cut across.")
         assert not review.work.project.evidence.drafts(review.work.reader.id)
+
+
+@pytest.mark.parametrize("move", ["reject", "cannot_tell"])
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_an_edit_outlasts_a_decision_that_does_not_hold_it(study, move, is_saved):
+    edit = without_the_smallest_tumor()
+    with checking(study) as (review, items):
+        tumor = items.current
+        items.edit(tumor, edit)
+        if is_saved:
+            do(review, "approve")
+            items.choose(tumor)
+            paint(review)
+        do(review, move)
+        assert "kept as a draft" in review.message
+        assert do(review, "approve") == ["c liver_tumor"]  # The draft does not call the reader back.
+    with checking(study) as (review, items):
+        assert (items.work.edit(tumor.id), items.work.saved_edit(tumor.id)) == (edit, None)
+
+
+def test_a_case_that_opens_on_its_questions_tells_of_a_draft_and_the_tab_opens_it(study):
+    with checking(study) as (review, items):
+        do(review, "move_on")
+        items.edit(items.current, without_the_smallest_tumor())
+        review.work.jobs.run()
+    with Project.open(study) as project:
+        review = review_of(project, "A", SteppedJobs())
+        review.items.load()
+        review.work.jobs.run()
+        assert "“liver” waits as a draft" in review.message
+        review.items.turn_to(evidence=True)
+        assert review.items.current.name == "liver"
 
 
 def test_undo_goes_back_across_cases_and_brings_back_what_stood(study):

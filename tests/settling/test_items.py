@@ -86,6 +86,7 @@ def test_decisions_are_only_appended_and_end_their_draft(tmp_path, edit):
         store.save_draft(draft)
         assert store.drafts(reader) == {"item": draft}
         (first,) = store.append([ItemDecision("item", reader, ItemVerdict.APPROVED, "seen")])
+        assert store.drafts(reader) == {"item": draft}  # That decision does not hold its edit.
         (second,) = store.append([ItemDecision("item", reader, ItemVerdict.EDITED, "seen", edit)])
         assert (store.about("item"), second.replaces, store.drafts(reader)) == ([first, second], first.id, {})
         assert store.take_in([second, first]) == 0

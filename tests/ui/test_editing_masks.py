@@ -10,6 +10,7 @@ from small_projects import write_picture, write_project
 from window_driver import LEFT, at, pixels_of, wait_until
 
 from medreview.imaging.plane import PlaneName
+from medreview.imaging.stored_masks import edit_of
 from medreview.ui.viewer.range_dialog import RangeDialog
 
 # Voxels of 1 × 1 × 2 mm: [i, j, k]. The large tumour has 21 × 11 × 5 of them.
@@ -112,6 +113,32 @@ def test_a_cut_shows_solid_beside_the_dotted_old_outline_and_is_undone(app):
     assert voxels(app) == TUMOR and not app.viewing.views[0].edits
     app.press("Ctrl+Shift+Z")
     assert voxels(app) == TUMOR - 66
+
+
+def test_lesions_keep_their_numbers_and_a_piece_that_is_cut_off_is_marked(app):
+    choose(app, "mask.cut_through")
+    choose(app, "mask.cut")
+    draw(app, (11, 8), (30, 8), (30, 23), (11, 23))  # It leaves the large tumour's first and last column.
+    (tumor,) = app.viewing.views[0].structures_of("liver_tumor")
+    by_number = {each.number: int(each.voxels.sum()) for each in tumor.lesions}
+    assert by_number == {1: 11 * 5, 2: 6 * 6 * 3, 3: 11 * 5}
+    card = app.page.evidence.masks
+    assert [row.name for row in card.lesions.rows] == ["Lesion 1", "Lesion 2", "Lesion 3"]
+    assert (
+        card.marks.shown[0].text.text()
+        == "The edit cut a piece of 0.11 cm³ off lesion 1. It counts as lesion 3."
+    )
+
+
+def test_an_edit_that_equals_the_file_is_an_approval(app):
+    items, filed = app.review.items, app.viewing.views[0].filed_as("liver_tumor")
+    items.edit(items.current, edit_of(*filed))
+    rest(app)
+    app.press("Y")
+    assert [(each.verdict, each.edit) for each in app.review.work.project.evidence.log()] == [
+        ("approved", None)
+    ]
+    assert not app.review.work.project.evidence.drafts(app.review.work.reader.id)
 
 
 def test_a_stroke_shows_while_it_is_drawn_and_esc_drops_it(app):

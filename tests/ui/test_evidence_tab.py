@@ -68,7 +68,8 @@ def test_an_edit_shows_its_answers_and_settles_them_as_an_export_would(open_wind
     press(app)
     assert not has_near(app, PINK, 43, 8.5, 30.5) and has_near(app, (255, 255, 255), 43, 8.5, 30.5)
     assert side.tab.changes.title.text() == "This edit changes 2 answers"
-    assert "<b>12.0 cm³</b>" in side.tab.changes.changes.shown[0].answers.text()
+    count, volume = (each.answers.text() for each in side.tab.changes.changes.shown)
+    assert "<b>2</b>" in count and "<b>12.0 cm³</b>" in volume
     assert side.bar.sentence.text() == "Is the edited <b>liver tumor</b> mask right?"
 
     press(app, "Y", "Y", "Ctrl+PgUp", "Ctrl+PgUp")  # By way of the picture, which has no evidence.
@@ -159,7 +160,8 @@ def test_the_demo_shows_an_answer_that_its_mask_contradicts_and_a_mark_unsettles
         and "17.3" in changes.changes.shown[0].answers.text()
     )
     press(app, "Y", "Shift+V")
-    assert app.review.progress.settled == 2
+    assert app.review.progress.settled == 3
+    assert {name for name, each in outcomes(app.path).items() if each.by_evidence} == {"demo-19", "demo-31"}
     app.review.go_to(0)
     press(app, "N", "K", "Return")
     app.review.name_masks(())

@@ -61,7 +61,7 @@ def _lesions_in(
         (lesion, overlay.colour)
         for overlay in overlays
         for lesion in overlay.structure.lesions
-        if lesion is naming.chosen or not (overlay.receded or overlay.is_old or lesion.is_subregion)
+        if not overlay.is_old and (lesion is naming.chosen or not (overlay.receded or lesion.is_subregion))
     ]
     for lesion, colour in sorted(lesions, key=lambda each: each[0] is not naming.chosen):
         section = lesion.section(screen.plane.axis, slice_index)

@@ -46,6 +46,7 @@ SETTLED = "#3b66ab"  # In a bar of progress, beside what was read.
 BOX = "#ffe14d"
 CALIPER = "#9cc8ff"
 READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff")
+READERS_OUTLINES = ("#ff9440", "#a8f07a", "#ffe14d", "#ff5c5c", "#2fb46e")  # Hues that no known mask has.
 
 VERDICT_MARKS = {
     Verdict.CONSISTENT: ("✓", GREEN.text),

@@ -54,7 +54,8 @@ class ChangesCard(QFrame):
 
     def show_changes(self, about: CaseItem, changes: Sequence[Followed] | None, problem: str = "") -> None:
         """None while they are being worked out. With no edit, it shows only answers that are contradicted."""
-        for line, change in zip(self.changes.resized(len(changes or ())), changes or (), strict=True):
+        listed = sorted(changes or (), key=lambda each: (each.state is not Follows.CHANGES, each.rank))
+        for line, change in zip(self.changes.resized(len(listed)), listed, strict=True):
             line.show_change(change)
         self.changes.setVisible(bool(changes))
         self.title.setText("The answers could not be worked out" if problem else _title(about, changes))

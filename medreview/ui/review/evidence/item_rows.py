@@ -39,12 +39,17 @@ class ItemRow:
     @property
     def facts(self) -> str:
         questions = counted(self.line.questions, "question") if self.line.questions else "no questions"
-        return " · ".join(filter(None, (self.line.where, self.size, questions)))
+        draft = "draft kept" if self._has_draft_aside else ""
+        return " · ".join(filter(None, (self.line.where, draft, self.size, questions)))
 
     @property
     def status(self) -> tuple[str, str, str]:
         """Its words, and its sign's name and colour."""
-        return _DRAFT if self.line.has_draft else _STATUSES[self.line.status]
+        return _DRAFT if self.line.has_draft and not self._has_draft_aside else _STATUSES[self.line.status]
+
+    @property
+    def _has_draft_aside(self) -> bool:
+        return self.line.has_draft and self.line.status in (ItemStatus.REJECTED, ItemStatus.UNCERTAIN)
 
 
 class ItemRows(PaintedRows[ItemRow]):

@@ -157,7 +157,10 @@ class MaskCard(ItemCard):
         image, frame = view.image, view.frame
         if image and is_read:
             masks = {each: view.structures_of(each) for each in view.arrived if not view.problem_with(each)}
-            self._job.start(lambda _: facts_of(name, image, frame, masks), self._take_facts, self._say_failed)
+            filed = [lesion for each in view.filed_as(name) for lesion in each.lesions]
+            self._job.start(
+                lambda _: facts_of(name, image, frame, masks, filed), self._take_facts, self._say_failed
+            )
 
     def _take_facts(self, facts: MaskFacts) -> None:
         self._facts = facts
@@ -169,7 +172,7 @@ class MaskCard(ItemCard):
 
     def _list_lesions(self, view: ImageView, name: str) -> None:
         structures = view.structures_of(name)
-        lesions = [lesion for each in structures for lesion in each.lesions]
+        lesions = _lesions_in_order(structures)
         if self._listed and not lesions and not self.showing.is_settled:
             return  # The rows stay while an edit's lesions are told apart.
         self._listed = [
@@ -205,7 +208,7 @@ class MaskCard(ItemCard):
         if self.showing.open is None:
             return
         view, name = self.showing.open
-        lesions = [lesion for each in view.structures_of(name) for lesion in each.lesions]
+        lesions = _lesions_in_order(view.structures_of(name))
         if view.chosen_lesion in lesions:
             self._go_to(lesions[(lesions.index(view.chosen_lesion) + by) % len(lesions)])
         elif lesions:
@@ -221,6 +224,10 @@ class MaskCard(ItemCard):
         if view and view.image:
             self._viewer.display.overlays = True
             self._viewer.show_point(view.index, view.image.grid.to_lps(np.array(voxel)))
+
+
+def _lesions_in_order(structures: list[Structure]) -> list[Lesion]:
+    return [lesion for each in structures for lesion in sorted(each.lesions, key=lambda one: one.number)]
 
 
 def _meaning(view: ImageView, name: str) -> str:

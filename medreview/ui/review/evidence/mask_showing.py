@@ -9,13 +9,13 @@ from medreview.imaging.colours import is_lesion
 from medreview.imaging.grid import Grid
 from medreview.imaging.image import Image
 from medreview.imaging.stored_masks import structure_of
-from medreview.imaging.structure import Structure, placed
+from medreview.imaging.structure import Lesion, Structure, joined, placed
 from medreview.review.item_loop import ItemReview
 from medreview.runtime.jobs import JobRunner
 from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets.latest_job import LatestJob
 from medreview.viewing.image_view import ImageView
-from medreview.viewing.mask_facts import with_lesions
+from medreview.viewing.mask_facts import are_alike, numbered_as, with_lesions
 
 Place = tuple[ImageView, str]  # An image on screen, and its name for a mask.
 _ALIGNED = "An aligned image shows no outlines. Turn the alignment off to check this mask."
@@ -35,6 +35,7 @@ class MaskShowing(QObject):
         self._opened: Item | None = None
         self._structures: dict[_Version, Structure | None] = {}
         self.just_packed: dict[MaskEdit, Structure | None] = {}  # These need no unpacking.
+        self._numbered: dict[tuple[Image, str], tuple[Lesion, ...]] = {}  # Each edit's last lesions.
         self._splitting = LatestJob(jobs)
         self._is_following = False
         viewer.changed.connect(lambda: self.follow(self.items))
@@ -50,6 +51,7 @@ class MaskShowing(QObject):
         try:
             self._find_places()
             if items:
+                items.is_as_it_came = self._is_as_filed
                 self._show_edits(items)
             self._show_open_item()
         finally:
@@ -69,6 +71,13 @@ class MaskShowing(QObject):
         views, place = [view for view, _ in self.places[item]], item.place
         own = (place.image, place.series) if isinstance(place, MaskPlace) else None
         return next((view for view in views if (view.request.path, view.ref.series) == own), views[0])
+
+    def _is_as_filed(self, item: Item) -> bool:
+        if item not in self.places:
+            return False
+        home = self.home_of(item)
+        name = next(name for view, name in self.places[item] if view is home)
+        return name in home.edits and are_alike(home.edits[name], joined(home.filed_as(name)))
 
     def _find_places(self) -> None:
         items, viewing, self.places = self.items, self._viewer.viewing, {}
@@ -104,6 +113,8 @@ class MaskShowing(QObject):
     def _unpack(self, versions: list[_Version]) -> None:
         """An outline shows at once. Its lesions are told apart in a job."""
         known, self._structures = self._structures, {}
+        if not versions:
+            self._numbered = {}
         for version in versions:
             image, name, edit, drawn_on = version
             if version not in known:
@@ -114,17 +125,32 @@ class MaskShowing(QObject):
             else:
                 self._structures[version] = known[version]
         whole = {key: each for key, each in self._structures.items() if each and is_lesion(each.name)}
-        if whole.keys() - known.keys():
-            self._splitting.start(
-                lambda _: {
-                    key: each if each.lesions else with_lesions(each, key[0]) for key, each in whole.items()
-                },
-                self._take_split,
-                self._say_not_split,
+        if not whole.keys() - known.keys():
+            return
+        filed = {
+            (view.image, name): [lesion for each in view.filed_as(name) for lesion in each.lesions]
+            for places in self.places.values()
+            for view, name in places
+        }
+        last = self._numbered
+
+        def split(version: _Version, structure: Structure) -> Structure:
+            image, name, *_ = version
+            if structure.lesions:
+                return structure
+            return numbered_as(
+                with_lesions(structure, image), filed[image, name], last.get((image, name), ())
             )
+
+        self._splitting.start(
+            lambda _: {key: split(key, each) for key, each in whole.items()},
+            self._take_split,
+            self._say_not_split,
+        )
 
     def _take_split(self, split: dict[_Version, Structure]) -> None:
         self._structures |= split
+        self._numbered = {(image, name): each.lesions for (image, name, *_), each in split.items()}
         self.follow(self.items)
 
     def _say_not_split(self, cause: str) -> None:

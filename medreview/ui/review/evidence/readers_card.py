@@ -21,11 +21,12 @@ from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import TAKEABLE
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import STRETCH, column, label, row, show_text, tool_button
+from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, show_text, tool_button
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_view import ImageView
+from medreview.viewing.mask_facts import are_alike
 
-_MOST_ANSWERS = 2
+_MOST_ANSWERS = 3
 _SAID = {
     ItemVerdict.APPROVED: "approved it",
     ItemVerdict.EDITED: "edited it",
@@ -65,7 +66,7 @@ class ReadersCard(QWidget):
             column(spacing=6),
         )
         self.majority_button = tool_button(
-            "Take their majority", self._draft_majority, "What at least half of the outlines cover", "link"
+            "", self._draft_majority, "What at least half of the outlines cover", "link"
         )
         self.differences_button = tool_button("Show where they differ", self._show_difference, role="link")
         links = row(self.majority_button, self.differences_button, STRETCH)
@@ -87,6 +88,7 @@ class ReadersCard(QWidget):
             self._actions.enable({"names": self._reads})
         for index, shown in enumerate(self.rows.resized(len(self._reads))):
             self._fill(shown, index)
+        self.majority_button.setText("Combine both" if len(self._versions) == 2 else "Take their majority")
         for button in (self.majority_button, self.differences_button):
             button.setVisible(len(self._versions) > 1 and any(each.decision.edit for each in self._reads))
 
@@ -140,10 +142,9 @@ class ReadersCard(QWidget):
         )
         if draft and read.has_a_version:
             lines.append(draft.in_words(decision.edit))
-        lines += [
-            f"{title}{'' if title.endswith('?') else ':'} {answer}"
-            for title, answer in read.answers[:_MOST_ANSWERS]
-        ]
+        answers = [_answered(title, answer) for title, answer in read.answers]
+        lines += answers[:_MOST_ANSWERS]
+        shown.details.setToolTip(plain_tip("\n".join(answers)))
         if len(read.answers) > _MOST_ANSWERS:
             lines.append(f"Other answers that differ: {len(read.answers) - _MOST_ANSWERS}")
         show_text(shown.details, "\n".join(lines))
@@ -162,7 +163,19 @@ class ReadersCard(QWidget):
 
     def _draft_majority(self) -> None:
         """Nobody has seen that outline yet, so it waits to be approved."""
-        self._draft(edit_of(majority(self._versions)), "This is what at least half of the outlines cover.")
+        items, outline = self._items, majority(self._versions)
+        if not (items and self._drawn):
+            return
+        _, item, filed = self._drawn
+        said = "This is what at least half of the outlines cover"
+        if len(self._versions) == 2:
+            said = "This is all that either reader drew"
+        edit: Edit | None = edit_of(outline)
+        if are_alike(outline, covered_by(filed, 1)):
+            said += ", which is the mask as it came"
+            if items.work.saved_edit(item.id) is None:  # Or no draft would show the edit that was saved.
+                edit = None
+        self._draft(edit, f"{said}.")
 
     def _draft_read(self, index: int) -> None:
         self._draft(self._reads[index].decision.edit, "That version is your draft.")
@@ -186,5 +199,9 @@ class ReadersCard(QWidget):
         self.follow(self._items)
 
 
+def _answered(title: str, answer: str) -> str:
+    return f"{title} {answer}" if title.endswith("?") else f"{title.rstrip('.:')}: {answer}"
+
+
 def _colour(index: int) -> str:
-    return theme.READERS[index % len(theme.READERS)]
+    return theme.READERS_OUTLINES[index % len(theme.READERS_OUTLINES)]
