@@ -117,7 +117,6 @@ def test_a_cut_shows_solid_beside_the_dotted_old_outline_and_is_undone(app):
 
 def test_lesions_keep_their_numbers_and_a_piece_that_is_cut_off_is_marked(app):
     choose(app, "mask.cut_through")
-    choose(app, "mask.cut")
     draw(app, (11, 8), (30, 8), (30, 23), (11, 23))  # It leaves the large tumour's first and last column.
     (tumor,) = app.viewing.views[0].structures_of("liver_tumor")
     by_number = {each.number: int(each.voxels.sum()) for each in tumor.lesions}

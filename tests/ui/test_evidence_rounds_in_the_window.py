@@ -110,6 +110,29 @@ def test_an_adjudicator_sees_the_outlines_and_takes_one_or_their_majority(open_w
     assert [len(each.settles) for each in rulings] == [3]
 
 
+def test_two_readers_outlines_that_add_up_to_the_file_are_an_approval(open_window, study):
+    study.approve(*MASKS)
+    versions = {"Ana": TUMOURS[:1], "Bo": TUMOURS[1:]}
+    study.take(
+        *(
+            ("liver_tumor", name, "edited", study.write_mask(f"{name}.nii.gz", each))
+            for name, each in versions.items()
+        )
+    )
+    app = open_window(study.project.path, reader="Lead")
+    step = curate(app, "adjudication")
+    wait_until(lambda: step.items_button.text() == "Adjudicate 1 item")
+    app.click(step.items_button)
+    rest(app)
+    card = app.page.evidence.readers
+    assert {row.details.text().splitlines()[0][-2:] for row in card.rows.shown} == {" 1", " 2"}
+    assert card.majority_button.text() == "Combine both"
+    app.click(card.majority_button)
+    assert "the mask as it came" in app.review.message
+    rest(app, "Y")
+    assert study.project.evidence.log()[-1].verdict == "approved"
+
+
 def test_a_blind_read_against_an_edit_is_ruled_on_with_the_edit_in_view(open_window, study):
     study.approve(*MASKS)
     study.take(("liver_tumor", "Ana", "edited", study.write_mask("new.nii.gz", TUMOURS[:2])))
