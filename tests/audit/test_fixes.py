@@ -277,3 +277,22 @@ def test_a_tables_verdicts_stay_with_the_text_that_was_read(tmp_path, capsys):
     assert (report.added, report.already_present) == (3, 1)
     assert "do not count: 3," in report.warnings[0] and "as it stands: 1," in report.warnings[1]
     assert list(exported(capsys, path)[1]) == ["s3"]
+
+
+def test_once_a_fix_has_moved_the_options_a_prompt_tells_which_were_asked(flawed, capsys):
+    command(capsys, "fix", flawed, "--check", "repeated option")
+    file = flawed.parent / "model.jsonl"
+
+    def warnings(model, **more):
+        file.write_text(json.dumps({"id": "twice", "response": "C"} | more))
+        return " ".join(command(capsys, "predictions", flawed, file, "--model", model)["warnings"])
+
+    assert "letters have since moved: 1." in warnings("bare")
+    assert "moved" not in warnings("told", prompt="Which, in case twice?\nA. Left\nB. Both\nC. Right")
+    assert "moved" not in warnings(
+        "old", prompt="Which, in case twice?\nA. Left\nB. left.\nC. Both\nD. Right"
+    )
+    with Project.open(flawed) as project:
+        results = analyse(project, against="corrected").results
+    assert [each.correct for each in results["told"].values()] == [True]
+    assert not any(each.correct for each in results["old"].values())

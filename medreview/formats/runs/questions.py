@@ -100,7 +100,7 @@ class Questions:
         if not question.corrected:
             return None if self.difference(row, question) else question
         fitting = (each for each in (question, *question.corrected) if not self.difference(row, each))
-        return max(fitting, key=lambda each: bool(row.question) and _closeness(row, each), default=None)
+        return max(fitting, key=lambda each: _closeness(row, each), default=None)
 
     def difference(self, row: Row, question: Question) -> str:
         """Empty if nothing that the row says of its sample is untrue of this one."""
@@ -176,10 +176,18 @@ def _filled(change: Correction) -> Fields:
     return filled
 
 
-def _closeness(row: Row, question: Question) -> int:
-    """A prompt that holds the corrected wording may hold the original too."""
+def options_lettered(row: Row, question: Question) -> int:
+    """How many of its options the row's prompt shows under the same letter."""
+    options = question.content.get("options", {})
+    return sum(_holds(row.question, f"{letter} {text}") for letter, text in options.items())
+
+
+def _closeness(row: Row, question: Question) -> tuple[int, int]:
+    """A prompt that holds the corrected wording may hold the original too, and a deleted option's double."""
+    if not row.question:
+        return 0, 0
     shown: Iterable[str] = (question.text, *question.content.get("options", {}).values())
-    return sum(len(text) for text in shown if _holds(row.question, text))
+    return options_lettered(row, question), sum(len(text) for text in shown if _holds(row.question, text))
 
 
 def _holds(prompt: str, question: str) -> bool:

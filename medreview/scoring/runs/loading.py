@@ -12,7 +12,7 @@ from medreview.domain.run import Reply, Run
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.join import JoinError, RowMatches, join
-from medreview.formats.runs.questions import Question, Questions
+from medreview.formats.runs.questions import Question, Questions, options_lettered
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring.runs.managing import usual_frame_name
@@ -92,6 +92,11 @@ class JoinedFile:
             )
         if any(found.by != "id" and found.counts_rows for found in joins):
             warnings.append("The file's ids are row numbers, so they were not used as ids.")
+        if moved := sum(_letters_moved(*pair) for found in joins for pair in found.matched):
+            warnings.append(
+                f"Replies read against the options as they came, whose letters have since moved: {moved}. "
+                "If the model was asked the changed options, load a file that holds its prompts."
+            )
         if not options.boxes and self.with_boxes:
             warnings.append("The replies hold boxes, which cannot be read until their frame is named.")
         if cut:
@@ -188,6 +193,18 @@ def checked_options(options: LoadOptions) -> LoadOptions:
     if not (model := " ".join(options.model.split())):
         raise MedReviewError("Give the model a name.")
     return replace(options, model=model, boxes=options.boxes and usual_frame_name(options.boxes))
+
+
+def _letters_moved(row: Row, question: Question) -> bool:
+    """In a later version than the one that the row was joined to, with nothing to tell which was asked."""
+    if not question.corrected or row.options or options_lettered(row, question):
+        return False
+    old = question.content.get("options") or {}
+    return any(
+        text in old.values() and old.get(letter) != text
+        for later in question.corrected
+        for letter, text in (later.correction.get("options") or {}).items()
+    )
 
 
 def reply_of(row: Row, question: Question) -> Reply:
