@@ -51,6 +51,8 @@ class Decision:
     trace_kept: bool = False  # The reader said that the trace holds for their new answer too.
     saw_images: bool | None = None  # False if one was missing or broken. None if that was not recorded.
     twin_of: str | None = None  # The uid of the identical sample that was on screen in place of this one.
+    edits_seen: tuple[str, ...] = ()  # Of its evidence, on screen: each an `ItemDecision.version`.
+    answer_kept: bool = False  # The reader said that their answer holds, though the evidence gives another.
 
     @property
     def look(self) -> tuple[object, ...]:

@@ -126,6 +126,11 @@ class ItemDecision:
         if (self.verdict is ItemVerdict.EDITED) != (self.edit is not None):
             raise ValueError("an edit goes with the verdict “edited”, and with no other")
 
+    @property
+    def version(self) -> str:
+        """Equal for one edit of one item, whoever saves it and however often. Reads store it."""
+        return digest_of(self.content, self.edit.digest if self.edit else None)
+
 
 @dataclass(frozen=True)
 class ItemDraft:

@@ -59,14 +59,15 @@ def standing_marks(ledger: Ledger, rule: Rule = Rule.UNANIMOUS) -> list[Decision
 def without_own_mends(project: Project, marks: list[Decision]) -> list[Decision]:
     """One reader's marks, less those on masks that they have edited since. Others' edits would unblind."""
     own = standing_decisions(project.evidence.log(marks[0].reader_id)) if marks else []
-    edited_at = {each.item_id: each.made_at for each in own if each.edit}
-    if not edited_at:
+    versions = {each.item_id: each.version for each in own if each.edit}
+    if not versions:
         return marks
     index, numbers = ItemIndex(project), project.samples.numbers_by_uid(mark.sample_uid for mark in marks)
     left = []
     for mark in marks:
         items = index.items_on(index.scan_of(project.samples.get(numbers[mark.sample_uid])))
-        mended = {mask for mask, item in items.items() if edited_at.get(item.id, "") >= mark.made_at}
+        edited = {mask: versions[item.id] for mask, item in items.items() if item.id in versions}
+        mended = {mask for mask, version in edited.items() if version not in mark.edits_seen}
         left.append(mark_without(mark, mended))
     return [mark for mark in left if Reason.WRONG_MASK in mark.reasons]
 

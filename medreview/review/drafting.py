@@ -139,6 +139,7 @@ class Drafting(Browsing):
     def _set_edited(self, sample: Sample) -> None:
         self.edited = sample
         self._judgement.follow_up, self._judgement.trace_kept = None, False
+        self._judgement.answer_kept = False
         self._keep_draft()
         self._notify(ReviewChange.EDIT)
 

@@ -22,7 +22,15 @@ class WhichMask:
     masks: tuple[MaskName, ...]  # The likeliest first.
 
 
-FollowUp = AboutTrace | WhichMask
+@dataclass(frozen=True)
+class WhichAnswer:
+    """The verdict would pass one answer, and the evidence on screen gives another."""
+
+    new: str
+    is_edited: bool
+
+
+FollowUp = AboutTrace | WhichMask | WhichAnswer
 
 
 def masks_to_offer(sample: Sample, flags: Iterable[Flag]) -> tuple[MaskName, ...]:

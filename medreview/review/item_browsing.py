@@ -42,6 +42,18 @@ class ItemBrowsing:
             return []
         return [self._line(each) for each in self.case.listed]
 
+    def edits_in_view(self, number: int, of_every_mask: bool) -> tuple[str, ...]:
+        """Those that a question rests on, or all on its scan. A mask's edit shows once its file is read."""
+        if self.case is None or not self.is_offered:
+            return ()
+        effect = self.work.effects.get(number)
+        ids = {each.item.id for each in self.case.listed if number in each.samples}
+        ids.update(effect.decisions if effect else ())
+        if of_every_mask:
+            ids.update(item.id for item in self.case.masks[number].values())
+        shown = (each for each in ids if each in self.work.contents or each in self.case.charts)
+        return tuple(sorted(each.version for each in map(self.work.standing, shown) if each and each.edit))
+
     def follow_sample(self, lifted: Lifted) -> None:
         """When a sample opens. It reads nothing, unless the evidence is in view."""
         queue = self.review.queue

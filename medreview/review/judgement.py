@@ -56,6 +56,7 @@ class Judgement:
     # The reader's answers to follow-ups, so far.
     masks: tuple[MaskName, ...] | None = None
     trace_kept: bool = False
+    answer_kept: bool = False
     quick: QuickCorrection | None = None
 
     def set_form(self, form: Form | None) -> None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from medreview.domain.evidence import ItemDecision
+from medreview.domain.followed import Followed
 from medreview.review.visible import ByEvidence
 from medreview.store.project import Project
 
-_STAMP = "1"  # Of the JSON's shape.
+_STAMP = "2"  # Of the JSON's shape.
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Effect:
     uid: str
     decisions: dict[str, str]  # By item id, the ids of those that it follows from.
     shown: ByEvidence
+    followed: Followed
+    edits: tuple[str, ...] = ()  # The versions of those decisions that have one.
 
     def follows_from(self, standing: Mapping[str, ItemDecision]) -> bool:
         return all(item in standing and standing[item].id == own for item, own in self.decisions.items())

@@ -7,15 +7,17 @@ from functools import partial
 from typing import Any
 
 from medreview.domain import edits
-from medreview.domain.correction import corrected, correction_between
+from medreview.domain.correction import Correction, corrected, correction_between
 from medreview.domain.decision import Decision, Draft, Kind, MaskName
+from medreview.domain.reads_and_edits import passes_another_answer
 from medreview.domain.verdict import Reason, Verdict
 from medreview.review.browsing import Images, ReviewChange
 from medreview.review.drafting import Drafting
-from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
+from medreview.review.follow_ups import AboutTrace, FollowUp, WhichAnswer, WhichMask
 from medreview.review.history import Decided, Edited
 from medreview.review.judgement import Form, QuickCorrection, has_another_answer, is_rekeyed, summary
 from medreview.review.twins import for_twin
+from medreview.review.visible import Lifted
 from medreview.store.decisions import DecidedElsewhere, Entry
 from medreview.store.errors import FileGone
 
@@ -99,6 +101,27 @@ class Review(Drafting):
             self._judgement.masks = masks
             self._resume_saving()
 
+    def keep_answer(self) -> None:
+        if isinstance(self.follow_up, WhichAnswer):
+            self._judgement.answer_kept = True
+            self._resume_saving()
+
+    def take_new_answer(self) -> None:
+        """With its options, trace and boxes. The answer as it came was then contradictory."""
+        current, waiting = self.current, self._judgement.waiting
+        if not (isinstance(self.follow_up, WhichAnswer) and current and self.edited and waiting):
+            return
+        effect = self.work.items.effects.get(current.number)
+        if effect is None or not self._may_judge(Verdict.CONTRADICTORY):
+            return
+        form = replace(waiting, verdict=Verdict.CONTRADICTORY).with_reason(Reason.WRONG_ANSWER)
+        remade = corrected(current.sample, effect.followed.correction).replace(question=self.edited.question)
+        before = self.work.drafts.get(current.number, Draft(self._correction(current.number)))
+        self._judgement.quick = QuickCorrection(form, remade, before, len(self._history.done))
+        self.edit(lambda _: remade)
+        self._judgement.trace_kept = True  # It was made for this answer.
+        self._save(form)
+
     def keep_trace(self) -> None:
         if isinstance(self.follow_up, AboutTrace):
             self._judgement.trace_kept = True
@@ -162,7 +185,7 @@ class Review(Drafting):
         if "answer" in correction and not (correction["answer"] or "").strip():
             self.say("The answer is empty. Write one, or undo the edit.", warning=True)
             return
-        if follow_up := self._follow_up_to(form):
+        if follow_up := self._which_answer(form, correction) or self._follow_up_to(form):
             self._ask(follow_up, form)
             return
         decision = Decision(
@@ -176,6 +199,8 @@ class Review(Drafting):
             masks=self._judgement.wrong_masks(form, current.sample) or (),
             trace_kept=self._judgement.trace_kept,
             saw_images=self.images is Images.SHOWN,
+            edits_seen=self.items.edits_in_view(current.number, Reason.WRONG_MASK in form.reasons),
+            answer_kept=self._judgement.answer_kept,
         )
 
         entries = {current.number: Entry(self.work.signed(current.number, decision))}
@@ -197,6 +222,16 @@ class Review(Drafting):
         following = self.queue.next_to_do()
         place = None if following is None else self._place_at(following)
         self._commit(current.number, entries, saved, place)
+
+    def _which_answer(self, form: Form, correction: Correction) -> WhichAnswer | None:
+        assert self.current
+        effect = self.work.items.effects.get(self.current.number)
+        if effect is None or not (effect.shown.new_answer or effect.edits) or self._judgement.answer_kept:
+            return None
+        is_in_view = Lifted.EVIDENCE in self._lifted and self.images is Images.SHOWN
+        if is_in_view and passes_another_answer(form.verdict, correction, effect.followed):
+            return WhichAnswer(effect.followed.new, bool(effect.edits))
+        return None
 
     def _follow_up_to(self, form: Form) -> FollowUp | None:
         assert self.current and self.edited

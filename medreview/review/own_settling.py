@@ -49,18 +49,28 @@ class OwnSettler:
         )
 
     def changes(self, case: CaseItems, item: Item, edits: Edits, progress: Progress) -> list[Followed]:
-        """The answers on that item which those edits change, or leave to a reader. It blocks."""
+        """The answers that this item changes or leaves to a reader, and not the other edits. It blocks."""
         samples = _located(case)
         numbers = {stored.uid: number for number, stored in case.samples.items()}
+        others = {item_id: edit for item_id, edit in edits.items() if item_id != item.id}
         with self._turn:
             progress("Working out the answers", 0, 1)  # After a later stroke, it ends here.
-            if item.id in case.charts:
-                changes = _by_findings(case, samples, edits)
-                changes = {uid: each for uid, each in changes.items() if _is_affected(each)}
-            else:
-                changes = self._preview.changes(samples, _overrides(case, samples, edits))
-        own = (each for uid, each in changes.items() if item in _under(case, numbers[uid], each))
+            changes = self._affected(case, item, samples, edits)
+            changes = {uid: each for uid, each in changes.items() if item in _under(case, numbers[uid], each)}
+            without_it = changes if others else {}
+            if changes and others and item.id in edits:
+                without_it = self._affected(case, item, {uid: samples[uid] for uid in changes}, others)
+        own = (each for uid, each in changes.items() if not _is_moved_alike(each, without_it.get(uid)))
         return list({(each.title, each.old, each.new): each for each in own}.values())
+
+    def _affected(
+        self, case: CaseItems, item: Item, samples: Mapping[str, Sample], edits: Edits
+    ) -> dict[str, Followed]:
+        if item.id in case.charts:
+            return {
+                uid: each for uid, each in _by_findings(case, samples, edits).items() if _is_affected(each)
+            }
+        return self._preview.changes(samples, _overrides(case, _located(case), edits))
 
     def close(self) -> None:
         self._items = None
@@ -120,7 +130,8 @@ def effect_on(
         holds_regardless=bool(rejected) and all(uid in decided[item].regardless for item in rejected),
         on_findings=any(item.kind is ItemKind.FINDING for item in decided),
     )
-    return Effect(uid, {item.id: each.id for item, each in decided.items()}, shown)
+    versions = tuple(decided[item].version for item in edited)
+    return Effect(uid, {item.id: each.id for item, each in decided.items()}, shown, followed, versions)
 
 
 def _take_in(
@@ -135,8 +146,8 @@ def _take_in(
         stored, under = case.samples[number], _under(case, number, result)
         for item in under:
             resting.setdefault(item.id, set()).add(number)
-        effect = effect_on(stored.uid, under, trusted, result)
         can_settle = has_rule(stored.sample) or any(item.id in case.charts for item in under)
+        effect = effect_on(stored.uid, under, trusted, result)
         if effect and (can_settle or effect.shown.rejected or effect.shown.edited):
             effects[number] = effect
     if case is items.case:
@@ -147,14 +158,14 @@ def _take_in(
 
 
 def _is_marked(items: ItemReview, case: CaseItems, decision: ItemDecision) -> bool:
-    """The reason "wrong mask" on a question outweighs an approval, and an edit that came before it."""
+    """The reason "wrong mask" on a question outweighs an approval, and an edit that was in view."""
     if decision.verdict is ItemVerdict.REJECTED or decision.item_id in case.charts:
         return False
     for number, masks in case.masks.items():
         read = items.review.work.standing(number)
         if read and Reason.WRONG_MASK in read.reasons:
             meant = [masks[mask] for mask in read.masks if mask in masks] or masks.values()
-            is_mended = decision.edit is not None and decision.made_at >= read.made_at
+            is_mended = decision.edit is not None and decision.version not in read.edits_seen
             if not is_mended and any(item.id == decision.item_id for item in meant):
                 return True
     return False
@@ -170,7 +181,7 @@ def _by_findings(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -
         on_chart = {
             stored.uid: samples[stored.uid]
             for number, stored in case.samples.items()
-            if any(item.id in own for item in case.masks[number].values())
+            if stored.uid in samples and any(item.id in own for item in case.masks[number].values())
         }
         followed |= follow_findings(
             chart, on_chart, [(own[each], edits[each]) for each in own if each in edits]
@@ -180,6 +191,12 @@ def _by_findings(case: CaseItems, samples: Mapping[str, Sample], edits: Edits) -
 
 def _is_affected(followed: Followed) -> bool:
     return followed.state is Follows.CHANGES or (followed.is_moved and followed.state is not Follows.HOLDS)
+
+
+def _is_moved_alike(this: Followed, that: Followed | None) -> bool:
+    if that is None or not that.is_moved:
+        return False
+    return (this.state, this.new, this.boxes) == (that.state, that.new, that.boxes)
 
 
 def _standing(items: ItemReview, case: CaseItems) -> dict[str, ItemDecision]:

@@ -30,7 +30,7 @@ class Queue:
     def __init__(self, work: ReaderWork, sample_filter: SampleFilter) -> None:
         self._work, self.filter = work, sample_filter
         work.follow_imports()
-        decided = list(filter(work.standing, work.newest))
+        decided = list(filter(work.is_decided, work.newest))
         self._numbers = filtered(work, sample_filter, decided)
         self.numbers: list[int] = self._numbers.tolist()
         self._starts = starts_of(work.case_index.of[self._numbers])
@@ -101,7 +101,7 @@ class Queue:
             case = self.positions_in(self.case_at(position))
             in_case = self._is_done[case.start : case.stop]
             was_done = bool(in_case.all())
-            is_decided = self._work.standing(number) is not None
+            is_decided = self._work.is_decided(number)
             is_settled = self._work.is_settled(number)
             self.settled += is_settled - (self.is_done(position) - self.is_decided(position))
             self.decided += is_decided - self.is_decided(position)

@@ -7,6 +7,7 @@ from typing import Any
 
 from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
+from medreview.domain.reads_and_edits import why_left_behind, why_overtaken
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
 from medreview.review.case_items import ItemLister
@@ -190,6 +191,23 @@ class ReaderWork:
     def is_settled(self, number: int) -> bool:
         """By the reader's own decisions on its evidence, and not by a verdict."""
         return self.items.is_settled(number) and Lifted.EVIDENCE in self.lifted and not self.standing(number)
+
+    def is_overtaken(self, number: int) -> bool:
+        """The reader's own edit holds their verdict back, until they have looked again."""
+        read = self.standing(number)
+        if read is None or not (read.edits_seen or number in self.items.effects):
+            return False
+        if Lifted.EVIDENCE not in self.lifted:
+            return False
+        effect = self.items.effects.get(number)
+        if effect and why_overtaken(read, [(each,) for each in effect.edits], effect.followed):
+            return True
+        if effect and set(read.edits_seen) <= set(effect.edits):
+            return False  # Nearly always, and it spares a look at every edit.
+        return bool(read.edits_seen and why_left_behind(read, self.items.saved_versions()))
+
+    def is_decided(self, number: int) -> bool:
+        return self.standing(number) is not None and not self.is_overtaken(number)
 
     def is_skipped(self, number: int) -> bool:
         return self.drafts.get(number, Draft()).skipped

@@ -111,6 +111,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
                 is_corrected=bool(standing and standing.correction),
                 has_draft=work.has_draft(number),
                 is_skipped=work.is_skipped(number),
+                is_overtaken=work.is_overtaken(number),
                 by_evidence=effects[number].shown if is_revealed and number in effects else None,
             )
         )

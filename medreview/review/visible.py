@@ -87,6 +87,7 @@ class CaseQuestion:
     is_corrected: bool = False
     has_draft: bool = False
     is_skipped: bool = False
+    is_overtaken: bool = False  # The reader's own edit holds their verdict back.
     by_evidence: ByEvidence | None = None  # Never, unless evidence is lifted.
 
     @property

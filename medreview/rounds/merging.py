@@ -186,7 +186,8 @@ def _check_seconds(seconds: float) -> None:
 def _comparable(each: Decision) -> tuple[object, ...]:
     correction = listed_correction(each.correction)  # As a packet holds it.
     judged = each.verdict, each.reasons, correction, each.note, each.masks, each.trace_kept
-    return each.sample_uid, each.reader_id, each.saw_images, each.twin_of, *judged
+    seen = each.saw_images, each.twin_of, each.edits_seen, each.answer_kept
+    return each.sample_uid, each.reader_id, *seen, *judged
 
 
 def _refusal(name: str, cause: str) -> MedReviewError:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from medreview.domain.decision import Decision, Kind, MaskName
-from medreview.domain.evidence import Item, ItemDecision, ItemKind
+from medreview.domain.evidence import Item, ItemKind
 from medreview.domain.followed import Followed, Follows
 from medreview.domain.item_outcome import ItemOutcome, ItemStatus
 from medreview.domain.outcome import (
@@ -19,20 +19,13 @@ from medreview.domain.outcome import (
     outcome_of,
 )
 from medreview.domain.progress import Progress, no_progress, reported
+from medreview.domain.reads_and_edits import why_left_behind, why_overtaken, with_new_working
 from medreview.domain.verdict import Reason
 from medreview.settling.checked_items import UNCONFIRMED, CheckedItems, Plans
 from medreview.settling.items import ItemIndex, ScanKey
 from medreview.store.samples import SamplePlace
 
 ON_REJECTED = Outcome(Status.UNRESOLVED, "it rests on evidence that a reader rejected", by_evidence=True)
-CHANGED_SINCE_READ = Outcome(
-    Status.UNRESOLVED,
-    "its evidence has an edit that its readers did not see, and its answer changes",
-    by_evidence=True,
-)
-DOUBTED_SINCE_READ = replace(
-    CHANGED_SINCE_READ, why="its evidence has an edit that its readers did not see, and its answer may change"
-)
 MARKED = ItemOutcome(ItemStatus.UNRESOLVED, "a reader marked it wrong on a question")
 _ACCEPTED = Outcome(Status.ACCEPTED, by_evidence=True)
 
@@ -60,7 +53,7 @@ class Settled:
     """Samples go by their number."""
 
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # Only those with a read, or that it decides.
-    outdated: set[int] = field(default_factory=set)  # Unread, and an edit may have changed their answer.
+    outdated: set[int] = field(default_factory=set)  # Not passed, and an edit may have changed them.
     standing: dict[int, list[Decision]] = field(default_factory=dict)  # Reads, less the marks since mended.
     marked: set[str] = field(
         default_factory=set
@@ -159,27 +152,20 @@ class Settlement:
             uid = self._reads[number].place.uid
             under = [each for each in under if not _holds_regardless(uid, each)]
         edited = [each for each in under if each.edit]
-        may_have_changed = followed is None or (followed.is_moved and state is not Follows.HOLDS)
 
         if by_reads == IDENTIFIED:
             return  # Nothing overrides it.
         if any(each.status is ItemStatus.REJECTED for each in under):
             settled.outcomes[number] = ON_REJECTED
         elif is_read:
-            is_edited_since = any(
-                not self._were_read_after(settled.standing[number], each) for each in edited
-            )
-            # A reader judged it by the images, and only a rule can show that an edit bears on it.
-            if is_edited_since and may_have_changed and (followed is None or followed.has_rule):
-                is_known = state is Follows.CHANGES
-                settled.outcomes[number] = CHANGED_SINCE_READ if is_known else DOUBTED_SINCE_READ
+            settled.outcomes[number] = self._beside_edits(by_reads, settled.standing[number], sample, edited)
         elif followed and state is not Follows.NEEDS_A_READ and _are_sound(items, under, settled.marked):
             status = Status.ACCEPTED if state is Follows.HOLDS else Status.CORRECTED
             is_plain = status is Status.ACCEPTED and not followed.correction
             settled.outcomes[number] = (
                 _ACCEPTED if is_plain else Outcome(status, "", followed.correction, True)
             )
-        elif edited and may_have_changed:
+        if edited and not settled.outcomes.get(number, NOT_REVIEWED).is_passed and _may_be_outdated(followed):
             settled.outdated.add(number)
 
     def _shown_outcome(self, item: Item) -> ItemOutcome:
@@ -199,28 +185,54 @@ class Settlement:
         ]
 
     def _as_mended(self, place: SamplePlace, mark: Decision) -> Decision:
-        """A mark says that an item is wrong. An edit since then answers it, and so does a ruling."""
+        """A mark says that an item is wrong. An edit that it did not see answers it, and so does a ruling."""
         items = self.index.items_on(ScanKey(place.dataset_id, place.scan))
-        mended = {
-            mask for mask, item in items.items() if self._answers_mark(self.checked.outcome(item), mark)
-        }
+        mended = {mask for mask, item in items.items() if _answers_mark(self.checked.outcome(item), mark)}
         return mark_without(mark, mended)
 
-    def _answers_mark(self, outcome: ItemOutcome, mark: Decision) -> bool:
-        answers = [each for each in outcome.deciding if each.edit or each.kind is Kind.ADJUDICATION]
-        return outcome.is_sound and any(not self._knew_of(mark, each) for each in answers)
-
-    def _were_read_after(self, standing: list[Decision], edited: ItemOutcome) -> bool:
+    def _beside_edits(
+        self, by_reads: Outcome, standing: list[Decision], sample: SampleEvidence, edited: list[ItemOutcome]
+    ) -> Outcome:
         ruling = current_adjudication(standing)
         reads = [ruling] if ruling else [each for each in standing if each.kind is not Kind.REPEAT]
-        edits = [each for each in edited.deciding if each.edit]
-        return all(any(self._knew_of(read, edit) for edit in edits) for read in reads)
+        versions = list(map(_versions, edited))
+        for read in reads:
+            why = why_overtaken(read, versions, sample.followed) or self._why_left_behind(read, sample)
+            if why:
+                return Outcome(Status.UNRESOLVED, why, by_evidence=True)
+        if edited and sample.followed and by_reads.is_passed:
+            return replace(by_reads, correction=with_new_working(by_reads.correction, sample.followed))
+        return by_reads
 
-    def _knew_of(self, read: Decision, edit: ItemDecision) -> bool:
-        """A packet shows the masks as they came, but for its own reader's edits in it."""
-        if read.round_id and (read.reader_id, read.round_id) != (edit.reader_id, edit.round_id):
-            return False
-        return read.made_at > edit.made_at
+    def _why_left_behind(self, read: Decision, sample: SampleEvidence) -> str:
+        if not read.edits_seen:
+            return ""
+        place = self._reads[sample.number].place
+        items = self.index.items_on(ScanKey(place.dataset_id, place.scan)).values()
+        return why_left_behind(
+            read, {each for item in items for each in _versions(self.checked.outcome(item))}
+        )
+
+
+def _may_be_outdated(followed: Followed | None) -> bool:
+    """Its answer, trace or boxes."""
+    if followed is None:
+        return True
+    return bool(followed.correction) or (followed.is_moved and followed.state is not Follows.HOLDS)
+
+
+def _versions(outcome: ItemOutcome) -> set[str]:
+    return {each.version for each in outcome.deciding if each.edit}
+
+
+def _answers_mark(outcome: ItemOutcome, mark: Decision) -> bool:
+    """A mark from a packet was made without knowing of any ruling."""
+    if not outcome.is_sound:
+        return False
+    if outcome.edit:
+        return _versions(outcome).isdisjoint(mark.edits_seen)
+    rulings = (each for each in outcome.deciding if each.kind is Kind.ADJUDICATION)
+    return any(mark.round_id or mark.made_at <= each.made_at for each in rulings)
 
 
 def mark_without(mark: Decision, mended: set[MaskName]) -> Decision:

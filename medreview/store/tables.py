@@ -169,6 +169,8 @@ class DecisionRow(SQLModel, table=True):
     trace_kept: bool
     saw_images: bool | None
     twin_of: str | None
+    edits_seen: list[str] = Field(sa_type=JSON)
+    answer_kept: bool
 
 
 class DraftRow(SQLModel, table=True):

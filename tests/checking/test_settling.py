@@ -12,6 +12,7 @@ from medreview.audit.job import audit
 from medreview.audit.report import audit_record
 from medreview.checking.deciding import decide
 from medreview.checking.tables import take_table
+from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision, ItemVerdict
 from medreview.domain.outcome import Rule
@@ -84,15 +85,66 @@ def test_a_reader_may_say_that_an_answer_holds_although_its_mask_is_wrong(study)
     assert study.export() == {"spleen": ("420", "read")}
 
 
-def test_an_edit_reopens_an_earlier_read_whose_answer_it_changes_but_not_a_later_one(study):
-    study.read("count")
+def test_an_edit_holds_back_a_read_that_did_not_see_it_however_late(study):
     study.take(drop_a_tumour(study))
+    study.read("count", year=2999)
     assert study.export() == {}
     (case,) = cases_to_adjudicate(study.project)
     assert case.why == "its evidence has an edit that its readers did not see, and its answer changes"
-    (earlier,) = study.project.decisions.log()
-    study.read("count", year=2999, replaces=earlier.id)
-    assert study.export() == {"count": ("3", "read")}
+
+
+def edits_saved(study):
+    return tuple(each.version for each in study.project.evidence.log() if each.edit)
+
+
+@pytest.mark.parametrize(
+    ("read", "exported"),
+    [
+        ({}, None),
+        ({"verdict": Verdict.UNCERTAIN}, None),
+        ({"answer_kept": True}, ("3", "read")),
+        ({"verdict": Verdict.CONTRADICTORY, "correction": {"answer": "2"}}, ("2", "read")),
+        ({"verdict": Verdict.CONTRADICTORY, "correction": {"answer": "4"}}, None),
+    ],
+)
+def test_a_read_beside_an_edit_passes_another_answer_only_on_purpose(study, read, exported):
+    study.take(drop_a_tumour(study))
+    study.read("count", edits_seen=edits_saved(study), **read)
+    assert study.export(unreviewed=True).get("count") == exported
+
+
+def test_a_correction_does_not_outlast_the_edit_that_it_was_made_beside(study):
+    study.take(drop_a_tumour(study))
+    study.read("count", Verdict.CONTRADICTORY, correction={"answer": "2"}, edits_seen=edits_saved(study))
+    study.approve("liver_tumor")
+    assert study.export() == {}
+
+
+def test_an_edit_does_not_mend_a_mark_that_was_made_on_seeing_it(study):
+    study.take(("spleen", "Ana", "edited", study.write_mask("half.nii.gz", [(90, 115, 2, 32, 16, 30)])))
+    study.read("prose", reasons=(Reason.WRONG_MASK,), masks=((0, "spleen"),), edits_seen=edits_saved(study))
+    assert (study.export(), study.items()["spleen"]["status"]) == ({}, "unresolved")
+
+
+@pytest.mark.parametrize("correction", [{}, {"question": "How many?"}, {"trace": [{"text": "Mine."}]}])
+def test_a_read_answer_that_holds_gets_the_edits_boxes_unless_its_reader_wrote_their_own(study, correction):
+    record = study.stored("count").sample.to_record()
+    record |= {"id": "traced", "trace": [{"text": "Before the edit."}]}
+    (study.folder / "more.jsonl").write_text(json.dumps(record))
+    import_files(study.project.path, [study.folder / "more.jsonl"])
+    reader = study.project.decisions.reader_named("Bo")
+    read = Decision(study.project.samples.get(6).uid, reader.id, Verdict.CONSISTENT, correction=correction)
+    study.project.decisions.append(read)
+    left, right, *rest = TUMOURS[0]
+    shrunk = study.write_mask("shrunk.nii.gz", [(left, (left + right) // 2, *rest), *TUMOURS[1:]])
+    study.take(("liver_tumor", "Ana", "edited", shrunk))
+    if "trace" in correction:
+        assert "traced" not in study.export()
+        return
+    assert study.export()["traced"] == ("3", "read")
+    row = read_export(study.folder / "out")["traced"]
+    assert row["regions"] and "Before the edit." not in str(row["trace"])
+    assert row["question"] == correction.get("question", record["question"])
 
 
 def test_an_answer_that_an_edit_puts_in_doubt_does_not_leave_unreviewed(study):

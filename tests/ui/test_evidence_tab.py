@@ -101,6 +101,58 @@ def test_an_edit_shows_its_answers_and_settles_them_as_an_export_would(open_wind
     assert open_window(study, reader="Reader B").review.progress.settled == 0
 
 
+def drop_a_tumor(app):
+    press(app, "Shift+V")
+    app.review.items.edit(app.review.items.current, without_the_smallest_tumor())
+    press(app, "Y", "Shift+V")
+    app.review.go_to(1)
+    press(app)
+    assert app.sample_id == "a-count"
+
+
+def test_a_verdict_asks_which_answer_holds_and_another_reader_has_not_seen_the_edit(open_window, study):
+    app = open_window(study)
+    drop_a_tumor(app)
+    press(app, "Y")
+    assert app.page.follow_up_bar.detail.text() == "On the card: “3”\nNew: “2”"
+    press(app, "Escape")
+    assert not app.log()
+    press(app, "Y", "T")
+    assert outcomes(study)["a-count"].correction["answer"] == "2"
+    press(app, "Ctrl+Z")
+    assert app.review.edited.answer == "3"
+    press(app, "Y", "K")
+    assert outcomes(study)["a-count"].status is Status.ACCEPTED
+    app.close()
+
+    app = open_window(study, reader="Reader B")
+    app.review.go_to(0)
+    press(app, "Y")
+    assert "did not see" in outcomes(study)["a-tumors"].why
+
+
+def test_a_read_that_ones_own_edit_overtakes_comes_back_into_the_queue(open_window, study):
+    app = open_window(study)
+    press(app, "Y", "Y", "Y")
+    assert app.review.case_row(0).done == 3
+    drop_a_tumor(app)
+    assert [each.is_overtaken for each in app.review.visible().case] == [True, True, False, False]
+    assert (app.review.case_row(0).done, app.panel.by_evidence.title.text()) == (1, "Read this again")
+    press(app, "Y", "T")
+    assert app.review.case_row(0).done == 2 and outcomes(study)["a-count"].is_passed
+    app.close()
+
+    app = open_window(study)
+    assert app.review.case_row(0).done == 2
+    press(app, "Shift+V")
+    app.review.items.choose(app.review.items.case.listed[0].item)
+    press(app)
+    app.review.items.discard_edit()
+    press(app, "Shift+V")
+    assert [each.is_overtaken for each in app.review.visible().case] == [False, True, False, False]
+    assert [outcomes(study)[name].is_passed for name in ("a-tumors", "a-count")] == [True, False]
+
+
 def test_keys_stay_in_their_tab_and_a_verdict_can_hold_on_a_rejected_mask(open_window, study):
     app = open_window(study)
     press(app, "Shift+V", "Shift+Y", "Shift+X", "E", "Return", "Tab")

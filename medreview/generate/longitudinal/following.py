@@ -24,7 +24,7 @@ from medreview.evidence.reports.resting_findings import (
     name_on_scan,
 )
 from medreview.generate.longitudinal.asking_again import Table, asked_again, sentences_of
-from medreview.generate.longitudinal.questions import Question, trace_of
+from medreview.generate.longitudinal.questions import Question, lacks_its_box, trace_of
 
 _PREMISE_GONE = "the finding is not as the question puts it"
 
@@ -73,6 +73,8 @@ class _Follower:
         outcome = problem or self._generated(sample, is_moved or has_new_boxes)
         is_moved |= has_new_boxes and (bool(outcome) or bool(sample.regions))
         outcome = outcome or self._imported(sample, needed, is_moved)
+        if isinstance(outcome, Sample) and lacks_its_box(outcome):
+            outcome = "it asks where, and has no box. Draw one for each finding on the last film"
         if isinstance(outcome, str):
             followed = needs_a_read(sample, outcome.rstrip("."), is_moved=is_moved)
         else:
@@ -193,5 +195,4 @@ def _settled(sample: Sample, remade: Sample, is_moved: bool) -> Followed:
     followed = replace(settled(sample, remade, (), is_moved), boxes=new)
     if old == new or followed.state is Follows.CHANGES:
         return followed
-    marked = "With your boxes." if new else "With no box."
-    return replace(followed, state=Follows.CHANGES, new=f"{followed.new} {marked}")
+    return replace(followed, state=Follows.CHANGES, new=f"{followed.new} With your boxes.")

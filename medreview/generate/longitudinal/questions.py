@@ -45,9 +45,7 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
     samples = [sample for each in windows if not tied & each.days for sample in _samples(each, unit, options)]
     unplaced = any(exam.unplaced_boxes for window in windows for exam in window.exams)
     lacks_radgraph = options.radgraph and any(FIELD not in image for image in firsts)
-    unboxed = any(
-        each.task == "DRG" and all(box.role != "answer" for box in each.regions) for each in samples
-    )
+    unboxed = any(map(lacks_its_box, samples))
     reasons = {
         ("some exams", "two have the same time, so their order is unknown"): tied,
         ("boxes for DRG and DRD", "the table gives none, so they are left for the reader to draw"): unboxed,
@@ -57,6 +55,10 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
     missing = [task for task in TASKS if all(each.task != task for each in samples)]
     skipped = [Skipped(task, "the reports settle no change that it could ask about") for task in missing]
     return Generated(samples, skipped + [Skipped(*reason) for reason, holds in reasons.items() if holds])
+
+
+def lacks_its_box(sample: Sample) -> bool:
+    return sample.task == "DRG" and all(each.role != "answer" for each in sample.regions)
 
 
 def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterator[Sample]:

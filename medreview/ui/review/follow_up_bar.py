@@ -1,14 +1,15 @@
-"""Asks, above the verdict bar, which mask is wrong or what becomes of the trace."""
+"""Asks, above the verdict bar, which answer holds, which mask is wrong or what becomes of the trace."""
 
 from collections.abc import Callable
 from functools import partial
+from textwrap import shorten
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from medreview.domain.decision import MaskName
 from medreview.domain.sample import Sample
-from medreview.review.follow_ups import AboutTrace, FollowUp, WhichMask
+from medreview.review.follow_ups import AboutTrace, FollowUp, WhichAnswer, WhichMask
 from medreview.review.loop import Review
 from medreview.ui.review.key_buttons import KeyButton
 from medreview.ui.review.panel.trace_section import image_name
@@ -45,9 +46,25 @@ class FollowUpBar(QFrame):
             self._ask_about_trace(review, review.edited, asked.step)
         elif review and review.edited and isinstance(asked, WhichMask):
             self._ask_which_mask(review, review.edited, asked.masks, first=0)
+        elif review and review.edited and isinstance(asked, WhichAnswer):
+            self._ask_which_answer(review, review.edited, asked)
         else:
             self._actions.lend_keys({})
         self.setVisible(asked is not None)
+
+    def _ask_which_answer(self, review: Review, sample: Sample, asked: WhichAnswer) -> None:
+        source = "The edit" if asked.is_edited else "The evidence"
+        old, new = (
+            shorten(each, _LONGEST_QUOTE, placeholder="…") for each in (sample.given_answer, asked.new)
+        )
+        self._offer(
+            f"{source} gives another answer. Which one holds?",
+            f"On the card: “{old}”\nNew: “{new}”",
+            [
+                ("T", "Take the new one, and save as corrected", review.take_new_answer),
+                ("K", "The card’s holds regardless. Save", review.keep_answer),
+            ],
+        )
 
     def _ask_about_trace(self, review: Review, sample: Sample, step: int) -> None:
         def edit() -> None:

@@ -15,6 +15,8 @@ def upgrade() -> None:
     op.add_column("decision", sa.Column("trace_kept", sa.Boolean, nullable=False, server_default=sa.false()))
     op.add_column("decision", sa.Column("saw_images", sa.Boolean))
     op.add_column("decision", sa.Column("twin_of", sa.String))
+    op.add_column("decision", sa.Column("edits_seen", sa.JSON, nullable=False, server_default="[]"))
+    op.add_column("decision", sa.Column("answer_kept", sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table(
         "measurement",
         sa.Column("id", sa.String, primary_key=True),

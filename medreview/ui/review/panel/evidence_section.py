@@ -21,14 +21,17 @@ class EvidenceSection(Section):
         self.setLayout(layout)
 
     def show_sample(self, visible: Visible) -> None:
-        effect = next(each for each in visible.case if each.is_current).by_evidence
-        self.setVisible(effect is not None)
-        if effect:
-            title, text = _words(effect, visible)
-            self.title.setText(title)
-            self.text.setText(text)
-            set_tone(self._box, "amber" if effect.rejected and not effect.holds_regardless else "")
-            self.hold_button.setVisible(bool(effect.rejected) and not effect.holds_regardless)
+        question = next(each for each in visible.case if each.is_current)
+        effect = question.by_evidence
+        self.setVisible(effect is not None or question.is_overtaken)
+        title, text = _words(effect, visible) if effect else ("", "")
+        if question.is_overtaken and not question.is_held_back:
+            title = "Read this again"
+            text = f"Your verdict is held back, as its evidence has changed since. {text}".strip()
+        self.title.setText(title)
+        self.text.setText(text)
+        set_tone(self._box, "amber" if question.is_held_back or question.is_overtaken else "")
+        self.hold_button.setVisible(question.is_held_back)
 
 
 def _words(effect: ByEvidence, visible: Visible) -> tuple[str, str]:

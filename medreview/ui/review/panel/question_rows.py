@@ -58,7 +58,7 @@ def _draw(painter: QPainter, area: QRect, question: CaseQuestion) -> None:
     icon(*_sign(question)).paint(painter, QRect(area.left(), area.top(), side, area.height()))
     area.setLeft(area.left() + side + 8)
     asked, answer = (" ".join(text[:_LONGEST].split()) for text in (question.question, _answer(question)))
-    is_done = question.verdict or question.is_settled
+    is_done = (question.verdict or question.is_settled) and not question.is_overtaken
     marks = _marks(question)
     spare = area.width() - metrics.horizontalAdvance(asked) - len(marks) * (side + 4) - 12
     answer = metrics.elidedText(answer, cut, max(spare, round(area.width() * _ANSWERS_SHARE)))
@@ -70,18 +70,25 @@ def _draw(painter: QPainter, area: QRect, question: CaseQuestion) -> None:
         icon(*mark).paint(painter, QRect(area.right() - width, area.top(), width, area.height()))
         area.setRight(area.right() - width - 4)
     painter.setPen(QColor(theme.QUIET if is_done else theme.SECONDARY))
-    if question.is_settled:
+    if question.is_settled or question.is_overtaken:
         words = area.adjusted(0, 3, 0, -3)
         painter.drawText(words, Qt.AlignmentFlag.AlignTop, metrics.elidedText(asked, cut, area.width() - 6))
         painter.setFont(theme.font(11))
-        painter.setPen(QColor(theme.BLUE.text))
-        is_new = _answer(question) != question.answer
-        said = "Settled by evidence · new answer" if is_new else "Settled by evidence"
+        said, colour = _second_line(question)
+        painter.setPen(QColor(colour))
         painter.drawText(
             words, Qt.AlignmentFlag.AlignBottom, painter.fontMetrics().elidedText(said, cut, area.width() - 6)
         )
         return
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, metrics.elidedText(asked, cut, area.width() - 6))
+
+
+def _second_line(question: CaseQuestion) -> tuple[str, str]:
+    """Its words and colour."""
+    if question.is_overtaken:
+        return "Evidence changed · read again", theme.AMBER.text
+    is_new = _answer(question) != question.answer
+    return "Settled by evidence · new answer" if is_new else "Settled by evidence", theme.BLUE.text
 
 
 def _answer(question: CaseQuestion) -> str:
@@ -92,6 +99,8 @@ def _answer(question: CaseQuestion) -> str:
 
 def _sign(question: CaseQuestion) -> tuple[str, str]:
     """An icon's name and colour."""
+    if question.is_overtaken:
+        return "circle", theme.AMBER.text
     if question.verdict:
         return _SIGNS[question.verdict]
     if question.is_settled:
@@ -126,6 +135,7 @@ def _tip(question: CaseQuestion) -> str:
         "settled by evidence, and not read": question.is_settled,
         "the evidence gave it this new answer": _answer(question) != question.answer,
         "held back by evidence that you rejected": question.is_held_back,
+        "held back until you read it again, as its evidence has changed": question.is_overtaken,
         "flagged": question.is_flagged,
         f"its verdict also goes to {counted(question.twins, 'twin')}": question.twins > 0,
     }

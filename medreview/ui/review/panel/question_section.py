@@ -92,11 +92,17 @@ class QuestionSection(Section):
         )
 
 
+def _is_overtaken(visible: Visible) -> bool:
+    return any(each.is_overtaken for each in visible.case if each.is_current)
+
+
 def _own_verdict(visible: Visible) -> str:
     decision = visible.decision
     if decision is None:
         return ""
     verdict = f"You marked it {decision.verdict}"
+    if _is_overtaken(visible):
+        return f"{verdict}, before its evidence changed"
     if visible.has_draft:
         verdict += ", and have an unsaved draft"
     elif decision.correction:
