@@ -33,6 +33,7 @@ def test_a_description_waits_for_all_its_findings_and_prose_for_a_reader(study):
     study.take("approved", NODULE, "right pleural effusion")
     passed = by_evidence(study.export("both"))
     assert {"7-1-3-PD-1", "7-1-3-PRG-1", "7-2-3-DRG-1"} <= passed.keys()
+    assert "7-1-2-DRG-1" in study.items()[EFFUSION]["samples"] and "7-1-2-DRG-1" not in passed  # No box.
     assert "prose" not in passed
 
 

@@ -47,12 +47,14 @@ def patient(tmp_path):
     return Patient(tmp_path)
 
 
-def test_every_generated_answer_holds_as_it_came(patient):
+def test_every_generated_answer_holds_as_it_came_but_one_that_lacks_its_box(patient):
     followed = patient.follow()
     assert {each.task for each in patient.samples.values()} == {"PC", "PD", "PRG", "DRG", "DRD"}
-    assert {uid: (each.state, each.correction) for uid, each in followed.items()} == dict.fromkeys(
-        patient.samples, (Follows.HOLDS, {})
-    )
+    wanted = dict.fromkeys(patient.samples, (Follows.HOLDS, {})) | {"7-1-2-DRG-1": (Follows.NEEDS_A_READ, {})}
+    assert {uid: (each.state, each.correction) for uid, each in followed.items()} == wanted
+    boxed = patient.follow(replace(patient.version, boxes=(FilmBox(1, tuple(BOX)),)))
+    assert boxed["7-1-2-DRG-1"].state is Follows.CHANGES
+    assert "has no box" in boxed["7-2-3-DRG-1"].why
 
 
 def test_an_edit_gives_what_the_generator_makes_of_reports_that_say_so(patient, tmp_path):

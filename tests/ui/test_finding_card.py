@@ -1,5 +1,5 @@
 import pytest
-from serial_helpers import BOX, EFFUSION, SerialStudy
+from serial_helpers import BOX, EFFUSION, NODULE, SerialStudy
 from test_rounds_in_the_window import curate
 from window_driver import at, wait_until
 
@@ -44,6 +44,16 @@ def test_all_films_show_beside_the_course_and_a_key_changes_a_visit(app, study):
     assert app.viewing.sample == app.review.edited
     row = study.export()["class"]
     assert (row["answer"], row["verified_by"]) == ("worsened", "evidence")
+
+
+def test_a_findings_card_leaves_out_what_another_findings_edit_changes(app):
+    items, changes = app.review.items, app.page.evidence.tab.changes
+    press(app, ">", "Y")
+    items.choose(next(each.item for each in items.case.listed if each.item.name == NODULE))
+    press(app)
+    assert not changes.isVisible()
+    press(app, ">")
+    assert changes.isVisible()
 
 
 def test_an_impossible_step_is_explained_and_the_next_visit_follows_a_change(app):

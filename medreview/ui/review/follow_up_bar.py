@@ -62,7 +62,7 @@ class FollowUpBar(QFrame):
             f"On the card: “{old}”\nNew: “{new}”",
             [
                 ("T", "Take the new one, and save as corrected", review.take_new_answer),
-                ("K", "The card’s holds regardless. Save", review.keep_answer),
+                ("K", "Keep the one on the card regardless, and save", review.keep_answer),
             ],
         )
 

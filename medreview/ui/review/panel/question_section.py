@@ -31,9 +31,11 @@ class PlaceSection(Section):
             place += f" · also judges {counted(question.twins, 'twin')}"
         self.place.setText(place)
         self.edit_button.setVisible(not visible.is_blind)
-        show_text(self.standing, _own_verdict(visible))
+        show_text(self.standing, _own_verdict(visible, question.is_overtaken))
         if visible.decision:
-            set_tone(self.standing, _TONES[str(visible.decision.verdict)])
+            set_tone(
+                self.standing, "amber" if question.is_overtaken else _TONES[str(visible.decision.verdict)]
+            )
 
 
 class HistorySection(Section):
@@ -92,16 +94,12 @@ class QuestionSection(Section):
         )
 
 
-def _is_overtaken(visible: Visible) -> bool:
-    return any(each.is_overtaken for each in visible.case if each.is_current)
-
-
-def _own_verdict(visible: Visible) -> str:
+def _own_verdict(visible: Visible, is_overtaken: bool) -> str:
     decision = visible.decision
     if decision is None:
         return ""
     verdict = f"You marked it {decision.verdict}"
-    if _is_overtaken(visible):
+    if is_overtaken:
         return f"{verdict}, before its evidence changed"
     if visible.has_draft:
         verdict += ", and have an unsaved draft"
