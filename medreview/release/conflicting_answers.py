@@ -39,6 +39,7 @@ class Conflicts:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._has_open_answers = False
         # By what is asked, then by what the answer means.
         self._asked: dict[object, dict[str, list[_Answered]]] = defaultdict(lambda: defaultdict(list))
 
@@ -46,6 +47,7 @@ class Conflicts:
         if not (answer := true_answer(sample, self._rules)):
             return
         offered = tuple(sample.options.values())
+        self._has_open_answers |= not offered
         marked = tuple((each.image_index, each.box) for each in sample.regions if each.role == "prompt")
         # With no image, the options are all that tells "Which is true?" from the next.
         subject = marked if sample.images else frozenset(offered)
@@ -66,7 +68,7 @@ class Conflicts:
         closed = list(map(canonical, own.offered)) or (_YES_OR_NO if meaning in _YES_OR_NO else ())
         rivals = [answers[each] for each in closed if each != meaning and each in answers]
         severity = Severity.ERROR
-        if not rivals:
+        if not rivals and (not own.offered or self._has_open_answers):
             compared = [alike for each, alike in islice(answers.items(), _MOST_OTHERS) if each != meaning]
             rivals = [alike for alike in compared if _are_opposite(own, alike[0])]
             if not rivals and not closed:

@@ -277,6 +277,8 @@ class _Findings:
         refuted, refuted_claims, faulty = {}, set(), []
         for each in group:
             standing = self._standing(each.number)
+            if not standing:
+                continue
             if is_found_so_far(standing, self._rule, refutes):
                 refuted[twin_key(each.sample)] = each.number
                 refuted_claims.add(_claim(each.sample))
@@ -307,8 +309,11 @@ class _Findings:
     def _conflicting(self, group: list[StoredSample]) -> _Reasons:
         """An answer that was passed stands against one that was not, and a read against evidence."""
         left = [each for each in group if each.number not in self.held]
-        unpassed = self._in_conflict(left) - self.passed
-        self.differing |= self._in_conflict(left, Severity.WARNING)
+        found = self._conflicts(left)
+        self.differing |= {number for number, severity in found.items() if severity is Severity.WARNING}
+        if Severity.ERROR not in found.values():
+            return
+        unpassed = {number for number, severity in found.items() if severity is Severity.ERROR} - self.passed
         # A row that its author mended and imported again stands against the row as it was.
         newest = {_row(each): each.dataset.id for each in sorted(left, key=lambda each: each.dataset.id)}
         replaced = {each.number for each in left if newest[_row(each)] != each.dataset.id} & unpassed
@@ -321,12 +326,15 @@ class _Findings:
         yield from ((number, REPLACED) for number in replaced)
         yield from ((number, CONFLICTING) for number in unpassed | passed)
 
-    def _in_conflict(self, samples: list[StoredSample], severity: Severity = Severity.ERROR) -> set[int]:
+    def _in_conflict(self, samples: list[StoredSample]) -> set[int]:
+        return {number for number, severity in self._conflicts(samples).items() if severity is Severity.ERROR}
+
+    def _conflicts(self, samples: list[StoredSample]) -> dict[int, Severity]:
         conflicts = Conflicts(self._audit_rules)
         for each in samples:
             conflicts.add(each.uid, self._as_exported(each))
-        uids = {flag.sample_uid for flag in conflicts.flags() if flag.severity is severity}
-        return {each.number for each in samples if each.uid in uids}
+        severities = {flag.sample_uid: flag.severity for flag in conflicts.flags()}
+        return {each.number: severities[each.uid] for each in samples if each.uid in severities}
 
     def _as_exported(self, stored: StoredSample) -> Sample:
         return corrected(stored.sample, self.outcomes.get(stored.number, NOT_REVIEWED).correction)
