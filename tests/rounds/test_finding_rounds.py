@@ -1,7 +1,9 @@
 import pytest
 from round_helpers import hand_out
-from serial_helpers import EFFUSION, SerialStudy
+from serial_helpers import EFFUSION, IMPORTED, SerialStudy
 
+from medreview.domain.decision import Decision
+from medreview.domain.verdict import Verdict
 from medreview.evidence.reports import Change
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.rounds.merging import merge_packets
@@ -29,3 +31,22 @@ def test_two_readers_courses_come_back_through_their_packets(tmp_path, with_imag
     assert study.items()[EFFUSION]["status"] == status
     if status == "edited":
         assert study.export()["class"]["answer"] == "worsened"
+
+
+def test_a_read_comes_back_with_the_edit_that_its_reader_saw(tmp_path):
+    study = SerialStudy(tmp_path)
+    lead, (packet,) = study.path, hand_out(study.path, "A", evidence=True)
+    study.path = packet
+    study.change(EFFUSION, 2, Change.WORSENED, reader="A")
+    study.path = lead
+    with Project.open(packet) as opened:
+        (edit,) = opened.evidence.log()
+        asked = opened.samples.each(opened.samples.numbers())
+        uid = next(each.uid for each in asked if each.sample.question == IMPORTED["yes"][1])
+        read = Decision(uid, edit.reader_id, Verdict.CONSISTENT, edits_seen=(edit.version,), answer_kept=True)
+        opened.decisions.append(read)
+        its_return = finish(opened)
+    with Project.open(lead) as project:
+        merge_packets(project, [its_return])
+    row = study.export()["yes"]
+    assert (row["answer"], row["verified_by"]) == ("No", "read")
