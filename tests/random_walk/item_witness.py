@@ -67,7 +67,7 @@ class ItemWitness:
 
     def _check_decision(self, decision, item, log):
         sight = self._sights.get(decision.id)
-        earlier = {_gist(each) for each in log if each is not decision}
+        earlier = [_gist(each) for each in log if each is not decision]
         if sight:
             _compare(sight, decision, item)
         elif decision.id not in self._sights or (decision.verdict and _gist(decision) not in earlier):
