@@ -194,6 +194,14 @@ def test_imported_prose_goes_only_when_an_edit_outdates_it(image):
     assert followed(sample, edit(image, "liver_tumor")).new == "No"
 
 
+@pytest.mark.parametrize("name", EDITS)
+def test_a_generated_sample_keeps_a_trace_through_any_edit(samples, image, name):
+    overrides = {(image.path, mask): structure(*blocks) for mask, blocks in EDITS[name].items()}
+    results = follow(samples, overrides)
+    remade = [corrected(samples[uid], result.correction) for uid, result in results.items()]
+    assert [each.task for each in remade if not each.trace] == []
+
+
 def test_an_answer_stays_with_the_sources_convention(image):
     """Axial: √(18² + 22.5²) = 28.8 mm, and after the edit √(18² + 10²) = 20.6 mm."""
     question, trace = "Size of the biggest liver lesion in mm?", [Step(text="It is 28.8 mm.")]

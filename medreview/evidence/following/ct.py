@@ -163,7 +163,8 @@ def _with_answer(sample: Sample, judged: Judged, answer: Answer, is_moved: bool)
 def _with_working(sample: Sample, asked: Asked, judged: Judged, answer: Answer) -> Sample:
     """Our steps tell of our own convention. Where the source follows another, its trace is dropped."""
     work = judged.work
-    if judged.convention.told or judged.convention.axial or not _fits_exactly(sample, judged):
+    is_axial = judged.convention.axial and answer.unit != "slice"  # "Which axial slice" measures nothing.
+    if judged.convention.told or is_axial or not _fits_exactly(sample, judged):
         return with_working(sample, (), (), "")
     right = str(answer.value)
     if answer.unit not in ("", "count", "slice"):
