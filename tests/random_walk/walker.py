@@ -100,8 +100,8 @@ class Walker:
         if place == "adjudication":
             step = pages.curate.adjudication
             yield "its tab", [partial(pages.curate.show_step, step)]
-            while not step.start_button.isEnabled() and step.start_button.text() != "Nothing is open":
-                assert time.monotonic() < self._deadline, "Stuck: it still waits for the cases."
+            while not step.start_button.isEnabled() and not step.start_button.text().endswith("is open"):
+                assert time.monotonic() < self._deadline, f"Stuck at {step.start_button.text()!r}."
                 yield None, []
             yield "adjudicate", hands.click(step.start_button)
 
