@@ -56,6 +56,7 @@ OPEN_TWIN = "an identical sample was read, and has not been passed"
 CONFLICTING = "the same question on the same images has a different answer in another sample"
 REPLACED = "a later import of the same file gives it a different answer"
 AUDIT_ERROR = "the audit found an error, and no reader has passed it"
+EVIDENCE_IN_DOUBT = "a reader edited or rejected its evidence, and that is not yet settled"
 OUTDATED = "its evidence was edited, and its answer is not known to hold"
 FIXED_SINCE_READ = "a fix changed it after it was read, and it has not been read again"
 FAULTY_BEFORE_UNDO = "a reader found a fault in it before a fix was undone, and it has not been read again"
@@ -191,6 +192,7 @@ class _Findings:
             if outcome.by_evidence and not outcome.is_passed:
                 yield number, outcome.why
         yield from ((number, OUTDATED) for number in self._settled.outdated)
+        yield from ((number, EVIDENCE_IN_DOUBT) for number in self._settled.in_doubt)
 
     def _with_audit_errors(self) -> _Reasons:
         """Sound evidence settles what the answer is, but no other fault of the question."""

@@ -71,6 +71,14 @@ class CheckedItems:
             self._outcomes[item.id] = outcome
         return self._outcomes[item.id]
 
+    def is_in_doubt(self, item: Item) -> bool:
+        """A reader edited or rejected it, and it still waits for another reader or for a ruling."""
+        outcome = self.outcome(item)
+        if outcome.status is not ItemStatus.UNRESOLVED or outcome.why == UNCONFIRMED:
+            return False
+        standing = standing_decisions(self.decisions(item), self.content(item))
+        return any(each.verdict in (ItemVerdict.EDITED, ItemVerdict.REJECTED) for each in standing)
+
     def edits_on(self, scan: ScanKey) -> dict[str, Edit]:
         """Those that stand, by item id."""
         edits = {item.id: self.outcome(item).edit for item in self.index.items_on(scan).values()}

@@ -54,6 +54,7 @@ class Settled:
 
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # Only those with a read, or that it decides.
     outdated: set[int] = field(default_factory=set)  # Not passed, and an edit may have changed them.
+    in_doubt: set[int] = field(default_factory=set)  # On an edit or a rejection that is not yet settled.
     standing: dict[int, list[Decision]] = field(default_factory=dict)  # Reads, less the marks since mended.
     marked: set[str] = field(
         default_factory=set
@@ -155,6 +156,8 @@ class Settlement:
 
         if by_reads == IDENTIFIED:
             return  # Nothing overrides it.
+        if any(map(self.checked.is_in_doubt, items)):
+            settled.in_doubt.add(number)
         if any(each.status is ItemStatus.REJECTED for each in under):
             settled.outcomes[number] = ON_REJECTED
         elif is_read:

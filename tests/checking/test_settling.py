@@ -306,3 +306,11 @@ def test_one_bad_row_refuses_the_whole_table(study, row, refusal):
 def test_a_table_taken_twice_adds_nothing(study):
     reports = [study.take(drop_a_tumour(study), ("spleen", "Ana", "approved")) for _ in range(2)]
     assert [(each.added, each.already_present) for each in reports] == [(2, 0), (0, 2)]
+
+
+def test_a_disputed_edit_holds_back_a_read_that_rests_on_it(study):
+    study.read("count")
+    study.read("spleen")
+    study.take(drop_a_tumour(study), ("liver_tumor", "Ben", "approved"))
+    assert study.export().keys() == {"spleen"}
+    assert "not yet settled" in " ".join(study.report.held_back)
