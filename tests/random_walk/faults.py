@@ -74,4 +74,4 @@ def wrong_outline():
 
 
 def lost_decision():
-    EvidenceStore.append = lambda store, decisions: decisions
+    EvidenceStore.append = lambda store, decisions, *_, **__: decisions
