@@ -162,6 +162,37 @@ class Sample(Record):
         """The keyed option, or else the written answer."""
         return self.options.get(self.key or "", self.answer)
 
+    # `keys` and `other_answers` are kept among the unknown fields. Older projects may hold anything under
+    # those names, and must still open, with the same uids.
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Every right option's letter, sorted, where there are several. `key` is one of them."""
+        letters = sorted(set(self._texts("keys")))
+        if len(letters) < 2 or self.key not in letters or not self.options.keys() >= set(letters):
+            return ()
+        return tuple(letters)
+
+    @property
+    def other_answers(self) -> tuple[str, ...]:
+        """Accepted alternatives to the answer."""
+        return tuple(text for text in self._texts("other_answers") if text.strip())
+
+    def _texts(self, name: str) -> list[str]:
+        values = (self.__pydantic_extra__ or {}).get(name)
+        if not isinstance(values, list | tuple):
+            return []
+        return [text for text in map(_as_text, values) if isinstance(text, str)]
+
+    def replace(self, **changes: Any) -> Self:
+        changed = super().replace(**changes)
+        for name in changes.keys() & {"keys", "other_answers"}:
+            assert changed.__pydantic_extra__ is not None
+            if changes[name]:
+                changed.__pydantic_extra__[name] = list(changes[name])
+            else:
+                del changed.__pydantic_extra__[name]
+        return changed
+
     def with_paths(self, change: Callable[[str], str]) -> "Sample":
         return self.replace(images=tuple(image.with_paths(change) for image in self.images))
 

@@ -16,7 +16,7 @@ from medreview.store.project_file import ProjectFile
 
 __all__ = ["FORMAT_VERSION", "Database", "StoreError"]
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 APPLICATION_ID = 0x4D524556  # "MREV"
 
 _PAGE_BYTES = 16_384  # Against 4,096, samples take a seventh less room and a third less time to store.
