@@ -7,7 +7,6 @@ from pydantic_core import to_jsonable_python
 
 from medreview.audit.report import audit_record
 from medreview.domain.correction import corrected
-from medreview.domain.decision import latest
 from medreview.domain.outcome import NOT_REVIEWED, Rule
 from medreview.domain.progress import no_progress
 from medreview.release.holding_back import export_eligibility
@@ -54,7 +53,7 @@ def samples(project: Project, dataset: str | None, as_corrected: bool, rule: Rul
 
 def decisions(project: Project, dataset: str | None, history: bool) -> pd.DataFrame:
     log = project.decisions.log()
-    standing = {each.id for each in latest(log) if each.verdict}
+    standing = {each.id for each in project.rounds.panel().voting(log) if each.verdict}
     readers = {reader.id: reader.name for reader in project.decisions.readers()}
     numbers = project.samples.numbers_by_uid({each.sample_uid for each in log})
     lineage, among = project.samples.lineage(), set(project.samples.numbers_as_they_came(dataset))

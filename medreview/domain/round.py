@@ -18,6 +18,15 @@ class Purpose(StrEnum):
     CARRIED = "carried"  # A sample that comes with its evidence. It may be read, and need not be.
 
 
+class Sequel(StrEnum):
+    """Why a round's samples went out to one more reader. The values are stored in projects."""
+
+    ADDED = "added"
+    REPLACED = "replaced"
+    HANDED_OVER = "handed over"
+    THIRD_READ = "third read"
+
+
 class NewAnswer(TypedDict):
     text: str
     tolerance: float  # Of a measurement, as a share of it.
@@ -55,6 +64,11 @@ class RoundDesign(TypedDict, total=False):
     asked: str  # Only in a round of suspects or of one task: a digest of its plan.
     suspects: int  # Of `samples`. The others were drawn at random from the rest of the pool.
     task: str
+    cases: int  # Only where whole cases were drawn: so many, of `case_pool`.
+    case_pool: int
+    part_of: str  # Only in a later part of a round, which draws nothing itself: that round's id.
+    sequel: str  # Why there is such a part: a `Sequel`.
+    relieves: str  # The id of the reader whose samples it took over.
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,11 @@ class Round:
     representative: bool = False  # A random draw, or every sample. No other round gives an error rate.
     design: RoundDesign = field(default_factory=RoundDesign)
     made_at: str = field(default_factory=now)
+
+    @property
+    def first_id(self) -> str:
+        """Its own, or that of the round of which it is a later part."""
+        return self.design.get("part_of", self.id)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from medreview.domain.correction import corrected
-from medreview.domain.decision import Decision, latest
+from medreview.domain.decision import Decision
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.files.spreadsheet import write_csv
@@ -153,7 +153,8 @@ class _Selection:
     ) -> None:
         self._samples, self._eligibility = project.samples, eligibility
         self._unreviewed, self._progress = unreviewed, progress
-        by_uid = grouped_by(project.decisions.log(), lambda each: each.sample_uid)
+        voting = project.rounds.panel().voting(project.decisions.log())
+        by_uid = grouped_by(voting, lambda each: each.sample_uid)
         self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
         self._new_ids: dict[int, str] = {}
         self.kept: list[int] = []
@@ -206,8 +207,7 @@ class _Selection:
             yield Exported(stored, sample, outcome.verified_by)
 
 
-def _judgement(outcome: Outcome, decisions: list[Decision]) -> dict[str, str]:
-    standing = latest(decisions)
+def _judgement(outcome: Outcome, standing: list[Decision]) -> dict[str, str]:
     return {
         "changed": "; ".join(outcome.correction),
         "reasons": "; ".join(sorted({reason for decision in standing for reason in decision.reasons})),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from medreview.domain.decision import Decision, Kind, Reader, latest
+from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Rule, Status, current_adjudication
 from medreview.rounds.ledger import Ledger
 from medreview.settling.settlement import ON_REJECTED
@@ -65,7 +65,8 @@ class CasesOnDemand(Mapping[int, Case]):
     def __getitem__(self, number: int) -> Case:
         if (case := self._cases[number]) is None:
             decisions, uid = self._project.decisions, next(self._project.samples.places([number])).uid
-            standing = [each for each in latest(decisions.about(uid)) if each.verdict]
+            voting = self._project.rounds.panel().voting(decisions.about(uid))
+            standing = [each for each in voting if each.verdict]
             readers = {reader.id: reader for reader in decisions.readers()} if standing else {}
             case = self._cases[number] = Case(number, uid, "", _reads(standing, readers, self._aliases))
         return case

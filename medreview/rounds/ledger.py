@@ -14,6 +14,7 @@ from medreview.domain.outcome import (
     last_rulings,
     reports_an_identifier,
 )
+from medreview.domain.panel import RoundState
 from medreview.domain.round import Purpose
 from medreview.domain.verdict import Verdict
 from medreview.settling.items import ItemIndex, ScanKey
@@ -33,7 +34,12 @@ UNPLANNED = Planned()
 
 def planned_reads(project: Project) -> dict[str, Planned]:
     """By sample uid and by item id, for all that any round asks for."""
-    reads = {each.id: each.reads_per_sample for each in project.rounds.all()}
+    panel = project.rounds.panel()
+    # Once a round is closed or cancelled, the reads that came in decide.
+    reads = {
+        each.id: each.reads_per_sample if panel.state_of(each) is RoundState.OPEN else 1
+        for each in project.rounds.all()
+    }
     planned: dict[str, Planned] = {}
     for assignment in sorted(project.rounds.assignments(), key=lambda each: reads[each.round_id]):
         for uid in (*assignment.uids(), *assignment.uids(Purpose.ITEM)):
@@ -61,7 +67,9 @@ class Ledger:
             self.among.update(each.number for each in names if each.dataset.name == dataset)
         readers = sorted(project.decisions.readers(), key=lambda reader: reader.name.casefold())
         self.readers = {reader.id: reader for reader in readers}
-        by_uid = grouped_by(latest(project.decisions.log()), lambda each: each.sample_uid)
+        self.panel, log = project.rounds.panel(), project.decisions.log()
+        self._aside = [each for each in log if each.reader_id in self.panel.set_aside]
+        by_uid = grouped_by(self.panel.voting(log), lambda each: each.sample_uid)
         number_of = project.samples.numbers_by_uid(by_uid)
         self.retired = retired = project.samples.lineage().retired - revived
         numbers = set(number_of.values()) - retired
@@ -93,6 +101,17 @@ class Ledger:
     def reads(self) -> dict[int, dict[str, Decision]]:
         """The independent reads, by reader id."""
         return self.by_reader(Kind.INDEPENDENT)
+
+    @cached_property
+    def set_aside_reads(self) -> dict[int, dict[str, Decision]]:
+        """What `reads` leaves out, since their readers were set aside."""
+        reads = [each for each in latest(self._aside) if each.verdict and each.kind is Kind.INDEPENDENT]
+        by_uid = grouped_by(reads, lambda each: each.sample_uid)
+        return {
+            number: {read.reader_id: read for read in by_uid[uid]}
+            for uid, number in self.project.samples.numbers_by_uid(by_uid).items()
+            if number not in self.retired and (self.among is None or number in self.among)
+        }
 
     @cached_property
     def looks(self) -> dict[int, dict[str, Decision]]:
@@ -149,12 +168,20 @@ class Ledger:
         if ruling := current_adjudication(self.standing(number)):
             return ruling.verdict
         reads = self.reads.get(number, {})
-        if not has_its_reads(reads.values(), *self._plan_of(number)):
+        if not reads or not self.was_read_as_planned(number):
             return None
         verdict, votes = Counter(read.verdict for read in reads.values()).most_common(1)[0]
         if any(ruling.verdict is not verdict for ruling in last_rulings(self.standing(number))):
             return None  # It waits to be adjudicated again.
         return verdict if 2 * votes > len(reads) else None
+
+    def was_read_as_planned(self, number: int) -> bool:
+        """A read that was set aside fills its place here.
+
+        Otherwise only the disputes that were ruled on would keep a verdict, and they are no random part.
+        """
+        made = self.reads.get(number, {}) | self.set_aside_reads.get(number, {})
+        return has_its_reads(made.values(), *self._plan_of(number))
 
     def _plan_of(self, number: int) -> Planned:
         return self.planned.get(self.places[number].uid, UNPLANNED)

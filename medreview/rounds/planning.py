@@ -80,8 +80,8 @@ class PlannedRound:
 def reader_for(project: Project, known: Sequence[Reader], name: str) -> Reader:
     """A new reader's id comes from their name, so that it is the same in every copy of the project."""
     name = " ".join(name.split())
-    found = (reader for reader in known if reader.name.casefold() == name.casefold())
-    return next(found, None) or Reader(str(uuid5(UUID(project.id), name.casefold())), name)
+    found = project.rounds.panel().find(known, name)
+    return found or Reader(str(uuid5(UUID(project.id), name.casefold())), name)
 
 
 def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRound:

@@ -1,12 +1,14 @@
 """How the reading went, by the log. Reports take their facts from here, and never from a round's plan."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
 from medreview.domain.decision import Decision, Reader
+from medreview.domain.item_outcome import standing_decisions
+from medreview.domain.panel import RoundState
 from medreview.domain.round import Assignment, Round, RoundDesign
 from medreview.rounds.ledger import Ledger
 from medreview.stats.sampling import grouped
@@ -47,6 +49,16 @@ class Workload:
 
 
 @dataclass(frozen=True)
+class SetAside:
+    """A reader whose decisions are in the log, and in no figure."""
+
+    reader: Reader
+    reads: int
+    item_decisions: int
+    why: str  # In the lead's words, if any.
+
+
+@dataclass(frozen=True)
 class ReadingHistory:
     """Every count of reads is of standing independent reads."""
 
@@ -59,6 +71,8 @@ class ReadingHistory:
     flags_allowed: int  # Reads in packets that could show the automatic checks' flags.
     instructions: list[str]  # Of the packets in which reads were made.
     unopened_rounds: int  # Whose draw nobody took up.
+    cancelled_rounds: int  # They are no draws. Their reads vote, and are in the counts of reads.
+    set_aside: list[SetAside]  # They are in no other count, and have no workload.
 
     @property
     def in_project(self) -> int:
@@ -81,6 +95,9 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
     }
     in_packets = [read for read in reads.values() if read.round_id in rounds and not _is_from_a_table(read)]
     opened = Counter(read.round_id for read in in_packets)
+    cancelled = [each for each in rounds.values() if ledger.panel.state_of(each) is RoundState.CANCELLED]
+    assignments = [each for each in assignments if rounds[each.round_id] not in cancelled]
+    opened_in_vain = {read.round_id for each in ledger.set_aside_reads.values() for read in each.values()}
     number_of = ledger.project.samples.numbers_by_uid({uid for each in assignments for uid in each.uids()})
     number_of = {uid: number for uid, number in number_of.items() if number not in ledger.retired}
     if ledger.among is not None:
@@ -88,7 +105,7 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
 
     draws, unopened = [], 0
     given: dict[str, set[str]] = defaultdict(set)
-    for uids, its_assignments in _by_draw(assignments).items():
+    for uids, its_assignments in _by_draw(assignments, rounds).items():
         round_ids = {each.round_id for each in its_assignments}
         its_rounds = [each for each in rounds.values() if each.id in round_ids]
         samples = frozenset(number_of[uid] for uid in uids if uid in number_of)
@@ -99,10 +116,12 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
         }
         used = [each for each in its_rounds if each.id in opened or each.id in taken_up]
         if not used:
-            unopened += len(its_rounds)
+            if opened_in_vain.isdisjoint(round_ids):
+                unopened += len({each.first_id for each in its_rounds})
             continue
         # A lead may hand a random draw out again through a filter, and it stays the draw that it was.
-        origin = next((each for each in its_rounds if each.representative or "asked" in each.design), used[0])
+        drawing = (each for each in its_rounds if each.representative or "asked" in each.design)
+        origin = next(drawing, rounds[used[0].first_id])
         read = len(samples & ledger.reads.keys())
         draws.append(
             Draw(samples, origin.design, origin.representative, read, frozenset(round_ids), origin.made_at)
@@ -117,7 +136,7 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
         [
             Workload(reader, len(own), sum((reader.id, uid) in reads for uid in own))
             for reader in ledger.readers.values()
-            if (own := given[reader.id])
+            if (own := given[reader.id]) and reader.id not in ledger.panel.set_aside
         ],
         reads=len(reads),
         in_packets=len(in_packets),
@@ -128,12 +147,25 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
         flags_allowed=sum(opened[each.id] for each in rounds.values() if each.show_flags),
         instructions=list(dict.fromkeys(instructions)),
         unopened_rounds=unopened,
+        cancelled_rounds=len({each.first_id for each in cancelled}),
+        set_aside=readers_set_aside(ledger),
     )
 
 
-def _by_draw(assignments: Sequence[Assignment]) -> dict[frozenset[str], list[Assignment]]:
+def readers_set_aside(ledger: Ledger) -> list[SetAside]:
+    reads = Counter(reader_id for each in ledger.set_aside_reads.values() for reader_id in each)
+    found = []
+    for reader_id, change in ledger.panel.set_aside.items():
+        on_items = standing_decisions(ledger.project.evidence.log(reader_id))
+        found.append(SetAside(ledger.readers[reader_id], reads[reader_id], len(on_items), change.note))
+    return found
+
+
+def _by_draw(
+    assignments: Sequence[Assignment], rounds: Mapping[str, Round]
+) -> dict[frozenset[str], list[Assignment]]:
     found: dict[frozenset[str], list[Assignment]] = defaultdict(list)
-    for of_round in grouped(assignments, lambda each: each.round_id):
+    for of_round in grouped(assignments, lambda each: rounds[each.round_id].first_id):
         found[frozenset(uid for each in of_round for uid in each.uids())] += of_round
     return found
 

@@ -33,6 +33,7 @@ class CheckedItems:
         else:
             items = {item for scan in scans for item in index.items_on(scan).values()}
             log = [each for item in items for its_id in index.ids_of(item) for each in store.about(its_id)]
+        log = index.project.rounds.panel().voting_on_items(log) if log else []
         named = index.find(each.item_id for each in log) if log else {}
         self.decided = {item.id: item for item in named.values()}
         self._log: dict[str, list[ItemDecision]] = defaultdict(list)

@@ -8,6 +8,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, delete, insert
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
+from medreview.domain.panel import Panel, PanelChange
 from medreview.store.database import Database, StoreError
 from medreview.store.records import Store, read_records
 from medreview.store.settings import check_identity, identity_of, put_setting, read_packet
@@ -45,15 +46,15 @@ class DecisionStore(Store):
         return self._read("reader", Reader)
 
     def reader_named(self, name: str) -> Reader:
-        """The project's reader of that name, in any letter case, or a new one. A packet has but one."""
-        name = " ".join(name.split())
-        for reader in self.readers():
-            if self.packet and reader.id == self.packet.reader_id:
-                return reader
-            if not self.packet and reader.name.casefold() == name.casefold():
-                return reader
+        """The project's reader who has or had that name, or a new one. A packet has but one."""
+        name, readers = " ".join(name.split()), self.readers()
         if self.packet:
+            for reader in readers:
+                if reader.id == self.packet.reader_id:
+                    return reader
             raise StoreError(f"{self._database.path.name} is damaged.")
+        if known := Panel.after(self._read("panel_change", PanelChange)).find(readers, name):
+            return known
         reader = Reader(str(uuid4()), name)
         self._write(insert(ReaderRow), asdict(reader))
         return reader

@@ -6,6 +6,7 @@ from sqlalchemy import update
 
 from medreview.domain.decision import Decision, Reader
 from medreview.domain.evidence import ItemDecision
+from medreview.domain.panel import Act, Panel, PanelChange
 from medreview.domain.round import Assignment, FirstAnswer, Round
 from medreview.store.records import Store, add_records
 from medreview.store.tables import AssignmentRow, ReaderRow
@@ -20,6 +21,19 @@ class RoundStore(Store):
 
     def first_answers(self) -> list[FirstAnswer]:
         return self._read("first_answer", FirstAnswer)
+
+    def panel(self) -> Panel:
+        return Panel.after(self._read("panel_change", PanelChange))
+
+    def change(self, act: Act, subject: str, note: str = "") -> None:
+        with self._database.writing() as connection:
+            add_records(connection, "panel_change", [PanelChange(act, subject, note)])
+
+    def rename(self, reader: Reader, name: str) -> None:
+        """Packets and decisions go by the reader's id, which stays."""
+        with self._database.writing() as connection:
+            connection.execute(update(ReaderRow).filter_by(id=reader.id), {"name": name})
+            add_records(connection, "panel_change", [PanelChange(Act.RENAME, reader.id, reader.name)])
 
     def add(self, round_: Round, readers: Sequence[Reader], assignments: Sequence[Assignment]) -> None:
         """Adding a round again changes only its readers' roles and years."""

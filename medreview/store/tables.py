@@ -130,6 +130,16 @@ class AssignmentRow(SQLModel, table=True):
     finished: bool
 
 
+class PanelChangeRow(SQLModel, table=True):
+    __tablename__ = "panel_change"
+
+    number: int = Field(primary_key=True)
+    act: str
+    subject: str
+    note: str
+    made_at: str
+
+
 class FirstAnswerRow(SQLModel, table=True):
     __tablename__ = "first_answer"
 

@@ -73,8 +73,9 @@ def blind_reads(ledger: Ledger) -> BlindReads:
     numbers = project.samples.numbers_by_uid(said).values()
     drawn = sorted(n for n in numbers if ledger.among is None or n in ledger.among)
     rounds = {each.id: each.design for each in project.rounds.all() if "blind" in each.design}
+    with_parts = {each.id for each in project.rounds.all() if each.first_id in rounds}
     reads = {
-        number: [read for read in ledger.reads[number].values() if read.round_id in rounds]
+        number: [read for read in ledger.reads[number].values() if read.round_id in with_parts]
         for number in drawn
         if number in ledger.reads
     }

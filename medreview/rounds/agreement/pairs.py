@@ -176,7 +176,7 @@ def _box_iou(ledger: Ledger) -> Figure:
                 drawn[stored.number][reader] = boxes
     numbers = {place.uid: number for number, place in ledger.places.items()}
     for first in ledger.project.rounds.first_answers():
-        if first.boxes and first.sample_uid in numbers:
+        if first.boxes and first.sample_uid in numbers and first.reader_id not in ledger.panel.set_aside:
             drawn[numbers[first.sample_uid]][first.reader_id] = first.boxes
     scores = [(n, overlap(*pair)) for n in sorted(drawn) for pair in combinations(drawn[n].values(), 2)]
     sums: Floats = np.array([(score, 1.0) for _, score in scores]).reshape(-1, 2)
