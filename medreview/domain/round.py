@@ -16,6 +16,11 @@ class Purpose(StrEnum):
     REPEAT = "repeat"
     ITEM = "item"  # No sample: an item of evidence to check, by its id.
     CARRIED = "carried"  # A sample that comes with its evidence. It may be read, and need not be.
+    PLANTED = "planted"  # Shown with an answer that was made wrong on purpose.
+    FILLER = "filler"  # Shown as it is beside a planted one, so that their case is as long as any other.
+
+
+DECOYS = (Purpose.PLANTED, Purpose.FILLER)
 
 
 class Sequel(StrEnum):
@@ -55,6 +60,7 @@ class RoundDesign(TypedDict, total=False):
     stratify: str | None
     seed: int
     repeats: float
+    planted: float
     practice: int
     items: int  # Only where it asks for evidence. It then draws cases, and the counts above are of those.
     settled: int  # Samples that were left out, since evidence had settled them.
@@ -104,6 +110,10 @@ class Assignment:
     def uids(self, purpose: Purpose = Purpose.READ) -> list[str]:
         return [uid for uid, its_purpose in self.entries if its_purpose is purpose]
 
+    def by_entry_uid(self) -> dict[str, tuple[str, Purpose]]:
+        """By its uid in the packet: each sample's own uid, and its purpose."""
+        return {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in self.sample_entries}
+
 
 @dataclass(frozen=True)
 class Packet:
@@ -131,6 +141,8 @@ class FirstAnswer:
 
 def entry_uid(uid: str, purpose: Purpose) -> str:
     """A repeat or a practice case is a sample of its own in a packet, so it has a verdict of its own."""
+    if purpose in DECOYS:  # A packet cannot tell them from repeats.
+        purpose = Purpose.REPEAT
     if purpose in (Purpose.REPEAT, Purpose.PRACTICE):
         return hashlib.sha256(f"{purpose}\0{uid}".encode()).hexdigest()[:32]
     return uid

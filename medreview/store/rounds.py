@@ -1,15 +1,23 @@
 """Rounds, what each reader was given in them, and the work that comes back."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import update
 
 from medreview.domain.decision import Decision, Reader
 from medreview.domain.evidence import ItemDecision
+from medreview.domain.message import Message
 from medreview.domain.panel import Act, Panel, PanelChange
 from medreview.domain.round import Assignment, FirstAnswer, Round
 from medreview.store.records import Store, add_records
 from medreview.store.tables import AssignmentRow, ReaderRow
+
+
+@dataclass(frozen=True)
+class _DecoyRead:
+    id: str
+    decision: Decision
 
 
 class RoundStore(Store):
@@ -21,6 +29,18 @@ class RoundStore(Store):
 
     def first_answers(self) -> list[FirstAnswer]:
         return self._read("first_answer", FirstAnswer)
+
+    def decoy_reads(self) -> list[Decision]:
+        """On planted samples and those beside them, under their uids in the packets."""
+        return [each.decision for each in self._read("decoy_read", _DecoyRead)]
+
+    def messages(self) -> list[Message]:
+        return self._read("message", Message)
+
+    def add_messages(self, messages: Sequence[Message]) -> int:
+        """Returns how many were new."""
+        with self._database.writing() as connection:
+            return add_records(connection, "message", messages)
 
     def panel(self) -> Panel:
         return Panel.after(self._read("panel_change", PanelChange))
@@ -52,10 +72,14 @@ class RoundStore(Store):
         readers: Sequence[Reader] = (),
         finished: Iterable[Assignment] = (),
         item_decisions: Sequence[ItemDecision] = (),
+        decoy_reads: Sequence[Decision] = (),
+        messages: Sequence[Message] = (),
     ) -> tuple[int, int]:
         """All or nothing. Returns how many decisions, of both kinds, and first answers were new."""
         with self._database.writing() as connection:
             add_records(connection, "reader", readers)
+            add_records(connection, "decoy_read", [_DecoyRead(each.id, each) for each in decoy_reads])
+            add_records(connection, "message", messages)
             for each in finished:
                 its_row = update(AssignmentRow).filter_by(round_id=each.round_id, reader_id=each.reader_id)
                 connection.execute(its_row, {"finished": True})

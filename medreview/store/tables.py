@@ -152,6 +152,27 @@ class FirstAnswerRow(SQLModel, table=True):
     made_at: str
 
 
+class DecoyReadRow(SQLModel, table=True):
+    """A decision in a planted case, as its packet holds it. It is kept out of the log, so it cannot vote."""
+
+    __tablename__ = "decoy_read"
+
+    id: str = Field(primary_key=True)
+    decision: dict[str, Any] = Field(sa_type=JSON)
+
+
+class MessageRow(SQLModel, table=True):
+    __tablename__ = "message"
+
+    id: str = Field(primary_key=True)
+    round_id: str = Field(foreign_key="round.id")
+    reader_id: str = Field(foreign_key="reader.id")
+    entry_uid: str
+    text: str
+    replies_to: str | None
+    made_at: str
+
+
 class ReleaseRow(SQLModel, table=True):
     __tablename__ = "release"
 

@@ -8,6 +8,7 @@ down_revision = "3"
 
 
 def upgrade() -> None:
+    _add_decoy_reads_and_messages()
     _add_panel_changes()
 
 
@@ -18,5 +19,23 @@ def _add_panel_changes() -> None:
         sa.Column("act", sa.String, nullable=False),
         sa.Column("subject", sa.String, nullable=False),
         sa.Column("note", sa.String, nullable=False),
+        sa.Column("made_at", sa.String, nullable=False),
+    )
+
+
+def _add_decoy_reads_and_messages() -> None:
+    op.create_table(
+        "decoy_read",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("decision", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "message",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("round_id", sa.String, sa.ForeignKey("round.id"), nullable=False),
+        sa.Column("reader_id", sa.String, sa.ForeignKey("reader.id"), nullable=False),
+        sa.Column("entry_uid", sa.String, nullable=False),
+        sa.Column("text", sa.String, nullable=False),
+        sa.Column("replies_to", sa.String),
         sa.Column("made_at", sa.String, nullable=False),
     )
