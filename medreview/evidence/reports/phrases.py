@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from medreview.evidence.reports.vocabulary import Term
+from medreview.evidence.reports.vocabulary import WITHOUT, Term
 
 FINDINGS = ("finding", "findings")
 VERBS = ("verb", "plural_verb")
 EXCEPT = Term("joint", "except")
 _HEADS = (*FINDINGS, "other")
-_LEADING = ("grade", "side", "zone", "negation", "doubt", "change", "increased")
+_LEADING = ("grade", "side", "zone", "negation", "doubt", "change", "increased", "past")
 _SAYING = ("normal", "enlarged", "change", "increased", "grade", *VERBS)
 _HEDGES = ("doubt", "plain", *VERBS)
 _MOST_TERMS = 400  # No real sentence has more, and scopes take quadratic time.
@@ -58,12 +58,13 @@ class Phrase:
 
 def phrases_of(terms: list[Term]) -> list[Phrase]:
     phrases = [Phrase("stop")]
-    is_aside = False
+    is_aside = are_alternatives = False
     for term in terms[:_MOST_TERMS]:
         last = phrases[-1]
         if term.kind == "joint":
             term = Term("joint", "stop") if term == EXCEPT else term
             is_aside = is_aside and term.value not in ("stop", "comma")
+            are_alternatives = are_alternatives and term.value != "stop"
             if last.terms:
                 # The doubt of "opacity may represent pneumonia" is about the pneumonia.
                 cut = len(last.terms)
@@ -75,9 +76,29 @@ def phrases_of(terms: list[Term]) -> list[Phrase]:
                 last.joint = term.value
         elif term.kind == "aside":
             is_aside = True
+        elif term.kind == "alternatives":
+            are_alternatives = True
+            phrases.append(Phrase("stop"))
         elif not is_aside:
+            if are_alternatives and term.kind in FINDINGS:
+                last.terms.append(Term("doubt"))
             last.terms.append(term)
-    return [part for phrase in phrases if phrase.terms for part in _one_head_each(phrase)]
+    parts = (part for phrase in phrases if phrase.terms for part in _one_head_each(phrase))
+    return [each for part in parts for each in _without_what_is_denied(part)]
+
+
+def _without_what_is_denied(phrase: Phrase) -> list[Phrase]:
+    """Parts "cardiomegaly without acute abnormality", where the thing denied is none that we know."""
+    for at, (term, following) in enumerate(pairwise(phrase.terms)):
+        if term != Term("negation", WITHOUT):
+            continue
+        stated, denied = Phrase(phrase.joint, phrase.terms[:at]), Phrase("beside", phrase.terms[at:])
+        is_stated = stated.has(*FINDINGS) or (stated.has("organ") and stated.has(*_SAYING))
+        names_a_thing = denied.has("unknown", "subtype") and following.kind not in _CHANGES
+        is_of_the_exam = any(each.value in COMPARING for each in denied.terms)  # "Effusion: no, as before."
+        if is_stated and names_a_thing and not is_of_the_exam and not denied.has(*_HEADS):
+            return [stated, Phrase("beside", [*denied.terms, Term("other")])]
+    return [phrase]
 
 
 def _one_head_each(phrase: Phrase) -> Iterator[Phrase]:
@@ -102,6 +123,7 @@ def in_scope(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
 
     `subjects` stand in where the sentence names nothing: "It has decreased".
     """
+    _doubt_after_unknown_guess(phrases)
     headed = _with_heads(phrases, subjects)
     is_list = False
     for later, earlier in pairwise(reversed(headed)):
@@ -112,7 +134,37 @@ def in_scope(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:
     for index, (earlier, later) in enumerate(pairwise(headed), 1):
         rest = takewhile(lambda each: each.joint in _LISTING, headed[index:])
         _reach_forward(earlier, later, is_or_list=any(each.joint == "or" for each in rest))
+    for phrase in list(_alternatives(headed)):
+        phrase.terms.insert(0, Term("doubt"))
     return headed
+
+
+def _doubt_after_unknown_guess(phrases: list[Phrase]) -> None:
+    """The doubt of "possibly cyst, scarring, or pneumonia" goes on, though its first guess is no finding."""
+    for index, phrase in enumerate(phrases):
+        if phrase.head or not phrase.has("doubt") or phrase.terms[-1].kind != "unknown":
+            continue
+        listed = list(takewhile(lambda each: each.joint in _LISTING, phrases[index + 1 :]))
+        joints = [each.joint for each in listed]
+        guesses = listed[: joints.index("or") + 1] if "or" in joints else []
+        if not any(each.has("negation") for each in guesses):
+            for each in guesses:
+                if each.head:
+                    each.terms.insert(0, Term("doubt"))
+
+
+def _alternatives(phrases: list[Phrase]) -> Iterator[Phrase]:
+    """ "Atelectasis or scarring" affirms neither, and nor does a list of bare names that ends so."""
+    for index, pair in enumerate(pairwise(phrases)):
+        earlier, later = pair
+        are_two = all(each.has(*FINDINGS) for each in pair) and earlier.head != later.head
+        if later.joint != "or" or not are_two or any(each.has("negation", "change") for each in pair):
+            continue
+        yield from pair
+        for before, after in reversed(list(pairwise(phrases[: index + 1]))):
+            if after.joint != "comma" or len(before.terms) > 1 or len(after.terms) > 1:
+                break
+            yield before
 
 
 def _with_heads(phrases: list[Phrase], subjects: list[Term]) -> list[Phrase]:

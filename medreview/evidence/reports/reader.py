@@ -11,12 +11,23 @@ from pydantic import TypeAdapter, ValidationError
 
 from medreview.domain.sample import ImageRef
 from medreview.evidence.reports.mention import BILATERAL, EVERYTHING, LEFT, RIGHT, Change, Mention, State
-from medreview.evidence.reports.phrases import COMPARING, EXCEPT, VERBS, Phrase, in_scope, phrases_of
+from medreview.evidence.reports.phrases import (
+    COMPARING,
+    EXCEPT,
+    FINDINGS,
+    VERBS,
+    Phrase,
+    in_scope,
+    phrases_of,
+)
 from medreview.evidence.reports.sentences import finding_spans
 from medreview.evidence.reports.vocabulary import Term, Vocabulary, load_vocabulary
 
 _NO_CHANGE = Term("change", Change.STABLE)
 _LARGE = 3
+_DESCRIBING = ("unknown", "side", "zone", "grade", "subtype")
+_AGAINST = ("compared", "comparison", "since", "than", "relative")
+_EXAMS = ("study", "exam", "examination", "film", "radiograph", "scan", "ct")
 _QUERY = re.compile(r"(?<!\w)\? ?(?=\w)")  # As in "?pneumonia".
 # RadGraph's findings travel with the image, so that questions, audit and strip rest on one reading.
 FIELD = "report_findings"
@@ -49,7 +60,7 @@ def read_terms(terms: list[Term], vocabulary: Vocabulary, subject: Mention | Non
         stand_in = [Term("organ" if subject.state is State.UNKNOWN else kind, subject.finding)]
         if subject.side and not any(term.kind == "side" for term in terms):
             stand_in.insert(0, Term("side", subject.side))
-    phrases = in_scope(phrases_of(terms), stand_in)
+    phrases = in_scope(phrases_of(_with_past_marked(terms, vocabulary)), stand_in)
     found = [mention for phrase in phrases for mention in _mentions(phrase, vocabulary)]
     if Term("unsure") in terms:
         found = [each for each in found if each.change is not Change.RESOLVED]
@@ -71,6 +82,9 @@ def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
     if head is None or head.kind == "other" or phrase.has("discounted"):
         return
     change = _change(phrase, head)
+    # "The prior effusion persists" is no history.
+    if phrase.has("past") and not (change or phrase.has("negation") or phrase.after_head.has(*VERBS)):
+        return
     is_organ = head.kind == "organ" and change is not Change.RESOLVED
     state = _organ_state(phrase, change) if is_organ else _state(phrase, change)
     if state is None:
@@ -86,6 +100,22 @@ def _mentions(phrase: Phrase, vocabulary: Vocabulary) -> Iterator[Mention]:
         its_zones = zones if rule.zoned else ()
         for side, its_change in sides if rule.sided else [(None, change)]:
             yield Mention(key, state, side, its_change, grade, its_zones, head.kind == "findings")
+
+
+def _with_past_marked(terms: list[Term], vocabulary: Vocabulary) -> list[Term]:
+    """Marks the pneumonia of "scarring from prior pneumonia", and not that of "compared to prior"."""
+    marked: list[Term] = []
+    is_past = is_comparing = False
+    for term in terms:
+        if is_past and term.kind in FINDINGS and vocabulary.findings[term.value].passes:
+            marked.append(Term("past"))
+        marked.append(term)
+        if term.kind == "unknown" and term.value in vocabulary.rules["past"]:
+            is_past = not is_comparing
+        elif term.kind not in _DESCRIBING or term.value in _EXAMS:
+            is_past = False
+        is_comparing = term.value in _AGAINST or (is_comparing and term.kind in ("plain", "joint"))
+    return marked
 
 
 def _sides(phrase: Phrase, change: Change | None) -> list[tuple[str | None, Change | None]]:
@@ -152,6 +182,8 @@ def _state(phrase: Phrase, change: Change | None) -> State | None:
         # "Is not seen" denies it; "is not loculated" does not.
         denied = Phrase("", own.terms[own.place("negation") :][1:2])
         return None if denied.has("unknown", "subtype", "normal") else State.ABSENT
+    if own.has("normal") and own.has(*VERBS) and phrase.head == Term("finding", "congestion"):
+        return State.ABSENT  # "Vascular engorgement is within normal limits."
     if (
         before.has("doubt")
         or after.terms[-2:] == [Term("tail"), Term("doubt")]

@@ -22,6 +22,18 @@ _SPELT_OUT = {
     "n’t": " not",
 }
 _LONG_AGO = re.compile(r"\b(?:since|from|than in|compared (?:with|to)) (?:19|20)\d\d\b(?! \d)")
+# "A fracture of the left 7th rib" is put as "a left rib fracture".
+_FRACTURE_OF_RIB = re.compile(
+    r"\bfracture(?P<many>s?)(?: deformit\w+)?(?: (?:is|are|seen|noted|present)){0,2} (?:of|involving|through|in|at)"
+    r"(?P<which>(?: (?:the|a|and|left|right|both|bilateral|multiple|several|upper|lower|through|to|,"
+    r"|\w*(?:terior|lateral|th)|first|second|third|\d\w*)){0,12}) rib(?P<ribs>s?)\b"
+)
+_ORDINAL = r"(?:\d{1,2}(?:st|nd|rd|th)|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th)"
+# The "and" of "left 6th and 7th rib fractures" parts no two findings.
+_RIB_NUMBERS = re.compile(rf"\b{_ORDINAL}(?:(?: ,| and| through| to){{1,2}} {_ORDINAL}){{1,11}}(?= rib)")
+# These deny what follows them, where "not" may deny what went before.
+WITHOUT = "without"
+_DENYING_FORWARDS = (("without",), ("no",))
 _TABLES = {"grades": "grade", "sides": "side", "zones": "zone", "changes": "change", "joints": "joint"}
 _SIZE = r"(?<![\d.,])(?<![x×] )(?<![x×])(?P<{0}>\d{{1,3}}(?:\.\d{{1,2}})?) ?(?P<{0}_unit>mm|cm)\b(?! ?[x×])"
 _NOW, _THEN = _SIZE.format("now"), _SIZE.format("then")
@@ -48,6 +60,7 @@ class FindingRule(BaseModel):
     countable: bool = False
     sided: bool = False
     zoned: bool = False
+    passes: bool = False
     grades: tuple[str, ...] = ("minimal", "mild", "moderate", "severe")
     like: tuple[str, ...] = ()
 
@@ -103,6 +116,7 @@ class Vocabulary:
         for short, long in _SPELT_OUT.items():
             sentence = sentence.replace(short, long)
         sentence = _LONG_AGO.sub("remote", " ".join(_TOKEN.findall(sentence)))
+        sentence = _FRACTURE_OF_RIB.sub(_as_rib_fracture, _RIB_NUMBERS.sub("", sentence))
         tokens = self._idiom.sub(lambda match: self._idioms.get(match[0], ""), sentence).split()
         words = tuple(word for word in tokens if word not in self._fillers)
         may_mean_dense = not is_comparing and self._comparing.isdisjoint(tokens)
@@ -114,7 +128,11 @@ class Vocabulary:
                 if words[at:reach] in self._phrases:
                     found, end = self._phrases[words[at:reach]], reach
                 reach += 1
-            terms += [Term("increased")] if may_mean_dense and words[at:end] == ("increased",) else found
+            if may_mean_dense and words[at:end] == ("increased",):
+                found = [Term("increased")]
+            elif found == [Term("negation")] and words[at:end] in _DENYING_FORWARDS:
+                found = [Term("negation", WITHOUT)]
+            terms += found
             at = end
         return terms
 
@@ -140,6 +158,11 @@ class Vocabulary:
         for key, finding in self.findings.items():
             yield finding.words, [Term("finding", key)]
             yield finding.plurals, [Term("findings", key)]
+
+
+def _as_rib_fracture(match: re.Match[str]) -> str:
+    sides = [word for word in match["which"].split() if word in ("left", "right", "both", "bilateral")]
+    return " ".join([*sides, "rib", f"fracture{match['many'] or match['ribs']}"])
 
 
 def _spellings(phrase: str) -> Iterator[list[str]]:
