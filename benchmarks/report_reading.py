@@ -1,8 +1,8 @@
-"""How the built-in reader does on text that it was not tuned on: python benchmarks/report_reading.py [--coded CSV]
+"""How the built-in reader does on text it was not tuned on: python benchmarks/report_reading.py [--coded CSV]
 
-The CSV holds the Indiana University chest X-ray reports (Open-i), with the columns MeSH, findings and impression.
-Its coders left most hedged findings out, so "present" counts for precision, and "present or uncertain" for recall.
-They coded no change, which is measured on the model-labelled sentences beside this file.
+The CSV holds Indiana University's chest X-ray reports (Open-i), in the columns MeSH, findings and impression.
+Its coders left most hedged findings out, so "present" counts for precision, and "present or uncertain" for
+recall. They coded no change, which is measured on the model-labelled sentences beside this file.
 """
 
 import argparse

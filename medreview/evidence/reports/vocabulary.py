@@ -24,7 +24,8 @@ _SPELT_OUT = {
 _LONG_AGO = re.compile(r"\b(?:since|from|than in|compared (?:with|to)) (?:19|20)\d\d\b(?! \d)")
 # "A fracture of the left 7th rib" is put as "a left rib fracture".
 _FRACTURE_OF_RIB = re.compile(
-    r"\bfracture(?P<many>s?)(?: deformit\w+)?(?: (?:is|are|seen|noted|present)){0,2} (?:of|involving|through|in|at)"
+    r"\bfracture(?P<many>s?)(?: deformit\w+)?(?: (?:is|are|seen|noted|present)){0,2}"
+    r" (?:of|involving|through|in|at)"
     r"(?P<which>(?: (?:the|a|and|left|right|both|bilateral|multiple|several|upper|lower|through|to|,"
     r"|\w*(?:terior|lateral|th)|first|second|third|\d\w*)){0,12}) rib(?P<ribs>s?)\b"
 )
