@@ -11,6 +11,7 @@ from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status
 from medreview.domain.progress import Progress
 from medreview.domain.sample import ImageRef
 from medreview.imaging.outgoing import with_copied_pictures
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.release.manifest import Manifest, unpacked
 from medreview.store.dataset import Dataset
 from medreview.store.sample_json import images_json, images_of
@@ -35,6 +36,7 @@ def write_development(
     store: SampleStore,
     manifest: Manifest,
     rebase: Callable[[Dataset, ImageRef], ImageRef],
+    blackouts: Blackouts,
     progress: Progress,
 ) -> None:
     datasets = {each.id: each for each in store.datasets()}
@@ -60,8 +62,8 @@ def write_development(
                 if has_old_label:
                     record.pop("verified_by", None)
                 content = json.dumps(record, ensure_ascii=False)
-            if not manifest.images_as_they_came and PICTURE_START.search(content):
-                content = json.dumps(with_copied_pictures(json.loads(content)), ensure_ascii=False)
+            if (blackouts or not manifest.images_as_they_came) and PICTURE_START.search(content):
+                content = json.dumps(with_copied_pictures(json.loads(content), blackouts), ensure_ascii=False)
             labels = f'"{STATUS_FIELD}":"{status}"'
             if is_labelled and status in (Status.ACCEPTED, Status.CORRECTED):
                 labels += f',"verified_by":"{BY_EVIDENCE if number in by_evidence else BY_READ}"'

@@ -57,7 +57,8 @@ def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress:
     write = plugin.load()
     with TemporaryDirectory(dir=curated.staging) as name:
         folder, taken = Path(name), 0
-        copies, edited = ImageCopies(folder, salt, progress), EditedMasks(curated.edits, folder, salt)
+        copies = ImageCopies(folder, salt, curated.blackouts, progress)
+        edited = EditedMasks(curated.edits, folder, salt)
 
         def samples() -> Iterator[dict[str, Any]]:
             nonlocal taken
@@ -67,7 +68,7 @@ def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress:
                     for image in sample.images
                 )
                 taken += 1
-                yield with_copied_pictures(sample.replace(images=images).to_record())
+                yield with_copied_pictures(sample.replace(images=images).to_record(), curated.blackouts)
 
         with plugin.blamed("failed, so nothing was exported"):
             write(samples(), folder)

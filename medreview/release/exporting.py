@@ -13,6 +13,7 @@ from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers.curated_set import CuratedSet, Exported
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.release.development import unique_id
 from medreview.release.export_folder import (
     check_not_a_moved_source,
@@ -112,7 +113,10 @@ def export_test_set(
         if fixed or dropped:
             write_csv(staging / FIXES_FILE, FIX_COLUMNS, fix_rows(project, dataset))
         edits = edits_named(project, standing_edits(eligibility.settlement))
-        curated = CuratedSet(folder, staging, project.samples, selection.kept, selection.fetch, edits=edits)
+        blackouts = Blackouts(project.pictures.blackouts())
+        curated = CuratedSet(
+            folder, staging, project.samples, selection.kept, selection.fetch, blackouts, edits=edits
+        )
         plugin_warnings = write_format(format_name, curated, project.id, progress)
         files, kind = files_in(staging), {"format": format_name, "dataset": dataset}
         images = [file for file in files if file.startswith("images/")]

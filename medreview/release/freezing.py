@@ -19,6 +19,7 @@ from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
 from medreview.formats.writers import native
 from medreview.formats.writers.curated_set import CuratedSet, Exported
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.importing.job import question_files
 from medreview.release.croissant import croissant
 from medreview.release.development import unique_id, write_development
@@ -211,7 +212,8 @@ def _write(
         (staging / name).write_text(text, encoding="utf-8", newline="\n")
 
     edits = edits_named(project, manifest.edited_masks)
-    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch, edits=edits)
+    blackouts = Blackouts(project.pictures.blackouts())
+    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch, blackouts, edits=edits)
     curated.images_as_they_came = manifest.images_as_they_came
     curated.says_verified_by = manifest.by_evidence is not None
     warnings = []
@@ -220,7 +222,9 @@ def _write(
     if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
         raise MedReviewError(f"In the format {format!r}, a file would take a name that the release needs.")
     native.write(curated)
-    write_development(staging / "development.jsonl", project.samples, manifest, curated.image_of, progress)
+    write_development(
+        staging / "development.jsonl", project.samples, manifest, curated.image_of, blackouts, progress
+    )
     write_text("report.html", manifest.report)
     write_text("release.json", json.dumps(manifest.summary, indent=2, ensure_ascii=False) + "\n")
     sha256 = {file: _sha256(staging / file) for file in files_in(staging)}

@@ -20,6 +20,10 @@ IMAGE_WARNING = (
     "own text and patient ids were not. Check them, and that the data-use terms let you pass the images on."
 )
 _SEND_IMAGES = "Send the folder “images” with each packet, and keep the two side by side."
+_NOT_BLACKED_OUT = (
+    "These packets open your own image files, in which nothing is blacked out. "
+    "To hide those areas from readers, make packets with copies of the images."
+)
 _ALL_BLIND = "Evidence had settled every sample of this round. Do not tell the readers so."
 _NOT_AUDITED = "Flags were allowed, but the project has not been audited."
 
@@ -67,6 +71,7 @@ def practice_cases(project: Project, ids: list[str], dataset: str | None = None)
 def assign(
     project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
 ) -> AssignReport:
+    from medreview.imaging.outgoing.blackouts import Blackouts
     from medreview.rounds.packets.images import ImageCopies, move_copies
     from medreview.rounds.packets.writing import PacketImages, write_packet
 
@@ -79,8 +84,9 @@ def assign(
         raise MedReviewError(
             f"{taken[0]} is already there, and may hold a reader's work. Choose another folder."
         )
+    blackouts = Blackouts(project.pictures.blackouts())
     with unfinished_folder(folder) as unfinished:
-        copies = ImageCopies(unfinished, project.id, progress) if with_images else None
+        copies = ImageCopies(unfinished, project.id, blackouts, progress) if with_images else None
         images, assignments = PacketImages(folder, copies), []
         with as_background_work():
             for done, (reader, given) in enumerate(zip(planned.readers, planned.assignments, strict=True)):
@@ -94,6 +100,8 @@ def assign(
     warnings = images.folder_names.warnings("The packets")
     if copies:
         warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
+    elif blackouts:
+        warnings.append(_NOT_BLACKED_OUT)
     if plan.show_flags and not project.flags.audited():
         warnings.append(_NOT_AUDITED)
     design = planned.round.design

@@ -58,9 +58,11 @@ class Session:
     """What the work of one job has to hand."""
 
     def __init__(self, project: Project, server: Server, job: str, progress: Progress) -> None:
+        from medreview.imaging.outgoing.blackouts import Blackouts
         from medreview.llm.chat import Chat  # The openai package loads slowly, so not with the Curate page.
 
         self.chat = Chat(server, project.kept, job)
+        self.blackouts = Blackouts(project.pictures.blackouts())
         self.progress = progress
         self.failures: list[str] = []  # The cause of each.
         self._tried = 0

@@ -12,11 +12,13 @@ import PIL.ImageDraw
 
 from medreview.domain.boxes import corners_in_3d
 from medreview.domain.errors import MedReviewError
+from medreview.domain.pictures import Area
 from medreview.domain.sample import Box, ImageRef, Sample
 from medreview.imaging.colours import coloured
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.image import Image
 from medreview.imaging.masks import read_mask
+from medreview.imaging.outgoing.blackouts import blacked_out
 from medreview.imaging.plane import Plane, PlaneName, ScreenMap, Viewport
 from medreview.imaging.readers import read_image
 from medreview.imaging.rendering import Look, PaneRenderer, as_rgb
@@ -38,15 +40,23 @@ class _View:
     boxes: tuple[tuple[str, Box], ...]
     slices: int
     pixels: int
+    black: tuple[Area, ...]
 
 
-def pictures_of(sample: Sample, slices: int, pixels: int) -> list[list[tuple[str, bytes]]]:
-    """For each image, its pictures and a note on each. Every mask and region of the sample is drawn."""
-    return [_pictures(_view(sample, index, slices, pixels)) for index in range(len(sample.images))]
+def pictures_of(
+    sample: Sample, slices: int, pixels: int, black: Sequence[tuple[Area, ...]]
+) -> list[list[tuple[str, bytes]]]:
+    """For each image, its pictures and a note on each. Every mask and region of the sample is drawn.
+
+    `black` has each image's blacked-out areas.
+    """
+    return [
+        _pictures(_view(sample, index, slices, pixels, black[index])) for index in range(len(sample.images))
+    ]
 
 
-def slice_picture(ref: ImageRef, pixels: int) -> bytes:
-    view = _view(Sample(id="", question="?", images=(ref.replace(masks={}),)), 0, 1, pixels)
+def slice_picture(ref: ImageRef, pixels: int, black: tuple[Area, ...]) -> bytes:
+    view = _view(Sample(id="", question="?", images=(ref.replace(masks={}),)), 0, 1, pixels, black)
     if _read(Path(ref.path), ref.series).is_volume:
         raise MedReviewError("the image is a volume, and silver labels describe single slices")
     return _pictures(view)[0][1]
@@ -57,16 +67,18 @@ def _png(picture: PIL.Image.Image, is_grey: bool) -> bytes:
     return file.getvalue()
 
 
-def _view(sample: Sample, index: int, slices: int, pixels: int) -> _View:
+def _view(sample: Sample, index: int, slices: int, pixels: int, black: tuple[Area, ...]) -> _View:
     ref = sample.images[index]
     window = opening_window(sample, _read(Path(ref.path), ref.series))
     boxes = tuple((each.label, each.box) for each in sample.regions if each.image_index == index)
-    return _View(ImageRequest.of(ref, Dataset("", "", "", Path())), ref.frame, window, boxes, slices, pixels)
+    return _View(
+        ImageRequest.of(ref, Dataset("", "", "", Path())), ref.frame, window, boxes, slices, pixels, black
+    )
 
 
 @lru_cache(16)
 def _pictures(view: _View) -> list[tuple[str, bytes]]:
-    image = _read(Path(view.request.path), view.request.series)
+    image = blacked_out(_read(Path(view.request.path), view.request.series), view.black)
     if (view.frame or 0) >= image.frames:
         raise MedReviewError(f"The sample asks for frame {view.frame}, but the file has {image.frames}.")
     if image.is_volume and any(len(box) == 4 for _, box in view.boxes):

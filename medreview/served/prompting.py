@@ -47,7 +47,8 @@ async def question_turn(session: Session, sample: Sample, options: AskOptions, p
     parts: list[str | bytes] = []
     if not options.text_only and sample.images:
         shown = _to_be_drawn(sample, options.hints)
-        pictures = await session.in_worker(pictures_of, shown, options.slices, options.pixels)
+        black = [session.blackouts.areas(image.path) for image in shown.images]
+        pictures = await session.in_worker(pictures_of, shown, options.slices, options.pixels, black)
         for index, of_image in enumerate(pictures):
             for note, png in of_image:
                 caption = ": ".join(filter(None, (names[index] if len(pictures) > 1 else "", note)))

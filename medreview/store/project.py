@@ -13,6 +13,7 @@ from medreview.store.fixes import FixStore
 from medreview.store.flags import FlagStore
 from medreview.store.kept_results import KeptResults
 from medreview.store.measurements import MeasurementStore
+from medreview.store.pictures import PictureStore
 from medreview.store.project_file import ProjectFile
 from medreview.store.releases import ReleaseStore
 from medreview.store.rounds import RoundStore
@@ -36,6 +37,7 @@ class Project:
         self.fixes = FixStore(database, self.samples, self.flags)
         self.runs = RunStore(database)
         self.slice_labels = SliceLabelStore(database)
+        self.pictures = PictureStore(database, self.samples)
         self.kept = KeptResults(database)
 
     @classmethod

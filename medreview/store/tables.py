@@ -401,3 +401,38 @@ class KeptResultRow(SQLModel, table=True):
     job: str = Field(primary_key=True)
     key: str = Field(primary_key=True)
     result: Any = Field(sa_type=JSON)
+
+
+class SimilarPairRow(SQLModel, table=True):
+    __tablename__ = "similar_pair"
+
+    id: int | None = Field(default=None, primary_key=True)
+    later: dict[str, Any] = Field(sa_type=JSON)
+    earlier: dict[str, Any] = Field(sa_type=JSON)
+    likeness: float
+    is_copy: bool
+
+
+class PictureTextRow(SQLModel, table=True):
+    __tablename__ = "picture_text"
+
+    dataset_id: int = Field(primary_key=True)
+    path: str = Field(primary_key=True)
+    picture: dict[str, Any] = Field(sa_type=JSON)
+    stamp: str
+    marks: list[Any] = Field(sa_type=JSON)
+
+
+class PictureRulingRow(SQLModel, table=True):
+    __tablename__ = "picture_ruling"
+
+    subject: str = Field(primary_key=True)
+    ruling: str
+
+
+class BlackoutRow(SQLModel, table=True):
+    __tablename__ = "blackout"
+
+    id: int | None = Field(default=None, primary_key=True)
+    picture: dict[str, Any] = Field(sa_type=JSON)
+    area: list[float] = Field(sa_type=JSON)

@@ -60,7 +60,7 @@ def test_a_volume_is_windowed_and_hung_alike_however_it_is_stored(tmp_path):
     shown = []
     for n, (order, flips) in enumerate(phantom.AXIS_ORDERS[::7]):
         phantom.write_nifti(path := tmp_path / f"{n}.nii", order=order, flips=flips)
-        (pictures,) = pictures_of(Sample(id="", question="?", images=[{"path": str(path)}]), 10, 512)
+        (pictures,) = pictures_of(Sample(id="", question="?", images=[{"path": str(path)}]), 10, 512, [()])
         shown.append(
             np.array([PIL.Image.open(io.BytesIO(png)).convert("RGB") for _, png in pictures]).astype(int)
         )

@@ -1,5 +1,6 @@
 """What every writer is given. Images and paths reach a writer only through it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +10,17 @@ from typing import Any, NamedTuple
 
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.folder_names import FolderNames
+from medreview.domain.pictures import Area
 from medreview.domain.sample import ImageRef, Sample
 from medreview.formats.writers.edited_masks import EditedMasks, Edits
-from medreview.imaging.outgoing import copy_of_bytes, looks_like_an_image, with_copied_pictures
+from medreview.imaging.outgoing import (
+    WrittenCopy,
+    copy_of_bytes,
+    looks_like_an_image,
+    with_copied_pictures,
+    write_copy,
+)
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.imaging.readers import PICTURE_ENDINGS
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.samples import SampleStore, StoredSample
@@ -30,6 +39,7 @@ class CuratedSet:
     store: SampleStore
     numbers: Sequence[int]  # In the order of the sources.
     fetch: Callable[[Sequence[int]], Iterator[Exported]]
+    blackouts: Blackouts
     not_held: Counter[str] = field(default_factory=Counter)  # What the format lacks, and in how many samples.
     # Only for a release frozen in format 1 or 2, whose files must come out again byte for byte.
     images_as_they_came: bool = False
@@ -42,6 +52,7 @@ class CuratedSet:
         self._folder_names = FolderNames()
         self._unreadable: set[str] = set()
         self._has_old_images = False
+        self._blacked: dict[tuple[str, str | None], WrittenCopy] = {}
 
     def exported(self) -> Iterator[Exported]:
         for each in self.fetch(self.numbers):
@@ -58,6 +69,11 @@ class CuratedSet:
         if self._unreadable:
             count = len(self._unreadable)
             warnings.append(f"Images inside the question file were left out as unreadable: {count}.")
+        if self._blacked:
+            warnings.append(
+                f"Images with an area blacked out: {len(self._blacked)}. Their copies are in the folder "
+                "“images”. Pass those on, and not the originals."
+            )
         if self._has_old_images:
             warnings.append(
                 "An earlier version of MedReview froze this release, so its images keep their metadata, "
@@ -67,7 +83,9 @@ class CuratedSet:
 
     def rebased(self, each: Exported) -> Sample:
         """With paths that start at the export's folder."""
-        return each.sample.with_paths(partial(self.path_of, each.stored.dataset))
+        return each.sample.replace(
+            images=tuple(self._placed(each.stored.dataset, one) for one in each.sample.images)
+        )
 
     def labelled(self, each: Exported) -> Sample:
         """Rebased, with its edited masks, and saying what verified it, whatever an earlier export said."""
@@ -79,7 +97,30 @@ class CuratedSet:
 
     def image_of(self, dataset: Dataset, image: ImageRef) -> ImageRef:
         """With paths that start at the export's folder, and its edited masks in place of the old ones."""
-        return self.edited_masks.pointed_to(dataset, image, image.with_paths(partial(self.path_of, dataset)))
+        return self.edited_masks.pointed_to(dataset, image, self._placed(dataset, image))
+
+    def _placed(self, dataset: Dataset, image: ImageRef) -> ImageRef:
+        copy = self.blacked_copy(dataset, image)
+        if copy is None:
+            return image.with_paths(partial(self.path_of, dataset))
+        own = copy.path.relative_to(self.staging).as_posix()
+        placed = image.with_paths(lambda path: own if path == image.path else self.path_of(dataset, path))
+        return placed.replace(series=copy.series)
+
+    def blacked_copy(self, dataset: Dataset, image: ImageRef) -> WrittenCopy | None:
+        """An export leads to the user's own files, but never to one that has an area blacked out."""
+        if not self.blackouts or EMBEDDED.fullmatch(image.path):
+            return None
+        file = dataset.locate(image.path)
+        black = self.blackouts.areas(file)
+        if not black or not is_there(file):
+            return None
+        if (file, image.series) not in self._blacked:
+            name = hashlib.sha256(f"{dataset.id} {image.path} {image.series}".encode()).hexdigest()[:16]
+            stem = self.staging / "images" / name
+            stem.parent.mkdir(exist_ok=True)
+            self._blacked[file, image.series] = write_copy(Path(file), stem, "", image.series, black)
+        return self._blacked[file, image.series]
 
     def note_lost_parts(self, sample: Sample, but: tuple[str, ...]) -> None:
         """Counts each of these parts that the sample has, except for those named."""
@@ -127,7 +168,7 @@ class CuratedSet:
     def embedded(self, dataset: Dataset, name: str, is_image: bool = True) -> bytes | None:
         """Unless `is_image`, the bytes may be any other field of the source, and then stay as they are."""
         data = dataset.embedded(name) or b""
-        copy = self._copy_of(data)
+        copy = self._copy_of(data, self.blackouts.areas_in(data))
         if copy is None and not is_image and not looks_like_an_image(data):
             return data
         if copy is None:
@@ -135,16 +176,20 @@ class CuratedSet:
         return copy
 
     def picture_in(self, file: str) -> bytes | None:
-        return self._copy_of(Path(file).read_bytes())
+        return self._copy_of(Path(file).read_bytes(), self.blackouts.areas(file))
 
     def with_copied_pictures(self, record: Any) -> Any:
-        return record if self.images_as_they_came else with_copied_pictures(record)
+        return (
+            record
+            if self.images_as_they_came and not self.blackouts
+            else with_copied_pictures(record, self.blackouts)
+        )
 
-    def _copy_of(self, data: bytes) -> bytes | None:
-        if self.images_as_they_came:
+    def _copy_of(self, data: bytes, black: Sequence[Area]) -> bytes | None:
+        if self.images_as_they_came and not black:
             self._has_old_images = True
             return data
-        return copy_of_bytes(data)
+        return copy_of_bytes(data, black)
 
 
 def why_not_a_picture(file: str) -> str | None:

@@ -23,8 +23,8 @@ from medreview.stats.sampling import grouped
 from medreview.store.dataset import Dataset
 from medreview.store.samples import SampleName, SampleStore
 
-_EDITED_MASKS = "edited-masks.csv"
-_OUR_FILES = ("outcomes.csv", "summary.json", "fixes.csv", _EDITED_MASKS)
+_EDITED_MASKS, _BLACKED_OUT = "edited-masks.csv", "blacked-out.csv"
+_OUR_FILES = ("outcomes.csv", "summary.json", "fixes.csv", _EDITED_MASKS, _BLACKED_OUT)
 
 
 class _OutputFile(NamedTuple):
@@ -58,6 +58,28 @@ def write(curated: CuratedSet) -> None:
             write_records(_free_path(path.parent, name), {"kind": "json_text"}, some, len(some))
     if curated.edits:
         _list_edited_masks(curated)
+    if curated.blackouts:
+        _list_blacked_out(curated)
+
+
+def _list_blacked_out(curated: CuratedSet) -> None:
+    """A source's rows keep their own paths, so a table says which copy takes each image's place."""
+    rows: dict[tuple[str, str, str], None] = {}
+    for stored, sample, _ in curated.fetch(curated.numbers):
+        copies = {image.path: curated.blacked_copy(stored.dataset, image) for image in sample.images}
+        blacked = {
+            (stored.dataset.name, path, f"images/{copy.path.name}"): None
+            for path, copy in copies.items()
+            if copy
+        }
+        if blacked:
+            curated.not_held[f"the paths of blacked-out images (they are in {_BLACKED_OUT})"] += 1
+        rows |= blacked
+    if rows:
+        columns = ("dataset", "image", "file")
+        write_csv(
+            curated.staging / _BLACKED_OUT, columns, (dict(zip(columns, row, strict=True)) for row in rows)
+        )
 
 
 def _list_edited_masks(curated: CuratedSet) -> None:

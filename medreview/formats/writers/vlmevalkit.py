@@ -85,8 +85,12 @@ class _Pictures:
 
     def _paths_alone(self, each: Exported, problem: str) -> Fields:
         self._curated.not_held[f"{problem} (their paths are in image_path, and VLMEvalKit skips them)"] += 1
-        dataset = each.stored.dataset
-        return {"image_path": _cell([self._curated.path_of(dataset, one.path) for one in each.sample.images])}
+        bare = each.sample.replace(images=tuple(one.replace(masks={}) for one in each.sample.images))
+        return {
+            "image_path": _cell(
+                [one.path for one in self._curated.rebased(each._replace(sample=bare)).images]
+            )
+        }
 
 
 def _why_not_embedded(file: str) -> str | None:

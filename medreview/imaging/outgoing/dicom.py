@@ -1,6 +1,7 @@
 """The DICOM files of the one series that a sample shows, each built anew from the listed attributes."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,11 @@ from pydicom.encaps import encapsulate, generate_frames
 from pydicom.pixels.utils import get_expected_length
 from pydicom.valuerep import format_number_as_ds
 
+from medreview.domain.pictures import Area
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg, jpeg_2000
 from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
+from medreview.imaging.outgoing.dicom_blackout import black_out_pixels
 from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.dicom_files import PIXEL_TAGS, free_text, read_datasets
 from medreview.imaging.readers.dicom_segments import contour_numbers, read_structure_set
@@ -26,7 +29,9 @@ _NUMBER_VRS = {"US", "SS", "UL", "SL", "FL", "FD", "DS", "IS"}
 _NUMBER = re.compile(r"[-+.\deE ]*")
 
 
-def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path, str | None, int]:
+def write(
+    source: Path, stem: Path, salt: str, series: str | None, black: Sequence[Area]
+) -> tuple[Path, str | None, int]:
     """Returns the copy, the series' name in it, if it needs one, and how many others were left behind."""
     target = stem if source.is_dir() else stem.with_suffix(".dcm")
     if structure_set := read_structure_set(source):
@@ -43,7 +48,7 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
         file.parent.mkdir(exist_ok=True)
         # Read again, so that the pixels of one file at a time are in memory.
         whole = pydicom.dcmread(str(dataset.filename), force=True)
-        _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt).save_as(file)
+        _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt, black).save_as(file)
     copied = stacks_of(datasets)
     if len(copied) == 1:
         return target, None, len(stacks) - 1
@@ -54,9 +59,11 @@ def write(source: Path, stem: Path, salt: str, series: str | None) -> tuple[Path
     return target, f"{_new_uid(series_uid, salt)}#{view}", len(stacks) - len(copied)
 
 
-def _copy_of(source: Dataset, syntax: uid.UID, salt: str) -> Dataset:
+def _copy_of(source: Dataset, syntax: uid.UID, salt: str, black: Sequence[Area]) -> Dataset:
     copy = header_copy(source, syntax, salt)
     _add_pixels(copy, source, syntax)
+    if black:
+        black_out_pixels(copy, black)
     return copy
 
 

@@ -8,6 +8,7 @@ from medreview.domain.progress import Progress
 from medreview.domain.sample import ImageRef, MaskRef
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import WrittenCopy, write_copy
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.segments import named_segments
 from medreview.imaging.segment import label_named
@@ -17,8 +18,9 @@ FOLDER = "images"
 
 
 class ImageCopies:
-    def __init__(self, folder: Path, salt: str, progress: Progress) -> None:
+    def __init__(self, folder: Path, salt: str, blackouts: Blackouts, progress: Progress) -> None:
         self._folder, self._salt, self._progress = folder / FOLDER, salt, progress
+        self._blackouts = blackouts
         self._copies: dict[tuple[str, str | None], WrittenCopy] = {}
         self._failures: list[str] = []
         self._unnamed_series: list[str] = []
@@ -61,7 +63,7 @@ class ImageCopies:
             self._failures.append(f"{file} was not found.")
             return WrittenCopy(stem)
         try:
-            copy = write_copy(Path(file), stem, self._salt, series)
+            copy = write_copy(Path(file), stem, self._salt, series, self._blackouts.areas(file))
         except ImageError as error:
             self._failures.append(str(error))
             return WrittenCopy(stem)

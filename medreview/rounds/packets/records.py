@@ -10,6 +10,7 @@ from medreview.domain.sample import Sample
 from medreview.evidence.reports.mention import Mention
 from medreview.evidence.reports.reader import FIELD as REPORT_FINDINGS
 from medreview.imaging.outgoing import with_copied_pictures
+from medreview.imaging.outgoing.blackouts import Blackouts
 
 _SAMPLE = (
     *("id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "images"),
@@ -26,21 +27,21 @@ _TOOL = ("name", "arguments", "result")
 _REGION = ("id", "image", "box", "label", "role")
 
 
-def listed_sample(sample: Sample) -> Sample:
-    record = _with_listed_parts(_only(_SAMPLE, sample.to_record()))
+def listed_sample(sample: Sample, blackouts: Blackouts) -> Sample:
+    record = _with_listed_parts(_only(_SAMPLE, sample.to_record()), blackouts)
     record["images"] = [_image(each) for each in record.get("images", ())]
     return Sample.model_validate(record)
 
 
 def listed_correction(correction: Correction) -> Correction:
     """A correction holds the whole trace or all regions, and so their other fields too."""
-    return cast(Correction, _with_listed_parts(correction))
+    return cast(Correction, _with_listed_parts(correction, Blackouts()))  # Its reader has seen its pictures.
 
 
-def _with_listed_parts(record: Mapping[str, Any]) -> dict[str, Any]:
+def _with_listed_parts(record: Mapping[str, Any], blackouts: Blackouts) -> dict[str, Any]:
     listed = dict(record)
     if listed.get("trace"):
-        listed["trace"] = [_step(each) for each in listed["trace"]]
+        listed["trace"] = [_step(each, blackouts) for each in listed["trace"]]
     if listed.get("regions"):
         listed["regions"] = [_only(_REGION, each) for each in listed["regions"]]
     return listed
@@ -64,10 +65,10 @@ def _image(image: dict[str, Any]) -> dict[str, Any]:
     return listed
 
 
-def _step(step: dict[str, Any]) -> dict[str, Any]:
+def _step(step: dict[str, Any], blackouts: Blackouts) -> dict[str, Any]:
     listed = _only(_STEP, step)
     if listed.get("tool"):
-        listed["tool"] = with_copied_pictures(_only(_TOOL, listed["tool"]))
+        listed["tool"] = with_copied_pictures(_only(_TOOL, listed["tool"]), blackouts)
     return listed
 
 

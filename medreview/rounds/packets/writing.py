@@ -15,6 +15,7 @@ from medreview.domain.folder_names import FolderNames
 from medreview.domain.round import Assignment, Packet, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
 from medreview.imaging.outgoing import copy_of_bytes
+from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.rounds.packets.images import ImageCopies
 from medreview.rounds.packets.records import listed_correction, listed_flag, listed_sample
 from medreview.settling.items import ItemIndex, carry_ids
@@ -62,10 +63,11 @@ def write_packet(
     """Returns the assignment with its fingerprint."""
     numbers = project.samples.numbers_by_uid(uid for uid, _ in given.sample_entries)
     stored = project.samples.each([numbers[uid] for uid, _ in given.sample_entries])
-    entries = list(_entries(given, stored, round_.answer_first))
+    blackouts = Blackouts(project.pictures.blackouts())
+    entries = list(_entries(given, stored, round_.answer_first, blackouts))
     uids = [each.uid for each in entries]
     with Project.create(path) as packet:
-        packet.samples.add(_batches(entries, images))
+        packet.samples.add(_batches(entries, images, blackouts))
         places = packet.samples.numbers_by_uid(uids)
         packet.samples.fix_order([places[uid] for uid in uids])
         packet.rounds.add(replace(round_, design={}), [reader], [])
@@ -89,11 +91,13 @@ def fingerprint_today(project: Project, given: Assignment) -> str:
         return write_packet(project, path, round_, reader, given, PacketImages(path.parent)).fingerprint
 
 
-def _entries(given: Assignment, stored: Iterator[StoredSample], answer_first: bool) -> Iterator[StoredSample]:
+def _entries(
+    given: Assignment, stored: Iterator[StoredSample], answer_first: bool, blackouts: Blackouts
+) -> Iterator[StoredSample]:
     # An id can give the answer away, and one that came twice would give a repeat away.
     hides_ids = answer_first or bool(given.uids(Purpose.REPEAT))
     for place, ((uid, purpose), each) in enumerate(zip(given.sample_entries, stored, strict=True), 1):
-        sample = listed_sample(each.sample)
+        sample = listed_sample(each.sample, blackouts)
         if purpose is Purpose.PRACTICE:
             sample = sample.replace(id=f"practice {place}")
         elif hides_ids:
@@ -101,7 +105,7 @@ def _entries(given: Assignment, stored: Iterator[StoredSample], answer_first: bo
         yield replace(each, uid=entry_uid(uid, purpose), sample=sample)
 
 
-def _batches(entries: list[StoredSample], images: PacketImages) -> Iterator[Batch]:
+def _batches(entries: list[StoredSample], images: PacketImages, blackouts: Blackouts) -> Iterator[Batch]:
     for group in grouped(entries, lambda each: each.dataset.id):
         source = group[0].dataset
         paths = (path for each in group for path in _paths(each.sample))
@@ -113,7 +117,8 @@ def _batches(entries: list[StoredSample], images: PacketImages) -> Iterator[Batc
                 refs = [images.image(source, one) for one in each.sample.images]
                 names.update(found[1] for ref in refs if (found := EMBEDDED.fullmatch(ref.path)))
                 rows.append(_row(each, position, refs))
-            copies = {name: copy_of_bytes(source.embedded(name) or b"") for name in sorted(names)}
+            held = ((name, source.embedded(name) or b"") for name in sorted(names))
+            copies = {name: copy_of_bytes(data, blackouts.areas_in(data)) for name, data in held}
             embedded = {name: data for name, data in copies.items() if data}
             yield Batch(dataset, rows, embedded, is_last=start + _BATCH >= len(group))
 

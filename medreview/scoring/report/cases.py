@@ -17,6 +17,7 @@ from medreview.domain.progress import Progress, reported
 from medreview.domain.sample import Box
 from medreview.imaging.grid import box_corners
 from medreview.imaging.image import Image
+from medreview.imaging.outgoing.blackouts import Blackouts, blacked_out
 from medreview.imaging.plane import Plane, ScreenMap, Viewport
 from medreview.imaging.readers import read_image
 from medreview.rounds.ledger import Ledger
@@ -59,7 +60,13 @@ def cases_of(analysis: Analysis, numbers: Sequence[int] | None, progress: Progre
     # A report is made to be passed on, so an image in which a reader saw an identifier stays out of it.
     identified = analysis.project.samples.each(Ledger(analysis.project).identified)
     private = {each.dataset.locate(image.path) for each in identified for image in each.sample.images}
-    read, cases = lru_cache(_MOST_PICTURES)(read_image), []
+    blackouts = Blackouts(analysis.project.pictures.blackouts())
+
+    @lru_cache(_MOST_PICTURES)
+    def read(path: Path, series: str | None) -> Image:
+        return blacked_out(read_image(path, series), blackouts.areas(path))
+
+    cases = []
     for number in reported(chosen, progress, "Drawing cases"):
         item = analysis.items[number]
         results = {run: own[number] for run, own in analysis.results.items() if own[number].reply}

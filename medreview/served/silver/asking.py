@@ -84,7 +84,8 @@ def _labelling_job(
         async def label(name: str) -> None:
             text, read = questions[name]
             try:
-                picture = await session.in_worker(slice_picture, images[name], _PIXELS)
+                black = session.blackouts.areas(images[name].path)
+                picture = await session.in_worker(slice_picture, images[name], _PIXELS, black)
                 said = await session.chat.ask_for_json(name, user_turn(picture, text), read)
             except NoReply as problem:
                 session.failures.append(str(problem))

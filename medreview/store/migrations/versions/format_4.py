@@ -8,6 +8,7 @@ down_revision = "3"
 
 
 def upgrade() -> None:
+    _add_pictures()
     _add_decoy_reads_and_messages()
     _add_panel_changes()
 
@@ -38,4 +39,34 @@ def _add_decoy_reads_and_messages() -> None:
         sa.Column("text", sa.String, nullable=False),
         sa.Column("replies_to", sa.String),
         sa.Column("made_at", sa.String, nullable=False),
+    )
+
+
+def _add_pictures() -> None:
+    op.create_table(
+        "similar_pair",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("later", sa.JSON, nullable=False),
+        sa.Column("earlier", sa.JSON, nullable=False),
+        sa.Column("likeness", sa.Float, nullable=False),
+        sa.Column("is_copy", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "picture_text",
+        sa.Column("dataset_id", sa.Integer, primary_key=True),
+        sa.Column("path", sa.String, primary_key=True),
+        sa.Column("picture", sa.JSON, nullable=False),
+        sa.Column("stamp", sa.String, nullable=False),
+        sa.Column("marks", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "picture_ruling",
+        sa.Column("subject", sa.String, primary_key=True),
+        sa.Column("ruling", sa.String, nullable=False),
+    )
+    op.create_table(
+        "blackout",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("picture", sa.JSON, nullable=False),
+        sa.Column("area", sa.JSON, nullable=False),
     )
