@@ -12,7 +12,14 @@ ERRORS = {
     "clustered": (0.08, 0.8),
     "rare and clustered": (0.01, 1.0),
 }
-WAYS = ("one draw", "suspects first", "unfinished", "a hunt between two draws", "more of one task")
+WAYS = (
+    "one draw",
+    "suspects first",
+    "unfinished",
+    "a hunt between two draws",
+    "more of one task",
+    "whole cases",
+)
 
 
 def benchmark(chance, share, in_bad_patient):
@@ -37,9 +44,12 @@ def read(chance, wrong, way):
     def draw(count, turn, among=suspects):
         judge(chance.choice(unread(among), count, replace=False), turn)
 
-    if way == "unfinished":  # Every sample was handed out, and thirty patients were read.
+    if way in ("unfinished", "whole cases"):  # Thirty patients were read, of all or of thirty handed out.
         judge(np.flatnonzero(np.isin(findings.patient, chance.choice(PATIENTS, 30, replace=False))), 0)
-        findings.is_waiting[:] = findings.found == Found.UNREAD
+        if way == "unfinished":
+            findings.is_waiting[:] = findings.found == Found.UNREAD
+        else:
+            findings.is_by_case[:] = findings.is_random
         return findings
     if way == "suspects first":
         findings.group[suspects[:150]] = 1

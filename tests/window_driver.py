@@ -124,6 +124,15 @@ class Driver:
         )
         QApplication.sendEvent(widget, event)
 
+    def choose(self, caption):
+        """Presses that button of the message that comes up, and returns the message's text."""
+        wait_until(lambda: any(box.isVisible() for box in self.window.findChildren(QMessageBox)))
+        box = next(box for box in self.window.findChildren(QMessageBox) if box.isVisible())
+        text = box.text()
+        (button,) = [each for each in box.buttons() if each.text() == caption]
+        button.click()
+        return text
+
     def dismiss_message(self):
         wait_until(lambda: any(box.isVisible() for box in self.window.findChildren(QMessageBox)))
         box = next(box for box in self.window.findChildren(QMessageBox) if box.isVisible())

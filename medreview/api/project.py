@@ -27,6 +27,7 @@ from medreview.release.manifest import given_settings
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.rounds.assigning import Panellist, Plan, practice_cases
 from medreview.rounds.estimating.job import estimate
+from medreview.rounds.listing import list_rounds
 from medreview.rounds.merging import merge_packets
 from medreview.scoring.runs.loading import LoadOptions, load_run
 from medreview.scoring.suspects import with_suspicion
@@ -175,6 +176,7 @@ class Project:
         blind_share: float | None = None,
         suspects: int = 0,
         task: str | None = None,
+        whole_cases: bool = False,
     ) -> dict[str, Any]:
         """Returns what `medreview assign --json` prints. A reader is NAME or NAME:ROLE:YEARS."""
         if stratify is not None:
@@ -195,6 +197,7 @@ class Project:
             blind_share=blind_share,
             suspects=suspects,
             task=task,
+            whole_cases=whole_cases,
         )
         plan = with_suspicion(self._project, plan)
         return _as_printed(asdict(hand_out(self._project, plan, Path(folder), with_images)))
@@ -205,6 +208,10 @@ class Project:
         if not paths:  # As from a pattern that fits no file.
             raise MedReviewError("No packet was given, so nothing was merged.")
         return _as_printed(asdict(merge_packets(self._project, paths)))
+
+    def rounds(self) -> dict[str, Any]:
+        """Returns the `rounds` and `set_aside` that `medreview rounds --json` prints."""
+        return _as_printed(asdict(list_rounds(current_ledger(self._project, Rule.UNANIMOUS))))
 
     def agreement(self, *, dataset: str | None = None) -> dict[str, Any]:
         """Returns what `medreview agreement --json` prints."""

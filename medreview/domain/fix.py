@@ -15,6 +15,7 @@ class FixKind(StrEnum):
     UNDO = "undo"
 
 
+BY_ID, BY_HAND = "chosen by id", "chosen by hand"  # How such a fix's subject starts.
 _DONE = {FixKind.MEND: "Mended", FixKind.REWORD: "Reworded", FixKind.DROP: "Dropped"}
 
 
@@ -27,6 +28,11 @@ class Fix:
     lead: str
     made_at: str
     undoes: int | None = None
+
+    @property
+    def is_by_hand(self) -> bool:
+        """No rule chose its samples, so the lead may have gone by their verdicts."""
+        return self.subject.startswith((BY_ID, BY_HAND))
 
     def __str__(self) -> str:
         if self.kind is FixKind.UNDO:

@@ -1,13 +1,14 @@
 """Plans a round and writes its packets, all of them or none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.panel import Act, RoundState
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.round import Purpose
 from medreview.domain.wording import counted
-from medreview.rounds.planning import Panellist, Plan, packet_name, plan_round
+from medreview.rounds.planning import Panellist, Plan, PlannedRound, packet_name, plan_round
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.stats.intervals import samples_needed, wilson
@@ -36,7 +37,7 @@ class AssignReport:
     packets: dict[str, str]  # Each reader's file.
     error_bound: float | None  # The upper 95% limit of the error rate, if the round finds no error.
     warnings: tuple[str, ...] = ()
-    cases: int = 0  # These two are of a round that asks for evidence.
+    cases: int = 0  # Of a round that drew whole cases, or asks for evidence.
     items: int = 0
     blind: int = 0  # Of its samples, those that evidence had settled.
     settled: int = 0  # The others that evidence had settled, which nobody is given.
@@ -47,6 +48,8 @@ class AssignReport:
         if self.items:
             asked = f"{counted(self.items, 'item')} of evidence in {counted(self.cases, 'case')}"
             lines = [f"{self.round}: {asked}. Readers of each: {self.reads_per_sample}."]
+        elif self.cases:
+            lines.append(f"Whole cases drawn: {self.cases:,}.")
         if self.suspects:
             lines.append(f"Suspects: {self.suspects:,}. Drawn at random: {self.samples - self.suspects:,}.")
         if self.blind:
@@ -68,18 +71,39 @@ def practice_cases(project: Project, ids: list[str], dataset: str | None = None)
     return [known[each][0] for each in dict.fromkeys(ids)]
 
 
+def draw_round(project: Project, plan: Plan) -> PlannedRound:
+    """Nothing is stored until its packets are written."""
+    if project.packet:
+        raise MedReviewError(f"{project.path.name} is a reader's packet. Plan rounds in the lead's project.")
+    pool = project.samples.numbers_as_imported(plan.dataset) if plan.among is None else plan.among
+    planned = plan_round(project, plan, pool)
+    state = project.rounds.panel().state_of(planned.round)
+    if state is RoundState.OPEN:
+        return planned
+    again = f"This is the plan of {planned.round.name}, which is {state}. Writing its packets reopens it."
+    return replace(planned, notes=(again,), reopens=True)
+
+
 def assign(
     project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
+) -> AssignReport:
+    return write_round(project, draw_round(project, plan), folder, with_images, progress)
+
+
+def write_round(
+    project: Project,
+    planned: PlannedRound,
+    folder: Path,
+    with_images: bool = False,
+    progress: Progress = no_progress,
 ) -> AssignReport:
     from medreview.imaging.outgoing.blackouts import Blackouts
     from medreview.rounds.packets.images import ImageCopies, move_copies
     from medreview.rounds.packets.writing import PacketImages, write_packet
 
-    if project.packet:
-        raise MedReviewError(f"{project.path.name} is a reader's packet. Plan rounds in the lead's project.")
-    pool = project.samples.numbers_as_imported(plan.dataset) if plan.among is None else plan.among
-    planned = plan_round(project, plan, pool)
-    files = [folder / f"{packet_name(reader.name)}.medreview" for reader in planned.readers]
+    # A later part is named in its file, or it could be saved over the packet that its reader is working in.
+    part = f" - {planned.round.name}" if "part_of" in planned.round.design else ""
+    files = [folder / f"{packet_name(reader.name)}{part}.medreview" for reader in planned.readers]
     if taken := [file for file in files if file.exists()]:
         raise MedReviewError(
             f"{taken[0]} is already there, and may hold a reader's work. Choose another folder."
@@ -95,29 +119,30 @@ def assign(
                 assignments.append(write_packet(project, path, planned.round, reader, given, images))
         move_copies(unfinished, folder)
         project.rounds.add(planned.round, planned.readers, assignments)
+        if planned.reopens:
+            project.rounds.change(Act.REOPEN, planned.round.id)
         for file in files:
             (unfinished / file.name).rename(file)
-    warnings = images.folder_names.warnings("The packets")
+    warnings = [*planned.notes, *images.folder_names.warnings("The packets")]
     if copies:
         warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
     elif blackouts:
         warnings.append(_NOT_BLACKED_OUT)
-    if plan.show_flags and not project.flags.audited():
+    if planned.round.show_flags and not project.flags.audited():
         warnings.append(_NOT_AUDITED)
     design = planned.round.design
     count, blind = design["samples"], len(design["blind"]["samples"]) if "blind" in design else 0
     if blind == count:
         warnings.append(_ALL_BLIND)
-    if plan.evidence:
-        count = len({uid for each in planned.assignments for uid in each.uids(Purpose.CARRIED)})
+    carried = {uid for each in planned.assignments for uid in each.uids(Purpose.CARRIED)}
     return AssignReport(
         planned.round.name,
-        count,
+        len(carried) or count,
         planned.round.reads_per_sample,
         {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
         wilson(0, count).high if planned.round.representative else None,
         tuple(warnings),
-        cases=design["samples"] if plan.evidence else 0,
+        cases=design["samples"] if carried else design.get("cases", 0),
         items=design.get("items", 0),
         blind=blind,
         settled=design.get("settled", 0),

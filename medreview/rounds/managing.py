@@ -43,6 +43,16 @@ def round_called(project: Project, name: str) -> Round:
     raise MedReviewError(f"{problem} This project has: {', '.join(each.name for each in rounds) or 'none'}.")
 
 
+def last_readers(project: Project) -> list[Reader]:
+    """Of the newest round, without those who were set aside, or whose samples went to another."""
+    rounds = project.rounds.all()
+    firsts = [each.id for each in rounds if each.id == each.first_id]
+    parts = {each.id: each for each in rounds if each.first_id in firsts[-1:]}
+    ids = {each.reader_id for each in project.rounds.assignments() if each.round_id in parts}
+    gone = {each.design.get("relieves") for each in parts.values()}.union(project.rounds.panel().set_aside)
+    return [each for each in project.decisions.readers() if each.id in ids - gone]
+
+
 def refuse_a_packet(project: Project) -> None:
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Rounds are in the lead's project.")

@@ -64,6 +64,7 @@ class Plan:
     task: str | None = None
     suspects: int = 0  # So many are read in full, and `size` more are drawn from the rest.
     suspicion: Mapping[int, float] = field(default_factory=dict)  # By number, from `scoring.suspects`.
+    whole_cases: bool = False  # `size` counts cases, and each comes with all its samples in the pool.
 
     @property
     def is_steered(self) -> bool:
@@ -75,6 +76,8 @@ class PlannedRound:
     round: Round
     readers: list[Reader]
     assignments: list[Assignment]  # In the order of the readers.
+    notes: tuple[str, ...] = ()  # What the lead should know before it goes out.
+    reopens: bool = False
 
 
 def reader_for(project: Project, known: Sequence[Reader], name: str) -> Reader:
@@ -86,7 +89,7 @@ def reader_for(project: Project, known: Sequence[Reader], name: str) -> Reader:
 
 def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRound:
     """The same plan gives the same round, so a lost packet can be written again."""
-    readers, reads = _readers(project, plan), plan.reads_per_sample
+    readers, reads = readers_of(project, plan.readers), plan.reads_per_sample
     reads = len(readers) if reads is None else reads
     if not 1 <= reads <= len(readers):
         raise MedReviewError(f"A sample can have from 1 to {len(readers)} readers here, not {reads}.")
@@ -101,6 +104,8 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         raise MedReviewError("A round of suspects, or of one task, asks for reads and has no blind share.")
     if plan.suspects and plan.show_flags:
         raise MedReviewError("Flags would tell the readers which samples are suspects. Leave one out.")
+    if plan.whole_cases and plan.size is None:
+        raise MedReviewError("Say how many whole cases to draw.")
     if plan.task:
         pool = sorted(numbers_of_task(project, plan.task).intersection(pool))
     pool = sorted(set(pool).difference(plan.practice))
@@ -118,11 +123,11 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         raise MedReviewError("There are too few scans to give every reader one. Add samples or reads.")
     practice = [(place.uid, Purpose.PRACTICE) for place in project.samples.places(plan.practice)]
     queues = [
-        practice + _queue(share, plan.repeats, f"{plan.seed} {reader.id}")
+        practice + queue_of(share, plan.repeats, f"{plan.seed} {reader.id}")
         for reader, share in zip(readers, shares, strict=True)
     ]
     if plan.evidence:
-        asked = {case[0]: _asked(index, case) for case in scans}
+        asked = {case[0]: items_of(index, case) for case in scans}
         design["items"] = sum(map(len, asked.values()))
         if not design["items"]:
             raise MedReviewError(_NO_EVIDENCE)
@@ -142,7 +147,10 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
     if plan.among is not None:
         design["filtered"] = True
     is_representative = plan.among is None and not (plan.evidence or plan.is_steered or design.get("settled"))
-    new = Round(round_id, f"Round {len(earlier) + 1}", reads, *terms, is_representative, design)
+    if "cases" in design:  # A plain error rate would take a case's samples as independent.
+        is_representative = False
+    name = f"Round {len({each.first_id for each in earlier}) + 1}"
+    new = Round(round_id, name, reads, *terms, is_representative, design)
     return PlannedRound(
         next((each for each in earlier if each.id == round_id), new),
         readers,
@@ -156,10 +164,16 @@ def packet_name(reader: str) -> str:
     return f"_{stem}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem) else stem
 
 
-def _readers(project: Project, plan: Plan) -> list[Reader]:
+def readers_of(project: Project, panellists: Sequence[Panellist]) -> list[Reader]:
     known, readers = project.decisions.readers(), []
-    for each in plan.readers:
+    for each in panellists:
         reader = reader_for(project, known, each.name)
+        if reader.name.casefold().split() != each.name.casefold().split():
+            raise MedReviewError(
+                f"{each.name} was renamed {reader.name}. Use that name, or a different one for a new reader."
+            )
+        if reader.id in project.rounds.panel().set_aside:
+            raise MedReviewError(f"{reader.name} is set aside. Bring them back first, or name somebody else.")
         years = reader.years if each.years is None else each.years
         readers.append(replace(reader, role=each.role or reader.role, years=years, simulated=each.simulated))
     if not readers or not all(reader.name for reader in readers):
@@ -173,13 +187,18 @@ def _readers(project: Project, plan: Plan) -> list[Reader]:
 def _scans_to_read(project: Project, plan: Plan, pool: list[int]) -> tuple[_Groups, RoundDesign]:
     draw = _steered_draw if plan.is_steered else _plain_draw
     drawn, design = draw(project, plan, pool)
-    return grouped(project.samples.places(sorted(drawn)), _scan_of), design
+    places = project.samples.places(sorted(drawn))
+    if plan.whole_cases:
+        case_of = project.samples.cases()
+        return grouped(places, lambda place: case_of[place.number]), design
+    return grouped(places, scan_of), design
 
 
 def _steered_draw(project: Project, plan: Plan, pool: list[int]) -> tuple[list[int], RoundDesign]:
     ledger, names = Ledger(project), [each.name for each in plan.readers]
     terms = (names, plan.dataset, plan.among, plan.task, plan.suspects, plan.size, plan.stratify, plan.seed)
-    asked = hashlib.sha256(repr((terms, plan.practice)).encode()).hexdigest()
+    wording = repr((terms, plan.practice)) + (" whole cases" if plan.whole_cases else "")
+    asked = hashlib.sha256(wording.encode()).hexdigest()
     if earlier := unfinished_draw(ledger, asked):
         return earlier
     known, top = known_samples(ledger), []
@@ -188,21 +207,22 @@ def _steered_draw(project: Project, plan: Plan, pool: list[int]) -> tuple[list[i
     if plan.suspects:
         top = down_to_last_suspect(pool, known, plan.suspicion, plan.suspects, plan.seed)
     rest = set(pool).difference(top)
-    unread, at_random = sorted(rest - known), []
-    if plan.size is not None or not plan.suspects:
-        at_random = _drawn(project, plan, unread, "samples")
-    drawn = [number for number in top if number not in known] + at_random
+    unread, at_random, chance = sorted(rest - known), list[int](), 0.0
     design = RoundDesign(asked=asked, suspects=plan.suspects, pool=len(unread) + plan.suspects)
+    if plan.size is not None or not plan.suspects:
+        at_random, chance, of_cases = _random_part(project, plan, unread)
+        design |= of_cases
+    drawn = [number for number in top if number not in known] + at_random
     design["samples"] = len(drawn)
-    design["chances"] = chance_of(top, 1.0) + chance_of(rest, len(at_random) / max(len(unread), 1))
+    design["chances"] = chance_of(top, 1.0) + chance_of(rest, chance)
     if plan.task:
         design["task"] = plan.task
     return drawn, design
 
 
 def _plain_draw(project: Project, plan: Plan, pool: list[int]) -> tuple[list[int], RoundDesign]:
-    drawn, design = _drawn(project, plan, pool, "samples"), RoundDesign()
-    design["chances"] = chance_of(pool, len(drawn) / len(pool))
+    drawn, chance, design = _random_part(project, plan, pool)
+    design["chances"] = chance_of(pool, chance)
     if plan.among is None and project.evidence.has_decisions():  # What a filter picks is no random share.
         settled = SettledSamples(Ledger(project).settlement(Rule.UNANIMOUS))
         if plan.size is None:
@@ -234,9 +254,21 @@ def _cases_to_check(index: ItemIndex, plan: Plan, pool: list[int]) -> tuple[_Gro
     return places, RoundDesign(pool=len(cases), samples=len(drawn))
 
 
-def _asked(index: ItemIndex, case: list[SamplePlace]) -> list[tuple[str, Purpose]]:
+def items_of(index: ItemIndex, case: list[SamplePlace]) -> list[tuple[str, Purpose]]:
     scans = scans_of(index, (place.number for place in case))
     return [(item.id, Purpose.ITEM) for item in asked_items(index, scans)]
+
+
+def _random_part(project: Project, plan: Plan, pool: list[int]) -> tuple[list[int], float, RoundDesign]:
+    """With each sample's chance. In a draw of whole cases that is its case's, however long the case is."""
+    if not plan.whole_cases:
+        drawn = _drawn(project, plan, pool, "samples")
+        return drawn, len(drawn) / len(pool), RoundDesign()
+    case_of = project.samples.cases()
+    cases = {case[0]: case for case in grouped(pool, case_of.item)}
+    firsts = _drawn(project, plan, list(cases), "cases")
+    drawn = [number for first in firsts for number in cases[first]]
+    return drawn, len(firsts) / len(cases), RoundDesign(cases=len(firsts), case_pool=len(cases))
 
 
 def _drawn(project: Project, plan: Plan, pool: list[int], units: str) -> list[int]:
@@ -253,11 +285,11 @@ def _drawn(project: Project, plan: Plan, pool: list[int], units: str) -> list[in
     return stratified_draw(grouped(pool, label.get), plan.size, plan.seed)
 
 
-def _scan_of(place: SamplePlace) -> tuple[int, str]:
+def scan_of(place: SamplePlace) -> tuple[int, str]:
     return place.dataset_id, place.first_path or place.uid
 
 
-def _queue(scans: list[list[SamplePlace]], repeats: float, seed: str) -> list[tuple[str, Purpose]]:
+def queue_of(scans: list[list[SamplePlace]], repeats: float, seed: str) -> list[tuple[str, Purpose]]:
     scans = shuffled(scans, seed, lambda scan: scan[0].uid)
     uids = [place.uid for place in chain(*scans)]
     order = [(float(at), uid, Purpose.READ) for at, uid in enumerate(uids)]

@@ -7,6 +7,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.domain.round import RoundDesign
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.progress import Work
 from medreview.stats.sampling import shuffled
 from medreview.store.project import Project
 
@@ -49,7 +50,7 @@ def down_to_last_suspect(
 
 def unfinished_draw(ledger: Ledger, asked: str) -> tuple[list[int], RoundDesign] | None:
     """Of an earlier round with this plan. Its lost packet must come out the same, whatever was read since."""
-    project = ledger.project
+    project, work = ledger.project, Work(ledger)
     for earlier in project.rounds.all():
         if earlier.design.get("asked") != asked:
             continue
@@ -57,7 +58,6 @@ def unfinished_draw(ledger: Ledger, asked: str) -> tuple[list[int], RoundDesign]
         number_of = project.samples.numbers_by_uid({uid for each in given for uid in each.uids()})
         if not project.samples.lineage().retired.isdisjoint(number_of.values()):
             continue
-        for each in given:
-            if any(each.reader_id not in ledger.reads.get(number_of[uid], ()) for uid in each.uids()):
-                return list(number_of.values()), earlier.design.copy()
+        if any(work.rounds[earlier.id].awaited.values()):
+            return list(number_of.values()), earlier.design.copy()
     return None

@@ -32,6 +32,7 @@ class Findings:
     turn: Integers  # How many draws came before the one that took it, or before it was picked at will.
     patient: Integers  # Needed only of random reads.
     is_waiting: Flags  # Drawn, and not yet read.
+    is_by_case: Flags  # A random read, in a draw of whole cases.
     is_mended: Flags
     is_dropped: Flags
     is_retired: Flags  # A fix took it out of the set, and its read still stands for others.
@@ -40,7 +41,7 @@ class Findings:
     @classmethod
     def of_unread(cls, count: int) -> Self:
         found, group, turn, patient = np.zeros((4, count), np.int64)
-        is_random, *other_flags = np.zeros((6, count), bool)
+        is_random, *other_flags = np.zeros((7, count), bool)
         return cls(found, group, is_random, turn, patient, *other_flags)
 
     def among(self, places: Integers) -> Self:
@@ -157,11 +158,11 @@ class WrongShare:
         by_patient = (np.bincount(patients, spreads * (wrong - rate)) ** 2).sum()
         if_independent = rate * (1 - rate) * squares
         # Packets are read scan by scan, so an unfinished draw may not yet have met a patient whose answers
-        # are all wrong. One such patient is allowed for, as far as the draw is unfinished.
+        # are all wrong, and nor may a draw of whole cases. One such patient is allowed for, to that extent.
         waiting = self._all.is_waiting.sum()
-        unfinished = waiting / (waiting + len(weights))
+        in_clumps = max(waiting / (waiting + len(weights)), self._all.is_by_case[self._reads].mean())
         one_patient = (np.bincount(patients, spreads) ** 2).sum() / spreads.sum()
-        by_patient += unfinished * one_patient**2
-        if_independent += unfinished * one_patient * squares / spreads.sum()
+        by_patient += in_clumps * one_patient**2
+        if_independent += in_clumps * one_patient * squares / spreads.sum()
         effect = max(1.0, by_patient / if_independent) if if_independent else 1.0
         return _Rate(rate, weights.sum() ** 2 / squares / effect)

@@ -23,8 +23,9 @@ Project.generate(kind, source, *, dataset=None, seed=0, none_of_the_above=False,
 Project.audit(*, dataset=None)
 Project.assign(readers, folder, *, dataset=None, size=None, stratify=None, seed=0, reads=None, repeats=0.0,
     practice=(), instructions='', answer_first=False, show_flags=False, with_images=False, evidence=False,
-    blind_share=None, suspects=0, task=None)
+    blind_share=None, suspects=0, task=None, whole_cases=False)
 Project.merge(packets)
+Project.rounds()
 Project.agreement(*, dataset=None)
 Project.estimate(*, dataset=None, limit=None)
 Project.export(folder, *, format='medreview', rule='unanimous', dataset=None, unreviewed=False)

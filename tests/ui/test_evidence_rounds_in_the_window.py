@@ -41,6 +41,7 @@ def test_a_reader_checks_a_packet_and_finish_leads_to_what_is_left(open_window, 
     plan.with_images.setChecked(True)
     answer_folder_dialogs(monkeypatch, study.folder / "packets")
     lead.click(plan.write_button)
+    lead.choose("Choose a folder…")
     assert "4 items of evidence in 1 case" in lead.dismiss_message()
     lead.close()
 

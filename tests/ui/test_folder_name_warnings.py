@@ -28,4 +28,5 @@ def test_in_packets(app, tmp_path, monkeypatch):
     page.show_step(page.plan)
     page.plan.readers.fill([("A", "", "")])
     app.click(page.plan.write_button)
+    app.choose("Choose a folder…")
     assert "/Doe Jane”" in app.dismiss_message()

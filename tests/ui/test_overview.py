@@ -4,7 +4,7 @@ from window_driver import wait_until
 
 from medreview.domain.flag import AUDIT, Finding, Flag, Severity
 from medreview.store.project import Project
-from medreview.ui.curate import plan_step
+from medreview.ui.curate import packet_writing
 
 
 def overview_of(app):
@@ -49,8 +49,9 @@ def test_one_click_plans_the_reads_that_a_task_needs(tmp_path, open_window, caps
     assert found["limit"] == 0.08
 
     app.click(button(curate, f"Read {more} more"))
-    monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
+    monkeypatch.setattr(packet_writing, "ask_folder", lambda *_: tmp_path / "next")
     curate.plan.write_button.click()
+    app.choose("Choose a folder…")
     assert "Ann.medreview" in app.dismiss_message()
     given = queue(tmp_path / "next" / "Ann.medreview")
     assert [each.sample.task for each in given] == ["odd"] * more
@@ -76,8 +77,9 @@ def test_the_plan_takes_suspects(tmp_path, open_window, monkeypatch):
     app.click(curate.overview.plan_button)
     curate.plan.readers.fill([("Ann", "", "")])
     curate.plan.suspects.setValue(3)
-    monkeypatch.setattr(plan_step, "ask_folder", lambda *_: tmp_path / "next")
+    monkeypatch.setattr(packet_writing, "ask_folder", lambda *_: tmp_path / "next")
     curate.plan.write_button.click()
+    app.choose("Choose a folder…")
     assert "Ann.medreview" in app.dismiss_message()
     assert {each.sample.id for each in queue(tmp_path / "next" / "Ann.medreview")} == {"s3", "s4", "s5"}
 

@@ -52,6 +52,7 @@ def test_plan_read_merge_adjudicate_release(open_window, project, tmp_path, monk
     plan.with_images.setChecked(True)
     answer_folder_dialogs(monkeypatch, tmp_path / "packets")
     lead.click(plan.write_button)
+    lead.choose("Choose a folder…")
     assert "4 samples. Reads of each: 2" in lead.dismiss_message()
     assert lead.log() == []
     lead.close()

@@ -8,7 +8,7 @@ from medreview.audit.fixes.remedies import Template, mended
 from medreview.domain.correction import Correction, correction_between
 from medreview.domain.decision import latest
 from medreview.domain.errors import MedReviewError
-from medreview.domain.fix import FixKind
+from medreview.domain.fix import BY_HAND, BY_ID, FixKind
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
@@ -38,7 +38,7 @@ class Selection:
             ("in", self.dataset),
         )
         said = [f"{lead_in} {quoted(name)}" for lead_in, name in parts if name]
-        return " ".join(["chosen by id", *said] if self.ids else said)
+        return " ".join([BY_ID, *said] if self.ids else said)
 
 
 class Change(NamedTuple):
@@ -60,7 +60,10 @@ class Proposal:
     handed_out: frozenset[int] = frozenset()  # Those in a packet that has not come back finished.
 
     def without(self, unticked: Collection[int]) -> "Proposal":
-        return replace(self, numbers=[number for number in self.numbers if number not in unticked])
+        kept = [number for number in self.numbers if number not in unticked]
+        if 2 * len(kept) < len(self.numbers):
+            return replace(self, numbers=kept, subject=f"{BY_HAND} among those {self.subject}")
+        return replace(self, numbers=kept)
 
     @property
     def read_again(self) -> int:

@@ -21,15 +21,15 @@ _FOUND: dict[Verdict | None, Found] = {Verdict.CONSISTENT: Found.RIGHT, Verdict.
 
 
 def retired_for_their_reads(ledger: Ledger) -> set[int]:
-    """The read samples of each fix that took more read than unread ones.
+    """The read samples of each fix whose samples were picked by hand, or were mostly read.
 
-    Such a fix follows the verdicts, so the reads that it leaves are no longer a random part of the draw.
+    Such a fix may follow the verdicts, so the reads that it leaves are no longer a random part of the draw.
     One that takes a whole task or check leaves a smaller set, for which the other reads stand.
     """
     found: set[int] = set()
     for fix in ledger.project.fixes.standing() if ledger.retired_reads else ():
         read = ledger.retired_reads.keys() & ledger.project.fixes.changes(fix).keys()
-        if 2 * len(read) > fix.samples:
+        if fix.is_by_hand or 2 * len(read) > fix.samples:
             found |= read
     return found
 
@@ -40,10 +40,14 @@ def findings_of(ledger: Ledger, rule: Rule, draws: list[Draw]) -> Findings:
     findings = Findings.of_unread(len(project.samples.cases()))  # It has a place for retired samples too.
     fair = [(draw, pools) for draw in draws if (pools := pools_of(project, draw))]
     fair.sort(key=lambda each: each[0].made_at)
-    for _, pools in fair:
+    drawn: set[int] = set()
+    for draw, pools in fair:
         pool_of = np.zeros_like(findings.group)
         for place, pool in enumerate(pools, 1):
             pool_of[pool] = place
+        drawn |= draw.samples
+        if draw.is_steered:
+            pool_of[list(_passed_over(ledger, draw) - drawn)] = 0
         findings.group[:] = np.unique(findings.group * (len(pools) + 1) + pool_of, return_inverse=True)[1]
     _add_reads(findings, ledger, outcomes, [draw for draw, _ in fair])
     for number, found in _by_evidence(ledger, rule):
@@ -83,6 +87,15 @@ def pools_of(project: Project, draw: Draw) -> list[Numbers]:
     return []
 
 
+def _passed_over(ledger: Ledger, draw: Draw) -> set[int]:
+    """The draw skipped these for reads that were set aside since, so it had no chance to take them."""
+    return {
+        number
+        for number, reads in ledger.set_aside_reads.items()
+        if number not in ledger.reads and any(read.made_at <= draw.made_at for read in reads.values())
+    }
+
+
 def _add_reads(findings: Findings, ledger: Ledger, outcomes: dict[int, Outcome], draws: list[Draw]) -> None:
     days = [draw.made_at for draw in draws]
     drawing = {round_id for draw in draws for round_id in draw.round_ids}
@@ -91,7 +104,8 @@ def _add_reads(findings: Findings, ledger: Ledger, outcomes: dict[int, Outcome],
         findings.is_waiting[list(draw.samples)] = True
     for number, place in ledger.places.items():
         verdict, reads = ledger.final_verdict(number), ledger.reads.get(number, {}).values()
-        if verdict is None and (not reads or outcomes[number] == AWAITING_READS):
+        is_short = outcomes[number] == AWAITING_READS and not ledger.was_read_as_planned(number)
+        if verdict is None and (not reads or is_short):
             continue
         findings.found[number] = _FOUND.get(verdict, Found.OPEN)
         findings.patient[number] = patients.setdefault(patient_or_scan(place), len(patients))
@@ -103,6 +117,7 @@ def _add_reads(findings: Findings, ledger: Ledger, outcomes: dict[int, Outcome],
             # What another round took out of an unfinished draw is no random part of it.
             if draw.is_read or any(each.round_id in (None, *draw.round_ids) for each in reads):
                 findings.is_random[number], findings.turn[number] = True, turn
+                findings.is_by_case[number] = "cases" in draw.design
                 break
         else:
             findings.turn[number] = bisect_left(days, picked_at or "")

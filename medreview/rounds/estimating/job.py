@@ -1,7 +1,7 @@
 """Estimates the share of wrong answers, and says what each task needs next."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -12,8 +12,9 @@ from medreview.domain.outcome import Rule
 from medreview.domain.wording import counted
 from medreview.rounds.estimating.findings import findings_of, pools_of, retired_for_their_reads
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.progress import Work
 from medreview.rounds.reading_history import reading_history
-from medreview.rounds.steering import NO_TASK
+from medreview.rounds.steering import NO_TASK, known_samples
 from medreview.stats.intervals import Estimate
 from medreview.stats.sampling import grouped_by
 from medreview.stats.unread import Findings, Found, WrongShare
@@ -27,6 +28,7 @@ DEFAULT_LIMIT, LIMIT_SETTING = 0.05, "limit of wrong answers"
 class Next(StrEnum):
     READY = "ready"
     READ = "read more"
+    FINISH = "finish the round"  # It needs samples that have only some of their reads, which no draw takes.
     MEND = "mend or drop"
     ADJUDICATE = "adjudicate"  # Only rulings on samples that were read can move it.
 
@@ -39,8 +41,9 @@ class Shares:
     random_reads: int
     unread: int
     unreached: int  # Of the unread, those that no random read stands for.
-    waiting: int  # Of the unread, those that were drawn in a round under way.
+    waiting: int  # Of the unread, those that were drawn, and are short of reads.
     undecided: int
+    before_fixes: int  # Of the random reads, those of samples that a fix has since changed or dropped.
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class TaskEstimate:
     shares: Shares
     next: Next
     more: int = 0
+    with_readers: int = 0  # Of its waiting samples, those that some reader is still expected to read.
 
     @property
     def advice(self) -> str:
@@ -81,7 +85,9 @@ class Estimates:
             shares, figures = each.shares, "no estimate"
             if shares.wrong.value is not None:
                 figures = f"{_text(shares.wrong)} as they came, {_text(shares.remaining)} still wrong"
-            reads = f"{shares.random_reads:,} of {shares.samples:,} drawn and read"
+            reads = f"{shares.random_reads - shares.before_fixes:,} of {shares.samples:,} drawn and read"
+            if shares.before_fixes:
+                reads += f", and {shares.before_fixes:,} that a fix has since changed or dropped"
             lines.append(f"  {each.task}: {figures}; {reads}. Next: {each.advice}.")
         return "\n".join(lines)
 
@@ -107,7 +113,8 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     project.samples.datasets_named(dataset)  # It refuses an unknown name.
     if revived := retired_for_their_reads(ledger):
         ledger = Ledger(project, revived=revived)
-    draws = reading_history(ledger).draws
+    history = reading_history(ledger)
+    draws = history.draws
     findings, numbers = findings_of(ledger, rule, draws), project.samples.number_array(dataset=dataset or "")
     retired = _retired_by_task(project, findings, dataset)
     chosen = findings.among(np.concatenate([numbers, *retired.values()]))
@@ -117,6 +124,11 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
         notes += _notes_on_fixes(ledger, int(chosen.is_retired.sum()))
     elif ledger.retired_reads:
         notes.append("What a fix changed counts as unread, and no earlier read stands for it.")
+    if aside := [ledger.readers[each].name for each in ledger.panel.set_aside]:
+        notes.append(f"Set aside, and in no figure here: the reads of {', '.join(aside)}.")
+    if history.cancelled_rounds:
+        cancelled = counted(history.cancelled_rounds, "cancelled round")
+        notes.append(f"The reads of {cancelled} count only for themselves.")
     unusable = sum(not pools_of(project, draw) for draw in draws)
     if unusable:
         notes.append(
@@ -124,11 +136,17 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
             "or what they were drawn from is not known."
         )
     by_task = _by_task(project, numbers, dataset or "")
-    tasks = [
-        _task(task, findings.among(np.concatenate([its, retired.get(task, its[:0])])), limit)
-        for task, its in by_task.items()
-        if len(its)
-    ]
+    is_free = findings.found == Found.UNREAD  # To be drawn.
+    is_free[list(known_samples(ledger))] = False
+    is_with_readers = np.zeros_like(is_free)
+    is_with_readers[Work(ledger).with_readers()] = True
+    is_with_readers &= findings.is_waiting
+    tasks = []
+    for task, its in by_task.items():
+        if len(its):
+            own = findings.among(np.concatenate([its, retired.get(task, its[:0])]))
+            advised = _task(task, own, limit, free=int(is_free[its].sum()))
+            tasks.append(replace(advised, with_readers=int(is_with_readers[its].sum())))
     return Estimates(overall, tasks, limit, notes)
 
 
@@ -156,10 +174,11 @@ def _shares(findings: Findings, share: WrongShare) -> Shares:
         share.unreached,
         waiting=int(findings.is_waiting.sum()),
         undecided=int((findings.found == Found.OPEN).sum()),
+        before_fixes=int((findings.is_random & findings.is_retired).sum()),
     )
 
 
-def _task(task: str, findings: Findings, limit: float) -> TaskEstimate:
+def _task(task: str, findings: Findings, limit: float, free: int) -> TaskEstimate:
     share = WrongShare(findings)
     shares = _shares(findings, share)
     low, high = shares.remaining.low, shares.remaining.high
@@ -170,9 +189,11 @@ def _task(task: str, findings: Findings, limit: float) -> TaskEstimate:
     ):
         return TaskEstimate(task, shares, Next.MEND)
     more = share.reads_to_decide(limit)
-    return (
-        TaskEstimate(task, shares, Next.READ, more) if more else TaskEstimate(task, shares, Next.ADJUDICATE)
-    )
+    if not more:
+        return TaskEstimate(task, shares, Next.ADJUDICATE)
+    if more > free:
+        return TaskEstimate(task, shares, Next.FINISH)
+    return TaskEstimate(task, shares, Next.READ, more)
 
 
 def _notes(shares: Shares) -> list[str]:

@@ -15,6 +15,7 @@ from medreview.ui.curate.merge_step import MergeStep
 from medreview.ui.curate.overview_step import OverviewStep
 from medreview.ui.curate.plan_step import PlanStep
 from medreview.ui.curate.release_step import ReleaseStep
+from medreview.ui.curate.rounds_step import RoundsStep
 from medreview.ui.curate.served_step import ServedStep
 from medreview.ui.curate.silver_step import SilverStep
 from medreview.ui.curate.step import CurateStep
@@ -47,9 +48,16 @@ class CuratePage(QWidget):
         self.release = ReleaseStep(services, opened)
         self.generate, self.audit = GenerateStep(services, opened), AuditStep(services, opened)
         self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
-        self.overview = OverviewStep(services, opened)
-        self.steps: list[CurateStep] = [self.overview, self.audit, self.plan, self.merge, self.agreement]
-        self.steps += [self.adjudication, self.release, self.generate, self.served, self.silver]
+        self.overview, self.rounds = OverviewStep(services, opened), RoundsStep(services, opened)
+        self.steps: list[CurateStep] = [self.overview, self.audit, self.plan, self.rounds, self.merge]
+        self.steps += [
+            self.agreement,
+            self.adjudication,
+            self.release,
+            self.generate,
+            self.served,
+            self.silver,
+        ]
         self.step_list, self._stack = QListWidget(), QStackedWidget()
         self.step_list.setObjectName("steps")
         self.step_list.setIconSize(QSize(18, 18))
@@ -65,6 +73,9 @@ class CuratePage(QWidget):
         self.generate.open_requested.connect(self.open_requested)
         self.merge.decisions_added.connect(self.decisions_added)
         self.audit.fixes.samples_changed.connect(self.decisions_added)  # The review reads the project again.
+        self.rounds.votes_changed.connect(self.decisions_added)
+        self.rounds.plan_wanted.connect(lambda: self.show_step(self.plan))
+        self.overview.rounds_wanted.connect(lambda: self.show_step(self.rounds))
         self.overview.round_wanted.connect(self._plan_round)
         self.overview.flagged_chosen.connect(self.audit.open_flagged)
         self.overview.audit_wanted.connect(lambda: self.show_step(self.audit))

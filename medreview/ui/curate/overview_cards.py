@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 from medreview.domain.flag import Severity
 from medreview.domain.wording import counted
 from medreview.rounds.estimating.job import Estimates, Next, TaskEstimate
-from medreview.rounds.estimating.standing import ReaderProgress, Standing
+from medreview.rounds.estimating.standing import Standing
+from medreview.rounds.progress import RoundProgress
 from medreview.stats.intervals import Estimate
 from medreview.store.flags import FlagCount
 from medreview.ui.curate.audit_step import check_name
@@ -30,7 +31,13 @@ from medreview.ui.widgets.basic import (
 from medreview.ui.widgets.forms import card
 
 _FIRST_TASKS, _MOST_TASKS, _MOST_CHECKS, _MOST_ROUNDS = 6, 200, 5, 4
-_TONES = {Next.MEND: "red", Next.ADJUDICATE: "amber", Next.READ: "amber", Next.READY: "green"}  # Worst first.
+_TONES = {  # Worst first.
+    Next.MEND: "red",
+    Next.ADJUDICATE: "amber",
+    Next.FINISH: "amber",
+    Next.READ: "amber",
+    Next.READY: "green",
+}
 
 
 def checked_card(standing: Standing) -> QFrame:
@@ -138,19 +145,22 @@ def flags_card(
     )
 
 
-def rounds_card(rounds: dict[str, list[ReaderProgress]]) -> QFrame:
+def rounds_card(rounds: list[RoundProgress], manage: Callable[[], object]) -> QFrame:
     lines: list[QWidget | QLayout] = []
-    for name, readers in list(rounds.items())[:_MOST_ROUNDS]:
-        state = "finished" if all(each.done == each.given for each in readers) else "under way"
-        lines += [divider(), label(f"{name}, {state}", "secondary", wrap=True)]
-        for each in readers:
-            who = label(each.name, wrap=True)
+    for round_ in rounds[:_MOST_ROUNDS]:
+        lines += [divider(), label(f"{round_.name}, {round_.state}", "secondary", wrap=True)]
+        for each in round_.readers:
+            who = label(f"{each.name} (set aside)" if each.set_aside else each.name, wrap=True)
             count = label(f"{each.done:,} of {each.given:,}", "secondary")
             bar = PartsBar([(each.done, theme.ACCENT), (each.given - each.done, theme.BORDER)], 4)
             lines.append(column(row(who, count, grow=who), bar))
-    return card(
-        "Rounds", *lines, purpose="As far as they are merged." if rounds else "None has been planned."
-    )
+        if round_.stranded:
+            stranded = counted(round_.stranded, round_.asks_for)
+            lines.append(label(f"Nobody is left to complete {stranded}.", "warning", wrap=True))
+    if not rounds:
+        return card("Rounds", purpose="None has been planned.")
+    corner = tool_button("Manage", manage, role="link")
+    return card("Rounds", *lines, purpose="As far as they are merged.", corner=corner)
 
 
 def _headline(figure: str, words: str) -> QLayout:
@@ -173,7 +183,7 @@ def _next_step(task: TaskEstimate, act: Callable[[], object]) -> QWidget:
         ready: QLabel = label("✓ Ready")
         set_tone(ready, "green")
         return ready
-    if task.next is Next.READ and task.shares.waiting >= task.more:
+    if task.next is Next.READ and task.with_readers >= task.more:
         return label("With readers", "secondary")
     return push_button(task.advice.capitalize(), act)
 

@@ -26,6 +26,7 @@ class OverviewStep(CurateStep):
     flagged_chosen = Signal(str, object)  # A dataset's name and a FlagCount.
     audit_wanted = Signal()
     adjudication_wanted = Signal()
+    rounds_wanted = Signal()
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
@@ -73,7 +74,9 @@ class OverviewStep(CurateStep):
         tasks = cards.tasks_card(standing.estimates, self._act_on, unfold)
         left = column(cards.checked_card(standing), tasks, flags, STRETCH, spacing=16)
         right = column(
-            cards.estimate_card(standing.estimates), cards.rounds_card(standing.rounds), spacing=16
+            cards.estimate_card(standing.estimates),
+            cards.rounds_card(standing.rounds, self.rounds_wanted.emit),
+            spacing=16,
         )
         right.addStretch(1)
         old, self.cards = self.cards, SideBySide(left, right, (9, 4))
@@ -86,6 +89,8 @@ class OverviewStep(CurateStep):
     def _act_on(self, task: TaskEstimate) -> None:
         if task.next is Next.READ:
             self.round_wanted.emit(task.task, task.more)
+        elif task.next is Next.FINISH:
+            self.rounds_wanted.emit()
         elif task.next is Next.ADJUDICATE:
             self.adjudication_wanted.emit()
         else:

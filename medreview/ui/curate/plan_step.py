@@ -4,38 +4,37 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit
 
-from medreview.checking.handing_out import hand_out
+from medreview.checking.handing_out import prepare_round
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.rounds.assigning import (
     IMAGE_WARNING,
-    AssignReport,
     Panellist,
     Plan,
     practice_cases,
     samples_needed,
 )
 from medreview.rounds.blind_share import DEFAULT_SHARE
+from medreview.rounds.managing import last_readers
+from medreview.rounds.planning import PlannedRound
 from medreview.rounds.steering import NO_TASK
+from medreview.ui.curate.packet_writing import WITH_IMAGES, confirm_and_write
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
     column,
     label,
-    offer_to_open,
     push_button,
     row,
     tell,
     tool_button,
 )
-from medreview.ui.widgets.file_dialogs import ask_folder
 from medreview.ui.widgets.forms import SideBySide, Table, card, choice, form_of, number, offer
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
 _QUEUE = "\0queue"  # No dataset can have this name.
 _ASKS = {"reads": "A read of each question", "evidence": "A check of each case’s evidence"}
-_NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."
 
 
 class PlanStep(CurateStep):
@@ -50,6 +49,8 @@ class PlanStep(CurateStep):
         self.blind_share.setValue(round(100 * DEFAULT_SHARE))
         self._has_checked_evidence = False
         self.draw_size = number(10**7, zero_means="Every sample")
+        self.whole_cases = QCheckBox("Draw whole cases")
+        self.whole_cases.setToolTip("Each scan is opened once for all its questions. The estimate gets wider")
         self.task, self.suspects = choice({}), number(10**7, zero_means="None")
         self.suspects.setToolTip("By the audit’s flags and the models’ replies. Readers are not told which")
         self.stratify = choice(
@@ -63,7 +64,7 @@ class PlanStep(CurateStep):
         self.instructions.setFixedHeight(90)
         self.answer_first = QCheckBox("The sample’s answer only after they give their own")
         self.show_flags = QCheckBox("The audit’s flags, which may sway them")
-        self.with_images = QCheckBox("The images themselves, without identifying headers")
+        self.with_images = QCheckBox(WITH_IMAGES)
         warning = label(
             IMAGE_WARNING.replace("were stripped", "will be stripped").replace("were not", "will not"),
             "warning",
@@ -85,6 +86,7 @@ class PlanStep(CurateStep):
                 "Task": self.task,
                 "Most suspect samples": self.suspects,
                 "Random draw of": self.draw_size,
+                "": self.whole_cases,
                 "Settled by evidence": self.blind_share,
                 "Stratified by": self.stratify,
                 "Random seed": self.seed,
@@ -117,6 +119,7 @@ class PlanStep(CurateStep):
             self.draw_size.valueChanged,
             self.task.currentIndexChanged,
             self.suspects.valueChanged,
+            self.whole_cases.toggled,
         ):
             changed.connect(self._show_what_applies)
         self._show_what_applies()
@@ -139,13 +142,10 @@ class PlanStep(CurateStep):
             self.pool.setCurrentIndex(0)
             self.task.setCurrentIndex(self.task.findData(task))
             self.suspects.setValue(0)
+            self.whole_cases.setChecked(False)
             self.draw_size.setValue(size)
-        rounds = self.project.rounds.all()
-        if rounds and not any(name for name, *_ in self.readers.texts()):
-            ids = {
-                each.reader_id for each in self.project.rounds.assignments() if each.round_id == rounds[-1].id
-            }
-            readers = [each for each in self.project.decisions.readers() if each.id in ids]
+        readers = last_readers(self.project)
+        if readers and not any(name for name, *_ in self.readers.texts()):
             rows = [(each.name, each.role, each.years or "") for each in readers if not each.simulated]
             self.readers.fill([*rows, ("", "", "")])
 
@@ -161,7 +161,7 @@ class PlanStep(CurateStep):
 
     def _show_what_applies(self) -> None:
         is_of_reads = not self._asks_for_evidence
-        for field in (self.task, self.suspects, self.repeats, self.practice):
+        for field in (self.whole_cases, self.task, self.suspects, self.repeats, self.practice):
             self._form.setRowVisible(field, is_of_reads)
         self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
         self.answer_first.setVisible(is_of_reads)
@@ -172,7 +172,7 @@ class PlanStep(CurateStep):
         elif self.task.currentData():
             every = "All that are unread"
         self.draw_size.setSpecialValueText(every if is_of_reads else "Every case")
-        self.draw_size.setSuffix("" if is_of_reads else " cases")
+        self.draw_size.setSuffix(" cases" if self.whole_cases.isChecked() or not is_of_reads else "")
 
     def _show_needed(self) -> None:
         try:
@@ -188,10 +188,7 @@ class PlanStep(CurateStep):
                 self, "Readers", "Name at least one reader. Years of experience are a whole number, or empty."
             )
             return
-        folder = ask_folder(self, "Write the packets into", self.opened.folder)
-        if folder is None:
-            return
-        project, pool, with_images = self.project, self.pool.currentData(), self.with_images.isChecked()
+        project, pool = self.project, self.pool.currentData()
         dataset = numbers = None
         if pool == _QUEUE and self.opened.review:
             numbers = list(self.opened.review.queue.numbers)
@@ -215,19 +212,15 @@ class PlanStep(CurateStep):
             plan, ids = replace(plan, evidence=True, repeats=0.0, answer_first=False), []
         else:
             plan = replace(plan, task=self.task.currentData() or None, suspects=self.suspects.value())
+            plan = replace(plan, whole_cases=self.whole_cases.isChecked() and plan.size is not None)
         if self._takes_a_blind_share:
             plan = replace(plan, blind_share=self.blind_share.value() / 100)
 
-        def write(progress: Progress) -> AssignReport:
+        def prepare(progress: Progress) -> list[PlannedRound]:
             from medreview.scoring.suspects import with_suspicion  # The scorers are slow to import.
 
             practice = practice_cases(project, ids, dataset) if ids else []
             ranked = with_suspicion(project, replace(plan, practice=practice), progress)
-            return hand_out(project, ranked, folder, with_images, progress)
+            return [prepare_round(project, ranked, progress)]
 
-        def written(result: AssignReport) -> None:
-            images = [] if with_images else [_NO_IMAGES]
-            text = "\n\n".join([str(result), *result.warnings[:8], *images])
-            offer_to_open(self, "Packets", text, "Open the folder", folder)
-
-        self.job_status.run("Writing packets", write, written)
+        confirm_and_write(self, prepare, self.with_images.isChecked())
