@@ -65,9 +65,7 @@ def _timed_reads(project: Project, of_items: bool) -> list[float]:
     counting = {each.id for each in project.decisions.readers() if not each.simulated} - aside.keys()
     if of_items:
         checks = standing_decisions(project.evidence.log())
-        made = [
-            (each.reader_id, each.kind, each.seconds) for each in checks
-        ]
+        made = [(each.reader_id, each.kind, each.seconds) for each in checks]
     else:
         looks = (each for each in latest(project.decisions.log()) if each.verdict and not each.twin_of)
         made = [(each.reader_id, each.kind, each.seconds) for each in looks]

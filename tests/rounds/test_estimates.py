@@ -1,12 +1,15 @@
 """Of 400 samples the first 40 are flagged and wrong, and so is every tenth of the rest."""
 
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from evidence_helpers import MASKS, Study
-from round_helpers import NO, UNSURE, YES, command, hand_out, judge, queue, study
+from round_helpers import NO, UNSURE, YES, command, hand_out, judge, log_of, queue, study
 
+from medreview.__main__ import main
+from medreview.domain.decision import Kind
 from medreview.domain.flag import AUDIT, Flag, Severity
 from medreview.rounds.chances import numbers_with
 from medreview.store.project import Project
@@ -209,3 +212,73 @@ def test_a_sample_that_is_read_before_and_after_a_fix_counts_once(path, play, ca
     assert (rate["value"], rate["samples"]) == (76 / 400, 400)
     found = command(capsys, "estimate", path)
     assert (found["samples"], found["wrong"]["value"]) == (400, 76 / 400)
+
+
+def test_dropping_unread_samples_too_does_not_hide_what_a_draw_found(path, play, capsys):
+    read = play("one", "--size", 60)
+    unread = [f"s{n}" for n in range(400) if f"s{n}" not in read][-100:]
+    command(capsys, "fix", path, *(f"--id={each}" for each in [*(read & WRONG), *unread]), "--drop")
+    found, rate = command(capsys, "estimate", path), len(read & WRONG) / 60
+    assert found["remaining"]["value"] == pytest.approx(rate * 240 / found["samples"])
+
+
+def test_reads_from_before_a_rewording_are_told_apart(path, play, capsys):
+    play("one")
+    command(capsys, "fix", path, "--reword", "Question {n}?", "Is it so in {n}?")
+    main(["estimate", str(path)])
+    assert "0 of 200 drawn and read, and 200 that a fix has since changed" in capsys.readouterr().out
+
+
+def test_after_a_dropout_no_more_reads_are_advised_than_can_be_drawn(path, capsys):
+    steady, _ = hand_out(path, "AB")
+    judge(steady, truly)
+    command(capsys, "merge", path, steady)
+    assert {each["next"] for each in command(capsys, "estimate", path)["tasks"]} == {"finish the round"}
+    command(capsys, "rounds", path, "--close", 1)
+    assert command(capsys, "estimate", path)["wrong"]["value"] == 76 / 400
+
+
+def test_rulings_on_a_careless_readers_disputes_do_not_become_the_whole_draw(path, capsys):
+    careful, careless = hand_out(path, "AB", size=100)
+    judge(careful, truly)
+    judge(careless)
+    command(capsys, "merge", path, careful, careless)
+    wrong = ids_in(careful) & WRONG
+    settles = tuple(each.id for each in log_of(path))
+    judge(path, NO, only=wrong, kind=Kind.ADJUDICATION, settles=settles)
+    command(capsys, "rounds", path, "--set-aside", "B")
+    assert command(capsys, "estimate", path)["wrong"]["value"] == pytest.approx(len(wrong) / 100)
+
+
+def test_no_read_stands_for_what_a_draw_skipped_because_of_a_read_set_aside(path, play, capsys):
+    judge(path, only=SUSPECTS, reader="Careless", made_at=LONG_AGO)
+    play("one", "--task", "odd", "--size", 50)
+    command(capsys, "rounds", path, "--set-aside", "Careless")
+    odd = command(capsys, "estimate", path)["tasks"][1]
+    assert (odd["unreached"], odd["wrong"]["value"]) == (20, None)
+
+
+def test_a_cancelled_draw_leaves_the_next_to_stand_for_the_rest(path, play, capsys):
+    play("one", verdict=NO, only=SUSPECTS)
+    command(capsys, "rounds", path, "--cancel", 1)
+    even = play("two", "--task", "even", "--size", 90)
+    found = command(capsys, "estimate", path)["tasks"][0]
+    assert found["wrong"]["value"] == pytest.approx((20 + 180 * len(even & WRONG) / 90) / 200)
+
+
+def test_each_sample_of_a_whole_case_has_the_chance_of_its_case(tmp_path, capsys):
+    """Ten patients have 4 samples on two scans, and ten have 2 on one."""
+    path = study(tmp_path, 60, patient=lambda n: f"p{n // 4}" if n < 40 else f"q{n // 2}")
+    (packet,) = hand_out(path, "A", size=5, whole_cases=True)
+    drawn = Counter(each.sample.patient for each in queue(packet))
+    assert len(drawn) == 5
+    assert all(count == (4 if patient.startswith("p") else 2) for patient, count in drawn.items())
+    with Project.open(path) as project:
+        (chance,) = project.rounds.all()[0].design["chances"]
+    assert (chance["chance"], len(numbers_with(chance))) == (5 / 20, 60)
+    judge(packet)
+    command(capsys, "merge", path, packet)
+    # Wilson's upper limit for none in 6 is 39%. Five cases cannot say more than that.
+    assert command(capsys, "estimate", path)["wrong"]["high"] > 0.39 * (60 - drawn.total()) / 60
+    command(capsys, "export", path, tmp_path / "v1", "--release", "v1")
+    assert "a random draw of 5 from 20 whole cases" in (tmp_path / "v1" / "release.json").read_text()
