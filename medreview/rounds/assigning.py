@@ -138,7 +138,7 @@ def write_round(
     return AssignReport(
         planned.round.name,
         len(carried) or count,
-        planned.round.reads_per_sample,
+        1 if part else planned.round.reads_per_sample,
         {reader.name: str(file) for reader, file in zip(planned.readers, files, strict=True)},
         wilson(0, count).high if planned.round.representative else None,
         tuple(warnings),

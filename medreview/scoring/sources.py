@@ -66,7 +66,8 @@ def replies_of(project: Project, run: Run) -> list[Reply]:
 
 
 def _readers_runs(project: Project) -> list[Run]:
-    answers = project.rounds.first_answers()
+    aside = project.rounds.panel().set_aside
+    answers = [each for each in project.rounds.first_answers() if each.reader_id not in aside]
     numbers = project.samples.numbers_by_uid({each.sample_uid for each in answers})
     dataset_of = {place.uid: place.dataset_id for place in project.samples.places(list(numbers.values()))}
     own = grouped_by((each for each in answers if each.sample_uid in dataset_of), lambda each: each.reader_id)

@@ -11,8 +11,7 @@ from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import ask, offer_to_open
 from medreview.ui.widgets.file_dialogs import ask_folder
 
-GO_ON = "Choose a folder…"
-WITH_IMAGES = "The images themselves, without identifying headers"
+_GO_ON = "Choose a folder…"
 _NO_IMAGES = "The packets hold no images. Readers need a copy of their own, or your shared drive."
 
 
@@ -28,7 +27,9 @@ def confirm_and_write(
 
     def confirm(planned: tuple[list[PlannedRound], str]) -> None:
         parts, size = planned
-        ask(step, "Write these packets?", size, {GO_ON: lambda: write(parts)}, default=GO_ON, dismiss="Back")
+        ask(
+            step, "Write these packets?", size, {_GO_ON: lambda: write(parts)}, default=_GO_ON, dismiss="Back"
+        )
 
     def write(parts: list[PlannedRound]) -> None:
         folder = ask_folder(step, "Write the packets into", step.opened.folder)

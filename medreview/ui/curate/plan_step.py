@@ -18,7 +18,7 @@ from medreview.rounds.blind_share import DEFAULT_SHARE
 from medreview.rounds.managing import last_readers
 from medreview.rounds.planning import PlannedRound
 from medreview.rounds.steering import NO_TASK
-from medreview.ui.curate.packet_writing import WITH_IMAGES, confirm_and_write
+from medreview.ui.curate.packet_writing import confirm_and_write
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import (
     STRETCH,
@@ -64,7 +64,7 @@ class PlanStep(CurateStep):
         self.instructions.setFixedHeight(90)
         self.answer_first = QCheckBox("The sample’s answer only after they give their own")
         self.show_flags = QCheckBox("The audit’s flags, which may sway them")
-        self.with_images = QCheckBox(WITH_IMAGES)
+        self.with_images = QCheckBox("The images themselves, without identifying headers")
         warning = label(
             IMAGE_WARNING.replace("were stripped", "will be stripped").replace("were not", "will not"),
             "warning",
@@ -100,11 +100,12 @@ class PlanStep(CurateStep):
             "Add a reader", lambda: self.readers.fill([*self.readers.texts(), ("", "", "")]), role="link"
         )
         self._sizing = card("How many?", sizing, self.needed)
-        left = column(card("Samples", self._form), self._sizing, spacing=16)
+        left = column(card("Samples", self._form))
         options = (self.answer_first, self.show_flags, self.with_images, warning)
         right = column(
             card("Readers", self.readers, corner=add),
             card("What readers get", self.instructions, *options),
+            self._sizing,
             spacing=16,
         )
         self.write_button = push_button("Write the packets…", self._write, "primary")

@@ -18,7 +18,7 @@ from medreview.rounds.listing import Listing, list_rounds, what_is_left_out
 from medreview.rounds.planning import Panellist
 from medreview.rounds.progress import ReaderProgress, RoundProgress
 from medreview.ui.curate.bars import PartsBar
-from medreview.ui.curate.packet_writing import WITH_IMAGES, confirm_and_write
+from medreview.ui.curate.packet_writing import confirm_and_write
 from medreview.ui.curate.reader_dialog import ReaderDialog
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets import theme
@@ -176,7 +176,8 @@ class RoundsStep(CurateStep):
         return choices
 
     def _ask_who(self, sequel: Sequel, round_name: str, source: str = "") -> None:
-        project, (title, purpose), images = self.project, _ASKING[sequel], QCheckBox(WITH_IMAGES)
+        project, (title, purpose) = self.project, _ASKING[sequel]
+        images = QCheckBox("Send the images too, without identifying headers")
         purpose = purpose.format(round=round_name, source=source)
         dialog = ReaderDialog(self, title, purpose, "Reader’s name", "Next", images)
         dialog.want_a_name([name for name in self._names if name != source])
