@@ -47,6 +47,6 @@ def masked_records(folder):
         "organ": "Is the liver smooth?",
     }
     return [
-        {"id": name, "images": images, "question": text, "answer": "unsure"}
+        {"id": name, "images": images, "question": text, "answer": "as drawn"}
         for name, text in questions.items()
     ]

@@ -70,7 +70,7 @@ def changes(before: Iterable[Flag], after: Iterable[Flag]) -> Iterator[Flag]:
         if [each.message for each in flags] != [each.message for each in old.get(key, ())]:
             for flag in flags:
                 # The viewer shows the sample as it came, which need not have that box or option.
-                evidence = replace(flag.evidence, region=None, mend=None, surplus_option=None)
+                evidence = replace(flag.evidence.without_remedy(), region=None)
                 yield replace(flag, message=f"As corrected: {flag.message}", evidence=evidence)
 
 

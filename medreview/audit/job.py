@@ -13,6 +13,7 @@ from medreview.audit.corrections import Corrections, changes, corrections_findin
 from medreview.audit.plugin_checks import PluginChecks
 from medreview.audit.registry import ITEM_CHECKS, UNCHECKED, scan_checks
 from medreview.audit.scan_runner import ScanChecks
+from medreview.audit.suspect_import import suspect_import
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, CORRECTIONS, READERS, Evidence, Finding, Flag, Severity
 from medreview.domain.progress import Progress, no_progress
@@ -49,6 +50,9 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
         known = [flag for each in audits.values() for flag in each.flags]
         for dataset_id, flag in conflicts_between_scans(project, audits, known, progress):
             audits[dataset_id].flags.append(flag)
+        for each in audits.values():
+            if "generated" not in each.dataset.header:
+                each.findings[:0] = suspect_import(each.flags, each.samples, load_rules("audit"))
         for other in project.samples.datasets():
             if splits and other.id not in audits:  # It may hold the training split.
                 for scan, stored in walk.through(other, "Reading the splits of"):
@@ -94,6 +98,7 @@ class _DatasetAudit:
         # Those of them that a sample earns by itself, and a correction may change.
         self._own: list[Flag] = []
         self.findings: list[Finding] = []
+        self.samples = 0
         self._rules = load_rules("audit")
         self._guesser, self._missing = Guesser(self._rules), MissingImages(self._rules)
         self._plugins = PluginChecks()
@@ -145,6 +150,7 @@ class _DatasetAudit:
             self._splits.add(stored, scan)
             if stored.number in self._corrections.by_number:
                 with_corrections.append(stored)
+        self.samples += len(by_uid)
         if with_corrections:
             self._corrected.append((images, with_corrections))
         self._own += self._check_each(by_uid, images)

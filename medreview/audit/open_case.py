@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from medreview.audit.checks.non_answers import EMPTY_ANSWER
 from medreview.audit.registry import ITEM_CHECKS, UNCHECKED, check_scan, scan_checks
 from medreview.domain.flag import Flag
 from medreview.domain.sample import Sample
@@ -23,4 +24,5 @@ def check_case(samples: Mapping[str, Sample]) -> list[Flag]:
                 work[repr(sample.images)][name][uid] = sample
     for on_the_same_images in work.values():
         flags += check_scan(on_the_same_images)
-    return [flag for flag in flags if flag.check != UNCHECKED]
+    # A reader sees unaided that there is no answer.
+    return [flag for flag in flags if flag.check not in (UNCHECKED, EMPTY_ANSWER)]

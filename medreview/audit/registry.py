@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from medreview.audit.checks import alike_options, giveaway, key, none_of_the_above
+from medreview.audit.checks import (
+    alike_options,
+    broken_text,
+    giveaway,
+    key,
+    non_answers,
+    none_of_the_above,
+    unseen_sources,
+)
 from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import Sample
@@ -18,6 +26,9 @@ ITEM_CHECKS: tuple[Callable[[str, Sample, Rules], Iterator[Flag]], ...] = (
     key.check,
     none_of_the_above.check,
     giveaway.check,
+    broken_text.check,
+    non_answers.check,
+    unseen_sources.check,
 )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
+from medreview.audit.suspect_import import SUSPECT_IMPORT
 from medreview.domain.fix import Fix
 from medreview.domain.flag import Finding, Flag, Severity
 from medreview.store.flags import FlagCount
@@ -101,9 +102,17 @@ def audit_text(record: AuditRecord) -> str:
     counts = Counter(flag["severity"] for flag in record["flags"])
     totals = f"Errors: {counts[Severity.ERROR]:,}. Warnings: {counts[Severity.WARNING]:,}."
     lines = [f"{totals} Samples audited: {record['samples']:,}."]
+    suspects = [each for each in record["findings"] if each["check"] == SUSPECT_IMPORT]
+    lines += map(_finding_line, suspects)
+    explained = {(each["dataset"], check) for each in suspects for check in each["figures"]["checks"]}
     for (dataset, severity, check), group in sorted(by_check.items()):
-        lines += [f"{dataset}, {severity}, {check}: {len(group):,}", *group[:_EXAMPLES]]
-        if len(group) > _EXAMPLES:
-            lines.append(f"  and {len(group) - _EXAMPLES:,} more, which --json lists")
-    lines += [f"{each['dataset']}, {each['severity']}: {each['message']}" for each in record["findings"]]
+        examples = 1 if (dataset, check) in explained else _EXAMPLES
+        lines += [f"{dataset}, {severity}, {check}: {len(group):,}", *group[:examples]]
+        if len(group) > examples:
+            lines.append(f"  and {len(group) - examples:,} more, which --json lists")
+    lines += [_finding_line(each) for each in record["findings"] if each not in suspects]
     return "\n".join(lines)
+
+
+def _finding_line(finding: dict[str, Any]) -> str:
+    return f"{finding['dataset']}, {finding['severity']}: {finding['message']}"

@@ -1,6 +1,6 @@
 """What a machine makes of a sample. It is never a verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -51,6 +51,14 @@ class Evidence:
     made_by: dict[str, Any] = field(default_factory=dict)  # If model-labelled: model, prompt and settings.
     mend: Mend | None = None  # Of the sample as it came.
     surplus_option: str | None = None  # The letter of an option whose deletion would mend the fault.
+    new_question: str | None = None  # The wording that would mend the fault.
+
+    @property
+    def has_remedy(self) -> bool:
+        return bool(self.mend or self.surplus_option or self.new_question)
+
+    def without_remedy(self) -> "Evidence":
+        return replace(self, mend=None, surplus_option=None, new_question=None)
 
 
 @dataclass(frozen=True)

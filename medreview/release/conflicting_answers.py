@@ -32,6 +32,7 @@ class _Answered(NamedTuple):
     uid: str
     answer: str
     offered: tuple[str, ...]
+    has_images: bool
 
 
 class Conflicts:
@@ -46,13 +47,20 @@ class Conflicts:
     def add(self, uid: str, sample: Sample) -> None:
         if not (answer := true_answer(sample, self._rules)):
             return
+        if not sample.images and not self._names_its_case(sample):
+            return
         offered = tuple(sample.options.values())
         self._has_open_answers |= not offered
         marked = tuple((each.image_index, each.box) for each in sample.regions if each.role == "prompt")
         # With no image, the options are all that tells "Which is true?" from the next.
-        subject = marked if sample.images else frozenset(offered)
+        subject = marked if sample.images else (frozenset(offered), sample.patient)
         asked = (spelling(sample.question), sample.context, subject)
-        self._asked[asked][canonical(answer)].append(_Answered(uid, answer, offered))
+        self._asked[asked][canonical(answer)].append(_Answered(uid, answer, offered, bool(sample.images)))
+
+    def _names_its_case(self, sample: Sample) -> bool:
+        """With no image, "Is there ascites?" may be about anybody."""
+        is_long = sample.question.count(" ") + 1 >= self._rules["conflicts"]["own_case_words"]
+        return bool(sample.patient or sample.context) or is_long
 
     def flags(self) -> Iterator[Flag]:
         for answers in self._asked.values():
@@ -78,7 +86,7 @@ class Conflicts:
             others = tuple(each.uid for alike in rivals for each in alike[:_MOST_OTHERS])[:_MOST_OTHERS]
             message = (
                 f"The answer is {quoted(own.answer)} here, but {quoted(rivals[0][0].answer)} "
-                "where the same question is asked of the same images."
+                f"where the same question is asked of the same {'images' if own.has_images else 'case'}."
             )
             yield Flag(own.uid, CONFLICT, severity, message, Evidence(others=others))
 

@@ -31,9 +31,8 @@ _INSERT_BY_UID = f"""INSERT INTO flag (set_id, sample_uid, "check", severity, me
 # No audit sees a sample that a fix retired, and undoing that fix must bring its flags back.
 _KEEP_RETIRED = f"""UPDATE flag SET set_id = ? WHERE sample_uid IN {RETIRED_UIDS}
     AND set_id IN (SELECT id FROM flag_set WHERE complete AND source = '{AUDIT}' AND dataset_id = ?)"""
-_HAS_REMEDY = (
-    "coalesce(json_extract(evidence, '$.mend'), json_extract(evidence, '$.surplus_option')) NOT NULL"
-)
+_HAS_REMEDY = """coalesce(json_extract(evidence, '$.mend'), json_extract(evidence, '$.surplus_option'),
+    json_extract(evidence, '$.new_question')) NOT NULL"""
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _NUMBERED = f"{_SHOWN} JOIN identity ON uid = sample_uid"
 

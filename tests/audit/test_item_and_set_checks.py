@@ -88,7 +88,9 @@ def test_one_question_on_one_image_with_two_answers(tmp_path):
 def test_missing_images_and_visits_out_of_order(tmp_path):
     early, late = (write_body(tmp_path / f"{day}.png") | {"time": f"day {day}"} for day in (2, 16))
     shown = {"fine": [early, late], "back": [late, early], "lost": [{"path": "gone.png"}], "none": []}
-    records = [{"id": name, "images": images, "question": "Why?"} for name, images in shown.items()]
+    records = [
+        {"id": name, "images": images, "question": "Why?", "answer": "So"} for name, images in shown.items()
+    ]
     assert flagged(audited(tmp_path, records)) == [
         ("back", "visits out of order", "error"),
         ("lost", "missing image", "error"),

@@ -95,5 +95,5 @@ def _carried_over(flags: Sequence[Flag], change: Change, uid: str, rules: Rules)
             change.new.answer,
         )
         if still_applies and flag.check not in checked_again:
-            evidence = replace(flag.evidence, mend=None, surplus_option=None)
+            evidence = flag.evidence.without_remedy()
             yield replace(flag, sample_uid=uid, message=f"Before a fix: {flag.message}", evidence=evidence)

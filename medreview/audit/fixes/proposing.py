@@ -103,7 +103,8 @@ class Proposal:
 def propose_mends(project: Project, selection: Selection, progress: Progress = no_progress) -> Proposal:
     """Of the selection's check."""
     start = _start(project, FixKind.MEND, selection)
-    flags = grouped_by(filter(_has_remedy, _flags(project, selection)), lambda flag: flag.sample_uid)
+    with_remedy = (flag for flag in _flags(project, selection) if flag.evidence.has_remedy)
+    flags = grouped_by(with_remedy, lambda flag: flag.sample_uid)
     flagged = set(project.samples.numbers_by_uid(flags).values())
     numbers = [number for number in start.numbers if number in flagged]
     changes = _changes(project, numbers, lambda stored: mended(stored.sample, flags[stored.uid]), progress)
@@ -194,10 +195,6 @@ def _flags(project: Project, selection: Selection) -> list[Flag]:
         for flag in project.flags.doubts(dataset.id)
         if flag.check == selection.check and selection.severity in (None, flag.severity)
     ]
-
-
-def _has_remedy(flag: Flag) -> bool:
-    return bool(flag.evidence.mend or flag.evidence.surplus_option)
 
 
 def _changes(

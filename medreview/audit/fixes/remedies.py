@@ -22,6 +22,9 @@ def mended(sample: Sample, flags: Iterable[Flag]) -> Sample:
     remedies = [flag.evidence for flag in flags]
     answers = {each.mend.answer for each in remedies if each.mend}
     edited = _with_answer(sample, answers.pop()) if len(answers) == 1 else sample
+    questions = {each.new_question for each in remedies if each.new_question}
+    if len(questions) == 1:
+        edited = edited.replace(question=questions.pop())
     surplus = {each.surplus_option for each in remedies}
     # From the last, as later options move up a letter.
     for letter in reversed(list(sample.options)):

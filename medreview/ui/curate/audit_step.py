@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QPushButton
 from medreview.audit.fixes.proposing import Selection
 from medreview.audit.job import audit
 from medreview.audit.report import Overview, overview
+from medreview.audit.suspect_import import SUSPECT_IMPORT
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
 from medreview.store.flags import FlagCount
 from medreview.ui.curate.fixes_card import FixesCard
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.marks import FLAG_MARKS
-from medreview.ui.widgets.basic import STRETCH, label, push_button, row
+from medreview.ui.widgets.basic import STRETCH, label, push_button, row, show_text
 from medreview.ui.widgets.forms import Table, card, choice, offer
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
@@ -57,6 +58,7 @@ class AuditStep(CurateStep):
             "Review, flagged first", lambda: self._review(self.dataset.currentData())
         )
         self.summary = label("", "strong", wrap=True)
+        self.suspicion = label("", "warning", wrap=True)
         self.flags = _Results("Check", "Samples", "Dataset", "For example", "")
         # The button shows beside its count, where a narrow window does not hide it.
         self.flags.horizontalHeader().moveSection(self.flags.columnCount() - 1, 3)
@@ -69,6 +71,7 @@ class AuditStep(CurateStep):
             "A flag is never a verdict. Click a row to see its samples.",
             row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
             self.summary,
+            self.suspicion,
             self._cards[0],
             self.fixes,
             self._cards[1],
@@ -98,6 +101,12 @@ class AuditStep(CurateStep):
         if found.unaudited:
             parts.append(f"Not audited yet: {', '.join(found.unaudited)}.")
         self.summary.setText(" ".join(parts))
+        # Above the flags that it explains, and before their buttons.
+        suspects = [
+            f"{name}: {each.message}" for name, each in found.findings if each.check == SUSPECT_IMPORT
+        ]
+        findings = [(name, each) for name, each in found.findings if each.check != SUSPECT_IMPORT]
+        show_text(self.suspicion, "\n".join(suspects))
         self.review_button.setVisible(any(tally.source not in UNBLINDING for _, tally in found.tallies))
         tallies = sorted(found.tallies, key=lambda each: each[1].severity)
         self.flags.show_rows(
@@ -116,10 +125,10 @@ class AuditStep(CurateStep):
         self.findings.show_rows(
             [
                 (each.severity, [each.check, name, each.message], partial(self._open_finding, name, each))
-                for name, each in found.findings
+                for name, each in findings
             ]
         )
-        for holder, rows in zip(self._cards, (found.tallies, found.findings), strict=True):
+        for holder, rows in zip(self._cards, (found.tallies, findings), strict=True):
             holder.setVisible(bool(rows))
 
     def _fix_button(self, dataset: str, tally: FlagCount) -> QPushButton:
