@@ -22,7 +22,7 @@ from medreview.generate.job import Request, add_traps, generate_samples
 from medreview.generate.traps import trap_share
 from medreview.importing.job import ImportOptions, import_files
 from medreview.release.exporting import export_test_set
-from medreview.release.freezing import release
+from medreview.release.freezing import preview_release, release
 from medreview.release.manifest import given_settings
 from medreview.rounds.agreement.job import measure_agreement
 from medreview.rounds.assigning import Panellist, Plan, practice_cases
@@ -251,6 +251,12 @@ class Project:
         training: Iterable[_Path] | None = None,
         without_source_training: bool | None = None,
         real_names: bool | None = None,
+        with_images: bool | None = None,
+        licence: str | None = None,
+        citation: str | None = None,
+        source: str | None = None,
+        ethics: str | None = None,
+        preview: bool = False,
     ) -> dict[str, Any]:
         """Returns what `medreview export --release --json` prints. A taken name is written again."""
         settings = given_settings(
@@ -263,7 +269,19 @@ class Project:
             without_source_training=without_source_training,
             real_names=real_names,
         )
-        return _as_printed(asdict(release(self._project, Path(folder), name, settings, format=format)))
+        stated = {"licence": licence, "citation": citation, "source": source, "ethics": ethics}
+        if preview:
+            return _as_printed(asdict(preview_release(self._project, name, settings, statements=stated)))
+        report = release(
+            self._project,
+            Path(folder),
+            name,
+            settings,
+            format=format,
+            with_images=with_images,
+            statements=stated,
+        )
+        return _as_printed(asdict(report))
 
     def close(self) -> None:
         self._project.close()

@@ -1,7 +1,7 @@
 """The commands that bring samples into a project, and write them out."""
 
 import json
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from medreview.cli.output import opened, print_report, print_result, progress_li
 from medreview.domain.errors import MedReviewError
 
 _RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_training", "real_names")
+_STATEMENTS = ("licence", "citation", "source", "ethics")
 
 
 @command(
@@ -89,6 +90,19 @@ def samples(options: Namespace) -> None:
         ),
         argument("--real-names", action="store_true", default=None, help="name the readers in the report"),
         argument("--compare", metavar="NAME", help="say what changed since that release"),
+        argument(
+            "--with-images", action="store_true", default=None, help="copy the images in, to stand alone"
+        ),
+        argument("--preview", action="store_true", default=None, help="print the report, and write nothing"),
+    ),
+    group(
+        "a release's dataset card",
+        "The project remembers each of these for the next release. An empty text removes it.",
+        argument("--licence", metavar="TEXT", help="such as 'CC BY 4.0'"),
+        argument("--license", dest="licence", help=SUPPRESS),
+        argument("--citation", metavar="TEXT"),
+        argument("--source", metavar="TEXT", help="where the images and questions come from"),
+        argument("--ethics", metavar="TEXT", help="approval and consent"),
     ),
     dataset(),
 )
@@ -96,7 +110,8 @@ def export(options: Namespace) -> None:
     from medreview.domain.outcome import Rule
     from medreview.release.exporting import export_test_set
 
-    if any(getattr(options, flag) is not None for flag in (*_RELEASE_SETTINGS, "release", "compare")):
+    of_a_release = (*_RELEASE_SETTINGS, *_STATEMENTS, "release", "compare", "with_images", "preview")
+    if any(getattr(options, flag) is not None for flag in of_a_release):
         _release(options)
         return
     rule = Rule(options.rule or Rule.UNANIMOUS)
@@ -107,7 +122,7 @@ def export(options: Namespace) -> None:
 
 
 def _release(options: Namespace) -> None:
-    from medreview.release.freezing import compare_releases, frozen, release
+    from medreview.release.freezing import compare_releases, frozen, preview_release, release
     from medreview.release.manifest import given_settings
 
     if options.unreviewed:
@@ -115,12 +130,19 @@ def _release(options: Namespace) -> None:
             "A release keeps unreviewed samples in its development split. Drop --unreviewed."
         )
     flags = {flag: getattr(options, flag) for flag in (*_RELEASE_SETTINGS, "dataset", "rule")}
+    settings, statements = given_settings(**flags), {name: getattr(options, name) for name in _STATEMENTS}
+    if options.preview:
+        if options.compare:
+            raise MedReviewError("Only a frozen release can be compared. Drop --preview or --compare.")
+        with opened(options) as (project, progress):
+            preview = preview_release(project, options.release, settings, progress, statements=statements)
+        print_report(options, preview)
+        return
+    how = {"format": options.format, "with_images": options.with_images, "statements": statements}
     with opened(options) as (project, progress):
         if options.compare:
             frozen(project, options.compare)  # A wrong name is refused before anything is frozen.
-        report = release(
-            project, options.dir, options.release, given_settings(**flags), progress, options.format
-        )
+        report = release(project, options.dir, options.release, settings, progress, **how)
         record, text = asdict(report), str(report)
         if options.compare:
             changes = compare_releases(project, options.compare, report.release)

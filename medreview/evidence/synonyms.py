@@ -141,5 +141,7 @@ def true_answer(sample: Sample, rules: Rules) -> str:
     if not is_none_of_the_above(given):
         return given
     others = sample.model_extra or {}
+    if "votes" in others:  # In a release's row, the original answer is one that was corrected away.
+        others = others | {"original_answer": None}
     known = (*map(others.get, rules["options"]["true_answer_fields"]), sample.answer)
     return next((each for each in known if each and isinstance(each, str)), given)

@@ -1,6 +1,7 @@
 """Writes the development split. It may hold half a million samples, so stored JSON is reused as it is."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,11 +14,13 @@ from medreview.domain.sample import ImageRef
 from medreview.imaging.outgoing import with_copied_pictures
 from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.release.manifest import Manifest, unpacked
+from medreview.release.row_reviews import REVIEW_FIELDS, UNREVIEWED
 from medreview.store.dataset import Dataset
 from medreview.store.sample_json import images_json, images_of
 from medreview.store.samples import SampleStore
 
 STATUS_FIELD = "review_status"
+_HAS_REVIEW_FIELD = re.compile(f'"(?:{"|".join(REVIEW_FIELDS)})"')
 
 
 def unique_id(dataset: str, sample_id: str, number: int, taken: set[str]) -> str:
@@ -48,6 +51,7 @@ def write_development(
 
     numbers, taken = unpacked(manifest.development), {each.id for each in manifest.test}
     by_evidence, is_labelled = manifest.settled_by_evidence(), manifest.by_evidence is not None
+    no_votes = _members(UNREVIEWED.to_record())
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for done, (number, sample_id, dataset, scan, content) in enumerate(store.contents(numbers)):
             if done % 5000 == 0:
@@ -67,4 +71,14 @@ def write_development(
             labels = f'"{STATUS_FIELD}":"{status}"'
             if is_labelled and status in (Status.ACCEPTED, Status.CORRECTED):
                 labels += f',"verified_by":"{BY_EVIDENCE if number in by_evidence else BY_READ}"'
+            if manifest.publication:
+                if number in manifest.reviews or _HAS_REVIEW_FIELD.search(content):
+                    record = manifest.reviews.get(number, UNREVIEWED).added_to(json.loads(content))
+                    content = json.dumps(record, ensure_ascii=False)
+                else:
+                    labels += f",{no_votes}"
             file.write(f'{content[:-1]},"images":{images(dataset, scan)},{labels}}}\n')
+
+
+def _members(record: dict[str, object]) -> str:
+    return json.dumps(record, separators=(",", ":"))[1:-1]

@@ -1,13 +1,28 @@
 """What the lead's fixes did, for exports and releases. They are told apart from reads, and name nobody."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from medreview.domain.fix import FixKind
 from medreview.rounds.ledger import Ledger
 from medreview.store.project import Project
 
 FIXES_FILE = "fixes.csv"
 FIX_COLUMNS = ("fix", "kind", "subject", "made_at", "dataset", "id", "changed")
+_BY_CHECK = re.compile("(?:chosen by id )?flagged “(.*?)”")
+
+
+@dataclass(frozen=True)
+class OneFix:
+    """It leaves out the lead's own words: a question may have been reworded to take a name out."""
+
+    kind: FixKind
+    made_on: str
+    check: str  # The one that flagged its samples, if they were chosen so.
+    fields: list[str]
+    samples: int
+    in_test: int
 
 
 @dataclass(frozen=True)
@@ -18,6 +33,7 @@ class FixFacts:
     dropped: int
     read_before: int  # Those of both with a verdict on text that no longer stands.
     in_test: int
+    each: list[OneFix]
 
 
 def fix_facts(ledger: Ledger, dataset: str | None, test: Collection[int]) -> FixFacts | None:
@@ -26,8 +42,24 @@ def fix_facts(ledger: Ledger, dataset: str | None, test: Collection[int]) -> Fix
         return None
     read_before = set(map(ledger.project.samples.lineage().latest, ledger.retired_reads))
     return FixFacts(
-        len(changed), len(dropped), len(read_before & (changed | dropped)), len(changed.intersection(test))
+        len(changed),
+        len(dropped),
+        len(read_before & (changed | dropped)),
+        len(changed.intersection(test)),
+        list(_each_fix(ledger.project, changed | dropped, set(test))),
     )
+
+
+def _each_fix(project: Project, among: set[int], test: set[int]) -> Iterator[OneFix]:
+    latest = project.samples.lineage().latest
+    for fix in project.fixes.standing():
+        changed = {latest(number): fields for number, fields in project.fixes.changed_fields(fix).items()}
+        numbers = among.intersection(changed)
+        if numbers:
+            check = _BY_CHECK.match(fix.subject)
+            fields = sorted({name for number in numbers for name in changed[number]})
+            named = check[1] if check else ""
+            yield OneFix(fix.kind, fix.made_at[:10], named, fields, len(numbers), len(numbers & test))
 
 
 def changed_and_dropped(project: Project, dataset: str | None) -> tuple[set[int], set[int]]:

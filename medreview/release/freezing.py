@@ -1,30 +1,25 @@
 """Freezes a test set with its development split and report, and writes a frozen one again."""
 
-import hashlib
-import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pydantic import TypeAdapter
 
-from medreview.domain.correction import corrected
 from medreview.domain.errors import MedReviewError
-from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Rule
+from medreview.domain.outcome import BY_EVIDENCE, Rule
 from medreview.domain.progress import Progress, no_progress
+from medreview.domain.wording import counted
 from medreview.formats.questions.checking import checked
 from medreview.formats.questions.reading import ImportOptions, converted_batches
-from medreview.formats.writers import native
-from medreview.formats.writers.curated_set import CuratedSet, Exported
-from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.importing.job import question_files
-from medreview.release.croissant import croissant
-from medreview.release.development import unique_id, write_development
-from medreview.release.export_folder import check_place
-from medreview.release.export_formats import format_named, write_format
+from medreview.release.development import unique_id
+from medreview.release.export_folder import check_place, leftover_warnings
+from medreview.release.export_formats import format_named
 from medreview.release.exporting import BOX_FRAME
 from medreview.release.holding_back import export_eligibility, held_since_freezing
 from medreview.release.leakage import PatientImages
@@ -36,15 +31,19 @@ from medreview.release.manifest import (
     compare,
     packed,
 )
+from medreview.release.publication import Publication, remember_publication, remembered_publication
+from medreview.release.report_text import report_text
+from medreview.release.row_reviews import row_reviews
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
-from medreview.release.standing_edits import edits_named, standing_edits
+from medreview.release.standing_edits import standing_edits
 from medreview.rounds.ledger import Ledger
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.runtime.unfinished_folder import files_in, put_in_place, unfinished_folder
 from medreview.store.dataset import EMBEDDED
 from medreview.store.project import Project
 
+Statements = Mapping[str, str | None]  # By field of `Publication`. One not given is as the project remembers.
 _MANIFEST = TypeAdapter(Manifest)
 _OFFER = (
     "To keep the source's training split out of the test set, freeze another release. Tick “Leave them out "
@@ -76,6 +75,27 @@ class ReleaseReport:
         return "\n".join([*lines, *held])
 
 
+@dataclass(frozen=True)
+class ReleasePreview:
+    release: str
+    is_new: bool
+    exported: int
+    development: int
+    left_out: dict[str, int]  # Of the test set, by the reason why.
+    held_back: dict[str, int]
+    warnings: list[str]
+    report: str  # As plain text.
+
+    def __str__(self) -> str:
+        state = "would hold" if self.is_new else "is frozen, and holds"
+        lines = [
+            f"Nothing was written. Release {self.release} {state} {counted(self.exported, 'test sample')}, "
+            f"and {self.development:,} for development."
+        ]
+        lines += [f"Held back {count:,}: {why}." for why, count in self.held_back.items()]
+        return "\n".join([*lines, "", self.report])
+
+
 def release(
     project: Project,
     folder: Path,
@@ -83,36 +103,108 @@ def release(
     settings: ReleaseSettings | None = None,
     progress: Progress = no_progress,
     format: str = "medreview",
+    *,
+    with_images: bool | None = None,
+    statements: Statements | None = None,
 ) -> ReleaseReport:
     """A name that is taken is written again as it was. With no name, the next of v1, v2… is used."""
-    format, names, folder = format_named(format), project.releases.names(), folder.resolve()
-    name = (name or "").strip() or next(f"v{n}" for n in count(1) if f"v{n}" not in names)
-    is_new = name not in names
-    with as_background_work(), TemporaryDirectory(prefix="medreview-") as scratch:
+    from medreview.release.writing import check_card_is_ours, stale_tables, write_release  # Slow to load.
+
+    format, folder = format_named(format), folder.resolve()
+    with as_background_work():
+        manifest, is_new = _manifest(project, name, settings, statements, progress)
         if is_new:
-            manifest = _freeze(project, name, settings or ReleaseSettings(), Path(scratch), progress)
-        else:
-            manifest = frozen(project, name)
-        if settings not in (None, manifest.settings):
-            raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
+            manifest = replace(manifest, with_images=bool(with_images))
+        if with_images is None:
+            with_images = manifest.with_images
+        if with_images and not manifest.publication:
+            raise MedReviewError(
+                f"An earlier version of MedReview froze {manifest.name!r}, so it cannot take its images. "
+                "Freeze a new release."
+            )
         with unfinished_folder(folder) as staging:
-            not_held = _write(project, manifest, folder, staging, format, progress)
+            warnings = write_release(project, manifest, folder, staging, format, with_images, progress)
             files = files_in(staging)
             check_place(project, folder, files, manifest.settings.training)
+            check_card_is_ours(folder, staging)
             if is_new:
-                project.releases.add(name, _MANIFEST.dump_python(manifest, mode="json"))
+                project.releases.add(manifest.name, _MANIFEST.dump_python(manifest, mode="json"))
+            for stale in stale_tables(folder, files):
+                stale.unlink()
             put_in_place(staging, folder, files)
-    summary, listed = manifest.summary, [file for file in files if not file.startswith("images/")]
-    warnings = summary["warnings"] + not_held
-    if is_new and summary["source_training"]["in_test"]:
-        warnings.append(_OFFER)
-    if not is_new:
-        warnings += held_since_freezing(project, manifest, progress)
-    held = {why: count for why, count in summary["kept_from_development"].items() if why != SHARED}
-    unread = len(manifest.settled_by_evidence().intersection(each.number for each in manifest.test))
+    if is_new and manifest.publication:
+        remember_publication(project, manifest.publication)
+    if with_images:
+        warnings += leftover_warnings(folder, files)
+    summary = manifest.summary
     return ReleaseReport(
-        name, is_new, summary["test"], summary["development"], listed, warnings, held, unread
+        manifest.name,
+        is_new,
+        summary["test"],
+        summary["development"],
+        [file for file in files if not file.startswith("images/")],
+        summary["warnings"] + warnings + _advice(project, manifest, is_new, progress),
+        _held_back(manifest),
+        len(manifest.settled_by_evidence().intersection(each.number for each in manifest.test)),
     )
+
+
+@as_background_work()
+def preview_release(
+    project: Project,
+    name: str | None = None,
+    settings: ReleaseSettings | None = None,
+    progress: Progress = no_progress,
+    *,
+    statements: Statements | None = None,
+) -> ReleasePreview:
+    """What `release` would freeze, or has frozen under that name."""
+    manifest, is_new = _manifest(project, name, settings, statements, progress)
+    summary, left_out = manifest.summary, Counter[str]()
+    unstated = manifest.publication.warnings() if manifest.publication else []
+    for step in summary["steps"]:
+        left_out.update(step["left_out"])
+    return ReleasePreview(
+        manifest.name,
+        is_new,
+        summary["test"],
+        summary["development"],
+        dict(left_out),
+        _held_back(manifest),
+        summary["warnings"] + _advice(project, manifest, is_new, progress) + unstated,
+        report_text(manifest.report),
+    )
+
+
+def _manifest(
+    project: Project,
+    name: str | None,
+    settings: ReleaseSettings | None,
+    statements: Statements | None,
+    progress: Progress,
+) -> tuple[Manifest, bool]:
+    """The release of that name, and whether it is new. A new one is not yet stored."""
+    names = project.releases.names()
+    name = (name or "").strip() or next(f"v{n}" for n in count(1) if f"v{n}" not in names)
+    if name not in names:
+        publication = remembered_publication(project).with_statements(statements or {})
+        return _freeze(project, name, settings or ReleaseSettings(), publication, progress), True
+    manifest = frozen(project, name)
+    stated = manifest.publication or Publication()
+    if settings not in (None, manifest.settings) or stated.with_statements(statements or {}) != stated:
+        raise MedReviewError(f"The release {name!r} is frozen with other settings. Choose another name.")
+    return manifest, False
+
+
+def _advice(project: Project, manifest: Manifest, is_new: bool, progress: Progress) -> list[str]:
+    """Warnings for the lead alone, which the report does not hold."""
+    if not is_new:
+        return held_since_freezing(project, manifest, progress)
+    return [_OFFER] if manifest.summary["source_training"]["in_test"] else []
+
+
+def _held_back(manifest: Manifest) -> dict[str, int]:
+    return {why: count for why, count in manifest.summary["kept_from_development"].items() if why != SHARED}
 
 
 @as_background_work()
@@ -134,16 +226,18 @@ def compare_releases(project: Project, earlier: str, later: str) -> ReleaseCompa
 
 
 def _freeze(
-    project: Project, name: str, settings: ReleaseSettings, scratch: Path, progress: Progress
+    project: Project, name: str, settings: ReleaseSettings, publication: Publication, progress: Progress
 ) -> Manifest:
     from medreview.release.report import summary_and_report
 
     if any(limit is not None and limit < 1 for limit in (settings.size, settings.per_patient)):
         raise MedReviewError("The size and the cap per patient must be 1 or more.")
     ledger = Ledger(project, settings.dataset)
-    training = list({each for path in settings.training for each in _shown_in(Path(path), scratch, progress)})
-    eligibility = export_eligibility(project, settings.rule, settings.dataset, progress)
-    chosen = split(ledger, eligibility, settings, training, progress)
+    with TemporaryDirectory(prefix="medreview-") as scratch:
+        shown = (_shown_in(Path(path), Path(scratch), progress) for path in settings.training)
+        training = list({each for in_file in shown for each in in_file})
+        eligibility = export_eligibility(project, settings.rule, settings.dataset, progress)
+        chosen = split(ledger, eligibility, settings, training, progress)
     if not chosen.test:
         causes = "; ".join(f"{n} {why}" for step in chosen.steps for why, n in step.left_out.items())
         raise MedReviewError(
@@ -157,7 +251,7 @@ def _freeze(
     read = ((number, chosen.outcomes[number]) for number in chosen.development if number in chosen.outcomes)
     reviewed = {number: (outcome.status, outcome.correction) for number, outcome in read}
     progress("Writing the report", 0, 0)
-    summary, report = summary_and_report(name, ledger, settings, chosen, eligibility.settlement)
+    summary, report = summary_and_report(name, ledger, settings, publication, chosen, eligibility.settlement)
     summary["box_frame"] = BOX_FRAME
     by_evidence = packed(
         [number for number, each in chosen.outcomes.items() if each.verified_by == BY_EVIDENCE]
@@ -173,6 +267,8 @@ def _freeze(
         images_as_they_came=False,
         by_evidence=by_evidence,
         edited_masks=standing_edits(eligibility.settlement),
+        publication=publication,
+        reviews=row_reviews(ledger, chosen.outcomes, [*(each.number for each in test), *chosen.development]),
     )
 
 
@@ -193,48 +289,3 @@ def _shown_in(path: Path, scratch: Path, progress: Progress) -> Iterator[Patient
             places = ((one, EMBEDDED.fullmatch(one)) for one in paths)
             files = (str(scratch / held[1]) if held else dataset.locate(one) for one, held in places)
             yield PatientImages(patient, tuple(files))
-
-
-def _write(
-    project: Project, manifest: Manifest, folder: Path, staging: Path, format: str, progress: Progress
-) -> list[str]:
-    """Returns warnings, such as what the format could not hold."""
-    entries = {each.number: each for each in manifest.test}
-    by_evidence = manifest.settled_by_evidence()
-
-    def fetch(numbers: Sequence[int]) -> Iterator[Exported]:
-        for stored in project.samples.each(numbers):
-            entry = entries[stored.number]
-            sample = corrected(stored.sample, entry.correction).replace(id=entry.id)
-            yield Exported(stored, sample, BY_EVIDENCE if stored.number in by_evidence else BY_READ)
-
-    def write_text(name: str, text: str) -> None:
-        (staging / name).write_text(text, encoding="utf-8", newline="\n")
-
-    edits = edits_named(project, manifest.edited_masks)
-    blackouts = Blackouts(project.pictures.blackouts())
-    curated = CuratedSet(folder, staging, project.samples, list(entries), fetch, blackouts, edits=edits)
-    curated.images_as_they_came = manifest.images_as_they_came
-    curated.says_verified_by = manifest.by_evidence is not None
-    warnings = []
-    if format != "medreview":
-        warnings = write_format(format, curated, project.id, progress)
-    if {"test.jsonl", "test.csv", "development.jsonl"}.intersection(files_in(staging)):
-        raise MedReviewError(f"In the format {format!r}, a file would take a name that the release needs.")
-    native.write(curated)
-    write_development(
-        staging / "development.jsonl", project.samples, manifest, curated.image_of, blackouts, progress
-    )
-    write_text("report.html", manifest.report)
-    write_text("release.json", json.dumps(manifest.summary, indent=2, ensure_ascii=False) + "\n")
-    sha256 = {file: _sha256(staging / file) for file in files_in(staging)}
-    write_text("croissant.json", json.dumps(croissant(manifest, sha256), indent=2, ensure_ascii=False) + "\n")
-    sha256["croissant.json"] = _sha256(staging / "croissant.json")
-    write_text("SHA256SUMS", "".join(f"{sha256[file]}  {file}\n" for file in sorted(sha256)))
-    lost = [f"The format {format} cannot hold {what}: {n} affected." for what, n in curated.not_held.items()]
-    return warnings + lost + curated.warnings
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

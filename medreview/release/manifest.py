@@ -11,6 +11,8 @@ import numpy as np
 
 from medreview.domain.correction import Correction
 from medreview.domain.outcome import Rule, Status
+from medreview.release.publication import Publication
+from medreview.release.row_reviews import RowReview
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ class Manifest:
     # Those that evidence settled; see `packed`. None where the rows do not say what verified them.
     by_evidence: str | None = None
     edited_masks: dict[str, str] = field(default_factory=dict)  # By item id, the id of the decision.
+    # None in formats 1 to 3, whose releases have no dataset card, Parquet tables or votes.
+    publication: Publication | None = None
+    reviews: dict[int, RowReview] = field(default_factory=dict)
+    with_images: bool = False  # How it is written unless the lead says otherwise.
 
     def settled_by_evidence(self) -> set[int]:
         return set(unpacked(self.by_evidence)) if self.by_evidence else set()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
+from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
 
@@ -12,14 +13,17 @@ from medreview.domain.decision import Kind, now
 from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status, current_adjudication
 from medreview.domain.verdict import Verdict
 from medreview.domain.wording import counted
+from medreview.release.audit_facts import audit_facts
 from medreview.release.evidence_facts import evidence_facts
 from medreview.release.fix_facts import fix_facts
 from medreview.release.manifest import ReleaseSettings
+from medreview.release.publication import Publication
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import DrawnSets
 from medreview.rounds.agreement.error_rates import error_rates
 from medreview.rounds.agreement.pairs import agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
+from medreview.rounds.estimating.job import estimate
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.reading_history import ReadingHistory, Workload, reading_history
 from medreview.runtime.resource_files import RESOURCES
@@ -52,7 +56,12 @@ TEMPLATES.filters.update(thousands="{:,}".format, counted=_counted, were=_were, 
 
 
 def summary_and_report(
-    name: str, ledger: Ledger, settings: ReleaseSettings, split: DrawnSets, settlement: Settlement
+    name: str,
+    ledger: Ledger,
+    settings: ReleaseSettings,
+    publication: Publication,
+    split: DrawnSets,
+    settlement: Settlement,
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
     history = reading_history(ledger)
@@ -63,10 +72,15 @@ def summary_and_report(
     overlap = training_overlap(project, test)
     training = tuple(PurePath(path).name for path in settings.training)  # Folders would name the lead.
     figures = agreement.overall | {f"Error rate, {each.task}": each.rate for each in rates}
+    audit = audit_facts(project, settings.dataset, test, split.development)
+    estimates = estimate(Ledger(project) if settings.dataset else ledger, settings.rule, settings.dataset)
+    passed = {number for number, each in split.outcomes.items() if each.is_passed}
     summary = {
         "name": name,
         "project": project.path.stem,
         "made_at": now(),
+        "software": version("medreview"),
+        "publication": asdict(publication),
         "settings": asdict(replace(settings, training=training)),
         "test": len(test),
         "corrected": sum(split.outcomes[number].status is Status.CORRECTED for number in test),
@@ -77,6 +91,9 @@ def summary_and_report(
         "patients": len({each.patient for each in split.test}),
         "unit": unit_of(ledger, test),
         "development": len(split.development),
+        "development_verified": len(passed.intersection(split.development)),
+        "audit": asdict(audit),
+        "estimate": asdict(estimates.overall),
         "steps": list(map(asdict, split.steps)),
         "kept_from_development": split.kept_from_development,
         "source_training": {"in_test": overlap.marked, "sharing": overlap.sharing, "left_out": left_out},
@@ -93,6 +110,8 @@ def summary_and_report(
     facts = summary | _counts_from_the_log(ledger, history, shown_as)
     facts |= {
         "history": history,
+        "publication": publication,
+        "estimates": estimates,
         "evidence": evidence,
         "fixes": fixes,
         "has_retired": bool(ledger.retired),

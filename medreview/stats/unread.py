@@ -96,6 +96,9 @@ class WrongShare:
         """Among the samples that were not dropped."""
         return self._share(self._is_left, int(self._is_kept.sum()))
 
+    def among_unread(self) -> Estimate:
+        return self._share(self._all.found == Found.UNREAD, self.unread)
+
     def reads_to_decide(self, limit: float) -> int | None:
         """How many more random reads would put the interval of `remaining` on one side of the limit.
 

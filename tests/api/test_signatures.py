@@ -30,7 +30,8 @@ Project.agreement(*, dataset=None)
 Project.estimate(*, dataset=None, limit=None)
 Project.export(folder, *, format='medreview', rule='unanimous', dataset=None, unreviewed=False)
 Project.release(folder, *, name=None, format='medreview', rule=None, dataset=None, size=None,
-    per_patient=None, seed=None, training=None, without_source_training=None, real_names=None)
+    per_patient=None, seed=None, training=None, without_source_training=None, real_names=None,
+    with_images=None, licence=None, citation=None, source=None, ethics=None, preview=False)
 Project.close()
 """
 FUNCTIONS = {"read_image": api.read_image} | {

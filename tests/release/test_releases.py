@@ -73,7 +73,8 @@ def test_a_release_is_frozen_checksummed_and_comparable(tmp_path, capsys):
     sums = dict(line.split("  ")[::-1] for line in files.pop("SHA256SUMS").decode().splitlines())
     assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     described = {each["name"]: each["sha256"] for each in json.loads(files["croissant.json"])["distribution"]}
-    assert described == {name: sums[name] for name in ("test.jsonl", "development.jsonl")}
+    assert described == {name: sums[name] for name in sums if name.endswith((".jsonl", ".parquet"))}
+    assert len(described) == 4
     changes = command(capsys, "export", path, tmp_path / "c", "--compare", "first")["comparison"]
     assert changes == {"added": ["s4"], "removed": ["s0"], "changed": ["s1"], "same": 1}
     assert "other settings" in command(

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox
+from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QMessageBox
 from small_projects import picture_records, read_export, write_project
 from window_driver import at, wait_until
 
@@ -218,3 +218,28 @@ def test_the_release_tab_offers_to_leave_out_the_sources_training_split(open_win
     lead.click(step.release_button)
     assert "Test set: 2" in lead.dismiss_message()
     assert sorted(read_export(tmp_path / "release")) == ["s2", "s3"]
+
+
+def test_a_release_is_previewed_and_then_frozen_with_its_images(open_window, project, tmp_path, monkeypatch):
+    lead = open_window(project)
+    lead.press("Y", "Y", "Y")
+    step = curate(lead, "release")
+    step.publication.licence.setText("MIT")
+    step.with_images.setChecked(True)
+    answer_folder_dialogs(monkeypatch, tmp_path / "release")
+
+    def preview():
+        lead.click(step.preview_button)
+        wait_until(lambda: any(each.isVisible() for each in lead.window.findChildren(QDialog)))
+        return next(each for each in lead.window.findChildren(QDialog) if each.isVisible())
+
+    dialog = preview()
+    assert "3 test samples, and 1 for development" in dialog.headline.text()
+    assert dialog.left_out.texts() == [["Not reviewed", "1"]]
+    assert "Licence: MIT" in dialog.report.toPlainText()
+    dialog.reject()
+    assert step.project.releases.names() == [] and not (tmp_path / "release").exists()
+    lead.click(preview().freeze_button)
+    assert "Test set: 3" in lead.dismiss_message()
+    assert len(list((tmp_path / "release/images").iterdir())) == 4
+    assert "license: mit" in (tmp_path / "release/README.md").read_text(encoding="utf-8")

@@ -45,10 +45,15 @@ class CuratedSet:
     images_as_they_came: bool = False
     says_verified_by: bool = True
     edits: Edits = field(default_factory=dict)
+    # For a release that stands alone: it copies an image and its masks, and points to the copies.
+    copy_image: Callable[[Dataset, ImageRef], ImageRef] | None = None
+    salt: str = ""  # That of those copies.
+    # For a release: it adds the votes to the record of the sample with that number.
+    with_review: Callable[[int, dict[str, Any]], dict[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         self._relative = lru_cache(50_000)(partial(relative_path, start=self.folder))
-        self.edited_masks = EditedMasks(self.edits, self.staging)
+        self.edited_masks = EditedMasks(self.edits, self.staging, self.salt)
         self._folder_names = FolderNames()
         self._unreadable: set[str] = set()
         self._has_old_images = False
@@ -92,7 +97,9 @@ class CuratedSet:
         images = tuple(self.image_of(each.stored.dataset, image) for image in each.sample.images)
         sample = each.sample.replace(images=images)
         if self.says_verified_by and (each.verified_by or hasattr(sample, "verified_by")):
-            return sample.replace(verified_by=each.verified_by)
+            sample = sample.replace(verified_by=each.verified_by)
+        if self.with_review:
+            sample = Sample.model_validate(self.with_review(each.stored.number, sample.to_record()))
         return sample
 
     def image_of(self, dataset: Dataset, image: ImageRef) -> ImageRef:
@@ -100,6 +107,8 @@ class CuratedSet:
         return self.edited_masks.pointed_to(dataset, image, self._placed(dataset, image))
 
     def _placed(self, dataset: Dataset, image: ImageRef) -> ImageRef:
+        if self.copy_image:
+            return self.copy_image(dataset, image)
         copy = self.blacked_copy(dataset, image)
         if copy is None:
             return image.with_paths(partial(self.path_of, dataset))

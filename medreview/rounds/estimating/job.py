@@ -37,6 +37,7 @@ class Next(StrEnum):
 class Shares:
     wrong: Estimate  # As the answers came.
     remaining: Estimate  # Still unmended, among the samples that were not rejected.
+    wrong_unread: Estimate  # Among the unread samples alone.
     samples: int
     random_reads: int
     unread: int
@@ -168,6 +169,7 @@ def _shares(findings: Findings, share: WrongShare) -> Shares:
     return Shares(
         share.as_they_came(),
         share.remaining(),
+        share.among_unread(),
         int((~findings.is_retired).sum()),
         share.random_reads,
         share.unread,

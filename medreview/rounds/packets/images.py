@@ -56,8 +56,13 @@ class ImageCopies:
             self._copies[file, series] = self._write(file, series)
         return self._copies[file, series]
 
+    def _identity(self, file: str, series: str | None) -> str:
+        """What a copy's name is made from."""
+        return f"{file}\0{series}"
+
     def _write(self, file: str, series: str | None) -> WrittenCopy:
-        stem = self._folder / hashlib.sha256(f"{self._salt}\0{file}\0{series}".encode()).hexdigest()[:16]
+        salted = f"{self._salt}\0{self._identity(file, series)}"
+        stem = self._folder / hashlib.sha256(salted.encode()).hexdigest()[:16]
         self._folder.mkdir(exist_ok=True)
         if not is_there(file):
             self._failures.append(f"{file} was not found.")

@@ -1,18 +1,26 @@
-"""Freezes a test set, writes a frozen one again, and compares two."""
+"""Previews and freezes a test set, writes a frozen one again, and compares two."""
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from medreview.domain.outcome import Rule
+from medreview.domain.progress import Progress
 from medreview.release.export_formats import format_labels
 from medreview.release.freezing import (
+    ReleasePreview,
     ReleaseReport,
+    Statements,
     compare_releases,
+    preview_release,
     release,
     source_training_count,
 )
 from medreview.release.manifest import ReleaseSettings
+from medreview.release.publication import Publication, remember_publication, remembered_publication
+from medreview.ui.curate.publication_form import PublicationForm
+from medreview.ui.curate.release_preview import ReleasePreviewDialog
 from medreview.ui.curate.step import RULE, RULES, CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button, row, show_text
 from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
@@ -33,6 +41,9 @@ class ReleaseStep(CurateStep):
         self.seed = number(10**9)
         self.training = QLineEdit(placeholderText="Its patients are kept out of the test set")
         self.named = QCheckBox("Name the readers in the report")
+        self.with_images = QCheckBox("Include the images, so that it stands alone")
+        self.again_with_images = QCheckBox("Add the images, if it has none")
+        self.publication = PublicationForm()
         self.source_training = label("", "strong", wrap=True)
         self.without_source_training = QCheckBox("Leave them out of the test set")
         self._show_source_training((0, 0))
@@ -49,30 +60,40 @@ class ReleaseStep(CurateStep):
                 "Random seed": self.seed,
                 "Format": self.format,
                 "Training set": training,
-                "": self.named,
+                "": column(self.with_images, self.named, spacing=8),
             }
         )
-        self.release_button = push_button("Freeze and write…", self._freeze, "primary")
+        self.preview_button = push_button("Preview…", self._preview, "primary")
+        self.release_button = push_button("Freeze and write…", self._freeze)
         self.frozen, self.earlier = choice({}), choice({})
         self.again_button = push_button("Write it again…", self._again)
         self.compare_button = push_button("Compare", self._compare)
-        new = (form, self.source_training, self.without_source_training, row(self.release_button, STRETCH))
+        buttons = row(self.preview_button, self.release_button, STRETCH, spacing=8)
+        new = (form, self.source_training, self.without_source_training, buttons)
         frozen = form_of(
             {
                 "Release": row(self.frozen, self.again_button, grow=self.frozen, spacing=8),
+                "": self.again_with_images,
                 "An earlier one": row(self.earlier, self.compare_button, grow=self.earlier, spacing=8),
             }
         )
         self._frozen_card = card("Frozen releases", frozen)
-        left, right = column(card("New release", *new)), column(self._frozen_card, STRETCH)
+        stated = card(
+            "Dataset card", self.publication, purpose="Whatever you leave empty reads “Not stated”."
+        )
+        left, right = (
+            column(card("New release", *new)),
+            column(stated, self._frozen_card, STRETCH, spacing=16),
+        )
         self.lay_out(
             "A release holds the accepted and corrected samples, balanced over task, answer and modality. It "
-            "comes with a development split, a report, checksums and Croissant metadata, and never changes.",
-            SideBySide(left, right, (3, 2)),
+            "comes with a development split, a dataset card, a report and checksums, and never changes.",
+            SideBySide(left, right, (1, 1)),
         )
 
     def refresh(self) -> None:
         offer(self.dataset, dataset_choices(self.project))
+        self.publication.fill(self.project.id, remembered_publication(self.project))
         names = self.project.releases.names()
         offer(self.frozen, {name: name for name in reversed(names)})
         offer(self.earlier, {name: name for name in names})
@@ -99,9 +120,9 @@ class ReleaseStep(CurateStep):
         if not marked:
             self.without_source_training.setChecked(False)
 
-    def _freeze(self) -> None:
+    def _settings(self) -> ReleaseSettings:
         training = path_in(self.training)
-        settings = ReleaseSettings(
+        return ReleaseSettings(
             rule=Rule(self.rule.currentData()),
             dataset=self.dataset.currentData() or None,
             size=self.target.value() or None,
@@ -111,16 +132,40 @@ class ReleaseStep(CurateStep):
             real_names=self.named.isChecked(),
             without_source_training=self.without_source_training.isChecked(),
         )
-        self._write(self.name.text(), settings)
+
+    def _preview(self) -> None:
+        project, name, settings = self.project, self.name.text(), self._settings()
+        statements = self.publication.statements()
+
+        def previewed(progress: Progress) -> ReleasePreview:
+            # So that what was typed is not lost if the lead stops here.
+            remember_publication(project, Publication().with_statements(statements))
+            return preview_release(project, name, settings, progress, statements=statements)
+
+        def show(preview: ReleasePreview) -> None:
+            dialog = ReleasePreviewDialog(self.window(), preview)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            # The form may have been changed while the preview was worked out.
+            dialog.accepted.connect(partial(self._write, preview.release, settings, statements, with_images))
+            dialog.open()
+
+        with_images = self.with_images.isChecked()
+        self.job_status.run("Previewing the release", previewed, show)
+
+    def _freeze(self) -> None:
+        statements, with_images = self.publication.statements(), self.with_images.isChecked()
+        self._write(self.name.text(), self._settings(), statements, with_images)
 
     def _again(self) -> None:
-        self._write(self.frozen.currentData(), None)
+        self._write(self.frozen.currentData(), None, {}, self.again_with_images.isChecked() or None)
 
-    def _write(self, name: str, settings: ReleaseSettings | None) -> None:
+    def _write(
+        self, name: str, settings: ReleaseSettings | None, statements: Statements, with_images: bool | None
+    ) -> None:
         folder = ask_folder(self, "Write the release into", self.opened.folder)
         if folder is None:
             return
-        project, format_name = self.project, self.format.currentData()
+        write = partial(release, self.project, folder, name, settings, format=self.format.currentData())
 
         def written(report: ReleaseReport) -> None:
             self.refresh()
@@ -129,7 +174,7 @@ class ReleaseStep(CurateStep):
 
         self.job_status.run(
             "Releasing",
-            lambda progress: release(project, folder, name, settings, progress, format_name),
+            lambda progress: write(progress, with_images=with_images, statements=statements),
             written,
         )
 
