@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+from pydantic_core import from_json, to_json
+
 from medreview.domain.base64_pictures import PICTURE_START
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.outcome import BY_EVIDENCE, BY_READ, Status
@@ -20,7 +22,8 @@ from medreview.store.sample_json import images_json, images_of
 from medreview.store.samples import SampleStore
 
 STATUS_FIELD = "review_status"
-_HAS_REVIEW_FIELD = re.compile(f'"(?:{"|".join(REVIEW_FIELDS)})"')
+# It may have an id that is not text, or a field under a name that the review takes.
+_NEEDS_REWRITING = re.compile(f'"(?:id": ?[^" ]|(?:{"|".join(REVIEW_FIELDS)})")')
 
 
 def unique_id(dataset: str, sample_id: str, number: int, taken: set[str]) -> str:
@@ -72,9 +75,9 @@ def write_development(
             if is_labelled and status in (Status.ACCEPTED, Status.CORRECTED):
                 labels += f',"verified_by":"{BY_EVIDENCE if number in by_evidence else BY_READ}"'
             if manifest.publication:
-                if number in manifest.reviews or _HAS_REVIEW_FIELD.search(content):
-                    record = manifest.reviews.get(number, UNREVIEWED).added_to(json.loads(content))
-                    content = json.dumps(record, ensure_ascii=False)
+                if number in manifest.reviews or _NEEDS_REWRITING.search(content):
+                    record = from_json(content) | {"id": new_id}
+                    content = to_json(manifest.reviews.get(number, UNREVIEWED).added_to(record)).decode()
                 else:
                     labels += f",{no_votes}"
             file.write(f'{content[:-1]},"images":{images(dataset, scan)},{labels}}}\n')

@@ -111,11 +111,13 @@ def summary_and_report(
     facts |= {
         "history": history,
         "publication": publication,
-        "estimates": estimates,
+        # Without its notes, which are for the lead, and name readers.
+        "estimates": replace(estimates, notes=[]),
         "evidence": evidence,
         "fixes": fixes,
         "has_retired": bool(ledger.retired),
         "readers": readers,
+        "set_aside": sorted(history.set_aside, key=lambda each: shown_as[each.reader.name]),
         "workloads": {each.reader.id: each for each in history.workloads},
         "shown_as": shown_as,
         "repeats": sum(len(each.repeats.samples) for each in readers),
@@ -158,10 +160,10 @@ def _counts_from_the_log(
 
 
 def _names_to_show(ledger: Ledger, history: ReadingHistory, real_names: bool) -> dict[str, str]:
-    """By real name. Readers who decided nothing are numbered after the others."""
+    """By real name. Readers who decided nothing, or were set aside, are numbered after the others."""
     if real_names:
         return {reader.name: reader.name for reader in ledger.readers.values()}
     aliases = dict(ledger.aliases)
-    for reader_id in sorted(each.reader.id for each in history.dropouts):
+    for reader_id in sorted(each.reader.id for each in (*history.dropouts, *history.set_aside)):
         aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
     return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}

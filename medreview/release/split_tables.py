@@ -25,6 +25,7 @@ _ROWS_IN_A_GROUP, _BYTES_IN_A_GROUP = 5000, 50_000_000
 _TEXT, _TEXTS, _COUNT = pa.string(), pa.list_(pa.string()), pa.int32()
 PICTURE = pa.struct({"bytes": pa.binary(), "path": _TEXT})  # As `datasets` stores an image.
 _REGION = pa.struct({"image": _COUNT, "box": pa.list_(pa.float64()), "label": _TEXT, "role": _TEXT})
+_AS_THEY_ARE = ("id", "context", "question", "key", "patient", "modality", "anatomy", "task", "stage")
 
 
 class Column(NamedTuple):
@@ -128,24 +129,24 @@ def _groups_of_rows(
 
 
 def _row(line: bytes) -> dict[str, Any]:
-    """The schema then picks its columns. Only a rare row is checked as a sample, which takes far longer."""
-    record = from_json(line)
-    options, keys, other_answers = record.get("options", {}), [], []
-    if "keys" in record or "other_answers" in record:
-        sample = Sample.model_validate(record)
-        keys, other_answers = list(sample.keys), list(sample.other_answers)
-    return record | {
-        "image_paths": [image["path"] for image in record.get("images", ())],
-        "options": [{"letter": letter, "text": text} for letter, text in options.items()],
-        "keys": keys,
-        "answer": record.get("answer") or options.get(record.get("key"), ""),
-        "other_answers": other_answers,
-        "trace": [step.get("text", "") for step in record.get("trace", ())],
+    """As a sample, since a stored record may have a number where others have text."""
+    sample = Sample.model_validate(from_json(line))
+    others = sample.model_extra or {}
+    return {
+        **{name: getattr(sample, name) for name in _AS_THEY_ARE},
+        **{name: others.get(name) for name in ("review_status", "verified_by", "votes", "original_answer")},
+        "image_paths": [image.path for image in sample.images],
+        "options": [{"letter": letter, "text": text} for letter, text in sample.options.items()],
+        "keys": sample.keys if "keys" in others else (),
+        "answer": sample.answer or sample.given_answer,
+        "other_answers": sample.other_answers,
+        "trace": [step.text for step in sample.trace],
         "regions": [
-            {"image": 0, "label": "", "role": "evidence"} | each for each in record.get("regions", ())
+            {"image": each.image_index, "box": each.box, "label": each.label, "role": each.role}
+            for each in sample.regions
         ],
-        "source_split": record.get("split"),
-        "adjudicated": "adjudicated" in record,
-        "fixed": "fixed" in record,
+        "source_split": sample.split,
+        "adjudicated": "adjudicated" in others,
+        "fixed": "fixed" in others,
         PARQUET_RECORD: line.rstrip(),
     }

@@ -55,6 +55,7 @@ def mixed_study(folder):
             {"id": 1, "question": "Which?", "answer": 3, "images": two, "extra": 5},
             {"id": 2, "question": "No image?", "answer": "yes", "other_answers": ["indeed"]},
             phantom_record(folder, regions=[{"box": [1, 2, 3, 4, 5, 6.5]}]),
+            {"id": 5, "patient": 7, "question": "Count?", "answer": 0, "trace": [{"text": 1}]},
             {"id": "d", "question": "Pick?", "options": options, "key": "A", "keys": ["A", "E"]}
             | {"images": [write_picture(folder / "c.png", 30)], "extra": {"deep": [1]}},
         ],
@@ -72,13 +73,14 @@ def test_with_images_it_loads_elsewhere_with_one_schema(tmp_path, capsys, load):
     assert splits["test"].features == splits["development"].features
     rows = {row["id"]: row for split in splits.values() for row in split}
     greys = {name: [each.getpixel((0, 0)) for each in row["images"]] for name, row in rows.items()}
-    assert greys == {"1": [10, 20], "2": [], "ct": [], "d": [30]}
+    assert greys == {"1": [10, 20], "2": [], "ct": [], "5": [], "d": [30]}
     assert rows["1"]["images_from"] == [0, 2]
     assert pydicom.dcmread(moved / rows["1"]["image_paths"][1]).pixel_array.size
     assert np.array_equal(api.read_image({"path": str(moved / rows["ct"]["image_paths"][0])}).pixels, voxels)
     assert (moved / json.loads(rows["ct"]["medreview_record"])["images"][0]["masks"]["cube"]).is_file()
     assert (rows["d"]["options"][2], rows["d"]["keys"]) == ({"letter": "E", "text": "five"}, ["A", "E"])
     assert (rows["1"]["answer"], rows["2"]["other_answers"]) == ("3", ["indeed"])
+    assert (rows["5"]["answer"], rows["5"]["patient"], rows["5"]["trace"]) == ("0", "7", ["1"])
     assert [rows[name]["review_status"] for name in "1d"] == ["accepted", "unreviewed"]
     files = files_of(moved)
     assert [name for name, data in files.items() if b"Doe_Jane" in data] == []
@@ -90,7 +92,8 @@ def test_without_images_both_splits_load_with_one_schema(tmp_path, capsys, load)
     command(capsys, "export", mixed_study(tmp_path), tmp_path / "out", "--release", "v1")
     splits = load(tmp_path / "out")
     assert splits["test"].features == splits["development"].features
-    assert (len(splits["test"]), splits["development"][0]["image_paths"]) == (3, ["../c.png"])
+    assert (len(splits["test"]), splits["development"][1]["image_paths"]) == (3, ["../c.png"])
+    assert list(lines(tmp_path / "out/development.jsonl")) == ["5", "d"]
 
 
 def test_an_empty_development_split_leaves_no_earlier_one_behind(tmp_path, capsys, load):
