@@ -13,7 +13,7 @@ from medreview.domain.sample import ImageRef
 from medreview.formats.layouts.registry import converter_of
 from medreview.formats.questions.images import with_masks
 from medreview.importing.path_matching import Ending, Wanted, endings, matches, parts_of
-from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
+from medreview.store.dataset import EMBEDDED, IMAGE_ENDINGS, WEB, Dataset, is_there, relative_path
 from medreview.store.project import Project
 from medreview.store.sample_json import images_json, images_of
 
@@ -164,8 +164,10 @@ def _files_by_ending(folder: Path, names: Collection[str], progress: Progress) -
         visited.add(real)
         start = Path(place).relative_to(folder)
         for name in (*folders, *entries):  # A DICOM series is a folder.
-            if name.casefold() in names:
-                for ending in endings(parts_of(str(folder / start / name))):
+            # A source may name an image without its ending.
+            stems = {name.casefold().removesuffix(ending) for ending in ("", *IMAGE_ENDINGS)}
+            for stem in (stem for stem in stems if stem in names):
+                for ending in endings(parts_of(str(folder / start / stem))):
                     files[ending].append((start / name).as_posix())
     return files
 

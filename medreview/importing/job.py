@@ -2,12 +2,13 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
+from medreview.formats.questions.account import Taken, taken_sentence
 from medreview.formats.questions.checking import CheckedBatch, checked
 from medreview.formats.questions.reading import ImportOptions
 from medreview.importing.background_parsing import converted_in_background
@@ -35,6 +36,7 @@ class ImportReport:
     without_images: int = 0  # Samples that name no image.
     skipped: tuple[str, ...] = ()  # For each bad record: its file, its place and the cause.
     notes: tuple[str, ...] = ()
+    taken: Taken = field(default_factory=dict)
 
     @property
     def summary(self) -> str:
@@ -48,7 +50,7 @@ class ImportReport:
             text += f" Samples with no image: {self.without_images}."
         if self.skipped:
             text += f" Bad records skipped: {len(self.skipped)}."
-        return text
+        return f"{text}\n{taken_sentence(self.taken)}".rstrip()
 
     def __str__(self) -> str:
         more = ["…"] if len(self.skipped) > _SKIPPED_SHOWN else []
@@ -154,6 +156,7 @@ def _batches(
         each.without_images,
         tuple(skipped),
         each.notes,
+        each.taken,
     )
     return report, each
 

@@ -27,6 +27,7 @@ class Preview:
     mapping: dict[str, str] = field(default_factory=dict)  # Our key: a field, or several joined by commas.
     samples: list[Sample] = field(default_factory=list)  # Their paths are whole, and may lead to no file.
     problem: str = ""  # The first one met. There may be samples too.
+    notes: tuple[str, ...] = ()  # What the import would say, by those samples.
 
 
 def import_formats() -> dict[str, str]:
@@ -57,4 +58,4 @@ def preview_file(path: Path, options: ImportOptions | None = None) -> Preview:
         return replace(preview, problem=str(error))
     dataset = replace(each.batch.dataset, embedded=embedded.get)
     samples = [sample.with_paths(dataset.locate) for sample in samples[:_SHOWN]]
-    return replace(preview, samples=samples, problem=bad[0] if bad else "")
+    return replace(preview, samples=samples, problem=bad[0] if bad else "", notes=each.notes)

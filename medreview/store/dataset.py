@@ -16,6 +16,8 @@ from medreview.domain.stored_json import kept_as_stored
 # The path of an image that came inside its question file, and is kept inside the project.
 EMBEDDED = re.compile(r"embedded:([0-9a-f]{32}\.[a-z]{3,4})")
 WEB = ("http://", "https://")  # Never fetched.
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".webp")
+IMAGE_ENDINGS = (*_PICTURE_ENDINGS, ".dcm", ".dicom", ".nii", ".nii.gz", ".nrrd", ".mha", ".mhd", ".npy")
 
 
 FileKind = Literal["json_text", "delimited", "workbook", "parquet"]
@@ -26,6 +28,7 @@ class FileShape(TypedDict, total=False):
 
     kind: FileKind
     columns: dict[str, str]  # Of a table: each field's name, and its heading, which may be blank.
+    has_no_header: bool
     separator: str  # Of CSV.
     line_end: str
     sheet: str  # Of a workbook.
@@ -35,6 +38,7 @@ class FileShape(TypedDict, total=False):
     wrapper: dict[str, Any]  # The JSON object around the list of records,
     counts: list[str]  # its keys that count the records,
     list: str  # and the key of the list.
+    folded: str  # How JSON holds records that are in no single list.
 
 
 @kept_as_stored
@@ -43,6 +47,7 @@ class DatasetHeader(TypedDict, total=False):
 
     file: str  # The name that an export in the source's layout gives it.
     mapping: dict[str, str]  # Our key: the file's field.
+    answer_is: str  # "letter" or "text", where the column of answers settled it.
     shape: FileShape
     origin_from_project: str
     generated: dict[str, Any]  # The settings of the generator that made it. Each generator has its own.
@@ -71,7 +76,7 @@ class Dataset:
         path = self.moved.get(path, path)
         if path.startswith(WEB):  # A copy may lie under the host's name.
             path = path.partition("//")[2]
-        return os.path.normpath(self.image_root / path.replace("\\", "/"))
+        return _with_ending(os.path.normpath(self.image_root / path.replace("\\", "/")))
 
     def _unpacked(self, name: str) -> Path:
         file = user_cache_path("MedReview", appauthor=False) / "images" / name
@@ -82,6 +87,14 @@ class Dataset:
                 unfinished.write_bytes(data)
                 unfinished.replace(file)
         return file
+
+
+def _with_ending(file: str) -> str:
+    """Some files name an image without its ending. Of two that would fit, neither is taken."""
+    if file.lower().endswith(IMAGE_ENDINGS) or is_there(file):
+        return file
+    fitting = [file + ending for ending in IMAGE_ENDINGS if is_there(file + ending)]
+    return fitting[0] if len(fitting) == 1 else file
 
 
 def is_there(path: Path | str) -> bool:

@@ -65,8 +65,8 @@ def test_a_mapping_names_several_fields_and_fields_inside_others(bench):
 
 
 def test_importing_again_with_a_better_mapping_adds_the_samples(bench):
-    bench.add("q.csv", [{"question": "Q?", "truth": "yes"}])
-    assert bench.add("q.csv", mapping={"answer": "truth"}).added == 1
+    bench.add("q.csv", [{"question": "Q?", "soll": "yes"}])
+    assert bench.add("q.csv", mapping={"answer": "soll"}).added == 1
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_importing_again_with_a_better_mapping_adds_the_samples(bench):
 )
 def test_a_wrong_mapping_is_explained(bench, mapping, message):
     with pytest.raises(MedReviewError, match=message):
-        bench.add("q.csv", "frage;antwort\nQ?;Ja\n", mapping=mapping)
+        bench.add("q.csv", "frage;antwort\nBefund;Ja\n", mapping=mapping)
 
 
 def test_the_preview_proposes_a_mapping_and_locates_images(bench):
@@ -95,7 +95,7 @@ def test_the_preview_proposes_a_mapping_and_locates_images(bench):
 
 def test_the_preview_of_an_unknown_file_lists_its_fields_until_it_is_mapped(bench):
     cell = "data:image/png;base64," + base64.b64encode(png()).decode()
-    path = write(bench.folder / "q.jsonl", [{"frage": "Q?", "bild": cell}])
+    path = write(bench.folder / "q.jsonl", [{"frage": "Befund", "bild": cell}])
     preview = preview_file(path)
     assert (preview.field_names, preview.samples) == (["frage", "bild"], [])
     assert "question is missing" in preview.problem

@@ -120,7 +120,8 @@ def test_vlmevalkit_has_no_image_columns_for_a_set_without_images(bench):
     assert not {"image", "image_path"} & bench.exported("test.tsv")[0].keys()
 
 
-def test_vlmevalkit_refuses_more_options_than_letters(bench):
+def test_vlmevalkit_refuses_more_options_than_letters(bench, monkeypatch):
+    monkeypatch.setattr("medreview.formats.fields.answers.MOST_OPTIONS", 27)  # An older project may hold it.
     bench.add("q.jsonl", [{"question": "Q?", "options": {f"o{n}": str(n) for n in range(27)}}])
     with pytest.raises(MedReviewError, match="27 options"):
         bench.export("vlmevalkit")

@@ -4,29 +4,43 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from medreview.domain.file_problems import wrong_value
-from medreview.domain.sample import STRAY_KEY, Sample
+from medreview.domain.sample import Sample
 from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, FileLayout, fields_for, names_in
-from medreview.formats.fields.answers import complete_answer, letter_in
+from medreview.formats.conversion.side_by_side import (
+    by_item,
+    by_slot,
+    listed_fields,
+    slots_in,
+    with_items_joined,
+)
+from medreview.formats.fields.answers import POSITION_KEYS, complete_answer, join_right_options
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest, place_boxes
+from medreview.formats.fields.image_paths import path_field, paths_in_text
+from medreview.formats.fields.listed_answers import listed_like, spread_answers, texts_in
 from medreview.formats.fields.lomevqa_tasks import task_in_name
+from medreview.formats.fields.option_objects import are_objects, marked_right, objects_like
 from medreview.formats.fields.options import (
+    letter_style,
     lettered,
     options_in,
+    options_in_columns,
     options_like,
-    split_options,
     structured,
-    trimmed,
+    without_repeated_options,
     written_like,
 )
+from medreview.formats.fields.options_in_question import question_like, split_question
+from medreview.formats.fields.tags import take_out_of_tags
 from medreview.formats.fields.visit_order import in_order_of_time
+from medreview.formats.fields.written_answers import answer_as_written
 from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.store.dataset import WEB
 
 DIAGNOSIS_QUESTION = "What is the most likely diagnosis?"
-_NO_OPTIONS = ("", "-", "n/a", "na", "nan", "none", "null")
+_NO_VALUE = ("", "-", "n/a", "na", "nan", "none", "null")
 
 # A record that holds one question, after what its id gains when it has none of its own.
 Part = tuple[str, Fields]
@@ -49,6 +63,8 @@ class Converter:
 
     is_case = False  # Its records hold no question, and ask for the diagnosis.
     fits_tasks = False  # Then it places bare boxes itself, because their role depends on the task.
+    takes_any_file = False  # Then no layout vouches for the fields that it leaves unused.
+    own_sources: ClassVar[dict[str, str]] = {}  # In words, where it takes what no mapped field gives.
 
     def __init__(self, layout: FileLayout, mapping: Mapping[str, str], source: SourceFile) -> None:
         self.layout, self.mapping, self.source = layout, mapping, source
@@ -61,6 +77,7 @@ class Converter:
             if "." in name
         }
         self.has_option_columns = "," in self.mapping.get("options", "")
+        self._slots = slots_in({key: spec.split(",") for key, spec in self.mapping.items()})
         self._has_trace = self.is_case or "trace" in self.mapping or bool(self.layout.steps)
         self._mapped_by_names: dict[tuple[str, ...], MappedFields] = {}
         self._option_columns: dict[tuple[str, ...], dict[str, str]] = {}
@@ -73,13 +90,27 @@ class Converter:
         for images in mapped.names.get("images", ()):
             record[images] = self.source.embedded.without_base64(record[images])
         if (name := mapped.first(NESTED)) is None:
-            return [("", record)]
-        if not isinstance(record[name], list) or not all(isinstance(each, dict) for each in record[name]):
+            return self._side_by_side(record, mapped) if self.takes_any_file else [("", record)]
+        questions = structured(record[name])
+        if not isinstance(questions, list) or not all(isinstance(each, dict) for each in questions):
             raise ValueError(wrong_value([name], record[name], "a list of questions, each in { }"))
         return [
-            ("" if "id" in self.mapped(question).names else f"-{n}", record | {name: [question]})
-            for n, question in enumerate(record[name], 1)
+            (
+                "" if "id" in self.mapped(question).names else f"-{n}",
+                record | {name: written_like(record[name], [question])},
+            )
+            for n, question in enumerate(questions, 1)
         ]
+
+    def _side_by_side(self, record: Fields, mapped: MappedFields) -> list[Part]:
+        if self._slots:
+            return by_slot(record, [fields_for(",".join(slot), record) for slot in self._slots])
+        listed = listed_fields(record, mapped.names)
+        return by_item(record, listed) if listed else [("", record)]
+
+    def _listed(self, part: Fields) -> list[str]:
+        """The fields that hold this question's item of a list."""
+        return listed_fields(part, self.mapped(part).names) if self.takes_any_file else []
 
     def convert(self, part: Fields) -> Fields:
         """The record in the sample format. Raises ValueError for one that makes no sense."""
@@ -98,7 +129,10 @@ class Converter:
             if record[name] != "":
                 sample[kept] = record[name]
         sample["images"] = self.images(record, mapped)
+        is_listed = self.unpack_answer(sample, record, mapped)
         self.add_options(sample, record, mapped)
+        if is_listed and ("keys" in sample or "other_answers" in sample):
+            join_right_options(sample)
         if self._has_trace and (trace := self.trace(sample, record, mapped)):
             sample["trace"] = trace
         if "regions" in mapped.names and (regions := structured(record[mapped.names["regions"][0]])):
@@ -108,6 +142,16 @@ class Converter:
         if self.is_case:
             sample.setdefault("question", DIAGNOSIS_QUESTION)
         return sample
+
+    def unpack_answer(self, sample: Fields, record: Fields, mapped: MappedFields) -> bool:
+        """Takes it out of its tags or its list. Returns whether it may have been a list."""
+        answer, key = sample.get("answer", ""), sample.get("key", "")
+        if isinstance(answer, str) and answer.endswith((">", "}", "$")):
+            take_out_of_tags(sample)
+        if isinstance(answer, str) and isinstance(key, str) and "[" not in (answer[:1], key[:1]):
+            return False
+        spread_answers(sample, "answer_parts" in self.mapping)
+        return True
 
     def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         images: list[Fields] = []
@@ -124,7 +168,9 @@ class Converter:
     def add_options(self, sample: Fields, record: Fields, mapped: MappedFields) -> None:
         names = mapped.names.get("options", ())
         if self.has_option_columns and names:
-            options = trimmed({letter: record[name] for letter, name in self.option_columns(names).items()})
+            options = options_in_columns(
+                {letter: record[name] for letter, name in self.option_columns(names).items()}
+            )
         elif names:
             stem, options = options_in(record[names[0]])[:2]
             is_question_field = names == mapped.names.get("question")
@@ -135,13 +181,18 @@ class Converter:
                 raise ValueError(
                     f"the options cannot be told apart in {stem[:60]!r}. Letter them, as in A: …"
                 )
+            elif not stem:
+                _complete_from_objects(sample, structured(record[names[0]]), options)
         else:
-            return split_question(sample, self.layout.answer_is)
+            return split_question(
+                sample, self.layout.answer_is, not POSITION_KEYS.keys().isdisjoint(self.mapping)
+            )
         if options:
             sample["options"] = options
             complete_answer(sample, self.layout.answer_is)
         if not sample.get("options") and "key" in sample:
             sample.setdefault("answer", sample.pop("key"))
+            sample.pop("keys", None)
         return None
 
     def trace(self, sample: Fields, record: Fields, mapped: MappedFields) -> list[Any]:
@@ -164,6 +215,8 @@ class Converter:
             return self._last_mapped
         if (mapped := self._mapped_by_names.get(fields)) is None:
             names = {key: found for key, spec in self._specs.items() if (found := fields_for(spec, fields))}
+            if "answer_parts" in names:
+                names["answer"] = names["answer_parts"]
             used = {name for found in names.values() for name in found}
             mapped = self._mapped_by_names[fields] = MappedFields(
                 names,
@@ -180,7 +233,11 @@ class Converter:
     def flat(self, part: Fields) -> Fields:
         """The record with its one nested question, and the objects that are mapped, spread out."""
         if NESTED in self.mapping and (nested := self.mapped(part).first(NESTED)):
-            part = {name: value for name, value in part.items() if name != nested} | part[nested][0]
+            part = {name: value for name, value in part.items() if name != nested} | structured(part[nested])[
+                0
+            ]
+        elif self.takes_any_file:
+            part = part | {name: structured(part[name])[0] for name in self._listed(part)}
         if not self._opened:
             return part
         record: Fields = {}
@@ -190,7 +247,7 @@ class Converter:
         return record
 
     def _should_be_options(self, text: str, sample: Fields) -> bool:
-        if text == sample["question"] or text.strip().casefold() in _NO_OPTIONS:
+        if text == sample["question"] or text.strip().casefold() in _NO_VALUE:
             return False
         return "key" in sample or not self.layout.marks
 
@@ -201,7 +258,9 @@ class Converter:
                 return [{"path": path[path.index("embedded:") :]}]
             if path.startswith(WEB):
                 return [{"path": path.rpartition("/")[2] if self.layout.images_by_name else path}]
-            return [{"path": self.layout.image_path.format(path)}] if path else []
+            if self.takes_any_file and path.casefold() in _NO_VALUE:
+                return []
+            return [{"path": self.layout.image_path.format(each)} for each in paths_in_text(path) if each]
         if isinstance(value, list):
             return [image for item in value for image in self._images_in(item)]
         if not isinstance(value, dict):
@@ -212,6 +271,10 @@ class Converter:
             return self._images_in(value.get("embedded") or value.get("bytes") or value.get("path"))
         if "path" in value:
             return [value]
+        name = path_field(value)
+        if name:
+            about = {key: value[key] for key in ("caption", "view") if value.get(key)}
+            return [image | about for image in self._images_in(value[name])]
         visits = in_order_of_time(list(value))
         return [
             image | {"time": time, "exam": time} for time in visits for image in self._images_in(value[time])
@@ -231,23 +294,38 @@ class Converter:
     def joined(self, parts: Sequence[Fields]) -> Fields:
         """Undoes `parts`, for those of them that are exported."""
         name = self.mapped(parts[0]).first(NESTED)
-        return parts[0] if name is None else parts[0] | {name: [part[name][0] for part in parts]}
+        if self._slots:
+            return {name: value for part in parts for name, value in part.items()}
+        return with_items_joined(parts, [name] if name else self._listed(parts[0]))
 
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
         """The record with what a reader changed, as far as it has a place for that."""
         part = deepcopy(part)
         record = self.flat(part)
         mapped = self.mapped(record)
+        nested = self.mapped(part).first(NESTED)
+        lists = {name: structured(part[name]) for name in ([nested] if nested else self._listed(part))}
         for name, value in self.changes(record, mapped, old, new).items():
-            self._put(part, name, value)
-        return part
+            if nested:
+                _put(name, value, lists[nested][0], part)
+            elif name in lists:
+                lists[name] = [value]
+            else:
+                _put(name, value, part)
+        return part | {name: written_like(part[name], items) for name, items in lists.items()}
 
     def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes = self._question_changes(record, mapped, old, new)
-        if (name := mapped.first("key")) and new.key != old.key:
-            changes[name] = new.key or ""
+        is_rekeyed = (new.key, new.keys) != (old.key, old.keys)
+        if (name := mapped.first("key")) and is_rekeyed:
+            is_plain = not new.keys and not old.keys and texts_in(record[name]) is None
+            changes[name] = new.key or "" if is_plain else answer_as_written(record[name], old, new)
+        if (name := mapped.first("options")) and is_rekeyed and marked_right(structured(record[name])):
+            marked = objects_like(structured(record[name]), new.options, new.keys or (new.key or "",))
+            changes[name] = written_like(record[name], marked)
         name = mapped.first("answer")
-        if name and name != mapped.first("key") and (new.answer, new.key) != (old.answer, old.key):
+        is_reworded = (new.answer, new.other_answers) != (old.answer, old.other_answers)
+        if name and name != mapped.first("key") and (is_rekeyed or is_reworded):
             key_says_it = record[name] in (None, "") and new.key and "key" in mapped.names
             changes[name] = record[name] if key_says_it else self.answer_like(record[name], old, new)
         if new.trace != old.trace:
@@ -266,8 +344,10 @@ class Converter:
 
     def answer_like(self, original: Any, old: Sample, new: Sample) -> Any:
         if self.layout.answer_is == "letter" and new.key and old.key in (original, None):
-            return new.key
-        return _answer_like(original, old, new)
+            return ",".join(new.keys) or new.key
+        if "answer_parts" in self.mapping and texts_in(original) is not None:
+            return listed_like(original, new.answer.split(", "))
+        return answer_as_written(original, old, new)
 
     def dropped(self, part: Fields, corrected: Fields) -> list[str]:
         """What the record lost by its correction, though no reader changed it."""
@@ -277,18 +357,6 @@ class Converter:
         """Records for the JSON files that belong beside the question file, by file name."""
         return {}
 
-    def _put(self, part: Fields, name: str, value: Any) -> None:
-        nested = self.mapped(part).first(NESTED)
-        outer, _, inner = name.partition(".")
-        for holder in (part[nested][0], part) if nested else (part,):
-            if name in holder:
-                holder[name] = value
-                return
-            if isinstance(holder.get(outer), dict):
-                holder[outer][inner] = value
-                return
-        (part[nested][0] if nested else part)[name] = value
-
     def _question_changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         reworded = new.question if new.question != old.question else None
         question = mapped.first("question")
@@ -297,8 +365,20 @@ class Converter:
             columns = self.option_columns(self.mapping["options"].split(","))
             columns |= self.option_columns(mapped.names.get("options", ()))
             changed = [letter for letter in columns if new.options.get(letter) != old.options.get(letter)]
-            return changes | {columns[letter]: new.options.get(letter, "") for letter in changed}
-        name = mapped.first("options") or (question if old.options else None)
+            style = letter_style({letter: record.get(name) for letter, name in columns.items()})
+            cells = {letter: style.format(letter) + text for letter, text in new.options.items()}
+            return changes | {columns[letter]: cells.get(letter, "") for letter in changed}
+        name = mapped.first("options")
+        if question and not name and old.options:
+            is_changed = reworded or new.options != old.options
+            return {question: question_like(record[question], old, new)} if is_changed else {}
+        if (
+            question
+            and name
+            and are_objects(structured(record[name]))
+            and old.question != record[question].strip()
+        ):
+            changes[question] = question_like(record[question], old, new)  # It repeats the options.
         has_stem = name and reworded and all(options_in(record[name])[:2])  # Text before its options.
         if name and (new.options != old.options or has_stem):
             changes[name] = options_like(record[name], new.options, reworded)
@@ -323,33 +403,28 @@ class Converter:
         return changes
 
 
-def split_question(sample: Fields, answer_is: str = "") -> None:
-    """Takes options out of the question's text, where the answer is one of them."""
-    question = sample.get("question")
-    found = split_options(question) if isinstance(question, str) else None
-    if found and found.stem and found.options:
-        trial = sample | {"question": found.stem, "options": found.options}
-        complete_answer(trial, answer_is)
-        if "key" in trial or STRAY_KEY in trial:
-            sample |= trial
+def _complete_from_objects(sample: Fields, given: Any, options: dict[str, Any]) -> None:
+    if not are_objects(given):
+        return
+    if isinstance(sample.get("question"), str):
+        sample["question"] = without_repeated_options(sample["question"], options)
+    right = marked_right(given)
+    if right and "key" not in sample and "answer" not in sample:
+        sample["key"] = ",".join(right)
+
+
+def _put(name: str, value: Any, *holders: Fields) -> None:
+    """In the holder that has the field, or else in the first."""
+    outer, _, inner = name.partition(".")
+    for holder in holders:
+        if name in holder:
+            holder[name] = value
             return
-    if "key" in sample:
-        sample.setdefault("answer", sample.pop("key"))
+        if isinstance(holder.get(outer), dict):
+            holder[outer][inner] = value
+            return
+    holders[0][name] = value
 
 
 def _kept_name(name: str) -> str:
     return f"source_{name}" if name in Sample.model_fields else name
-
-
-def _answer_like(original: Any, old: Sample, new: Sample) -> Any:
-    """The new answer as the original was written: a letter, a letter and its text, text or a number."""
-    text = str(original).strip()
-    if new.key and old.key and text != old.answer and letter_in(text, old.options):
-        letter, _, _ = text.partition(old.answer) if len(text) > 3 else (text, "", "")
-        rest = new.answer if letter != text else ""
-        return letter.upper().replace(old.key.upper(), new.key, 1) + rest
-    if isinstance(original, int | float) and not isinstance(original, bool):
-        number = structured(f"[{new.answer}]")
-        if isinstance(number, list) and len(number) == 1 and str(number[0]) == new.answer:
-            return number[0]
-    return new.answer

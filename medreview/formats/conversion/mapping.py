@@ -8,7 +8,9 @@ from typing import Any
 
 from medreview.domain.errors import MedReviewError
 from medreview.formats.fields.answers import POSITION_KEYS
+from medreview.formats.fields.options import structured
 from medreview.formats.files.source import Fields, plain_name
+from medreview.formats.files.wording import asks
 from medreview.runtime.resource_files import resource_table
 
 NESTED = "questions"  # The key for a field that holds several questions on the record's images.
@@ -24,9 +26,12 @@ MAPPING_KEYS = (
     "regions",
     NESTED,
     *POSITION_KEYS,
+    "other_answers",
+    "answer_parts",
 )
 
 _OPTION_COLUMN = re.compile(r"(option|choice|opt|op|answer|)([a-z]|(?<=[a-z])\d)")
+_MARKED_COLUMN = re.compile(r"(.+?)([a-z]|\d)(?:text)?")
 _IMAGE_COLUMN = re.compile(r"(?:image|img)(?:path)?(\d+)(?:path)?")
 
 
@@ -75,21 +80,25 @@ def field_names(records: Iterable[Fields]) -> list[str]:
             if isinstance(value, dict):
                 names |= dict.fromkeys(f"{name}.{inner}" for inner in value)
             elif _holds_questions(value):
-                names |= dict.fromkeys(inner for item in value if isinstance(item, dict) for inner in item)
+                names |= dict.fromkeys(
+                    field_names(item for item in structured(value) if isinstance(item, dict))
+                )
     return list(names)
 
 
-def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
+def mapping_by_names(records: Sequence[Fields]) -> dict[str, str]:
     names = field_names(records)
     mapping = {}
-    if nested := [name for name, value in records[0].items() if _holds_questions(value)]:
+    if nested := _nested_fields(records):
         mapping[NESTED] = nested[0]
     for key, usual in resource_table("formats/field_names").items():
         whole = (found for spec in usual if len(found := fields_for(spec, names)) == spec.count(",") + 1)
         mapping[key] = ",".join(next(whole, []))
     if NESTED in mapping:  # A nested question's own id goes before its record's.
         mapping["id"] = "|".join(fields_for("question_id,qid,id", names)) or mapping["id"]
-    mapping["options"] = mapping["options"] or ",".join(_option_columns(names))
+    mapping["options"] = mapping["options"] or ",".join(
+        next(iter(option_families(names, _OPTION_COLUMN)), [])
+    )
     if mapping["images"] and "," not in mapping["images"]:
         mapping["images"] = ",".join(_image_fields(mapping["images"], records, names))
     numbered = {name: int(slot[1]) for name in names if (slot := _IMAGE_COLUMN.fullmatch(plain_name(name)))}
@@ -108,6 +117,8 @@ def with_choices(mapping: Mapping[str, str], chosen: Mapping[str, str], names: l
             raise MedReviewError(f"There is no field {absent[0]!r}. The file has: {', '.join(names[:60])}.")
         if spec != mapping.get(key) and key in ("question", "answer", "context", *POSITION_KEYS):
             taken.update(fields_for(spec, names))
+    if any(chosen.get(key) for key in ("answer", *POSITION_KEYS)):
+        mapping = {key: spec for key, spec in mapping.items() if key != "answer_parts"}
     kept = {key: spec for key, spec in mapping.items() if taken.isdisjoint(fields_for(spec, names))}
     return {key: spec for key, spec in (kept | dict(chosen)).items() if spec}
 
@@ -148,19 +159,34 @@ def _image_fields(first: str, records: Sequence[Fields], names: list[str]) -> li
     return fields
 
 
-def _holds_questions(value: Any) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, dict) and bool(fields_for("question|vqa_question", first))
+def _nested_fields(records: Sequence[Fields]) -> list[str]:
+    """A record that asks its own question may list others only as remarks, such as a trace's steps."""
+    if fields_for("question", records[0]):
+        return [name for name, value in records[0].items() if _holds_questions(value, by_name=True)]
+    return [name for record in records for name, value in record.items() if _holds_questions(value)]
 
 
-def _option_columns(names: Iterable[str]) -> list[str]:
+def _holds_questions(value: Any, by_name: bool = False) -> bool:
+    items = value if by_name else structured(value)
+    first = items[0] if isinstance(items, list) and items else None
+    if not isinstance(first, dict):
+        return False
+    if fields_for("question|vqa_question", first):
+        return True
+    return not by_name and not fields_for("role|from", first) and any(map(asks, first.values()))
+
+
+def option_families(names: Iterable[str], pattern: re.Pattern[str] = _MARKED_COLUMN) -> list[list[str]]:
+    """Runs of names that differ only in a last letter or digit."""
     families: dict[str, dict[str, str]] = {}
     for name in names:
-        if found := _OPTION_COLUMN.fullmatch(plain_name(name)):
+        if found := pattern.fullmatch(plain_name(name)):
             families.setdefault(found[1], {})[found[2]] = name
+    runs = []
     for family in families.values():
         for marks in ("abcdefghijklmnopqrstuvwxyz", "0123456789", "123456789"):
             run = list(takewhile(family.__contains__, marks))
             if len(run) > 1:
-                return [family[mark] for mark in run]
-    return []
+                runs.append([family[mark] for mark in run])
+                break
+    return runs

@@ -6,9 +6,13 @@ from typing import Any
 
 from medreview.domain.edits import option_for
 from medreview.domain.sample import STRAY_KEY
+from medreview.formats.fields.options import MOST_OPTIONS, too_many
 from medreview.formats.files.source import Fields
 
 _LETTER = re.compile(r"\(?([A-Za-z])(?:[.:)]\s*(.*))?", re.DOTALL)
+_ANNOUNCED = re.compile(r"(?:the )?(?:correct |final )?(?:answer|option|choice)(?: is)?[:_\s]+(.+?)\.?", re.I)
+BETWEEN_LETTERS = re.compile(r"\s*(?:,? and |[,;/|&、\uff0c ])\s*")
+NO_POSITION = "-1"  # Where a test set hides its answers.
 # Files count from 0 or from 1, so the mapping must say which.
 POSITION_KEYS = {"position_from_0": 0, "position_from_1": 1}
 
@@ -21,10 +25,13 @@ def complete_answer(record: Fields, answer_is: str = "") -> None:
     options = record["options"]
     if not all(options.values()):
         options = record["options"] = {k: text for k, text in options.items() if text not in (None, "")}
+    if len(options) > MOST_OPTIONS:
+        raise too_many(len(options))
     answer, key = record.get("answer"), record.get("key")
     if key is not None:
         if not isinstance(key, str) or key not in options:
-            key = record["key"] = letter_in(str(key), options) or _by_text(str(key), options) or str(key)
+            _set_keys(record, letters_named(str(key), options) or [str(key)])
+            key = record["key"]
         if key in options and answer in (None, "", key):
             record["answer"] = options[key]
         elif options and key not in options and not key.isdecimal():  # A number may count from 0 or from 1.
@@ -32,15 +39,53 @@ def complete_answer(record: Fields, answer_is: str = "") -> None:
             record["answer"] = key if answer in (None, "") else answer
     elif answer is not None:
         text = str(answer)
-        if not (answer_is == "letter" and text in options) and (letter := _by_text(text, options)):
+        if not (answer_is == "letter" and text in options) and (letter := letter_by_text(text, options)):
             if not answer_is and len(text) == 1 and text.isalpha() and text != letter and text in options:
                 raise ValueError(
                     f"the answer {text!r} is the letter of one option and the text of option {letter}. "
                     "Give the letter in a field named key, or map key to the field that holds letters"
                 )
             record["key"] = letter
-        elif letter := letter_in(text, options):
-            record["key"], record["answer"] = letter, options[letter]
+        elif letters := letters_named(text, options):
+            _set_keys(record, letters)
+            record["answer"] = options[record["key"]]
+
+
+def join_right_options(sample: Fields) -> None:
+    """After `spread_answers` and `complete_answer`: a list of answers that are all options is their keys."""
+    name, options = "keys" if "keys" in sample else "other_answers", sample.get("options", {})
+    named = [letters_named(text, options) for text in sample[name]]
+    if "key" in sample and all(named):
+        first = sample["key"]
+        del sample[name]
+        _set_keys(sample, [first, *(letter for letters in named for letter in letters)])
+        if sample["key"] != first:
+            sample["answer"] = options[sample["key"]]
+    elif name == "keys":
+        raise ValueError(f"the keys {', '.join(sample[name])} must each be an option's letter or text")
+
+
+def _set_keys(record: Fields, letters: list[str]) -> None:
+    keys = sorted(set(letters))
+    record["key"] = keys[0]
+    if len(keys) > 1:
+        record["keys"] = keys
+
+
+def letters_named(text: str, options: dict[str, Any]) -> list[str]:
+    """By a letter, a text, "The answer is B", or several letters, as in "A, C" and "AC"."""
+    letter = letter_in(text, options) or letter_by_text(text, options)
+    if letter:
+        return [letter]
+    text = text.strip()
+    announced = _ANNOUNCED.fullmatch(text)
+    if announced:
+        return letters_named(announced[1], options)
+    # Run together, they come in order. "CAD" is a word.
+    marks = list(text) if text.isalpha() and list(text) == sorted(text) else BETWEEN_LETTERS.split(text)
+    if len(set(marks)) == len(marks) > 1 and all(mark in options for mark in marks):
+        return marks
+    return []
 
 
 def letter_in(text: str, options: dict[str, Any]) -> str | None:
@@ -53,7 +98,7 @@ def letter_in(text: str, options: dict[str, Any]) -> str | None:
     return None
 
 
-def _by_text(text: str, options: dict[str, Any]) -> str | None:
+def letter_by_text(text: str, options: dict[str, Any]) -> str | None:
     return option_for({letter: _plain(option) for letter, option in options.items()}, _plain(text))
 
 
@@ -64,16 +109,19 @@ def _plain(text: object) -> str:
 
 def choose_by_position(sample: Fields, value: Any, first: int) -> None:
     letters = list(sample.get("options", ()))
-    if value in (None, ""):
+    if value in (None, "") or str(value) == NO_POSITION:
         return
-    if (number := _whole_number(value)) is None or not 0 <= number - first < len(letters):
-        raise ValueError(f"{value!r} is not the position of one of {len(letters)} options, from {first}")
+    if (number := whole_number(value)) is None or not 0 <= number - first < len(letters):
+        raise ValueError(
+            f"{value!r} is not the position of one of {len(letters)} options, from {first}. "
+            f"Mend it, or map {' or '.join(POSITION_KEYS)} to the field, whichever it counts from"
+        )
     sample["key"] = letters[number - first]
     sample.setdefault("answer", sample["options"][sample["key"]])
 
 
 def check_not_a_position(sample: Fields, name: str, record: Fields, notes: list[str]) -> None:
-    number = _whole_number(record[name])
+    number = whole_number(record[name])
     if number is None or number > len(sample["options"]) or str(number) in sample["options"]:
         return
     fix = f"map {' or '.join(POSITION_KEYS)} to it, as in --map position_from_0={name}"
@@ -84,6 +132,6 @@ def check_not_a_position(sample: Fields, name: str, record: Fields, notes: list[
         notes.append(note)
 
 
-def _whole_number(value: Any) -> int | None:
+def whole_number(value: Any) -> int | None:
     text = str(value).strip().removesuffix(".0")
     return int(text) if text.isdecimal() and len(text) < 10 else None

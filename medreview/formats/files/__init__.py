@@ -24,7 +24,7 @@ class _FileModule(Protocol):
     def write(self, path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None: ...
 
 
-def open_source(path: Path, known_names: Iterable[str] = ()) -> SourceFile:
+def open_source(path: Path, known_names: Iterable[str] = (), *, holds_questions: bool = False) -> SourceFile:
     """The known names, in `plain_name` form, tell a header from a title and records from their wrapping."""
     if not path.is_file():
         raise MedReviewError(f"There is no file at {path}.")
@@ -32,7 +32,9 @@ def open_source(path: Path, known_names: Iterable[str] = ()) -> SourceFile:
         raise MedReviewError(f"{path} is a project, not a file of questions or replies. Choose another file.")
     if path.suffix.lower() in (".xls", ".ods", ".numbers", ".zip", ".gz"):
         raise MedReviewError(f"{path} cannot be read as it is. Unpack it, or save it as XLSX or CSV.")
-    source = SourceFile(path, frozenset(known_names))
+    if path.suffix.lower() in (".xml", ".pkl", ".pickle", ".arrow", ".docx", ".pdf"):
+        raise MedReviewError(f"{path} cannot be read. Save its records as JSON, CSV, XLSX or Parquet.")
+    source = SourceFile(path, frozenset(known_names), holds_questions)
     kind = source.shape["kind"] = _KINDS.get(path.suffix.lower()) or _kind_of_text(path)
     source.records = _module_for(kind).read(source)
     return source

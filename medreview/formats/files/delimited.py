@@ -8,7 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
+from medreview.formats.files.rows import (
+    HEADER_SEARCH_ROWS,
+    best_header,
+    records_of,
+    starts_with_a_question,
+    unnamed_records,
+)
 from medreview.formats.files.source import MAX_RECORD_CHARACTERS, TOO_LARGE, Fields, Records, SourceFile
 from medreview.store.dataset import FileShape
 
@@ -21,6 +27,13 @@ csv.field_size_limit(MAX_RECORD_CHARACTERS)  # A cell may hold an image.
 def read(source: SourceFile) -> Records:
     with source.text(newline="") as file:
         top = [line[:_LONGEST_HEADER] for line in islice(_lines(source, file), HEADER_SEARCH_ROWS)]
+        first_rows = _rows_if_no_header(source, top) if source.holds_questions else []
+        if first_rows:
+            source.shape["line_end"] = "\r\n" if top[0].endswith("\r\n") else "\n"
+            file.seek(0)
+            rows = _rows(source, _lines(source, file), 0, padded=False, width=min(map(len, first_rows)))
+            yield from unnamed_records(source, rows)
+            return
         found = {
             each: best_header((_cells(line, each) for line in top), source.known_names)
             for each in _SEPARATORS
@@ -38,8 +51,27 @@ def read(source: SourceFile) -> Records:
 def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=shape["separator"], lineterminator=shape["line_end"])
+        if shape.get("has_no_header"):
+            writer.writerows(
+                [record[name] for name in shape["columns"] if name in record] for record in records
+            )
+            return
         writer.writerow(shape["columns"].values())
         writer.writerows(map(record.get, shape["columns"]) for record in records)
+
+
+def _rows_if_no_header(source: SourceFile, top: list[str]) -> list[list[str]]:
+    """The separator is the one that parts every row. A comma may only be the questions' own."""
+    for separator in "\t|,;":
+        rows: list[list[str]] = []
+        with suppress(csv.Error):
+            rows = [row for row in csv.reader(top, delimiter=separator) if any(row)]
+        if len(top) == HEADER_SEARCH_ROWS:
+            del rows[-1:]  # Its last cell may go on.
+        if rows and min(map(len, rows)) > 1 and starts_with_a_question(rows, source.known_names):
+            source.shape["separator"] = separator
+            return rows
+    return []
 
 
 def _lines(source: SourceFile, file: TextIO) -> Iterator[str]:
@@ -56,7 +88,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _rows(
-    source: SourceFile, lines: Iterator[str], skipped: int, padded: bool
+    source: SourceFile, lines: Iterator[str], skipped: int, padded: bool, width: int = 0
 ) -> Iterator[tuple[int, list[str]]]:
     last_line = ""
 
@@ -66,7 +98,7 @@ def _rows(
             yield last_line
 
     rows = csv.reader(remembered(), delimiter=source.shape["separator"], skipinitialspace=padded, strict=True)
-    line, width = skipped + 1, 0
+    line = skipped + 1
     try:
         for row in rows:
             width = width or len(row)

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 from medreview.domain.file_problems import json_fault
+from medreview.formats.files.json_tables import RECORD_FIELDS, folded, lists_questions, unfolded
 from medreview.formats.files.source import (
     MAX_RECORD_CHARACTERS,
     TOO_LARGE,
@@ -27,7 +29,9 @@ _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 # pandas writes NaN for no value.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _RECORD_LISTS = {"questions", "samples", "data", "records", "items", "rows", "examples", "results"}
-_RECORD_FIELDS = {"question", "context", "image", "images", "imagepath", "conversations", "messages"}
+_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test"}
+_MOST_UNDER_ONE_KEY = 10_000
+_NO_OBJECT = 'a record must be a JSON object, as in {"question": "…", "answer": "…"}'
 _TOO_DEEP = f"a value is nested more than {MAX_NESTING} deep, or a number is too long"
 
 
@@ -41,7 +45,9 @@ def read(source: SourceFile) -> Records:
 def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -> None:
     texts = (json.dumps(record, ensure_ascii=False) for record in records)
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        if shape.get("lines"):
+        if "folded" in shape:
+            json.dump(folded(records, shape), file, ensure_ascii=False, indent=1)
+        elif shape.get("lines"):
             file.writelines(f"{text}\n" for text in texts)
         elif (wrapper := shape.get("wrapper")) is None:
             _write_list(file, texts)
@@ -94,7 +100,7 @@ def _json_problem(error: json.JSONDecodeError, is_last: bool) -> str:
 
 def _checked(source: SourceFile, line: int, value: Any, brackets: int) -> Fields | BadRecord:
     if not isinstance(value, dict):
-        return source.fault(line, "a record must be a JSON object, in { }")
+        return source.fault(line, _NO_OBJECT)
     return source.fault(line, _TOO_DEEP) if brackets > MAX_NESTING and _is_too_deep(value) else value
 
 
@@ -128,23 +134,38 @@ class _JsonStream:
             raise self._source.fault(self._line_at(self._at), _TOO_DEEP) from error
 
     def _first_object(self) -> Records:
-        """It either wraps the list of records, or is a record."""
+        """It wraps the list of records, holds them in another way, or is a record."""
         line, shape, count = self._line_at(self._at), self._source.shape, 0
+        is_record = False
         members: Fields = {}
+        held: dict[str, list[tuple[int, Fields | BadRecord]]] = {}  # A list that may be one of many.
         for _ in self._members("}"):
             if self._peek() != '"':
                 raise json.JSONDecodeError("Expecting property name", self._text, self._at)
             key = self._value()
             self._expect(":")
-            is_record = not _RECORD_FIELDS.isdisjoint(map(plain_name, [*members, key]))
-            if not is_record and "list" not in shape and self._is_record_list(key):
-                shape["list"], members[key] = key, None
-                for record in self._records():
-                    count += 1
-                    yield record
-            else:
+            is_record = is_record or plain_name(key) in RECORD_FIELDS
+            if is_record or held or "list" in shape or not self._is_record_list(key):
                 members[key] = self._value()
-        if "list" not in shape:
+                continue
+            records = self._records()
+            first = list(islice(records, _MOST_UNDER_ONE_KEY if self._may_be_a_key(key) else 0))
+            if 0 < len(first) < _MOST_UNDER_ONE_KEY:
+                held[key], members[key] = first, [record for _, record in first]
+                continue
+            shape["list"], members[key] = key, None
+            for record in chain(first, records):
+                count += 1
+                yield record
+        if held and sum(map(lists_questions, members.values())) < 2:
+            key, first = held.popitem()
+            shape["list"], members[key], count = key, None, len(first)
+            yield from first
+        may_unfold = self._source.holds_questions and "list" not in shape and not _is_too_deep(members)
+        unlisted = unfolded(members, shape) if may_unfold else []
+        if unlisted:
+            yield from self._numbered(unlisted)
+        elif "list" not in shape:
             shape["lines"] = True
             yield line, _checked(self._source, line, members, MAX_NESTING + 1)
         elif _is_too_deep(members):
@@ -154,8 +175,18 @@ class _JsonStream:
             shape |= {"wrapper": members, "counts": counts}
             others = (key for key, value in members.items() if self._holds_questions(value))
             self._source.notes += [
-                f"Only the list {shape['list']!r} was read, not {key!r}." for key in others
+                f"Only the list {shape['list']!r} was read, not {key!r}. Save that as a file of its own."
+                for key in others
             ]
+
+    def _may_be_a_key(self, name: str) -> bool:
+        """Such as an image's, with a list of questions under each."""
+        return self._source.holds_questions and plain_name(name) not in _RECORD_LISTS | _SPLITS
+
+    def _numbered(self, records: list[Any]) -> Records:
+        self._source.unit = "record"
+        for number, record in enumerate(records, 1):
+            yield number, _checked(self._source, number, record, 0)
 
     def _is_record_list(self, key: str) -> bool:
         if self._peek() != "[":
@@ -165,11 +196,13 @@ class _JsonStream:
             first, _ = _DECODER.raw_decode(self._text, self._after_space(self._at + 1))
         except json.JSONDecodeError:
             first = None
+        if self._source.holds_questions and isinstance(first, str | list):  # A column, or rows of cells.
+            return False
         return plain_name(key) in _RECORD_LISTS or self._holds_questions([first])
 
     def _holds_questions(self, value: Any) -> bool:
         first = value[0] if isinstance(value, list) and value else None
-        return isinstance(first, dict) and not _RECORD_FIELDS.isdisjoint(map(plain_name, first))
+        return isinstance(first, dict) and not RECORD_FIELDS.isdisjoint(map(plain_name, first))
 
     def _records(self) -> Records:
         for _ in self._members("]"):

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from medreview.domain.errors import MedReviewError
+from medreview.formats.files.parquet_size import check_unpacked_size
 from medreview.formats.files.source import Fields, Records, SourceFile
 from medreview.store.dataset import FileShape
 
@@ -22,6 +23,7 @@ def read(source: SourceFile) -> Records:
     source.unit = "row"
     try:
         with pq.ParquetFile(source.path) as file:
+            check_unpacked_size(source.path, file.metadata)
             source.shape["schema"] = base64.b64encode(file.schema_arrow.serialize()).decode()
             rows = (row for batch in file.iter_batches(_ROWS_READ_AT_ONCE) for row in batch.to_pylist())
             total = file.metadata.num_rows
@@ -29,7 +31,7 @@ def read(source: SourceFile) -> Records:
                 source.share_read = number / total
                 yield number, _as_json(row, source)
     except (pa.ArrowException, OSError, ValueError) as error:
-        problem = "It may be cut short or damaged"
+        problem = "It may be cut short or damaged: fetch it again"
         raise MedReviewError(f"{source.path} cannot be read as Parquet. {problem}.") from error
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from medreview.formats.files.source import Records, SourceFile, plain_name
+from medreview.formats.files.wording import may_ask, share
 
 HEADER_SEARCH_ROWS = 50
 
@@ -24,6 +25,35 @@ def best_header(rows: Iterable[Sequence[Any]], known_names: frozenset[str]) -> t
     return best
 
 
+def starts_with_a_question(rows: Sequence[Sequence[Any]], known_names: frozenset[str]) -> bool:
+    """Then it has no header: in some column, the first row asks as those below it do."""
+    filled = [row for row in rows if not all(map(_is_blank, row))]
+    if not filled or len(filled[0]) < 2:
+        return False
+    for index, first in enumerate(filled[0]):
+        column = [row[index] for row in filled if index < len(row)]
+        is_named_below = any(
+            len(str(cell)) > 1 and plain_name(str(cell)[:100]) in known_names for cell in column
+        )
+        if may_ask(first) and share(may_ask, column) > 0.5 and not is_named_below:
+            return True
+    return False
+
+
+def unnamed(number: int) -> str:
+    return f"column {number}"
+
+
+def unnamed_records(source: SourceFile, rows: Iterable[tuple[int, Sequence[Any]]]) -> Records:
+    """Rows may differ in length, as they do where some have further answers."""
+    source.shape["has_no_header"] = True
+    columns = source.shape["columns"] = {}
+    for number, row in rows:
+        if not all(map(_is_blank, row)):
+            columns |= {unnamed(index): "" for index in range(len(columns) + 1, len(row) + 1)}
+            yield number, dict(zip(columns, row, strict=False))
+
+
 def records_of(
     source: SourceFile, rows: Iterable[tuple[int, Sequence[Any]]], *, are_full: bool = False
 ) -> Records:
@@ -31,17 +61,21 @@ def records_of(
     rows = iter(rows)
     number, header = next(rows, (1, ()))
     columns = ["" if cell is None else str(cell) for cell in header]
-    names = [name if name.strip() else f"column {index}" for index, name in enumerate(columns, 1)]
+    names = [name if name.strip() else unnamed(index) for index, name in enumerate(columns, 1)]
     if len(set(names)) < len(names):
         repeated = next(name for name in names if names.count(name) > 1)
-        raise source.fault(number, f"two columns are named {repeated!r}")
+        raise source.fault(number, f"two columns are named {repeated!r}. Rename one of them")
     source.shape["columns"] = dict(zip(names, columns, strict=True))
     least = max((n for n, name in enumerate(columns, 1) if name.strip()), default=0) if are_full else 0
     for number, row in rows:
         if all(map(_is_blank, row)) or row == header:
             continue
         if not all(map(_is_blank, row[len(names) :])):
-            yield number, source.fault(number, f"this row has {len(row)} cells, and the header {len(names)}")
+            problem = f"this row has {len(row)} cells, and the header {len(names)}"
+            yield (
+                number,
+                source.fault(number, f"{problem}. Put quotes around a cell that holds the separator"),
+            )
         elif len(row) < least:
             problem = f"this row has {len(row)} cells, and the header {least}"
             yield number, source.fault(number, f"{problem}. Give it a cell, even if empty, in each column")

@@ -36,6 +36,7 @@ Records = Generator[tuple[int, Fields | BadRecord], None, None]
 class SourceFile:
     path: Path
     known_names: frozenset[str] = frozenset()
+    holds_questions: bool = False  # Then they show where its records are, if it has no header or no list.
     records: Records = field(init=False)
     unit: str = "line"
     shape: FileShape = field(default_factory=FileShape)  # Whole once the last record has been read.

@@ -5,7 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 from xml.etree.ElementTree import iterparse
@@ -17,7 +17,13 @@ from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.files.rows import HEADER_SEARCH_ROWS, best_header, records_of
+from medreview.formats.files.rows import (
+    HEADER_SEARCH_ROWS,
+    best_header,
+    records_of,
+    starts_with_a_question,
+    unnamed_records,
+)
 from medreview.formats.files.source import Fields, Records, SourceFile
 from medreview.store.dataset import FileShape
 
@@ -41,11 +47,14 @@ def read(source: SourceFile) -> Records:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise MedReviewError(f"{source.path} unpacks to more than the limit of 1 GB. Save it as CSV.")
         with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
-            yield from records_of(source, _rows(source, book))
+            rows = _rows(source, book)
+            first = list(islice(rows, 1))
+            read_rows = unnamed_records if source.shape.get("has_no_header") else records_of
+            yield from read_rows(source, chain(first, rows))
     except MedReviewError:
         raise
     except Exception as error:  # A damaged workbook raises every kind.
-        problem = "It may be cut short, damaged or protected by a password"
+        problem = "It may be cut short, damaged or protected by a password: open it, and save it anew"
         raise MedReviewError(f"{source.path} cannot be read as XLSX. {problem}.") from error
 
 
@@ -53,7 +62,8 @@ def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -
     book = Workbook(write_only=True)
     sheet = book.create_sheet(shape["sheet"])
     try:
-        sheet.append([_cell(sheet, name) for name in shape["columns"].values()])
+        if not shape.get("has_no_header"):
+            sheet.append([_cell(sheet, name) for name in shape["columns"].values()])
         for record in records:
             sheet.append([_cell(sheet, record.get(name)) for name in shape["columns"]])
     finally:
@@ -69,6 +79,9 @@ def _rows(source: SourceFile, book: Any) -> Iterator[tuple[int, list[Any]]]:
     sheet = max(headers, key=lambda each: headers[each][0][:2])
     score, skipped = headers.pop(sheet)
     source.shape["sheet"] = sheet.title
+    top = list(islice(sheet.values, HEADER_SEARCH_ROWS))
+    if source.holds_questions and starts_with_a_question(top, source.known_names):
+        source.shape["has_no_header"], skipped = True, 0
     others = (other.title for other, (rival, _) in headers.items() if rival[0] == score[0])
     source.notes += [f"Only the sheet {sheet.title!r} was read, not {title!r}." for title in others]
     if unread := [other.title for other, (rival, _) in headers.items() if rival[0] >= 0]:

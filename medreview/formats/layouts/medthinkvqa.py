@@ -1,6 +1,7 @@
 """MedThinkVQA's cases, whose images are in numbered slots."""
 
 import re
+from typing import ClassVar
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields
@@ -11,6 +12,7 @@ _SLOT_FIELD = re.compile(r"image_\d+_(id|path|caption|modality|sub_modality)")
 
 class MedThinkVQA(Converter):
     is_case = True
+    own_sources: ClassVar = {"images": "the numbered image fields"}
 
     def reads(self, name: str) -> bool:
         return _SLOT_FIELD.fullmatch(name) is not None

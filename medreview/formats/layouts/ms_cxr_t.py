@@ -1,6 +1,7 @@
 """MS-CXR-T: a row labels up to five findings on one pair of radiographs, and holds no question."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import Converter, MappedFields, Part
@@ -12,6 +13,12 @@ _OPTIONS = {"A": "improving", "B": "stable", "C": "worsening"}
 
 
 class MsCxrT(Converter):
+    own_sources: ClassVar = {
+        "question": "our own wording",
+        "answer": "each finding's progression",
+        "options": "our own wording",
+    }
+
     def reads(self, name: str) -> bool:
         return name.endswith(_LABEL)
 

@@ -8,7 +8,8 @@ from medreview.domain.file_problems import wrong_value
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.converter import DIAGNOSIS_QUESTION, Converter, Part
 from medreview.formats.conversion.mapping import TEXT_KEYS
-from medreview.formats.fields.answers import complete_answer
+from medreview.formats.fields.answers import complete_answer, join_right_options
+from medreview.formats.fields.listed_answers import spread_answers
 from medreview.formats.files.source import Fields
 
 PARQUET_RECORD = "medreview_record"
@@ -32,8 +33,15 @@ class Native(Converter):
         for name, main_field in (("images", "path"), ("trace", "text")):
             if isinstance(items := sample.get(name), list):
                 sample[name] = [{main_field: item} if isinstance(item, str) else item for item in items]
+        is_listed = any(isinstance(sample.get(name), list) for name in ("key", "answer"))
+        if is_listed:
+            spread_answers(sample)
         if isinstance(sample.get("options"), dict):
-            complete_answer(sample)
+            if isinstance(sample.get("keys"), list) and "key" not in sample and not sample.get("answer"):
+                sample["key"] = ",".join(map(str, sample.pop("keys")))
+            complete_answer(sample, self.layout.answer_is)
+            if is_listed and ("keys" in sample or "other_answers" in sample):
+                join_right_options(sample)
         return sample
 
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
@@ -45,6 +53,9 @@ class Native(Converter):
 
 
 class NativeInParquet(Native):
+    def reads(self, name: str) -> bool:
+        return name == PARQUET_RECORD
+
     def convert(self, part: Fields) -> Fields:
         record = part.get(PARQUET_RECORD)
         with suppress(ValueError):

@@ -1,23 +1,31 @@
 """Every layout that can be imported, and how a file's own is recognised."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
+from medreview.formats.conversion.by_content import proposed_mapping
+from medreview.formats.conversion.columns import Columns
 from medreview.formats.conversion.converter import Converter
+from medreview.formats.conversion.image_columns import fields_with_files
 from medreview.formats.conversion.mapping import (
     MAPPING_KEYS,
     NESTED,
     FileLayout,
     field_names,
     fields_for,
+    mapping_by_names,
     names_in,
-    proposed_mapping,
 )
 from medreview.formats.fields.bare_boxes import boxes_in
 from medreview.formats.fields.lomevqa_tasks import change_in
+from medreview.formats.fields.option_objects import are_objects
 from medreview.formats.fields.options import split_options
+from medreview.formats.fields.options_in_question import split_question
+from medreview.formats.fields.tags import tagged_answer
 from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.formats.layouts.any_table import AnyTable
 from medreview.formats.layouts.deeptumorvqa import DeepTumorVQA
@@ -30,7 +38,7 @@ from medreview.formats.layouts.sharegpt import ShareGpt
 from medreview.formats.layouts.slake import Slake
 from medreview.formats.layouts.vlmevalkit import VlmEvalKit
 from medreview.runtime.resource_files import resource_table
-from medreview.store.dataset import Dataset
+from medreview.store.dataset import Dataset, DatasetHeader
 
 NATIVE = FileLayout("medreview", "MedReview samples")
 ANY_TABLE = FileLayout("mapped", "Any other, by a field mapping")
@@ -81,6 +89,8 @@ def layout_of(records: Sequence[Fields], is_json: bool, named_task: str | None =
                 return layout
     if not is_json or any(_needs_its_task_fitted(record, named_task) for record in records):
         return ANY_TABLE
+    if isinstance(first, dict) and "path" not in first:
+        return ANY_TABLE
     if isinstance(first, dict):  # As we export it: any other field may be one that was only kept.
         return ANY_TABLE if _lacks_what_another_field_has(records) else NATIVE
     return NATIVE if _needs_no_mapping(records) else ANY_TABLE
@@ -92,22 +102,30 @@ def mapping_of(layout: FileLayout, records: Sequence[Fields]) -> dict[str, str]:
         proposed = proposed_mapping(records)
         return {key: name for key, name in proposed.items() if layout is not NATIVE or _is_ours(key, name)}
     names = field_names(records)
-    mapping = {key: key for key in MAPPING_KEYS if key != NESTED and fields_for(key, names)} | layout.fields
+    ours = (key for key in MAPPING_KEYS if key not in (NESTED, "other_answers"))
+    mapping = {key: key for key in ours if fields_for(key, names)} | layout.fields
+    if layout.name == "sharegpt" and not fields_for(mapping["images"], names):
+        columns = Columns(records, {})
+        found = fields_with_files({"question": layout.marks[0]}, columns)
+        mapping["images"] = ",".join(found) or mapping["images"]
     return {key: mapping[key] for key in MAPPING_KEYS if key in mapping}
 
 
-def converter_for(layout: FileLayout, mapping: Mapping[str, str], source: SourceFile) -> Converter:
-    return _CONVERTERS.get(layout.name, Converter)(layout, mapping, source)
+def converter_for(layout: FileLayout, header: DatasetHeader, source: SourceFile) -> Converter:
+    settled = replace(layout, answer_is=header.get("answer_is", layout.answer_is))
+    return _CONVERTERS.get(layout.name, Converter)(settled, header.get("mapping", {}), source)
 
 
 def converter_of(dataset: Dataset) -> Converter:
     """As its import had it. The question file need not be there."""
-    mapping = dataset.header.get("mapping", {})
-    return converter_for(layout_named(dataset.format), mapping, SourceFile(Path(dataset.origin)))
+    source = SourceFile(Path(dataset.origin), shape=dataset.header.get("shape", {}))
+    return converter_for(layout_named(dataset.format), dataset.header, source)
 
 
 def _is_in(layout: FileLayout, records: Sequence[Fields]) -> bool:
     if not all(fields_for(mark, records[0]) for mark in layout.marks):
+        return False
+    if layout.name == "sharegpt" and NESTED in mapping_by_names(records):  # Pairs, where turns would be.
         return False
     if not layout.has_common_marks:
         return True
@@ -148,12 +166,20 @@ def _needs_no_mapping(records: Sequence[Fields]) -> bool:
             isinstance(each.get(key) or shape(), shape) for key, shape in shapes.items() for each in records
         )
         and all(isinstance(region, dict) for each in records for region in each.get("regions") or ())
+        and not any(isinstance(each.get("question"), list) for each in records)
+        and not any(are_objects(each.get("options")) for each in records)
         and not any(map(_hides_structure_in_text, records))
     )
 
 
 def _hides_structure_in_text(record: Fields) -> bool:
-    """Boxes in the answer, or options in the question."""
-    if str(record.get("answer")).startswith("["):
+    """Boxes, a list or tags in the answer, or options in the question."""
+    answer = str(record.get("answer"))
+    if answer.startswith(("[", "{")) or tagged_answer(answer):
         return True
-    return "options" not in record and bool(split_options(str(record.get("question"))).options)
+    if "options" in record:
+        return False
+    trial = {"question": record.get("question"), "answer": answer}
+    with suppress(ValueError):
+        split_question(trial)
+    return "options" in trial or bool(split_options(str(record.get("question"))).options)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from copy import deepcopy
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from medreview.domain.sample import Sample
-from medreview.formats.conversion.converter import Converter, MappedFields, Part, split_question
+from medreview.formats.conversion.converter import Converter, MappedFields, Part
 from medreview.formats.conversion.mapping import fields_for
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
 from medreview.formats.fields.conversations import (
@@ -28,6 +28,8 @@ from medreview.formats.fields.conversations import (
 )
 from medreview.formats.fields.lomevqa_tasks import fit_to_task
 from medreview.formats.fields.options import split_options
+from medreview.formats.fields.options_in_question import split_question
+from medreview.formats.fields.tags import take_out_of_tags, without_option_tags
 from medreview.formats.files.source import Fields
 from medreview.formats.layouts.deeptumorvqa import masks_beside_ct
 
@@ -40,6 +42,7 @@ _PLACE = {"type": "image"}
 
 class ShareGpt(Converter):
     fits_tasks = True
+    own_sources: ClassVar = {"question": "the human turns", "answer": "the replies", "images": "the turns"}
 
     def reads(self, name: str) -> bool:
         return name == _EARLIER or bool(fields_for(_TURNS, [name]))
@@ -64,6 +67,9 @@ class ShareGpt(Converter):
         first = _question_index(turns)
         sample["question"] = _IMAGE_MARKS.sub("", turns[first][1]).strip()
         sample["trace"], sample["answer"] = trace_and_answer(turns[first + 1 :])
+        trace = sample["trace"]
+        take_out_of_tags(sample)
+        sample["trace"] = trace or sample["trace"]
         split_question(sample, self.layout.answer_is)
         named = _ABDOMEN_ATLAS_ID.search(turns[first][1])
         if not sample["images"] and (scan := part.get("image_id") or (named and named[0])):
@@ -173,7 +179,7 @@ def _named_in(turns: list[Fields]) -> list[Fields]:
 
 def _reworded(text: str, old: Sample, new: Sample) -> str:
     bare = _IMAGE_MARKS.sub("", text).strip()
-    found = split_options(bare if old.options else "")
+    found = split_options(without_option_tags(bare) if old.options else "", loosely=True)
     are_unwritten = old.options and not found.options  # A task gave them, not the text.
     wording = str(found._replace(stem=new.question, options={} if are_unwritten else new.options))
     return text.replace(bare, wording) if bare in text else MARK * text.count(MARK) + wording

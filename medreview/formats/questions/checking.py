@@ -10,14 +10,15 @@ from pydantic_core import SchemaValidator, core_schema, to_json
 
 from medreview.domain.sample import Sample, check_question, sample_uid
 from medreview.formats.files.source import BadRecord
-from medreview.formats.layouts.registry import converter_of
+from medreview.formats.layouts.registry import ANY_TABLE, converter_of
+from medreview.formats.questions.account import Taken, Tally
 from medreview.formats.questions.images import ImageFinder, ScanCache
 from medreview.formats.questions.reading import Converted, ConvertedBatch, problem_with
+from medreview.formats.questions.repeated_ids import Ids
 from medreview.store.sample_json import sample_of
 from medreview.store.search import search_texts
 from medreview.store.staging import Batch, NewSample
 
-_OTHER_IDS = "Map id to another field, or to none (--map id=) to number the records"
 _FRACTIONS = (
     "Some boxes have no number above 1, and may be fractions of the image's size. "
     "They were read as pixels: if they are fractions, convert them and import the file again."
@@ -46,6 +47,7 @@ class CheckedBatch:
     notes: tuple[str, ...]
     images_found: dict[str, bool]
     without_images: int
+    taken: Taken
 
 
 def checked(batches: Iterable[ConvertedBatch]) -> Iterator[CheckedBatch]:
@@ -59,9 +61,9 @@ class _Checker:
     def __init__(self, first: ConvertedBatch) -> None:
         self._finder = ImageFinder(first.dataset, first.image_folders)
         self._scans = ScanCache(self._finder, converter_of(first.dataset))
-        self._place_of_id: dict[str, int] = {}
+        self._ids = Ids(first.dataset.format in (ANY_TABLE.name, "sharegpt"), first.ids_repeat)
         self._notes: tuple[str, ...] = ()
-        self._without_images = 0
+        self._tally = Tally()
 
     def check(self, batch: ConvertedBatch) -> CheckedBatch:
         rows, bad = [], []
@@ -79,14 +81,15 @@ class _Checker:
             batch=Batch(dataset, rows, batch.embedded, batch.is_last),
             bad=bad,
             share_read=batch.share_read,
-            notes=batch.notes + self._notes,
+            notes=batch.notes + self._notes + self._ids.notes + self._tally.warnings(batch.use),
             images_found=self._finder.found,
-            without_images=self._without_images,
+            without_images=self._tally.without_images,
+            taken=self._tally.taken(batch.use),
         )
 
     def _row(self, question: Converted, batch: ConvertedBatch) -> NewSample:
         position, place, _, given_images, content, source = question
-        first_path, images, scan_identity, beside = self._scans[given_images]
+        first_path, images, scan_identity, beside, patient = self._scans[given_images]
         identity = scan_identity + content
         if beside:  # Found on this machine, so no part of the identity. The question's own regions win.
             content = to_json({"regions": beside} | json.loads(content))
@@ -94,16 +97,22 @@ class _Checker:
         field = outline.get
         if (regions := field("regions")) and max(regions[0].box) <= 1:
             self._notes = (_FRACTIONS,)
-        if (name := outline["id"]) in self._place_of_id:
-            earlier = f"{batch.unit} {self._place_of_id[name]}"
-            raise ValueError(f"the id {name!r} is already used on {earlier}. {_OTHER_IDS}")
-        self._place_of_id[name] = place
-        self._without_images += first_path is None
+        name = self._ids.claim(outline["id"], first_path, content, batch.unit, place)
+        if name != outline["id"]:
+            content = _with(content, outline, id=name)
+        if patient and not field("patient"):  # The path is already part of the identity.
+            content = _with(content, outline, patient=patient)
+        self._tally.add(outline, first_path is not None)
         uid = sample_uid(batch.dataset.name, name, identity)
         scan = (field("patient"), first_path, images)
         topic = (field("task"), field("stage"), field("modality"), field("anatomy"))
         phrase, own_words = search_texts(outline)
         return uid, name, position, scan, topic, phrase, own_words, content, source
+
+
+def _with(content: bytes, outline: dict[str, Any], **fields: str) -> bytes:
+    outline |= fields
+    return to_json(json.loads(content) | fields)
 
 
 def outline_of(content: bytes, images: str) -> dict[str, Any]:

@@ -6,14 +6,16 @@ from pathlib import Path, PureWindowsPath
 
 from medreview.domain.sample import ImageRef, Sample
 from medreview.formats.conversion.converter import Converter
+from medreview.formats.fields.image_paths import patient_in
 from medreview.formats.files.source import Fields
 from medreview.store.dataset import EMBEDDED, Dataset, is_there
 from medreview.store.sample_json import images_json
 
 _MOST_REMEMBERED = 20_000
 
-# The first image's path, the images as stored, their part of a uid, and the regions that lie beside them.
-_Known = tuple[str | None, str, bytes, list[Fields]]
+# The first image's path, the images as stored, their part of a uid, the regions that lie beside them,
+# and the patient whom their paths name.
+_Known = tuple[str | None, str, bytes, list[Fields], str | None]
 
 
 class ImageFinder:
@@ -63,6 +65,7 @@ class ScanCache(dict[bytes, _Known]):
             images_json(image for image, _ in found),
             json.dumps(portable, sort_keys=True).encode(),
             [each | {"image": index} for index, (_, some) in enumerate(found) for each in some],
+            patient_in([image.path for image in images]),
         )
         return scan
 

@@ -1,7 +1,7 @@
 """One question file on its way in: recognised and converted, a batch at a time."""
 
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, islice
@@ -11,6 +11,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.file_problems import plain_problem
+from medreview.formats.conversion.answer_column import AnswerColumn
 from medreview.formats.conversion.mapping import field_names, fields_for, names_in, widened, with_choices
 from medreview.formats.fields.lomevqa_tasks import task_in_name
 from medreview.formats.files import open_source
@@ -24,6 +25,8 @@ from medreview.formats.layouts.registry import (
     layout_of,
     mapping_of,
 )
+from medreview.formats.questions.account import FieldUse, field_use
+from medreview.formats.questions.repeated_ids import ids_repeat
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.store.dataset import Dataset, DatasetHeader
 
@@ -32,6 +35,7 @@ from medreview.store.dataset import Dataset, DatasetHeader
 Converted = tuple[int, int, str, bytes, bytes, bytes]
 _RECORDS_LOOKED_AT = 50
 _AT_ONCE = 16
+_WANTED = "Give a table with a row, or JSON with an object, for each question"
 _BYTES_IN_A_BATCH = 8 * 1024**2
 
 # A record that holds one question, what its id gains, the record's position and its place in the file.
@@ -45,6 +49,8 @@ class ConvertedBatch:
     file: Path
     unit: str  # What a place counts: lines or rows.
     image_folders: list[str]  # Where to look, from the dataset's image root.
+    use: FieldUse
+    ids_repeat: bool  # So often that it is no slip.
     questions: list[Converted | BadRecord]
     embedded: dict[str, bytes]
     is_last: bool
@@ -78,7 +84,7 @@ class QuestionFile:
         self._text_bytes = 0  # In the batch that is being made.
         self._fatal: MedReviewError | None = None
         if not (first := [record for _, record in head if isinstance(record, dict)]):
-            raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records.")
+            raise MedReviewError(str(head[0][1]) if head else f"{path} holds no records. {_WANTED}.")
         self.field_names = field_names(first)
 
         is_json = self.source.shape["kind"] == "json_text"
@@ -91,17 +97,36 @@ class QuestionFile:
             self.mapping = with_choices(proposed, options.mapping, self.field_names)
         except MedReviewError as error:
             raise MedReviewError(f"{path}: {error}") from error
-        self.layout = ANY_TABLE if layout is NATIVE and (self.mapping != proposed or not is_json) else layout
-        mapping = widened(self.mapping, self.field_names)
-        self._converter = converter_for(self.layout, mapping, source)
+        header = DatasetHeader(file=file_name or path.name)
+        self._ids_repeat = False
+        if layout is ANY_TABLE or (layout is NATIVE and not options.format):
+            answers = AnswerColumn(self.mapping, first, self._all_records)
+            self.mapping, answer_is = answers.with_positions(), answers.letter_or_text()
+            if answer_is:
+                header["answer_is"] = answer_is
+        if not options.format or layout is not NATIVE:
+            self._ids_repeat = ids_repeat(first, self.mapping)
+        is_changed = self.mapping != proposed or self._ids_repeat
+        self.layout = ANY_TABLE if layout is NATIVE and (is_changed or not is_json) else layout
+        header["mapping"] = widened(self.mapping, self.field_names)
+        self._converter = converter_for(self.layout, header, source)
+        self._use = field_use(self._converter, self.mapping, first)
 
         own_name = next((str(first[0][name] or "") for name in fields_for(layout.dataset, first[0])), "")
         root = (options.images or path.absolute().parent).resolve()
-        header = DatasetHeader(file=file_name or path.name, mapping=mapping)
         name = options.dataset or own_name.strip() or (path.parent.name if file_name else path.stem)
         self._dataset = Dataset(name, self.layout.name, str(path.absolute()), root, header)
         folders = self.layout.image_folders
         self._image_folders = [".", *folders] if options.images else folders
+
+    def _all_records(self) -> Iterator[Fields]:
+        """A second reading. Its faults are told by the first."""
+        again = open_source(self.source.path, self.source.known_names, holds_questions=True)
+        with closing(again.records), suppress(MedReviewError):
+            for _, record in again.records:
+                again.embedded.take()
+                if isinstance(record, dict):
+                    yield record
 
     @property
     def dataset(self) -> Dataset:
@@ -124,6 +149,8 @@ class QuestionFile:
                 file=source.path,
                 unit=source.unit,
                 image_folders=self._image_folders,
+                use=self._use,
+                ids_repeat=self._ids_repeat,
                 questions=questions,
                 embedded=source.embedded.take(),
                 is_last=is_last and not self._fatal,
@@ -182,7 +209,7 @@ def open_question_file(
     if options.images is not None and not options.images.is_dir():
         raise MedReviewError(f"There is no image folder at {options.images}.")
     chosen = {plain_name(name) for spec in options.mapping.values() for name in names_in(spec)}
-    source = open_source(path, known_names() | chosen)
+    source = open_source(path, known_names() | chosen, holds_questions=True)
     with closing(source.records):  # On Windows, the user could not mend a file that is still open.
         yield QuestionFile(source, options, file_name)
 

@@ -1,0 +1,247 @@
+"""Completes a mapping by what the fields hold, where their names leave it short or plainly wrong.
+
+Names that are right are left alone, and nothing but the question, options, answer and images is looked for.
+So a file that needs none of this keeps its uids.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from statistics import mean
+from typing import Any
+
+from medreview.formats.conversion.columns import (
+    Columns,
+    is_filled,
+    names_an_option,
+    value_of,
+    words_in,
+)
+from medreview.formats.conversion.image_columns import image_spec, numbered_families
+from medreview.formats.conversion.mapping import MAPPING_KEYS, mapping_by_names, option_families
+from medreview.formats.fields.answers import whole_number
+from medreview.formats.fields.listed_answers import texts_in
+from medreview.formats.fields.options import structured
+from medreview.formats.files.json_tables import RECORD_KEY
+from medreview.formats.files.rows import unnamed
+from medreview.formats.files.source import Fields
+from medreview.formats.files.wording import asks, may_ask, share
+
+_QUESTION_WORDS = {"question", "questions", "q", "qtext", "query", "stem", "input", "sent", "body"}
+_OPTION_WORDS = {"option", "options", "choice", "choices", "candidate", "candidates", "alternatives"}
+# Likeliest first.
+_ANSWER_WORDS = (
+    {"correct", "truth", "groundtruth", "gold", "gt", "decision", "cop", "ra"},
+    {"answer", "answers", "ans", "solution", "references"},
+    {"a", "response", "responses", "reply", "completion", "label", "labels", "target"},
+)
+_ABOUT_AN_ANSWER = {"type", "types", "format", "category", "source", "length", "count", "is", "has", "score"}
+_NOT_THE_ANSWER = _ABOUT_AN_ANSWER | {"pred", "predicted", "prediction", "wrong", "incorrect", "distractor"}
+_NOT_THE_ANSWER |= {"model", "explanation", "rationale", "reason", "reasoning", "generated"}
+_NEARLY_ALL = 0.9
+_OFTEN_ENOUGH = 0.8  # A field that is named as the answer stays it despite some faulty rows.
+
+
+def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
+    mapping = mapping_by_names(records)
+    columns = Columns(records, mapping)
+    for step in (_find_slots, _find_question, _find_options, _find_answer, _find_images, _place_unnamed):
+        step(mapping, columns)
+    if "id" not in mapping and RECORD_KEY in columns.filled:
+        keys = [str(record.get(RECORD_KEY)) for record in records]
+        if len(set(keys)) == len(keys):
+            mapping["id"] = RECORD_KEY
+    return {key: mapping[key] for key in MAPPING_KEYS if mapping.get(key)}
+
+
+def like_answers(mapping: Mapping[str, str], columns: Columns) -> list[str]:
+    """Unused fields that may be the answer, likeliest first."""
+    unused = columns.unused(mapping)
+    named = sorted(filter(may_be_answer, unused), key=_rank)
+    among = (name for name in unused if _share_among_options(name, mapping, columns) > 0.5)
+    return list(dict.fromkeys((*among, *named)))
+
+
+def _find_slots(mapping: dict[str, str], columns: Columns) -> None:
+    """As in question_1, answer_1, question_2, answer_2; or an image and its answer, twice."""
+    if "answer" in mapping or "key" in mapping:
+        return
+    families = numbered_families(list(columns.filled))
+    questions = [each for each in families if share(asks, columns.of(each[0])) > 0.5]
+    images = image_spec(mapping, columns).split(",")
+    for answers in (each for each in families if may_be_answer(each[0]) and each not in questions):
+        if "question" not in mapping and questions and len(questions[0]) == len(answers):
+            mapping |= {"question": ",".join(questions[0]), "answer": ",".join(answers)}
+            if mapping.get("options") == mapping["answer"]:
+                del mapping["options"]
+            return
+        if len(images) == len(answers) and mapping.get("options") != ",".join(answers):
+            mapping |= {"images": ",".join(images), "answer": ",".join(answers)}
+            return
+
+
+def _find_question(mapping: dict[str, str], columns: Columns) -> None:
+    given = columns.of(mapping.get("question", ""))
+    candidates = {name: _like_a_question(name, columns) for name in columns.unused(_but(mapping, "question"))}
+    if given and not isinstance(given[0], dict):
+        # One instruction for all, beside the questions themselves.
+        if len(given) < 2 or len(set(map(str, given))) > 1 or asks(given[0]) or not columns.of("input"):
+            return
+        candidates = {name: score for name, score in candidates.items() if words_in(name) == {"input"}}
+    best = max(candidates, key=candidates.__getitem__, default="")
+    if best and candidates[best] > 0.5:
+        mapping["question"] = best
+
+
+def _like_a_question(name: str, columns: Columns) -> float:
+    texts = [text for value in columns.filled[name] for text in texts_in(value) or [value]]
+    if isinstance(columns.filled[name][0], dict):
+        return 0
+    words = words_in(name)
+    if re.fullmatch(r"column \d+", name):
+        return share(asks, texts) + 0.6 * share(may_ask, texts)
+    if words & _QUESTION_WORDS and not words & _ABOUT_AN_ANSWER and not re.search(r"\d", name):
+        return share(asks, texts) + share(_is_a_phrase, texts)
+    return share(asks, texts)
+
+
+def _is_a_phrase(value: Any) -> bool:
+    return isinstance(value, str) and (value.count(" ") > 2 or not value.isascii())
+
+
+def _find_options(mapping: dict[str, str], columns: Columns) -> None:
+    """A list or a run of columns is the options if its name says so, or if another field points into it."""
+    if "options" in mapping or len(columns.with_options(mapping)) > len(columns.rows) / 2:
+        return
+    unused = columns.unused(mapping)
+    families = [family for family in option_families(unused) if not family[0].startswith("column ")]
+    for spec in (*map(",".join, families), *unused):
+        trial = mapping | {"options": spec}
+        if len(columns.with_options(trial)) < len(columns.rows) / 4:
+            continue
+        words = words_in(spec)
+        is_named = bool(words & _OPTION_WORDS) and not words & (_NOT_THE_ANSWER | _ANSWER_WORDS[0])
+        pointers = [*filter(None, map(mapping.get, ("key", "answer"))), *columns.unused(trial)]
+        if is_named or any(_points_into(name, trial, columns) for name in pointers):
+            mapping["options"] = spec
+            return
+
+
+def _points_into(name: str, trial: Mapping[str, str], columns: Columns) -> bool:
+    """By letters or positions. That an answer's text is in a list does not make the list its options."""
+    marks = [text for value in columns.of(name) for text in texts_in(value) or [str(value)]]
+    if not marks or share(lambda mark: len(mark.strip()) == 1, marks) < _NEARLY_ALL:
+        return False
+    if all(mark.isdecimal() for mark in marks):
+        is_plural = bool(words_in(trial["options"]) & {"answers", "ending", "endings"})
+        return is_plural and may_be_answer(name) and name != trial.get("answer")
+    return _share_among_options(name, trial, columns) >= _NEARLY_ALL
+
+
+def _find_answer(mapping: dict[str, str], columns: Columns) -> None:
+    given = [mapping[key] for key in ("key", "answer") if columns.of(mapping.get(key, ""))]
+    if any("," in spec for spec in given):
+        return
+    best_given = max((_share_among_options(spec, mapping, columns) for spec in given), default=0)
+    found = "" if best_given >= _OFTEN_ENOUGH or "key" in mapping else _among_options(mapping, columns)
+    if found and given:
+        has_open = len(columns.with_options(mapping)) < len(columns.rows)
+        mapping["key" if has_open else "answer"] = found
+    elif found:
+        mapping["answer"] = found
+    elif not given:
+        named = [name for name in columns.unused(mapping) if _holds_answers(name, columns)]
+        if named:
+            mapping["answer"] = min(named, key=lambda name: (_rank(name), _length(columns.filled[name])))
+    answers = [value_of(row, mapping.get("answer", "")) for row in columns.rows]
+    if [] in answers and "options" not in mapping:
+        mapping["answer_parts"] = mapping["answer"]  # It lists what is there, which may be nothing.
+
+
+def _among_options(mapping: Mapping[str, str], columns: Columns) -> str:
+    """The field whose values are among the options. Of two that no name tells apart, neither."""
+    unused = (name for name in columns.unused(mapping) if not words_in(name) & _NOT_THE_ANSWER)
+    fitting = [name for name in unused if _share_among_options(name, mapping, columns) >= _NEARLY_ALL]
+    named = [name for name in fitting if may_be_answer(name)]
+    if named:
+        return min(named, key=_rank)
+    return fitting[0] if len(fitting) == 1 and "answer" not in mapping else ""
+
+
+def _share_among_options(spec: str, mapping: Mapping[str, str], columns: Columns) -> float:
+    """Of the rows that have options. A number counts as a position only in a field named like an answer."""
+    rows = [(value_of(row, spec), options) for row, options in columns.with_options(mapping)]
+    may_be_position = may_be_answer(spec) or spec in (mapping.get("answer"), mapping.get("key"))
+
+    def fits(row: tuple[Any, dict[str, Any]]) -> bool:
+        value, options = row
+        number = whole_number(value)
+        if number is None:
+            return is_filled(value) and names_an_option(value, options)
+        return may_be_position and (number <= len(options) or names_an_option(value, options))
+
+    return share(fits, rows)
+
+
+def may_be_answer(name: str) -> bool:
+    return _rank(name) < len(_ANSWER_WORDS) and not words_in(name) & _NOT_THE_ANSWER
+
+
+def _rank(name: str) -> int:
+    words = words_in(name)
+    if len(words) > 1:
+        words -= {"a", "ra"}
+    return next((rank for rank, usual in enumerate(_ANSWER_WORDS) if words & usual), len(_ANSWER_WORDS))
+
+
+def _holds_answers(name: str, columns: Columns) -> bool:
+    words, first = words_in(name), structured(columns.filled[name][0])
+    if not may_be_answer(name) or words & {"id", "ids", "path", "file"} or words == {"correct"}:
+        return False
+    if len(words) > 1 and _rank(name) == len(_ANSWER_WORDS) - 1:  # As "organ label" and "model reply" are.
+        return False
+    return not isinstance(first, dict | list) or texts_in(first) is not None
+
+
+def _length(values: list[Any]) -> float:
+    return mean(len(str(value)) for value in values)
+
+
+def _find_images(mapping: dict[str, str], columns: Columns) -> None:
+    mapping["images"] = image_spec(mapping, columns)
+
+
+def _place_unnamed(mapping: dict[str, str], columns: Columns) -> None:
+    """In a table with no header, what names the image comes before the question, and the answer after it."""
+    names = list(columns.filled)
+    if names != list(map(unnamed, range(1, len(names) + 1))) or mapping.get("question") not in names:
+        return
+    at, free = names.index(mapping["question"]), columns.unused(mapping)
+    before, after = ([name for name in side if name in free] for side in (names[:at], names[at + 1 :]))
+    for name in before:
+        if (
+            not mapping["images"]
+            and share(re.compile(r"[^\W\d]\S*\d\S*").fullmatch, _texts(columns, name)) == 1
+        ):
+            mapping["images"] = name
+        elif not any(map(re.compile(r"\d").search, _texts(columns, name))):
+            mapping.setdefault("task", name)
+    if "answer" in mapping or not after:
+        return
+    for end in range(len(after) - 1, 1, -1):  # Options, and then the right one.
+        trial = mapping | {"options": ",".join(after[:end]), "answer": after[end]}
+        is_letter = all(len(text) == 1 for text in _texts(columns, after[end]))
+        is_sure = is_letter or len(columns.filled[after[end]]) == len(columns.rows)
+        if is_sure and _share_among_options(after[end], trial, columns) >= _NEARLY_ALL:
+            mapping |= trial
+            return
+    mapping["answer"] = after[0]
+    if after[1:] and all(len(columns.filled[name]) < len(columns.rows) for name in after[1:]):
+        mapping["other_answers"] = ",".join(after[1:])
+
+
+def _texts(columns: Columns, name: str) -> list[str]:
+    return [str(value).strip() for value in columns.filled[name]]
+
+
+def _but(mapping: Mapping[str, str], key: str) -> dict[str, str]:
+    return {other: spec for other, spec in mapping.items() if other != key}

@@ -1,0 +1,130 @@
+"""What an import took for what, and its doubts about that. Nothing may go wrong in silence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from medreview.formats.conversion.by_content import like_answers
+from medreview.formats.conversion.columns import Columns
+from medreview.formats.conversion.converter import Converter
+from medreview.formats.conversion.image_columns import fields_with_files, like_images
+from medreview.formats.conversion.mapping import fields_for
+from medreview.formats.fields.answers import POSITION_KEYS
+from medreview.formats.files.source import Fields
+
+Taken = dict[str, str]  # For question, answer, options and images: where from, in words, or "" for nowhere.
+
+_MOST_NAMED = 3
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class FieldUse:
+    """How the file's fields are used, from its first records."""
+
+    taken: Taken
+    unused: list[str]
+    like_answers: list[str]
+    like_images: list[str]
+    further_images: list[str]  # They hold files of images, though the images come from another field.
+
+
+def field_use(converter: Converter, mapping: Mapping[str, str], records: Sequence[Fields]) -> FieldUse:
+    columns = Columns(records, mapping)
+    names = {key: ", ".join(fields_for(spec, columns.filled)) for key, spec in mapping.items()}
+    answers = [names.get(key, "") for key in ("key", "answer", "answer_parts", "other_answers")]
+    answers += [f"{names[key]} (positions from {n})" for key, n in POSITION_KEYS.items() if names.get(key)]
+    unasked = names.get("options", "") if converter.takes_any_file else "our own wording"
+    taken = {
+        "question": names.get("question") or converter.own_sources.get("question", unasked),
+        "answer": " and ".join(dict.fromkeys(filter(None, answers)))
+        or converter.own_sources.get("answer", ""),
+        "options": names.get("options") or converter.own_sources.get("options", "the question's text"),
+        "images": names.get("images") or converter.own_sources.get("images", ""),
+    }
+    columns.filled = {name: values for name, values in columns.filled.items() if not converter.reads(name)}
+    further = fields_with_files(mapping, columns) if converter.takes_any_file else []
+    return FieldUse(
+        taken, columns.unused(mapping), like_answers(mapping, columns), like_images(mapping, columns), further
+    )
+
+
+def taken_sentence(taken: Taken) -> str:
+    found = [f"the {key} from {source}" for key, source in taken.items() if source]
+    lacking = [key for key, source in taken.items() if not source]
+    text = f"Took {'; '.join(found)}." if found else ""
+    return f"{text} Found no {' and no '.join(lacking)}.".lstrip() if lacking else text
+
+
+@dataclass
+class Tally:
+    """Counts what the samples have, as they are checked."""
+
+    samples: int = 0
+    without_images: int = 0
+    without_answer: int = 0
+    with_options: int = 0
+    unkeyed: int = 0  # They have options and an answer that is none of them.
+    bare_letters: int = 0  # Their answer is a letter, and they have no options.
+
+    def add(self, outline: Mapping[str, Any], has_images: bool) -> None:
+        self.samples += 1
+        self.without_images += not has_images
+        if outline.get("key"):
+            self.with_options += 1
+            return
+        answer, has_options = outline.get("answer"), bool(outline.get("options"))
+        self.with_options += has_options
+        if not answer:
+            self.without_answer += not any(each.role == "answer" for each in outline.get("regions") or ())
+        elif has_options:
+            self.unkeyed += 1
+        else:
+            self.bare_letters += answer in ("A", "B", "C", "D", "E")
+
+    def taken(self, use: FieldUse) -> Taken:
+        """A field that gave nothing is not named."""
+        counts = {
+            "question": self.samples,
+            "answer": self.samples - self.without_answer,
+            "options": self.with_options,
+            "images": self.samples - self.without_images,
+        }
+        return {key: (source or "the records") if counts[key] else "" for key, source in use.taken.items()}
+
+    def warnings(self, use: FieldUse) -> tuple[str, ...]:
+        half, found = self.samples / 2, []
+        if self.without_answer > half and use.unused:
+            found.append(f"No answer was found for {self._some(self.without_answer)}.")
+            found[-1] += _advice("answer", use.like_answers, use.unused)
+        elif self.unkeyed > self.with_options / 2:
+            found.append(f"The answer is none of the options in {self._some(self.unkeyed)}.")
+            found[-1] += _advice("answer", use.like_answers, use.unused)
+        elif self.bare_letters > half:
+            found.append(
+                f"The answer is a letter, but no options were found, in {self._some(self.bare_letters)}."
+            )
+            found[-1] += _advice("options", [], use.unused)
+        if self.without_images > half and use.like_images:
+            found.append(f"No image is named in {self._some(self.without_images)}.")
+            found[-1] += _advice("images", use.like_images, use.unused)
+        elif use.further_images:
+            both = ",".join((*use.taken["images"].split(", "), *use.further_images))
+            found.append(
+                f"There are also images in {', '.join(use.further_images)}, which were not taken. If the "
+                f"questions need them, map images to all the fields in their order (--map images={both})."
+            )
+        return tuple(found)
+
+    def _some(self, count: int) -> str:
+        return f"{count:,} of {self.samples:,} samples" if self.samples > 1 else "the sample"
+
+
+def _advice(key: str, fields: list[str], unused: list[str]) -> str:
+    if not fields and not unused:
+        return " Mend that in the file, and import it again."
+    if not fields:
+        listed = ", ".join(unused[:_MOST_LISTED])
+        return f" If an unused field ({listed}) holds the {key}, map {key} to it (--map {key}=FIELD)."
+    named = " or ".join(fields[:_MOST_NAMED])
+    return f" The unused field {named} may hold the {key}. If so, map {key} to it (--map {key}={fields[0]})."
