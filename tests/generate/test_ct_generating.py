@@ -84,7 +84,7 @@ def test_a_sample_opens_on_the_side_and_slice_that_it_asks_about(samples):
     def first_box(task, words):
         return next(each.regions[0].box for each in samples if each.task == task and words in each.question)
 
-    assert first_box("lesion counting", "cysts are there in the right kidney") == (10, 48, 4, 30, 68, 29)
+    assert first_box("kidney cyst existence", "in the right kidney") == (10, 48, 4, 30, 68, 29)
     for sample in (each for each in samples if each.task == "lesion count by location"):
         assert f" {sample.regions[0].label}?" in sample.question
     assert first_box("kidney lesion existence", "") == (94, 52, 8, 99, 58, 13)  # Not between the two.
@@ -258,3 +258,26 @@ def test_a_liver_with_steatosis_is_not_also_keyed_as_not_fatty(tmp_path):
     result = generated(write_scan(tmp_path, masks), phase="unenhanced")
     assert answers(result, "hepatic steatosis grading") == ["Moderate steatosis"]
     assert answers(result, "fatty liver") == [] and "attenuation is low" in why(result, "fatty liver")
+
+
+def test_a_lesion_in_one_kidney_gives_a_yes_and_a_no(samples):
+    assert {each.question: each.answer for each in samples if each.task == "kidney cyst existence"} == {
+        "Is there a cyst in the left kidney?": "Yes",
+        "Is there a cyst in the right kidney?": "No",
+    }
+
+
+def test_nothing_is_asked_twice(samples):
+    questions = [each.question for each in samples]
+    assert (
+        sum(each.startswith(("Is there splenomegaly?", "Is the spleen enlarged?")) for each in questions) == 1
+    )
+    assert not any(each.startswith("How many cysts are there in the right kidney") for each in questions)
+
+
+def test_a_tiny_lesion_gets_three_questions(tmp_path):
+    masks = only("kidney_left", "kidney_right") | {"kidney_cyst": [((94, 97, 52, 55, 8, 10), 10)]}  # 0.36 cm³
+    result = generated(write_scan(tmp_path / "scan", masks))
+    on_it = [each for each in result.samples if "lesion" in each.model_extra and each.answer != "No"]
+    assert len(on_it) == 3 and "Is there a cyst in the left kidney?" in [each.question for each in on_it]
+    assert any("at most 3 questions" in each.why for each in result.skipped)

@@ -229,3 +229,58 @@ def test_the_planted_faults_and_no_others():
     samples = filter(applies, map(Sample.model_validate_json, lines))
     doubts = [flag for each in samples for flag in check({each.id: each}) if flag.is_doubt]
     assert [(each.sample_uid, each.severity) for each in doubts] == [("cxr-2", "error"), ("cxr-4", "error")]
+
+
+def asked(folder, task, *reports, **options):
+    samples = made(folder, reports, days=(0, 9), boxes=options.pop("boxes", ("", "")), **options).samples
+    return [each for each in samples if each.task == task]
+
+
+def test_an_answer_on_a_side_has_every_finding_that_the_reports_place_there(tmp_path):
+    reports = "Right nodule.", "Stable right nodule. Possible atelectasis at the right base."
+    assert asked(tmp_path, "DRD", *reports) == []
+    (both,) = asked(tmp_path, "DRD", *reports, findings=2)
+    assert (
+        "nodule is unchanged" in both.answer and "may be atelectasis in the right lower zone" in both.answer
+    )
+    assert asked(tmp_path, "DRD", "Right nodule.", "Stable right nodule. New edema.", findings=2) == []
+
+
+def test_what_is_left_on_one_side_is_told(tmp_path):
+    later = "The bilateral opacities have largely cleared. Minimal residual opacity at the left base."
+    (report,) = asked(tmp_path, "PRG", "Bilateral opacities.", later)
+    assert report.answer.endswith("improved, and there is minimal lung opacity in the left lower zone.")
+    assert {each.evidence.label for each in check({"u": report})} == {"consistent"}
+
+
+def test_two_findings_in_one_box_make_one_question(tmp_path):
+    boxes = "", json.dumps({"effusion": [5, 5, 9, 9], "atelectasis": [5, 5, 9, 9]})
+    reports = "Left effusion. Left atelectasis.", "Left effusion is larger. Left atelectasis is stable."
+    (sample,) = asked(tmp_path, "DRD", *reports, boxes=boxes, findings=2)
+    assert "effusion" in sample.answer and "atelectasis" in sample.answer
+
+
+def test_nothing_is_asked_twice(tmp_path):
+    answers = [each.answer for each in made(tmp_path).samples if each.task in ("PD", "DRD")]
+    assert len(answers) == len(set(answers)) == 4  # Two findings in each of two windows.
+    new = "New right basal opacity consistent with pneumonia."
+    (only,) = asked(tmp_path, "PC", "Lungs are clear. No pneumonia.", new)
+    assert "pneumonia" in only.question
+    reports = (
+        "Bilateral opacities. Left effusion.",
+        "Bilateral opacities are stable. Left effusion is larger.",
+    )
+    (whole,) = asked(tmp_path, "DRD", *reports, findings=2)
+    assert "both hemithoraces" in whole.question
+
+
+def test_no_day_is_negative(tmp_path):
+    sample = made(tmp_path, days=(-22, 0, 16), span=3).samples[-1]
+    assert [(each.day, each.time) for each in sample.images] == [(0, "day 0"), (22, "day 22"), (38, "day 38")]
+
+
+def test_heart_size_goes_up_and_down_and_never_worsens(tmp_path):
+    reports = "Heart size is normal. Mild edema.", "Heart size has increased. Edema is stable."
+    assert "The heart size has increased." in asked(tmp_path, "PRG", *reports)[0].answer
+    (steady,) = asked(tmp_path, "PC", "Heart size is normal.", "Heart size is unchanged.")
+    assert set(steady.options.values()) == {"increased", "stable", "decreased"}

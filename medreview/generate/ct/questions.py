@@ -1,5 +1,7 @@
 """Questions on CT with masks, as DeepTumorVQA asks them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -7,12 +9,13 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import ImageRef, Sample
 from medreview.evidence.ct.answer import Answer
 from medreview.evidence.ct.distractors import numeric_options
-from medreview.evidence.ct.names import PLACES, phase_of, target_of
+from medreview.evidence.ct.names import PLACES, SIDES, phase_of, target_of
 from medreview.evidence.ct.scan import NoEvidence, Scan
 from medreview.evidence.ct.subjects import Subject
 from medreview.evidence.ct.subtypes import SUBTYPES, Subtype
 from medreview.evidence.ct.working import Working
 from medreview.generate.choices import with_choices
+from medreview.generate.ct.repeats import Asked, without_repeats
 from medreview.generate.ct.sources import companions, describe, find_scans
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 
@@ -34,23 +37,35 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
 
 def generate(unit: Unit, options: GenerateOptions) -> Generated:
     scan, random = Scan(describe(unit.files[0], options.phase)), options.random_for(unit.name)
-    asked: list[tuple[Subtype, Subject, Working, Answer]] = []
+    asked: list[Asked] = []
     skipped: list[Skipped] = []
     for subtype in SUBTYPES:
         answered, reasons = _work_out(scan, subtype)
+        answered = [side for each in answered for side in _by_side(scan, each)]
         kept = sorted(random.sample(range(len(answered)), min(len(answered), _MOST_OF_A_SUBTYPE)))
-        asked += [(subtype, *answered[index]) for index in kept]
+        asked += [answered[index] for index in kept]
         skipped += [Skipped(subtype.name, why) for why in dict.fromkeys(reasons)]
+    asked, repeats = without_repeats(scan, asked, random)
     image = _with_masks_of_use(scan, {name for _, _, work, _ in asked for name in work.structures})
     samples = [
         _sample(f"{unit.name}-{number:02}", image, *each, random) for number, each in enumerate(asked, 1)
     ]
-    return Generated([sample.replace(patient=unit.name) for sample in samples], skipped)
+    return Generated([sample.replace(patient=unit.name) for sample in samples], skipped + repeats)
 
 
-def _work_out(scan: Scan, subtype: Subtype) -> tuple[list[tuple[Subject, Working, Answer]], list[str]]:
+def _by_side(scan: Scan, asked: Asked) -> list[Asked]:
+    """A lesion in one kidney leaves a "No" in the other. Both are asked, or naming a side would mean "No"."""
+    if not asked.is_existence or asked.answer.value != "Yes" or asked.subject[0].site != "kidney":
+        return [asked]
+    sides, _ = _work_out(scan, asked.subtype, [(replace(asked.subject[0], side=side),) for side in SIDES])
+    return sides if {each.answer.value for each in sides} == {"Yes", "No"} else [asked]
+
+
+def _work_out(
+    scan: Scan, subtype: Subtype, subjects: Sequence[Subject] = ()
+) -> tuple[list[Asked], list[str]]:
     try:
-        subjects = subtype.subjects.offered(scan)
+        subjects = subjects or subtype.subjects.offered(scan)
     except NoEvidence as why:
         return [], [str(why)]
     answered, reasons = [], []
@@ -64,7 +79,7 @@ def _work_out(scan: Scan, subtype: Subtype) -> tuple[list[tuple[Subject, Working
         if against := work.objections + work.doubts:
             reasons.append(against[0])
         else:
-            answered.append((subject, work, answer))
+            answered.append(Asked(subtype, subject, work, answer))
     return answered, reasons if subjects else ["no two organs have lesion masks of one kind"]
 
 

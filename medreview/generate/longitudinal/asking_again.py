@@ -72,7 +72,7 @@ def asked_again(sample: Sample, table: Table) -> Question | None:
         names = [each.rule.name if sample.task == "DRG" else f"the {each.name}" for each in courses]
         found = sorted((sample.question.find(name), at) for at, name in enumerate(names))
         courses = [courses[at] for place, at in found if place >= 0]
-    for question in TASKS[sample.task](window, courses, max(1, len(courses))):
+    for question in TASKS[sample.task](window, courses, max(1, len(courses) + len(window.unsettled))):
         marked = {box_on_film(each, sample, table.chart) for each in question.marked if each.role == "prompt"}
         if question.text == sample.question and marked == prompts:
             return question

@@ -1,5 +1,6 @@
 """LoMeVQA's five tasks, from one patient's serial reports."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,8 +13,16 @@ from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
 from medreview.evidence.reports.reader import FIELD
 from medreview.generate.choices import with_choices
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
+from medreview.generate.longitudinal.repeats import distinct_findings, without_repeats
 from medreview.generate.longitudinal.visits import ExamWindow, windows_of
-from medreview.generate.longitudinal.wording import SIDE_NAMES, dated, listed, places_of, sentence_at
+from medreview.generate.longitudinal.wording import (
+    ORGAN_VERBS,
+    SIDE_NAMES,
+    dated,
+    listed,
+    places_of,
+    sentence_at,
+)
 
 Item = TypeVar("Item")
 
@@ -42,7 +51,8 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
         return Generated([], [Skipped("all tasks", "the patient has only one exam")])
     tied = {earlier["day"] for earlier, later in pairwise(firsts) if earlier["day"] == later["day"]}
     windows = list(windows_of(unit, options.span))
-    samples = [sample for each in windows if not tied & each.days for sample in _samples(each, unit, options)]
+    ordered = (each for each in windows if not tied & each.days)
+    samples = without_repeats([list(_samples(each, unit, options)) for each in ordered])
     unplaced = any(exam.unplaced_boxes for window in windows for exam in window.exams)
     lacks_radgraph = options.radgraph and any(FIELD not in image for image in firsts)
     unboxed = any(map(lacks_its_box, samples))
@@ -65,7 +75,9 @@ def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterat
     name, shared = f"{unit.name}-{window.name}", window.shared
     options.random_for(name).shuffle(shared)
     for task, ask in TASKS.items():
-        for number, question in enumerate(ask(window, shared, options.findings), 1):
+        # An answer on a region or on everything leaves no finding out.
+        courses = shared if task in ("PRG", "DRD") else distinct_findings(shared)
+        for number, question in enumerate(ask(window, courses, options.findings), 1):
             trace, regions = trace_of(window, question)
             sample = Sample.model_validate(
                 {
@@ -84,7 +96,15 @@ def _samples(window: ExamWindow, unit: Unit, options: GenerateOptions) -> Iterat
                     "finding_count": len(question.courses),
                 }
             )
-            yield with_choices(sample, sample.answer, map(str, _CLASSES)) if task == "PC" else sample
+            yield (
+                with_choices(sample, sample.answer, _classes(question.courses[0])) if task == "PC" else sample
+            )
+
+
+def _classes(course: Trajectory) -> list[str]:
+    """An organ's size is asked about only where it is stable."""
+    words = ORGAN_VERBS if course.noun == course.rule.organ else {}
+    return [words.get(each, each.value) for each in _CLASSES]
 
 
 def trace_of(window: ExamWindow, question: Question) -> tuple[list[Step], list[Region]]:
@@ -154,27 +174,40 @@ def _grounding(window: ExamWindow, shared: list[Trajectory], most: int) -> Itera
 def _region_description(window: ExamWindow, shared: list[Trajectory], most: int) -> Iterator[Question]:
     span = f"between {window.times[0]} and {window.times[-1]}"
     unboxed = set()
+    boxed: dict[object, list[tuple[Trajectory, list[Region]]]] = defaultdict(list)
     for course in shared:
         visit = window.last if window.regions(course, window.last) else 0
         if boxes := window.regions(course, visit, "prompt"):
-            inside = [replace(course, side=window.boxed_side(course, visit))]
-            regions = "regions" if len(boxes) > 1 else "region"
-            text = f"What, if anything, has changed inside the marked {regions} {span}?"
-            yield Question(inside, text, _story(window, inside), marked=boxes)
+            inside = replace(course, side=window.boxed_side(course, visit))
+            boxed[frozenset((each.image, each.box) for each in boxes)].append((inside, boxes))
         elif course.side:
             unboxed.add(course.side)
+    for in_one_box in boxed.values():  # Asked apart, its findings would give one question two answers.
+        group, boxes = [course for course, _ in in_one_box], in_one_box[0][1]
+        text = (
+            f"What, if anything, has changed inside the marked {'regions' if boxes[1:] else 'region'} {span}?"
+        )
+        if len(group) <= most:
+            yield Question(group, text, _story(window, group), marked=boxes)
     # With no box the region is named, so that the question stands until a reader draws one.
     for side in sorted(unboxed):
-        group = [
-            each for each in shared if each.side and (side == BILATERAL or each.side in (side, BILATERAL))
-        ]
-        group = [each if side == BILATERAL else replace(each, side=side) for each in group]
-        sides = (LEFT, RIGHT, BILATERAL, None) if side == BILATERAL else (side, BILATERAL, None)
-        others = [each for each in (*window.unsettled, *shared) if each.rule.sided and each.side in sides]
-        is_whole = not any(_may_have_changed(each) for each in others if each not in shared or not each.side)
-        if len(group) <= most and is_whole:
+        group = _findings_in(side, window, shared)
+        if group and len(group) <= most:
             text = f"What, if anything, has changed in {SIDE_NAMES[side]} {span}?"
             yield Question(group, text, _story(window, group))
+
+
+def _findings_in(side: str, window: ExamWindow, shared: list[Trajectory]) -> list[Trajectory]:
+    """All that the reports place there, settled or not. None if something there may have changed unsaid."""
+    sides = (LEFT, RIGHT, BILATERAL) if side == BILATERAL else (side, BILATERAL)
+    placed = [each for each in (*shared, *window.unsettled) if each.side in sides]
+    # Edema, or an effusion with no side, may lie there too.
+    unplaced = [each for each in (*shared, *window.unsettled) if not each.side and not each.rule.organ]
+    if any(
+        _may_have_changed(each) for each in (*placed, *unplaced) if each in unplaced or each not in shared
+    ):
+        return []
+    return [each if side == BILATERAL else replace(each, side=side) for each in placed]
 
 
 def _may_have_changed(course: Trajectory) -> bool:

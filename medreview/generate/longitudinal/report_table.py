@@ -138,7 +138,9 @@ def _unit(
 def _labelled(times: list[Any]) -> list[tuple[float, str]]:
     """Dates become days since the first exam, because a date can identify a patient."""
     if not isinstance(times[0], datetime):
-        return [(int(day) if day.is_integer() else day, f"day {day:g}") for day in times]
+        start = min(0, *times)  # Nobody says "day -22".
+        counted = [round(day - start, 2) for day in times]
+        return [(int(day) if day.is_integer() else day, f"day {day:g}") for day in counted]
     days = [(time.date() - times[0].date()).days for time in times]
     return [
         (day, f"day {day}")

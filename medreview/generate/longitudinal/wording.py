@@ -1,11 +1,18 @@
 """Trajectories in a radiologist's words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from medreview.evidence.reports import Change, Point, State, Trajectory
 from medreview.evidence.reports.mention import BILATERAL, LEFT, RIGHT
 
 SIDE_NAMES = {LEFT: "the left hemithorax", RIGHT: "the right hemithorax", BILATERAL: "both hemithoraces"}
+# A finding gets worse, but an organ's size goes up.
+ORGAN_VERBS = {
+    Change.WORSENED: "increased",
+    Change.IMPROVED: "decreased",
+    Change.RESOLVED: "returned to normal",
+}
 _SIZE_VERBS = {Change.WORSENED: "increased in size", Change.IMPROVED: "decreased in size"}
 
 
@@ -67,6 +74,24 @@ def state_sentence(course: Trajectory, point: Point) -> str:
 
 def sentence_at(course: Trajectory, visit: int) -> str:
     """What a visit shows, against the one before. With no capital and no full stop."""
+    return ", and ".join([_main_clause(course, visit), *_on_one_side(course, course.points[visit])])
+
+
+def _on_one_side(course: Trajectory, point: Point) -> list[str]:
+    """What a report adds to a change on both sides, as in "Minimal residual opacity at the left base"."""
+    is_compared = any(each.side == BILATERAL and each.change for each in point.mentions)
+    if course.side != BILATERAL or point.state is not State.PRESENT or not is_compared:
+        return []
+    clauses = []
+    for each in point.mentions:
+        is_placed = each.side in (LEFT, RIGHT) and (each.zones or each.grade)
+        if is_placed and each.state is State.PRESENT and not each.change:
+            own = Point(State.PRESENT, None, each.grade, each.zones, (each,))
+            clauses.append(state_sentence(replace(course, side=each.side, points=(own,)), own))
+    return list(dict.fromkeys(clauses))
+
+
+def _main_clause(course: Trajectory, visit: int) -> str:
     point = course.points[visit]
     be, have = ("are", "have") if course.is_plural else ("is", "has")
     if visit == 0 or point.change is None or point.state is State.UNCERTAIN:
@@ -77,6 +102,8 @@ def sentence_at(course: Trajectory, visit: int) -> str:
         is_absent = point.state is State.ABSENT and not course.rule.organ
         return state_sentence(course, point) if is_absent else f"the {course.name} {be} unchanged"
     verbs = _SIZE_VERBS if course.rule.countable and course.rule.grades else {}
+    if course.noun == course.rule.organ:
+        verbs = ORGAN_VERBS
     text = f"the {course.name} {have} {verbs.get(point.change, point.change)}"
     grade = course.rule.grade_word(point.grade) if point.grade != course.points[visit - 1].grade else ""
     return f"{text} and {be} now {grade}" if grade else text
