@@ -72,7 +72,7 @@ def _masks(ref: ImageRef, image: imaging.Image) -> tuple[dict[str, NDArray[np.bo
         path, label = ref.mask(name).path, ref.mask(name).label
         try:
             if path not in files:
-                files[path] = read_mask(Path(path), image.grid, image.located)
+                files[path] = read_mask(Path(path), image.grid, image.located, image.sources)
         except imaging.ImageError as error:
             warnings.append(f"The mask {name} is left out. {error}")
             continue
@@ -81,6 +81,7 @@ def _masks(ref: ImageRef, image: imaging.Image) -> tuple[dict[str, NDArray[np.bo
         if not structures:
             arrays[name] = np.zeros(shape, bool)
         for each in structures:
-            (i0, j0, k0), (i1, j1, k1) = each.low, each.high
-            arrays.setdefault(each.name, np.zeros(shape, bool))[k0:k1, j0:j1, i0:i1] |= each.voxels
+            array = arrays.setdefault(each.name, np.zeros(shape, bool))
+            if part := each.on_frame(ref.frame or 0):
+                part.box_in(array)[part.voxels] = True
     return arrays, warnings

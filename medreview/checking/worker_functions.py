@@ -28,7 +28,7 @@ def contents_of(items: Sequence[Item], chart: Chart | None) -> list[str | MedRev
     @lru_cache(1)
     def mask_at(path: str, image_path: str, series: str | None) -> Mask:
         image = image_at(Path(image_path), series)
-        return read_mask(Path(path), image.grid, image.located)
+        return read_mask(Path(path), image.grid, image.located, image.sources)
 
     @cache
     def film_digest(path: str, series: str | None) -> str:
@@ -78,11 +78,11 @@ def edit_in(file: Path, item: Item) -> MaskEdit:
     image = read_image(Path(place.image), place.series)
     if says_which_is(file, item.name):
         return edit_of(take_one(file, image, item.name))
-    mask = read_mask(file, image.grid, image.located)
+    mask = read_mask(file, image.grid, image.located, image.sources)
     if mask.lies_outside:
         raise MedReviewError(f"{file.name} lies outside its scan, in whole or in part. Is it another scan's?")
     labels = {each.label for each in mask.structures}
-    original = read_mask(Path(place.path), image.grid, image.located)
+    original = read_mask(Path(place.path), image.grid, image.located, image.sources)
     known = {each.label for each in original.structures}
     if place.label is None and len(labels) > 1 and not labels <= known:  # It would take in other masks.
         raise MedReviewError(f"{file.name} has several labels. Save “{item.name}” alone in it.")

@@ -38,6 +38,7 @@ def _point(text: str) -> list[float]:
     path("out"),
     argument("--plane", choices=("axial", "coronal", "sagittal"), type=str.lower, default="axial"),
     argument("--at", type=_point, metavar="X,Y,Z", help="a point on the slice, in LPS mm"),
+    argument("--frame", type=int, metavar="N", help="which volume, or frame of a cine, counted from 0"),
     _MASKS,
     _SERIES,
 )
@@ -45,7 +46,7 @@ def snapshot(options: Namespace) -> None:
     from medreview.viewing.inspection import save_snapshot
 
     warnings = save_snapshot(
-        options.image, options.out, options.mask, options.plane, options.at, options.series
+        options.image, options.out, options.mask, options.plane, options.at, options.series, options.frame
     )
     print_result(options, {"path": str(options.out), "warnings": warnings}, options.out)
     warn(*warnings)

@@ -75,11 +75,17 @@ def read_caliper(caliper: Caliper, image: Image) -> Measurement:
     )
 
 
+def with_caveat(text: str, caveat: str) -> str:
+    return f"{text} ({caveat})" if caveat else text
+
+
 def _read_lengths(caliper: Caliper, image: Image) -> _Reading:
     ends, unit = _in_units(caliper, image)
     lengths = sorted(_lengths(ends).round(1).tolist(), reverse=True)
     value = " × ".join(f"{length:.1f}" for length in lengths)
-    return _Reading(value, unit, f"{value} {unit}", {f"lengths_{unit}": lengths})
+    return _Reading(
+        value, unit, with_caveat(f"{value} {unit}", image.length_caveat), {f"lengths_{unit}": lengths}
+    )
 
 
 def _read_ratio(caliper: Caliper, image: Image) -> _Reading:
@@ -113,14 +119,19 @@ def _read_area(caliper: Caliper, image: Image) -> _Reading:
     offsets = corners - corners.mean(axis=0)
     directions = np.linalg.svd(offsets, full_matrices=False).Vh[:2]
     area = enclosed_area(offsets @ directions.T)
-    return _Reading(f"{area:.1f}", f"{unit}²", f"{area:.1f} {unit}²", {f"area_{unit}2": round(area, 1)})
+    text = with_caveat(f"{area:.1f} {unit}²", image.length_caveat)
+    return _Reading(f"{area:.1f}", f"{unit}²", text, {f"area_{unit}2": round(area, 1)})
 
 
 def _read_ellipse(caliper: Caliper, image: Image) -> _Reading:
     values = ellipse_values(caliper, image)
     if values.size == 0:
         return _Reading("", "", "no pixels", {})
-    unit = "HU" if image.in_hounsfield_units else ""
+    if image.suv_factor:
+        mean, most = float(values.mean()) * image.suv_factor, float(values.max()) * image.suv_factor
+        suv = {"suv_mean": round(mean, 2), "suv_max": round(most, 2), "pixels": values.size}
+        return _Reading(f"{mean:.2f}", "SUV", f"SUV mean {mean:.2f}, max {most:.2f}", suv)
+    unit = image.value_unit
     mean, deviation = float(values.mean()), float(values.std(ddof=1)) if values.size > 1 else 0.0
     result = {"mean": round(mean, 1), "sd": round(deviation, 1), "pixels": values.size}
     return _Reading(f"{mean:.1f}", unit, f"mean {mean:.1f} {unit}".strip() + f", SD {deviation:.1f}", result)

@@ -19,6 +19,8 @@ class StructureMeasures:
 
 
 def measure_structure(structure: Structure, image: Image, frame: int = 0) -> StructureMeasures:
+    if structure.by_frame:
+        return _over_frames(structure, image)
     grid = image.grid
     rows, columns = structure.voxels.sum(axis=2), structure.voxels.sum(axis=1)
     counts = rows.sum(axis=1)
@@ -35,6 +37,15 @@ def measure_structure(structure: Structure, image: Image, frame: int = 0) -> Str
         centroid_lps_mm=centroid,
         cut_by_scan_edge=is_cut(structure, grid),
     )
+
+
+def _over_frames(structure: Structure, image: Image) -> StructureMeasures:
+    """Each outline counts on its own frame. One that changes over time has no one volume."""
+    first_frame, first = structure.by_frame[0]
+    if len(structure.by_frame) == 1:
+        return measure_structure(first, image, first_frame)
+    values = np.concatenate([part.values_in(image.pixels[frame]) for frame, part in structure.by_frame])
+    return StructureMeasures(len(values), None, mean_of(values), None, is_cut(structure, image.grid))
 
 
 def mean_of(values: Array) -> float | None:

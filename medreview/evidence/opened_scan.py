@@ -25,5 +25,5 @@ class OpenedScan:
         if not path.exists():
             return []
         if (index, path) not in self._masks:
-            self._masks[index, path] = read_mask(path, image.grid, image.located)
+            self._masks[index, path] = read_mask(path, image.grid, image.located, image.sources)
         return self._masks[index, path].named(name, mask.label)

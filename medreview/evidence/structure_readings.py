@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medreview.evidence.calipers import Measurement
+from medreview.evidence.calipers import Measurement, with_caveat
 from medreview.evidence.measure import axial_axes, is_cut, largest_diameter, mean_of
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image
@@ -20,10 +20,13 @@ class Scale:
     axial_axis: int
     is_calibrated: bool
     value_unit: str
+    value_factor: float = 1.0  # From the pixels' values to that unit.
+    length_caveat: str = ""
 
     @classmethod
     def of(cls, image: Image) -> "Scale":
-        return cls(image.grid, Plane(image).axis, image.calibrated, "HU" if image.in_hounsfield_units else "")
+        unit, factor = ("SUV", image.suv_factor) if image.suv_factor else (image.value_unit, 1.0)
+        return cls(image.grid, Plane(image).axis, image.calibrated, unit, factor, image.length_caveat)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ def _read(structure: Structure, values: Array, scale: Scale) -> StructureReading
         digits = 2 if abs(number) < 1 else 1
         value = f"{number:.{digits}f}"
         text = f"{name}, {what} {value} {unit}".strip()
+        text = with_caveat(text, scale.length_caveat) if unit == "mm" else text
         return Measurement(value, unit, text, call | {"result": {"value": float(value)}})
 
     is_volume = grid.size[2] > 1
@@ -75,9 +79,10 @@ def _read(structure: Structure, values: Array, scale: Scale) -> StructureReading
         least = np.delete(grid.spacing, scale.axial_axis).min()
         long_axis, short_axis = np.maximum(axial_axes(structure, grid, scale.axial_axis), least).tolist()
         diameter = max(largest_diameter(structure, grid), long_axis) if is_volume else None
+    mean, mean_kind = mean_of(values), {"HU": "mean_hu", "SUV": "mean_suv"}.get(scale.value_unit, "mean")
     return StructureReadings(
         reading("volume", "volume_cm3", volume_cm3, "cm³"),
-        reading("mean", "mean_hu" if scale.value_unit else "mean", mean_of(values), scale.value_unit),
+        reading("mean", mean_kind, None if mean is None else mean * scale.value_factor, scale.value_unit),
         is_cut(structure, grid),
         reading("long axis", f"long_axis_{length}", long_axis, length),
         reading("short axis", f"short_axis_{length}", short_axis, length),

@@ -23,6 +23,19 @@ class SeriesChoice:
     label: str
 
 
+@dataclass(frozen=True)
+class Uptake:
+    """What a PET's values mean."""
+
+    unit: str  # Empty if the header does not say.
+    suv_factor: float | None  # A value times this is its SUV by body weight.
+    why_no_suv: str = ""
+
+
+# From a DICOM instance's UID and a frame's number in it, from 1, to the image's frame and slice.
+Sources = dict[tuple[str, int], tuple[int, int]]
+
+
 @dataclass(eq=False)
 class Image:
     pixels: Array  # [frame, k, j, i], and last the colour, if any. After the file's rescale.
@@ -36,12 +49,20 @@ class Image:
     inverted: bool = False  # Low values are white (MONOCHROME1).
     voi_pixels: Array | None = None  # What to show, where the file has a VOI table or curve.
     calibrated_box: tuple[int, int, int, int] | None = None  # Ultrasound is calibrated only in here.
+    length_caveat: str = ""  # Follows a length on a radiograph that may be magnified.
+    uptake: Uptake | None = None
+    padding: tuple[tuple[float, float], ...] = ()  # Ranges of values that the header says are no image.
+    frame_names: list[str] = field(default_factory=list)  # Such as "TE 10 ms". For all frames, or none.
+    frame_windows: list[Window] = field(default_factory=list)  # Where one does not suit all frames.
+    is_regrouped: bool = False  # Its volumes are not those that its instance numbers would give.
+    sources: Sources = field(default_factory=dict)
     frame_seconds: float | None = None
     slice_thickness: float | None = None  # As the file states it. Slices may overlap, or have gaps.
     series: str | None = None
     series_choices: list[SeriesChoice] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     value_range: tuple[float, float] = (0.0, 0.0)
+    lowest_real: float = 0.0  # The least value that is neither padding nor fill.
     halvings: list[Array] = field(default_factory=list)  # Ever smaller copies of a large picture.
 
     @property
@@ -66,13 +87,27 @@ class Image:
         low, high = self.value_range
         if self.modality is not None:
             return self.modality == "CT" and not self.is_colour and low < 0
-        return self.calibrated and -3100 <= low <= -900 and high > 0
+        return self.calibrated and high > 0 and any(-3100 <= each <= -900 for each in (low, self.lowest_real))
+
+    @property
+    def value_unit(self) -> str:
+        if self.uptake:
+            return self.uptake.unit
+        return "HU" if self.in_hounsfield_units else ""
+
+    @property
+    def suv_factor(self) -> float | None:
+        return self.uptake.suv_factor if self.uptake else None
 
     @property
     def nbytes(self) -> int:
         return sum(
             array.nbytes for array in (self.pixels, self.voi_pixels, *self.halvings) if array is not None
         )
+
+    def window_at(self, frame: int) -> Window:
+        assert self.window is not None
+        return self.frame_windows[frame] if frame < len(self.frame_windows) else self.window
 
     def value_at(self, voxel: Array, frame: int = 0) -> Array | None:
         if (voxel < 0).any() or (voxel >= self.grid.size).any():

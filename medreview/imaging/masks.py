@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from medreview.imaging.grid import Array, Grid
-from medreview.imaging.image import Image, ImageError
+from medreview.imaging.image import Image, ImageError, Sources
+from medreview.imaging.lossy_masks import has_stray_colours, mended, packed
 from medreview.imaging.readers import explained, read_plain, reader_name
 from medreview.imaging.readers.segments import segments_in
 from medreview.imaging.segment import LAYER_STEP, Segment, label_named
@@ -40,9 +41,9 @@ class Mask:
         return [replace(each, name=each.name or f"{name} {each.label}") for each in chosen]
 
 
-def read_mask(path: Path, target: Grid, located: bool) -> Mask:
+def read_mask(path: Path, target: Grid, located: bool, sources: Sources | None = None) -> Mask:
     with explained(path):
-        if reader_name(path) == "dicom" and (mask := _from_dicom(path, target, located)):
+        if reader_name(path) == "dicom" and (mask := _from_dicom(path, target, located, sources or {})):
             return mask
         mask, source = read_as_drawn(path)
         grid = source.grid if located and source.located else _stretched_over(source, target, mask.warnings)
@@ -63,7 +64,7 @@ def read_as_drawn(path: Path) -> tuple[Mask, Image]:
     return Mask(_with_names(structures, segments), warnings, segments), source
 
 
-def _from_dicom(path: Path, target: Grid, located: bool) -> Mask | None:
+def _from_dicom(path: Path, target: Grid, located: bool, sources: Sources) -> Mask | None:
     """None for a mask that is stored as a plain image."""
     from medreview.imaging.readers.dicom_seg import read_segments
     from medreview.imaging.readers.dicom_segments import read_structure_set
@@ -74,7 +75,7 @@ def _from_dicom(path: Path, target: Grid, located: bool) -> Mask | None:
             raise ImageError("its contours are positions in the patient, and its image has none")
         structures, warnings = read_regions(structure_set, target)
         warnings = [f"Mask {path.name}: {warning}" for warning in warnings]
-    elif found := read_segments(path, target):
+    elif found := read_segments(path, target, sources):
         structures, warnings = found
     else:
         return None
@@ -118,10 +119,11 @@ def _labels(source: Image, path: Path, warnings: list[str]) -> Array:
     values = source.pixels[0]
     if source.frames > 1:
         warnings.append(f"only the first of its {source.frames} volumes is shown.")
-    if path.suffix.lower() in (".jpg", ".jpeg"):  # Lossy, so its edges hold every grey.
-        return (values.max(axis=-1) if source.is_colour else values) > 127
+    is_jpeg = path.suffix.lower() in (".jpg", ".jpeg")
+    if is_jpeg or (source.is_colour and not source.is_volume and has_stray_colours(packed(values))):
+        return mended(values[0], warnings)[None]
     if source.is_colour:
-        return values.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+        return packed(values)
     if reader_name(path) == "picture" and _has_soft_edges(values):
         warnings.append("its edges are smoothed, and are cut at half their height.")
         return values > 127

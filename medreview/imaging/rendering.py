@@ -1,7 +1,7 @@
 """The picture in a pane: rescale, window, polarity, then masks. The window and `snapshot` both use it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,6 +51,9 @@ class PaneRenderer:
         if (place, look.frame, look.slab_mm) != self._resampled_for:
             self._resample(image, screen, slice_index, look)
             self._resampled_for = place, look.frame, look.slab_mm
+        if any(each.structure.by_frame for each in look.overlays):
+            parts = ((each, each.structure.on_frame(look.frame)) for each in look.overlays)
+            look = replace(look, overlays=[replace(each, structure=part) for each, part in parts if part])
         if (place, look.overlays, look.pixel_ratio) != self._outlined_for:
             self._outline(place, screen, slice_index, look)
             self._outlined_for = place, look.overlays[:], look.pixel_ratio

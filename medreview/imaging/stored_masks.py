@@ -43,6 +43,16 @@ def content_digest(image: Image, structures: Sequence[Structure]) -> str:
     steps = tuple(slice(None, None, max(1, length // _PROBES)) for length in image.grid.size[::-1])
     probes = np.rint(np.nan_to_num(image.pixels[0][steps].astype(np.float64)).clip(-1e9, 1e9))
     digest = hashlib.sha256(np.array(image.grid.size, "<i4").tobytes() + probes.astype("<i4").tobytes())
+    if image.is_regrouped:  # The probes may miss the slices by which it differs from an older reading.
+        digest.update(b"regrouped")
     for each in sorted(structures, key=lambda each: each.label):
-        digest.update(np.array([each.low, each.high], "<i4").tobytes() + np.packbits(each.voxels).tobytes())
+        digest.update(_bytes_of(each))
+        for frame, part in each.by_frame:
+            digest.update(frame.to_bytes(4) + _bytes_of(part))
     return digest.hexdigest()[:32]
+
+
+def _bytes_of(structure: Structure) -> bytes:
+    return (
+        np.array([structure.low, structure.high], "<i4").tobytes() + np.packbits(structure.voxels).tobytes()
+    )

@@ -23,6 +23,8 @@ class Structure:
     lesions: "tuple[Lesion, ...]" = ()  # Of a lesion mask, the largest first.
     has_specks: bool = False  # Pieces too small to count as lesions.
     colour: int | None = None  # 0xRRGGBB, where its file gives one.
+    # Where it is drawn on some frames only: each, with its outline there. `voxels` are then their union.
+    by_frame: "tuple[tuple[int, Structure], ...]" = ()
 
     @classmethod
     def cropped(cls, name: str, label: int, voxels: Array, low: Array) -> "Structure | None":
@@ -39,6 +41,9 @@ class Structure:
     @property
     def voxels_per_slice(self) -> Array:
         return _per_slice(self.voxels)
+
+    def on_frame(self, frame: int) -> "Structure | None":
+        return dict(self.by_frame).get(frame) if self.by_frame else self
 
     def section(self, axis: int, index: int) -> Array | None:
         """Its voxels in the image's slice across that axis, if it has any there."""

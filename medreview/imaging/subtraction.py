@@ -40,6 +40,7 @@ def laid_on(later: Image, earlier: Image, later_to_earlier: Array) -> tuple[Imag
         window=earlier.window,
         inverted=earlier.inverted,
         voi_pixels=voi,
+        uptake=earlier.uptake,
     )
     return replace(finished(image), warnings=list(earlier.warnings)), covered
 
@@ -114,4 +115,5 @@ def _like(later: Image, pixels: Array) -> Image:
         later.oriented,
         later.located,
         calibrated_box=later.calibrated_box,
+        length_caveat=later.length_caveat,
     )

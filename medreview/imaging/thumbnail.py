@@ -12,10 +12,9 @@ _FINER = 2  # It is drawn larger and averaged, or noise would show as speckle.
 
 def thumbnail(image: Image, frame: int, side: int) -> Array:
     """0xFFRRGGBB pixels."""
-    assert image.window is not None
     plane = Plane(image)
     screen = ScreenMap(plane, side * _FINER, side * _FINER, Viewport())
-    look = Look(image.window, min(frame, image.frames - 1))
+    look = Look(image.window_at(frame), min(frame, image.frames - 1))
     channels = PaneRenderer().render(image, screen, plane.slices // 2, look).view(np.uint8)
     averaged = channels.reshape(side, _FINER, side, _FINER, 4).mean(axis=(1, 3)).round().astype(np.uint8)
     pixels: Array = averaged.view(np.uint32)[..., 0]

@@ -4,7 +4,7 @@ from math import floor, log10
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
 _TYPED = re.compile(rf"(?:ww?)?[\s:=]*({_NUMBER})(?:[\s,;/]*(?:w?l|c)[\s:=]*|[\s,;/]+)({_NUMBER})")
-_NARROWEST, _WIDEST = 1e-6, 1e12
+_NARROWEST, _WIDEST = 1e-15, 1e18
 
 
 @dataclass(frozen=True)

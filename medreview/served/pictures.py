@@ -69,7 +69,7 @@ def _png(picture: PIL.Image.Image, is_grey: bool) -> bytes:
 
 def _view(sample: Sample, index: int, slices: int, pixels: int, black: tuple[Area, ...]) -> _View:
     ref = sample.images[index]
-    window = opening_window(sample, _read(Path(ref.path), ref.series))
+    window = opening_window(sample, _read(Path(ref.path), ref.series), ref.frame or 0)
     boxes = tuple((each.label, each.box) for each in sample.regions if each.image_index == index)
     return _View(
         ImageRequest.of(ref, Dataset("", "", "", Path())), ref.frame, window, boxes, slices, pixels, black
@@ -87,7 +87,9 @@ def _pictures(view: _View) -> list[tuple[str, bytes]]:
         [
             structure
             for name, path, label in view.request.masks
-            for structure in read_mask(Path(path), image.grid, image.located).named(name, label)
+            for structure in read_mask(Path(path), image.grid, image.located, image.sources).named(
+                name, label
+            )
         ]
     )
     plane = _plane(image)

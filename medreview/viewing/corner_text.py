@@ -4,6 +4,7 @@ from math import floor, log10
 
 import numpy as np
 
+from medreview.evidence.calipers import with_caveat
 from medreview.imaging.plane import ScreenMap
 from medreview.imaging.windowing import PRESETS
 from medreview.viewing.pane_content import PaneContent
@@ -20,6 +21,8 @@ def position(content: PaneContent) -> list[str]:
         lines.append(f"Slice {content.slice_index + 1} of {content.plane.slices}")
     if image.frames > 1:
         lines.append(f"{'Volume' if image.is_volume else 'Frame'} {content.look.frame + 1} of {image.frames}")
+    if image.frame_names:
+        lines.append(image.frame_names[content.look.frame])
     if content.look.slab_mm:
         lines.append(f"MIP, {content.look.slab_mm:g} mm thick")
     elif image.is_volume and image.calibrated and not is_resampled:
@@ -36,7 +39,11 @@ def window(content: PaneContent) -> list[str]:
     if content.look.invert:
         lines.append("Inverted")
     width, level = shown.figures
-    return [*lines, f"W {width}  L {level}"]
+    uptake = content.image.uptake
+    if uptake and uptake.suv_factor:
+        low, high = ((shown.level + side * shown.width / 2) * uptake.suv_factor for side in (-1, 1))
+        lines.append(f"SUV {low:z.1f} to {high:z.1f}, by body weight")
+    return [*lines, f"W {width}  L {level} {uptake.unit if uptake else ''}".strip()]
 
 
 def scale_bar(content: PaneContent, screen: ScreenMap) -> tuple[str, int] | None:
@@ -53,7 +60,7 @@ def scale_bar(content: PaneContent, screen: ScreenMap) -> tuple[str, int] | None
     decade = 10 ** floor(log10(most))
     millimetres = max(step * decade for step in (1, 2, 5) if step == 1 or step * decade <= most)
     text = f"{millimetres / 10:g} cm" if millimetres >= 10 else f"{millimetres:g} mm"
-    return text, round(millimetres * screen.scale)
+    return with_caveat(text, image.length_caveat), round(millimetres * screen.scale)
 
 
 def _thickness(content: PaneContent) -> str:

@@ -37,8 +37,7 @@ def structures_asked_about(sample: Sample, structures: Sequence[Structure]) -> l
     return sorted(asked, key=lambda each: (not is_lesion(each.name), -len(_words(each.name))))
 
 
-def opening_window(sample: Sample, image: Image) -> Window:
-    assert image.window is not None
+def opening_window(sample: Sample, image: Image, frame: int = 0) -> Window:
     if image.in_hounsfield_units and image.voi_pixels is None:
         words = _words(
             " ".join([sample.question, sample.anatomy or "", *(each.label for each in sample.regions)])
@@ -46,7 +45,7 @@ def opening_window(sample: Sample, image: Image) -> Window:
         for preset, hints in _WINDOW_WORDS.items():
             if words & hints and not (preset == "Brain" and "pancreas" in words):
                 return PRESETS[preset]
-    return image.window
+    return image.window_at(frame)
 
 
 def _is_spelt(name: str, words: frozenset[str]) -> bool:

@@ -260,7 +260,7 @@ def _read(process: WorkerProcess, task: _Task) -> object:
     from medreview.viewing.held_mask import HeldMask
 
     if held is None:
-        read = process.call(worker_functions.read_mask, Path(mask), image.grid, image.located)
+        read = process.call(worker_functions.read_mask, Path(mask), image.grid, image.located, image.sources)
         held = HeldMask(Path(mask), read)
     return held.with_namings(task.namings, image, process)
 

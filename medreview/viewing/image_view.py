@@ -193,6 +193,16 @@ class ImageView:
             self.frame = self.ref.frame or 0
             self.take_masks(loaded, sample)
             self._open_at_evidence()
+            drawn_on = [frame for each in self.structures for frame, _ in each.by_frame]
+            if drawn_on and self.ref.frame is None and not sample.regions:
+                self.show_frame(min(drawn_on))
+
+    def show_frame(self, frame: int) -> None:
+        """A volume of another kind brings its own window, whatever the reader chose for this one."""
+        before, self.frame = self.frame, frame
+        if self.image and self.image.window_at(frame) != self.image.window_at(before):
+            self.window = self.first_window = self.image.window_at(frame)
+            self.is_window_chosen = False
 
     def take_masks(self, loaded: LoadedImage, sample: Sample) -> None:
         """Adds those that have arrived, and moves nothing."""
@@ -216,7 +226,7 @@ class ImageView:
             if self.checked
             else sample
         )
-        self.first_window = opening_window(about, self.image)
+        self.first_window = opening_window(about, self.image, self.frame)
         if not self.is_window_chosen:
             self.window = self.first_window
         asked = structures_asked_about(sample, self.structures)

@@ -30,10 +30,28 @@ def inspect_image(path: Path, masks: Sequence[Path] = (), series: str | None = N
         "spacing_mm": spacing.round(6).tolist() if image.calibrated else None,
         "min": image.value_range[0],
         "max": image.value_range[1],
+        "unit": image.value_unit or None,
+        "suv_factor": image.suv_factor,
+        "why_no_suv": (image.uptake.why_no_suv or None) if image.uptake else None,
+        "window": asdict(image.window) if image.window else None,
+        "volumes": image.frame_names,
         "warnings": image.warnings + warnings,
-        "structures": {each.name: asdict(measure_structure(each, image)) for each in structures},
+        "structures": {each.name: _facts_of(each, image) for each in structures},
         "series": [asdict(choice) for choice in image.series_choices],
     }
+
+
+def _facts_of(structure: Structure, image: Image) -> dict[str, Any]:
+    facts = asdict(measure_structure(structure, image))
+    if structure.by_frame:
+        facts["frames"] = [frame for frame, _ in structure.by_frame]
+    if image.suv_factor:
+        parts = structure.by_frame or ((0, structure),)
+        values = np.concatenate([part.values_in(image.pixels[frame]) for frame, part in parts])
+        suv = values.astype(float) * image.suv_factor
+        least, median, most = np.nanpercentile(suv, (0, 50, 100)).tolist()
+        facts["suv"] = {"min": least, "median": median, "mean": float(np.nanmean(suv)), "max": most}
+    return facts
 
 
 def save_snapshot(
@@ -43,6 +61,7 @@ def save_snapshot(
     plane_name: str = PlaneName.AXIAL,
     at_lps: Sequence[float] | None = None,
     series: str | None = None,
+    frame: int | None = None,
 ) -> list[str]:
     """Returns the warnings that the pane would show."""
     from medreview.imaging.colours import coloured
@@ -50,11 +69,14 @@ def save_snapshot(
 
     image = read_image(path, series)
     structures, warnings = _structures(image, masks)
+    if frame is None:
+        frame = structures[0].by_frame[0][0] if structures and structures[0].by_frame else 0
+    if not 0 <= frame < image.frames:
+        raise MedReviewError(f"There is no frame {frame}: the image has {image.frames}, counted from 0.")
     plane = Plane(image, PlaneName(plane_name))
     point = _snapshot_point(image, plane, structures, at_lps)
     width, height = np.maximum(np.rint(plane.extent / plane.extent.max() * SNAPSHOT_PIXELS), 1)
-    assert image.window is not None
-    look = Look(image.window, overlays=coloured(structures), fill=True)
+    look = Look(image.window_at(frame), frame, overlays=coloured(structures), fill=True)
     picture = PaneRenderer().render(
         image, ScreenMap(plane, width, height, Viewport()), plane.slice_at(point), look
     )
@@ -81,7 +103,7 @@ def _structures(image: Image, masks: Sequence[Path]) -> tuple[list[Structure], l
     found: dict[str, Structure] = {}
     warnings = []
     for path in masks:
-        mask = read_mask(path, image.grid, image.located)
+        mask = read_mask(path, image.grid, image.located, image.sources)
         warnings += mask.warnings or ([] if mask.structures else [f"Mask {path.name} is empty."])
         for structure in mask.structures:
             name = structure.name or (file_stem(path) if len(mask.structures) == 1 else str(structure.label))

@@ -28,7 +28,7 @@ class Navigation(Arrangement):
     def scroll(self, view: ImageView, plane_name: PlaneName, steps: int) -> None:
         assert view.image is not None
         if not view.image.is_volume:
-            view.frame = int(np.clip(view.frame + steps, 0, view.image.frames - 1))
+            view.show_frame(int(np.clip(view.frame + steps, 0, view.image.frames - 1)))
             return
         plane, grid = view.plane(plane_name), view.image.grid
         voxel = grid.to_voxel(view.cursor)

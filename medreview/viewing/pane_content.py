@@ -111,12 +111,13 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
     plane = frame.plane(plane_name)
     if image.is_volume and not 0 <= plane.grid.to_voxel(frame.cursor)[plane.axis] <= plane.slices:
         notes.append("The linked position is beyond this scan. Its last slice is shown.")
+    overlays = [each for each in view.visible_overlays if each.structure.on_frame(source.frame)]
     look = Look(
         window,
         min(source.frame, image.frames - 1),
         source.invert and comparison.difference_in(index) is None,
         display.slab_mm if image.is_volume else 0,
-        view.visible_overlays if display.overlays and alignment is None else (),
+        overlays if display.overlays and alignment is None else (),
         display.fill_masks,
     )
     viewport = frame.viewports.get(plane.name, Viewport())

@@ -37,7 +37,7 @@ class Viewing(Navigation):
             elif view.image:
                 view.ask(sample)
                 if view.ref.frame is not None:
-                    view.frame = view.ref.frame
+                    view.show_frame(view.ref.frame)
 
     def follow(self, before: "Viewing") -> None:
         """Takes over the panes of the question before, as far as this one has its images."""

@@ -23,6 +23,8 @@ def identity_of(view: ImageView) -> ImageIdentity:
         i, j, k = (max(size // _FINGERPRINT_SIDE, 1) for size in image.grid.size)
         digest = hashlib.sha256(image.pixels[0, ::k, ::j, ::i].astype("<f4").tobytes())
         digest.update(repr((image.frames, *image.grid.size)).encode())
+        if image.is_regrouped:  # It may differ from an older reading only in later frames.
+            digest.update(b"regrouped")
         _fingerprints[image] = digest.hexdigest()[:32]
     return ImageIdentity(view.ref.path, image.series or "", _fingerprints[image])
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # The window starts its first worker before it has imported NumPy.
     from medreview.imaging.alignment import Alignment
     from medreview.imaging.grid import Array, Grid
-    from medreview.imaging.image import Image
+    from medreview.imaging.image import Image, Sources
     from medreview.imaging.masks import Mask
     from medreview.imaging.point_fitting import PointFit
     from medreview.imaging.scene import Scene, Shot
@@ -32,10 +32,10 @@ def read_image(path: Path, series: str | None) -> Image:
     return readers.read_image(path, series)
 
 
-def read_mask(path: Path, target: Grid, located: bool) -> Mask:
+def read_mask(path: Path, target: Grid, located: bool, sources: Sources) -> Mask:
     from medreview.imaging import masks
 
-    return masks.read_mask(path, target, located)
+    return masks.read_mask(path, target, located, sources)
 
 
 def align(earlier: Image, later: Image, same_visit: bool) -> Alignment:

@@ -25,6 +25,17 @@ ROWS = map(str.split, Path(__file__).with_name("confidentiality_profile.txt").re
 ACTIONS = {int(tag, 16): action for action, *tags in ROWS if action != "#" for tag in tags}
 WITH_A_RULE_OF_THEIR_OWN = {*PIXEL_TAGS, "PatientOrientation", "SegmentLabel", "ContourData"}
 SIFTED_WORD_BY_WORD = {"ROIName"}
+# A copy says what follows from these, in the attributes of the second list: see `dicom_restating.py`.
+WORKED_OUT = """
+    AcquisitionDate AcquisitionTime AcquisitionDateTime FrameAcquisitionDateTime FrameReferenceTime SeriesDate
+    SeriesTime TimezoneOffsetFromUTC PatientWeight CorrectedImage DecayCorrection RadionuclideTotalDose
+    RadionuclideHalfLife RadiopharmaceuticalInformationSequence RadiopharmaceuticalStartTime
+    RadiopharmaceuticalStartDateTime
+"""
+RESTATED = """
+    TemporalPositionSequence TemporalPositionTimeOffset Units RealWorldValueMappingSequence
+    RealWorldValueSlope RealWorldValueIntercept MeasurementUnitsCodeSequence CodeValue
+"""
 AS_THEY_ARE = lists.KEPT | lists.TERMS.keys() | lists.STANDARD_UIDS | WITH_A_RULE_OF_THEIR_OWN
 
 
@@ -48,6 +59,7 @@ def test_the_lists_agree_with_table_e_1_1():
 
     assert len(ACTIONS) > 600
     assert actions(AS_THEY_ARE) == {"SourceImageSequence": "X/Z/U*"}  # It may stay, with new UIDs.
+    assert actions(RESTATED.split()) == {}
     assert actions(lists.NEW_UIDS) == dict.fromkeys(lists.NEW_UIDS, "U")
     assert actions(lists.EMPTIED).keys() == lists.EMPTIED
     assert all("Z" in action for action in actions(lists.EMPTIED).values())
@@ -88,6 +100,7 @@ def test_whatever_a_reader_uses_is_on_a_list():
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             used.add(node.attr if isinstance(node, ast.Attribute) else getattr(node, "value", None))
     used = {name for name in used if name and name in keyword_dict and keyword_dict[name] >> 16 > 2}
+    used -= {*WORKED_OUT.split(), *RESTATED.split()}
     assert used - AS_THEY_ARE - lists.NEW_UIDS - lists.EMPTIED - SIFTED_WORD_BY_WORD == {"SeriesDescription"}
 
 

@@ -208,7 +208,7 @@ class Scan:
             return [Part(edited, image)] if edited else []
         if ref.path not in self._files:
             try:
-                self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located)
+                self._files[ref.path] = read_mask(Path(ref.path), image.grid, image.located, image.sources)
             except MedReviewError as error:
                 self._files[ref.path] = error
         mask = self._files[ref.path]

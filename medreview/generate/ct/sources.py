@@ -15,6 +15,7 @@ from medreview.domain.file_problems import plain_problem
 from medreview.domain.sample import ImageRef, MaskRef
 from medreview.evidence.ct.names import phase_of, target_of
 from medreview.evidence.rules import load_rules
+from medreview.imaging.dicom_start import is_dicom
 from medreview.imaging.readers import explained, file_stem, read_plain, reader_name
 from medreview.imaging.readers.segments import named_segments
 from medreview.imaging.segment import label_named
@@ -66,13 +67,11 @@ def _is_one_structure(path: Path) -> bool:
 
 
 def _is_series(folder: Path) -> bool:
-    import pydicom
-
     if folder.name.casefold() not in _CT_NAMES or not folder.is_dir():
         return False
     files = filter(Path.is_file, _entries(folder))
     with explained(folder):
-        return folder.name.casefold() == "dicom" or any(map(pydicom.misc.is_dicom, files))
+        return folder.name.casefold() == "dicom" or any(map(is_dicom, files))
 
 
 def _structure_sets_among(folder: Path) -> list[Path]:
@@ -200,10 +199,10 @@ def _header_description(ct: Path) -> str:
     import pydicom
 
     with explained(ct):
-        first = next(filter(pydicom.misc.is_dicom, filter(Path.is_file, _entries(ct))), None)
+        first = next(filter(is_dicom, filter(Path.is_file, _entries(ct))), None)
         if first is None:
             return ""
-        return str(pydicom.dcmread(first, stop_before_pixels=True).get("SeriesDescription", ""))
+        return str(pydicom.dcmread(first, force=True, stop_before_pixels=True).get("SeriesDescription", ""))
 
 
 def _label_names(label_map: Path, table: Path | None) -> dict[int, str]:

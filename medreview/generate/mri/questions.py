@@ -39,7 +39,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         raise MedReviewError(f"{path.name} is not an MRI.")
     if image.frames > 1:
         raise MedReviewError(f"{path.name} holds {image.frames} volumes. Save each sequence as its own file.")
-    mask = read_mask(mask_path, image.grid, image.located)
+    mask = read_mask(mask_path, image.grid, image.located, image.sources)
     if mask.lies_outside:
         raise MedReviewError(f"{mask_path.name} does not fit {path.name}: some of it lies outside the image.")
     structures = mask.structures

@@ -90,7 +90,7 @@ def _on_the_scan(file: Path, image: Image) -> Mask:
         if not is_placed_by_position:
             mask, source = read_as_drawn(file)
     if is_placed_by_position:
-        mask = read_mask(file, image.grid, image.located)
+        mask = read_mask(file, image.grid, image.located, image.sources)
         if mask.lies_outside:
             raise MedReviewError(f"{file.name} lies outside this scan, so it may be another scan's.")
         return mask

@@ -17,6 +17,7 @@ from typing import Any
 
 from medreview.domain.base64_pictures import with_pictures_replaced
 from medreview.domain.pictures import Area
+from medreview.imaging.dicom_start import starts_as_dicom
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.imaging.readers import explained, reader_name
@@ -68,7 +69,7 @@ def copy_of_bytes(data: bytes, black: Sequence[Area]) -> bytes | None:
     from medreview.imaging.outgoing import picture
 
     try:
-        if not _is_dicom(data):
+        if not starts_as_dicom(data):
             return picture.copy_of(data, black)
         with TemporaryDirectory(prefix="medreview-") as folder:
             source = Path(folder) / "source.dcm"
@@ -82,11 +83,7 @@ def copy_of_bytes(data: bytes, black: Sequence[Area]) -> bytes | None:
 def looks_like_an_image(data: bytes) -> bool:
     """By its first bytes, so a damaged one does too."""
     starts = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*")
-    return data.startswith(starts) or data[8:12] == b"WEBP" or _is_dicom(data)
-
-
-def _is_dicom(data: bytes) -> bool:
-    return data[128:132] == b"DICM"
+    return data.startswith(starts) or data[8:12] == b"WEBP" or starts_as_dicom(data)
 
 
 def with_copied_pictures(record: Any, blackouts: Blackouts) -> Any:

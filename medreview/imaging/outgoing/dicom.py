@@ -20,6 +20,7 @@ from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing import jpeg, jpeg_2000
 from medreview.imaging.outgoing.dicom_attributes import EMPTIED, KEPT, NEW_UIDS, STANDARD_UIDS, TERMS
 from medreview.imaging.outgoing.dicom_blackout import black_out_pixels
+from medreview.imaging.outgoing.dicom_restating import Restating
 from medreview.imaging.outgoing.segment_names import kept_name
 from medreview.imaging.readers.dicom_files import PIXEL_TAGS, free_text, read_datasets
 from medreview.imaging.readers.dicom_segments import contour_numbers, read_structure_set
@@ -40,7 +41,8 @@ def write(
         return target, None, 0
     datasets, _ = read_datasets(source)
     stacks = stacks_of(datasets)
-    shown = choose(stacks, series).frames
+    stack = choose(stacks, series)
+    shown, restating = stack.frames, Restating(stack)
     in_stack = {id(frame.dataset) for frame in shown}
     datasets = [each for each in datasets if id(each) in in_stack]
     for number, dataset in enumerate(datasets):
@@ -48,7 +50,9 @@ def write(
         file.parent.mkdir(exist_ok=True)
         # Read again, so that the pixels of one file at a time are in memory.
         whole = pydicom.dcmread(str(dataset.filename), force=True)
-        _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt, black).save_as(file)
+        copy = _copy_of(whole, dataset.file_meta.TransferSyntaxUID, salt, black)
+        restating.add_to(copy, dataset)
+        copy.save_as(file)
     copied = stacks_of(datasets)
     if len(copied) == 1:
         return target, None, len(stacks) - 1

@@ -1,5 +1,7 @@
 """The DICOM attributes that a copy keeps, at any depth. A test holds them against PS3.15 table E.1-1."""
 
+from medreview.imaging.readers.dicom_traits import TYPE_NAMES
+
 
 def _keywords(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -9,7 +11,8 @@ def _keywords(text: str) -> frozenset[str]:
 KEPT = _keywords(
     """
     Rows Columns NumberOfFrames SamplesPerPixel PlanarConfiguration BitsAllocated BitsStored HighBit
-    PixelRepresentation PixelPaddingValue PixelPaddingRangeLimit
+    PixelRepresentation PixelPaddingValue PixelPaddingRangeLimit FloatPixelPaddingValue
+    FloatPixelPaddingRangeLimit DoubleFloatPixelPaddingValue DoubleFloatPixelPaddingRangeLimit
 
     RescaleSlope RescaleIntercept WindowCenter WindowWidth ModalityLUTSequence VOILUTSequence LUTDescriptor
     LUTData
@@ -20,13 +23,19 @@ KEPT = _keywords(
     SegmentedBluePaletteColorLookupTableData
 
     ImagePositionPatient ImageOrientationPatient PixelSpacing ImagerPixelSpacing PixelAspectRatio
-    SliceThickness SpacingBetweenSlices GantryDetectorTilt
+    NominalScannedPixelSpacing SliceThickness SpacingBetweenSlices GantryDetectorTilt
     SequenceOfUltrasoundRegions RegionSpatialFormat RegionDataType RegionFlags PhysicalDeltaX PhysicalDeltaY
     RegionLocationMinX0 RegionLocationMinY0 RegionLocationMaxX1 RegionLocationMaxY1
     PhysicalUnitsXDirection PhysicalUnitsYDirection
 
     SeriesNumber InstanceNumber AcquisitionNumber EchoNumbers TemporalPositionIdentifier
     FrameTime FrameTimeVector FrameIncrementPointer CineRate RecommendedDisplayFrameRate
+
+    MREchoSequence EchoTime EffectiveEchoTime MRModifierSequence InversionTime InversionTimes
+    MRTimingAndRelatedParametersSequence FlipAngle MRImageFrameTypeSequence
+    MRDiffusionSequence DiffusionBValue DiffusionGradientDirectionSequence DiffusionGradientOrientation
+    FrameContentSequence TemporalPositionIndex FrameAcquisitionNumber DimensionIndexValues
+    CardiacSynchronizationSequence NominalCardiacTriggerDelayTime TriggerTime
 
     SharedFunctionalGroupsSequence PerFrameFunctionalGroupsSequence PlanePositionSequence
     PlaneOrientationSequence PixelMeasuresSequence PixelValueTransformationSequence FrameVOILUTSequence
@@ -39,13 +48,19 @@ KEPT = _keywords(
     """
 )
 
+_IMAGE_TYPES = ",".join(["MIXED,PRIMARY,SECONDARY,AXIAL,LOCALIZER,VOLUME,MOSAIC", *TYPE_NAMES])
+
 # Codes are text, and scanners and people put their own words in them. Only these terms are kept.
 TERMS = {
     keyword: frozenset(terms.split(","))
     for keyword, terms in {
         "Modality": "CT,MR,CR,DX,MG,US,PT,NM,XA,RF,RG,IO,PX,SEG,OT,SC,ES,XC,GM,SM,OP,OPT,OCT,IVUS,IVOCT,BMD,"
         "DG,TG,RTIMAGE,RTDOSE,RTSTRUCT",
-        "ImageType": "ORIGINAL,DERIVED,MIXED,PRIMARY,SECONDARY,AXIAL,LOCALIZER,VOLUME,MOSAIC",
+        "ImageType": _IMAGE_TYPES,
+        "FrameType": _IMAGE_TYPES,
+        "ComplexImageComponent": "MAGNITUDE,PHASE,REAL,IMAGINARY,MIXED",
+        "SUVType": "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW",
+        "PixelSpacingCalibrationType": "GEOMETRY,FIDUCIAL",
         "PhotometricInterpretation": "MONOCHROME1,MONOCHROME2,PALETTE COLOR,RGB,YBR_FULL,YBR_FULL_422,"
         "YBR_PARTIAL_420,YBR_PARTIAL_422,YBR_ICT,YBR_RCT",
         "PixelPresentation": "COLOR,MONOCHROME,MIXED,TRUE_COLOR",

@@ -28,7 +28,7 @@ def segmentation_bytes(voxels: Array, name: str, source: Path, series: str | Non
     """`voxels` are 0 and 1, [k, j, i], on the grid that the source is read on."""
     arranged = arrange(choose(stacks_of(read_datasets(source)[0]), series))
     drawn_on = np.flatnonzero(voxels.any(axis=(1, 2))).tolist() or [0]
-    frames = [arranged.volumes[0][k] for k in drawn_on]
+    frames = [arranged.slices[k] for k in drawn_on]
     voxels = voxels[drawn_on]
     is_located = arranged.grid is not None and frames[0].spacing is not None
     sources = _sources(frames, salt, is_located)

@@ -30,7 +30,7 @@ def file_stem(path: Path) -> str:
 
 def read_image(path: Path, series: str | None = None) -> Image:
     with explained(path):
-        return finished(read_plain(path, series))
+        return finished(read_plain(path, series), checks_window=True)
 
 
 def read_plain(path: Path, series: str | None = None) -> Image:

@@ -1,15 +1,20 @@
 """A DICOM file or folder. pydicom gives pixels and geometry: SimpleITK misplaces tilted and uneven slices."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pydicom
 
 from medreview.imaging.grid import Array, Grid
-from medreview.imaging.image import Image, SeriesChoice, check_size
+from medreview.imaging.image import Image, SeriesChoice, Sources, check_size
 from medreview.imaging.readers import dicom_stacks
 from medreview.imaging.readers.dicom_files import Frame, numbers, read_datasets
-from medreview.imaging.readers.dicom_pixels import choose_window, pixels_of
+from medreview.imaging.readers.dicom_pet import uptake_of
+from medreview.imaging.readers.dicom_pixels import choose_window, padding_of, pixels_of
+from medreview.imaging.readers.dicom_volumes import Volume
+from medreview.imaging.readers.finishing import finished
+from medreview.imaging.windowing import Window
 
 _DIRECTIONS = {
     "L": (1, 0, 0),
@@ -20,6 +25,7 @@ _DIRECTIONS = {
     "F": (0, 0, -1),
 }
 _CENTIMETRES = 3  # Physical Units: PS3.3 C.8.5.5.1.15
+_PROJECTIONS = ("CR", "DX", "MG", "XA", "RF", "RG", "IO", "PX")
 
 
 def read(path: Path, series: str | None = None) -> Image:
@@ -28,13 +34,13 @@ def read(path: Path, series: str | None = None) -> Image:
     stack = dicom_stacks.choose(stacks, series)
     check_size((*stack.frames[0].size, len(stack.frames)))
     arranged = dicom_stacks.arrange(stack)
-    first = arranged.volumes[0][0]
-    depth, times = len(arranged.volumes[0]), len(arranged.volumes)
+    first, split = arranged.slices[0], arranged.split
+    depth, times = len(arranged.slices), len(split.volumes)
     stored_size = (
         (*first.size, depth * times) if path.is_file() or times == 1 else (*first.size, depth, times)
     )
     image = Image(
-        pixels_of(arranged.volumes),
+        pixels_of(split.volumes),
         arranged.grid or Grid.unplaced((*first.size, 1)),
         stored_size,
         calibrated=first.spacing is not None,
@@ -43,6 +49,11 @@ def read(path: Path, series: str | None = None) -> Image:
         modality=str(first.tag("Modality") or "") or None,
         inverted=first.tag("PhotometricInterpretation") == "MONOCHROME1"
         or first.tag("PresentationLUTShape") == "INVERSE",
+        uptake=uptake_of(arranged.frames),
+        padding=padding_of(arranged.frames),
+        frame_names=split.names,
+        is_regrouped=split.is_regrouped,
+        sources=_sources(split.volumes),
         frame_seconds=_frame_seconds(first),
         slice_thickness=_slice_thickness(first),
         series=stack.key,
@@ -50,7 +61,16 @@ def read(path: Path, series: str | None = None) -> Image:
     )
     if arranged.grid is None:
         _lay_out_picture(image, first)
-    choose_window(image, arranged.volumes[0][depth // 2])
+    if image.calibrated and not image.is_volume:
+        _note_magnification(image, first)
+    if image.is_colour:  # A fused picture's colours measure nothing.
+        image.uptake = None
+    if image.uptake and not image.uptake.suv_factor:
+        image.warnings.append("No SUV by body weight is shown, as the header does not plainly give it.")
+    choose_window(image, arranged.slices[depth // 2])
+    if split.alike and image.voi_pixels is None:
+        windows = {time: _own_window(image, time, split.volumes[time]) for time in set(split.alike)}
+        image.window, image.frame_windows = windows[0], [windows[time] for time in split.alike]
     if len(stacks) > 1:
         image.series_choices = [SeriesChoice(each.key, each.label) for each in stacks]
         if series is None or sum(each.answers_to(series) for each in stacks) > 1:
@@ -61,6 +81,40 @@ def read(path: Path, series: str | None = None) -> Image:
     if first.dataset.get("BurnedInAnnotation") == "YES":
         image.warnings.append("The header says that identifying text is burnt into the pixels.")
     return image
+
+
+def _own_window(image: Image, time: int, volume: Volume) -> Window:
+    """A phase image or an ADC map would be all white in the window of its neighbour."""
+    alone = replace(image, pixels=image.pixels[time : time + 1], window=None, warnings=[])
+    frames = list(filter(None, volume))
+    choose_window(alone, frames[len(frames) // 2])
+    if alone.voi_pixels is not None:
+        alone.voi_pixels = alone.window = None
+    return finished(alone, checks_window=True).window_at(0)
+
+
+def _sources(volumes: list[Volume]) -> Sources:
+    return {
+        (str(frame.tag("SOPInstanceUID")), frame.index + 1): (time, k)
+        for time, volume in enumerate(volumes)
+        for k, frame in enumerate(volume)
+        if frame
+    }
+
+
+def _note_magnification(image: Image, frame: Frame) -> None:
+    """A PixelSpacing that only repeats the detector's or the film's is not corrected: PS3.3 10.7.1.1."""
+    is_projection = image.modality in _PROJECTIONS
+    names = ["ImagerPixelSpacing", *(["NominalScannedPixelSpacing"] if is_projection else [])]
+    stated = (numbers(frame.tag(name), 2) for name in names)
+    uncorrected = [each[::-1] for each in stated if each is not None and (each > 0).all()]
+    is_corrected = frame.tag("PixelSpacingCalibrationType") in ("GEOMETRY", "FIDUCIAL")
+    if any(np.allclose(each, image.grid.spacing[:2]) for each in uncorrected):
+        image.length_caveat = "at detector"
+        image.warnings.append("Lengths are at the detector, not corrected for magnification.")
+    elif is_projection and not uncorrected and not is_corrected:
+        image.length_caveat = "may be magnified"
+        image.warnings.append("The header does not say that lengths are corrected for magnification.")
 
 
 def _slice_thickness(frame: Frame) -> float | None:
@@ -86,10 +140,8 @@ def _lay_out_picture(image: Image, frame: Frame) -> None:
     dataset = frame.dataset
     spacing = frame.spacing
     imager = numbers(dataset.get("ImagerPixelSpacing"), 2)
-    # A PixelSpacing that only repeats the detector's has not been corrected either: PS3.3 10.7.1.1.
-    if imager is not None and (imager > 0).all() and (spacing is None or np.allclose(spacing, imager[::-1])):
+    if spacing is None and imager is not None and (imager > 0).all():
         spacing = imager[::-1]
-        image.warnings.append("Lengths are at the detector, not corrected for magnification.")
     if spacing is None:
         spacing = _ultrasound_spacing(image, dataset)
     image.calibrated = spacing is not None

@@ -10,10 +10,11 @@ import numpy as np
 import pydicom
 from pydicom.datadict import dictionary_VR
 from pydicom.dataelem import RawDataElement, convert_raw_data_element
-from pydicom.misc import is_dicom
+from pydicom.errors import BytesLengthException
 from pydicom.tag import BaseTag, Tag
-from pydicom.uid import UID, ImplicitVRLittleEndian
+from pydicom.uid import UID, ExplicitVRBigEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
+from medreview.imaging.dicom_start import is_dicom
 from medreview.imaging.grid import Array
 from medreview.imaging.image import ImageError, check_size
 from medreview.imaging.series_folder import may_be_a_slice
@@ -22,6 +23,12 @@ MAX_FILES = 20_000
 _CONTEXT_FREE = ("CS", "DS", "IS", "UI", "US")  # Read alike in every character set.
 PIXEL_TAGS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 MAX_FRAMES = 100_000
+_ENDINGS = (".dcm", ".dicom", ".ima")
+# By whether a file with no meta information was found to be implicit, and little-endian.
+_EXPLICIT_SYNTAXES: dict[Any, UID] = {
+    (False, True): ExplicitVRLittleEndian,
+    (False, False): ExplicitVRBigEndian,
+}
 
 
 def read_datasets(path: Path) -> tuple[list[pydicom.Dataset], list[str]]:
@@ -46,8 +53,7 @@ def read_datasets(path: Path) -> tuple[list[pydicom.Dataset], list[str]]:
 
 def read_dataset(path: Path) -> pydicom.Dataset | None:
     """None for a file that is not meant to be a DICOM image."""
-    named_so = path.suffix.lower() in (".dcm", ".dicom", ".ima")
-    if not named_so and not is_dicom(path):
+    if path.suffix.lower() not in _ENDINGS and not is_dicom(path):
         return None
     dataset = pydicom.dcmread(path, force=True, defer_size=4096)
     pixels = next((raw for name in PIXEL_TAGS if (raw := raw_element(dataset, name)) is not None), None)
@@ -57,12 +63,18 @@ def read_dataset(path: Path) -> pydicom.Dataset | None:
             return None
         raise ImageError("it is damaged or cut short")
     if "TransferSyntaxUID" not in dataset.file_meta:
-        dataset.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian  # The default: PS3.5 10.1.
+        found = _EXPLICIT_SYNTAXES.get(dataset.original_encoding)
+        dataset.file_meta.TransferSyntaxUID = found or ImplicitVRLittleEndian  # The default: PS3.5 10.1.
     syntax = tag_value(dataset.file_meta, "TransferSyntaxUID")
     in_place = isinstance(pixels, RawDataElement) and pixels.length != 0xFFFFFFFF and not syntax.is_deflated
     if in_place and pixels.value_tell + pixels.length > path.stat().st_size:
         raise ImageError("the file is cut short")
     return dataset
+
+
+def is_marked(dataset: pydicom.Dataset) -> bool:
+    """As DICOM, by its preamble or its name."""
+    return dataset.preamble is not None or Path(str(dataset.filename)).suffix.lower() in _ENDINGS
 
 
 def raw_element(dataset: pydicom.Dataset, name: str) -> Any:
@@ -129,6 +141,22 @@ class Frame:
                 return value
         return self.tag(name)
 
+    def items(self, name: str) -> Any:
+        """Of a sequence that is itself a functional group, or lies in the file."""
+        found = (tag_value(groups, name) for groups in (*self._functional_groups, self.dataset))
+        return next(filter(None, found), ())
+
+    def private(self, group: int, creator: str, element: int, kind: str) -> list[float]:
+        """A maker's own numbers. Where the file gives no VR, they are read as `kind`: text, or a dtype."""
+        try:
+            value = self.dataset.private_block(group, creator)[element].value
+            if isinstance(value, bytes):
+                value = value.strip(b"\0 ").split(b"\\") if kind == "text" else np.frombuffer(value, kind)
+            found = np.array(value, float, ndmin=1)
+        except (KeyError, TypeError, ValueError, BytesLengthException):
+            return []
+        return list(found.tolist()) if np.isfinite(found).all() else []
+
     @cached_property
     def position(self) -> Array | None:
         return numbers(self.get("PlanePositionSequence", "ImagePositionPatient"), 3)
@@ -165,6 +193,11 @@ def numbers(value: Any, count: int) -> Array | None:
     except ValueError:  # Such as an empty part, or a decimal comma.
         return None
     return array if array.shape == (count,) and np.isfinite(array).all() else None
+
+
+def number(value: Any) -> float | None:
+    found = None if isinstance(value, str | bytes) else numbers(value, 1)
+    return None if found is None else float(found[0])
 
 
 def frames_of(dataset: pydicom.Dataset) -> list[Frame]:

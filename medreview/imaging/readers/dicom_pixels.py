@@ -12,23 +12,56 @@ from pydicom.pixels.utils import pixel_array
 
 from medreview.imaging.grid import Array
 from medreview.imaging.image import Image, ImageError, rescaled
-from medreview.imaging.readers.dicom_files import Frame, raw_element, tag_value
+from medreview.imaging.readers.dicom_files import Frame, number, raw_element, tag_value
+from medreview.imaging.readers.dicom_volumes import Volume
 from medreview.imaging.windowing import Window
 
 _NARROW_WINDOW = 16
 _BIT_LAYOUT = ("BitsAllocated", "BitsStored", "HighBit", "PixelRepresentation")
+_PADDING = (
+    "PixelPaddingValue",
+    "PixelPaddingRangeLimit",
+    "FloatPixelPaddingValue",
+    "FloatPixelPaddingRangeLimit",
+    "DoubleFloatPixelPaddingValue",
+    "DoubleFloatPixelPaddingRangeLimit",
+)
 
 
-def pixels_of(volumes: list[list[Frame]]) -> Array:
+def pixels_of(volumes: list[Volume]) -> Array:
     frames = [frame for volume in volumes for frame in volume]
-    first = _values(frames[0])
+    present = [(index, frame) for index, frame in enumerate(frames) if frame]
+    first = _values(present[0][1])
     stacked = np.empty((len(frames), *first.shape), first.dtype.newbyteorder("="))
-    for index, frame in enumerate(frames):
-        plane = _values(frame) if index else first
+    for index, frame in present:
+        plane = first if frame is present[0][1] else _values(frame)
         if not np.can_cast(plane.dtype, stacked.dtype):  # Each frame has its own rescale.
             stacked = stacked.astype(np.result_type(stacked, plane))
         stacked[index] = plane
+    if len(present) < len(frames):
+        stacked[[frame is None for frame in frames]] = min(stacked[index].min() for index, _ in present)
     return stacked.reshape(len(volumes), -1, *first.shape)
+
+
+def rescale_of(frame: Frame) -> tuple[float, float]:
+    slope, intercept = (
+        frame.get("PixelValueTransformationSequence", name) for name in ("RescaleSlope", "RescaleIntercept")
+    )
+    return float(slope or 1), float(intercept or 0)
+
+
+def padding_of(frames: list[Frame]) -> tuple[tuple[float, float], ...]:
+    """The header gives it in stored values (PS3.3 C.7.5.1.1.2), and these are after the rescale."""
+    first = frames[0]
+    stated = [each for each in (number(first.tag(name)) for name in _PADDING) if each is not None]
+    if not stated:
+        return ()
+    ends = np.array(stated)
+    if first.tag("PixelRepresentation") == 1:  # Signed like the values, but often written as unsigned.
+        ends[ends >= 2**15] -= 2**16
+    rescales = {rescale_of(frame): frame for frame in frames}
+    ranges = (_rescaled(ends, frame) for frame in rescales.values())
+    return tuple({(float(each.min()), float(each.max())) for each in ranges})
 
 
 def choose_window(image: Image, frame: Frame) -> None:
@@ -67,12 +100,13 @@ def _values(frame: Frame) -> Array:
         return apply_color_lut(stored, frame.dataset)[..., :3]
     if stored.ndim == 3:  # Colour has no rescale.
         return stored
+    return _rescaled(stored, frame)
+
+
+def _rescaled(stored: Array, frame: Frame) -> Array:
     if tables := frame.tag("ModalityLUTSequence"):
         return _looked_up(stored, tables[0], frame.dataset)
-    slope, intercept = (
-        frame.get("PixelValueTransformationSequence", name) for name in ("RescaleSlope", "RescaleIntercept")
-    )
-    return rescaled(stored, float(slope or 1), float(intercept or 0))
+    return rescaled(stored, *rescale_of(frame))
 
 
 def _stored(frame: Frame) -> Array:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pydicom
-from pydicom.misc import is_dicom
 
+from medreview.imaging.dicom_start import is_dicom
 from medreview.imaging.readers.dicom_files import free_text
 from medreview.imaging.segment import Segment, packed_colour
 

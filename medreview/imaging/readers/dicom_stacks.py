@@ -1,7 +1,7 @@
 """Sorts DICOM frames into stacks, and finds each stack's geometry from the frames' own positions."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -9,7 +9,8 @@ import pydicom
 
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import ImageError
-from medreview.imaging.readers.dicom_files import Frame, frames_of, free_text
+from medreview.imaging.readers.dicom_files import Frame, frames_of, free_text, is_marked
+from medreview.imaging.readers.dicom_volumes import Split, split_volumes
 
 _SAME_MM = 0.01
 # What tells apart images that have no position, such as a frontal and a lateral radiograph.
@@ -48,9 +49,14 @@ class Stack:
 
 @dataclass
 class SortedFrames:
-    volumes: list[list[Frame]]  # [time][k]
+    split: Split
     grid: Grid | None  # None where the frames have no place in the patient.
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
+    slices: list[Frame]  # One at each position: the first volume's, where it has one.
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for volume in self.split.volumes for frame in volume if frame]
 
 
 def stacks_of(datasets: list[pydicom.Dataset]) -> list[Stack]:
@@ -75,16 +81,14 @@ def arrange(stack: Stack) -> SortedFrames:
     frames.sort(key=lambda frame: (int(frame.tag("InstanceNumber") or 0), frame.index))
     first = frames[0]
     if first.orientation is None or any(frame.position is None for frame in frames):
-        return SortedFrames([[frame] for frame in frames], None, warnings)
+        return SortedFrames(Split([[frame] for frame in frames]), None, warnings, [first])
     normal = np.cross(*first.orientation)
     normal /= np.linalg.norm(normal)
     places = _by_position(frames, normal)
-    repeats = {len(place) for place in places}
-    if len(repeats) > 1:
-        extra = len(frames) - len(places)
-        warnings.append(f"Duplicate slices, at the position of another, were left out: {extra}.")
-    volumes = [[place[time] for place in places] for time in range(min(repeats) if len(repeats) == 1 else 1)]
-    positions = np.array([frame.position for frame in volumes[0]])
+    split = split_volumes(places)
+    warnings += split.warnings
+    slices = [next(filter(None, place)) for place in zip(*split.volumes, strict=True)]
+    positions = np.array([frame.position for frame in slices])
     in_plane = first.orientation.T * (first.spacing if first.spacing is not None else 1)
     step, stops = _steps(positions, normal, warnings)
     grid = Grid.from_first_centre((*first.size, len(places)), positions[0], np.c_[in_plane, step], stops)
@@ -92,7 +96,7 @@ def arrange(stack: Stack) -> SortedFrames:
     astray = np.linalg.norm(grid.to_lps(centres) - positions, axis=1).max()
     if astray > grid.spacing[:2].min() / 2:
         warnings.append(f"The slices do not lie in a straight row. Some are shown up to {astray:.1f} mm off.")
-    return SortedFrames(volumes, grid, warnings)
+    return SortedFrames(split, grid, warnings, slices)
 
 
 def choose(stacks: list[Stack], name: str | None) -> Stack:
@@ -100,7 +104,9 @@ def choose(stacks: list[Stack], name: str | None) -> Stack:
     fitting = [stack for stack in stacks if name is None or stack.answers_to(name)]
     if not fitting:
         raise ImageError(f"it has no series {name!r}")
-    return max(fitting, key=lambda stack: (not stack.is_localizer, len(stack.frames)))
+    # Bare files come last: a stored sample that names no series may date from when they were not read.
+    marked = [stack for stack in fitting if is_marked(stack.frames[0].dataset) and not stack.is_localizer]
+    return max(marked or fitting, key=lambda stack: (not stack.is_localizer, len(stack.frames)))
 
 
 def _alike(first: Frame, second: Frame) -> bool:

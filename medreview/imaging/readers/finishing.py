@@ -4,17 +4,21 @@ import numpy as np
 
 from medreview.imaging.grid import Array, Grid
 from medreview.imaging.image import Image
+from medreview.imaging.readers.real_values import real_values
 from medreview.imaging.windowing import PRESETS, Window
 
 OBLIQUE_DEGREES = 5.0
 SHEAR_DEGREES = 0.5
 _SMALLEST_HALVING = 512
+_FEWEST_GREYS = 0.03  # As a share of all.
 
 
-def finished(image: Image) -> Image:
+def finished(image: Image, checks_window: bool = False) -> Image:
     image.value_range = _range(image)
-    if image.window is None:
-        image.window = PRESETS["Soft tissue"] if image.in_hounsfield_units else window_for(image)
+    real = real_values(image)
+    image.lowest_real = float(real.min()) if real.size else image.value_range[0]
+    if image.window is None or (checks_window and _hides_everything(image, real)):
+        image.window = PRESETS["Soft tissue"] if image.in_hounsfield_units else _window_for(image, real)
     if image.is_volume and image.oriented:
         image.warnings += _geometry_warnings(image.grid)
     if image.is_volume and image.frames > 1:
@@ -24,25 +28,33 @@ def finished(image: Image) -> Image:
     return image
 
 
-def window_for(image: Image) -> Window:
-    pixels = image.shown_pixels
-    if pixels.dtype == np.uint8 and not image.is_volume:
-        return Window.spanning(0, 255)
-    flat = pixels.reshape(-1)
-    sample = flat[:: (flat.size // 200_000) | 1]
-    sample = sample[np.isfinite(sample)].astype(float)
+def _hides_everything(image: Image, real: Array) -> bool:
+    """A header's window may have been made for another bit depth, or stretched over the padding."""
+    if image.window is None or image.is_colour or image.voi_pixels is not None or not real.size:
+        return False
+    ends = np.array([real.min(), real.max()])
+    darkest, brightest = np.clip((ends - image.window.level) / image.window.width, -0.5, 0.5)
+    return bool(ends[0] < ends[1] and brightest - darkest < _FEWEST_GREYS and not image.in_hounsfield_units)
+
+
+def _window_for(image: Image, sample: Array) -> Window:
     if sample.size == 0:
         return Window.spanning(0, 1)
+    if image.pixels.dtype == np.uint8 and not image.is_volume:
+        is_dim_dicom = image.modality is not None and 0 < np.ptp(sample) < 64
+        if not is_dim_dicom:  # It was made to be seen as it is.
+            return Window.spanning(0, 255)
     # The background is most of an MR, and would drag the bright end down.
     darkest = sample.max() if image.inverted else sample.min()
     tissue = sample[sample != darkest]
     if tissue.size == 0:
         return Window.spanning(*image.value_range)
+    whole_range = sample.min(), sample.max()
     brightest = np.percentile(tissue, 0.1 if image.inverted else 99.9)
     darkest = np.percentile(sample, 99.9 if image.inverted else 0.1)
     if image.is_volume:  # Headroom, or white matter near the coil burns out.
         brightest += 0.2 * (brightest - darkest)
-    return Window.spanning(*(sorted((darkest, brightest)) if darkest != brightest else image.value_range))
+    return Window.spanning(*(sorted((darkest, brightest)) if darkest != brightest else whole_range))
 
 
 def _range(image: Image) -> tuple[float, float]:

@@ -126,7 +126,7 @@ def _picture(
     at = int(np.clip(middle, 0, plane.slices - 1))
     width, height = np.maximum(np.rint(plane.extent / plane.extent.max() * _PIXELS), 1)
     screen = ScreenMap(plane, width, height, Viewport())
-    look = Look(opening_window(item.sample, image), ref.frame or 0)
+    look = Look(opening_window(item.sample, image, ref.frame or 0), ref.frame or 0)
     pixels = PaneRenderer().render(image, screen, at, look)
     jpeg = BytesIO()
     PIL.Image.fromarray(as_rgb(pixels)).save(jpeg, "JPEG", quality=85)

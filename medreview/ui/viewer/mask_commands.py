@@ -98,6 +98,9 @@ class MaskCommands(QObject):
         if viewing is None or view is None or view.image is None or name not in editable_masks(view):
             self._say(f"“{spoken(name)}” cannot be edited until it shows on the sample’s own series.")
             return False
+        if any(each.by_frame for each in view.filed_as(name)):
+            self._say(f"“{spoken(name)}” is drawn frame by frame, and such a mask cannot be edited here.")
+            return False
         self._editor.start(view, name)
         self._editor.brush.size = min(self._editor.brush.size, LARGEST_BRUSH[view.image.calibrated])
         viewing.reveal(index)

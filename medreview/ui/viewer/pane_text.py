@@ -188,7 +188,9 @@ def value_text(pane: PaneSnapshot) -> str:
     if value is None:
         return ""
     text = ", ".join(f"{number:.5g}" for number in np.ravel(value))
-    return f"{text} HU" if content.image.in_hounsfield_units else text
+    text = f"{text} {content.image.value_unit}".strip()
+    factor = content.image.suv_factor
+    return f"SUV {value * factor:.2f} · {text}" if factor else text
 
 
 def _draw_details(painter: QPainter, lettering: Lettering, pane: PaneSnapshot, subtitles: list[str]) -> None:

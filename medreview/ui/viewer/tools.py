@@ -151,7 +151,7 @@ class Tools:
         place = kept.index(self._in_use) + 1 if self._in_use else 0
         caliper, view = kept[place % len(kept)]
         assert view.image is not None
-        view.frame = caliper.frame
+        view.show_frame(caliper.frame)
         viewing.reveal(view.index)
         if view.plane(viewing.plane).axis != caliper.axis:
             name = next(name for name in PlaneName if view.plane(name).axis == caliper.axis)

@@ -152,7 +152,7 @@ class ViewCommands:
         )
 
     def _step_frame(self, steps: int, viewing: Viewing, view: ImageView) -> None:
-        view.frame = (view.frame + steps) % (view.image.frames if view.image else 1)
+        view.show_frame((view.frame + steps) % (view.image.frames if view.image else 1))
 
     def _preset(self, window: Window, viewing: Viewing, view: ImageView) -> None:
         viewing.set_window(view, window)
