@@ -17,6 +17,12 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MEDREVIEW_HOME", str(tmp_path_factory.mktemp("home")))
 
 
+@pytest.fixture(autouse=True)
+def no_text_reader(monkeypatch):
+    """An audit is the same with the optional extra and without. Tests of that extra turn it on."""
+    monkeypatch.setattr("medreview.imaging.burnt_in_text.is_installed", lambda: False)
+
+
 @pytest.fixture
 def open_window(qtbot):
     """Opens real windows, and checks that closing them leaves no thread or process behind."""

@@ -151,9 +151,9 @@ class Project:
         request = Request(kind, Path(source), options, dataset, workers)
         return _as_printed(asdict(generate_samples(self._project, request)))
 
-    def audit(self, *, dataset: str | None = None) -> dict[str, Any]:
+    def audit(self, *, dataset: str | None = None, skip_image_text: bool = False) -> dict[str, Any]:
         """Returns what `medreview audit --json` prints."""
-        audit(self._project, dataset)
+        audit(self._project, dataset, read_text=not skip_image_text)
         return _as_printed(audit_record(self._project, dataset))
 
     def assign(

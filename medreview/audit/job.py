@@ -10,6 +10,7 @@ from medreview.audit.checks.guessing import Guesser
 from medreview.audit.checks.missing_images import MissingImages
 from medreview.audit.checks.split_overlap import Splits
 from medreview.audit.corrections import Corrections, changes, corrections_finding
+from medreview.audit.pictures.looking import PictureAudit
 from medreview.audit.plugin_checks import PluginChecks
 from medreview.audit.registry import ITEM_CHECKS, UNCHECKED, scan_checks
 from medreview.audit.scan_runner import ScanChecks
@@ -32,7 +33,9 @@ from medreview.store.samples import Dataset, StoredSample
 _BETWEEN_REPORTS = 500
 
 
-def audit(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
+def audit(
+    project: Project, dataset: str | None = None, progress: Progress = no_progress, read_text: bool = True
+) -> None:
     """The earlier flags stand until every dataset has been checked."""
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Audit the lead's project.")
@@ -59,6 +62,12 @@ def audit(project: Project, dataset: str | None = None, progress: Progress = no_
                     splits.add(stored, scan)
         for dataset_id, finding in splits.findings(audits, progress):
             audits[dataset_id].findings.append(finding)
+        pictures = PictureAudit(project, audits, progress)
+        pictures.run(read_text)
+        picture_flags = pictures.flags()
+        for dataset_id, each in audits.items():
+            each.flags += picture_flags[dataset_id]
+            each.findings += pictures.findings(dataset_id)
         conflicts = corrections.conflicts(progress)
         changed = {each.dataset.id: each.as_corrected(project, conflicts) for each in audits.values()}
         for dataset_id, each in audits.items():

@@ -1,5 +1,6 @@
 """What the audit finds in pictures' pixels, and what the lead makes of it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -68,3 +69,19 @@ class PictureText:
 class Blackout:
     picture: Picture
     area: Area
+
+
+def uncovered(marks: Iterable[TextMark], black: Sequence[Area]) -> list[TextMark]:
+    return [mark for mark in marks if not any(_covers(area, mark.area) for area in black)]
+
+
+def _covers(outer: Area, inner: Area) -> bool:
+    """A mark has a margin around its letters, which a box drawn by hand may cut into."""
+    left, top, right, bottom = inner
+    margin = min(right - left, bottom - top) / 8
+    return (
+        outer[0] <= left + margin
+        and outer[1] <= top + margin
+        and outer[2] >= right - margin
+        and outer[3] >= bottom - margin
+    )

@@ -34,6 +34,7 @@ from medreview.release.manifest import (
 from medreview.release.publication import Publication, remember_publication, remembered_publication
 from medreview.release.report_text import report_text
 from medreview.release.row_reviews import row_reviews
+from medreview.release.similar_images import SIMILAR
 from medreview.release.source_splits import in_source_training
 from medreview.release.splitting import SHARED, split
 from medreview.release.standing_edits import standing_edits
@@ -204,7 +205,11 @@ def _advice(project: Project, manifest: Manifest, is_new: bool, progress: Progre
 
 
 def _held_back(manifest: Manifest) -> dict[str, int]:
-    return {why: count for why, count in manifest.summary["kept_from_development"].items() if why != SHARED}
+    return {
+        why: count
+        for why, count in manifest.summary["kept_from_development"].items()
+        if why not in (SHARED, SIMILAR)
+    }
 
 
 @as_background_work()

@@ -26,6 +26,7 @@ from medreview.domain.outcome import (
     is_rejected_so_far,
     refutes,
 )
+from medreview.domain.pictures import TEXT_IN_IMAGE
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.domain.stale_trace import stale_step
@@ -75,6 +76,7 @@ class Eligibility:
     with_errors: set[int]  # By the last audit, which may be older than a correction.
     differing: set[int]  # Open answers that differ from another's to the same question, but are not opposite.
     settlement: Settlement  # It knows the edits that the outcomes rest on.
+    with_text: set[int]  # Flagged for burnt-in text that the lead has neither blacked out nor dismissed.
 
     def remarks(self, exported: Collection[int]) -> list[str]:
         """What else its reader should know of an export that holds these samples."""
@@ -101,6 +103,11 @@ class Eligibility:
                 f"Written although another sample answers the same question in other words: {count}. "
                 f"The audit lists them under “{CONFLICT}”."
             )
+        if count := len(self.with_text.intersection(exported)):
+            remarks.append(
+                f"Written although their image has flagged text that is not blacked out: {count}. "
+                f"The audit lists them under “{TEXT_IN_IMAGE}”."
+            )
         return remarks
 
 
@@ -121,6 +128,7 @@ def export_eligibility(
         _with_errors(project, as_corrected=True),
         findings.differing,
         findings.settlement,
+        set(project.flags.doubted().get(TEXT_IN_IMAGE, ())),
     )
 
 

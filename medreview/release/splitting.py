@@ -13,6 +13,7 @@ from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility
 from medreview.release.leakage import OverlapIndex, PatientImages, patient_images
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.same_images import ImageFiles
+from medreview.release.similar_images import SIMILAR, SimilarImages
 from medreview.release.source_splits import SOURCE_TRAINING, in_source_training
 from medreview.rounds.ledger import Ledger, patient_or_scan
 
@@ -94,12 +95,15 @@ def split(
     progress("Keeping the splits apart", 0, 0)
     in_test = {each.number for each in test}
     is_tested = cache(OverlapIndex((shown[number] for number in in_test), images).overlaps)
+    similar = SimilarImages(ledger.project, (shown[number] for number in in_test), images)
     development, kept_out = [], Counter[str]()
     for number in sorted(shown.keys() - in_test):
         if number in held:
             kept_out[held[number]] += 1
         elif is_tested(shown[number]):
             kept_out[SHARED] += 1
+        elif similar.overlaps(shown[number]):
+            kept_out[SIMILAR] += 1
         else:
             development.append(number)
     warnings = _warnings(
@@ -107,6 +111,7 @@ def split(
     )
     if kept_out[SHARED] and not development:
         warnings.append("The development split is empty: its patients are all in the test set.")
+    warnings += similar.warnings()
     warnings += eligibility.remarks([*in_test, *development])
     return DrawnSets(test, development, outcomes, steps, dict(kept_out.most_common()), warnings)
 

@@ -85,6 +85,15 @@ class FlagStore:
         self.version += 1
         self._discard_before(set_id, source, dataset_id)
 
+    def replace_checks(self, checks: Sequence[str], flags: Iterable[Flag]) -> None:
+        """In the last audit of every dataset. The other checks' flags stand."""
+        audits = f"SELECT id FROM flag_set WHERE complete AND source = '{AUDIT}'"
+        old = f'set_id IN ({audits}) AND "check" {_CHOSEN} AND sample_uid NOT IN {RETIRED_UIDS}'
+        with self._database.writing() as connection:
+            connection.exec_driver_sql(f"DELETE FROM flag WHERE {old}", (json.dumps(checks),))
+            add_to_audit(connection, flags)
+        self.version += 1
+
     def about(self, sample_uid: str, without: Sequence[str] = ()) -> list[Flag]:
         """`without` names the sources to leave out."""
         return self._flags(f"sample_uid = ? AND source NOT {_CHOSEN}", (sample_uid, json.dumps(without)))

@@ -18,7 +18,7 @@ class PictureStore(Store):
         super().__init__(database)
         self._samples = samples
 
-    def files_of(self, pictures: Iterable[Picture]) -> list[str | None]:
+    def _files_of(self, pictures: Iterable[Picture]) -> list[str | None]:
         """Where each is on this machine. None if its dataset has left the project."""
         datasets = {each.id: each for each in self._samples.datasets()}
         return [
@@ -26,8 +26,13 @@ class PictureStore(Store):
             for each in pictures
         ]
 
-    def pairs(self) -> list[SimilarPair]:
-        return self._read("similar_pair", SimilarPair)
+    def located_pairs(self) -> list[tuple[tuple[str, str], SimilarPair]]:
+        """Each with its later and its earlier file."""
+        pairs = self._read("similar_pair", SimilarPair)
+        laters = self._files_of(each.later for each in pairs)
+        earliers = self._files_of(each.earlier for each in pairs)
+        located = zip(laters, earliers, pairs, strict=True)
+        return [((later, earlier), pair) for later, earlier, pair in located if later and earlier]
 
     def replace_pairs(self, pairs: Sequence[SimilarPair]) -> None:
         with self._database.writing() as connection:
@@ -39,11 +44,14 @@ class PictureStore(Store):
         """Also of the pictures that were read and hold nothing of note."""
         return self._read("picture_text", PictureText)
 
-    def marked_texts(self) -> list[PictureText]:
+    def marked_texts(self) -> list[tuple[str, PictureText]]:
+        """Each with its picture's file."""
         query = """SELECT json_object('picture', json(picture), 'stamp', stamp, 'marks', json(marks))
             FROM picture_text WHERE json_array_length(marks) ORDER BY dataset_id, path"""
         with self._database.reading() as connection:
-            return parse_records(connection, "picture text", PictureText, query, ())
+            texts = parse_records(connection, "picture text", PictureText, query, ())
+        files = self._files_of(each.picture for each in texts)
+        return [(file, text) for file, text in zip(files, texts, strict=True) if file]
 
     def save_text(self, text: PictureText) -> None:
         key = {"dataset_id": text.picture.dataset_id, "path": text.picture.path}
@@ -65,7 +73,7 @@ class PictureStore(Store):
     def blackouts(self) -> list[tuple[str | None, Blackout]]:
         """Each with its picture's file."""
         blackouts = self._read("blackout", Blackout)
-        return list(zip(self.files_of(each.picture for each in blackouts), blackouts, strict=True))
+        return list(zip(self._files_of(each.picture for each in blackouts), blackouts, strict=True))
 
     def replace_blackouts(self, old: Sequence[Blackout], new: Sequence[Blackout]) -> None:
         with self._database.writing() as connection:

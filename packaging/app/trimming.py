@@ -30,6 +30,7 @@ IMPORTED_BY_NAME = [
 ]
 UNUSED_MODULES = [
     *("tkinter", "readline", "IPython", "pytest", "hypothesis", "mypy", "setuptools", "PySide6.QtNetwork"),
+    *("rapidocr", "onnxruntime", "cv2"),  # The optional reader of burnt-in text.
     *(
         "vtk",
         "vtkmodules.all",

@@ -8,6 +8,7 @@ import phantom
 import PIL.Image
 import pytest
 from loopback_server import completion, tool_call
+from picture_helpers import black_out, pictured, textured
 from served_helpers import questions, replies_in, runs_in
 from small_projects import phantom_record, write_picture, write_project
 
@@ -45,6 +46,15 @@ def test_nothing_gives_the_answer_away_unless_it_is_a_hint(tmp_path, server, ser
     assert all(each in hinted.text for each in ("SECRET report", "SECRET caption", "SECRET lung", "cube is"))
     assert "SECRET answer" not in hinted.text and not all(map(is_grey, hinted.pictures))
     assert [run.settings["hints"] for run in runs_in(project)] == [[], hints]
+
+
+def test_an_area_that_was_blacked_out_is_black(tmp_path, server, served):
+    project = write_project(tmp_path, [pictured(tmp_path, "named.png", textured(0))])
+    black_out(project, "named")
+    served("ask", project)
+    expected = np.array(textured(0))
+    expected[:32, :64] = 0
+    assert np.array_equal(server.requests[0].pictures[0][..., 0], expected)
 
 
 def test_text_only_sends_no_picture_and_needs_none(tmp_path, server, served):

@@ -13,7 +13,7 @@ from medreview.release.source_splits import USUAL, SourceSplits
 from medreview.stats.sampling import grouped
 from medreview.store.samples import Dataset, StoredSample
 
-_MOST_SPLITS = 12  # A field with more values than this holds something else.
+MOST_SPLITS = 12  # A field with more values than this holds something else.
 _BETWEEN_REPORTS = 20
 
 
@@ -45,7 +45,7 @@ class Splits:
         ranks = {name: rank for rank, name in enumerate(USUAL)}
         names = sorted(self._scans, key=lambda name: (ranks.get(name, len(ranks)), name))
         files = ImageFiles()
-        for seen, held_out in combinations(names if len(names) <= _MOST_SPLITS else (), 2):
+        for seen, held_out in combinations(names if len(names) <= MOST_SPLITS else (), 2):
             for theirs in self._by_dataset(seen):
                 earlier = OverlapIndex((scan.shown for scan in theirs), files)
                 for own in self._by_dataset(held_out):

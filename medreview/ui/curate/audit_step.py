@@ -5,20 +5,24 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from medreview.audit.fixes.proposing import Selection
 from medreview.audit.job import audit
+from medreview.audit.pictures.worklists import waiting
 from medreview.audit.report import Overview, overview
 from medreview.audit.suspect_import import SUSPECT_IMPORT
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
+from medreview.imaging import burnt_in_text
 from medreview.store.flags import FlagCount
 from medreview.ui.curate.fixes_card import FixesCard
+from medreview.ui.curate.pictures_card import PicturesCard
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets.basic import STRETCH, label, push_button, row, show_text
 from medreview.ui.widgets.forms import Table, card, choice, offer
+from medreview.ui.widgets.latest_job import LatestJob
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
 from medreview.ui.widgets.services import Services
 
@@ -64,18 +68,25 @@ class AuditStep(CurateStep):
         self.flags.horizontalHeader().moveSection(self.flags.columnCount() - 1, 3)
         self.fixes = FixesCard(services, opened)
         self.fixes.samples_changed.connect(self.refresh)
+        self.pictures, self._counting = PicturesCard(services, opened), LatestJob(services.jobs)
+        self.pictures.flags_changed.connect(self.refresh)
+        self.read_text = QCheckBox("Read the text in pictures (about a second each)")
+        self.read_text.setChecked(True)
         self.findings = _Results("Check", "Dataset", "Finding")
         self._cards = card("Flags on samples", self.flags), card("The set as a whole", self.findings)
         self.lay_out(
-            "The audit finds faults that the text, masks and reports give away, before a radiologist reads. "
-            "A flag is never a verdict. Click a row to see its samples.",
+            "The audit finds faults that the text, pictures, masks and reports give away, before a "
+            "radiologist reads. A flag is never a verdict. Click a row to see its samples.",
             row(self.dataset, self.run_button, self.review_button, STRETCH, spacing=8),
+            self.read_text,
             self.summary,
             self.suspicion,
             self._cards[0],
+            self.pictures,
             self.fixes,
             self._cards[1],
         )
+        self.read_text.setVisible(burnt_in_text.is_installed())
         self._show(Overview([], [], []))
 
     def refresh(self) -> None:
@@ -87,10 +98,13 @@ class AuditStep(CurateStep):
             self._show,
             self.summary.setText,
         )
+        self._counting.start(lambda _: waiting(project), self.pictures.show_counts, self.summary.setText)
 
     def _audit(self) -> None:
         self.job_status.run(
-            "Auditing", partial(audit, self.project, self.dataset.currentData()), lambda _: self.refresh()
+            "Auditing",
+            partial(audit, self.project, self.dataset.currentData(), read_text=self.read_text.isChecked()),
+            lambda _: self.refresh(),
         )
 
     def _show(self, found: Overview) -> None:

@@ -1,0 +1,1 @@
+"""The checks that look at pictures' pixels, and what the lead does about their flags."""
