@@ -177,6 +177,8 @@ class Project:
         suspects: int = 0,
         task: str | None = None,
         whole_cases: bool = False,
+        planted: float = 0.0,
+        one_file: bool = False,
     ) -> dict[str, Any]:
         """Returns what `medreview assign --json` prints. A reader is NAME or NAME:ROLE:YEARS."""
         if stratify is not None:
@@ -198,6 +200,8 @@ class Project:
             suspects=suspects,
             task=task,
             whole_cases=whole_cases,
+            planted=planted,
+            one_file=one_file,
         )
         plan = with_suspicion(self._project, plan)
         return _as_printed(asdict(hand_out(self._project, plan, Path(folder), with_images)))

@@ -24,4 +24,5 @@ def prepare_handover(project: Project, handover: Handover, progress: Progress = 
 def hand_out(
     project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
 ) -> AssignReport:
+    with_images = with_images or plan.one_file
     return write_round(project, prepare_round(project, plan, progress), folder, with_images, progress)

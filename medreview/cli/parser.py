@@ -12,6 +12,7 @@ from medreview.cli import (
     fixes,
     generate,
     images,
+    inbox,
     installation,
     rounds,
     runs,
@@ -22,7 +23,20 @@ from medreview.cli import (
 from medreview.cli.declaring import Command, add_all
 
 # In the order of the help.
-_MODULES = (window, samples, rounds, evidence, generate, audit, fixes, runs, served, installation, images)
+_MODULES = (
+    window,
+    samples,
+    rounds,
+    inbox,
+    evidence,
+    generate,
+    audit,
+    fixes,
+    runs,
+    served,
+    installation,
+    images,
+)
 COMMANDS = {
     each.name: each for module in _MODULES for each in vars(module).values() if isinstance(each, Command)
 }

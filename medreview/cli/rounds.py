@@ -77,12 +77,19 @@ def _readers(text: str) -> list["Panellist"]:
         "--repeats", type=any_number, default=0.0, metavar="SHARE", help="hidden repeats, as a fraction of 1"
     ),
     argument(
+        "--planted",
+        type=any_number,
+        metavar="SHARE",
+        help="add answers that were made wrong on purpose, as a fraction of each reader's samples",
+    ),
+    argument(
         "--practice", type=_words, default=[], metavar="ID,ID", help="samples to read first, and not to count"
     ),
     argument("--instructions", type=Path, metavar="FILE", help="UTF-8 text for the readers"),
     switch("--answer-first", "readers answer before they see the answer"),
     switch("--show-flags", "put the automatic checks' flags in the packets"),
     switch("--with-images", "copy the images to DIR, with their headers stripped"),
+    switch("--one-file", "put such copies inside each packet, as one file to send"),
     switch("--dry-run", "print the round's size and likely hours, and write nothing"),
     dataset(),
 )
@@ -102,6 +109,7 @@ def assign(options: Namespace) -> None:
             from medreview.scoring.suspects import with_suspicion  # The scorers are slow to import.
 
             plan = with_suspicion(project, plan, progress)
+        options.with_images |= options.one_file
         report = _written(project, prepare_round(project, plan, progress), options, progress)
     print_report(options, report)
 

@@ -61,6 +61,7 @@ class RoundDesign(TypedDict, total=False):
     seed: int
     repeats: float
     planted: float
+    one_file: bool  # Its packets went out with their images inside, and so do its later parts.
     practice: int
     items: int  # Only where it asks for evidence. It then draws cases, and the counts above are of those.
     settled: int  # Samples that were left out, since evidence had settled them.
@@ -109,6 +110,10 @@ class Assignment:
 
     def uids(self, purpose: Purpose = Purpose.READ) -> list[str]:
         return [uid for uid, its_purpose in self.entries if its_purpose is purpose]
+
+    def packet(self, project_id: str) -> "Packet":
+        practice, asks_for_evidence = len(self.uids(Purpose.PRACTICE)), bool(self.uids(Purpose.CARRIED))
+        return Packet(project_id, self.round_id, self.reader_id, practice, asks_for_evidence)
 
     def by_entry_uid(self) -> dict[str, tuple[str, Purpose]]:
         """By its uid in the packet: each sample's own uid, and its purpose."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from medreview.domain.correction import Correction
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
+from medreview.domain.message import Message
 from medreview.domain.reads_and_edits import why_left_behind, why_overtaken
 from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
@@ -59,6 +60,7 @@ class ReaderWork:
         self._flushing = self._appending = False
         rounds = project.rounds.all() if project.packet else []
         self.round_name = rounds[0].name if rounds else ""
+        self.messages = project.rounds.messages() if project.packet else []
         self.measurements = KeptMeasurements(project, reader.id, self.case_index.repeats, self.flush)
         self.flags = FlagsInView(project, kind, self.newest)
         self.items = ItemWork(project, reader, jobs, kind, self._note_problem)
@@ -88,6 +90,13 @@ class ReaderWork:
     def replies(self, number: int) -> Replies[Any] | None:
         """Models' replies to that sample."""
         return None
+
+    def messages_about(self, number: int) -> list[Message]:
+        """That sample or its twins, since only one of them is shown."""
+        if not self.messages:
+            return []
+        uids = {self.sample(each).uid for each in (number, *self.twins_of(number))}
+        return [each for each in self.messages if each.entry_uid in uids]
 
     def silver_labels(self, stored: StoredSample) -> dict[int, Slice]:
         """Those that a clinician can verify, by the index of their image."""

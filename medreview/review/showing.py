@@ -40,6 +40,7 @@ def visible_of(
         _case_questions(work, queue, edited, lifted),
         decision=work.standing(current.number),
         has_draft=work.has_draft(current.number),
+        messages=work.messages_about(current.number),
         is_adjudicating=work.kind is Kind.ADJUDICATION,
         is_verifying_silver=work.title == VERIFYING_SILVER,
     )

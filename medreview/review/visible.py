@@ -9,6 +9,7 @@ from medreview.domain.decision import Decision
 from medreview.domain.evidence import Item
 from medreview.domain.flag import Flag
 from medreview.domain.item_outcome import ItemStatus
+from medreview.domain.message import Message
 from medreview.domain.round import FirstAnswer
 from medreview.domain.sample import ImageRef, Sample
 from medreview.domain.verdict import Verdict
@@ -114,6 +115,7 @@ class Visible:
     decision: Decision | None = None
     has_draft: bool = False
     first_answer: FirstAnswer | None = None
+    messages: Sequence[Message] = ()  # Their questions to the lead about it, and the replies.
     # Each of these is empty unless it is lifted.
     dataset_name: str = ""
     flags: Sequence[Flag] = ()

@@ -6,8 +6,10 @@ from functools import cache
 
 from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Rule, Status, current_adjudication
+from medreview.domain.round import FirstAnswer
 from medreview.rounds.ledger import Ledger
 from medreview.settling.settlement import ON_REJECTED
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
 Aliases = Callable[[], Mapping[str, str]]  # By reader id.
@@ -19,6 +21,8 @@ class Read:
     reader: Reader
     decision: Decision
     aliases: Aliases = field(compare=False)
+    colour: int  # From `readers_colours`.
+    first_answer: FirstAnswer | None
 
     @property
     def alias(self) -> str:
@@ -34,12 +38,18 @@ class Case:
     reads: list[Read]  # Every standing decision but the repeats, earlier rulings too.
 
 
+def readers_colours(project: Project) -> dict[str, int]:
+    """By reader id. They follow the order in which the readers joined, which nothing later changes."""
+    return {reader.id: place for place, reader in enumerate(project.decisions.readers())}
+
+
 def cases_to_adjudicate(
     project: Project, rule: Rule = Rule.UNANIMOUS, settled_too: bool = False
 ) -> list[Case]:
     """In the queue's order. A sample that still waits for a reader is not among them."""
     ledger = Ledger(project)
-    cases = {}
+    cases, colours = {}, readers_colours(project)
+    answers = grouped_by(project.rounds.first_answers(), lambda each: each.sample_uid)
     outcomes = ledger.outcomes(rule)
     for number in ledger.places:
         outcome = outcomes[number]
@@ -48,7 +58,9 @@ def cases_to_adjudicate(
         is_ruled = current_adjudication(standing) and not (is_open and outcome.by_evidence)
         is_wanted = settled_too if is_ruled else is_open
         if is_wanted:
-            reads = _reads(standing, ledger.readers, lambda: ledger.aliases)
+            reads = _reads(
+                standing, ledger.readers, lambda: ledger.aliases, colours, answers[ledger.places[number].uid]
+            )
             cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)
     return [cases[number] for number in project.samples.numbers() if number in cases]
 
@@ -68,7 +80,9 @@ class CasesOnDemand(Mapping[int, Case]):
             voting = self._project.rounds.panel().voting(decisions.about(uid))
             standing = [each for each in voting if each.verdict]
             readers = {reader.id: reader for reader in decisions.readers()} if standing else {}
-            case = self._cases[number] = Case(number, uid, "", _reads(standing, readers, self._aliases))
+            colours, answers = readers_colours(self._project), self._project.rounds.first_answers_to(uid)
+            reads = _reads(standing, readers, self._aliases, colours, answers)
+            case = self._cases[number] = Case(number, uid, "", reads)
         return case
 
     def __contains__(self, number: object) -> bool:
@@ -81,8 +95,18 @@ class CasesOnDemand(Mapping[int, Case]):
         return len(self._cases)
 
 
-def _reads(standing: Sequence[Decision], readers: Mapping[str, Reader], aliases: Aliases) -> list[Read]:
-    reads = [
-        Read(readers[each.reader_id], each, aliases) for each in standing if each.kind is not Kind.REPEAT
-    ]
+def _reads(
+    standing: Sequence[Decision],
+    readers: Mapping[str, Reader],
+    aliases: Aliases,
+    colours: Mapping[str, int],
+    answers: Sequence[FirstAnswer],
+) -> list[Read]:
+    # Of a reader's answers in several rounds, only the earliest was given blind.
+    first = {each.reader_id: each for each in sorted(answers, key=lambda each: each.made_at, reverse=True)}
+    reads = []
+    for each in standing:
+        if each.kind is not Kind.REPEAT:
+            answer = first.get(each.reader_id) if each.kind is Kind.INDEPENDENT else None
+            reads.append(Read(readers[each.reader_id], each, aliases, colours[each.reader_id], answer))
     return sorted(reads, key=lambda read: (read.decision.kind is Kind.ADJUDICATION, read.reader.id))

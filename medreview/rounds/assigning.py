@@ -81,13 +81,13 @@ def draw_round(project: Project, plan: Plan) -> PlannedRound:
     if state is RoundState.OPEN:
         return planned
     again = f"This is the plan of {planned.round.name}, which is {state}. Writing its packets reopens it."
-    return replace(planned, notes=(again,), reopens=True)
+    return replace(planned, notes=(*planned.notes, again), reopens=True)
 
 
 def assign(
     project: Project, plan: Plan, folder: Path, with_images: bool = False, progress: Progress = no_progress
 ) -> AssignReport:
-    return write_round(project, draw_round(project, plan), folder, with_images, progress)
+    return write_round(project, draw_round(project, plan), folder, with_images or plan.one_file, progress)
 
 
 def write_round(
@@ -99,11 +99,14 @@ def write_round(
 ) -> AssignReport:
     from medreview.imaging.outgoing.blackouts import Blackouts
     from medreview.rounds.packets.images import ImageCopies, move_copies
+    from medreview.rounds.packets.one_file import ONE_FILE_SUFFIX, pack
     from medreview.rounds.packets.writing import PacketImages, write_packet
 
     # A later part is named in its file, or it could be saved over the packet that its reader is working in.
     part = f" - {planned.round.name}" if "part_of" in planned.round.design else ""
-    files = [folder / f"{packet_name(reader.name)}{part}.medreview" for reader in planned.readers]
+    one_file = with_images and planned.one_file
+    ending = ONE_FILE_SUFFIX if one_file else ".medreview"
+    files = [folder / f"{packet_name(reader.name)}{part}{ending}" for reader in planned.readers]
     if taken := [file for file in files if file.exists()]:
         raise MedReviewError(
             f"{taken[0]} is already there, and may hold a reader's work. Choose another folder."
@@ -115,9 +118,12 @@ def write_round(
         with as_background_work():
             for done, (reader, given) in enumerate(zip(planned.readers, planned.assignments, strict=True)):
                 progress(f"Writing the packet of {reader.name}", done, len(files))
-                path = unfinished / files[done].name
+                path = unfinished / files[done].with_suffix(".medreview").name
                 assignments.append(write_packet(project, path, planned.round, reader, given, images))
-        move_copies(unfinished, folder)
+                if one_file:
+                    pack(path, progress)
+        if not one_file:
+            move_copies(unfinished, folder)
         project.rounds.add(planned.round, planned.readers, assignments)
         if planned.reopens:
             project.rounds.change(Act.REOPEN, planned.round.id)
@@ -125,7 +131,7 @@ def write_round(
             (unfinished / file.name).rename(file)
     warnings = [*planned.notes, *images.folder_names.warnings("The packets")]
     if copies:
-        warnings += [IMAGE_WARNING, _SEND_IMAGES, *copies.problems]
+        warnings += [IMAGE_WARNING, *([] if one_file else [_SEND_IMAGES]), *copies.problems]
     elif blackouts:
         warnings.append(_NOT_BLACKED_OUT)
     if planned.round.show_flags and not project.flags.audited():

@@ -9,6 +9,7 @@ from medreview.domain.evidence import Item, ItemDecision, ItemVerdict
 from medreview.domain.followed import Followed
 from medreview.domain.item_outcome import AWAITING_READS, ItemOutcome, ItemStatus, standing_decisions
 from medreview.domain.outcome import Rule
+from medreview.rounds.adjudicating import readers_colours
 from medreview.rounds.asked_items import scans_of
 from medreview.rounds.ledger import Ledger
 from medreview.settling.checked_items import UNCONFIRMED, CheckedItems
@@ -21,6 +22,7 @@ class ItemRead:
     reader: Reader
     alias: str  # Such as "Reader 2", for when names are hidden.
     decision: ItemDecision
+    colour: int  # From `readers_colours`.
     answers: tuple[tuple[str, str], ...] = ()  # Title and answer, where the readers' versions differ.
 
     @property
@@ -57,13 +59,20 @@ def disputed_items(
     )
     deciders = sorted({each.reader_id for item in outcomes for each in checked.decisions(item)})
     aliases = {reader: f"Reader {place}" for place, reader in enumerate(deciders, 1)}
+    colours = readers_colours(ledger.project)
     in_view = index.scans_near([*scans, *scans_of(index, beside)])
     for item in {item for scan in in_view for item in index.items_on(scan).values()} & outcomes.keys():
         standing = standing_decisions(checked.decisions(item), checked.content(item))
         standing.sort(key=lambda each: (each.kind is Kind.ADJUDICATION, each.reader_id))
         answers = _differing_answers(checked, item, standing) if item.id in disputes.why else {}
         disputes.reads[item.id] = [
-            ItemRead(ledger.readers[each.reader_id], aliases[each.reader_id], each, answers.get(each.id, ()))
+            ItemRead(
+                ledger.readers[each.reader_id],
+                aliases[each.reader_id],
+                each,
+                colours[each.reader_id],
+                answers.get(each.id, ()),
+            )
             for each in standing
         ]
         outcome = outcomes[item]

@@ -13,6 +13,7 @@ from medreview.rounds.asked_items import cases_with_evidence
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.managing import reader_called, round_called
 from medreview.rounds.planning import Panellist, PlannedRound, items_of, queue_of, readers_of, scan_of
+from medreview.rounds.planting.decoy_cases import Planter, what_was_planted
 from medreview.rounds.progress import RoundWork, Work
 from medreview.settling.items import ItemIndex
 from medreview.stats.sampling import grouped, shuffled
@@ -81,6 +82,11 @@ def plan_handover(ledger: Ledger, handover: Handover) -> PlannedRound:
     else:
         entries = _reads(project, work, new, reader)
         design |= {"samples": len(new), "pool": len(new)}
+        if share := first.design.get("planted"):
+            others = work.asked - work.given.get(reader.id, set())
+            pool = sorted(project.samples.numbers_by_uid(others).values())
+            entries = Planter(project, pool, share).planted_in(entries, reader.id)
+            notes += what_was_planted([entries], share)
     number = len(work.parts) + 1
     part = replace(
         first,
@@ -90,7 +96,8 @@ def plan_handover(ledger: Ledger, handover: Handover) -> PlannedRound:
         design=design,
         made_at=now(),
     )
-    return PlannedRound(part, [reader], [Assignment(part.id, reader.id, entries)], tuple(notes))
+    given, one_file = Assignment(part.id, reader.id, entries), first.design.get("one_file", False)
+    return PlannedRound(part, [reader], [given], tuple(notes), one_file=one_file)
 
 
 def packets_again(project: Project, round_name: str, name: str) -> list[PlannedRound]:
@@ -98,7 +105,12 @@ def packets_again(project: Project, round_name: str, name: str) -> list[PlannedR
     first, reader = round_called(project, round_name), reader_called(project, name)
     parts = {each.id: each for each in project.rounds.all() if each.first_id == first.id}
     own = [each for each in project.rounds.assignments() if each.reader_id == reader.id]
-    again = [PlannedRound(parts[each.round_id], [reader], [each]) for each in own if each.round_id in parts]
+    one_file = first.design.get("one_file", False)
+    again = [
+        PlannedRound(parts[each.round_id], [reader], [each], one_file=one_file)
+        for each in own
+        if each.round_id in parts
+    ]
     if not again:
         raise MedReviewError(f"{reader.name} does not read in {first.name}.")
     return again

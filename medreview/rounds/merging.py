@@ -10,11 +10,13 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.evidence import ItemDecision
 from medreview.domain.file_problems import plain_problem
 from medreview.domain.item_outcome import standing_decisions
+from medreview.domain.message import Message
 from medreview.domain.outcome import reports_an_identifier
 from medreview.domain.progress import Progress, no_progress
-from medreview.domain.round import Assignment, FirstAnswer, Purpose, entry_uid
+from medreview.domain.round import DECOYS, Assignment, FirstAnswer, Purpose
 from medreview.domain.sample import Region
 from medreview.rounds.item_returns import ItemReturns
+from medreview.rounds.packets.messages import check_messages
 from medreview.rounds.packets.records import listed_correction
 from medreview.rounds.packets.returns import ReturnedWork, read_work
 from medreview.rounds.packets.writing import fingerprint_today
@@ -48,10 +50,13 @@ class MergeReport:
     first_answers: int
     packets: list[PacketState]
     fixed_since: int = 0  # Samples that these packets judge, and that a fix has since changed or dropped.
+    questions: int = 0  # New in the inbox.
 
     def __str__(self) -> str:
         answers = f" New first answers: {self.first_answers}." if self.first_answers else ""
         lines = [*map(str, self.packets), f"New decisions: {self.added}.{answers}"]
+        if self.questions:
+            lines.append(f"New questions in the inbox: {self.questions}.")
         if self.fixed_since:
             lines.append(
                 f"Changed or dropped by a fix since they were handed out: {self.fixed_since}. "
@@ -85,7 +90,7 @@ def merge_packets(project: Project, paths: Sequence[Path], progress: Progress = 
         retired = project.samples.lineage().retired.intersection(
             project.samples.numbers_by_uid(judged).values()
         )
-        return MergeReport(*merge.commit(), states, len(retired))
+        return MergeReport(*merge.commit(), states, len(retired), len(merge.questions))
 
 
 class Merge:
@@ -100,6 +105,9 @@ class Merge:
         self._item_decisions: list[ItemDecision] = []
         self._first_answers: list[FirstAnswer] = []
         self._finished: list[Assignment] = []
+        self._decoy_reads: list[Decision] = []
+        self._known_messages = {each.id for each in project.rounds.messages()}
+        self.questions: dict[str, Message] = {}  # The new ones, by id.
 
     def add(self, name: str, work: ReturnedWork) -> Assignment:
         given = self._assignments.get((work.packet.round_id, work.packet.reader_id))
@@ -110,7 +118,7 @@ class Merge:
         is_as_given = work.fingerprint == given.fingerprint
         if not is_as_given and work.fingerprint != fingerprint_today(self._project, given):
             raise _refusal(name, "its samples differ from those that were handed out")
-        entries = {entry_uid(uid, purpose): (uid, purpose) for uid, purpose in given.sample_entries}
+        entries = given.by_entry_uid()
         try:
             new = self._new_among(work.decisions, given, entries)
             self._check_corrections(new)
@@ -118,9 +126,13 @@ class Merge:
                 _check_seconds(each.seconds)
             self._item_decisions += self._item_returns.new_among(work.item_decisions, given)
             self._first_answers += _first_answers(work.first_answers, given, entries)
+            check_messages(work.questions, given.round_id, given.reader_id, entries)
+            if not all(each.is_question for each in work.questions):
+                raise ValueError("it holds a reply, which only the lead can give")
         except ValueError as error:
             raise _refusal(name, f"it is damaged or was altered ({plain_problem(error)})") from error
         self._decisions += new
+        self.questions |= {each.id: each for each in work.questions if each.id not in self._known_messages}
         if work.finished:
             self._finished.append(given)
         return given
@@ -130,12 +142,17 @@ class Merge:
         # Of two first answers from two copies of a packet, the earlier is the one given blind.
         answers = sorted(self._first_answers, key=lambda each: (each.made_at, each.answer))
         return self._project.rounds.take_in(
-            self._decisions, answers, finished=self._finished, item_decisions=self._item_decisions
+            self._decisions,
+            answers,
+            finished=self._finished,
+            item_decisions=self._item_decisions,
+            decoy_reads=self._decoy_reads,
+            messages=list(self.questions.values()),
         )
 
     def _new_among(self, decisions: list[Decision], given: Assignment, entries: _Entries) -> list[Decision]:
         sample_of, new = {each.id: each.sample_uid for each in decisions}, []
-        # A practice case that shows an identifier comes with its whole history, so it can be taken back.
+        # A practice or planted case with an identifier brings its whole history, so it can be taken back.
         reported = {each.sample_uid for each in decisions if reports_an_identifier(each)}
         for each in decisions:
             if each.reader_id != given.reader_id or each.sample_uid not in entries:
@@ -146,11 +163,15 @@ class Merge:
                 raise ValueError("a decision replaces one that is not in the packet")
             _check_seconds(each.seconds)
             uid, purpose = entries[each.sample_uid]
-            if purpose is Purpose.PRACTICE and each.sample_uid not in reported:
+            if purpose in DECOYS:
+                self._decoy_reads.append(each)
+            if purpose in (Purpose.PRACTICE, *DECOYS) and each.sample_uid not in reported:
                 continue
-            # As a repeat, a practice verdict does not vote.
+            # As a repeat, such a verdict does not vote.
             votes = purpose in (Purpose.READ, Purpose.CARRIED)
             read = each if votes else replace(each, sample_uid=uid, kind=Kind.REPEAT)
+            if purpose is Purpose.PLANTED:  # What it mends is no part of the sample.
+                read = replace(read, correction={})
             if (known := self._known.setdefault(read.id, read)) is read:
                 new.append(read)
             elif _comparable(known) != _comparable(read):

@@ -16,6 +16,7 @@ from medreview.rounds.asked_items import asked_items, cases_with_evidence, scans
 from medreview.rounds.blind_share import DEFAULT_SHARE, SettledSamples
 from medreview.rounds.chances import chance_of
 from medreview.rounds.ledger import Ledger
+from medreview.rounds.planting.decoy_cases import Planter, check_share, what_was_planted
 from medreview.rounds.steering import down_to_last_suspect, known_samples, numbers_of_task, unfinished_draw
 from medreview.settling.items import ItemIndex
 from medreview.stats.sampling import grouped, shuffled, stratified_draw
@@ -65,6 +66,8 @@ class Plan:
     suspects: int = 0  # So many are read in full, and `size` more are drawn from the rest.
     suspicion: Mapping[int, float] = field(default_factory=dict)  # By number, from `scoring.suspects`.
     whole_cases: bool = False  # `size` counts cases, and each comes with all its samples in the pool.
+    planted: float = 0.0  # So many wrong answers are added to each reader's samples, as a share of them.
+    one_file: bool = False  # Each packet goes out with its images inside.
 
     @property
     def is_steered(self) -> bool:
@@ -78,6 +81,7 @@ class PlannedRound:
     assignments: list[Assignment]  # In the order of the readers.
     notes: tuple[str, ...] = ()  # What the lead should know before it goes out.
     reopens: bool = False
+    one_file: bool = False  # Where the images go with the packets.
 
 
 def reader_for(project: Project, known: Sequence[Reader], name: str) -> Reader:
@@ -104,6 +108,7 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         raise MedReviewError("A round of suspects, or of one task, asks for reads and has no blind share.")
     if plan.suspects and plan.show_flags:
         raise MedReviewError("Flags would tell the readers which samples are suspects. Leave one out.")
+    check_share(plan.planted, plan.show_flags, plan.evidence)
     if plan.whole_cases and plan.size is None:
         raise MedReviewError("Say how many whole cases to draw.")
     if plan.task:
@@ -126,6 +131,14 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         practice + queue_of(share, plan.repeats, f"{plan.seed} {reader.id}")
         for reader, share in zip(readers, shares, strict=True)
     ]
+    if plan.planted:
+        planter, design["planted"] = Planter(project, pool, plan.planted), plan.planted
+        queues = [
+            planter.planted_in(queue, f"{plan.seed} {reader.id}")
+            for reader, queue in zip(readers, queues, strict=True)
+        ]
+    if plan.one_file:
+        design["one_file"] = True
     if plan.evidence:
         asked = {case[0]: items_of(index, case) for case in scans}
         design["items"] = sum(map(len, asked.values()))
@@ -155,6 +168,8 @@ def plan_round(project: Project, plan: Plan, pool: Sequence[int]) -> PlannedRoun
         next((each for each in earlier if each.id == round_id), new),
         readers,
         [Assignment(round_id, reader.id, queue) for reader, queue in zip(readers, queues, strict=True)],
+        what_was_planted(queues, plan.planted),
+        one_file=plan.one_file,
     )
 
 

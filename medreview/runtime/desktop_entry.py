@@ -58,7 +58,7 @@ def _register_with_windows() -> None:
     without_console = Path(program).with_name("pythonw.exe" if arguments else "MedReview.exe")
     line = subprocess.list2cmdline([without_console, *arguments])
     values = {
-        ".medreview": "MedReview.Project",
+        **dict.fromkeys((".medreview", ".medpacket", ".medreply"), "MedReview.Project"),
         "MedReview.Project": "MedReview project",
         r"MedReview.Project\shell\open\command": f'{line} "%1"',
     }

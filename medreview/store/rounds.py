@@ -30,6 +30,9 @@ class RoundStore(Store):
     def first_answers(self) -> list[FirstAnswer]:
         return self._read("first_answer", FirstAnswer)
 
+    def first_answers_to(self, sample_uid: str) -> list[FirstAnswer]:
+        return self._read("first_answer", FirstAnswer, sample_uid=sample_uid)
+
     def decoy_reads(self) -> list[Decision]:
         """On planted samples and those beside them, under their uids in the packets."""
         return [each.decision for each in self._read("decoy_read", _DecoyRead)]

@@ -25,7 +25,7 @@ class Viewing(Navigation):
         self.notice = differing_views(sample.images, self.visits)
         self.selected_region: int | None = None  # Has handles, and can be dragged.
         self.highlighted_region: int | None = None  # The evidence of the chosen trace step.
-        self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's place among the reads.
+        self.readers_regions: list[tuple[Region, int]] = []  # Each with its reader's colour.
         self.models_regions: list[tuple[Region, int]] = []
         self._new = {view.index for view in self.views if view.image is None}  # To the case's view.
         self._may_move = len(self._new) < len(self.views)

@@ -4,5 +4,7 @@
     <comment>MedReview project</comment>
     <icon name="medreview"/>
     <glob pattern="*.medreview"/>
+    <glob pattern="*.medpacket"/>
+    <glob pattern="*.medreply"/>
   </mime-type>
 </mime-info>

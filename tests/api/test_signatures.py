@@ -23,7 +23,7 @@ Project.generate(kind, source, *, dataset=None, seed=0, none_of_the_above=False,
 Project.audit(*, dataset=None, skip_image_text=False)
 Project.assign(readers, folder, *, dataset=None, size=None, stratify=None, seed=0, reads=None, repeats=0.0,
     practice=(), instructions='', answer_first=False, show_flags=False, with_images=False, evidence=False,
-    blind_share=None, suspects=0, task=None, whole_cases=False)
+    blind_share=None, suspects=0, task=None, whole_cases=False, planted=0.0, one_file=False)
 Project.merge(packets)
 Project.rounds()
 Project.agreement(*, dataset=None)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from medreview.rounds.agreement.blind_reads import BlindReads, blind_reads
+from medreview.rounds.agreement.care import Care, care_of_readers
 from medreview.rounds.agreement.error_rates import ErrorRate, error_rates
 from medreview.rounds.agreement.evidence import EvidenceAgreement, evidence_agreement
 from medreview.rounds.agreement.pairs import Agreement, agreement_of
@@ -23,6 +24,11 @@ class Figures:
     workloads: list[Workload]
     evidence: EvidenceAgreement
     blind_reads: BlindReads
+    care: dict[str, Care]  # By reader id.
+
+    @property
+    def warnings(self) -> list[str]:
+        return [each.warning for each in self.care.values() if each.warning]
 
     @property
     def summary(self) -> str:
@@ -65,9 +71,11 @@ class Figures:
                     "against_check": each.against_check.to_record()
                     | {who: len(numbers) for who, numbers in each.objections.items()},
                     "first_answers": each.first_answers.to_record(),
+                    **self.care[each.reader.id].to_record(),
                 }
                 for each in self.readers
             ],
+            "warnings": self.warnings,
             "error_rates": [{"task": each.task, **each.rate.to_record()} for each in self.error_rates],
             "evidence": self.evidence.to_record(),
             "blind_reads": self.blind_reads.to_record(),
@@ -101,10 +109,12 @@ class Figures:
             shares = {"repeats alike": each.repeats, "first answers right": each.first_answers}
             shares["agrees with the automatic check"] = each.against_check
             parts += [f"{name} {share.with_n('.0%')}" for name, share in shares.items() if share.samples]
+            if self.care[each.reader.id].catch:
+                parts.append(f"planted errors caught {self.care[each.reader.id].catch}")
             lines.append(f"{each.reader.name}: {'; '.join(parts)}")
         if any(each.first_answers.samples for each in self.readers):
             lines.append("First answers right leaves out rejected and unresolved samples.")
-        return "\n".join(filter(None, lines))
+        return "\n".join(filter(None, [*lines, *self.warnings]))
 
 
 @as_background_work()
@@ -114,4 +124,5 @@ def measure_agreement(project: Project, dataset: str | None = None) -> Figures:
     rates, basis = error_rates(ledger, history)
     readers = reader_figures(ledger)
     of_reads = agreement_of(ledger), readers, rates, basis, history.workloads
-    return Figures(*of_reads, evidence_agreement(ledger), blind_reads(ledger))
+    care = {each.reader.id: each for each in care_of_readers(ledger)}
+    return Figures(*of_reads, evidence_agreement(ledger), blind_reads(ledger), care)

@@ -9,7 +9,7 @@ from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, Kind, Reader
 from medreview.domain.flag import UNBLINDING
 from medreview.domain.outcome import Outcome, Rule
-from medreview.domain.round import Purpose
+from medreview.domain.round import DECOYS, Purpose
 from medreview.domain.verdict import Verdict
 from medreview.rounds.agreement.pairs import Figure, figure
 from medreview.rounds.ledger import Ledger
@@ -76,17 +76,20 @@ def _doubted(ledger: Ledger) -> dict[int, bool]:
 
 
 def _hidden_repeats(ledger: Ledger) -> dict[int, dict[str, Decision]]:
-    """A practice verdict that reported an identifier is of the same kind, and is no repeat."""
+    """A practice or planted verdict that reported an identifier is of the same kind, and is no repeat."""
     if not (repeats := ledger.by_reader(Kind.REPEAT)):
         return {}
-    practice = {
-        (each.round_id, uid)
+    others = {
+        (each.round_id, each.reader_id, uid)
         for each in ledger.project.rounds.assignments()
-        for uid in each.uids(Purpose.PRACTICE)
+        for uid, purpose in each.entries
+        if purpose in (Purpose.PRACTICE, *DECOYS)
     }
     return {
         number: {
-            reader: one for reader, one in each.items() if (one.round_id, one.sample_uid) not in practice
+            reader: one
+            for reader, one in each.items()
+            if (one.round_id, reader, one.sample_uid) not in others
         }
         for number, each in repeats.items()
     }

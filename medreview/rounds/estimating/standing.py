@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.outcome import BY_EVIDENCE, Rule
+from medreview.rounds.agreement.care import Care, care_of_readers
 from medreview.rounds.estimating.job import Estimates, estimate
+from medreview.rounds.inbox import Inbox, inbox_of
 from medreview.rounds.ledger import Ledger
 from medreview.rounds.progress import RoundProgress, Work
 from medreview.store.flags import FlagCount
@@ -23,6 +25,8 @@ class Standing:
     set_errors: list[tuple[str, Finding]]  # Of a dataset as a whole, with its name.
     is_audited: bool
     rounds: list[RoundProgress]  # The newest first.
+    care: list[Care]
+    inbox: Inbox
 
 
 def standing_of(ledger: Ledger, rule: Rule, limit: float | None = None) -> Standing:
@@ -43,4 +47,6 @@ def standing_of(ledger: Ledger, rule: Rule, limit: float | None = None) -> Stand
         [(name, finding) for name, finding in findings if finding.severity is Severity.ERROR],
         project.flags.audited().issuperset(each.id for each in datasets),
         Work(ledger).progress(),
+        care_of_readers(ledger),
+        inbox_of(project),
     )

@@ -101,9 +101,20 @@ def _add_loose_items(packet: Project, reader: Reader, ends: LooseEnds) -> None:
 
 def finish(packet: Project, to: Path | None = None) -> Path:
     """Writes the file to send back, by default beside the packet. The reader may go on, and finish again."""
-    path = to or packet.path
-    if path.suffix != RETURN_SUFFIX:
-        path = path.with_name(path.name.removesuffix(".medreview") + RETURN_SUFFIX)
+    path = _return_path(to or packet.path)
     write_return(path, replace(work_in(packet), finished=True))
     packet.save_setting(FINISHED, True)
     return path
+
+
+def send_so_far(packet: Project, to: Path) -> Path:
+    """The same file, without saying that the work is done."""
+    path = _return_path(to)
+    write_return(path, work_in(packet))
+    return path
+
+
+def _return_path(path: Path) -> Path:
+    if path.suffix == RETURN_SUFFIX:
+        return path
+    return path.with_name(path.name.removesuffix(".medreview") + RETURN_SUFFIX)

@@ -9,15 +9,18 @@ from tempfile import TemporaryDirectory
 
 from pydantic_core import to_json
 
-from medreview.domain.decision import Kind, Reader
+from medreview.domain.decision import Decision, Kind, Reader
+from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, PLUGIN_MARK, UNBLINDING, Flag
 from medreview.domain.folder_names import FolderNames
-from medreview.domain.round import Assignment, Packet, Purpose, Round, entry_uid
+from medreview.domain.message import Message
+from medreview.domain.round import Assignment, FirstAnswer, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
 from medreview.imaging.outgoing import copy_of_bytes
 from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.rounds.packets.images import ImageCopies
 from medreview.rounds.packets.records import listed_correction, listed_flag, listed_sample
+from medreview.rounds.planting.wrong_answers import with_wrong_answer
 from medreview.settling.items import ItemIndex, carry_ids
 from medreview.stats.sampling import grouped
 from medreview.store.dataset import EMBEDDED, Dataset, relative_path
@@ -74,11 +77,10 @@ def write_packet(
         _copy_own_work(project, packet, given)
         if round_.show_flags:
             _copy_flags(project, packet, given, entries, hide_files=images.copies is not None)
-        practice = len(given.uids(Purpose.PRACTICE))
-        asks_for_evidence = bool(given.uids(Purpose.CARRIED))
-        if asks_for_evidence:
+        origin = given.packet(project.id)
+        if origin.evidence:
             _carry_items(project, packet, given)
-        packet.become_packet(Packet(project.id, round_.id, reader.id, practice, asks_for_evidence))
+        packet.become_packet(origin)
         return replace(given, fingerprint=packet.samples.fingerprint())
 
 
@@ -94,15 +96,22 @@ def fingerprint_today(project: Project, given: Assignment) -> str:
 def _entries(
     given: Assignment, stored: Iterator[StoredSample], answer_first: bool, blackouts: Blackouts
 ) -> Iterator[StoredSample]:
-    # An id can give the answer away, and one that came twice would give a repeat away.
-    hides_ids = answer_first or bool(given.uids(Purpose.REPEAT))
+    # An id can give the answer away, and one that came twice would give a repeat or a plant away.
+    hides_ids = answer_first or any(given.uids(purpose) for purpose in (Purpose.REPEAT, Purpose.PLANTED))
     for place, ((uid, purpose), each) in enumerate(zip(given.sample_entries, stored, strict=True), 1):
-        sample = listed_sample(each.sample, blackouts)
+        sample = listed_sample(_planted(each) if purpose is Purpose.PLANTED else each.sample, blackouts)
         if purpose is Purpose.PRACTICE:
             sample = sample.replace(id=f"practice {place}")
         elif hides_ids:
             sample = sample.replace(id=f"case {place}")
         yield replace(each, uid=entry_uid(uid, purpose), sample=sample)
+
+
+def _planted(stored: StoredSample) -> Sample:
+    wrong = with_wrong_answer(stored.sample, stored.uid)
+    if wrong is None:
+        raise MedReviewError("Another version of MedReview planted this packet’s errors. Plan a new round.")
+    return wrong
 
 
 def _batches(entries: list[StoredSample], images: PacketImages, blackouts: Blackouts) -> Iterator[Batch]:
@@ -187,7 +196,11 @@ def _copy_own_work(project: Project, packet: Project, given: Assignment) -> None
         for each in project.decisions.log(own)
         if each.kind is Kind.INDEPENDENT and each.sample_uid in held
     ]
-    answers = project.rounds.first_answers()
-    packet.rounds.take_in(
-        decisions, [each for each in answers if (each.round_id, each.reader_id) == (given.round_id, own)]
-    )
+
+    def is_own(each: Decision | FirstAnswer | Message) -> bool:
+        return (each.round_id, each.reader_id) == (given.round_id, own)
+
+    # Planted cases that were the only ones left unread would give themselves away.
+    decisions += filter(is_own, project.rounds.decoy_reads())
+    answers, messages = project.rounds.first_answers(), project.rounds.messages()
+    packet.rounds.take_in(decisions, list(filter(is_own, answers)), messages=list(filter(is_own, messages)))

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from medreview.rounds.agreement.care import Care
 from medreview.rounds.agreement.job import Figures, measure_agreement
 from medreview.rounds.agreement.pairs import Figure, Pair
 from medreview.rounds.agreement.readers import ReaderFigures
+from medreview.ui.curate.care_cards import warning_box
 from medreview.ui.curate.charts import Interval, IntervalChart, PairTable, VerdictBars
 from medreview.ui.curate.evidence_figures import EvidenceFigures
 from medreview.ui.curate.step import CurateStep
@@ -19,6 +22,7 @@ _COLUMNS = (
     "Reader",
     "Reads",
     "Median time",
+    "Planted errors caught",
     "Same verdict on repeats",
     "First answers right",
     "Agrees with the audit",
@@ -27,6 +31,7 @@ _COLUMNS = (
 
 class AgreementStep(CurateStep):
     title, icon_name = "Agreement", "chart-bar"
+    set_aside_wanted = Signal(str)  # A reader's name.
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
@@ -40,7 +45,8 @@ class AgreementStep(CurateStep):
         self.overall, self.errors = IntervalChart(open_samples), IntervalChart(open_samples)
         self.bars, self.pair_table, self.pair = VerdictBars(open_samples), PairTable(open_samples), choice({})
         self.pair.activated.connect(self._show_pair)
-        self.readers = Table(*_COLUMNS)
+        self.readers, self.warnings = Table(*_COLUMNS), column(spacing=8)
+        self._planted_note = label(role="quiet", wrap=True)
         self._cell_samples: list[list[tuple[str, list[int]]]] = []
         self.readers.cellClicked.connect(self._open_cell)
         self._errors_basis, self._lone_reads = label("", "quiet", wrap=True), label("", "quiet", wrap=True)
@@ -50,7 +56,11 @@ class AgreementStep(CurateStep):
         right = column(card("Verdicts", self.bars), self._pair_card, STRETCH, spacing=16)
         self._figures = QWidget()
         self._figures.setLayout(
-            column(card("Readers", self.readers), SideBySide(left, right, (3, 2)), spacing=16)
+            column(
+                card("Readers", self.readers, self._planted_note, self.warnings),
+                SideBySide(left, right, (3, 2)),
+                spacing=16,
+            )
         )
         self._figures.hide()
         self.evidence = EvidenceFigures(open_samples)
@@ -95,18 +105,37 @@ class AgreementStep(CurateStep):
         )
         self._errors_card.setVisible(bool(figures.error_rates))
         self.bars.show_rows([(each.reader.name, each.verdicts) for each in figures.readers])
-        self._cell_samples = [_samples_by_cell(each) for each in figures.readers]
+        self._cell_samples = [
+            _samples_by_cell(each, figures.care[each.reader.id]) for each in figures.readers
+        ]
+        self._show_care(list(figures.care.values()))
         used = {
             "Median time": any(each.median_seconds is not None for each in figures.readers),
+            "Planted errors caught": any(each.catch for each in figures.care.values()),
             "Same verdict on repeats": any(each.repeats.samples for each in figures.readers),
             "First answers right": any(each.first_answers.samples for each in figures.readers),
         }
         for heading, is_used in used.items():
             self.readers.setColumnHidden(_COLUMNS.index(heading), not is_used)
-        self.readers.fill(map(_cells, figures.readers))
+        self.readers.fill(_cells(each, figures.care[each.reader.id]) for each in figures.readers)
         names = (" (rows) and ".join(pair.readers) for pair in self._pairs)
         offer(self.pair, {str(at): name for at, name in enumerate(names)})
         self._show_pair()
+
+    def _show_care(self, readers: list[Care]) -> None:
+        while old := self.warnings.takeAt(0):
+            if box := old.widget():
+                box.hide()
+                box.deleteLater()
+        for each in readers:
+            if each.warning:
+                self.warnings.addWidget(
+                    warning_box(each, self.samples_chosen.emit, self.set_aside_wanted.emit)
+                )
+        note = "Caught means marked contradictory." if any(each.catch for each in readers) else ""
+        if left_out := sum(each.left_out for each in readers):
+            note += f" Planted errors left out, since their own answers are in doubt: {left_out:,}."
+        show_text(self._planted_note, note.strip())
 
     def _open_cell(self, row: int, column: int) -> None:
         title, samples = self._cell_samples[row][column]
@@ -120,20 +149,29 @@ class AgreementStep(CurateStep):
             self.pair_table.show_pair(pair.readers, pair.table)
 
 
-def _cells(figures: ReaderFigures) -> tuple[object, ...]:
+def _cells(figures: ReaderFigures, care: Care) -> tuple[object, ...]:
     time, with_audit = "Not timed", "Not audited"
     if figures.median_seconds is not None:
         time = f"{figures.median_seconds:.1f} s, n = {figures.timed:,}"
     if figures.against_check.samples:
         with_audit = figures.against_check.with_n(".0%")
     repeats, first_answers = figures.repeats.with_n(".0%"), figures.first_answers.with_n(".0%")
-    return figures.reader.name, figures.reads, time, repeats, first_answers, with_audit
+    return (
+        figures.reader.name,
+        figures.reads,
+        time,
+        care.catch or "None judged",
+        repeats,
+        first_answers,
+        with_audit,
+    )
 
 
-def _samples_by_cell(figures: ReaderFigures) -> list[tuple[str, list[int]]]:
+def _samples_by_cell(figures: ReaderFigures, care: Care) -> list[tuple[str, list[int]]]:
     name, reads = figures.reader.name, [number for numbers in figures.verdicts.values() for number in numbers]
     return [
         *[(f"Reads of {name}", reads)] * 3,
+        (f"Originals of the errors planted for {name}", care.share_caught.samples),
         (f"Repeats of {name}", figures.repeats.samples),
         (f"First answers of {name}", figures.first_answers.samples),
         (

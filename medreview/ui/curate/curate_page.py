@@ -11,6 +11,7 @@ from medreview.ui.curate.adjudication_step import AdjudicationStep
 from medreview.ui.curate.agreement_step import AgreementStep
 from medreview.ui.curate.audit_step import AuditStep
 from medreview.ui.curate.generate_step import GenerateStep
+from medreview.ui.curate.inbox_step import InboxStep
 from medreview.ui.curate.merge_step import MergeStep
 from medreview.ui.curate.overview_step import OverviewStep
 from medreview.ui.curate.plan_step import PlanStep
@@ -49,8 +50,10 @@ class CuratePage(QWidget):
         self.generate, self.audit = GenerateStep(services, opened), AuditStep(services, opened)
         self.served, self.silver = ServedStep(services, opened), SilverStep(services, opened)
         self.overview, self.rounds = OverviewStep(services, opened), RoundsStep(services, opened)
+        self.inbox = InboxStep(services, opened)
         self.steps: list[CurateStep] = [self.overview, self.audit, self.plan, self.rounds, self.merge]
         self.steps += [
+            self.inbox,
             self.agreement,
             self.adjudication,
             self.release,
@@ -76,6 +79,9 @@ class CuratePage(QWidget):
         self.rounds.votes_changed.connect(self.decisions_added)
         self.rounds.plan_wanted.connect(lambda: self.show_step(self.plan))
         self.overview.rounds_wanted.connect(lambda: self.show_step(self.rounds))
+        self.overview.inbox_wanted.connect(lambda: self.show_step(self.inbox))
+        self.overview.set_aside_wanted.connect(self._set_aside)
+        self.agreement.set_aside_wanted.connect(self._set_aside)
         self.overview.round_wanted.connect(self._plan_round)
         self.overview.flagged_chosen.connect(self.audit.open_flagged)
         self.overview.audit_wanted.connect(lambda: self.show_step(self.audit))
@@ -98,6 +104,11 @@ class CuratePage(QWidget):
 
     def refresh(self) -> None:
         self.step.refresh()
+
+    def _set_aside(self, name: str) -> None:
+        """On the Rounds step, where their samples can then be handed over."""
+        self.show_step(self.rounds)
+        self.rounds.set_aside(name)
 
     def _plan_round(self, task: str, size: int) -> None:
         self.show_step(self.plan)

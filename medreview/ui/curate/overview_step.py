@@ -12,10 +12,11 @@ from medreview.rounds.estimating.job import DEFAULT_LIMIT, Next, TaskEstimate, k
 from medreview.rounds.estimating.standing import Standing, standing_of
 from medreview.rounds.steering import numbers_of_task
 from medreview.ui.curate import overview_cards as cards
+from medreview.ui.curate.care_cards import readers_card, warning_box
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
-from medreview.ui.widgets.forms import SideBySide
+from medreview.ui.widgets.forms import SideBySide, card
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
 
@@ -27,6 +28,8 @@ class OverviewStep(CurateStep):
     audit_wanted = Signal()
     adjudication_wanted = Signal()
     rounds_wanted = Signal()
+    inbox_wanted = Signal()
+    set_aside_wanted = Signal(str)  # A reader's name.
 
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__(services, opened)
@@ -75,9 +78,12 @@ class OverviewStep(CurateStep):
         left = column(cards.checked_card(standing), tasks, flags, STRETCH, spacing=16)
         right = column(
             cards.estimate_card(standing.estimates),
+            *self._calls_for_the_lead(standing),
             cards.rounds_card(standing.rounds, self.rounds_wanted.emit),
             spacing=16,
         )
+        if standing.care:
+            right.addWidget(readers_card(standing.care))
         right.addStretch(1)
         old, self.cards = self.cards, SideBySide(left, right, (9, 4))
         self._column.replaceWidget(old, self.cards)
@@ -85,6 +91,16 @@ class OverviewStep(CurateStep):
         old.deleteLater()
         self.cards.show()
         show_text(self.status, "")
+
+    def _calls_for_the_lead(self, standing: Standing) -> list[QWidget]:
+        open_samples, set_aside = self.samples_chosen.emit, self.set_aside_wanted.emit
+        calls: list[QWidget] = [
+            warning_box(each, open_samples, set_aside) for each in standing.care if each.warning
+        ]
+        if standing.inbox.to_do:
+            corner = push_button("Open", self.inbox_wanted.emit)
+            calls.append(card("Inbox", label(standing.inbox.to_do, wrap=True), corner=corner))
+        return calls
 
     def _act_on(self, task: TaskEstimate) -> None:
         if task.next is Next.READ:

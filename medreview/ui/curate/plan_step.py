@@ -17,6 +17,7 @@ from medreview.rounds.assigning import (
 from medreview.rounds.blind_share import DEFAULT_SHARE
 from medreview.rounds.managing import last_readers
 from medreview.rounds.planning import PlannedRound
+from medreview.rounds.planting.decoy_cases import LARGEST_SHARE
 from medreview.rounds.steering import NO_TASK
 from medreview.ui.curate.packet_writing import confirm_and_write
 from medreview.ui.curate.step import CurateStep
@@ -57,6 +58,10 @@ class PlanStep(CurateStep):
             {"": "Nothing"} | {name: name.capitalize() for name in ("task", "modality", "anatomy")}
         )
         self.reads, self.repeats = number(99, zero_means="Every reader"), number(100, suffix=" %")
+        self.planted = number(round(100 * LARGEST_SHARE), suffix=" %")
+        self.planted.setToolTip(
+            "Wrong answers, added unannounced to show who reads with care. They never count"
+        )
         self.practice = QLineEdit(placeholderText="Sample ids, with commas between them")
         self.instructions = QPlainTextEdit(
             placeholderText="Your instructions. They show when the packet opens"
@@ -71,7 +76,10 @@ class PlanStep(CurateStep):
             wrap=True,
         )
         warning.hide()
-        self.with_images.toggled.connect(warning.setVisible)
+        self.one_file = QCheckBox("Inside each packet, so that there is one file to send")
+        self.one_file.hide()
+        for shown in (warning, self.one_file):
+            self.with_images.toggled.connect(shown.setVisible)
         self.bound, self.expected = (
             QDoubleSpinBox(value=value, suffix=" %", decimals=1) for value in (5.0, 0.0)
         )
@@ -92,6 +100,7 @@ class PlanStep(CurateStep):
                 "Random seed": self.seed,
                 "Readers per sample": self.reads,
                 "Hidden repeats": self.repeats,
+                "Planted errors": self.planted,
                 "Practice cases": self.practice,
             }
         )
@@ -101,7 +110,7 @@ class PlanStep(CurateStep):
         )
         self._sizing = card("How many?", sizing, self.needed)
         left = column(card("Samples", self._form))
-        options = (self.answer_first, self.show_flags, self.with_images, warning)
+        options = (self.answer_first, self.show_flags, self.with_images, self.one_file, warning)
         right = column(
             card("Readers", self.readers, corner=add),
             card("What readers get", self.instructions, *options),
@@ -162,7 +171,7 @@ class PlanStep(CurateStep):
 
     def _show_what_applies(self) -> None:
         is_of_reads = not self._asks_for_evidence
-        for field in (self.whole_cases, self.task, self.suspects, self.repeats, self.practice):
+        for field in (self.whole_cases, self.task, self.suspects, self.repeats, self.planted, self.practice):
             self._form.setRowVisible(field, is_of_reads)
         self._form.setRowVisible(self.blind_share, self._takes_a_blind_share)
         self.answer_first.setVisible(is_of_reads)
@@ -207,12 +216,14 @@ class PlanStep(CurateStep):
             instructions=self.instructions.toPlainText().strip(),
             answer_first=self.answer_first.isChecked(),
             show_flags=self.show_flags.isChecked(),
+            one_file=self.with_images.isChecked() and self.one_file.isChecked(),
         )
         ids = [each.strip() for each in self.practice.text().split(",") if each.strip()]
         if self._asks_for_evidence:
             plan, ids = replace(plan, evidence=True, repeats=0.0, answer_first=False), []
         else:
             plan = replace(plan, task=self.task.currentData() or None, suspects=self.suspects.value())
+            plan = replace(plan, planted=self.planted.value() / 100)
             plan = replace(plan, whole_cases=self.whole_cases.isChecked() and plan.size is not None)
         if self._takes_a_blind_share:
             plan = replace(plan, blind_share=self.blind_share.value() / 100)

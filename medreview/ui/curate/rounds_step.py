@@ -163,7 +163,7 @@ class RoundsStep(CurateStep):
         return choices
 
     def _for_reader(self, name: str) -> _Choices:
-        return {"Rename…": partial(self._rename, name), "Set aside…": partial(self._set_aside, name)}
+        return {"Rename…": partial(self._rename, name), "Set aside…": partial(self.set_aside, name)}
 
     def _for_reader_in(self, round_: RoundProgress, reader: ReaderProgress) -> _Choices:
         choices = self._for_reader(reader.name)
@@ -202,7 +202,7 @@ class RoundsStep(CurateStep):
         dialog.want_a_name(start=name)
         dialog.ask(partial(self._change, managing.rename_reader, name))
 
-    def _set_aside(self, name: str) -> None:
+    def set_aside(self, name: str) -> None:
         purpose = f"Set {name} aside, in every round? {managing.SETTING_ASIDE}"
         dialog = ReaderDialog(self, "Set a reader aside", purpose, "Reason, if you like", "Set aside")
         dialog.ask(partial(self._change, managing.set_aside, name))

@@ -22,7 +22,7 @@ def run_marks(runs: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Each run's sign and colour. More runs than signs cannot be told apart, and look alike."""
     if len(runs) > len(_SIGNS):
         return dict.fromkeys(runs, ("●", theme.ACCENT))
-    return dict(zip(runs, zip(_SIGNS, theme.READERS, strict=True), strict=False))
+    return dict(zip(runs, zip(_SIGNS, theme.READERS, strict=False), strict=False))
 
 
 class ScatterView(QWidget):

@@ -6,7 +6,7 @@ from medreview.ui.widgets.actions import Actions
 
 _SETTINGS = ("reader", "text.larger", "text.smaller", "rebind", "memory", "register")
 _FOR_A_PROJECT = (("open", "import", "import.folder", "export", "demo"), ("find", "restore"))
-_FOR_A_PACKET = (("instructions", "finish"), ("open", "find", "restore"))
+_FOR_A_PACKET = (("instructions", "ask", "lead.reply", "send", "finish"), ("open", "find", "restore"))
 
 
 class MainMenu(QMenu):

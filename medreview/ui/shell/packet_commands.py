@@ -1,12 +1,25 @@
-"""What a reader with a packet needs beside the review: the instructions, and Finish."""
+"""What a reader needs beside the review of a packet: instructions, questions to the lead, and Finish."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from medreview.domain.message import Message
 from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.wording import counted
 from medreview.review.filtering import TO_DO
 from medreview.review.loop import Review
-from medreview.rounds.packets.reading import LooseEnds, LooseItem, briefing_of, finish, loose_ends
+from medreview.rounds.packets.messages import ask_the_lead
+from medreview.rounds.packets.one_file import place_for_readers_files
+from medreview.rounds.packets.reading import (
+    LooseEnds,
+    LooseItem,
+    briefing_of,
+    loose_ends,
+    send_so_far,
+)
 from medreview.rounds.packets.returns import RETURN_SUFFIX
+from medreview.store.project import Project
+from medreview.ui.shell.question_dialog import QuestionDialog
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
 from medreview.ui.widgets.file_dialogs import ask_new_file
 from medreview.ui.widgets.services import Services
@@ -35,11 +48,50 @@ class PacketCommands:
             parts.append(f"Practice cases come first ({len(briefing.practice)}), and do not count.")
         if briefing.round.answer_first:
             parts.append("Give your own answer first. Then the sample’s answer shows, and you judge it.")
+        parts.append(f"To ask the lead about a sample, press {self._services.actions.key('ask')} on it.")
+        if place_for_readers_files(self._packet.path) != self._packet.path:
+            parts.append("Your work is kept on this computer, not in the file that you were sent.")
         parts.append(
             "Each verdict is saved at once, so you can stop and go on later. At the end, choose Finish, "
             f"at the top. {self._services.actions.key('instructions')} shows this again."
         )
         tell(self._services.dialog_parent, "Instructions", "\n\n".join(parts))
+
+    def ask_question(self) -> None:
+        current, work = self._review.current, self._review.work
+        if current is None:
+            return
+
+        def asked(question: Message) -> None:
+            work.messages.append(question)
+            work.on_change()
+
+        def store(text: str) -> None:
+            def failed(error: Exception) -> None:
+                QuestionDialog(parent, current.sample.question, store, text, f"Not saved. {error}").open()
+
+            work.jobs.write(lambda: ask_the_lead(self._packet, current.uid, text), asked, failed)
+
+        parent = self._services.dialog_parent
+        QuestionDialog(parent, current.sample.question, store).open()
+
+    def show_replies(self, uids: list[str]) -> None:
+        if uids:
+            self._review.items.turn_to(evidence=False)
+            self._review.look_at(uids[0])
+            self._review.say(f"The lead has replied on {counted(len(uids), 'sample')}.")
+
+    def go_to_next_reply(self) -> None:
+        """In the order in which they came, and round again after the last."""
+        work, current = self._review.work, self._review.current
+        uids = list(dict.fromkeys(each.entry_uid for each in work.messages if not each.is_question))
+        here = {each.entry_uid for each in work.messages_about(current.number)} if current else set()
+        last = max((at for at, uid in enumerate(uids) if uid in here), default=-1)
+        self._review.items.turn_to(evidence=False)
+        self._review.look_at(uids[(last + 1) % len(uids)])
+
+    def send_so_far(self) -> None:
+        self._write(send_so_far, "Saved")
 
     def finish(self) -> None:
         """Lists what is unfinished, then writes the file to send back."""
@@ -81,20 +133,21 @@ class PacketCommands:
             names.append("…")
         return ", ".join(names)
 
-    def _write(self) -> None:
-        parent, suggestion = self._services.dialog_parent, self._packet.path.with_suffix(RETURN_SUFFIX)
-        kinds = f"Finished work (*{RETURN_SUFFIX})"
+    def _write(self, write: Callable[[Project, Path], Path] = finish, title: str = "Finished") -> None:
+        parent = self._services.dialog_parent
+        suggestion = place_for_readers_files(self._packet.path).with_suffix(RETURN_SUFFIX)
+        kinds = f"Your work (*{RETURN_SUFFIX})"
         if path := ask_new_file(parent, "Save the file to send back", suggestion, kinds):
             self._services.job_status.run(
-                "Finishing",
-                lambda _: finish(self._packet, path),
-                self._written,
+                "Saving your work",
+                lambda _: write(self._packet, path),
+                lambda written: self._written(title, written),
                 lambda problem: tell(parent, "Not written", problem),
             )
 
-    def _written(self, path: Path) -> None:
+    def _written(self, title: str, path: Path) -> None:
         text = f"Send this file to the study lead:\n\n{path}"
-        offer_to_open(self._services.dialog_parent, "Finished", text, "Open its folder", path.parent)
+        offer_to_open(self._services.dialog_parent, title, text, "Open its folder", path.parent)
 
     def _ids(self, numbers: list[int]) -> str:
         ids = [self._review.work.sample(number).sample.id for number in numbers[:_IDS_LISTED]]

@@ -58,6 +58,9 @@ class Pages(QObject):
                 "page.back": self._go_back,
                 "instructions": lambda: self._packet().show_instructions(),
                 "finish": self._finish,
+                "ask": lambda: self._packet().ask_question(),
+                "send": self._send_so_far,
+                "lead.reply": lambda: self._packet().go_to_next_reply(),
             }
         )
         gc.freeze()  # As after the first imports.
@@ -112,7 +115,9 @@ class Pages(QObject):
         self._leave_models(None)
         is_packet = review.work.project.packet is not None
         actions = self._services.actions
-        actions.enable(dict.fromkeys(PACKET, is_packet))
+        actions.enable(dict.fromkeys((*PACKET, "ask", "send"), is_packet))
+        actions.enable({"lead.reply": any(not each.is_question for each in review.work.messages)})
+        actions["ask"].setVisible(is_packet)
         actions.enable(dict.fromkeys((*PAGES, "export", "reader"), not is_packet))
         self._top_bar.show_project(review.work.reader.name, is_packet)
         self._show(review)
@@ -120,6 +125,9 @@ class Pages(QObject):
             review.items.turn_to(evidence=True)
         if is_packet and not is_reopened and not (review.work.newest or review.work.items.has_any):
             self._packet().show_instructions()
+
+    def show_replies(self, uids: list[str]) -> None:
+        self._packet().show_replies(uids)
 
     def stop(self) -> None:
         self._leave_models(None)
@@ -257,6 +265,10 @@ class Pages(QObject):
     def _finish(self) -> None:
         if self.may_leave():
             self._packet().finish()
+
+    def _send_so_far(self) -> None:
+        if self.may_leave():
+            self._packet().send_so_far()
 
     def _packet(self) -> "PacketCommands":
         from medreview.ui.shell.packet_commands import PacketCommands

@@ -14,6 +14,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.review.answer_first import review_of
 from medreview.review.loop import Review
+from medreview.rounds.packets.messages import REPLY_SUFFIX, take_replies
+from medreview.rounds.packets.one_file import ONE_FILE_SUFFIX, is_one_file, unpack, unpacked_packets
 from medreview.rounds.packets.reading import briefing_of
 from medreview.runtime.error_log import log_error
 from medreview.store.places import has_backup
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     from medreview.ui.shell.data_commands import DataCommands
     from medreview.ui.shell.pages import Pages
 
-_PROJECTS = "Projects and packets (*.medreview)"
+_PROJECTS = f"Projects, packets and replies (*.medreview *{ONE_FILE_SUFFIX} *{REPLY_SUFFIX})"
 
 
 class ProjectCommands(QObject):
@@ -88,7 +90,9 @@ class ProjectCommands(QObject):
         if not paths:
             return
         is_returned_work = any(path.suffix.lower() == RETURN_SUFFIX for path in paths)
-        projects = [path for path in paths if path.suffix.lower() == ".medreview"]
+        projects = [
+            path for path in paths if path.suffix.lower() in (".medreview", ONE_FILE_SUFFIX, REPLY_SUFFIX)
+        ]
         if self.pages and not self.opened.project.packet:
             is_packet_to_merge = self.pages.is_curating and paths[0] in projects
             if is_returned_work or is_packet_to_merge:
@@ -117,11 +121,19 @@ class ProjectCommands(QObject):
             tell(self._services.dialog_parent, "Not opened", advice)
             return
 
-        def load(_: Progress) -> Review | None:
+        # Replies go into the packet that is open, was open last, or came as one file.
+        packets = [self.project.path] if self.project else []
+        packets.append(Path(self._services.preferences.get("last_project", "")))
+        replied: list[str] = []
+
+        def load(progress: Progress) -> Review | None:
             try:
                 if prepare:
                     prepare(path)
-                return self._read(path)
+                if path.suffix.lower() == REPLY_SUFFIX:
+                    packet, replied[:] = take_replies(path, [*packets, *unpacked_packets()])
+                    return self._read(packet)
+                return self._read(unpack(path, progress) if is_one_file(path) else path)
             except (MedReviewError, OSError):
                 raise
             except Exception as error:  # Damage can look like anything, and the open project must come back.
@@ -132,6 +144,8 @@ class ProjectCommands(QObject):
                 self._ask_name(path)
             else:
                 self._show(review)
+                if self.pages and replied:
+                    self.pages.show_replies(replied)
 
         self.backups.wanted = path
         if self.page:  # What is read now must not be outdated by a verdict given meanwhile.

@@ -169,6 +169,9 @@ GROUPS: dict[str, list[ActionSpec]] = {
         _A("page.back", "Back to the page that opened these", "Ctrl+Left"),
         _A("instructions", "Instructions", "Ctrl+G"),
         _A("finish", "Finish the packet…", "Ctrl+Return"),
+        _A("ask", "Ask the lead about this…", "?"),
+        _A("send", "Send my work so far…"),
+        _A("lead.reply", "Go to the lead’s next reply"),
         _A("names", "Hide readers’ names", checkable=True),
         *(
             _A(f"take.{n}", f"Take read {n}", f"Alt+{n}", subgroup="Adjudicate")

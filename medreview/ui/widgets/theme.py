@@ -45,8 +45,9 @@ REMOVED = RED.text
 SETTLED = "#3b66ab"  # In a bar of progress, beside what was read.
 BOX = "#ffe14d"
 CALIPER = "#9cc8ff"
-READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff")
-READERS_OUTLINES = ("#ff9440", "#a8f07a", "#ffe14d", "#ff5c5c", "#2fb46e")  # Hues that no known mask has.
+READERS = ("#6fd3ff", "#ff9de2", "#a8f07a", "#ffb26b", "#c3a6ff", "#fff27a", "#5ee6c8", "#f2f2f2")
+# Hues that no known mask has.
+READERS_OUTLINES = ("#ff9440", "#a8f07a", "#ffe14d", "#ff5c5c", "#2fb46e", "#f2f2f2", "#c9a27a", "#b5b800")
 
 VERDICT_MARKS = {
     Verdict.CONSISTENT: ("✓", GREEN.text),

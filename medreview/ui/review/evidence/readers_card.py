@@ -122,7 +122,9 @@ class ReadersCard(QWidget):
                 elif read.has_a_version:
                     self._outlines[index] = covered_by(filed, 1)
             view.readers_outlines = [
-                Overlay(each, int(_colour(index)[1:], 16)) for index, each in self._outlines.items() if each
+                Overlay(each, int(_colour(self._reads[index])[1:], 16))
+                for index, each in self._outlines.items()
+                if each
             ]
         self._viewer.refresh()
 
@@ -133,7 +135,7 @@ class ReadersCard(QWidget):
         name = read.alias if self._actions["names"].isChecked() else read.reader.name
         kind = "" if decision.kind is Kind.INDEPENDENT else f" ({decision.kind})"
         shown.heading.setText(
-            f"<b style='color:{_colour(index)}'>{escape(name)}</b>{kind} "
+            f"<b style='color:{_colour(read)}'>{escape(name)}</b>{kind} "
             f"{_SAID[decision.verdict]}{self._size(index)}"
         )
         lines = [f"“{decision.note}”"] if decision.note else []
@@ -203,5 +205,5 @@ def _answered(title: str, answer: str) -> str:
     return f"{title} {answer}" if title.endswith("?") else f"{title.rstrip('.:')}: {answer}"
 
 
-def _colour(index: int) -> str:
-    return theme.READERS_OUTLINES[index % len(theme.READERS_OUTLINES)]
+def _colour(read: ItemRead) -> str:
+    return theme.READERS_OUTLINES[read.colour % len(theme.READERS_OUTLINES)]

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QFrame
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision, Kind
-from medreview.domain.sample import Sample
+from medreview.domain.round import FirstAnswer
+from medreview.domain.sample import Region, Sample
+from medreview.domain.wording import counted
 from medreview.review.visible import Visible
 from medreview.rounds.adjudicating import Read
 from medreview.ui.review.panel.changes import as_paragraph, marked_up
@@ -63,15 +65,21 @@ class ReadsSection(Section):
         ):
             name = read.alias if self._actions["names"].isChecked() else read.reader.name
             version = corrected(original, read.decision.correction)
-            shown.heading.setText(_heading(name, theme.READERS[index % len(theme.READERS)], read.decision))
-            show_text(shown.changes, _changes(original, version, read.decision))
+            shown.heading.setText(
+                _heading(name, theme.READERS[read.colour % len(theme.READERS)], read.decision)
+            )
+            show_text(shown.changes, _changes(original, version, read))
             shown.take.setText(
                 f"Take ({self._actions.key(f'take.{index + 1}')})" if index < TAKEABLE else "Take"
             )
             shown.take.setVisible(may_take)
             regions += [
-                (each.replace(label=name), index) for each in version.regions if each not in original.regions
+                (each.replace(label=name), read.colour)
+                for each in version.regions
+                if each not in original.regions
             ]
+            for image, box in read.first_answer.boxes if read.first_answer else ():
+                regions.append((Region(image=image, box=box, label=f"{name}, first answer"), read.colour))
         if viewing and regions != viewing.readers_regions:
             viewing.readers_regions = regions
             self.viewer.refresh()
@@ -96,7 +104,16 @@ def _heading(name: str, colour: str, decision: Decision) -> str:
     )
 
 
-def _changes(original: Sample, version: Sample, decision: Decision) -> str:
+def _first_answer(original: Sample, first: FirstAnswer) -> str:
+    option = original.options.get(first.answer)
+    said = [f"{first.answer}: {option}" if option else first.answer]
+    if first.boxes:
+        said.append(counted(len(first.boxes), "outlined area"))
+    return f"Answered first: <b>{escape(', '.join(filter(None, said)))}</b>"
+
+
+def _changes(original: Sample, version: Sample, read: Read) -> str:
+    decision = read.decision
     reasons = ", ".join(reason.label for reason in decision.reasons)
     said = [reasons, *(f"mask “{name}”" for _, name in decision.masks)]
     if decision.trace_kept:
@@ -105,6 +122,8 @@ def _changes(original: Sample, version: Sample, decision: Decision) -> str:
         said.append("an image was missing")
     remarks = " · ".join(filter(None, (*said, decision.note)))
     lines = [as_paragraph(f"<span style='color:{theme.QUIET}'>{escape(remarks)}</span>")] if remarks else []
+    if read.first_answer:
+        lines.insert(0, _first_answer(original, read.first_answer))
     for (name, before), (_, after) in zip(_texts(original), _texts(version), strict=True):
         if before != after:
             lines.append(f"{name}: {marked_up(before, after)}")

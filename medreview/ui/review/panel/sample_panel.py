@@ -11,6 +11,7 @@ from medreview.ui.review.panel.answer_section import AnswerSection
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.evidence_section import EvidenceSection
 from medreview.ui.review.panel.flag_section import FlagSection
+from medreview.ui.review.panel.message_section import MessageSection
 from medreview.ui.review.panel.question_list import Drawer, QuestionList
 from medreview.ui.review.panel.question_section import HistorySection, PlaceSection, QuestionSection
 from medreview.ui.review.panel.reads_section import ReadsSection
@@ -26,7 +27,7 @@ from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import ElidedLabel, cancel_clicks, column, frame, plain_tip, row
 
 SomeSection = TypeVar("SomeSection", bound=Section)
-_MORE = ("defect", "skip", None, "mend", "flip", None, "undo", "redo")
+_MORE = ("defect", "skip", "ask", None, "mend", "flip", None, "undo", "redo")
 _MORE_ON_EVIDENCE = (
     "evidence.slicer",
     "evidence.snap",
@@ -34,6 +35,7 @@ _MORE_ON_EVIDENCE = (
     None,
     "evidence.discard",
     "skip",
+    "ask",
     "undo",
 )
 _MASKS_OPEN = "masks_open"
@@ -54,6 +56,7 @@ class SamplePanel(QWidget):
         self.question = self.add(QuestionSection)
         self.questions.question = self.question
         self.answer = self.add(AnswerSection)
+        self.messages = self.add(MessageSection)
         self.by_evidence = self.add(EvidenceSection)
         self.flags = self.add(FlagSection)
         self.replies = self.add(ReplySection)
