@@ -86,11 +86,14 @@ def test_an_adjudicator_sees_the_outlines_and_takes_one_or_their_majority(open_w
         for at, row in enumerate(card.rows.shown)
         if f">{name}<" in row.heading.text()
     }
+    joined = [each.name for each in app.review.work.project.decisions.readers()]
+    colours = dict(zip(joined, theme.READERS_OUTLINES, strict=False))
+    assert all(colours[name] in card.rows.shown[at].heading.text() for name, at in rows.items())
     assert card.rows.shown[rows["Bo"]].details.text().endswith(" 2")
     app.viewer.show_point(0, app.viewing.views[0].image.grid.to_lps([45, 8.5, 30.5]))
     rest(app)
-    assert has_near(app, tuple(bytes.fromhex(theme.READERS_OUTLINES[rows["Cy"]][1:])), 43, 8.5, 30.5)
-    assert not has_near(app, tuple(bytes.fromhex(theme.READERS_OUTLINES[rows["Bo"]][1:])), 43, 8.5, 30.5)
+    assert has_near(app, tuple(bytes.fromhex(colours["Cy"][1:])), 43, 8.5, 30.5)
+    assert not has_near(app, tuple(bytes.fromhex(colours["Bo"][1:])), 43, 8.5, 30.5)
 
     rest(app, f"Alt+{rows['Ana'] + 1}")
     assert study.export()["count"] == ("1", "evidence")

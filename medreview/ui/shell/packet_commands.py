@@ -1,6 +1,7 @@
 """What a reader needs beside the review of a packet: instructions, questions to the lead, and Finish."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from medreview.domain.message import Message
@@ -107,14 +108,15 @@ class PacketCommands:
         ]
         items = {"Evidence not yet checked": ends.unchecked, "Edits not yet approved": ends.item_drafts}
         lines += [f"{name} ({len(loose)}): {self._names(loose)}" for name, loose in items.items() if loose]
+        write = partial(self._write, finish, "Finished")
         if not lines:
-            self._write()
+            write()
             return
         ask(
             self._services.dialog_parent,
             "Finish",
             "\n\n".join([*lines, "These will not count. You can finish again later."]),
-            {"Show them": lambda: self._show(ends), "Finish anyway": self._write},
+            {"Show them": lambda: self._show(ends), "Finish anyway": write},
             default="Show them",
         )
 
@@ -133,7 +135,7 @@ class PacketCommands:
             names.append("…")
         return ", ".join(names)
 
-    def _write(self, write: Callable[[Project, Path], Path] = finish, title: str = "Finished") -> None:
+    def _write(self, write: Callable[[Project, Path], Path], title: str) -> None:
         parent = self._services.dialog_parent
         suggestion = place_for_readers_files(self._packet.path).with_suffix(RETURN_SUFFIX)
         kinds = f"Your work (*{RETURN_SUFFIX})"

@@ -1,6 +1,6 @@
 """The reader's questions to the lead about the open sample, and the lead's replies."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.section import Rows, Section
@@ -23,7 +23,8 @@ class MessageSection(Section):
         self.advice = label(role="caption", wrap=True)
         self.send_button = tools.actions.button("send", "Send my work so far…", "link")
         self.next_button = tools.actions.button("lead.reply", "Next reply", "link")
-        links = row(self.send_button, self.next_button, STRETCH)
+        links = QWidget()
+        links.setLayout(row(self.send_button, self.next_button, STRETCH))
         self.lay_out("With the lead", [], self.rows, self.advice, links)
 
     def show_sample(self, visible: Visible) -> None:
