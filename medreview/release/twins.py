@@ -68,8 +68,8 @@ def _image_sets(project: Project) -> dict[_ScanKey, int]:
     shown: dict[_ScanKey, list[tuple[str, str | None, int | None]]] = {}
     patients: dict[_ScanKey, str | None] = {}
     for dataset in project.samples.datasets():
-        patient_of = project.samples.scan_keys(dataset)[2]
-        for scan, text in project.samples.scans(dataset).items():
+        patient_of = project.samples.scan_patients(dataset)
+        for scan, text in project.samples.scans(dataset, with_outdated=True).items():
             images = images_of(text)
             shown[dataset.id, scan] = [(_file(dataset, one.path), one.series, one.frame) for one in images]
             patients[dataset.id, scan] = patient_of[scan]

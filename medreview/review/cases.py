@@ -73,9 +73,10 @@ class CaseIndex:
         return cases + waiting
 
 
-def contents_of(project: Project) -> tuple[list[int], int]:
-    """It changes with each import and each fix."""
-    return [each.id for each in project.samples.datasets()], project.samples.lineage().last_fix
+def contents_of(project: Project) -> tuple[list[int], int, int]:
+    """It changes with each import, fix and version."""
+    lineage = project.samples.lineage()
+    return [each.id for each in project.samples.datasets()], lineage.last_fix, lineage.last_version
 
 
 def starts_of(cases: Numbers) -> Numbers:

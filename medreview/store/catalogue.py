@@ -53,11 +53,12 @@ class Catalogue:
 
         origins = lineage.origins_of(numbers)  # A fixed sample keeps its place.
         firsts = _first_number_in_case(origins, scans, case_keys)
-        order = np.lexsort((origins, firsts))
+        order = np.lexsort((lineage.file_order(numbers), firsts))
         self.cases: Numbers = firsts[order]  # Of all its samples, in order. A case goes by its first sample.
         self.every: Numbers = numbers[order]  # The retired ones too.
         self._stands = ~np.isin(self.every, list(lineage.retired))
         self._is_dropped = np.isin(self.every, list(lineage.dropped))
+        self._is_outdated = np.isin(self.every, list(lineage.outdated))
         scans, topics = scans[order], topics[order]
         self._phrases = (phrases[order], np.array(patient_phrases)[scans])
         # By facet: its distinct values' codes, the code of each scan or topic, and each sample's of those.
@@ -65,6 +66,7 @@ class Catalogue:
             facet: (*_coded(values), topics) for facet, values in zip(_TOPIC_FACETS, labels, strict=True)
         }
         self._facets["patient"] = (*_coded(patients), scans)
+        self._values: dict[str, set[str]] = {}
 
     def numbers(
         self, equal: Mapping[str, str], words: Sequence[Matches] = (), with_dropped: bool = False
@@ -81,7 +83,11 @@ class Catalogue:
         return self.every[kept]
 
     def values_of(self, facet: str) -> set[str]:
-        return {value for value in self._facets[facet][0] if value}
+        if facet not in self._values:
+            code_of, codes, rows = self._facets[facet]
+            used = np.bincount(codes[rows[~self._is_outdated]], minlength=len(code_of))
+            self._values[facet] = {value for value, code in code_of.items() if value and used[code]}
+        return self._values[facet]
 
 
 def _coded(values: Sequence[str | None]) -> tuple[dict[str | None, int], Numbers]:

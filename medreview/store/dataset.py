@@ -68,15 +68,20 @@ class Dataset:
     id: int = 0
     embedded: Callable[[str], bytes | None] = field(default=_nothing, compare=False, repr=False)
     root_from_project: str | None = None  # For a project that is written in one folder, to lie in another.
+    # Of an earlier version: where the next one has that file, which may have moved there.
+    later: Callable[[str], str | None] | None = field(default=None, compare=False, repr=False)
 
     def locate(self, path: str) -> str:
         """The file that a sample's path stands for. It may not be there."""
         if found := EMBEDDED.fullmatch(path):
             return str(self._unpacked(found[1]))
-        path = self.moved.get(path, path)
-        if path.startswith(WEB):  # A copy may lie under the host's name.
-            path = path.partition("//")[2]
-        return _with_ending(os.path.normpath(self.image_root / path.replace("\\", "/")))
+        place = self.moved.get(path, path)
+        if place.startswith(WEB):  # A copy may lie under the host's name.
+            place = place.partition("//")[2]
+        file = _with_ending(os.path.normpath(self.image_root / place.replace("\\", "/")))
+        if self.later and not is_there(file):
+            return self.later(path) or file
+        return file
 
     def _unpacked(self, name: str) -> Path:
         file = user_cache_path("MedReview", appauthor=False) / "images" / name

@@ -107,7 +107,7 @@ class EvidenceStore(Store):
         """The dataset id, scan and path of every image that has masks."""
         query = (
             "SELECT dataset_id, scan, json_extract(value, '$.path') FROM scan, json_each(scan.images) "
-            "WHERE json_type(value, '$.masks') IS NOT NULL ORDER BY dataset_id, scan"
+            "WHERE json_type(value, '$.masks') IS NOT NULL AND NOT outdated ORDER BY dataset_id, scan"
         )
         with self._database.reading() as connection:
             return [(dataset, scan, path) for dataset, scan, path in connection.exec_driver_sql(query)]
@@ -116,7 +116,7 @@ class EvidenceStore(Store):
         """The dataset id, scan and path of every image on a scan that has a report."""
         query = (
             "SELECT dataset_id, scan, json_extract(value, '$.path') FROM scan, json_each(scan.images) "
-            "WHERE instr(scan.images, '\"report\":') ORDER BY dataset_id, scan"
+            "WHERE instr(scan.images, '\"report\":') AND NOT outdated ORDER BY dataset_id, scan"
         )
         with self._database.reading() as connection:
             return [(dataset, scan, path) for dataset, scan, path in connection.exec_driver_sql(query)]

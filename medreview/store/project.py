@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +21,7 @@ from medreview.store.rounds import RoundStore
 from medreview.store.runs import RunStore
 from medreview.store.samples import SampleStore
 from medreview.store.slice_labels import SliceLabelStore
+from medreview.store.versions import VersionStore
 
 
 class Project:
@@ -35,6 +37,7 @@ class Project:
         self.releases = ReleaseStore(database)
         self.flags = FlagStore(database)
         self.fixes = FixStore(database, self.samples, self.flags)
+        self.versions = VersionStore(database)
         self.runs = RunStore(database)
         self.slice_labels = SliceLabelStore(database)
         self.pictures = PictureStore(database, self.samples)
@@ -65,6 +68,15 @@ class Project:
     @property
     def packet(self) -> Packet | None:
         return self.decisions.packet
+
+    def as_frozen(self, release: str) -> Self:
+        """For reading: its datasets are in the versions that the release was made from."""
+        version = self.versions.at_freezing(release)
+        if version is None:
+            return self
+        earlier = copy(self)
+        earlier.samples = SampleStore(self._database, version)
+        return earlier
 
     def become_packet(self, packet: Packet) -> None:
         self.save_setting(settings.PACKET, asdict(packet))

@@ -11,6 +11,7 @@ from medreview.domain.decision import now
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Grade, Reply, ReplyMark, Run
 from medreview.store.database import StoreError
+from medreview.store.lineage import OUTDATED
 from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import read_packet
 from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow
@@ -73,7 +74,8 @@ class RunStore(Store):
     def counts(self, run_id: int) -> tuple[int, int]:
         """Of its replies, and of those that reviewers marked."""
         with self._database.reading() as connection:
-            query = "SELECT count(*) FROM reply WHERE run_id = ?"
+            outdated = f"SELECT uid FROM sample WHERE number IN {OUTDATED}"
+            query = f"SELECT count(*) FROM reply WHERE run_id = ? AND sample_uid NOT IN ({outdated})"
             return connection.exec_driver_sql(query, (run_id,)).scalar_one(), _mark_count(connection, run_id)
 
     def replies(self, run_id: int) -> list[Reply]:

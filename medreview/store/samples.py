@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,18 +19,24 @@ from medreview.store.cases import case_keys
 from medreview.store.catalogue import Catalogue, Facet, Numbers, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
-from medreview.store.lineage import RETIRED, Lineage, last_fix, read_lineage
+from medreview.store.lineage import RETIRED, Lineage, last_changes, read_lineage
 from medreview.store.sample_json import sample_of
 from medreview.store.search import whole_words_query, word_queries
 from medreview.store.settings import QUEUE_ORDER, read_packet, read_setting, save_setting
 from medreview.store.staging import Batch, add_datasets
-from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow
+from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow, VersionRow
 
 __all__ = ["Dataset", "SampleStore", "StoredSample"]
 
 _BATCH = 500
 _MOST_IDS_COMPARED = 20_000  # A word such as "yes" is in half of all samples, and is nobody's id.
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
+# The samples with the ids, labels and paths that they had after version {0}.
+_SAMPLES_AS_OF = """(SELECT sample.number, dataset_id, position, uid,
+    coalesce(form.scan, sample.scan) AS scan, coalesce(form.id, sample.id) AS id,
+    coalesce(form.content, sample.content) AS content, coalesce(form.source, sample.source) AS source
+    FROM sample LEFT JOIN earlier_form AS form ON form.number = sample.number AND form.version =
+    (SELECT min(version) FROM earlier_form WHERE number = sample.number AND version > {0}))"""
 
 
 @dataclass(frozen=True)
@@ -60,18 +66,25 @@ class SamplePlace(NamedTuple):
 
 
 class SampleStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, as_of: int | None = None) -> None:
+        """With `as_of`, it gives the datasets as they were after that version. 0 is before the first."""
+        self._database, self._as_of = database, as_of
+        self._table = "sample" if as_of is None else _SAMPLES_AS_OF.format(as_of)
+        self._earlier: dict[tuple[int, int], Dataset] = {}
         self._datasets: dict[int, Dataset] = {}
         self._catalogues: dict[int, tuple[Lineage, Catalogue]] = {}
         self._case_keys: dict[int, list[str | None]] = {}
         self._lineage = Lineage()
 
     def lineage(self) -> Lineage:
-        """What fixes have replaced or dropped. Lists leave those out, but each can be read by its number."""
+        """What fixes and versions have retired. Lists leave those out, but each can be read by its number."""
+        known = self._lineage
         with self._database.reading() as connection:
-            if last_fix(connection) != self._lineage.last_fix:
-                self._lineage = read_lineage(connection)
+            fix, version = last_changes(connection)
+            if version != known.last_version:
+                self._datasets, self._earlier, self._case_keys = {}, {}, {}
+            if (fix, version) != (known.last_fix, known.last_version):
+                self._lineage = read_lineage(connection, self._as_of)
         return self._lineage
 
     def add(self, batches: Iterable[Batch], progress: Progress = no_progress) -> list[int]:
@@ -82,9 +95,10 @@ class SampleStore:
 
     def datasets(self) -> list[Dataset]:
         query = select(col(DatasetRow.id)).where(col(DatasetRow.complete)).order_by(col(DatasetRow.id))
+        self.lineage()
         with self._database.reading() as connection:
             ids = connection.scalars(query).all()
-        return [self._dataset(each) for each in ids if each is not None]
+        return [self._dataset_as_of(each, self._as_of) for each in ids if each is not None]
 
     def datasets_named(self, name: str | None) -> list[Dataset]:
         """Each import under that name. With no name, all."""
@@ -112,9 +126,16 @@ class SampleStore:
 
     def numbers_as_they_came(self, dataset: str | None = None) -> list[int]:
         """In the order of the source files, as if no fix had been made."""
-        made_by_fixes = self.lineage().origins
+        lineage = self.lineage()
+        left_out = lineage.origins.keys() | lineage.outdated.keys()
+        every = (self._catalogue(each).every for each in self.datasets_named(dataset))
+        ordered = (numbers[lineage.file_order(numbers).argsort()].tolist() for numbers in every)
+        return [number for numbers in ordered for number in numbers if number not in left_out]
+
+    def numbers_ever(self, dataset: str | None = None) -> list[int]:
+        """In the order in which they were stored, with all that fixes and versions have retired."""
         every = (np.sort(self._catalogue(each).every).tolist() for each in self.datasets_named(dataset))
-        return [number for numbers in every for number in numbers if number not in made_by_fixes]
+        return [number for numbers in every for number in numbers]
 
     def _listed(self, text: str, equal: dict[str, str], with_dropped: bool) -> Numbers:
         equal = {facet: value for facet, value in equal.items() if value}
@@ -165,7 +186,7 @@ class SampleStore:
         ordered: list[int] = []
         for each in self.datasets_named(dataset):
             numbers = self._catalogue(each).numbers({})
-            ordered += numbers[self.lineage().origins_of(numbers).argsort()].tolist()
+            ordered += numbers[self.lineage().file_order(numbers).argsort()].tolist()
         return ordered
 
     def values_of(self, facet: Facet) -> list[str]:
@@ -195,15 +216,18 @@ class SampleStore:
 
     def each(self, numbers: Sequence[int]) -> Iterator[StoredSample]:
         """In the order given."""
-        rows = self._rows("uid, dataset_id, scan, content, images", numbers)
+        lineage, rows = self.lineage(), self._rows("uid, dataset_id, scan, content, images", numbers)
         for number, uid, dataset_id, scan, content, images in rows:
             case = f"{dataset_id} {self.cases_of_scans(dataset_id)[scan] or uid}"
-            yield StoredSample(number, uid, self._dataset(dataset_id), sample_of(content, images), case)
+            dataset = self._dataset_of(number, dataset_id, lineage)
+            yield StoredSample(number, uid, dataset, sample_of(content, images), case)
 
     def names(self, numbers: Sequence[int]) -> Iterator[SampleName]:
         """At a fraction of the cost of `each`."""
+        lineage = self.lineage()
         for number, dataset_id, sample_id, position in self._rows("dataset_id, id, position", numbers):
-            yield SampleName(number, self._dataset(dataset_id), sample_id, position)
+            dataset = self._dataset_of(number, dataset_id, lineage)
+            yield SampleName(number, dataset, sample_id, lineage.position(number, position))
 
     def places(self, numbers: Sequence[int]) -> Iterator[SamplePlace]:
         return map(SamplePlace._make, self._rows("uid, id, dataset_id, scan, patient, first_path", numbers))
@@ -231,13 +255,12 @@ class SampleStore:
     ) -> tuple[list[int], list[int], dict[int, str | None]]:
         """The dataset's numbers, the scan of each, and each scan's patient."""
         columns = "json_group_array(number), json_group_array(scan)"
-        patients = select(col(ScanRow.scan), col(ScanRow.patient)).filter_by(dataset_id=dataset.id)
         with self._database.reading() as connection:
             query = f"SELECT {columns} FROM sample WHERE dataset_id = ?"
             if not with_retired:
                 query += f" AND number NOT IN {RETIRED}"
             numbers, scans = map(json.loads, connection.exec_driver_sql(query, (dataset.id,)).one())
-            return numbers, scans, {row.scan: row.patient for row in connection.execute(patients)}
+        return numbers, scans, self.scan_patients(dataset)
 
     def fingerprint(self) -> str:
         """Of every sample's uid and text. Where the images are does not count."""
@@ -252,9 +275,11 @@ class SampleStore:
         """Each sample's record as it came."""
         return (json.loads(source) for _, source in self._rows("source", numbers))
 
-    def scans(self, dataset: Dataset) -> dict[int, str]:
+    def scans(self, dataset: Dataset, with_outdated: bool = False) -> dict[int, str]:
         """The dataset's distinct lists of images, for `images_of`."""
         query = select(col(ScanRow.scan), col(ScanRow.images)).where(col(ScanRow.dataset_id) == dataset.id)
+        if not with_outdated and self._as_of is None:
+            query = query.where(~col(ScanRow.outdated))
         with self._database.reading() as connection:
             return {row.scan: row.images for row in connection.execute(query)}
 
@@ -272,14 +297,19 @@ class SampleStore:
             connection.execute(update(DatasetRow).filter_by(id=dataset.id), place)
         self._datasets.pop(dataset.id, None)
 
+    def scan_patients(self, dataset: Dataset) -> dict[int, str | None]:
+        query = select(col(ScanRow.scan), col(ScanRow.patient)).filter_by(dataset_id=dataset.id)
+        with self._database.reading() as connection:
+            return {row.scan: row.patient for row in connection.execute(query)}
+
     def forget_lost_image_roots(self) -> None:
         """They are then looked for from the project's present place."""
         self._datasets = {key: each for key, each in self._datasets.items() if each.image_root.is_dir()}
+        self._earlier = {}
 
     def _rows(self, columns: str, numbers: Sequence[int]) -> Iterator[Any]:
-        query = (
-            f"SELECT number, {columns} FROM sample JOIN scan USING (dataset_id, scan) WHERE number {_CHOSEN}"
-        )
+        tables = f"{self._table} JOIN scan USING (dataset_id, scan)"
+        query = f"SELECT number, {columns} FROM {tables} WHERE number {_CHOSEN}"
         for start in range(0, len(numbers), _BATCH):
             batch = list(numbers[start : start + _BATCH])
             with self._database.reading() as connection:
@@ -297,7 +327,10 @@ class SampleStore:
 
     def cases_of_scans(self, dataset_id: int) -> list[str | None]:
         if dataset_id not in self._case_keys:
-            query = "SELECT patient, first_path FROM scan WHERE dataset_id = ? ORDER BY scan"
+            # A scan that a version took out must not count towards its patient's.
+            patient = "CASE WHEN NOT outdated THEN patient END"
+            path = "CASE WHEN NOT outdated THEN first_path END"
+            query = f"SELECT {patient}, {path} FROM scan WHERE dataset_id = ? ORDER BY scan"
             with self._database.reading() as connection:
                 scans = [
                     (patient, path) for patient, path in connection.exec_driver_sql(query, (dataset_id,))
@@ -309,13 +342,47 @@ class SampleStore:
         if (dataset := self._datasets.get(dataset_id)) is None:
             with self._database.reading() as connection:
                 row = connection.execute(select(DatasetRow).where(col(DatasetRow.id) == dataset_id)).one()
-            root = Path(row.image_root)
-            if not (root.is_absolute() and root.is_dir()):  # It may have moved together with the project.
-                root = self._database.path.resolve().parent / row.image_root_from_project
+            root = self._root(row.image_root, row.image_root_from_project)
             embedded = partial(self._embedded, dataset_id)
             dataset = Dataset(row.name, row.format, row.origin, root, row.header, row.moved, row.id, embedded)
             self._datasets[dataset_id] = dataset
         return dataset
+
+    def _root(self, whole: str, from_project: str) -> Path:
+        root = Path(whole)
+        if root.is_absolute() and root.is_dir():
+            return root
+        return self._database.path.resolve().parent / from_project  # It may have moved with the project.
+
+    def _dataset_of(self, number: int, dataset_id: int, lineage: Lineage) -> Dataset:
+        """An outdated sample's paths mean the files of the last version that had it."""
+        gone_with = lineage.outdated.get(number)
+        return self._dataset_as_of(dataset_id, gone_with - 1 if gone_with else self._as_of)
+
+    def _dataset_as_of(self, dataset_id: int, version: int | None) -> Dataset:
+        if version is None:
+            return self._dataset(dataset_id)
+        if (dataset_id, version) not in self._earlier:
+            self._earlier[dataset_id, version] = self._read_as_of(dataset_id, version)
+        return self._earlier[dataset_id, version]
+
+    def _read_as_of(self, dataset_id: int, version: int) -> Dataset:
+        present, key = self._dataset(dataset_id), str(dataset_id)
+        query = select(col(VersionRow.number), col(VersionRow.earlier), col(VersionRow.paths))
+        with self._database.reading() as connection:
+            rows = connection.execute(query.where(col(VersionRow.number) > version)).all()
+        following = next((row for row in rows if key in row.earlier), None)
+        if following is None:
+            return present
+        was, paths = following.earlier[key], following.paths.get(key, {})
+
+        def later(path: str) -> str | None:
+            path = paths.get(path, path)
+            return self._dataset_as_of(dataset_id, following.number).locate(path) if path else None
+
+        root = self._root(was["image_root"], was["image_root_from_project"])
+        described = {name: was[name] for name in ("format", "origin", "header", "moved")}
+        return replace(present, image_root=root, later=later, **described)
 
     def _embedded(self, dataset_id: int, name: str) -> bytes | None:
         query = select(col(EmbeddedRow.data)).filter_by(dataset_id=dataset_id, name=name)

@@ -2,11 +2,10 @@
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any, Final
 
 import numpy as np
@@ -20,22 +19,15 @@ from medreview.domain.sample import Sample
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
 from medreview.store.sample_json import images_of, sample_of
-from medreview.store.search import indexed
+from medreview.store.sample_rows import NewSample as NewSample
+from medreview.store.sample_rows import SampleRows, insert_rows
 from medreview.store.tables import DatasetRow, SampleRow
 
 _INDEXED_AT_ONCE = 10_000
 _DISCARDED_AT_ONCE = 2000
 _MOST_DISCARDED_ON_CANCEL = 20_000
-_SAMPLE_MARKS = "?, " * 9 + "CAST(? AS TEXT), CAST(? AS TEXT)"  # Its JSON comes as UTF-8.
-
-NewScan = tuple[str | None, str | None, str]  # The patient, the first image's path, and the images as JSON.
-NewTopic = tuple[str | None, ...]  # Task, stage, modality, anatomy.
-# The uid, id, position, scan and topic; the two texts of `search_texts`; the content and source as JSON.
-# Plain, because making named tuples would add a second to a large import.
-NewSample = tuple[str, str, int, NewScan, NewTopic, str, str, bytes, bytes]
 _SCAN: Final = 3
 _CONTENT: Final = 7
-_MOST_PARAMETERS = 32_000  # SQLite takes 32,766 in one statement.
 
 
 @dataclass(frozen=True)
@@ -55,11 +47,7 @@ class Batch:
 
 
 @dataclass
-class _Staged:
-    id: int
-    scans: dict[NewScan, int] = field(default_factory=dict)
-    topics: dict[NewTopic, int] = field(default_factory=dict)
-    phrases: dict[str, int] = field(default_factory=dict)
+class _Staged(SampleRows):
     # One array for each batch. As Python's objects they would take five times the memory.
     uids: list[NDArray[np.bytes_]] = field(default_factory=list)
     numbers: list[NDArray[np.int64]] = field(default_factory=list)
@@ -113,9 +101,12 @@ class _Staging:
                 self._earlier_uids.update(_texts(uids))
             self._datasets.append(self._current)
         staged = self._current
-        self._insert_samples(connection, staged, self._new_among(connection, batch.samples))
+        new = self._new_among(connection, batch.samples)
+        numbers = staged.insert(connection, new)
+        staged.uids.append(np.array([each[0] for each in new], np.bytes_))
+        staged.numbers.append(np.arange(numbers.start, numbers.stop))
         images = [(staged.id, name, data) for name, data in batch.embedded.items()]
-        _insert_rows(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
+        insert_rows(connection, "OR IGNORE INTO embedded (dataset_id, name, data)", images)
         if batch.is_last:
             connection.execute(update(DatasetRow).filter_by(id=staged.id), self._row(batch.dataset))
             self._current = None
@@ -142,7 +133,7 @@ class _Staging:
             some = order[start : start + _INDEXED_AT_ONCE]
             rows = list(zip(_texts(uids[some]), numbers[some].tolist(), strict=True))
             with self._database.writing() as connection:
-                _insert_rows(connection, "INTO identity (uid, number)", rows)
+                insert_rows(connection, "INTO identity (uid, number)", rows)
             self._indexed.append(uids[some])
 
     @property
@@ -177,47 +168,9 @@ class _Staging:
         stored = set((found or "").split(","))
         return [each for each in samples if each[0] not in stored and each[0] not in self._earlier_uids]
 
-    def _insert_samples(self, connection: Connection, staged: _Staged, samples: list[NewSample]) -> None:
-        first, first_phrase = _next_number(connection, "sample"), _next_number(connection, "phrase")
-        scans, topics = [], []
-        values: list[object] = []
-        phrases: list[tuple[int, int, str]] = []
-
-        def new_phrase(text: str) -> int:
-            staged.phrases[text] = number = first_phrase + len(phrases)
-            phrases.append((number, staged.id, indexed(text)))
-            return number
-
-        for number, sample in enumerate(samples, first):
-            uid, name, position, new_scan, new_topic, text, words, content, source = sample
-            if (scan := staged.scans.get(new_scan)) is None:
-                scan = staged.scans[new_scan] = len(staged.scans)
-                scans.append((staged.id, scan, new_phrase(new_scan[0] or ""), *new_scan))
-            if (topic := staged.topics.get(new_topic)) is None:
-                topic = staged.topics[new_topic] = len(staged.topics)
-                topics.append((staged.id, topic, *new_topic))
-            phrase = staged.phrases.get(text) or new_phrase(text)
-            values += (number, staged.id, scan, topic, phrase, position, uid, name, words, content, source)
-        _insert_rows(connection, "INTO scan (dataset_id, scan, phrase, patient, first_path, images)", scans)
-        _insert_rows(connection, "INTO topic (dataset_id, topic, task, stage, modality, anatomy)", topics)
-        _insert_rows(connection, "INTO phrase (number, dataset_id, search_text)", phrases)
-        columns = "number, dataset_id, scan, topic, phrase, position, uid, id, search_text, content, source"
-        _insert_values(connection, f"INTO sample ({columns})", _SAMPLE_MARKS, values)
-        for table, start in (("sample", first), ("phrase", first_phrase)):
-            new_rows = f"SELECT number, search_text FROM {table} WHERE number >= ?"
-            connection.exec_driver_sql(
-                f"INSERT INTO {table}_search (rowid, search_text) {new_rows}", (start,)
-            )
-        staged.uids.append(np.array([each[0] for each in samples], np.bytes_))
-        staged.numbers.append(np.arange(first, first + len(samples)))
-
 
 def _texts(uids: NDArray[np.bytes_]) -> list[str]:
     return list(map(bytes.decode, uids.tolist()))
-
-
-def _next_number(connection: Connection, table: str) -> int:
-    return connection.exec_driver_sql(f"SELECT coalesce(max(number), 0) + 1 FROM {table}").scalar_one()
 
 
 def _discard_unfinished(database: Database, progress: Progress = no_progress) -> None:
@@ -253,21 +206,3 @@ def _discard_some(database: Database, dataset_id: int | None) -> bool:
                 return True
         changed_by("DELETE FROM dataset WHERE id = ?1")
         return False
-
-
-def _insert_rows(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    if rows:
-        _insert_values(connection, target, ", ".join("?" * len(rows[0])), list(chain.from_iterable(rows)))
-
-
-def _insert_values(connection: Connection, target: str, marks: str, values: Sequence[object]) -> None:
-    """The marks are one row's, and the values those of all rows in turn.
-
-    Many rows go in one statement: `executemany` would wait for Python's lock after each one.
-    """
-    width = marks.count("?")
-    at_once = _MOST_PARAMETERS // width * width
-    for start in range(0, len(values), at_once):
-        some = tuple(values[start : start + at_once])
-        rows = ",".join([f"({marks})"] * (len(some) // width))
-        connection.exec_driver_sql(f"INSERT {target} VALUES {rows}", some)

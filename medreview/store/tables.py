@@ -34,6 +34,7 @@ class ScanRow(SQLModel, table=True):
     phrase: int  # The patient, for search.
     first_path: str | None
     images: str  # JSON, in the sample format.
+    outdated: bool = False  # Only earlier versions of its dataset have it.
 
 
 class TopicRow(SQLModel, table=True):
@@ -268,6 +269,48 @@ class FixChangeRow(SQLModel, table=True):
     old: int = Field(primary_key=True)
     new: int | None  # The number of the sample that took its place. None for a drop.
     correction: dict[str, Any] = Field(sa_type=JSON)
+
+
+class VersionRow(SQLModel, table=True):
+    __tablename__ = "version"
+
+    number: int = Field(primary_key=True)
+    dataset: str
+    file: str
+    made_at: str
+    unchanged: int
+    changed: int
+    new: int
+    removed: int
+    releases: list[str] = Field(sa_type=JSON)  # Those that were frozen before it.
+    earlier: dict[str, Any] = Field(sa_type=JSON)  # By dataset id: what its row said of the file before.
+    paths: dict[str, Any] = Field(sa_type=JSON)  # See `versions.Paths`.
+    file_order: bytes  # See `lineage.ORDER_TYPE`.
+
+
+class VersionChangeRow(SQLModel, table=True):
+    """One sample that a version took out, one that it brought in, or the one in place of the other."""
+
+    __tablename__ = "version_change"
+
+    id: int | None = Field(default=None, primary_key=True)
+    version: int = Field(foreign_key="version.number")
+    old: int | None
+    new: int | None = Field(index=True)
+    same_images: bool
+
+
+class EarlierFormRow(SQLModel, table=True):
+    """An unchanged sample, before that version gave it another id, label or path."""
+
+    __tablename__ = "earlier_form"
+
+    number: int = Field(primary_key=True)
+    version: int = Field(foreign_key="version.number", primary_key=True)
+    scan: int
+    id: str
+    content: str
+    source: str
 
 
 class WorkedOutRow(SQLModel, table=True):

@@ -8,6 +8,7 @@ down_revision = "3"
 
 
 def upgrade() -> None:
+    _add_versions()
     _add_pictures()
     _add_decoy_reads_and_messages()
     _add_panel_changes()
@@ -69,4 +70,39 @@ def _add_pictures() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("picture", sa.JSON, nullable=False),
         sa.Column("area", sa.JSON, nullable=False),
+    )
+
+
+def _add_versions() -> None:
+    op.create_table(
+        "version",
+        sa.Column("number", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("dataset", "file", "made_at")),
+        *(sa.Column(name, sa.Integer, nullable=False) for name in ("unchanged", "changed", "new", "removed")),
+        *(sa.Column(name, sa.JSON, nullable=False) for name in ("releases", "earlier", "paths")),
+        sa.Column("file_order", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "version_change",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("version", sa.Integer, sa.ForeignKey("version.number"), nullable=False),
+        sa.Column("old", sa.Integer),
+        sa.Column("new", sa.Integer, index=True),
+        sa.Column("same_images", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "earlier_form",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("version", sa.Integer, sa.ForeignKey("version.number"), primary_key=True),
+        sa.Column("scan", sa.Integer, nullable=False),
+        *(sa.Column(name, sa.String, nullable=False) for name in ("id", "content", "source")),
+    )
+    op.add_column("scan", sa.Column("outdated", sa.Boolean, nullable=False, server_default=sa.false()))
+    # A version may give a sample another id, label or path, once the form that it had is kept.
+    is_kept = """EXISTS (SELECT 1 FROM earlier_form WHERE number = OLD.number AND content = OLD.content
+        AND version = (SELECT max(number) FROM version) AND source = OLD.source AND scan = OLD.scan)"""
+    op.execute("DROP TRIGGER sample_no_update")
+    op.execute(
+        f"CREATE TRIGGER sample_no_update BEFORE UPDATE ON sample WHEN NOT {is_kept} OR NEW.uid != OLD.uid "
+        "BEGIN SELECT RAISE(ABORT, 'a stored sample never changes'); END"
     )
