@@ -21,6 +21,7 @@ from medreview.generate.generator import GenerateOptions
 from medreview.generate.job import Request, add_traps, generate_samples
 from medreview.generate.traps import trap_share
 from medreview.importing.job import ImportOptions, import_files
+from medreview.importing.versions.storing import import_version
 from medreview.release.exporting import export_test_set
 from medreview.release.freezing import preview_release, release
 from medreview.release.manifest import given_settings
@@ -93,10 +94,18 @@ class Project:
         format: str | None = None,
         mapping: Mapping[str, str] | None = None,
         dataset: str | None = None,
+        replaces: str | None = None,
     ) -> int:
-        """Returns how many samples were new."""
+        """Returns how many samples were new. With `replaces`, the file is that dataset's next version."""
         options = ImportOptions(Path(images) if images else None, format, dataset, mapping or {})
+        if replaces is not None:
+            return import_version(self._project, replaces, Path(path), options).added
         return sum(report.added for report in import_files(self._project, [Path(path)], options))
+
+    def versions(self, dataset: str | None = None) -> list[dict[str, Any]]:
+        """Each file that replaced a dataset, with how many samples were unchanged, changed, new and removed."""
+        self._project.samples.datasets_named(dataset)  # It refuses an unknown name.
+        return [asdict(each) for each in self._project.versions.log(dataset)]
 
     def import_replies(
         self,

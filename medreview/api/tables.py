@@ -56,8 +56,8 @@ def decisions(project: Project, dataset: str | None, history: bool) -> pd.DataFr
     standing = {each.id for each in project.rounds.panel().voting(log) if each.verdict}
     readers = {reader.id: reader.name for reader in project.decisions.readers()}
     numbers = project.samples.numbers_by_uid({each.sample_uid for each in log})
-    lineage, among = project.samples.lineage(), set(project.samples.numbers_as_they_came(dataset))
-    chosen = sorted(number for number in numbers.values() if lineage.origin(number) in among)
+    lineage, among = project.samples.lineage(), set(project.samples.numbers_ever(dataset))
+    chosen = sorted(number for number in numbers.values() if number in among)
     names = {name.number: name for name in project.samples.names(chosen)}
     rows = []
     for each in log:

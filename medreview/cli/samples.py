@@ -1,13 +1,19 @@
 """The commands that bring samples into a project, and write them out."""
 
 import json
+import shlex
 from argparse import SUPPRESS, Namespace
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from medreview.cli.declaring import PROJECT, argument, command, dataset, group, mapping, number, path, switch
 from medreview.cli.output import opened, print_report, print_result, progress_line, warn
 from medreview.domain.errors import MedReviewError
+
+if TYPE_CHECKING:
+    from medreview.importing.job import ImportOptions, ImportReport
 
 _RELEASE_SETTINGS = ("size", "per_patient", "seed", "training", "without_source_training", "real_names")
 _STATEMENTS = ("licence", "citation", "source", "ethics")
@@ -23,19 +29,66 @@ _STATEMENTS = ("licence", "citation", "source", "ethics")
     mapping("read our KEY from the file's FIELD, or from several joined by commas; KEY= reads it from none"),
     dataset("default: the file's name"),
     switch("--skip-bad", "leave out bad records, and list them"),
+    argument("--replaces", metavar="DATASET", help="import the file as that dataset's next version"),
+    switch("--dry-run", "with --replaces: say what would change, and store nothing"),
 )
 def import_samples(options: Namespace) -> None:
     from medreview.importing.job import ImportOptions, import_files
 
     how = ImportOptions(options.images, options.format, options.dataset, dict(options.map), options.skip_bad)
-    with progress_line() as progress:
-        reports = import_files(options.project, options.paths, how, progress)
+    likely = None
+    if options.replaces is not None:
+        reports = [_import_version(options, how)]
+    elif options.dry_run:
+        raise MedReviewError("--dry-run needs --replaces.")
+    else:
+        likely = _likely_replaced(options, how)
+        with progress_line() as progress:
+            reports = import_files(options.project, options.paths, how, progress)
     record = {"added": sum(each.added for each in reports), "datasets": list(map(asdict, reports))}
     print_result(options, record, "\n".join(report.summary for report in reports))
     warn(*(note for report in reports for note in report.notes))
     warn(*(f"Skipped {problem}" for report in reports for problem in report.skipped))
     if missing := sum(report.images_missing for report in reports):
         warn(f"Images not found: {missing}. Their samples were imported, and say so in the window.")
+    if likely and reports[0].added:
+        warn(_version_hint(likely, reports[0].dataset))
+    if options.dry_run:
+        warn("Nothing was stored.")
+
+
+def _import_version(options: Namespace, how: "ImportOptions") -> "ImportReport":
+    from medreview.importing.versions.comparing import compare_version
+    from medreview.importing.versions.report import report_of
+    from medreview.importing.versions.storing import store_version
+
+    if len(options.paths) > 1:
+        raise MedReviewError("A new version is one file. Give only that with --replaces.")
+    with (
+        opened(options) as (project, progress),
+        closing(compare_version(project, options.replaces, options.paths[0], how, progress)) as comparison,
+    ):
+        return report_of(comparison) if options.dry_run else store_version(comparison, progress)
+
+
+def _likely_replaced(options: Namespace, how: "ImportOptions") -> str | None:
+    from medreview.importing.versions.recognising import likely_replaced
+    from medreview.store.project import Project
+
+    if not options.project.is_file():
+        return None
+    with Project.open(options.project, leave_as_it_is=True) as project:
+        return likely_replaced(project, options.paths, how)
+
+
+def _version_hint(old: str, new: str) -> str:
+    hint = (
+        f"This file looks like a version of {old!r}, and its samples were added beside that one's. "
+        f"To let it take their place and keep the reads, import it with --replaces {shlex.quote(old)}"
+    )
+    if new == old:
+        return f"{hint}."
+    return f"{hint}, and drop this copy with: fix --dataset {shlex.quote(new)} --drop."
 
 
 @command("find-images", "look for the project's missing images under a folder", PROJECT, path("dir"))

@@ -18,7 +18,7 @@ from medreview.store.dataset import EMBEDDED, with_way_from
 from medreview.store.project import Project
 from medreview.store.staging import Batch
 
-__all__ = ["ImportOptions", "ImportReport", "import_files", "question_files", "target_project"]
+__all__ = ["ImportOptions", "ImportReport", "import_files", "question_files", "read_files", "target_project"]
 
 _BATCH_SAMPLES = 2000
 _BATCHES_CHECKED_FIRST = 10
@@ -43,7 +43,11 @@ class ImportReport:
         text = f"{self.dataset}: {self.added} added"
         if self.already_present:
             text += f", {self.already_present} already in the project"
-        text += "."
+        return f"{text}.{self._images_and_faults}"
+
+    @property
+    def _images_and_faults(self) -> str:
+        text = ""
         if named := self.images_found + self.images_missing:
             text += f" Images found: {self.images_found} of {named}."
         if self.without_images:
@@ -67,7 +71,7 @@ def import_files(
     options = options or ImportOptions()
     reports: list[ImportReport] = []
     imported: list[ImportedFile] = []
-    with as_background_work(), closing(_all_batches(paths, options, reports, imported, progress)) as batches:
+    with as_background_work(), closing(read_files(paths, options, reports, imported, progress)) as batches:
         # Most imports are read whole by now, so that a fault in them leaves the project byte for byte.
         first = iter(list(islice(batches, _BATCHES_CHECKED_FIRST)))
         with target_project(project, removed_on=BaseException) as opened:
@@ -103,13 +107,14 @@ def _add(
     return counts
 
 
-def _all_batches(
+def read_files(
     paths: Sequence[Path],
     options: ImportOptions,
     reports: list[ImportReport],
     imported: list[ImportedFile],
     progress: Progress,
 ) -> Generator[Batch, None, None]:
+    """Once a file has been read, it is added to `reports` and `imported`."""
     for path, name_in_tree in [file for given in paths for file in question_files(given)]:
         progress(f"Reading {path.name}", 0, 100)
         images = options.images

@@ -1,5 +1,6 @@
 """Runs, their replies, and what reviewers and judges say of them."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -7,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, delete, insert, update
 
+from medreview.domain.correction import Correction
 from medreview.domain.decision import now
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Grade, Reply, ReplyMark, Run
@@ -80,6 +82,14 @@ class RunStore(Store):
 
     def replies(self, run_id: int) -> list[Reply]:
         return self._read("reply", Reply, run_id=run_id)
+
+    def asked_of(self, uids: Sequence[str]) -> list[tuple[int, str, Correction]]:
+        """For each reply to those samples: its run's id, the uid, and how the question sent was corrected."""
+        query = """SELECT run_id, sample_uid, json_extract(details, '$.asked') FROM reply
+            WHERE run_id IN (SELECT id FROM run) AND sample_uid IN (SELECT value FROM json_each(?))"""
+        with self._database.reading() as connection:
+            rows = connection.exec_driver_sql(query, (json.dumps(uids),))
+            return [(run_id, uid, json.loads(asked or "{}")) for run_id, uid, asked in rows]
 
     def marks(self, run_id: int) -> list[ReplyMark]:
         """The newest last."""

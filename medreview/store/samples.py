@@ -98,7 +98,7 @@ class SampleStore:
         self.lineage()
         with self._database.reading() as connection:
             ids = connection.scalars(query).all()
-        return [self._dataset_as_of(each, self._as_of) for each in ids if each is not None]
+        return [self.dataset_as_of(each, self._as_of) for each in ids if each is not None]
 
     def datasets_named(self, name: str | None) -> list[Dataset]:
         """Each import under that name. With no name, all."""
@@ -357,9 +357,10 @@ class SampleStore:
     def _dataset_of(self, number: int, dataset_id: int, lineage: Lineage) -> Dataset:
         """An outdated sample's paths mean the files of the last version that had it."""
         gone_with = lineage.outdated.get(number)
-        return self._dataset_as_of(dataset_id, gone_with - 1 if gone_with else self._as_of)
+        return self.dataset_as_of(dataset_id, gone_with - 1 if gone_with else self._as_of)
 
-    def _dataset_as_of(self, dataset_id: int, version: int | None) -> Dataset:
+    def dataset_as_of(self, dataset_id: int, version: int | None) -> Dataset:
+        """As it was after that version, or with None as it is."""
         if version is None:
             return self._dataset(dataset_id)
         if (dataset_id, version) not in self._earlier:
@@ -378,7 +379,7 @@ class SampleStore:
 
         def later(path: str) -> str | None:
             path = paths.get(path, path)
-            return self._dataset_as_of(dataset_id, following.number).locate(path) if path else None
+            return self.dataset_as_of(dataset_id, following.number).locate(path) if path else None
 
         root = self._root(was["image_root"], was["image_root_from_project"])
         described = {name: was[name] for name in ("format", "origin", "header", "moved")}

@@ -5,16 +5,17 @@ number and uid. If the file gives it another id, label or path, it takes those, 
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
+from pydantic_core import to_json
 from sqlalchemy import Connection, insert, select, update
 from sqlmodel import col
 
+from medreview.domain.flag import AUDIT, Finding
 from medreview.domain.sample import sample_uid
 from medreview.domain.version import Version
 from medreview.store.database import StoreError
@@ -27,6 +28,7 @@ from medreview.store.tables import DatasetRow, ReleaseRow, VersionRow
 _READ_AT_ONCE = 5000
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _RESTATED = "scan, topic, phrase, id, search_text, content, source"
+_AS_ASKED = "json_remove(details, '$.asked')"  # The new sample is the question that was asked.
 _OF_THE_FILE = ("format", "origin", "header", "image_root", "image_root_from_project", "moved")
 
 # By dataset id, for each path that no longer means the same file: the file's path now, or "" if it has none.
@@ -157,24 +159,29 @@ class VersionWriter:
         rows = [(each, name, data) for each in self._rows for name, data in images.items()]
         insert_rows(self._connection, "OR IGNORE INTO embedded (dataset_id, name, data)", rows)
 
-    def copy_replies(self, replies: Iterable[tuple[int, str, int]]) -> None:
+    def copy_replies(self, replies: Sequence[tuple[int, str, int]]) -> None:
         """Each is a run's id, the uid that it replied to, and the number of a sample that asks the same."""
-        kept = {
-            "reply": "text, failure, trajectory, json_remove(details, '$.asked')",
-            "reply_mark": "reader_id, reading, correct, graded_against, tags, steps, note, made_at",
-        }
-        by_run = defaultdict(list)
-        for run_id, uid, number in replies:
-            by_run[run_id].append((number, run_id, uid))
-        for rows in by_run.values():
-            for table, columns in kept.items():
-                names = columns.replace("json_remove(details, '$.asked')", "details")
-                self._connection.exec_driver_sql(
-                    f"INSERT OR IGNORE INTO {table} (run_id, sample_uid, {names}) "
-                    f"SELECT run_id, (SELECT uid FROM sample WHERE number = ?), {columns} "
-                    f"FROM {table} WHERE run_id = ? AND sample_uid = ?",
-                    rows,
-                )
+        if not replies:
+            return
+        start, source = "run_id, (SELECT uid FROM sample WHERE number = ?3)", "run_id = ?1 AND sample_uid = ?2"
+        mark = "reader_id, reading, correct, graded_against, tags, steps, note, made_at"
+        for table, columns, values in (
+            ("reply", "text, failure, trajectory, details", f"text, failure, trajectory, {_AS_ASKED}"),
+            ("reply_mark", mark, mark),
+        ):
+            self._connection.exec_driver_sql(
+                f"INSERT OR IGNORE INTO {table} (run_id, sample_uid, {columns}) "
+                f"SELECT {start}, {values} FROM {table} WHERE {source}",
+                list(replies),
+            )
+
+    def add_to_audit(self, finding: Finding) -> None:
+        """It stands until the next audit."""
+        self._connection.exec_driver_sql(
+            "UPDATE flag_set SET findings = json_insert(findings, '$[#]', json(?)) "
+            f"WHERE complete AND source = ? AND dataset_id {_CHOSEN}",
+            (to_json(finding).decode(), AUDIT, json.dumps(list(self._rows))),
+        )
 
     def finish(
         self,
