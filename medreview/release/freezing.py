@@ -124,7 +124,8 @@ def release(
                 "Freeze a new release."
             )
         with unfinished_folder(folder) as staging:
-            warnings = write_release(project, manifest, folder, staging, format, with_images, progress)
+            as_frozen = project.as_frozen(manifest.name)
+            warnings = write_release(as_frozen, manifest, folder, staging, format, with_images, progress)
             files = files_in(staging)
             check_place(project, folder, files, manifest.settings.training)
             check_card_is_ours(folder, staging)

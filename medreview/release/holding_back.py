@@ -40,6 +40,7 @@ from medreview.release.same_images import ImageFiles
 from medreview.release.twins import repeated_questions, twin_key
 from medreview.release.wrong_masks import on_wrong_masks, standing_marks
 from medreview.rounds.ledger import Ledger
+from medreview.settling.earlier_reads import read_predecessors
 from medreview.settling.settlement import Settlement
 from medreview.store.dataset import is_there
 from medreview.store.project import Project
@@ -61,6 +62,7 @@ EVIDENCE_IN_DOUBT = "a reader edited or rejected its evidence, and that is not y
 OUTDATED = "its evidence was edited, and its answer is not known to hold"
 FIXED_SINCE_READ = "a fix changed it after it was read, and it has not been read again"
 FAULTY_BEFORE_UNDO = "a reader found a fault in it before a fix was undone, and it has not been read again"
+FAULTY_BEFORE_VERSION = "a reader found a fault in an earlier version, and it still has that answer"
 _ANSWER_CHECKS = ("ct measurement", "mri attribute", "reports")  # They work the answer out from its evidence.
 
 _Reasons = Iterator[tuple[int, str]]  # A sample's number, and why it is held back.
@@ -139,11 +141,14 @@ def held_since_freezing(project: Project, manifest: Manifest, progress: Progress
         "test set": [each.number for each in manifest.test],
         "development split": unpacked(manifest.development),
     }
-    retired = project.samples.lineage().retired
+    lineage = project.samples.lineage()
+    retired, outdated = lineage.retired - lineage.outdated.keys(), set(lineage.outdated)
     fixed = {name: len(retired.intersection(numbers)) for name, numbers in splits.items()}
+    replaced = {name: len(outdated.intersection(numbers)) for name, numbers in splits.items()}
     return [
-        f"A fix has since changed or dropped {count} of its {name}. Freeze a new release to take that in."
-        for name, count in fixed.items()
+        f"{cause} has since changed or dropped {count} of its {name}. Freeze a new release to take that in."
+        for cause, counts in (("A fix", fixed), ("A new version", replaced))
+        for name, count in counts.items()
         if count
     ] + [
         f"Today {count} of its {name} would be held back: {why}. Freeze a new release to leave them out."
@@ -180,6 +185,7 @@ class _Findings:
         yield from self._unmended()
         yield from self._on_wrong_masks()
         yield from self._fixed_since_read()
+        yield from self._faulty_before_version()
         yield from self._like_retired_faults(progress)
         reworded = {
             number: each.correction["question"]
@@ -253,8 +259,19 @@ class _Findings:
         """Or rewording a question that a reader found wrong would let it out as merely unread."""
         lineage = self._project.samples.lineage()
         for number in map(lineage.latest, self._ledger.retired_reads):
-            if number in lineage.origins and number not in lineage.dropped and not self._standing(number):
+            if number in lineage.origins and number not in lineage.retired and not self._standing(number):
                 yield number, FIXED_SINCE_READ
+
+    def _faulty_before_version(self) -> _Reasons:
+        """Nor may a version let it out that keeps the answer."""
+        samples, reads = self._project.samples, self._ledger.retired_reads
+        lineage = samples.lineage()
+        for changed, earlier in read_predecessors(lineage, reads).items():
+            number = lineage.latest(changed)
+            if self._standing(number) or not is_found_so_far(reads[earlier.number], self._rule, finds_a_fault):
+                continue
+            if samples.get(number).sample.given_answer == samples.get(earlier.number).sample.given_answer:
+                yield number, FAULTY_BEFORE_VERSION
 
     def _like_retired_faults(self, progress: Progress) -> _Reasons:
         """Dropping or rewording a faulty sample mends none of its twins, and nor does an undo mend it."""
@@ -273,7 +290,7 @@ class _Findings:
         lineage = samples.lineage()
         for each, why in alike:
             number = lineage.latest(each.number)
-            if number in lineage.dropped or self._standing(number):
+            if number in lineage.retired or self._standing(number):
                 continue  # A retired sample cannot be adjudicated, so one with its own reads goes by those.
             if samples.get(number).sample.given_answer == each.sample.given_answer:
                 yield number, why

@@ -139,6 +139,7 @@ def _counts_from_the_log(
     ledger: Ledger, history: ReadingHistory, shown_as: Mapping[str, str]
 ) -> dict[str, Any]:
     reads = [read for each in ledger.reads.values() for read in each.values()]
+    carried = {read.id for each in ledger.carried.values() for read in each}
     rulings = {n: ruling for n in ledger.places if (ruling := current_adjudication(ledger.standing(n)))}
     drawn = Counter(number for draw in history.draws for number in draw.samples)
     return {
@@ -148,7 +149,8 @@ def _counts_from_the_log(
         "drawn_twice": drawn.total() > len(drawn),
         "read_undrawn": len(ledger.reads.keys() - drawn.keys()),
         "verdicts": {each.value: sum(read.verdict is each for read in reads) for each in Verdict},
-        "from_twins": sum(read.twin_of is not None for read in reads),
+        "from_twins": sum(read.twin_of is not None and read.id not in carried for read in reads),
+        "from_earlier_versions": len(ledger.carried),
         "without_images": sum(read.saw_images is False for read in reads),
         "corrections": sum(bool(read.correction) for read in reads),
         "reasons": Counter(reason.value for read in reads for reason in read.reasons).most_common(),

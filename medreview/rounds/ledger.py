@@ -1,7 +1,7 @@
 """A project's whole log, read once and arranged by sample."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ from medreview.domain.outcome import (
     current_adjudication,
     has_its_reads,
     last_rulings,
+    outcome_of,
     reports_an_identifier,
 )
 from medreview.domain.panel import RoundState
 from medreview.domain.round import Purpose
 from medreview.domain.verdict import Verdict
+from medreview.settling.earlier_reads import carried_reads
 from medreview.settling.items import ItemIndex, ScanKey
 from medreview.settling.settlement import Reads, Settlement
 from medreview.stats.sampling import grouped_by
@@ -73,16 +75,25 @@ class Ledger:
         number_of = project.samples.numbers_by_uid(by_uid)
         self.retired = retired = project.samples.lineage().retired - revived
         numbers = set(number_of.values()) - retired
-        # Verdicts on text that a fix has replaced or dropped. They decide nothing.
+        # Verdicts on text that a fix or a version has replaced or dropped. They decide nothing.
         on_retired = {
             n: [each for each in by_uid[uid] if each.verdict] for uid, n in number_of.items() if n in retired
         }
         self.retired_reads = {number: reads for number, reads in on_retired.items() if reads}
         # Of the whole project, whichever dataset is named: datasets share images.
         self.identified = [n for uid, n in number_of.items() if any(map(reports_an_identifier, by_uid[uid]))]
+        carried = carried_reads(project.samples, self.retired_reads, self._outcome_before)
+        numbers.update(carried)
         chosen = sorted(numbers if self.among is None else numbers & self.among)
         self.places = {place.number: place for place in project.samples.places(chosen)}
-        self._newest = {number: by_uid[place.uid] for number, place in self.places.items()}
+        self._newest = {number: by_uid.get(place.uid, []) for number, place in self.places.items()}
+        # By sample: the reads of an earlier version that count for it, as it is now what they made of it.
+        self.carried: dict[int, list[Decision]] = {}
+        for number in carried.keys() & self.places.keys():
+            have_read = {(each.reader_id, each.kind) for each in self._newest[number]}
+            if others := [each for each in carried[number] if (each.reader_id, each.kind) not in have_read]:
+                self.carried[number] = others
+                self._newest[number] = [*others, *self._newest[number]]
         self._settlements: dict[Rule, Settlement] = {}
 
     @cached_property
@@ -182,6 +193,9 @@ class Ledger:
         """
         made = self.reads.get(number, {}) | self.set_aside_reads.get(number, {})
         return has_its_reads(made.values(), *self._plan_of(number))
+
+    def _outcome_before(self, reads: Sequence[Decision]) -> Outcome:
+        return outcome_of(reads, Rule.UNANIMOUS, *self.planned.get(reads[0].sample_uid, UNPLANNED))
 
     def _plan_of(self, number: int) -> Planned:
         return self.planned.get(self.places[number].uid, UNPLANNED)

@@ -25,7 +25,7 @@ from medreview.scoring.figures import (
 from medreview.scoring.marking import ImageSizes, Scorer, item_of
 from medreview.scoring.results import NOT_ASKED, Result, ScoredSample
 from medreview.scoring.runs.managing import runs_named
-from medreview.scoring.sources import ORIGINAL, Answers, answers_of, replies_of, runs_of
+from medreview.scoring.sources import ORIGINAL, Answers, answers_of, as_scored, replies_of, runs_of
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
@@ -99,6 +99,7 @@ class Analysis:
         against: str = ORIGINAL,
         sample_filter: SampleFilter | None = None,
     ) -> None:
+        project = as_scored(project, against)
         runs, answers = runs_named(runs_of(project, dataset), run_names), answers_of(project, against)
         wanted = sample_filter or SampleFilter()
         facets = wanted.facets | ({"dataset": dataset} if dataset else {})

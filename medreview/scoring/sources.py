@@ -43,12 +43,21 @@ def answers_of(project: Project, against: str) -> Answers:
                 corrections[number] = fixes.get(number, Correction()) | outcome.correction
         rejected = {number for number, outcome in outcomes if outcome.status is Status.REJECTED}
         return Answers(corrections, frozenset(rejected | lineage.dropped))
-    name = against if against in project.releases.names() else against.removeprefix(_RELEASE)
+    name = _release_named(project, against)
     released = {
         lineage.latest(each.number): fixes.get(each.number, Correction()) | each.correction
         for each in frozen(project, name).test
     }
     return Answers(released, is_release=True)
+
+
+def as_scored(project: Project, against: str) -> Project:
+    """A release is scored whole, though a later version has replaced some of its samples."""
+    return project if against in (ORIGINAL, CORRECTED) else project.as_frozen(_release_named(project, against))
+
+
+def _release_named(project: Project, against: str) -> str:
+    return against if against in project.releases.names() else against.removeprefix(_RELEASE)
 
 
 def runs_of(project: Project, dataset: str | None = None) -> list[Run]:

@@ -54,7 +54,8 @@ def choose(project: Project, scope: Scope) -> Chosen:
     corrections = {}
     if scope.release:
         corrections = {entry.number: entry.correction for entry in frozen(project, scope.release).test}
-        # As they were frozen, whatever has been fixed or dropped since.
+        # As they were frozen, whatever has been fixed, dropped or replaced since.
+        project = project.as_frozen(scope.release)
         released = {project.samples.lineage().latest(number): number for number in corrections}
         every = project.samples.numbers_with_dropped(dataset=scope.dataset or "")
         numbers = [released[number] for number in every if number in released]

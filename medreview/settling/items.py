@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from medreview.domain.decision import MaskName
 from medreview.domain.evidence import FindingPlace, Item, MaskPlace, digest_of
@@ -39,6 +39,7 @@ class ItemIndex:
         self._carried: dict[str, str] = project.setting(_CARRIED_IDS) or {}
         self._own_items, self.items_on = cache(self._find_own_items), cache(self._find_items)
         self._numbers, self._boxed = cache(self._find_numbers), cache(self._find_boxed)
+        self._first_paths = cache(project.versions.first_paths)
         self._charts = Charts(project, self.datasets)
         self._scans_of: dict[str, dict[ScanKey, None]] = defaultdict(dict)
         self._findings: dict[Chart, dict[MaskName, Item]] = {}
@@ -142,7 +143,7 @@ class ItemIndex:
         return {mask: first[item.place] for mask, item in own.items()}
 
     def _find_own_items(self, scan: ScanKey) -> dict[MaskName, Item]:
-        dataset = self.datasets[scan.dataset_id]
+        dataset, first = self.datasets[scan.dataset_id], partial(self._first_path, scan)
         case = self._case_of(scan)
         items: dict[MaskName, Item] = {}
         by_file: dict[tuple[str, int | None, str], Item] = {}  # An MRI's sequences share their masks.
@@ -150,7 +151,7 @@ class ItemIndex:
             start, located = self._id_start(scan, image.path), dataset.locate(image.path)
             for name, (path, label, segment) in _mask_files(image).items():
                 if (path, label, segment) not in by_file:
-                    own_id = f"{start}-{digest_of(image.series, path, label, segment)[:8]}"
+                    own_id = f"{start}-{digest_of(image.series, first(path), label, segment)[:8]}"
                     place = MaskPlace(located, image.series, dataset.locate(path), label, segment)
                     by_file[path, label, segment] = Item(self._carried.get(own_id, own_id), case, name, place)
                 items[index, name] = by_file[path, label, segment]
@@ -163,6 +164,7 @@ class ItemIndex:
         if chart not in self._findings:
             paths = [self._charts.given_path(scan, film) for film in chart.films]
             start, reports = self._id_start(scan, paths[0]), [film.report for film in chart.films]
+            paths = [self._first_path(scan, path) for path in paths]
             films = tuple((film.path, film.series) for film in chart.films)
             self._findings[chart] = {}
             for key, course in chart.courses.items():
@@ -186,7 +188,11 @@ class ItemIndex:
 
     def _id_start(self, scan: ScanKey, image_path: str) -> str:
         """It tells the image, so an id is found without a look at other scans. Spreadsheets leave it text."""
-        return "m" + digest_of(*self._dataset_names[scan.dataset_id], image_path)[:15]
+        return "m" + digest_of(*self._dataset_names[scan.dataset_id], self._first_path(scan, image_path))[:15]
+
+    def _first_path(self, scan: ScanKey, path: str) -> str:
+        """A version that gives a file another path leaves its items' ids alone."""
+        return self._first_paths(scan.dataset_id).get(path, path)
 
     def _find_numbers(self, dataset_id: int) -> dict[int, list[int]]:
         numbers, scans, _ = self.project.samples.scan_keys(self.datasets[dataset_id])

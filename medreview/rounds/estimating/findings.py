@@ -81,7 +81,7 @@ def pools_of(project: Project, draw: Draw) -> list[Numbers]:
         return [np.array(sorted(draw.samples))]
     # Formats 1 and 2 kept only the pool's size. It was the project, or one dataset, as it stood that day.
     for name in (None, *project.samples.values_of("dataset")):
-        pool = project.samples.numbers_as_they_came(name)[: design["pool"] + design.get("practice", 0)]
+        pool = _as_first_stored(project, name)[: design["pool"] + design.get("practice", 0)]
         if len(pool) >= design["pool"] and draw.samples.issubset(pool):
             return [np.array(pool)]
     return []
@@ -94,6 +94,11 @@ def _passed_over(ledger: Ledger, draw: Draw) -> set[int]:
         for number, reads in ledger.set_aside_reads.items()
         if number not in ledger.reads and any(read.made_at <= draw.made_at for read in reads.values())
     }
+
+
+def _as_first_stored(project: Project, dataset: str | None) -> list[int]:
+    made_by_fixes = project.samples.lineage().origins
+    return [number for number in project.samples.numbers_ever(dataset) if number not in made_by_fixes]
 
 
 def _add_reads(findings: Findings, ledger: Ledger, outcomes: dict[int, Outcome], draws: list[Draw]) -> None:
