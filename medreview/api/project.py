@@ -103,7 +103,7 @@ class Project:
         return sum(report.added for report in import_files(self._project, [Path(path)], options))
 
     def versions(self, dataset: str | None = None) -> list[dict[str, Any]]:
-        """Each file that replaced a dataset, with how many samples were unchanged, changed, new and removed."""
+        """Each file that replaced a dataset, with its counts of unchanged, changed, new and removed."""
         self._project.samples.datasets_named(dataset)  # It refuses an unknown name.
         return [asdict(each) for each in self._project.versions.log(dataset)]
 

@@ -10,7 +10,17 @@ from medreview.domain.sample import Sample
 from medreview.domain.stale_trace import stale_step
 
 # What a verdict is about, besides the images. A sample's id and labels may change under a read.
-JUDGED_FIELDS = ("question", "context", "options", "key", "keys", "answer", "other_answers", "trace", "regions")
+JUDGED_FIELDS = (
+    "question",
+    "context",
+    "options",
+    "key",
+    "keys",
+    "answer",
+    "other_answers",
+    "trace",
+    "regions",
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,9 @@ def asks_the_same(first: Sample, second: Sample) -> bool:
     return asked(first) == asked(second)
 
 
-def reads_that_pass(new: Sample, old: Sample, outcome: Outcome, standing: Sequence[Decision]) -> list[Decision]:
+def reads_that_pass(
+    new: Sample, old: Sample, outcome: Outcome, standing: Sequence[Decision]
+) -> list[Decision]:
     """The decisions on the old sample that passed the very text of the new one. Their images are the same."""
     if not outcome.is_passed or _judged(corrected(old, outcome.correction)) != _judged(new):
         return []

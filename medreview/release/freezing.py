@@ -228,7 +228,7 @@ def frozen(project: Project, name: str) -> Manifest:
 
 
 def compare_releases(project: Project, earlier: str, later: str) -> ReleaseComparison:
-    return compare(frozen(project, earlier), frozen(project, later), project.samples.lineage().origin)
+    return compare(frozen(project, earlier), frozen(project, later), project.samples.lineage().first)
 
 
 def _freeze(

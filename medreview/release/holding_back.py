@@ -268,7 +268,9 @@ class _Findings:
         lineage = samples.lineage()
         for changed, earlier in read_predecessors(lineage, reads).items():
             number = lineage.latest(changed)
-            if self._standing(number) or not is_found_so_far(reads[earlier.number], self._rule, finds_a_fault):
+            if self._standing(number) or not is_found_so_far(
+                reads[earlier.number], self._rule, finds_a_fault
+            ):
                 continue
             if samples.get(number).sample.given_answer == samples.get(earlier.number).sample.given_answer:
                 yield number, FAULTY_BEFORE_VERSION

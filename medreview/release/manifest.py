@@ -86,7 +86,7 @@ class ReleaseComparison:
 
 
 def compare(earlier: Manifest, later: Manifest, origin: Callable[[int], int]) -> ReleaseComparison:
-    """`origin` leads from a sample that a fix made to the one that came."""
+    """`origin` leads from a sample that a fix or a version made to the one that came."""
     old, new = ({origin(each.number): each for each in release.test} for release in (earlier, later))
     changed = [
         each.id

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,10 +74,16 @@ class CaseIndex:
         return cases + waiting
 
 
-def contents_of(project: Project) -> tuple[list[int], int, int]:
+class Contents(NamedTuple):
+    dataset_ids: list[int]
+    last_fix: int
+    last_version: int
+
+
+def contents_of(project: Project) -> Contents:
     """It changes with each import, fix and version."""
     lineage = project.samples.lineage()
-    return [each.id for each in project.samples.datasets()], lineage.last_fix, lineage.last_version
+    return Contents([each.id for each in project.samples.datasets()], lineage.last_fix, lineage.last_version)
 
 
 def starts_of(cases: Numbers) -> Numbers:

@@ -37,7 +37,7 @@ class Queue:
         self._is_decided = among(self._numbers, decided)
         self.decided = int(np.count_nonzero(self._is_decided))
         self._is_done = self._is_decided | among(
-            self._numbers, list(filter(work.is_settled, work.items.effects))
+            self._numbers, list(filter(work.is_settled, {*work.items.effects, *work.as_corrected}))
         )
         self.settled = int(np.count_nonzero(self._is_done)) - self.decided
         self.cases_done = int(np.logical_and.reduceat(self._is_done, self._starts[:-1]).sum())

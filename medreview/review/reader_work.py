@@ -13,12 +13,13 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.evidence.silver import Action
 from medreview.review.case_items import ItemLister
 from medreview.review.cases import CaseIndex, contents_of
+from medreview.review.earlier_versions import earlier_version, settled_by_own_reads
 from medreview.review.flags import FlagsInView
 from medreview.review.held_samples import HeldSamples
 from medreview.review.item_work import ItemWork
 from medreview.review.measurements import KeptMeasurements
 from medreview.review.twins import twins_among
-from medreview.review.visible import Lifted, Replies
+from medreview.review.visible import EarlierVersion, Lifted, Replies
 from medreview.rounds.adjudicating import Read
 from medreview.runtime.jobs import Failed, JobRunner
 from medreview.served.silver.labels import Slice, clinicians_label, labelled_slices, slice_name
@@ -51,6 +52,8 @@ class ReaderWork:
         numbers = project.samples.numbers_by_uid({*drafts, *(decision.sample_uid for decision in own)})
         self.newest = {numbers[decision.sample_uid]: decision for decision in own}  # Withdrawals too.
         self.drafts = {numbers[uid]: draft for uid, draft in drafts.items()}
+        self.as_corrected = self._find_as_corrected()  # Changed by a version into what the reader passed.
+        self._earlier = lru_cache(maxsize=64)(self._find_earlier)
         self.place: dict[str, Any] = project.setting(self._place_key) or {}
         self.problem: str | None = None  # Why the drafts could not be written.
         self.on_problem: Callable[[], object] = lambda: None
@@ -73,7 +76,7 @@ class ReaderWork:
         if self.flags.are_allowed:
             lifted |= Lifted.FLAGS
         if self.project.packet is None:
-            lifted |= Lifted.DATASET_NAME
+            lifted |= Lifted.DATASET_NAME | Lifted.EARLIER_VERSION
         if self.kind is Kind.INDEPENDENT and (self.project.packet is None or self.project.packet.evidence):
             lifted |= Lifted.EVIDENCE
         return lifted
@@ -97,6 +100,16 @@ class ReaderWork:
             return []
         uids = {self.sample(each).uid for each in (number, *self.twins_of(number))}
         return [each for each in self.messages if each.entry_uid in uids]
+
+    def earlier(self, number: int, with_others: bool) -> EarlierVersion | None:
+        """That sample before a new version changed it."""
+        return self._earlier(number, with_others) if self.case_index.made_from.last_version else None
+
+    def _find_earlier(self, number: int, with_others: bool) -> EarlierVersion | None:
+        return earlier_version(self.project, number, self.reader.id, with_others, number in self.as_corrected)
+
+    def _find_as_corrected(self) -> set[int]:
+        return settled_by_own_reads(self.project, self.newest) if self.kind is Kind.INDEPENDENT else set()
 
     def silver_labels(self, stored: StoredSample) -> dict[int, Slice]:
         """Those that a clinician can verify, by the index of their image."""
@@ -132,6 +145,8 @@ class ReaderWork:
             self.item_lister = ItemLister(self.project)
             self._name_of.cache_clear()
             self._twins_in.cache_clear()
+            self._earlier.cache_clear()
+            self.as_corrected = self._find_as_corrected()
 
     def numbers(self, wanted: SampleFilter) -> Numbers:
         return self.project.samples.number_array(wanted.text, **wanted.facets)
@@ -178,7 +193,7 @@ class ReaderWork:
         """Twins share a verdict only while this is equal."""
         is_unblinded = self.kind is Kind.INDEPENDENT and self.sample(number).uid in self._seen
         standing = self.standing(number)
-        return is_unblinded, standing.look if standing else None
+        return is_unblinded, number in self.as_corrected, standing.look if standing else None
 
     def signed(self, number: int, decision: Decision) -> Decision:
         unblinded = self.kind is Kind.INDEPENDENT and decision.sample_uid in self._seen
@@ -198,8 +213,9 @@ class ReaderWork:
         return draft is not None and draft.goes_beyond(self.standing(number))
 
     def is_settled(self, number: int) -> bool:
-        """By the reader's own decisions on its evidence, and not by a verdict."""
-        return self.items.is_settled(number) and Lifted.EVIDENCE in self.lifted and not self.standing(number)
+        """By the reader's own decisions on its evidence or its earlier version, and not by a verdict."""
+        is_by_evidence = self.items.is_settled(number) and Lifted.EVIDENCE in self.lifted
+        return (is_by_evidence or number in self.as_corrected) and not self.standing(number)
 
     def is_overtaken(self, number: int) -> bool:
         """The reader's own edit holds their verdict back, until they have looked again."""

@@ -58,6 +58,8 @@ def visible_of(
         visible = replace(visible, silver_labels=work.silver_labels(current))
     if Lifted.REPLIES in lifted:
         visible = replace(visible, replies=work.replies(current.number))
+    if Lifted.EARLIER_VERSION in lifted:
+        visible = replace(visible, earlier=work.earlier(current.number, Lifted.READS in lifted))
     return visible
 
 
@@ -113,6 +115,7 @@ def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lift
                 has_draft=work.has_draft(number),
                 is_skipped=work.is_skipped(number),
                 is_overtaken=work.is_overtaken(number),
+                is_as_corrected=standing is None and number in work.as_corrected,
                 by_evidence=effects[number].shown if is_revealed and number in effects else None,
             )
         )

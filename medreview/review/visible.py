@@ -31,6 +31,7 @@ class Lifted(enum.Flag):
     SILVER_LABELS = enum.auto()  # With the models' opinions that they were fused from.
     REPLIES = enum.auto()
     EVIDENCE = enum.auto()  # The case's items, with the reader's own decisions on them.
+    EARLIER_VERSION = enum.auto()  # What a new version changed, with the reader's own verdict on the old.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,17 @@ class ByEvidence:
     holds_regardless: bool = False
     is_own: bool = True  # An adjudicator is shown what all decisions add up to.
     on_findings: bool = False  # Or else on masks.
+
+
+@dataclass(frozen=True)
+class EarlierVersion:
+    """A sample as it was before a new version of its dataset changed it."""
+
+    sample: Sample
+    same_images: bool
+    own: Sequence[Decision]
+    others: Sequence[Decision]  # Never, unless reads are lifted.
+    is_settled: bool  # The new one is as the reader corrected this one.
 
 
 @dataclass(frozen=True)
@@ -90,11 +102,13 @@ class CaseQuestion:
     is_skipped: bool = False
     is_overtaken: bool = False  # The reader's own edit holds their verdict back.
     by_evidence: ByEvidence | None = None  # Never, unless evidence is lifted.
+    is_as_corrected: bool = False  # A new version has made it what the reader passed. It has no verdict.
 
     @property
     def is_settled(self) -> bool:
         """A verdict comes before the evidence."""
-        return self.verdict is None and self.by_evidence is not None and self.by_evidence.is_settled
+        is_by_evidence = self.by_evidence is not None and self.by_evidence.is_settled
+        return self.verdict is None and (is_by_evidence or self.is_as_corrected)
 
     @property
     def is_held_back(self) -> bool:
@@ -123,6 +137,7 @@ class Visible:
     reads: Sequence[Read] = ()
     silver_labels: dict[int, Slice] = field(default_factory=dict)  # By the image's index.
     replies: Replies[Any] | None = None
+    earlier: EarlierVersion | None = None
     # What the reader is here for.
     is_adjudicating: bool = False
     is_verifying_silver: bool = False

@@ -59,7 +59,7 @@ class MergeReport:
             lines.append(f"New questions in the inbox: {self.questions}.")
         if self.fixed_since:
             lines.append(
-                f"Changed or dropped by a fix or a new version since they were handed out: {self.fixed_since}. "
+                f"Changed or dropped by a fix or a version since they were handed out: {self.fixed_since}. "
                 "Their verdicts are kept, and do not count."
             )
         return "\n".join(lines)

@@ -53,7 +53,9 @@ def answers_of(project: Project, against: str) -> Answers:
 
 def as_scored(project: Project, against: str) -> Project:
     """A release is scored whole, though a later version has replaced some of its samples."""
-    return project if against in (ORIGINAL, CORRECTED) else project.as_frozen(_release_named(project, against))
+    return (
+        project if against in (ORIGINAL, CORRECTED) else project.as_frozen(_release_named(project, against))
+    )
 
 
 def _release_named(project: Project, against: str) -> str:

@@ -1,7 +1,7 @@
 """Which stored samples stand, once fixes and new versions have replaced some and dropped others.
 
 Neither changes what a sample says. Each stores the changed one as a new sample, with a uid of its own, and
-retires the old one. So a verdict, a packet or a frozen release always means the very text that it was made on.
+retires the old one. So a verdict, a packet or a frozen release always means the text that it was made on.
 """
 
 import json
@@ -45,6 +45,11 @@ class Lineage:
     # At each number: its place in its version's file, and its record's position. -1 where it has none.
     _places: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
+    @property
+    def causes(self) -> str:
+        """Of a sample's being retired, for a sentence."""
+        return "a fix or a new version" if self.outdated else "a fix"
+
     def origin(self, number: int) -> int:
         return self.origins.get(number, number)
 
@@ -68,6 +73,11 @@ class Lineage:
             seen.add(number)
             for each in dict.fromkeys((self.latest(number), number)):
                 yield Predecessor(each, same_images)
+
+    def first(self, number: int) -> int:
+        """The earliest stored in its place, whatever fixes and versions have made of it."""
+        origin = self.origin(number)
+        return min([origin, *(each.number for each in self.predecessors(origin))])
 
     def file_order(self, numbers: NDArray[np.int64]) -> NDArray[np.int64]:
         """Keys that sort one dataset's samples as its file has them. A fixed sample keeps its place."""

@@ -38,8 +38,11 @@ class SampleRows:
         return cls(
             dataset_id,
             {(patient, path, images): scan for scan, patient, path, images in scans},
-            {tuple(labels): topic for topic, *labels in rows("topic, task, stage, modality, anatomy", "topic")},
-            {text: number for number, text in rows("number, search_text", "phrase")},  # noqa: C416
+            {
+                tuple(labels): topic
+                for topic, *labels in rows("topic, task, stage, modality, anatomy", "topic")
+            },
+            {text: number for number, text in rows("number, search_text", "phrase")},
             len(scans),
         )
 

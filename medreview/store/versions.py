@@ -112,7 +112,7 @@ class VersionWriter:
         self._uids: list[tuple[str, int]] = []
 
     def add(self, dataset_id: int, samples: Sequence[NewSample]) -> range:
-        """Returns their numbers. The same text on another picture is another sample, so it gets another uid."""
+        """Returns their numbers. The same text on another picture is another sample, with another uid."""
         query = f"SELECT uid FROM identity WHERE uid {_CHOSEN}"
         uids = json.dumps([each[0] for each in samples])
         taken = set(self._connection.exec_driver_sql(query, (uids,)).scalars())
@@ -146,7 +146,8 @@ class VersionWriter:
             values += (number, *place, name, words, content, source)
         columns = ", ".join(f"new.column{n}" for n in range(2, 9))
         statement = (
-            f"UPDATE sample SET ({_RESTATED}) = ({columns}) FROM (VALUES {{}}) AS new WHERE number = new.column1"
+            f"UPDATE sample SET ({_RESTATED}) = ({columns}) "
+            "FROM (VALUES {}) AS new WHERE number = new.column1"
         )
         insert_values(self._connection, statement, "?, " * 6 + "CAST(? AS TEXT), CAST(? AS TEXT)", values)
         run(f"INSERT INTO sample_search (rowid, search_text) SELECT number, search_text {these}", chosen)
@@ -163,7 +164,10 @@ class VersionWriter:
         """Each is a run's id, the uid that it replied to, and the number of a sample that asks the same."""
         if not replies:
             return
-        start, source = "run_id, (SELECT uid FROM sample WHERE number = ?3)", "run_id = ?1 AND sample_uid = ?2"
+        start, source = (
+            "run_id, (SELECT uid FROM sample WHERE number = ?3)",
+            "run_id = ?1 AND sample_uid = ?2",
+        )
         mark = "reader_id, reading, correct, graded_against, tags, steps, note, made_at"
         for table, columns, values in (
             ("reply", "text, failure, trajectory, details", f"text, failure, trajectory, {_AS_ASKED}"),
@@ -174,6 +178,17 @@ class VersionWriter:
                 f"SELECT {start}, {values} FROM {table} WHERE {source}",
                 list(replies),
             )
+
+    def copy_measurements(self, paths: Paths) -> None:
+        """To their images' new paths. Each names its pixels, so it shows on no other image."""
+        moves = {old: new for each in paths.values() for old, new in each.items() if new}
+        same = "reader_id, only_on, series, fingerprint, shape, axis, frame, points, saw_answer"
+        self._connection.exec_driver_sql(
+            f"INSERT INTO measurement (id, path, {same}) SELECT measurement.id || ?1, value, {same} "
+            "FROM json_each(?2) JOIN measurement ON measurement.path = key "
+            f"WHERE (value, {same}) NOT IN (SELECT path, {same} FROM measurement)",
+            (f" in version {self._version}", json.dumps(moves)),
+        )
 
     def add_to_audit(self, finding: Finding) -> None:
         """It stands until the next audit."""

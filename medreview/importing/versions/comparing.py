@@ -73,11 +73,23 @@ def compare_version(
     moved = {path: relative_path(place, dataset.image_root) for path, place in images.only_earlier.items()}
     dataset = with_way_from(project.path, replace(dataset, moved=moved))
     report = replace(
-        report, images_found=report.images_found + len(moved), images_missing=report.images_missing - len(moved)
+        report,
+        images_found=report.images_found + len(moved),
+        images_missing=report.images_missing - len(moved),
     )
     ids = [each.id for each in olds]
     return Comparison(
-        project, lineage, ids, dataset, file, report, matching, stored.scans, images.paths, read, images.guessed
+        project,
+        lineage,
+        ids,
+        dataset,
+        file,
+        report,
+        matching,
+        stored.scans,
+        images.paths,
+        read,
+        images.guessed,
     )
 
 
@@ -94,7 +106,10 @@ class _Stored:
         self.scans: list[OldScan] = []
         self._ids = [each.id for each in olds]
         for old in olds:
-            images, patients = project.samples.scans(old, with_outdated=True), project.samples.scan_patients(old)
+            images, patients = (
+                project.samples.scans(old, with_outdated=True),
+                project.samples.scan_patients(old),
+            )
             places: dict[tuple[int, int | None], int] = {}
             for number, scan, name, content, source in project.versions.rows(old.id):
                 if number in lineage.origins:

@@ -1,6 +1,6 @@
 """Pairs the samples of a new version with those of earlier ones.
 
-Only content can make a sample unchanged. An id chooses between equals, and says which sample a changed one was.
+Only content can make a sample unchanged. An id chooses between equals, and says what a changed one was.
 """
 
 import json
@@ -23,6 +23,9 @@ class Terms(NamedTuple):
     answer: str
 
 
+_UNREAD = Terms(0, "", "")
+
+
 @dataclass(slots=True, eq=False)
 class Row:
     """Texts are held as hashes, as there may be a million rows."""
@@ -33,7 +36,7 @@ class Row:
     whole: int  # Its content and its source record.
     number: int = 0  # In the project. A new row has none until it is paired or stored.
     images: int = 0  # Equal where the pictures are.
-    terms: Terms = Terms(0, "", "")  # Read only for rows that `text` does not pair.
+    terms: Terms = _UNREAD  # Read only for rows that `text` does not pair.
 
 
 Pairs = dict[Row, Row]  # By the new row, the old.

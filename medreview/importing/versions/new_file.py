@@ -32,7 +32,9 @@ class NewFile:
         with closing(read_files([path], options, reports, [], progress)) as batches:
             for batch in batches:
                 for _, name, _, scan, _, _, _, content, source in batch.samples:
-                    self.rows.append(row_of(name, self.scans.setdefault(scan, len(self.scans)), content, source))
+                    self.rows.append(
+                        row_of(name, self.scans.setdefault(scan, len(self.scans)), content, source)
+                    )
                 pickle.dump((batch.samples, batch.embedded), self._kept, pickle.HIGHEST_PROTOCOL)
                 self._batch_count += 1
         return batch.dataset, reports[0]

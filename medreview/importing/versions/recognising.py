@@ -51,7 +51,9 @@ def _on_the_same_image(project: Project, dataset: Dataset, samples: Sequence[Sam
     def name_of(path: Ending) -> Ending:
         return path[-2:] if uses[path[-1:]] > 1 else path[-1:]
 
-    asked = {each.id: (name_of(parts_of(each.images[0].path)), each.question) for each in samples if each.images}
+    asked = {
+        each.id: (name_of(parts_of(each.images[0].path)), each.question) for each in samples if each.images
+    }
     wanted = {name for name, _ in asked.values()}
     names = {scan: name_of(path) for scan, path in paths.items() if name_of(path) in wanted}
     if not names:

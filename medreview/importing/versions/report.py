@@ -94,7 +94,9 @@ def _notes(comparison: Comparison) -> list[str]:
 def differences(comparison: Comparison, most: int) -> Differences:
     """The first of each kind."""
     found, read = comparison.matching, comparison.read
-    changed = dict(islice(((row, found.changed[row]) for row in comparison.file.rows if row in found.changed), most))
+    changed = dict(
+        islice(((row, found.changed[row]) for row in comparison.file.rows if row in found.changed), most)
+    )
     new, removed = found.new[:most], found.removed[:most]
     numbers = [row.number for row in (*changed.values(), *removed)]
     before = {each.number: each.sample for each in comparison.project.samples.each(numbers)}

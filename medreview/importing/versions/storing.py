@@ -44,6 +44,7 @@ def store_version(comparison: Comparison, progress: Progress = no_progress) -> V
             storing.write(writer, batch)
             writer.keep_embedded(embedded)
         writer.copy_replies([(run_id, uid, row.number) for run_id, uid, row in replies])
+        writer.copy_measurements(comparison.paths)
         if report.changed or report.new or report.removed:
             writer.add_to_audit(_audit_is_behind(report))
         progress("Storing the new version", 0, 0)
@@ -112,7 +113,9 @@ class _Storing:
     def changes(self) -> Iterator[Change]:
         """What fixes made of a sample goes and comes back with it."""
         found = self._found
-        yield from (Change(old.number, row.number, row.images == old.images) for row, old in found.changed.items())
+        yield from (
+            Change(old.number, row.number, row.images == old.images) for row, old in found.changed.items()
+        )
         yield from (Change(None, row.number) for row in found.new)
         yield from (Change(old.number, None) for old in found.removed)
         for old in (*found.changed.values(), *found.removed):

@@ -31,15 +31,18 @@ def error_rates(ledger: Ledger, history: ReadingHistory) -> tuple[list[ErrorRate
     rates = _rates(as_drawn, history)
     basis = _basis_of(rates, history)
     if rates and (fixed := ledger.retired.intersection(rates[0].rate.samples)):
-        basis += f" It includes {counted(len(fixed), 'sample')} as read before a fix changed or dropped them."
+        causes = ledger.project.samples.lineage().causes
+        basis += (
+            f" It includes {counted(len(fixed), 'sample')} as read before {causes} changed or dropped them."
+        )
     return rates, basis
 
 
 def _as_drawn(ledger: Ledger) -> tuple[Ledger, ReadingHistory]:
     """Or dropping the wrong answers that a draw found would clear the rest. A sample counts once."""
     as_drawn = Ledger(ledger.project, ledger.dataset, revived=ledger.retired)
-    history, origin = reading_history(as_drawn), ledger.project.samples.lineage().origin
-    versions = grouped(sorted(_drawn(history)), origin)
+    history, first = reading_history(as_drawn), ledger.project.samples.lineage().first
+    versions = grouped(sorted(_drawn(history)), first)
     first_read = {min(each, key=lambda number: not as_drawn.standing(number)) for each in versions}
     others = _drawn(history) - first_read
     draws = []

@@ -11,8 +11,9 @@ from medreview.rounds.asked_items import scans_of
 from medreview.rounds.chances import numbers_with
 from medreview.rounds.ledger import Ledger, patient_or_scan
 from medreview.rounds.reading_history import Draw
+from medreview.settling.earlier_reads import read_predecessors
 from medreview.settling.settlement import Settlement
-from medreview.stats.sampling import grouped
+from medreview.stats.sampling import grouped, grouped_by
 from medreview.stats.unread import Findings, Found
 from medreview.store.catalogue import Numbers
 from medreview.store.project import Project
@@ -31,6 +32,19 @@ def retired_for_their_reads(ledger: Ledger) -> set[int]:
         read = ledger.retired_reads.keys() & ledger.project.fixes.changes(fix).keys()
         if fix.is_by_hand or 2 * len(read) > fix.samples:
             found |= read
+    return found | _outdated_for_their_reads(ledger)
+
+
+def _outdated_for_their_reads(ledger: Ledger) -> set[int]:
+    """Likewise for each version that took mostly read samples, or took in a reader's correction."""
+    project, found = ledger.project, set[int]()
+    lineage = project.samples.lineage()
+    read = grouped_by(ledger.retired_reads.keys() & lineage.outdated.keys(), lineage.outdated.__getitem__)
+    mending = {lineage.outdated.get(lineage.previous[number].number) for number in ledger.carried}
+    for version in project.versions.log() if read else ():
+        taken = read.get(version.number, [])
+        if version.number in mending or 2 * len(taken) > version.changed + version.removed:
+            found.update(taken)
     return found
 
 
@@ -65,6 +79,8 @@ def findings_of(ledger: Ledger, rule: Rule, draws: list[Draw]) -> Findings:
         findings.is_retired[[first, *later]] = True
         findings.is_remade[[*later, lineage.latest(first)]] = True
         findings.is_remade[first] = False
+    still_counted = dict.fromkeys(np.flatnonzero(findings.is_retired).tolist())
+    findings.is_remade[list(map(lineage.latest, read_predecessors(lineage, still_counted)))] = True
     return findings
 
 

@@ -44,7 +44,7 @@ class Shares:
     unreached: int  # Of the unread, those that no random read stands for.
     waiting: int  # Of the unread, those that were drawn, and are short of reads.
     undecided: int
-    before_fixes: int  # Of the random reads, those of samples that a fix has since changed or dropped.
+    before_fixes: int  # Of the random reads, those of samples that have since been changed or dropped.
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,8 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     if overall.wrong.value is not None:
         notes += _notes_on_fixes(ledger, int(chosen.is_retired.sum()))
     elif ledger.retired_reads:
-        notes.append("What a fix changed counts as unread, and no earlier read stands for it.")
+        causes = project.samples.lineage().causes
+        notes.append(f"What {causes} changed counts as unread, and no earlier read stands for it.")
     if aside := [ledger.readers[each].name for each in ledger.panel.set_aside]:
         notes.append(f"Set aside, and in no figure here: the reads of {', '.join(aside)}.")
     if history.cancelled_rounds:
@@ -225,16 +226,19 @@ def _notes(shares: Shares) -> list[str]:
 
 
 def _notes_on_fixes(ledger: Ledger, still_counted: int) -> list[str]:
-    notes = []
+    lineage, notes = ledger.project.samples.lineage(), []
+    causes = lineage.causes
     if still_counted:
-        notes.append(f"Read, then changed or dropped by a fix, and still counted here: {still_counted:,}.")
-    if ledger.retired:
+        notes.append(f"Read, then changed or dropped by {causes}, and still counted here: {still_counted:,}.")
+    if ledger.retired & lineage.outdated.keys():
+        notes.append("“As they came” starts from the set as its newest version left it.")
+    if ledger.retired - lineage.outdated.keys():
         notes.append(
             "“As they came” starts from the set as bulk fixes left it. What a fix changed counts as unread."
         )
     if ledger.retired_reads:
         notes.append(
-            f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with a fix. "
+            f"Reads of {counted(len(ledger.retired_reads), 'sample')} went with {causes}. "
             "If those reads prompted it, the estimate is too low."
         )
     return notes

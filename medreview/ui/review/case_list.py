@@ -43,7 +43,7 @@ class _Cases(QAbstractListModel):
             return None
         lines = [row.name, f"Questions with a verdict: {row.done} of {row.total}."]
         if row.settled:
-            lines.append(f"Settled by evidence, and not read: {row.settled}.")
+            lines.append(f"Settled by evidence or by an earlier read: {row.settled}.")
         if row.doubt in _DOUBT_COLOURS:
             lines.append("A question that has none yet is flagged.")
         if row.has_draft:

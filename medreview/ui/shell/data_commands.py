@@ -1,6 +1,7 @@
 """Getting samples into a project and out of it, and finding its images again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,16 @@ from medreview.domain.outcome import Rule
 from medreview.importing.finding_images import FindReport, find_images
 from medreview.importing.job import ImportOptions, ImportReport, import_files
 from medreview.importing.preview import ENDINGS
+from medreview.importing.versions.recognising import likely_replaced
 from medreview.release.exporting import ExportReport, export_test_set
+from medreview.store.project import Project
+from medreview.ui.shell.destination_dialog import DestinationDialog
 from medreview.ui.shell.export_dialog import ExportDialog
 from medreview.ui.shell.import_dialog import ImportDialog
+from medreview.ui.shell.version_commands import VersionCommands
 from medreview.ui.widgets.basic import tell
 from medreview.ui.widgets.file_dialogs import ask_files, ask_folder
-from medreview.ui.widgets.open_project import OpenProject, dataset_choices
+from medreview.ui.widgets.open_project import OpenProject, ask_new_project, dataset_choices
 from medreview.ui.widgets.services import Services
 
 
@@ -23,8 +28,9 @@ class DataCommands(QObject):
     open_requested = Signal(object)  # A project's path.
     samples_added = Signal()  # To the open project.
 
-    def __init__(self, services: Services, opened: OpenProject) -> None:
+    def __init__(self, services: Services, opened: OpenProject, pause_review: Callable[[], bool]) -> None:
         super().__init__()
+        self.versions = VersionCommands(services, opened, pause_review)
         self._services, self._opened, self._dialog_parent = services, opened, services.dialog_parent
 
     def choose_import(self) -> None:
@@ -38,7 +44,7 @@ class DataCommands(QObject):
 
     def preview_import(self, paths: Sequence[Path]) -> None:
         dialog = ImportDialog(self._services, paths)
-        dialog.accepted.connect(lambda: self._import(paths, dialog.options))
+        dialog.accepted.connect(lambda: self._ask_where(paths, dialog.options))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
@@ -88,8 +94,34 @@ class DataCommands(QObject):
             lambda problem: tell(self._dialog_parent, "Nothing was changed", problem),
         )
 
-    def _import(self, paths: Sequence[Path], options: ImportOptions) -> None:
-        target = self._opened.target_for_new_samples(self._dialog_parent, paths[0])
+    def _ask_where(self, paths: Sequence[Path], options: ImportOptions) -> None:
+        parent, opened = self._dialog_parent, self._opened
+        if not (opened.takes_new_samples and opened.project.samples.datasets()):
+            self._import(opened.target_for_new_samples(parent, paths[0]), paths, options)
+            return
+        project = opened.project
+
+        def go_on(dialog: DestinationDialog) -> None:
+            if dialog.as_version.isChecked():
+                self.versions.preview(dialog.dataset.currentData(), paths[0], replace(options, dataset=None))
+            elif dialog.new_project.isChecked():
+                self._import(ask_new_project(parent, paths[0].with_suffix(".medreview")), paths, options)
+            else:
+                self._import(project, paths, options)
+
+        def ask(likely: str | None) -> None:
+            is_one = len(paths) == 1
+            datasets = dataset_choices(project, with_all=False) if is_one else {}
+            dialog = DestinationDialog(parent, paths[0].name if is_one else "these files", datasets, likely)
+            dialog.accepted.connect(lambda: go_on(dialog))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+        self._services.job_status.run(
+            "Reading the file", lambda _: likely_replaced(project, paths, options), ask
+        )
+
+    def _import(self, target: Project | Path | None, paths: Sequence[Path], options: ImportOptions) -> None:
         if target is None:
             return
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from medreview.ui.widgets.actions import Actions
 
 _SETTINGS = ("reader", "text.larger", "text.smaller", "rebind", "memory", "register")
-_FOR_A_PROJECT = (("open", "import", "import.folder", "export", "demo"), ("find", "restore"))
+_FOR_A_PROJECT = (("new", "open", "import", "import.folder", "export", "demo"), ("find", "restore"))
 _FOR_A_PACKET = (("instructions", "ask", "lead.reply", "send", "finish"), ("open", "find", "restore"))
 
 

@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
                 "import.folder": lambda: self.when_ready(
                     lambda commands: commands.data.choose_folder_to_import()
                 ),
+                "new": lambda: self.when_ready(lambda commands: commands.new_project()),
                 "open": lambda: self.when_ready(lambda commands: commands.choose_project()),
                 "demo": lambda: self.when_ready(lambda commands: commands.open_demo()),
                 "restore": lambda: self.when_ready(lambda commands: commands.backups.choose()),

@@ -26,7 +26,7 @@ from medreview.ui.shell.start_pages import PageStack
 from medreview.ui.shell.top_bar import TopBar
 from medreview.ui.widgets.basic import tell
 from medreview.ui.widgets.file_dialogs import ask_file
-from medreview.ui.widgets.open_project import OpenProject, demo_path
+from medreview.ui.widgets.open_project import OpenProject, ask_new_project, demo_path
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for
 
@@ -61,7 +61,10 @@ class ProjectCommands(QObject):
     def data(self) -> "DataCommands":
         from medreview.ui.shell.data_commands import DataCommands
 
-        data = DataCommands(self._services, self.opened)
+        data = DataCommands(self._services, self.opened, self._pause_review)
+        data.versions.replaced.connect(lambda: self.open(self.opened.project.path))
+        data.versions.not_replaced.connect(self._resume)
+        data.versions.samples_chosen.connect(self._open_samples)
         data.open_requested.connect(self.open)
         data.samples_added.connect(self._samples_added)
         return data
@@ -77,6 +80,11 @@ class ProjectCommands(QObject):
     def choose_project(self) -> None:
         if path := ask_file(self._services.dialog_parent, "Open", self.opened.folder, _PROJECTS):
             self.open(path)
+
+    def new_project(self) -> None:
+        parent, suggestion = self._services.dialog_parent, self.opened.folder / "study.medreview"
+        if path := ask_new_project(parent, suggestion):
+            self.open(path, lambda new: Project.create(new).close())
 
     def read_as_guest_if_unnamed(self) -> None:
         """Where there is no display, nobody can be asked for a name."""
@@ -205,6 +213,21 @@ class ProjectCommands(QObject):
             self.close_project(previous)
         self.backups.watch(project)
         self._name_project()
+
+    def _pause_review(self) -> bool:
+        if not self.may_close():
+            return False
+        if self.page:
+            self.page.set_review(None)
+        return True
+
+    def _resume(self) -> None:
+        if self.pages:
+            self.pages.resume()
+
+    def _open_samples(self, title: str, numbers: list[int]) -> None:
+        if self.pages:
+            self.pages.open_samples(title, numbers)
 
     def _samples_added(self) -> None:
         if self.pages:

@@ -200,6 +200,7 @@ GROUPS: dict[str, list[ActionSpec]] = {
     "File": [
         _A("import", "Import questions…", "Ctrl+I"),
         _A("import.folder", "Import a folder tree…"),
+        _A("new", "New project…", "Ctrl+N"),
         _A("open", "Open a project or packet…", "Ctrl+O"),
         _A("demo", "Open the demo"),
         _A("restore", "Restore a backup…"),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from medreview.review.loop import Review
 from medreview.runtime.resource_files import home_folder
 from medreview.store.project import Project
+from medreview.ui.widgets.basic import tell
 from medreview.ui.widgets.file_dialogs import ask_project_path
 
 
@@ -36,6 +37,15 @@ class OpenProject:
         if self.takes_new_samples:
             return self.project
         return ask_project_path(parent, "Where shall the project be kept?", source.with_suffix(".medreview"))
+
+
+def ask_new_project(parent: QWidget, suggestion: Path) -> Path | None:
+    """A file that is not there yet. None if the user cancels, or names one that is."""
+    path = ask_project_path(parent, "Where shall the new project be kept?", suggestion)
+    if path and path.exists():
+        tell(parent, "No new project", f"There is a file named {path.name} already. Choose another name.")
+        return None
+    return path
 
 
 def demo_path() -> Path:

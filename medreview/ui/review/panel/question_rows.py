@@ -87,6 +87,8 @@ def _second_line(question: CaseQuestion) -> tuple[str, str]:
     """Its words and colour."""
     if question.is_overtaken:
         return "Evidence changed · read again", theme.AMBER.text
+    if question.is_as_corrected:
+        return "Settled · now as you corrected it", theme.BLUE.text
     is_new = _answer(question) != question.answer
     return "Settled by evidence · new answer" if is_new else "Settled by evidence", theme.BLUE.text
 
@@ -132,7 +134,8 @@ def _tip(question: CaseQuestion) -> str:
         "corrected": question.is_corrected,
         "a draft is not saved yet": question.has_draft,
         "skipped": question.is_skipped and not question.verdict,
-        "settled by evidence, and not read": question.is_settled,
+        "settled by evidence, and not read": question.is_settled and not question.is_as_corrected,
+        "settled, since a new version made it as you corrected it": question.is_as_corrected,
         "the evidence gave it this new answer": _answer(question) != question.answer,
         "held back by evidence that you rejected": question.is_held_back,
         "held back until you read it again, as its evidence has changed": question.is_overtaken,

@@ -22,6 +22,7 @@ from medreview.ui.review.panel.section import Section, quiet_button
 from medreview.ui.review.panel.silver_section import SilverSection
 from medreview.ui.review.panel.structure_section import StructureSection
 from medreview.ui.review.panel.trace_section import TraceSection
+from medreview.ui.review.panel.version_section import VersionSection
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import ElidedLabel, cancel_clicks, column, frame, plain_tip, row
@@ -58,6 +59,7 @@ class SamplePanel(QWidget):
         self.answer = self.add(AnswerSection)
         self.messages = self.add(MessageSection)
         self.by_evidence = self.add(EvidenceSection)
+        self.earlier = self.add(VersionSection)
         self.flags = self.add(FlagSection)
         self.replies = self.add(ReplySection)
         self.silver = self.add(SilverSection)
