@@ -102,7 +102,7 @@ class VersionStore(Store):
     def columns_of(self, dataset: Dataset) -> dict[str, object]:
         """What a dataset's row says of its file."""
         described = {"format": dataset.format, "origin": dataset.origin, "header": dataset.header}
-        return described | {"moved": dataset.moved} | root_columns(dataset.image_root, self._database.path)
+        return {**described, "moved": dataset.moved, **root_columns(dataset.image_root, self._database.path)}
 
 
 class VersionWriter:

@@ -99,7 +99,7 @@ def test_unchanged_samples_keep_their_reads_and_old_rows_stay_only_in_the_log(le
     assert lead.passed("--unreviewed") == texts(new)
     assert [each.sample.id for each in queue(lead.path)] == [each["id"] for each in new]
     assert log_of(lead.path) == log
-    with api.open(lead.path) as project:
+    with api.Project(lead.path) as project:
         assert len(project.decisions(history=True)) == 6
         assert [(each["file"], each["removed"]) for each in project.versions()] == [("next.jsonl", 1)]
 

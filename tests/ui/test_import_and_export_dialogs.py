@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from small_projects import picture_records, write_picture, write_project
 from window_driver import LEFT, PLAIN, pixels_of, wait_until
 
+from medreview.ui.shell.destination_dialog import DestinationDialog
 from medreview.ui.shell.export_dialog import ExportDialog
 from medreview.ui.shell.import_dialog import ImportDialog
 
@@ -34,6 +35,11 @@ def drop(app, path):
 def import_dialog(app):
     wait_until(lambda: (dialog := app.window.findChild(ImportDialog)) and dialog.is_settled)
     return app.window.findChild(ImportDialog)
+
+
+def shown(app, kind):
+    wait_until(lambda: any(each.isVisible() for each in app.window.findChildren(kind)))
+    return next(each for each in app.window.findChildren(kind) if each.isVisible())
 
 
 def test_a_dropped_table_is_mapped_previewed_and_imported(open_window, table, monkeypatch):
@@ -64,6 +70,7 @@ def test_a_bad_record_stops_the_import_unless_it_is_skipped(open_window, tmp_pat
         assert "line 2" in dialog.problem.text()
         dialog.skip_bad.setChecked(skip)
         app.click(dialog.import_button)
+        app.click(shown(app, DestinationDialog).continue_button)
         assert "more.jsonl, line 2" in app.dismiss_message()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         assert len(app.review.queue) == count

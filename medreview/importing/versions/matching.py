@@ -127,5 +127,5 @@ def _pair(
 
 
 def _is_reworded(new: Row, old: Row) -> bool:
-    words = (row.terms.question.casefold().split() for row in (old, new))
-    return SequenceMatcher(None, *words).ratio() >= _LEAST_LIKENESS
+    before, after = (row.terms.question.casefold().split() for row in (old, new))
+    return SequenceMatcher(None, before, after).ratio() >= _LEAST_LIKENESS

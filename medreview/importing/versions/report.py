@@ -1,6 +1,6 @@
 """What a new version changes, in figures and sentences, and as samples to look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -52,9 +52,9 @@ class Differences(NamedTuple):
 def report_of(comparison: Comparison) -> VersionReport:
     found, read, report = comparison.matching, comparison.read, comparison.report
     added = len(found.changed) + len(found.new) - len(found.restored)
-    stored = {"added": added, "already_present": report.added - added}
+    notes = (*report.notes, *_notes(comparison))
     return VersionReport(
-        **vars(report) | stored | {"notes": (*report.notes, *_notes(comparison))},
+        **vars(replace(report, added=added, already_present=report.added - added, notes=notes)),
         version=len(comparison.project.versions.log(report.dataset)) + 2,
         unchanged=len(found.unchanged),
         changed=len(found.changed),

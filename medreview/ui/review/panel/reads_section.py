@@ -21,6 +21,7 @@ from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import TAKEABLE
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import column, label, row, show_text, tool_button
+from medreview.ui.widgets.sample_texts import changed_texts
 
 
 class ReadRow(QFrame):
@@ -124,21 +125,6 @@ def _changes(original: Sample, version: Sample, read: Read) -> str:
     lines = [as_paragraph(f"<span style='color:{theme.QUIET}'>{escape(remarks)}</span>")] if remarks else []
     if read.first_answer:
         lines.insert(0, _first_answer(original, read.first_answer))
-    for (name, before), (_, after) in zip(_texts(original), _texts(version), strict=True):
-        if before != after:
-            lines.append(f"{name}: {marked_up(before, after)}")
+    for name, before, after in changed_texts(original, version):
+        lines.append(f"{name}: {marked_up(before, after)}")
     return "<br>".join(lines)
-
-
-def _texts(sample: Sample) -> list[tuple[str, str]]:
-    boxes = (
-        f"{each.label or 'box'} ({each.role}) {list(each.box)}".replace(", ", ",") for each in sample.regions
-    )
-    steps = (f"[wrong] {step.text}" if step.wrong else step.text for step in sample.trace)
-    return [
-        ("Question", sample.question),
-        ("Options", "  ".join(f"{letter}: {text}" for letter, text in sample.options.items())),
-        ("Answer", f"{sample.key or ''} {sample.answer}".strip()),
-        ("Trace", " ".join(steps)),
-        ("Boxes", "; ".join(boxes)),
-    ]
