@@ -15,6 +15,7 @@ from medreview.rounds.packets.reading import (
     LooseEnds,
     LooseItem,
     briefing_of,
+    finish,
     loose_ends,
     send_so_far,
 )
