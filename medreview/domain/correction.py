@@ -5,7 +5,7 @@ from typing import Any, Required, TypedDict, cast
 from medreview.domain.sample import Role, Sample
 from medreview.domain.stored_json import kept_as_stored
 
-ANSWER_FIELDS = ("question", "options", "key", "answer")
+ANSWER_FIELDS = ("question", "options", "key", "keys", "answer", "other_answers")
 CORRECTABLE_FIELDS = (*ANSWER_FIELDS, "trace", "regions")
 
 
@@ -33,7 +33,9 @@ class Correction(TypedDict, total=False):
     question: str
     options: dict[str, str] | None
     key: str | None
+    keys: list[str] | None
     answer: str | None
+    other_answers: list[str] | None
     trace: list[StepRecord] | None
     regions: list[RegionRecord] | None
 
@@ -55,6 +57,9 @@ def corrected(original: Sample, correction: Correction) -> Sample:
     if not correction:
         return original
     record: dict[str, Any] = {**original.to_record(), **correction}
+    for name in ("keys", "other_answers"):
+        if name in correction and not record[name]:
+            del record[name]
     keywords = record.get("eval_keywords")
     if "answer" in correction and isinstance(keywords, list):
         # A word that the correction took out of the answer must not earn a model marks.

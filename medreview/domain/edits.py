@@ -10,7 +10,25 @@ from medreview.domain.sample import Box, Region, Sample, Step
 def choose_option(sample: Sample, letter: str) -> Sample:
     if letter not in sample.options:
         return sample
-    return sample.replace(key=letter, answer=sample.options[letter])
+    return _keyed(sample, [letter])
+
+
+def toggle_option(sample: Sample, letter: str) -> Sample:
+    """For a question with several right options. One always stays."""
+    letters = sorted({*sample.right_letters} ^ {letter})
+    return _keyed(sample, letters) if letters and letter in sample.options else sample
+
+
+def write_answer(sample: Sample, text: str) -> Sample:
+    """Alternatives were accepted for the old answer, so they go with it."""
+    if sample.other_answers and text.casefold().strip(" .") != sample.answer.casefold().strip(" ."):
+        return sample.replace(answer=text, other_answers=())
+    return sample.replace(answer=text)
+
+
+def set_other_answers(sample: Sample, lines: str) -> Sample:
+    texts = tuple(dict.fromkeys(filter(None, map(str.strip, lines.splitlines()))))
+    return sample if texts == sample.other_answers else sample.replace(other_answers=texts)
 
 
 def option_for(options: dict[str, str], answer: str) -> str | None:
@@ -23,21 +41,21 @@ def option_for(options: dict[str, str], answer: str) -> str | None:
 def set_answer(sample: Sample, text: str) -> Sample:
     """The key follows the answer: to the option that says so, else the keyed option is reworded.
 
-    Where no option is keyed, one is added.
+    Where no option is keyed, or several are, one is added.
     """
     if letter := option_for(sample.options, text):
         return choose_option(sample, letter)
-    if sample.key is not None:
+    if sample.key is not None and not sample.keys:
         return set_option(sample, sample.key, text)
     free = _free_letter(sample)
     if sample.options and free:
         return choose_option(set_option(sample, free, text), free)
-    return sample.replace(answer=text)
+    return write_answer(sample, text)
 
 
 def set_option(sample: Sample, letter: str, text: str) -> Sample:
-    answer = text if letter == sample.key else sample.answer
-    return sample.replace(options=sample.options | {letter: text}, answer=answer)
+    sample = sample.replace(options=sample.options | {letter: text})
+    return write_answer(sample, text) if letter == sample.key else sample
 
 
 def add_option(sample: Sample) -> Sample:
@@ -48,13 +66,14 @@ def add_option(sample: Sample) -> Sample:
 
 
 def delete_option(sample: Sample, letter: str) -> Sample:
-    """Later options move up a letter, because evaluation code expects no gap. The keyed one stays."""
-    if letter == sample.key:
+    """Later options move up a letter, because evaluation code expects no gap. A right one stays."""
+    if letter in sample.right_letters:
         return sample
     kept = [old for old in sample.options if old != letter]
     new_letters = dict(zip(kept, sample.options, strict=False))
     options = {new_letters[old]: sample.options[old] for old in kept}
-    return sample.replace(options=options, key=new_letters.get(sample.key or ""))
+    keys = {"keys": [new_letters[old] for old in sample.keys]} if sample.keys else {}
+    return sample.replace(options=options, key=new_letters.get(sample.key or ""), **keys)
 
 
 def add_step(sample: Sample, position: int, text: str = "") -> Sample:
@@ -112,6 +131,11 @@ def without_blanks(sample: Sample, original: Sample) -> Sample:
             sample = delete_option(sample, letter)
     steps = (step for step in sample.trace if step.text.strip() or step.tool or step in original.trace)
     return sample.replace(trace=tuple(steps))
+
+
+def _keyed(sample: Sample, letters: list[str]) -> Sample:
+    keys = {"keys": letters if len(letters) > 1 else ()} if sample.keys or len(letters) > 1 else {}
+    return write_answer(sample.replace(key=letters[0], **keys), sample.options[letters[0]])
 
 
 def _free_letter(sample: Sample) -> str | None:

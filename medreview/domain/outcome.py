@@ -170,11 +170,11 @@ def uncorrected_defect(decision: Decision) -> str | None:
 
 def _answer_stands(decision: Decision) -> bool:
     changed = decision.correction
-    if "question" in changed or "answer" in changed:
+    if not {"question", "answer", "other_answers"}.isdisjoint(changed):
         return False
     if "options" in changed:  # Only distractors changed, though the answer may have another letter now.
         return all(reason.remedy is not Remedy.NEW_OPTIONS for reason in decision.reasons)
-    return "key" not in changed
+    return "key" not in changed and "keys" not in changed
 
 
 def current_adjudication(standing: Sequence[Decision]) -> Decision | None:

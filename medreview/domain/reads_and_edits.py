@@ -58,5 +58,5 @@ def _new_working(followed: Followed) -> Correction:
 
 def _has_own_working(correction: Correction) -> bool:
     """Or its own answer, which the rules' trace would not lead to."""
-    is_rekeyed = "key" in correction and "options" not in correction
+    is_rekeyed = ("key" in correction or "keys" in correction) and "options" not in correction
     return is_rekeyed or any(name in correction for name in ("answer", "trace", "regions"))

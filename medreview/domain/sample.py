@@ -159,8 +159,19 @@ class Sample(Record):
 
     @property
     def given_answer(self) -> str:
-        """The keyed option, or else the written answer."""
+        """The keyed option or options, or else the written answer."""
+        if self.__pydantic_extra__ and (keys := self.keys):
+            return "; ".join(self.options[letter] for letter in keys)
         return self.options.get(self.key or "", self.answer)
+
+    @property
+    def right_letters(self) -> tuple[str, ...]:
+        return self.keys or (() if self.key is None else (self.key,))
+
+    @property
+    def lettered_answer(self) -> str:
+        """As a model would be taught it: "B. Liver"."""
+        return "; ".join(f"{letter}. {self.options[letter]}" for letter in self.right_letters) or self.answer
 
     # `keys` and `other_answers` are kept among the unknown fields. Older projects may hold anything under
     # those names, and must still open, with the same uids.

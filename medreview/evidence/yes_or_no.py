@@ -33,7 +33,7 @@ def opposite_answer(sample: Sample) -> str | None:
     """In the sample's own words. None unless its answer is a yes or a no, with just one opposite."""
     given = sample.given_answer.strip()
     said = opening_word(given.casefold())
-    if said is None:
+    if said is None or sample.keys:
         return None
     if sample.options:
         others = [

@@ -389,7 +389,7 @@ def _row(stored: StoredSample) -> tuple[str, str]:
 
 def _claim(sample: Sample) -> Hashable:
     """What it says of its images, whichever other options are offered."""
-    if sample.key is None or is_none_of_the_above(sample.options[sample.key]):
+    if sample.key is None or sample.keys or is_none_of_the_above(sample.options[sample.key]):
         return twin_key(sample)
     return twin_key(sample.replace(answer=sample.options[sample.key], options={}, key=None))
 

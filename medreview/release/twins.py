@@ -55,12 +55,14 @@ def repeated_questions(
 
 def twin_key(sample: Sample) -> Hashable:
     """Among samples on the same images, equal for twins: case, spacing and option order do not count."""
-    answer = sample.answer if sample.key is None else sample.options[sample.key]
+    answer = frozenset(spelling(sample.options[each]) for each in sample.keys) or spelling(
+        sample.given_answer
+    )
     options = frozenset(map(spelling, sample.options.values()))
     boxes = frozenset(
         (one.role, one.image_index, one.box) for one in sample.regions if one.role != "evidence"
     )
-    return spelling(sample.question), spelling(sample.context or ""), options, spelling(answer), boxes
+    return spelling(sample.question), spelling(sample.context or ""), options, answer, boxes
 
 
 def _image_sets(project: Project) -> dict[_ScanKey, int]:

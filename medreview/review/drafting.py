@@ -60,7 +60,9 @@ class Drafting(Browsing):
         if self.items.is_active:
             self.say("That would change a question. Turn to the questions first.", warning=True)
             return
-        after = change(self.edited)
+        after, original = change(self.edited), self.current.sample
+        if original.other_answers and self.edited.answer != after.answer == original.answer:
+            after = after.replace(other_answers=after.other_answers or original.other_answers)
         if after == self.edited:
             return
         self._history.add(Edited(self.current.number, self.edited, typing_in))
@@ -71,7 +73,9 @@ class Drafting(Browsing):
     def choose_option(self, letter: str) -> None:
         if self.current and self.edited:
             original = self.current.sample
-            if letter == original.key and self.edited.options.get(letter) == original.options[letter]:
+            if original.keys:
+                self.edit(lambda sample: edits.toggle_option(sample, letter))
+            elif letter == original.key and self.edited.options.get(letter) == original.options[letter]:
                 self.edit(lambda sample: sample.replace(key=letter, answer=original.answer))
             else:
                 self.edit(lambda sample: edits.choose_option(sample, letter))

@@ -88,7 +88,7 @@ def has_another_answer(original: Sample, edited: Sample) -> bool:
 
 
 def is_rekeyed(original: Sample, edited: Sample) -> bool:
-    return original.key is not None and edited.key != original.key
+    return original.key is not None and edited.right_letters != original.right_letters
 
 
 def summary(decision: Decision) -> str:

@@ -45,7 +45,7 @@ def for_twin(decision: Decision, shown: StoredSample, twin: StoredSample) -> Dec
 
 def _all_that_is_judged(sample: Sample) -> Hashable:
     """A verdict also passes the masks, the trace and the boxes, so it holds only where they are the same."""
-    evidence = sample.model_dump_json(include={"images", "trace", "regions"})
+    evidence = sample.model_dump_json(include={"images", "trace", "regions", "other_answers"})
     options = [spelling(text) for text in sample.options.values()]
     if len(set(options)) == len(options) and not _depends_on_order(sample):
         return twin_key(sample), spelling(sample.answer), evidence
@@ -55,7 +55,7 @@ def _all_that_is_judged(sample: Sample) -> Hashable:
         evidence,
         tuple(options),
         tuple(sample.options),
-        sample.key,
+        sample.right_letters,
     )
 
 
@@ -69,6 +69,9 @@ def _correction_for(twin: Sample, shown: Sample, correction: Correction) -> Corr
     if not correction:
         return {}
     edited = corrected(shown, correction)
+    if shown.keys and _spelt(twin) != _spelt(shown):  # It takes the order of the one shown.
+        names = {*correction, "options", "key", "keys", "answer"}
+        return correction_between(twin, twin.replace(**{name: getattr(edited, name) for name in names}))
     changed = {name: getattr(edited, name) for name in correction}
     if _spelt(twin) == _spelt(shown):
         return correction_between(twin, twin.replace(**changed))

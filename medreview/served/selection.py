@@ -65,7 +65,7 @@ def choose(project: Project, scope: Scope) -> Chosen:
 
 
 def full_answer(sample: Sample) -> str:
-    return f"{sample.key}. {sample.options[sample.key]}" if sample.key else sample.answer
+    return sample.lettered_answer
 
 
 def visit_names(sample: Sample) -> dict[int, str]:

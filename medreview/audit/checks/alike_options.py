@@ -28,7 +28,7 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
         if _are_other_formulas(one, other):
             continue
         pair = f"Options {first} ({quoted(one)}) and {second} ({quoted(other)})"
-        is_keyed = sample.key in (first, second)
+        is_keyed = (first in sample.right_letters) != (second in sample.right_letters)
         ending = ", and only one of them counts as right." if is_keyed else "."
         remedy = Evidence(surplus_option=_surplus(sample, first, second))
         if spelling(one) == spelling(other):
@@ -51,9 +51,9 @@ def _formula(text: str) -> list[str]:
 
 
 def _surplus(sample: Sample, first: str, second: str) -> str | None:
-    if not can_lose_an_option(sample):
+    if not can_lose_an_option(sample) or {first, second} <= set(sample.keys):
         return None
-    return first if sample.key == second else second
+    return first if second in sample.right_letters else second
 
 
 def can_lose_an_option(sample: Sample) -> bool:

@@ -29,7 +29,7 @@ class Guesser:
     def add(self, sample: Sample) -> None:
         options, key = sample.options, sample.key
         answer = sample.answer if key is None else options[key]
-        if not answer:
+        if not answer or sample.keys:  # One guessed option is never all of several.
             return
         task, meaning = self._tasks[sample.task or ""], canonical(answer)
         if meaning in task.answers:

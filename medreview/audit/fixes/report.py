@@ -15,7 +15,7 @@ _EXAMPLES = 5
 
 def answer_text(sample: Sample) -> str:
     if sample.key:
-        return f"{sample.key}: {sample.given_answer}"
+        return f"{', '.join(sample.right_letters)}: {sample.given_answer}"
     return f"{sample.answer} (no key)" if sample.options else sample.answer
 
 

@@ -138,7 +138,8 @@ class CuratedSet:
             "boxes": sample.regions,
             "masks": any(image.masks for image in sample.images),
             "the images' captions, times and reports": any(map(_has_details, sample.images)),
-            "the source's other fields": sample.model_extra,
+            "other accepted answers": sample.other_answers,
+            "the source's other fields": (sample.model_extra or {}).keys() - {"keys", "other_answers"},
             "the labels patient, modality, anatomy and stage": any(
                 (sample.patient, sample.modality, sample.anatomy, sample.stage)
             ),

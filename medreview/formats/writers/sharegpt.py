@@ -46,8 +46,7 @@ def _question(sample: Sample) -> str:
 
 
 def _answer(sample: Sample) -> str:
-    text = f"{sample.key}. {sample.options[sample.key]}" if sample.key else sample.answer
-    return "\n".join(filter(None, (text, _boxes(sample, "answer"))))
+    return "\n".join(filter(None, (sample.lettered_answer, _boxes(sample, "answer"))))
 
 
 def _reasoning(sample: Sample) -> list[Step]:

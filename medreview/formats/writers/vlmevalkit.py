@@ -40,7 +40,7 @@ def write(curated: CuratedSet) -> None:
             sample = each.sample
             relettered = dict(zip(sample.options, letters, strict=False))
             texts = {letter: sample.options[old] for old, letter in relettered.items()}
-            texts["answer"] = relettered.get(sample.key or "", sample.answer)
+            texts["answer"] = ",".join(relettered[old] for old in sample.right_letters) or sample.answer
             if not curated.images_as_they_came:
                 texts |= {name: f"{text} " for name, text in texts.items() if text in _READ_AS_EMPTY}
             row: Fields = {

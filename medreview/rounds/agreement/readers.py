@@ -128,7 +128,8 @@ def _settled_keys(ledger: Ledger, outcomes: dict[int, Outcome]) -> dict[str, tup
         final = corrected(stored.sample, correction)
         is_closed = final.key or _plain(final.answer) in ("yes", "no")
         if is_closed and correction.keys().isdisjoint(("question", "options")):
-            keys[stored.uid] = stored.number, {_plain(each) for each in (final.key, final.answer) if each}
+            right = (*final.right_letters, final.answer, *final.other_answers)
+            keys[stored.uid] = stored.number, {_plain(each) for each in right if each}
     return keys
 
 

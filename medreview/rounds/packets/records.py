@@ -14,7 +14,7 @@ from medreview.imaging.outgoing.blackouts import Blackouts
 
 _SAMPLE = (
     *("id", "patient", "modality", "anatomy", "task", "stage", "split", "context", "images"),
-    *("question", "options", "key", "answer", "trace", "regions"),
+    *("question", "options", "key", "keys", "answer", "other_answers", "trace", "regions"),
 )
 _IMAGE = (
     *("path", "series", "frame", "exam", "time", "day", "view", "phase", "caption", "report", "simulated"),

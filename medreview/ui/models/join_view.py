@@ -78,5 +78,5 @@ def _counts(report: LoadReport) -> str:
 
 def _cells(example: Example) -> tuple[str, ...]:
     sample, reply = example.stored.sample, example.reply
-    answer = f"{sample.key}: {sample.answer}" if sample.key else sample.answer
+    answer = f"{', '.join(sample.right_letters)}: {sample.given_answer}" if sample.key else sample.answer
     return sample.id, sample.question, answer, reply.text or reply.failure, example.reading

@@ -160,6 +160,7 @@ def _described(sample: Sample) -> str:
     images = counted(len(sample.images), "image") if sample.images else "no image"
     facts = (sample.id, sample.modality, sample.task, images)
     options = "   ".join(f"{letter}: {text}" for letter, text in sample.options.items())
-    answer = f"Answer: {sample.key}, {sample.answer}" if sample.key else f"Answer: {sample.answer}"
+    letters = " and ".join(sample.right_letters)
+    answer = f"Answer: {letters}, {sample.given_answer}" if letters else f"Answer: {sample.answer}"
     lines = (" · ".join(filter(None, facts)), sample.question, options, answer)
     return "\n".join(line[:240].replace("\n", " ") for line in lines if line)

@@ -18,7 +18,7 @@ def _texts(sample: Sample) -> dict[str, str]:
         "Context": sample.context or "",
         "Question": sample.question,
         "Options": "  ".join(f"{letter}: {text}" for letter, text in sample.options.items()),
-        "Answer": f"{', '.join(sample.keys) or sample.key or ''} {sample.answer}".strip(),
+        "Answer": sample.lettered_answer if sample.keys else f"{sample.key or ''} {sample.answer}".strip(),
         "Also accepted": "; ".join(sample.other_answers),
         "Trace": " ".join(steps),
         "Boxes": "; ".join(boxes),

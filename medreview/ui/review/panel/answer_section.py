@@ -51,6 +51,9 @@ class AnswerSection(Section):
         self.written = EditableText(tools, "No answer is written. Click to write one.")
         self.written.typed.connect(self._write)
         self.written.finished.connect(self._follow_with_key)
+        self._also_title = label("Also accepted, one to a line", "quiet")
+        self.also = EditableText(tools, "Nothing else. Click to add an answer.", role="secondary")
+        self.also.typed.connect(self._write_alternatives)
         self._chips_title = label(role="quiet")
         self.chips = Rows(lambda _: OptionChip(self._choose), row(spacing=_GAP))
         self.flip_button = QuickButton(tools.actions, "flip", "")
@@ -65,6 +68,8 @@ class AnswerSection(Section):
             frame(self._inside, role="", tone="blue"),
             self._notice,
             self.written,
+            self._also_title,
+            self.also,
             self._chip_line,
             self.options,
             self._deleted,
@@ -87,11 +92,13 @@ class AnswerSection(Section):
         self._show_answer(visible)
         differs = (
             sample.key is not None
+            and not sample.keys
             and sample.given_answer.strip().casefold() != sample.answer.strip().casefold()
         )
         self._notice.setVisible(differs)
         self.written.setVisible(differs or self.written.is_editing)
         self.written.show_text(sample.answer, visible.original.answer)
+        self._show_alternatives(visible)
         self._show_flip(visible)
         self._show_others(visible)
         show_text(self._first, _about_first_answer(visible))
@@ -128,12 +135,21 @@ class AnswerSection(Section):
             if not visible.edited.options:
                 self.text.placeholder = f"Press {self.tools.actions.key('answer')}, then type it."
         else:
-            name = "Reference answer" if visible.replies else "Answer to judge"
+            ending = "s" if visible.original.keys else ""
+            name = f"Reference answer{ending}" if visible.replies else f"Answer{ending} to judge"
             self.caption.setText(name if answer == original else f"{name}, and your correction")
             self.text.placeholder = "No answer is given. Click to write one."
         self.text.setEnabled(not (visible.is_blind and visible.edited.options))
+        self.text.is_read_only = bool(visible.edited.keys)  # Each of them is reworded in its own row.
         set_role(self.text.label, self._role_for(answer if answer == original else f"{original} {answer}"))
         self.text.show_text(answer, original)
+
+    def _show_alternatives(self, visible: Visible) -> None:
+        now, before = visible.edited.other_answers, visible.original.other_answers
+        self._also_title.setVisible(bool(now or before))
+        self.also.setVisible(bool(now or before))
+        if now or before:
+            self.also.show_text("\n".join(now), "\n".join(before))
 
     def _role_for(self, text: str) -> str:
         """The largest type in which it takes one line, or at the next size four."""
@@ -165,7 +181,8 @@ class AnswerSection(Section):
             original.options.get(letter) != text for letter, text in offered if letter
         )
         spare = self._room_beside(offered)
-        in_rows = self._is_editing_options or are_changed or (spare < 0 and bool(sample.options))
+        is_ticked = self._is_editing_options or bool(original.keys)
+        in_rows = is_ticked or are_changed or (spare < 0 and bool(sample.options))
         chips = [] if in_rows else offered
         for chip, (letter, text) in zip(self.chips.resized(len(chips)), chips, strict=True):
             chip.offer(letter, text, visible.is_blind and text.casefold() == sample.answer.casefold())
@@ -198,13 +215,15 @@ class AnswerSection(Section):
         rows = self.options.resized(len(sample.options))
         for option, (letter, text), source in zip(rows, sample.options.items(), sources, strict=True):
             old_letter, old_text = (None, "") if source is None else before[source]
-            is_key, was_key = letter == sample.key, old_letter is not None and old_letter == original.key
+            is_key, was_key = letter in sample.right_letters, old_letter in original.right_letters
             option.letter = letter
             option.button.setText(plain_caption(letter))
             option.button.setChecked(is_key)
             option.text.show_text(text, old_text)
             option.mark.setText(_option_mark(is_key, was_key))
-            option.setVisible(not is_key or self._is_editing_options or visible.is_blind)
+            option.setVisible(
+                not is_key or self._is_editing_options or visible.is_blind or bool(original.keys)
+            )
             set_role(option, "chosen row" if is_key else "row")
         show_removals(self._deleted, (text for index, (_, text) in enumerate(before) if index not in sources))
 
@@ -222,7 +241,9 @@ class AnswerSection(Section):
 
     def _edit_answer(self) -> None:
         text = self.written if self.written.isVisible() else self.text
-        if text.isEnabled() and self.visible:
+        if text.is_read_only:
+            self._edit_options()
+        elif text.isEnabled() and self.visible:
             text.edit(select=len(self.visible.edited.answer) < 40)
 
     def _edit_options(self) -> None:
@@ -258,7 +279,10 @@ class AnswerSection(Section):
             )
 
     def _write(self, text: str) -> None:
-        self.commands.edit(lambda sample: sample.replace(answer=text), "answer")
+        self.commands.edit(lambda sample: edits.write_answer(sample, text), "answer")
+
+    def _write_alternatives(self, lines: str) -> None:
+        self.commands.edit(lambda sample: edits.set_other_answers(sample, lines), "alternatives")
 
     def _follow_with_key(self, text: str) -> None:
         self.commands.edit(

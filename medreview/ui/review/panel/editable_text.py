@@ -68,6 +68,7 @@ class EditableText(QWidget):
         self._tools, self.placeholder, self._on_click = tools, placeholder, on_click
         self._text = ""
         self.is_editing = False
+        self.is_read_only = False
         self.label = label(role=role, wrap=True)
         self.box: TextBox | None = None
         self._layout = column(self.label)
@@ -84,7 +85,7 @@ class EditableText(QWidget):
             self.label.setText(text or f"<i style='color:{theme.QUIET}'>{escape(self.placeholder)}</i>")
 
     def edit(self, select: bool = False) -> None:
-        if not self._tools.commands.may_edit:
+        if self.is_read_only or not self._tools.commands.may_edit:
             return
         if self.box is None:
             self.box = TextBox(self._tools.viewer.take_focus)
