@@ -18,6 +18,7 @@ class ReviewChange(Enum):
     QUEUE = auto()  # Other samples are listed. SAMPLE follows.
     SAMPLE = auto()  # Another sample is open.
     EDIT = auto()
+    PAINTED = auto()  # The open sample's images are on screen.
     STATUS = auto()  # The form, the message or the saving.
     ITEMS = auto()  # The case's evidence, or whether it is in view.
 
@@ -130,12 +131,13 @@ class Browsing:
     def images_are(self, state: Images, number: int) -> None:
         """Told by the viewer once it has painted them. The number keeps a late report off another sample."""
         if self.current and self.current.number == number and state is not self.images:
+            is_routine = self.images is Images.LOADING and state is Images.SHOWN
             if self.images is Images.LOADING:
                 self._shown_at = time.monotonic()
             elif self.images is Images.BROKEN and not self.save_failed:
                 self.forget_message()
             self.images = state
-            self._notify(ReviewChange.STATUS)
+            self._notify(ReviewChange.PAINTED if is_routine else ReviewChange.STATUS)
 
     def say(self, message: str, warning: bool = False) -> None:
         self.message, self.is_warning = message, warning

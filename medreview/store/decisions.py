@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, insert
+from sqlalchemy import Connection, insert, text
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.panel import Panel, PanelChange
@@ -13,6 +13,10 @@ from medreview.store.database import Database, StoreError
 from medreview.store.records import Store, read_records
 from medreview.store.settings import check_identity, identity_of, put_setting, read_packet
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
+
+_DELETE_DRAFT = text(
+    "DELETE FROM draft WHERE (reader_id, sample_uid, kind) = (:reader_id, :sample_uid, :kind)"
+)
 
 
 class Entry(NamedTuple):
@@ -93,8 +97,11 @@ class DecisionStore(Store):
         """Restores the held decisions if an earlier copy has overwritten the file, and says how many."""
         if self._reader is None or not self._held:
             return 0
-        if self._read("decision", Decision, id=self._held[-1].id):
-            return 0
+        with self._database.reading() as connection:
+            if connection.exec_driver_sql(
+                "SELECT 1 FROM decision WHERE id = ?", (self._held[-1].id,)
+            ).first():
+                return 0
         check_identity(self._database, self._identity)
         present = {each.id for each in self.log(self._reader.id)}
         missing = [asdict(each) for each in self._held if each.id not in present]
@@ -149,6 +156,6 @@ def _put_draft(
     connection: Connection, reader_id: str, sample_uid: str, draft: Draft | None, within: Kind
 ) -> None:
     key = {"reader_id": reader_id, "sample_uid": sample_uid, "kind": within}
-    connection.execute(delete(DraftRow).filter_by(**key))
+    connection.execute(_DELETE_DRAFT, key)
     if draft is not None:
         connection.execute(insert(DraftRow), key | asdict(draft))

@@ -279,13 +279,15 @@ class ProjectFile:
 
     def _fold_log(self, connection: Connection) -> bool:
         """Its failure is no failure to save: the commit is safe in the log."""
-        connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+        driver = connection.connection.driver_connection  # Every verdict waits for this.
+        assert driver is not None
+        driver.execute("PRAGMA busy_timeout = 0")
         try:
-            is_held_up, _, _ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+            is_held_up, _, _ = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             self.is_behind = bool(is_held_up)
-        except DBAPIError:
+        except sqlite3.Error:
             self.is_behind = True
-        connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(LOCK_WAIT_SECONDS * 1000)}")
+        driver.execute(f"PRAGMA busy_timeout = {round(LOCK_WAIT_SECONDS * 1000)}")
         return not self.is_behind
 
     def _disconnect(self) -> None:

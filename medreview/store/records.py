@@ -38,13 +38,18 @@ class Store:
 
 def read_records(connection: Connection, table: str, kind: type[T], /, **equal: str | int) -> list[T]:
     """In the order in which they were stored."""
+    wanted = " AND ".join([*(f"{name} = ?" for name in equal), "true"])
+    query = f"SELECT {_row_as_json(table)} FROM {table} WHERE {wanted} ORDER BY rowid"
+    return parse_records(connection, table.replace("_", " "), kind, query, tuple(equal.values()))
+
+
+@cache
+def _row_as_json(table: str) -> str:
     values = ", ".join(
         f"'{column.name}', " + (f"json({column.name})" if isinstance(column.type, JSON) else column.name)
         for column in SQLModel.metadata.tables[table].columns
     )
-    wanted = " AND ".join([*(f"{name} = ?" for name in equal), "true"])
-    query = f"SELECT json_object({values}) FROM {table} WHERE {wanted} ORDER BY rowid"
-    return parse_records(connection, table.replace("_", " "), kind, query, tuple(equal.values()))
+    return f"json_object({values})"
 
 
 def parse_records(

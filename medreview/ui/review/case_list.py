@@ -26,8 +26,11 @@ class _Cases(QAbstractListModel):
 
     review: Review | None = None
     count = 0
+    open: tuple[int, CaseRow | None] | None = None  # Its row is worked out at each change, not at each paint.
 
     def row(self, case: int) -> CaseRow | None:
+        if self.open and self.open[0] == case:
+            return self.open[1]
         if self.review and 0 <= case < self.review.queue.case_count:
             return self.review.case_row(case)
         return None
@@ -59,7 +62,6 @@ class CaseList(QTableView):
         super().__init__(showGrid=False)
         self._thumbnails = thumbnails
         self._cases = _Cases(self)
-        self._open: tuple[int, CaseRow | None] | None = None
         self._flags_version: object = None
         self.setModel(self._cases)
         self.setItemDelegate(_CasePainter(self._cases, thumbnails))
@@ -75,8 +77,8 @@ class CaseList(QTableView):
     def show_queue(self, review: Review | None) -> None:
         self._cases.beginResetModel()
         self._cases.review, self._cases.count = review, review.queue.case_count if review else 0
+        self._cases.open = None
         self._cases.endResetModel()
-        self._open = None
         self._thumbnails.want([])
         self._thumbnails.try_failures_again()
 
@@ -90,9 +92,10 @@ class CaseList(QTableView):
         if self._flags_version != review.work.flags.version:
             self._flags_version = review.work.flags.version
             self.viewport().update()
-        case, before = review.queue.case, self._open
-        self._open = (case, self._cases.row(case))
-        if self._open == before:
+        case, before = review.queue.case, self._cases.open
+        self._cases.open = None
+        self._cases.open = (case, self._cases.row(case))
+        if self._cases.open == before:
             return
         self.update(self._cases.index(case))
         if before and before[0] != case:

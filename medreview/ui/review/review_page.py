@@ -38,7 +38,7 @@ _NARROWEST_QUESTIONS, _LOWEST_QUESTIONS = 320, 120
 _HEIGHT_FOR_THE_HINT = 440
 _IMAGES_SHARE = 0.55
 _CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
-_SLOW_SAVE_MS = 100  # Most are over sooner, and saying so beside the verdicts would hold them up.
+_SLOW_SAVE_MS = 100  # Most are over sooner, and saying so would hold them up.
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 
 
@@ -180,6 +180,12 @@ class ReviewPage(QWidget):
             self.queue_panel.show_queue()
             self._show_chips()
             return
+        if change is ReviewChange.STATUS and review.saving and review.form is None:
+            self._slow_save.start()  # Any work here would keep Python's lock from the commit.
+            return
+        if change is ReviewChange.PAINTED and not self._is_on_evidence:
+            self._check.start()
+            return
         has_turned = review.items.is_active != self._is_on_evidence
         if has_turned:
             self.sample_panel.open_sample(None)
@@ -196,11 +202,7 @@ class ReviewPage(QWidget):
         self.evidence.follow()
         if not self._check.isActive() or change is ReviewChange.SAMPLE:
             self._check.start()
-        if review.saving and review.form is None:
-            self._slow_save.start()
-        else:
-            self._show_status()
-        self.changed.emit()
+        self._show_status()
 
     def _show_status(self) -> None:
         self._slow_save.stop()
@@ -211,6 +213,7 @@ class ReviewPage(QWidget):
                 self.verdict_bar.refresh()
                 self._services.actions.enable(_what_is_possible(review))
             self._show_bar(review)
+            self.changed.emit()
 
     def _show_question(self, review: Review, change: ReviewChange, has_turned: bool) -> None:
         if change is ReviewChange.SAMPLE or has_turned:

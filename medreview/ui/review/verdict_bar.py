@@ -45,6 +45,7 @@ class VerdictBar(QFrame):
         self.skip_button = DecisionButton(actions, "skip", "Skip")
         self.sentence = label(wrap=True)
         self.sentence.setTextFormat(Qt.TextFormat.RichText)
+        self.sentence.setMinimumWidth(1)  # Or a long answer would hold the column wide.
         self.note_button = quiet_button("Add a note", "chat-text", actions["note"].trigger)
         self.message = label(role="caption", wrap=True)
         self.next_button = tool_button("", lambda: actions[self._what_next()[0]].trigger(), role="link")
@@ -83,7 +84,7 @@ class VerdictBar(QFrame):
         self.answer_button.setVisible(review.is_blind)
         self.skip_button.setVisible(review.is_blind)
         self.note_button.setVisible(not review.is_blind and form is None and review.current is not None)
-        self.sentence.setText(self._sentence(review))
+        self._show_sentence(review)
         self.next_button.setText(self._what_next()[1])
         is_done = review.queue.is_finished and not review.queue.filter.hides_any
         self.next_button.setVisible(is_done and form is None)
@@ -91,7 +92,7 @@ class VerdictBar(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.review and event.size().width() != event.oldSize().width():
-            self.sentence.setText(self._sentence(self.review))
+            self._show_sentence(self.review)
 
     def write_note(self) -> None:
         """A note goes with a verdict: the one that stands, or else whichever comes next."""
@@ -153,6 +154,14 @@ class VerdictBar(QFrame):
         else:
             self.note.setPlaceholderText(f"Note ({self._actions.key('note')})")
         self.note.setReadOnly(review.saving)
+
+    def _show_sentence(self, review: Review) -> None:
+        """Markup that may wrap is set and painted again whenever anything beside it is laid out."""
+        sentence = self._sentence(review)
+        wraps = "<b>" not in sentence  # It names the answer only where that fits on the line.
+        if wraps != self.sentence.wordWrap():
+            self.sentence.setWordWrap(wraps)
+        self.sentence.setText(sentence)
 
     def _sentence(self, review: Review) -> str:
         """What is being judged, as markup. It names the answer where that fits on the line."""
