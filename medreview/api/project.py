@@ -86,6 +86,18 @@ class Project:
         """A row for each sample. The mean of `correct` is the run's accuracy."""
         return tables.scores(self._project, model, dataset, against)
 
+    def protocol_scores(
+        self,
+        protocol: str,
+        *,
+        dataset: str | None = None,
+        against: str = "original",
+        radgraph: _Path | None = None,
+    ) -> pd.DataFrame:
+        """A row for each run and each figure of a benchmark's own protocol, such as `vqa-rad`."""
+        graphs = Path(radgraph) if radgraph else None
+        return tables.protocol_scores(self._project, protocol, dataset, against, graphs)
+
     def import_questions(
         self,
         path: _Path,

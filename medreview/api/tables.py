@@ -1,6 +1,7 @@
 """What a project holds, as DataFrames of plain values. A new column goes last: programs may count them."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 import pandas as pd
 from pydantic_core import to_jsonable_python
@@ -12,6 +13,7 @@ from medreview.domain.progress import no_progress
 from medreview.release.holding_back import export_eligibility
 from medreview.scoring.job import analyse
 from medreview.scoring.marking import item_of
+from medreview.scoring.protocols.registry import protocol_choice
 from medreview.scoring.report.files import sample_record
 from medreview.scoring.runs.managing import stored_runs, summaries
 from medreview.scoring.sources import answers_of
@@ -77,6 +79,19 @@ def flags(project: Project, dataset: str | None) -> pd.DataFrame:
 def runs(project: Project, dataset: str | None) -> pd.DataFrame:
     listed = summaries(project, stored_runs(project, None, dataset))
     return pd.DataFrame(map(asdict, listed), columns=_RUN)
+
+
+def protocol_scores(
+    project: Project, protocol: str, dataset: str | None, against: str, radgraph: Path | None
+) -> pd.DataFrame:
+    figures = analyse(project, dataset, None, against, protocol=protocol_choice(protocol, radgraph)).protocol
+    rows = [
+        [run, key, cell.value, cell.low, cell.high, len(cell.samples)]
+        for run, cells in (figures.cells.items() if figures else ())
+        for key, cell in cells.items()
+    ]
+    table = pd.DataFrame(rows, columns=["model", "figure", "value", "low", "high", "samples"])
+    return table.astype(dict.fromkeys(("value", "low", "high"), float))
 
 
 def scores(project: Project, model: str, dataset: str | None, against: str) -> pd.DataFrame:

@@ -89,6 +89,12 @@ def runs(options: Namespace) -> None:
         "--against", default="original", metavar="ANSWERS", help="original (default), corrected or a release"
     ),
     argument("--compare", action="append", default=[], metavar="NAME", help="another run; may be repeated"),
+    argument(
+        "--protocol",
+        metavar="NAME",
+        help="also score as vqa-rad, slake, deeptumorvqa, medrcube or lomevqa do",
+    ),
+    argument("--radgraph", type=Path, metavar="FILE", help="for lomevqa: graphs of replies and references"),
     argument("--tables", type=Path, metavar="DIR", help="write every table as CSV"),
     argument("--report", type=Path, metavar="FILE", help="write the analysis as one HTML page"),
     argument(
@@ -97,12 +103,16 @@ def runs(options: Namespace) -> None:
 )
 def score(options: Namespace) -> None:
     from medreview.scoring.job import analyse, flag_agreements
+    from medreview.scoring.protocols.registry import protocol_choice
     from medreview.scoring.report.files import write_report, write_tables
     from medreview.scoring.report.summary import summary_of, summary_text
 
+    protocol = protocol_choice(options.protocol, options.radgraph)
     with opened(options) as (project, progress):
         names = [options.model, *options.compare]
-        analysis = analyse(project, options.dataset, names, options.against, progress=progress)
+        analysis = analyse(
+            project, options.dataset, names, options.against, progress=progress, protocol=protocol
+        )
         if options.report:
             cases = list(map(analysis.number_of, options.case)) if options.case else None
             write_report(analysis, options.report, cases, progress)

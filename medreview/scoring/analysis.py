@@ -23,6 +23,7 @@ from medreview.scoring.figures import (
     traps,
 )
 from medreview.scoring.marking import ImageSizes, Scorer, item_of
+from medreview.scoring.protocols.registry import ProtocolFigures
 from medreview.scoring.results import NOT_ASKED, Result, ScoredSample
 from medreview.scoring.runs.managing import runs_named
 from medreview.scoring.sources import ORIGINAL, Answers, answers_of, as_scored, replies_of, runs_of
@@ -111,6 +112,7 @@ class Analysis:
         self.filtered_by = ", ".join(filter(None, terms))
         self.topics: list[Topic] = []
         self.warnings: list[str] = []
+        self.protocol: ProtocolFigures | None = None  # If one was chosen.
         self.sizes = ImageSizes()
         self._replies = [RunReplies.of(project, run) for run in reported(runs, progress, "Reading replies")]
         uids = set().union(*(each.by_uid for each in self._replies))

@@ -12,6 +12,7 @@ from medreview.scoring import consensus
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
 from medreview.scoring.figures import traps
+from medreview.scoring.protocols.registry import ProtocolChoice, protocol_figures
 from medreview.scoring.results import ReplyStatus
 from medreview.scoring.sources import ORIGINAL, Answers, against_choices, answers_of, runs_of
 from medreview.stats.sampling import grouped_by
@@ -27,6 +28,7 @@ def analyse(
     against: str = ORIGINAL,
     sample_filter: SampleFilter | None = None,
     progress: Progress = no_progress,
+    protocol: ProtocolChoice | None = None,
 ) -> Analysis:
     """`against` is one of `against_choices`. With no dataset, or no names, it takes all.
 
@@ -41,6 +43,10 @@ def analyse(
             analysis.also_score(name, answers, progress)
     analysis.draw(_other_datasets(analysis, dataset, progress), progress)
     analysis.warnings = _warnings(analysis)
+    if protocol:
+        analysis.protocol = protocol_figures(analysis.board, protocol)
+        analysis.topics.insert(0, analysis.protocol.topic)
+        analysis.warnings[:0] = analysis.protocol.warnings
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
     if not analysis.filtered_by and voters and all(run.name in analysis.results for run in voters):
         _store_flags(analysis, dataset, voters)

@@ -59,6 +59,18 @@ class RadGraph:
             return text, None
         return text, list(dict.fromkeys(_mentions(report, text, offset, self._vocabulary)))
 
+    def relations_in(self, text: str) -> set[tuple[str, ...]] | None:
+        """Each entity's words and label, then any relation and its target's words. None without a graph."""
+        report = self._by_text.get(_letters(text))
+        if report is None:
+            return None
+        words = {key: entity.tokens.lower() for key, entity in report.entities.items()}
+        found: set[tuple[str, ...]] = set()
+        for key, entity in report.entities.items():
+            own = (words[key], entity.label)
+            found |= {(*own, kind, words.get(str(target), "")) for kind, target in entity.relations} or {own}
+        return found
+
 
 def _objects_in(path: Path) -> Iterator[object]:
     text = path.read_text(encoding="utf-8-sig")

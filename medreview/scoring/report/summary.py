@@ -41,6 +41,7 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
         "tasks": {task: sheet.accuracy(places) for task, places in board.tasks.items()},
         "luck_rate": luck.value,
         "shortcut_probability": shortcut.value,
+        "protocol": analysis.protocol.values(sheet.name) if analysis.protocol else None,
         "comparisons": [_comparison(sheet, other) for other in others],
         "figures": {grid.key_of(grid.title): _values(grid) for grid in _grids(analysis)},
         "warnings": analysis.warnings,

@@ -11,6 +11,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
 from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
+from medreview.ui.models.protocol_box import ProtocolBox
 from medreview.ui.review.filters import FACETS
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_tip, row, tool_button
@@ -46,6 +47,8 @@ class ChoicesPanel(QScrollArea):
         self.dataset, self.against = self._box(), self._box()
         self.dataset.activated.connect(self._clear_filter)
         self.dataset.activated.connect(self._list_runs)
+        self.protocol = ProtocolBox()
+        self.protocol.changed.connect(self.changed)
         self.run_list = QListWidget()
         self.run_list.setObjectName("runs")
         self.run_list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -66,6 +69,7 @@ class ChoicesPanel(QScrollArea):
                 column(label("Dataset", "title"), self.dataset),
                 column(row(label("Runs", "title"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
                 column(label("Score against", "title"), self.against),
+                self.protocol,
                 column(label("Samples", "title"), self.search, *self.facets.values()),
                 margin=12,
                 spacing=16,
@@ -128,6 +132,7 @@ class ChoicesPanel(QScrollArea):
         self.runs, self._left_out = [], set()
         self.dataset.clear()
         self.against.clear()
+        self.protocol.clear()
 
     def _clear_filter(self) -> None:
         self.search.clear()

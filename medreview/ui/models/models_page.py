@@ -15,6 +15,7 @@ from medreview.review.loop import Review
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.inspection import ReplyInspection
 from medreview.scoring.job import analyse
+from medreview.scoring.protocols.registry import ProtocolChoice
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
@@ -54,6 +55,7 @@ class ModelsPage(QStackedWidget):
         self._asked = 0  # Scoring that was started for an earlier count is stopped.
         self._is_scoring = False
         self._scored_changes = 0
+        self._scored_protocol: ProtocolChoice | None = None
         self._then: Callable[[], object] | None = None
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._score)
@@ -191,7 +193,7 @@ class ModelsPage(QStackedWidget):
         if not chosen.runs or own is None:
             self._not_scored("Tick the runs to score.")
             return
-        project = own.work.project
+        project, protocol = own.work.project, self.choices.protocol.choice
         changes = inspection.changes if inspection else 0
 
         def score(progress: Progress) -> tuple[Analysis, ReplyInspection]:
@@ -201,7 +203,7 @@ class ModelsPage(QStackedWidget):
                 progress(doing, done, total)
 
             analysis = analyse(
-                project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report
+                project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report, protocol
             )
             return analysis, inspection or ReplyInspection(project, own.work.reader, own.work.jobs)
 
@@ -211,6 +213,9 @@ class ModelsPage(QStackedWidget):
                 self.inspection.analysis = self.analysis
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)
+            if protocol and protocol != self._scored_protocol:  # Its tab is the first.
+                self.tabs.setCurrentIndex(0)
+            self._scored_protocol = protocol
             if chosen.sample_filter == SampleFilter():
                 self.choices.offer_facets([item.sample for item in self.analysis.items.values()])
             self._describe()
