@@ -55,7 +55,15 @@ def test_closed_accuracy_and_open_recall(tmp_path):
 
 
 def test_tokens():
-    assert tokens("The T2-weighted scan: 2.5 cm, one mass.") == ["t2", "weighted", "scan", "2.5", "cm", "1", "mass"]
+    assert tokens("The T2-weighted scan: 2.5 cm, one mass.") == [
+        "t2",
+        "weighted",
+        "scan",
+        "2.5",
+        "cm",
+        "1",
+        "mass",
+    ]
     assert tokens("左肺, CT") == ["左", "肺", "ct"]
     assert tokens("A") == ["a"]
 
