@@ -9,6 +9,7 @@ from medreview import api
 
 PUBLIC = """
 read_image(image)
+read_report(text)
 Project.__init__(path, *, create=False)
 Project.samples(*, dataset=None, corrected=False, rule='unanimous')
 Project.image(id, index=0, *, dataset=None)
@@ -36,7 +37,7 @@ Project.release(folder, *, name=None, format='medreview', rule=None, dataset=Non
     with_images=None, licence=None, citation=None, source=None, ethics=None, preview=False)
 Project.close()
 """
-FUNCTIONS = {"read_image": api.read_image} | {
+FUNCTIONS = {"read_image": api.read_image, "read_report": api.read_report} | {
     f"Project.{name}": method
     for name, method in vars(api.Project).items()
     if name == "__init__" or not name.startswith("_")
@@ -49,7 +50,7 @@ def untyped(function):
 
 
 def test_the_names_and_signatures_are_those_promised():
-    assert api.__all__ == ["Image", "MedReviewError", "Project", "read_image"]
+    assert api.__all__ == ["Image", "MedReviewError", "Mention", "Project", "read_image", "read_report"]
     found = {f"{name}{untyped(function)}" for name, function in FUNCTIONS.items()}
     assert found == set(PUBLIC.replace("\n    ", " ").strip().splitlines())
     assert [each.name for each in dataclasses.fields(api.Image)] == [
@@ -60,4 +61,7 @@ def test_the_names_and_signatures_are_those_promised():
 
 def test_no_annotation_names_a_private_class():
     hints = str([typing.get_type_hints(each) for each in (*FUNCTIONS.values(), api.Image)])
-    assert set(re.findall(r"medreview\.[\w.]+", hints)) == {"medreview.api.images.Image"}
+    assert set(re.findall(r"medreview\.[\w.]+", hints)) == {
+        "medreview.api.images.Image",
+        "medreview.api.reports.Mention",
+    }

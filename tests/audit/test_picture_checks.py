@@ -134,6 +134,9 @@ def test_a_pair_outlasts_an_audit_that_cannot_find_its_picture(tmp_path):
             {"date"},
             ["03/14/2019", "14.03.2019 10:22", "2019-03-14", "14-MAR-2019", "Mar 14, 2019", "DOB: 3/4/61"],
         ),
+        ({"date"}, ["3/4/19"]),
+        ({"name"}, ["NGUYEN, T", "SMITH J.", "OKAFOR CHINEDU M 54Y", "Mr Okafor", "MS. OKAFOR"]),
+        (set(), ["HFS, STND", "MS lesion", "MR ANGIO", "CHEST, L", "Fig A."]),
         (
             set(),
             [

@@ -15,7 +15,7 @@ from medreview.store.project import Project
 
 ASKED = "Is a rib broken?"
 FAULTY_QUESTIONS = {
-    "empty question": ["<image>", "<image_1>\n<image_2>\n?", "Question:", "N/A", "..."],
+    "empty question": ["<image>", "<image_1>\n<image_2>\n?", "Question:", "N/A", "...", "Q1"],
     "garbled text": [
         "Is the patientâ€™s heart large?",
         "Is the \ufffd\ufffd large?",
@@ -23,6 +23,8 @@ FAULTY_QUESTIONS = {
         "What is the size of the",
         "Is there a there a there a mass?",
         "sdfghjkl wrtzp?",
+        "Wh@t is the l3s!on or m@ss?",
+        "Is a <b>rib</b> broken?<br>",
     ],
     "placeholder": [
         "How large is the {organ}?",
@@ -32,6 +34,7 @@ FAULTY_QUESTIONS = {
         "Is there a lesion in the None?",
         "Is the %s enlarged?",
         "[Insert question here]",
+        "How large is the $organ?",
     ],
     "unseen source": [
         "According to the report, is the heart large?",
@@ -39,6 +42,11 @@ FAULTY_QUESTIONS = {
         "Which finding is described in the radiology report?",
         "Does the report mention a drain?",
         "Is a pneumothorax mentioned?",
+        "Is there any mention of a drain?",
+        "What is mentioned in the impression?",
+        "As described in the text, where is the mass?",
+        "What was the radiologist's impression?",
+        "What is reported regarding the heart?",
         "Where is the lesion, by the provided coordinates?",
     ],
     "answer given away": [f"{ASKED} - Yes", f"{ASKED} (yes)", f"{ASKED}\nAnswer: Yes."],
@@ -54,12 +62,21 @@ FAULTY_ANSWERS = {
         "There is no information about the ribs.",
         "N/A",
         "I don't know",
+        "Information not available",
+        "No answer provided.",
+        "The findings do not mention the ribs.",
+        "Not given in the findings.",
+        "Error: rate limit exceeded",
+        "Failed to obtain answer via API.",
+        "[]",
     ],
     "refusal": [
         "I'm sorry, but I can't help with that.",
         "As an AI language model, I do not read films.",
         "I am unable to view images.",
         "Please consult a radiologist.",
+        "Unfortunately, I can't determine that.",
+        "Unable to answer.",
     ],
     "answer is a question": [
         "2. Is the aorta wide? - No",
@@ -67,7 +84,7 @@ FAULTY_ANSWERS = {
         "Q3: Any drain?",
     ],
     "letter without options": ["C", "(b)", "Option D", "B) The left sixth"],
-    "placeholder": ["Yes, the XXXX rib.", "It measures nan cm.", "TODO"],
+    "placeholder": ["Yes, the XXXX rib.", "It measures nan cm.", "TODO", "[ANSWER]", "#VALUE!"],
     "unseen source": ["Yes, the report describes a fracture."],
 }
 
@@ -103,6 +120,7 @@ def test_faulty_answers(name, answer):
         ("Which organism is likely?", "C. difficile"),
         ("Is the mass malignant?", "It cannot be determined from this image."),
         ("Is there an effusion?", "I cannot see an effusion."),
+        ("Is it an abscess?", "The findings do not indicate an abscess."),
         ("What is seen?", "Pneumonia? Follow up in six weeks."),
         ("Write the findings section of the report.", "The lungs are clear."),
         ("Report: small effusion. What does the report suggest next?", "A lateral view"),
@@ -140,6 +158,13 @@ def option_checks(one, other, question="How has the left effusion changed?"):
         ("It has increased in size.", "It is larger than before."),
         ("The lung has significantly improved", "Lung shows significant improvement"),
         ("It has disappeared.", "Complete resolution of the effusion"),
+        ("No significant change has occurred.", "The condition is stable."),
+        ("The effusion persists without change.", "Both images show no change in the effusion."),
+        ("It has neither improved nor worsened.", "The effusion has remained consistent."),
+        ("It continues to be the same.", "There is no progression or improvement."),
+        ("Worsened", "It has gotten worse."),
+        ("Resolved", "It has cleared."),
+        ("Fracture of the femur", "Femoral fracture"),
         ("Bowel lesion", "Intestinal lesion"),
         ("Gastric tumour", "A tumor of the stomach"),
         ("There is no evidence of pneumothorax.", "Pneumothorax is absent."),
@@ -198,6 +223,7 @@ def test_questions_without_images_conflict_only_within_a_case(tmp_path):
         ("unseen source", {"question": "Is a rib broken, according to the caption?"}, {"question": ASKED}),
         ("unseen source", {"question": "From the size data provided, is a rib broken?"}, {"question": ASKED}),
         ("garbled text", {"question": "Is it â‰¥ 3 cmÂ²?"}, {"question": "Is it ≥ 3 cm²?"}),
+        ("garbled text", {"question": "Is a <b>rib</b> broken?"}, {"question": ASKED}),
         ("garbled text", {"answer": "Ribs 5 &amp; 6"}, {"answer": "Ribs 5 & 6"}),
         ("answer is a question", {"answer": f"1. {ASKED} - No"}, {"answer": "No"}),
         ("letter without options", {"answer": "(B) The sixth"}, {"answer": "The sixth"}),

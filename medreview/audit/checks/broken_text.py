@@ -14,14 +14,18 @@ from medreview.evidence.rules import Rules
 _GARBLED, _PLACEHOLDER = "garbled text", "placeholder"
 _IMAGE_TOKEN = r"[<\[]\|?/?(?:image|img|video|im_start|im_end|im_patch)[\w -]{0,12}\|?[>\]]"
 _NOTHING_ASKED = re.compile(
-    rf"(?:{_IMAGE_TOKEN}|\\n|[\W_]|(?:question|q) ?\d*:|n/a\b|nan\b|none\b|null\b)*+", re.IGNORECASE
+    rf"(?:{_IMAGE_TOKEN}|\\n|[\W_]|(?:question|q) ?\d*\b|n/a\b|nan\b|none\b|null\b)*+",
+    re.IGNORECASE,
 )
 # UTF-8 that was read as Windows-1252: a first byte, then as many more as that one calls for.
 _LATER_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MISREAD = re.compile(rf"[ÂÃÎÏ]{_LATER_BYTE}|[â-é]{_LATER_BYTE}{{2}}")
-_ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|nbsp|apos|deg|#\d{2,5}|#x[0-9a-f]{2,4});|\\u[0-9a-f]{4}")
+_ESCAPE = re.compile(
+    r"&(?:amp|lt|gt|quot|nbsp|apos|deg|#\d{2,5}|#x[0-9a-f]{2,4});|\\u[0-9a-f]{4}"
+    r"|</?(?:b|i|p|em|strong|span|div)>|<br ?/?>"
+)
 _DAMAGE = re.compile(
-    r"[\ufffd\x00-\x08\x0e-\x1f]|\?{3}"
+    r"[\ufffd\x00-\x08\x0e-\x1f]|\?{3}|[a-z][@#$!][a-z].{0,20}[a-z][@#$!][a-z]"
     r"|\b([^\W\d]{2,20}(?: \w{1,20}){0,3})(?: \1\b){2}"  # A model that is stuck says it again and again.
     r"|\b(?=[a-z]{7})[b-df-hj-np-tv-xz]+\b|\b(?:asdf|qwert)|[#$%&@^~]{4}(?<!####)"
 )
@@ -31,6 +35,8 @@ _LEFT_OVER = re.compile(
     r"|\[(?i:insert|your|enter|placeholder|mask\]|blank\]|object object)[^\]]{0,40}\]?"
     r"|[<\[](?i:organ|finding|lesion|disease|location|side|modality|diagnosis|abnormality|region|anatomy"
     r"|condition|body.part|[a-z]+_name)[>\]](?!.*</)|<(?:unk|pad|mask)>"
+    r"|^\s*[<\[](?i:answer|question|think|response|output)[>\]]\s*$|(?<=the )\$[a-z_]{3,}\b(?!.*\$)"
+    r"|#(?:VALUE!|REF!|NAME\?|DIV/0!|NUM!)"  # A spreadsheet's formula that failed.
     r"|\b(?:X{4,}|TODO|TBD|FIXME|(?i:lorem ipsum|placeholder))\b"
     r"|\b(?:the|a|of|in|is|measures) (?:None|nan|NaN|undefined|null)(?=[?.,]| [a-z]|$)(?! (?:of|hypo|point))"
     r"|\b(?:nan|NaN|None) ?(?:[cm]m|HU|%)"
@@ -110,6 +116,8 @@ def _read_again(misread: re.Match[str]) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
+    if escape[0].startswith("<"):
+        return "\n" if escape[0] in ("</p>", "</div>") or escape[0].startswith("<br") else ""
     if escape[0].startswith("&"):
         return html.unescape(escape[0])
     return chr(int(escape[0][2:], 16)).encode(errors="surrogatepass").decode(errors="replace")

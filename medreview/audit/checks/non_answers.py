@@ -12,6 +12,7 @@ from medreview.evidence.rules import Rules
 EMPTY_ANSWER = "empty answer"
 _OPENING = 300  # An answer that gets this far before it hedges has said something.
 _SOURCE = r"(?:reports?|captions?|text|context|description|passage|impression|notes?|information|metadata)"
+_SPEAKER = rf"(?:{_SOURCE}|findings|radiologist|authors?)"
 _TOLD = r"(?:mentioned|stated|specified|reported|provided|documented|addressed|discussed|given|available)"
 _TELL = (
     r"(?:say|mention|state|specify|describe|comment|indicate|provide|address|include|contain|discuss|give)"
@@ -20,19 +21,23 @@ _NOT = r"(?: not|n['’]t)"
 # "It cannot be told from this image" is an answer, and may be the right one.
 _NON_ANSWER = re.compile(
     r"^\W*(?:n/?a|nan|null|undefined|unknown|unspecified|not (?:applicable|sure|known)|unsure"
-    rf"|no (?:answer|idea|data|comment)|i do{_NOT} know|see (?:the )?(?:above|below|report))\W*$"
+    rf"|no (?:answer|idea|data|comment|response)(?: {_TOLD})?|(?:information|data|answer) (?:not |un){_TOLD}"
+    rf"|not described|i do{_NOT} know|see (?:the )?(?:above|below|report))\W*$"
+    r"|^\W*(?:api )?error(?:\W*$|:| code)|^\W*failed to (?:obtain|generate|get)|\brate limit"
     rf"|\b{_SOURCE}(?: \w+)? (?:(?:does|do|did){_NOT}|fails? to) (?:\w+ly )?{_TELL}"
+    rf"|\b{_SPEAKER} (?:does|do|did){_NOT} (?:\w+ly )?(?:say|mention|state|specify|comment)"
     rf"|\b{_SOURCE} (?:is silent|says nothing)"
     rf"|\b{_SOURCE} (?:makes|gives|has|provides|contains) no (?:mention|information)"
     rf"|^\W*(?:(?:it|this|that|(?:the|this|that) (?:\w+ ){{0,3}}\w+) (?:is|was|are))?(?:\s?not|n['’]t) "
-    rf"(?:\w+ly )?{_TOLD}(?:\W*$| (?:in|by) the (?:\w+ ){{0,2}}{_SOURCE})"
+    rf"(?:\w+ly )?{_TOLD}(?:\W*$| (?:in|by) the (?:\w+ ){{0,2}}{_SPEAKER})"
     rf"|\b(?:not|n['’]t|cannot) (?:be )?(?:\w+ly )?(?:{_TOLD}|described|determined|answered|inferred) "
     rf"(?:in|from|by|based on) the (?:\w+ ){{0,2}}{_SOURCE}\b"
     r"|^\W*(?:there is )?(?:no|not enough|insufficient) (?:\w+ )?(?:information|mention)\b(?![^.]*\bimage)",
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(
-    r"^\W*(?:i['’]?m sorry|i am sorry|sorry\b|i apologi[sz]e|my apologies)"
+    r"^\W*(?:i['’]?m sorry|i am sorry|sorry\b|i apologi[sz]e|my apologies|unfortunately,? i\b"
+    r"|(?:unable to|cannot) (?:answer|help|assist|comply)\b(?![^.]*\bimage))"
     r"|\bas an? (?:ai\b|artificial intelligence|(?:large )?language model|text-based)"
     r"|\bi(?: cannot| can['’]?t| can not| won['’]t| will not"
     r"|(?: am|['’]m) (?:unable|not able|not allowed) to) "
@@ -84,7 +89,7 @@ def check(uid: str, sample: Sample, rules: Rules) -> Iterator[Flag]:
 def _reading(opening: str) -> tuple[bool, bool, str]:
     """Whether it refuses, whether its first sentence evades, and the question that it opens with."""
     first_sentence = opening.partition(". ")[0]
-    is_evasive = _NON_ANSWER.search(first_sentence) is not None or not opening.strip(".?…_")
+    is_evasive = _NON_ANSWER.search(first_sentence) is not None or not opening.strip(".?…_[]{}")
     asked = _QUESTION.match(opening)
     return _REFUSAL.search(opening) is not None, is_evasive, asked[0] if asked else ""
 

@@ -14,14 +14,19 @@ _SAME_WORDS = {
     **{"thoracic": "chest", "thorax": "chest", "abdominal": "abdomen", "pelvic": "pelvis", "spinal": "spine"},
     **{"uterine": "uterus", "ovarian": "ovary", "prostatic": "prostate", "vesical": "bladder"},
     **{"aortic": "aorta", "tracheal": "trachea", "suprarenal": "adrenal", "mammary": "breast"},
+    **{"femoral": "femur", "humeral": "humerus", "tibial": "tibia", "clavicular": "clavicle"},
+    **{"bleeding": "hemorrhage"},
     **{"opacities": "opacity", "opacification": "opacity", "abnormalities": "abnormality"},
     **{f"{each}ly": each for each in ("significant", "slight", "marked", "mild", "moderate", "minimal")},
 }
 _MUCH = r"(?:(?:any|significant|notable|noticeable|appreciable|substantial|major|interval"
 _MUCH += r"|obvious|apparent|visible|observable|detectable|discernible|been|signs? of|evidence of) )*"
+_EITHER_WAY = r"(?:improve|worsen|progress|regress|increas|decreas|deteriorat)\w*"
 # As `words_of` spells them. More is not always worse, so those stay apart.
 _CHANGES = {
     "stable": rf"(?:no|not|without|hasn t|haven t) {_MUCH}(?:changes?|changed|differences?|different)"
+    rf"|(?:no|not|neither) {_MUCH}{_EITHER_WAY} (?:or|nor) {_EITHER_WAY}"
+    r"|(?<=remain )consistent|(?<=remains )consistent|(?<=remained )consistent"
     r"|(?:essentially |largely |relatively |grossly )?"
     r"(?:stable|stability|unaltered|static|constant|same|similar|identical)",
     "improved": r"improved|improvements?|improves",
@@ -29,13 +34,15 @@ _CHANGES = {
     "increased": r"increas(?:ed?|es|ing)|larger|bigger|grown|grew|growth",
     "decreased": r"decreas(?:ed?|es|ing)|smaller|shrunk|shrank|reduced|reduction|diminished",
     "resolved": r"(?:completely |complete |fully )?(?:resolved|resolution|disappeared|gone)(?: completely)?"
-    r"|no longer (?:seen|visible|present)",
+    r"|no longer (?:seen|visible|present)|(?<=has )cleared|(?<=have )cleared",
+    "new": r"new|newly (?:appeared|developed)",
 }
 _CHANGE = re.compile(rf"\b(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _CHANGES.items())})\b")
 _BEFORE = re.compile(
     r"\b(?:as|than|since|from|compared (?:to|with)|to)(?: in| on)?(?: the)? "
     r"(?:before|prior|previous|previously|earlier|last)(?: (?:study|image|exam|scan|x-?ray|imaging))?\b"
-    r"|\bover time\b|\bbetween the (?:two )?(?:images|studies|scans|visits)\b"
+    r"|\bover time\b|\b(?:between the (?:two )?|(?:in |on |across )?both )(?:images|studies|scans|visits)\b"
+    r"|(?<=continues )to (?=be\b)"
 )
 _REPLY = re.compile(r"(?:yes|no)[,;] ", re.IGNORECASE)
 _SEEN = r"(?:present|seen|visible|noted|observed|identified|evident|detected)"
@@ -49,6 +56,7 @@ _IDLE = frozenset(
     {"the", "a", "an", "there", "it", "they", "is", "are", "was", "were", "has", "have", "been", "in", "of"}
     | {"remain", "remains", "remained", "stayed", "stays", "appear", "appears", "looks", "become", "became"}
     | {"show", "shows", "showed", "shown", "seen", "noted", "observed", "detected", "signs", "evidence"}
+    | {"occurred", "persists", "persist", "continues", "be", "got", "gotten"}
     | {"with", "and", "size", "appearance", "condition", "findings", "overall", "at", "region", "area"}
 )
 _ORDER_COUNTS = frozenset({"than", "to", "from", "but", "while", "then"})

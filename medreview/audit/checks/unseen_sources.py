@@ -13,15 +13,20 @@ _CHECK = "unseen source"
 _SOURCE = (
     r"(?:the|this|its) (?:[\w'’-]+ ){0,2}?(?:reports?|captions?|figure legend|article|paper|passage"
     r"|metadata|(?:findings|impression) section"
-    r"|(?:provided|given|accompanying) (?:text|description))(?: provided)?\b"
+    r"|(?:provided|given|accompanying) (?:text|description|context)|image description)(?: provided)?\b"
 )
 _SAID = r"(?:mentioned|described|stated|noted|reported|indicated|documented)"
-_CITING = rf"(?:according to|based on|as per|per|(?:as )?{_SAID} (?:in|by)|in|from) {_SOURCE}"
+_CITING = (
+    rf"(?:(?:according to|based on|as per|per|(?:as )?{_SAID} (?:in|by)|in|from) {_SOURCE}"
+    r"|(?:as )?(?:mentioned|described|stated) in the (?:text|impression|findings|description|context)\b)"
+)
 _LEANING = re.compile(
     rf"\b{_CITING}|\b(?:does|did|do) {_SOURCE}"
     rf"|\b{_SOURCE} (?:say|state|mention|describe|note|indicate|suggest|show|conclude)s?\b"
     r"|\b(?:does|did) the (?:radiologist|author)s? (?:say|state|mention|describe|note|report|conclude)"
-    r"|\b(?:is|are|was|were) (?:\w+ ){0,4}mentioned(?= ?\?)",
+    r"|\b(?:is|are|was|were) (?:\w+ ){0,4}mentioned(?= ?\?)|\b(?:any|a) mention of\b"
+    r"|\bwhat (?:is|was) (?:reported|said|stated) (?:about|regarding|on)\b"
+    r"|\bwhat (?:is|was) the radiologist['’]s (?:impression|conclusion)",
     re.IGNORECASE,
 )
 _FIGURES = r"(?:data|metrics|measurements|coordinates|information|circularity|centroid)"

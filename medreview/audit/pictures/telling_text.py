@@ -15,7 +15,8 @@ _YEAR, _MONTH_NUMBER, _DAY = r"(?:19|20)\d\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-
 _DATE = re.compile(
     rf"(?<![\d.]){_YEAR}[-/.]{_MONTH_NUMBER}[-/.]{_DAY}"
     rf"|(?<!\d){_DAY}[-/.]{_DAY}[-/.]{_YEAR}"
-    rf"|(?<![\d./])\d\d/\d\d/\d\d(?![\d./])|(?<![\d.-])\d\d-\d\d-\d\d(?![\d.-])"
+    rf"|(?<![\d./]){_DAY}/{_DAY}/\d\d(?![\d./])|(?<![\d./])\d\d/\d\d/\d\d(?![\d./])"
+    rf"|(?<![\d.-])\d\d-\d\d-\d\d(?![\d.-])"
     rf"|\d[-/. ]*{_MONTH}[-/., ]*(?:{_YEAR}|\d\d\b)"
     rf"|\b{_MONTH}[-/ ]*{_DAY}[-/, ]+{_YEAR}|{_YEAR}[-/ ]*{_MONTH}[-/ ]*\d"
     r"|\b(?:d\.?[o0]\.?b|born|birth ?date|date of birth)\W*\d",
@@ -29,8 +30,14 @@ _ID = re.compile(
 )
 _WORD = r"[^\W\d_](?:[^\W\d_]|['’-])+"
 _LABELLED_NAME = re.compile(
-    rf"^(?:(?:patient|pat\.?|pt\.?) ?(?:name)?|name) ?: ?{_WORD}|\b(?:mrs?|ms|dr)(?:\. ?| ){_WORD}",
+    rf"^(?:(?:patient|pat\.?|pt\.?) ?(?:name)?|name) ?: ?{_WORD}"
+    rf"|\b(?:mrs|dr|m[rs](?=\.)|(?-i:M[rs]))(?:\. ?| ){_WORD}",
     re.IGNORECASE,
+)
+# "NGUYEN, T" and "SMITH J."; or two words before the sex and age, as in "OKAFOR CHINEDU M 54Y".
+_NAME_BY_ITS_SHAPE = re.compile(
+    rf"^\W*({_WORD})(?: ?[,^] ?[A-Z]\.?| [A-Z]\.)(?: ?[A-Z]\.?)?$"
+    rf"|^\W*({_WORD} {_WORD}),? (?:[MF][ ,/]+\d{{1,3}} ?[Yy]|\d{{1,3}} ?[Yy][ ,/]*[MF]\b)"
 )
 _FAMILY_NAME_FIRST = re.compile(rf"^\W*({_WORD})(?: {_WORD})? ?[,^] ?({_WORD})")
 _CREDIT = re.compile(
@@ -83,8 +90,8 @@ def _identifiers(text: str) -> Iterator[TextKind]:
 def _is_name(text: str) -> bool:
     if _LABELLED_NAME.search(text):
         return True
-    if found := _FAMILY_NAME_FIRST.match(text):
-        return _listed("labels").isdisjoint(_words(" ".join(found.groups())))
+    if found := _FAMILY_NAME_FIRST.match(text) or _NAME_BY_ITS_SHAPE.match(text):
+        return _listed("labels").isdisjoint(_words(" ".join(found.groups(""))))
     names = [word for word in _words(text) if word.isalpha() and len(word) > 1]
     return 2 <= len(names) <= _LONGEST_NAME_WORDS and not _listed("given_names").isdisjoint(names)
 
