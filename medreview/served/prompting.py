@@ -41,18 +41,25 @@ class AskOptions:
 
 
 async def question_turn(session: Session, sample: Sample, options: AskOptions, prompt: Prompt) -> Turn:
+    pictures = []
+    if not options.text_only and sample.images:
+        shown = to_be_drawn(sample, options.hints)
+        black = [session.blackouts.areas(image.path) for image in shown.images]
+        pictures = await session.in_worker(pictures_of, shown, options.slices, options.pixels, black)
+    return user_turn(*question_parts(sample, pictures, options, prompt))
+
+
+def question_parts(
+    sample: Sample, pictures: list[list[tuple[str, bytes]]], options: AskOptions, prompt: Prompt
+) -> list[str | bytes]:
     """The sample's paths, id and labels may all name the diagnosis, so none of them is sent."""
     visits = visit_names(sample)
     names = {n: f"Image {n + 1}{f', {visit}' if visit else ''}" for n, visit in visits.items()}
     parts: list[str | bytes] = []
-    if not options.text_only and sample.images:
-        shown = _to_be_drawn(sample, options.hints)
-        black = [session.blackouts.areas(image.path) for image in shown.images]
-        pictures = await session.in_worker(pictures_of, shown, options.slices, options.pixels, black)
-        for index, of_image in enumerate(pictures):
-            for note, png in of_image:
-                caption = ": ".join(filter(None, (names[index] if len(pictures) > 1 else "", note)))
-                parts += [caption, png] if caption else [png]
+    for index, of_image in enumerate(pictures):
+        for note, png in of_image:
+            caption = ": ".join(filter(None, (names[index] if len(pictures) > 1 else "", note)))
+            parts += [caption, png] if caption else [png]
     hints = []
     for index, image in enumerate(sample.images):
         caption = ", ".join(filter(None, (image.view, image.phase, image.caption)))
@@ -69,10 +76,10 @@ async def question_turn(session: Session, sample: Sample, options: AskOptions, p
         box_image=next(answered_on, None) if len(sample.images) > 1 else None,
         reasoning=options.reasoning,
     )
-    return user_turn(*parts, text)
+    return [*parts, text]
 
 
-def _to_be_drawn(sample: Sample, hints: tuple[str, ...]) -> Sample:
+def to_be_drawn(sample: Sample, hints: tuple[str, ...]) -> Sample:
     """Only this reaches the renderer, so nothing else can choose a slice or a window."""
     regions: list[Region] = []
     for region in sample.regions:
