@@ -19,6 +19,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import Rule
 from medreview.generate.generator import GenerateOptions
 from medreview.generate.job import Request, add_traps, generate_samples
+from medreview.generate.preview import preview_samples, preview_traps
 from medreview.generate.traps import trap_share
 from medreview.importing.job import ImportOptions, import_files
 from medreview.importing.versions.storing import import_version
@@ -147,6 +148,8 @@ class Project:
         span: int = 2,
         findings: int = 1,
         radgraph: _Path | None = None,
+        tasks: Sequence[str] = (),
+        preview: bool = False,
     ) -> dict[str, Any]:
         """Returns what `medreview generate --json` prints. For traps, `source` is a dataset's name."""
         _check_choice("kind", kind, ["ct", "mri", "longitudinal", "traps"])
@@ -155,9 +158,14 @@ class Project:
         for name, value, least in (("workers", workers, 1), ("span", span, 2), ("findings", findings, 1)):
             if value is not None and value < least:
                 raise MedReviewError(f"{name} must be {least} or more, not {value}.")
+        tasks = [tasks] if isinstance(tasks, str) else list(tasks)
         if kind == "traps":
             share = trap_share(traps, none_of_the_above)
-            return _as_printed(asdict(add_traps(self._project, str(source), share, seed, dataset)))
+            if preview:
+                return preview_traps(self._project, str(source), share, seed, tasks).to_record()
+            return _as_printed(
+                asdict(add_traps(self._project, str(source), share, seed, dataset, tasks=tasks))
+            )
         options = GenerateOptions(
             seed=seed,
             none_of_the_above=none_of_the_above,
@@ -169,7 +177,9 @@ class Project:
             findings=findings,
             radgraph=Path(radgraph) if radgraph else None,
         )
-        request = Request(kind, Path(source), options, dataset, workers)
+        request = Request(kind, Path(source), options, dataset, workers, tasks)
+        if preview:
+            return preview_samples(request).to_record()
         return _as_printed(asdict(generate_samples(self._project, request)))
 
     def audit(self, *, dataset: str | None = None, skip_image_text: bool = False) -> dict[str, Any]:

@@ -3,9 +3,13 @@
 from argparse import ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from medreview.cli.declaring import PROJECT, argument, command, dataset, from_flags, number, switch
-from medreview.cli.output import opened, print_report, progress_line
+from medreview.cli.output import opened, print_report, print_result, progress_line, warn
+
+if TYPE_CHECKING:
+    from medreview.generate.kinds import Request
 
 
 def _share(text: str) -> float:
@@ -27,6 +31,14 @@ def _share(text: str) -> float:
     ),
     number("--seed", default=0),
     dataset("the new dataset's name (default: generated-KIND, or SOURCE-traps)"),
+    argument(
+        "--tasks",
+        action="append",
+        default=[],
+        metavar="A,B",
+        help="only these tasks, each by its name or a part of it (default: all)",
+    ),
+    switch("--preview", "print a few of the questions, and store nothing"),
     switch("--none-of-the-above", "add this option"),
     argument(
         "--traps",
@@ -43,17 +55,42 @@ def _share(text: str) -> float:
     argument("--radgraph", type=Path, metavar="FILE", help="longitudinal: RadGraph's output for the reports"),
 )
 def generate(options: Namespace) -> None:
-    from medreview.generate.generator import GenerateOptions
-    from medreview.generate.job import Request, add_traps, generate_samples
+    from medreview.generate.job import add_traps, generate_samples
+    from medreview.generate.traps import trap_share
+
+    if options.preview:
+        _preview(options)
+        return
+    if options.kind == "traps":
+        share = trap_share(options.traps, options.none_of_the_above)
+        with opened(options) as (project, progress):
+            report = add_traps(
+                project, options.source, share, options.seed, options.dataset, progress, options.tasks
+            )
+    else:
+        with progress_line() as progress:
+            report = generate_samples(options.project, _request(options), progress)
+    print_report(options, report)
+
+
+def _preview(options: Namespace) -> None:
+    from medreview.generate.preview import preview_samples, preview_traps
     from medreview.generate.traps import trap_share
 
     if options.kind == "traps":
         share = trap_share(options.traps, options.none_of_the_above)
-        with opened(options) as (project, progress):
-            report = add_traps(project, options.source, share, options.seed, options.dataset, progress)
+        with opened(options) as (project, _):
+            found = preview_traps(project, options.source, share, options.seed, options.tasks)
     else:
-        how = from_flags(GenerateOptions, options)
-        request = Request(options.kind, Path(options.source), how, options.dataset, options.workers)
         with progress_line() as progress:
-            report = generate_samples(options.project, request, progress)
-    print_report(options, report)
+            found = preview_samples(_request(options), progress)
+    print_result(options, found.to_record(), found)
+    warn(*found.report.warnings)
+
+
+def _request(options: Namespace) -> "Request":
+    from medreview.generate.generator import GenerateOptions
+    from medreview.generate.kinds import Request
+
+    how = from_flags(GenerateOptions, options)
+    return Request(options.kind, Path(options.source), how, options.dataset, options.workers, options.tasks)

@@ -55,3 +55,4 @@ class Generated:
 class Generator:
     units: Callable[[Path, GenerateOptions], list[Unit]]
     generate: Callable[[Unit, GenerateOptions], Generated]
+    tasks: tuple[str, ...]

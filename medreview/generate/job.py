@@ -1,8 +1,8 @@
 """Generates a dataset from scans or reports, or from another dataset by adding traps."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
 from medreview.generate.choices import KeySpreader, ends_with_none, without_option_order
-from medreview.generate.generator import GenerateOptions, Generator, Unit
+from medreview.generate.generator import Unit
+from medreview.generate.kinds import Request, generator_named, tasks_left_out, units_of, without_tasks
 from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
@@ -19,14 +20,7 @@ from medreview.importing.job import target_project
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
 
-
-@dataclass(frozen=True)
-class Request:
-    kind: str  # ct, mri or longitudinal.
-    source: Path
-    options: GenerateOptions = field(default_factory=GenerateOptions)
-    dataset: str | None = None
-    workers: int | None = None
+__all__ = ["Request", "add_traps", "dataset_tasks", "generate_samples"]
 
 
 def generate_samples(
@@ -34,10 +28,11 @@ def generate_samples(
 ) -> GenerateReport:
     """A project given by path is created if need be. A stopped job leaves it, to resume from."""
     request = replace(request, source=request.source.resolve())
+    left_out = tasks_left_out(request.tasks, generator_named(request.kind).tasks)
     progress(f"Looking through {request.source.name}", 0, 0)
-    units = _units(request)
+    units = units_of(request)
     with target_project(project, removed_on=_NothingToAsk) as opened:
-        return _generate(opened, request, units, progress)
+        return _generate(opened, request, units, left_out, progress)
 
 
 def add_traps(
@@ -47,16 +42,18 @@ def add_traps(
     seed: int = 0,
     name: str | None = None,
     progress: Progress = no_progress,
+    tasks: Sequence[str] = (),
 ) -> GenerateReport:
     """Copies a dataset's samples as they came. They keep their ids, so that runs on the two can be paired."""
-    if not source:
-        raise MedReviewError("Name the dataset to copy.")
+    left_out = tasks_left_out(tasks, dataset_tasks(project, source))
     numbers = project.samples.numbers_as_imported(source)
     recipe = {"kind": "traps", "source": source, "traps": share, "seed": seed}
     name = name_for(project, name, f"{source}-{'traps' if share else 'none-of-the-above'}", recipe, None)
     traps, tally = Traps(share, seed), Tally()
 
-    def copy_of(sample: Sample) -> Sample:
+    def copy_of(sample: Sample) -> Sample | None:
+        if (sample.task or "") in left_out:
+            return None
         if tally.samples % 200 == 0:
             progress("Changing the options", tally.samples, len(numbers))
         new = traps.applied_to(sample)
@@ -74,40 +71,25 @@ def add_traps(
     return tally.report(name, add_samples(project, parts(), progress))
 
 
+def dataset_tasks(project: Project, dataset: str) -> list[str]:
+    """Samples that have no task count under ""."""
+    if not dataset:
+        raise MedReviewError("Name the dataset to copy.")
+    samples = project.samples
+    samples.datasets_named(dataset)  # It refuses a name that is not there.
+    counts = {
+        task: len(samples.number_array(dataset=dataset, task=task)) for task in samples.values_of("task")
+    }
+    counts[""] = len(samples.number_array(dataset=dataset)) - sum(counts.values())
+    return [task for task, count in counts.items() if count]
+
+
 class _NothingToAsk(MedReviewError):
     pass
 
 
-def _generator(kind: str) -> Generator:
-    """Imported when first needed, so that the Curate page opens without them."""
-    if kind == "ct":
-        from medreview.generate.ct import questions as ct
-
-        return Generator(ct.units, ct.generate)
-    if kind == "mri":
-        from medreview.generate.mri import cases
-        from medreview.generate.mri import questions as mri
-
-        return Generator(cases.units, mri.generate)
-    if kind == "longitudinal":
-        from medreview.generate.longitudinal import questions, report_table
-
-        return Generator(report_table.units, questions.generate)
-    raise MedReviewError(f"There is no generator named {kind!r}. Choose ct, mri or longitudinal.")
-
-
-def _units(request: Request) -> list[Unit]:
-    source = request.source
-    if not source.exists():
-        raise MedReviewError(f"There is nothing at {source}.")
-    units = _generator(request.kind).units(source, request.options)
-    if twice := [name for name, count in Counter(unit.name for unit in units).items() if count > 1]:
-        raise MedReviewError(f"{source} has two cases named {twice[0]!r}. Rename one.")
-    return units
-
-
 def _generate(
-    project: Project, request: Request, units: Sequence[Unit], progress: Progress
+    project: Project, request: Request, units: Sequence[Unit], left_out: set[str], progress: Progress
 ) -> GenerateReport:
     if project.packet:
         raise MedReviewError(f"{project.path.name} is a reader's packet. Generate into another project.")
@@ -116,14 +98,14 @@ def _generate(
     recipe = asdict(options) | {"kind": request.kind, "radgraph": options.radgraph and options.radgraph.name}
     name = name_for(project, request.dataset, f"generated-{request.kind}", recipe, root)
     job = f"medreview.generate.{request.kind}.questions"  # Projects keep a stopped job under this name.
-    runner, tally = UnitRunner(project, job, _generator(request.kind), options), Tally()
+    runner, tally = UnitRunner(project, job, generator_named(request.kind), options), Tally()
     runner.run(units, request.workers, progress)
     traps = Traps(options.traps, options.seed) if options.traps or options.none_of_the_above else None
 
     def made() -> Iterator[Sample]:
         for done, unit in enumerate(units):
             progress("Ordering the options", done, len(units))
-            result = runner.result_of(unit)
+            result = without_tasks(runner.result_of(unit), left_out)
             for skipped in result.skipped:
                 tally.skip(skipped.what, skipped.why, unit.name)
             relative = cache(partial(relative_path, start=root))

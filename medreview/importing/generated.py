@@ -52,15 +52,15 @@ def name_for(project: Project, wanted: str | None, usual: str, recipe: Recipe, r
 
 
 def changed_copies(
-    project: Project, source: str, name: str, recipe: Recipe, change: Callable[[Sample], Sample]
+    project: Project, source: str, name: str, recipe: Recipe, change: Callable[[Sample], Sample | None]
 ) -> Iterator[Part]:
-    """A dataset's samples for a new one, which keeps the images where they are."""
+    """A dataset's samples for a new one, which keeps the images where they are. None leaves one out."""
     stored = project.samples.each(project.samples.numbers_as_imported(source))
     for _, of_one_import in groupby(stored, key=lambda each: each.dataset.id):
         first = next(of_one_import)
         old = first.dataset
         new = replace(new_dataset(name, old.image_root, recipe), moved=old.moved, embedded=old.embedded)
-        yield new, (change(each.sample) for each in chain([first], of_one_import))
+        yield new, filter(None, (change(each.sample) for each in chain([first], of_one_import)))
 
 
 def add_samples(project: Project, parts: Iterable[Part], progress: Progress) -> int:

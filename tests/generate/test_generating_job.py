@@ -8,6 +8,7 @@ import PIL.Image
 import psutil
 import pytest
 from nibabel.affines import from_matvec
+from PySide6.QtCore import Qt
 from shared_data import DATA, needs_data
 from window_driver import wait_until
 
@@ -25,6 +26,7 @@ from medreview.importing.finding_images import find_images
 from medreview.importing.job import import_files
 from medreview.release.exporting import export_test_set
 from medreview.store.project import Project
+from medreview.ui.curate.generate_preview import PreviewDialog
 
 PER_SLICE = 9  # Sequence, diagnosis, four attributes and three open questions.
 
@@ -224,6 +226,49 @@ def test_the_tab_generates_says_what_it_skipped_and_opens_the_samples(tmp_path, 
     assert len(driver.review.queue) == 3 * PER_SLICE + 6
     driver.press("Y")
     assert [each.kind for each in driver.log()] == ["independent"]
+
+
+def test_chosen_tasks_are_made_and_others_can_be_added_later(tmp_path, source, capsys):
+    command = ["generate", "mri", str(tmp_path / "p.medreview"), str(source), "--json", "--tasks"]
+    assert main([*command, "Size, diag"]) == 0
+    assert json.loads(capsys.readouterr().out)["tasks"] == {"size": 3, "diagnosis": 3}
+    assert main([*command, "size,location"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["dataset"], report["added"], report["already_present"]) == ("generated-mri", 3, 3)
+    assert main([*command, "open"]) != 0
+    assert "Several tasks fit 'open'" in capsys.readouterr().err
+    with Project.open(tmp_path / "p.medreview") as project:
+        assert add_traps(project, "generated-mri", 0, tasks=["size"]).tasks == {"size": 3}
+
+
+def test_a_preview_makes_no_project(tmp_path, source, capsys):
+    before = sorted(tmp_path.rglob("*"))
+    command = ["generate", "mri", str(tmp_path / "p.medreview"), str(source), "--preview", "--json"]
+    assert main([*command, "--tasks", "diagnosis"]) == 0
+    samples = json.loads(capsys.readouterr().out)["samples"]
+    assert [each["options"][each["key"]] for each in samples] == ["Meningioma"] * 3
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_the_preview_stores_nothing_until_it_is_accepted(tmp_path, source, open_window):
+    (tmp_path / "q.jsonl").write_text('{"question": "Earlier?"}\n')
+    import_files(path := tmp_path / "p.medreview", [tmp_path / "q.jsonl"])
+    driver = open_window(path)
+    pages = driver.window.commands.pages
+    pages.show_curate()
+    pages.curate.show_step(step := pages.curate.generate)
+    step.form.kind.setCurrentIndex(step.form.kind.findData("mri"))
+    step.form.source.setText(str(source))
+    driver.click(step.form.tasks.none_button)
+    step.form.tasks.list.item(1).setCheckState(Qt.CheckState.Checked)
+    driver.click(step.preview_button)
+    wait_until(lambda: driver.window.findChild(PreviewDialog))
+    dialog = driver.window.findChild(PreviewDialog)
+    assert dialog.list.count() == 3 and "Answer: Medium" in dialog.options.text()
+    assert len(step.project.samples.numbers()) == 1
+    dialog.accept()
+    wait_until(step.open_button.isVisible)
+    assert step.made.texts() == [["size", "3"]]
 
 
 def test_a_copy_with_traps_finds_the_images_of_its_source(tmp_path, source):

@@ -19,6 +19,7 @@ from medreview.generate.ct.repeats import Asked, without_repeats
 from medreview.generate.ct.sources import companions, describe, find_scans
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
 
+TASKS = tuple(subtype.name for subtype in SUBTYPES)
 _MOST_OF_A_SUBTYPE = 5  # Or the 28 pairs of liver segments would swamp the rest.
 _PARTS = {target_of(name) for name in PLACES["liver"] + PLACES["pancreas"]}
 

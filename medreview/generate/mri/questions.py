@@ -16,6 +16,9 @@ from medreview.generate.mri.wording import BrainScan, questions_on
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
 
+_CLOSED = ("modality", "size", "shape", "spread", "location", "diagnosis")
+TASKS = (*_CLOSED, "open location", "open description", "open reasoning")
+
 
 def generate(unit: Unit, options: GenerateOptions) -> Generated:
     """Every sequence gets the questions on what it is. Only one gets those on the mask, which they share."""

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from medreview.domain.errors import MedReviewError
 from medreview.evidence.rules import load_rules
 from medreview.generate.generator import GenerateOptions
+from medreview.generate.job import dataset_tasks
+from medreview.generate.kinds import generator_named
 from medreview.generate.traps import USUAL_SHARE
+from medreview.ui.curate.generate_tasks import TaskList
 from medreview.ui.widgets.basic import STRETCH, label, row
 from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
 from medreview.ui.widgets.forms import choice, number, offer, path_field, path_in
@@ -47,6 +50,7 @@ class GenerateForm(QFormLayout):
         self.span, self.findings = number(20, 2, suffix=" exams"), number(20, 1)
         self.span.setMinimum(2)
         self.findings.setMinimum(1)
+        self.tasks = TaskList()
         self.none = QCheckBox("Add “None of the above”")
         self.traps = number(100, zero_means="Never right", suffix="% right")
         self.traps.setToolTip("How often the true answer is taken out, so that “None of the above” is right")
@@ -66,6 +70,7 @@ class GenerateForm(QFormLayout):
             ("A question spans up to", self.span, ("longitudinal",)),
             ("Findings asked, up to", self.findings, ("longitudinal",)),
             ("RadGraph output", path_field(self.radgraph, self._choose_path), ("longitudinal",)),
+            ("Tasks", self.tasks, every),
             ("Options", options, every),
             ("Random seed", self.seed, every),
             ("New dataset", self.name, every),
@@ -74,6 +79,7 @@ class GenerateForm(QFormLayout):
         for name, widget, _ in rows:
             self.addRow(name, widget)
         self.kind.currentIndexChanged.connect(self._kind_chosen)
+        self.original.activated.connect(self._show_rows)
         self.none.toggled.connect(self.traps.setEnabled)
 
     def refresh(self) -> None:
@@ -111,6 +117,12 @@ class GenerateForm(QFormLayout):
     def _show_rows(self) -> None:
         kind = self.kind.currentData()
         self._hint.setText(_HINTS[kind])
+        if kind != "traps":
+            self.tasks.offer(generator_named(kind).tasks)
+        elif dataset := self.original.currentData():
+            self.tasks.offer(dataset_tasks(self._opened.project, dataset))
+        else:
+            self.tasks.offer(())
         self.traps.setEnabled(self.none.isChecked())
         for widget, kinds in self._kinds_of.items():
             self.setRowVisible(widget, kind in kinds)
