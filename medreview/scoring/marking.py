@@ -12,6 +12,7 @@ from medreview.domain.correction import Correction, corrected
 from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
+from medreview.evidence.replies.terms import gives_term
 from medreview.evidence.synonyms import canonical
 from medreview.imaging.readers import image_size
 from medreview.scoring.results import LONGEST_TERM, ReplyStatus, Result, ScoredSample, is_close
@@ -23,6 +24,7 @@ LEAST_IOU = 0.5
 _LONGEST_MATCH = 2000  # Characters.
 _DIGIT = re.compile(r"\d")
 _NOT_READ = {Reading.UNPARSED: ReplyStatus.UNPARSED, Reading.MISSING: ReplyStatus.MISSING}
+_BY_TERM = {True: ReplyStatus.RIGHT, False: ReplyStatus.WRONG, None: ReplyStatus.UNMATCHED}
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 
 
@@ -87,6 +89,8 @@ class Scorer:
         if marks:
             self._overrule_reading(item, result)
         result.status = self._status(item, result, reply)
+        if item.sample.other_answers and result.status is not ReplyStatus.RIGHT and not result.decided_by:
+            self._try_alternatives(item, result, reply)
         if marks or grades:
             _apply_grades(item, result, shown)
         if reply.trajectory:
@@ -108,6 +112,25 @@ class Scorer:
             result.parsed = said if said.reading is Reading.PARSED else Parsed(Reading.UNPARSED)
             result.decided_by = "reviewer"
 
+    def _try_alternatives(self, item: ScoredSample, result: Result, reply: Reply) -> None:
+        """Each is read as an answer of its own kind. A reply is wrong only if it is wrong for all."""
+        if item.kind is AnswerKind.BOXES or item.sample.keys:
+            return
+        chosen = item.sample.options.get(str(result.parsed.value))
+        said = Reply(item.uid, chosen) if chosen else reply
+        for answer in item.sample.other_answers:
+            sample = item.sample.replace(options={}, key=None, answer=answer, other_answers=())
+            other = item_of(StoredSample(item.number, item.uid, item.dataset, sample), {})
+            status = self.result(other, Reply(item.uid, said.text, said.failure)).status
+            if status is ReplyStatus.RIGHT:
+                note = f"It gives the accepted alternative “{answer}”."
+                parsed = result.parsed if chosen else self._read(other, reply, sample)
+                result.status, result.parsed = status, replace(parsed, notes=(*parsed.notes, note))
+                return
+            is_open = status in (ReplyStatus.UNMATCHED, ReplyStatus.UNGRADED)
+            if is_open and item.kind is AnswerKind.TEXT and result.status is ReplyStatus.WRONG:
+                result.status = ReplyStatus.UNMATCHED
+
     def _status(self, item: ScoredSample, result: Result, reply: Reply) -> ReplyStatus:
         if item.true_number is not None:
             _read_number(item, result, reply)
@@ -119,10 +142,7 @@ class Scorer:
                 result.iou = 0.0
             return _NOT_READ[parsed.reading]
         if item.kind is AnswerKind.TEXT:
-            said, true = str(parsed.value), str(reference.value)
-            if _is_same_text(said, true) or (not item.is_prose and _is_same_text(announced_term(said), true)):
-                return ReplyStatus.RIGHT
-            return ReplyStatus.UNGRADED if item.is_prose else ReplyStatus.UNMATCHED
+            return _text_status(str(parsed.value), item)
         if item.kind is AnswerKind.BOXES:
             result.iou = overlap(result.boxes(item), item.true_boxes)
             is_right = result.iou >= LEAST_IOU
@@ -131,6 +151,17 @@ class Scorer:
         else:
             is_right = parsed.value == reference.value
         return ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG
+
+
+def _text_status(said: str, item: ScoredSample) -> ReplyStatus:
+    true = str(item.reference.value)
+    if _is_same_text(said, true):
+        return ReplyStatus.RIGHT
+    if item.is_prose:
+        return ReplyStatus.UNGRADED
+    if _is_same_text(announced_term(said), true):
+        return ReplyStatus.RIGHT
+    return _BY_TERM[gives_term(said, true, item.sample.question)]
 
 
 def _read_number(item: ScoredSample, result: Result, reply: Reply) -> None:

@@ -8,7 +8,7 @@ from medreview.domain.run import AnswerKind, Parsed, Reading, Reply
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import change, yes_no
 from medreview.evidence.replies.boxes import read_boxes
-from medreview.evidence.replies.choice import IN_WORDS, read_choice
+from medreview.evidence.replies.choice import IN_WORDS, read_choice, read_choices
 from medreview.evidence.replies.numbers import PhysicalUnit, quantity_in, read_number, unit_asked
 from medreview.evidence.replies.second_thoughts import NEXT_QUESTION, settled_on
 from medreview.evidence.replies.wording import (
@@ -54,6 +54,8 @@ def read_reference(sample: Sample) -> Parsed:
         return Parsed(Reading.PARSED, boxes=tuple(boxes))
     if not (sample.key or sample.answer.strip()):
         return _MISSING
+    if sample.keys:
+        return _parsed(", ".join(sample.keys))
     if kind is AnswerKind.CHOICE:
         return _parsed(sample.key or read_choice(plain(sample.answer), sample.options, sample.question))
     return _parsed(_open_answer(sample.answer)[1])
@@ -122,6 +124,8 @@ def _read(text: str, sample: Sample, frame: str | None, size: tuple[int, int] | 
 
 def _choice(text: str, sample: Sample) -> str | None:
     """Most replies take one of two forms, which are read at a twentieth of the cost."""
+    if sample.keys:
+        return settled_on(plain(text), lambda part: read_choices(part, sample.options))
     short = _SHORT_CHOICE.fullmatch(text)
     if short and short[1] in sample.options and (short[2] or "") in ("", sample.options[short[1]]):
         return short[1]

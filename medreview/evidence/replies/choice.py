@@ -32,6 +32,11 @@ _NO_OPTION = re.compile(r"\(|[A-Z]{1,5}(?:[.\n]|$)|(?i:none\b|not (?:in|among|li
 _AND = re.compile(
     r"[ ,]{0,3}(?:,|/|&|and|or(?: maybe| possibly| perhaps)?|and/or|y|o|と|和|或|、) ?", re.IGNORECASE
 )
+# "AC", "A, C and D" or "['A', 'C']", with nothing more in its sentence.
+_OPENING_LETTERS = re.compile(
+    r"[(\[' ]*(?:[A-Z]{2,8}|[A-Za-z](?:[)' ]*(?:,? and |[,;&+/ ])[(' ]*[A-Za-z]\b){1,25})[)\]' ]*"
+    r"(?=$|[.\n]| (?:are|because)\b(?! (?:not|wrong|incorrect)))"
+)
 _AS_A_WORD = re.compile(r" (?!is\b|and\b|or\b|because\b|as\b|since\b)[a-z0-9]|\ [A-Z]{2}")
 _CONCLUSION = re.compile(
     r"\b(?:most (?:likely|probabl[ey]|appropriate|consistent|suitable|accurate|plausible|fitting)|best"
@@ -66,6 +71,17 @@ def read_choice(text: str, options: Mapping[str, str], question: str) -> str | N
         )
     letters = letters or reply.concluded() or reply.only_one_named() or _begun(whole, options)
     return letters.pop() if len(letters) == 1 else None
+
+
+def read_choices(text: str, options: Mapping[str, str]) -> str | None:
+    """From plain text, where several options are right. All that it chooses, as "A, C"."""
+    cues = list(ANNOUNCEMENT.finditer(text))
+    answer = text[cues[-1].end() :] if cues else text
+    opening = _OPENING_LETTERS.match(answer)
+    letters: Letters = set(re.sub(r"\band\b|\W", "", opening[0].replace("AND", "")).upper()) if opening else set()
+    if not letters or not letters <= options.keys():
+        letters = _Statements(answer, options).all_named()
+    return None if not letters or None in letters else ", ".join(sorted(map(str, letters)))
 
 
 def _begun(whole: str, options: Mapping[str, str]) -> Letters:
@@ -158,6 +174,24 @@ class _Statements:
             return set()
         named = self._affirmed(0, len(self._text))
         return {mention.letter for mention in named if mention.by_letter or not by_letter}
+
+    def all_named(self) -> Letters:
+        """None if it wavers between options, or echoes them all."""
+        between = (self._lower[one.end : other.start] for one, other in pairwise(self._all))
+        wavers = DOUBT.search(self._lower) or any(each.strip(", ") == "or" for each in between)
+        if wavers or len(self._listed) >= len(self._order):
+            return {None}
+        named = (each for each in self._all if each.is_certain or self._is_stated_letter(each))
+        letters: Letters = set()
+        for mention in named:
+            if not self._is_denied(mention):
+                letters.add(mention.letter)
+        joined = (
+            one
+            for one, other in pairwise(self._all)
+            if _AND.fullmatch(self._text, one.end, other.start) and other.letter in letters
+        )
+        return letters | {each.letter for each in joined if not self._is_denied(each)}
 
     def _is_question(self, mention: OptionMention) -> bool:
         return self._text.startswith("?", mention.end)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from medreview.evidence.replies.wording import DOUBT, announced
+from medreview.evidence.replies.wording import COPYRIGHT, DOUBT, announced
 
 
 class PhysicalUnit(NamedTuple):
@@ -71,7 +71,7 @@ def unit_asked(question: str) -> PhysicalUnit | None:
 
 def read_number(text: str, question: str, unit: PhysicalUnit | None) -> float | None:
     """From plain text. A range, a bound or several candidates give none."""
-    text, question = text.lower(), question.lower()
+    text, question = COPYRIGHT.sub("", text.lower()), question.lower()
     for part in announced(text):
         if values := _values(part, question, unit):
             return values.pop() if len(values) == 1 else None

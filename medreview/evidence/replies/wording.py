@@ -32,6 +32,12 @@ ANNOUNCEMENT = re.compile(
     r"|(?:答案|答え|正解|回答)(?:[是为為は:、, ]{1,4})\s?",
     re.IGNORECASE,
 )
+# Models that were trained on figures' captions may give one's credit line.
+COPYRIGHT = re.compile(
+    r"(?:(?:\b(?:19|20)\d\d ?)?©|\bcopyright\b|\(c\) ?(?=(?:19|20)\d\d\b)"
+    r"|\b(?:19|20)\d\d\b(?=.{0,200}all rights reserved)).*",
+    re.IGNORECASE,
+)
 NEGATION = re.compile(rf"{negations.any_of(negations.IN_REPLIES)}|n't\b")
 DOUBT = re.compile(
     r"\b(?:cannot|can't|can not|unable|(?:not possible|impossible|difficult|hard) to|unclear|uncertain"

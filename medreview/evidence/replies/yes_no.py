@@ -20,12 +20,14 @@ _HEDGE = re.compile(
 )
 _REFUSAL = re.compile(r"no\W{1,3}i(?: cannot| can't|(?: am|'m) (?:unable|not able) to) (?!see|find|identify)")
 _DEFINITION = re.compile(r" (?:is an?|refers to|means|occurs when) ")
+_EXPLANATION = re.compile(r", which (?:is an?|means) .*")
+_THERE_IS = re.compile(r"\b(?:there (?:is|are)|shows?|no) $")
 _FILLER = frozenset(
     re.findall(
         r"\w+",
         "is are was were do does did has have can there a an the any this that these of in on at to be it "
         "image picture scan film patient s evidence sign signs present seen see visible shown show shows "
-        "appear appears look you contain",
+        "appear appears look you contain based according",
     )
 )
 
@@ -59,11 +61,16 @@ def _restated(sentence: str, question: str) -> str | None:
         claim = sentence.rstrip("。.的").removeprefix("不")
         is_asked = len(claim) > 1 and question.rstrip("?？吗的 ").endswith(claim) and "不" not in question
         return ("no" if sentence.startswith("不") else "yes") if is_asked else None
+    sentence = _EXPLANATION.sub("", sentence)
     asked = _stems(question)
+    # "The liver is abnormal" answers "Is the liver normal?".
+    for word, opposite in (("normal", "abnormal"), ("abnormal", "normal")):
+        if word in asked and opposite not in asked and _stems(sentence) == asked - {word} | {opposite}:
+            return "no" if _restated(sentence, question.replace(word, opposite)) == "yes" else None
     if not asked or NEGATION.search(question) or " or " in question or _HEDGE.search(sentence):
         return None
     clauses = [clause for clause in re.split(r",| and | which ", sentence) if asked <= _stems(clause)]
-    if len(clauses) != 1 or question.rstrip("? ") in sentence:
+    if len(clauses) != 1 or _echoes(sentence, question):
         return None
     if (defined := _DEFINITION.search(sentence)) and asked == _stems(sentence[: defined.start()]):
         return None
@@ -78,5 +85,11 @@ def _restated(sentence: str, question: str) -> str | None:
     return "no" if len(denials) == 1 and is_about_it and is_plain else None
 
 
+def _echoes(sentence: str, question: str) -> bool:
+    """A question with no verb, "Evidence of a bleed?", is also part of its answer: "There is evidence of …"."""
+    before, found, _ = sentence.partition(question.rstrip("? "))
+    return bool(found) and not _THERE_IS.search(before)
+
+
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in _WORD.findall(text) if word not in _FILLER}
+    return {word.removesuffix("s") for word in _WORD.findall(text.replace("x ray", "xray").replace("x-ray", "xray")) if word not in _FILLER}
