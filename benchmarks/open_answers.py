@@ -1,8 +1,8 @@
 """How the rules mark real open answers: python benchmarks/open_answers.py [--data FOLDER] [--list HALF]
 
 The replies are those of ten runs on VQA-RAD and two on SLAKE's English questions. Left out are questions that
-are answered yes or no, empty replies, repeats, and replies that are the reference word for word. Questions are
-split in two by their text, and 100 replies are drawn from each half. Their labels, in open_answers.csv, are
+are answered yes or no, empty replies, repeats, and replies that are the reference word for word. Questions
+are split in two by their text, and 100 replies are drawn from each half. The labels in open_answers.csv are
 model-labelled: whether the reply says what the reference says, judged without the image.
 """
 

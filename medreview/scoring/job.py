@@ -7,11 +7,13 @@ from medreview.domain.flag import MODELS
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.run import Run
 from medreview.domain.sample_filter import SampleFilter
+from medreview.evidence.replies.term_words import reload_words
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring import consensus
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.board import Board
 from medreview.scoring.figures import traps
+from medreview.scoring.marking import RULES_VERSION
 from medreview.scoring.protocols.registry import ProtocolChoice, protocol_figures
 from medreview.scoring.results import ReplyStatus
 from medreview.scoring.sources import ORIGINAL, Answers, against_choices, answers_of, runs_of
@@ -34,6 +36,7 @@ def analyse(
 
     An analysis of every sample and model also renews the flags of `flag_agreements`.
     """
+    reload_words()
     analysis = Analysis(project, dataset, run_names, progress, against, sample_filter)
     for name in against_choices(project):
         if name == against:
@@ -55,11 +58,11 @@ def analyse(
 
 @as_background_work()
 def flag_agreements(project: Project, dataset: str | None = None, progress: Progress = no_progress) -> None:
-    """Flags the samples on which the models agree against the original key, if the runs have changed."""
+    """Flags the samples on which the models agree against the original key, if runs or rules changed."""
     voters = [run for run in runs_of(project, dataset) if consensus.votes(run)]
     names = list({run.name for run in voters})
     flagged_by = project.kept.get(MODELS, dataset or "")
-    if (flagged_by or len(names) > 1) and flagged_by != [run.id for run in voters]:
+    if (flagged_by or len(names) > 1) and flagged_by != _flagged_by(voters):
         _store_flags(Analysis(project, dataset, names, progress), dataset, voters)
 
 
@@ -72,9 +75,12 @@ def _store_flags(analysis: Analysis, dataset: str | None, voters: Sequence[Run])
             own = [flags[item.number] for item in flagged if item.dataset.id == each.id]
             if dataset in (None, each.name) and own != project.flags.of(each.id, MODELS):
                 project.flags.replace(MODELS, each.id, own)
-        ids = [run.id for run in voters]
-        if project.kept.get(MODELS, dataset or "") != ids:
-            project.kept.keep(MODELS, dataset or "", ids)
+        if project.kept.get(MODELS, dataset or "") != _flagged_by(voters):
+            project.kept.keep(MODELS, dataset or "", _flagged_by(voters))
+
+
+def _flagged_by(voters: Sequence[Run]) -> dict[str, object]:
+    return {"runs": [run.id for run in voters], "rules": RULES_VERSION}
 
 
 def _other_datasets(analysis: Analysis, dataset: str | None, progress: Progress) -> list[Board]:

@@ -20,6 +20,8 @@ from medreview.scoring.tool_calls import tool_faults
 from medreview.stats.box_overlap import overlap
 from medreview.store.samples import StoredSample
 
+# Raise it when a reply may be marked otherwise than before. Flags from older marks are then made anew.
+RULES_VERSION = 2
 LEAST_IOU = 0.5
 _LONGEST_MATCH = 2000  # Characters.
 _DIGIT = re.compile(r"\d")

@@ -3,11 +3,12 @@
 import pytest
 from scored_projects import project_of, statuses
 
+from medreview.domain.flag import MODELS
 from medreview.domain.run import Reply
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import read_reply
 from medreview.evidence.replies.terms import gives_term
-from medreview.scoring.job import analyse
+from medreview.scoring.job import analyse, flag_agreements
 
 # By question and reference: replies that are right, that are wrong, and that are left to a grader.
 TERMS = {
@@ -32,7 +33,11 @@ TERMS = {
         ["right", "upper lobe", "right lower lobe", "left upper lobe", "© 2017 Some Press", "2019-01-18"],
         ["apex", "right upper lobe bronchus"],
     ),
-    ("Where is the mass?", "Pancreatic body"): (["body of the pancreas"], [], ["pancreatic head", "pancreas"]),
+    ("Where is the mass?", "Pancreatic body"): (
+        ["body of the pancreas"],
+        [],
+        ["pancreatic head", "pancreas"],
+    ),
     ("Where are the nodules?", "Both lungs"): (
         ["bilateral lungs", "left and right lungs"],
         ["right lung", "lungs"],
@@ -48,7 +53,12 @@ TERMS = {
     ("What is seen?", "Pneumothorax"): (
         ["There is a left pneumothorax."],
         ["No pneumothorax", "There is no evidence of a pneumothorax."],
-        ["Pneumothorax and effusion", "Pneumothorax\nEffusion", "Pneumothorax is absent", "Resolved pneumothorax"],
+        [
+            "Pneumothorax and effusion",
+            "Pneumothorax\nEffusion",
+            "Pneumothorax is absent",
+            "Resolved pneumothorax",
+        ],
     ),
     ("What is seen?", "No effusion"): (["There is no effusion."], [], ["effusion", "no"]),
     ("What is seen?", "Old infarct"): ([], [], ["infarct"]),
@@ -87,8 +97,18 @@ def test_a_term_is_credited_failed_or_left_to_a_grader(question, reference):
 @pytest.mark.parametrize(
     ("question", "answer", "reply", "value"),
     [
-        ("Evidence of hemorrhage in the kidneys?", "no", "There is no evidence of hemorrhage in the kidneys", "no"),
-        ("Evidence of hemorrhage in the kidneys?", "no", "There is evidence of hemorrhage in the kidneys.", "yes"),
+        (
+            "Evidence of hemorrhage in the kidneys?",
+            "no",
+            "There is no evidence of hemorrhage in the kidneys",
+            "no",
+        ),
+        (
+            "Evidence of hemorrhage in the kidneys?",
+            "no",
+            "There is evidence of hemorrhage in the kidneys.",
+            "yes",
+        ),
         ("Evidence of hemorrhage in the kidneys?", "no", "Evidence of hemorrhage in the kidneys", None),
         ("Is the liver normal?", "no", "The liver appears to be abnormal.", "no"),
         ("Is the liver normal?", "no", "The liver is not abnormal.", None),
@@ -137,5 +157,16 @@ def test_where_several_options_are_right_a_reply_must_choose_them_all_and_no_oth
     ]
     wrong = ["A", "C.", "Pacemaker", "A, B, C", "ABCD", "A. Drain\nB. Stent", "The answer is C"]
     unread = ["A or C", "Drain or pacemaker", "A. Drain\nB. Stent\nC. Pacemaker\nD. Valve", "I cannot tell."]
-    expected = dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong") | dict.fromkeys(unread, "unparsed")
+    expected = (
+        dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong") | dict.fromkeys(unread, "unparsed")
+    )
     assert marked(tmp_path, record, list(expected)) == expected
+
+
+def test_flags_that_rest_on_older_rules_are_made_anew(tmp_path):
+    records = [{"id": "a", "question": "Evidence of a bleed?", "answer": "yes"}]
+    replies = {"a": "There is no evidence of a bleed."}
+    with project_of(tmp_path, records, one=replies, two=replies) as project:
+        project.kept.keep(MODELS, "", [run.id for run in project.runs.all()])  # As format 3 left it.
+        flag_agreements(project)
+        assert [flag.check for flag in project.flags.of(1, MODELS)] == ["models agree"]

@@ -64,7 +64,7 @@ def test_open_answers_are_never_guessed_and_a_reviewer_overrules_a_judge(tmp_pat
     records += [{"id": name, "question": "What changed?", "answer": PROSE} for name in "cde"]
     replies = {
         "a": "Left lung.",
-        "b": "The lung on the left",
+        "b": "Beside the heart",
         "c": "Less fluid.",
         "d": "More fluid.",
         "e": "",
@@ -212,4 +212,4 @@ def test_a_short_open_answer_may_be_announced(tmp_path):
     }
     records = [{"id": name, "question": f"Which modality, {name}?", "answer": "CT"} for name in replies]
     with project_of(tmp_path, records, m=replies) as project:
-        assert list(statuses(analyse(project)).values()) == ["right", "right", "no match", "no match"]
+        assert list(statuses(analyse(project)).values()) == ["right", "right", "wrong", "no match"]

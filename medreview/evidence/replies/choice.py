@@ -78,7 +78,9 @@ def read_choices(text: str, options: Mapping[str, str]) -> str | None:
     cues = list(ANNOUNCEMENT.finditer(text))
     answer = text[cues[-1].end() :] if cues else text
     opening = _OPENING_LETTERS.match(answer)
-    letters: Letters = set(re.sub(r"\band\b|\W", "", opening[0].replace("AND", "")).upper()) if opening else set()
+    letters: Letters = (
+        set(re.sub(r"\band\b|\W", "", opening[0].replace("AND", "")).upper()) if opening else set()
+    )
     if not letters or not letters <= options.keys():
         letters = _Statements(answer, options).all_named()
     return None if not letters or None in letters else ", ".join(sorted(map(str, letters)))

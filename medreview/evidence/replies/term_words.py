@@ -11,6 +11,8 @@ from medreview.evidence.rules import load_rules, rule_problems_explained
 from medreview.evidence.synonyms import Words, reload_synonyms, words_of
 
 _BOTH_SIDES = re.compile(r"\b(?:both(?: the)? )?(?:left and right|right and left)\b|\bboth\b(?!.* and )")
+_ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third", "4th": "fourth", "5th": "fifth"}
+_ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)})\b")
 _BOTH = re.compile(r"\bboth ")
 
 
@@ -71,6 +73,7 @@ def reload_words() -> None:
 def all_words(text: str) -> Words:
     """In order, each under its usual name. A sign that follows a word stays, as in "ER+"."""
     text = _BOTH.sub("", _BOTH_SIDES.sub("bilateral", plain(text).lower().lstrip("• ")))
+    text = _ORDINAL.sub(lambda found: _ORDINALS[found[0]], text)
     return tuple(map(vocabulary().usual, words_of(text))) if text else ()
 
 

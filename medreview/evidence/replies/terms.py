@@ -17,8 +17,8 @@ _ASIDE = re.compile(
     r"|,? (?P<compared>than|compared (?:to|with)|rather than|instead of)\b|(?:,| and| but) (?P<denied>not)\b"
 )
 _HEDGE = re.compile(
-    r"\b(?:or|either|versus|vs|may|maybe|might|could|possibl[ey]|perhaps|questionable|if|rule out|differential"
-    r"|such as)\b|\?"
+    r"\b(?:or|either|versus|vs|may|maybe|might|could|possibl[ey]|perhaps|questionable|if|rule out"
+    r"|differential|such as)\b|\?"
 )
 _SECOND_GUESS = re.compile(r"\b(?:alternative\w*|differential|possibilit\w+|(?:may|might|could) also)\b")
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:non|none|nothing)\b")
@@ -89,7 +89,9 @@ def _is_no_answer(text: str, reference: str, question: str) -> bool:
     """A copyright line, a question, "yes" to "Where is it?", or a bare number for a term."""
     if _DENIAL.search(reference) or not _ASKS_FOR_A_TERM.search(question):
         return False
-    if COPYRIGHT.fullmatch(text) or (text.endswith("?") and len(sentences(text)) == 1 and "?" not in reference):
+    if COPYRIGHT.fullmatch(text) or (
+        text.endswith("?") and len(sentences(text)) == 1 and "?" not in reference
+    ):
         return True
     word = yes_no.WORDS.get(text.rstrip("."))
     if word and not re.search(r"\b(?:normal|healthy|present)\b", reference):
@@ -139,7 +141,11 @@ def _own_words(claim: str, asked: _Question, question: str) -> Words:
     echoed = set(pairwise(all_words(question))) - set(pairwise(asked.reference))
     if offered_words(question) & lists.sides:
         echoed = set()
-    own = (word for word, after in pairwise((*words, "")) if word not in lists.sides or (word, after) not in echoed)
+    own = (
+        word
+        for word, after in pairwise((*words, ""))
+        if word not in lists.sides or (word, after) not in echoed
+    )
     return telling_words(" ".join(own))
 
 

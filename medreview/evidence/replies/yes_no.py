@@ -86,10 +86,14 @@ def _restated(sentence: str, question: str) -> str | None:
 
 
 def _echoes(sentence: str, question: str) -> bool:
-    """A question with no verb, "Evidence of a bleed?", is also part of its answer: "There is evidence of …"."""
+    """ "There is evidence of a bleed" holds the question "Evidence of a bleed?", and yet answers it."""
     before, found, _ = sentence.partition(question.rstrip("? "))
     return bool(found) and not _THERE_IS.search(before)
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in _WORD.findall(text.replace("x ray", "xray").replace("x-ray", "xray")) if word not in _FILLER}
+    return {
+        word.removesuffix("s")
+        for word in _WORD.findall(text.replace("x ray", "xray").replace("x-ray", "xray"))
+        if word not in _FILLER
+    }

@@ -29,7 +29,8 @@ _OVERLAP = (
 )
 _GRADES = (
     "Answers in free text, by who graded them. A judge is another model, so its grades are model-labelled, "
-    "and a reviewer’s grade overrules them. A reply that is the same as the reference needs no grade."
+    "and a reviewer’s grade overrules them. MedReview’s rules decide the replies that plainly say what "
+    "the reference says, or plainly do not."
 )
 _PARTIAL = (
     "How often the reply contains the reference or the reference contains the reply, as with “left lung” "
@@ -71,12 +72,13 @@ def figures(board: Board) -> list[Figure]:
     def grading(sheet: Sheet) -> dict[str, Cell]:
         asked = sheet.answered(texts)
         by = np.array([sheet.results[place].decided_by for place in asked], str)
-        is_same = (by == "") & sheet.having(ReplyStatus.RIGHT)[asked]
+        is_right, is_wrong = sheet.having(ReplyStatus.RIGHT)[asked], sheet.having(ReplyStatus.WRONG)[asked]
         waiting = sheet.having(ReplyStatus.UNGRADED, ReplyStatus.UNMATCHED)[asked]
         return {
             "Right by reviewers": board.accuracy(sheet, asked[by == "reviewer"]),
             "Right by judges": board.accuracy(sheet, asked[by == "judge"]),
-            "Same as the reference": board.count(sheet, asked[is_same]),
+            "Right by the rules": board.count(sheet, asked[(by == "") & is_right]),
+            "Wrong by the rules": board.count(sheet, asked[(by == "") & is_wrong]),
             "Not graded": board.count(sheet, asked[waiting]),
         }
 
