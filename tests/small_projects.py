@@ -57,3 +57,16 @@ def phantom_record(folder, **more):
 def read_export(folder):
     lines = (folder / "test.jsonl").read_text(encoding="utf-8").splitlines()
     return {record["id"]: record for record in map(json.loads, lines)}
+
+
+def case_record(folder):
+    """Two pictures, with a reference for each stage on the way to the diagnosis."""
+    trace = [
+        {"stage": "Image", "image": 0, "text": "A dense right base."},
+        {"stage": "Image", "image": 1, "text": "An air bronchogram."},
+        {"stage": "Findings", "text": "Lobar consolidation."},
+        {"stage": "Discussion", "text": "Fever favours infection."},
+    ]
+    images = [record["images"][0] for record in picture_records(folder, 2)]
+    asked = {"question": "What is the diagnosis?", "options": {"A": "pneumonia", "B": "tumour"}, "key": "A"}
+    return {"id": "case", "task": "diagnosis", "images": images, "trace": trace} | asked

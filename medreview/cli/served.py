@@ -103,18 +103,24 @@ def _scope(options: Namespace) -> Any:
     argument("--name", metavar="RUN", help="default: the model's"),
     argument("--release", metavar="NAME", help="ask that release's test set, as corrected"),
     switch("--text-only", "send no image"),
-    argument("--hint", dest="hints", action="append", choices=("masks", "boxes", "reports", "captions")),
+    argument(
+        "--hint", dest="hints", action="append", choices=("masks", "boxes", "reports", "captions", "findings")
+    ),
     number("--slices", "of a volume (default: 8)"),
     number("--pixels", "the most along a picture's side (default: 768)"),
     switch("--reasoning", "ask for numbered steps before the answer"),
     switch("--agent", "offer DeepTumorVQA's four tools"),
+    argument("--mode", choices=("oracle", "predicted", "vision"), help="the agent's (default: oracle)"),
+    argument("--predicted-masks", metavar="DIR", help="a second set of masks, under each scan's name"),
     number("--steps", "the most tool calls (default: 8)"),
 )
 def ask(project: "Project", server: "Server", options: Namespace) -> "ModelJob":
     from medreview.served.asking import ask_job
-    from medreview.served.prompting import AskOptions
+    from medreview.served.prompting import PREDICTED, AskOptions
 
-    ask_options = from_flags(AskOptions, options, hints=tuple(options.hints or ()))
+    mode = options.mode or (PREDICTED if options.predicted_masks else None)
+    agent = {"agent": options.agent or bool(mode), "mode": None if mode == "oracle" else mode}
+    ask_options = from_flags(AskOptions, options, hints=tuple(options.hints or ()), **agent)
     return ask_job(project, server, _scope(options), ask_options, options.name)
 
 

@@ -29,6 +29,10 @@ class Run:
         return bool(self.settings.get("text_only"))
 
     @property
+    def hints(self) -> list[str]:
+        return self.settings.get("hints") or []
+
+    @property
     def is_simulated(self) -> bool:
         return bool(self.settings.get("simulated"))
 
@@ -109,6 +113,7 @@ class ReplyMark:
     note: str = ""
     made_at: str = field(default_factory=now)
     graded_against: str = ""  # The corrected reference that `correct` is about. Empty: the original one.
+    stages: dict[str, bool] = field(default_factory=dict)  # Whether a stage of a case is right, by its key.
 
 
 @dataclass(frozen=True)
@@ -122,3 +127,4 @@ class Grade:
     steps: dict[int, bool] = field(default_factory=dict)
     reason: str = ""
     made_by: dict[str, Any] = field(default_factory=dict)  # Model, prompt and settings.
+    stages: dict[str, bool] = field(default_factory=dict)  # Whether a stage of a case is right, by its key.

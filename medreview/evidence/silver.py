@@ -78,7 +78,9 @@ def fuse(first: Label, second: Label) -> Label | None:
     if sequences == {"T2", "FLAIR"}:
         sequences = {"FLAIR"}
     elif sequences == {T1, CONTRAST}:
-        sequences = {CONTRAST if values["enhancement"] else T1}
+        sequences = {CONTRAST}
+    if sequences == {CONTRAST} and not values["enhancement"]:  # Nothing is left to show there was contrast.
+        sequences = {T1}
     if len(sequences) > 1:
         return None
     values["sequence"] = next(iter(sequences), None)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from medreview.domain.case_stages import CaseStage, case_stages
 from medreview.domain.decision import Decision, Kind, Reader, now
 from medreview.domain.run import AnswerKind, Parsed, Reading, ReplyMark, Run
 from medreview.domain.sample import Region
@@ -202,6 +203,7 @@ class ReplyStep:
     detail: str = ""  # What a tool gave back.
     targets: tuple[str, ...] = ()  # Its arguments, any of which may name a structure.
     fault: str = ""
+    stage: CaseStage | None = None  # If it is a stage of the case, and no step of the reply's own.
 
 
 def clipped(text: str, most: int) -> str:
@@ -257,6 +259,13 @@ def steps_of(result: Result) -> list[ReplyStep]:
         each.step: f"{each.kind.capitalize()}: {clipped(each.text, 200)}" for each in result.faults or ()
     }
     return [_agents_step(step, faults.get(at, "")) for at, step in enumerate(result.reply.trajectory)]
+
+
+def steps_and_stages(answer: ShownReply) -> list[ReplyStep]:
+    """The reply's steps, then the case's stages with their references. A bare answer has neither."""
+    steps = steps_of(answer.result)
+    stages = case_stages(answer.item.sample, answer.run.hints) if steps else []
+    return steps + [ReplyStep(each.question, clipped(each.reference, 400), stage=each) for each in stages]
 
 
 def _agents_step(step: dict[str, Any], fault: str) -> ReplyStep:

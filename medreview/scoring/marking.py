@@ -95,7 +95,7 @@ class Scorer:
             self._try_alternatives(item, result, reply)
         if marks or grades:
             _apply_grades(item, result, shown)
-        if reply.trajectory:
+        if reply.trajectory and self.run.settings.get("mode") != "vision":  # That lacks the trace's tools.
             result.faults = tool_faults(item, result, reply.trajectory)
         return result
 

@@ -138,6 +138,12 @@ class Result:
         return {step: is_right for view in views for step, is_right in view.steps.items()}
 
     @property
+    def stages(self) -> dict[str, bool]:
+        """Whether each graded stage of a case is right. A reviewer overrules a judge."""
+        views: tuple[Grade | ReplyMark, ...] = (*self.grades, *self.marks)
+        return {stage: is_right for view in views for stage, is_right in view.stages.items()}
+
+    @property
     def first_wrong_step(self) -> int | None:
         return min((step for step, is_right in self.steps.items() if not is_right), default=None)
 

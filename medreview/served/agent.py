@@ -8,12 +8,15 @@ from typing import Any
 
 from medreview.domain.run import Reply
 from medreview.domain.sample import Sample
-from medreview.evidence.ct.tools import TOOLS, call_tool
+from medreview.evidence.ct.names import target_of
+from medreview.evidence.ct.tools import TOOLS, AgentTool, call_tool
 from medreview.llm.completion import Message, NoReply, Turn, Unusable, user_turn
 from medreview.served.model_job import Session
-from medreview.served.prompting import AskOptions
+from medreview.served.predicted_masks import scan_in
+from medreview.served.prompting import VISION, AskOptions
 
-_PICTURE_TOOL = "crop_organ"
+_PICTURE_TOOL, _KNOWLEDGE_TOOL = "crop_organ", "lookup_medical_knowledge"
+_AN_ORGAN = {"organ": {"type": "string", "description": "An organ, such as liver or kidney_left."}}
 
 
 def reply_of(uid: str, message: Message) -> Reply:
@@ -22,10 +25,10 @@ def reply_of(uid: str, message: Message) -> Reply:
 
 async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], options: AskOptions) -> Reply:
     """A failure keeps the trajectory as far as it came."""
-    tools = [tool for tool in TOOLS if not (options.text_only and tool.name == _PICTURE_TOOL)]
+    tools = _tools_for(options)
     names = [tool.name for tool in tools]
     offered = [{"type": "function", "function": asdict(tool)} for tool in tools]
-    scan = next((image for image in sample.images if image.masks), next(iter(sample.images), None))
+    scan = scan_in(sample)
     steps: list[dict[str, Any]] = []
     try:
         while True:
@@ -40,7 +43,8 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], opt
                 if scan is None or name not in names:
                     result = {"error": f"The tools are {', '.join(names)}." if scan else "There is no scan."}
                 else:
-                    result = await session.in_worker(call_tool, scan, name, arguments)
+                    allowed = _whole_organ(arguments) if options.mode == VISION else arguments
+                    result = await session.in_worker(call_tool, scan, name, allowed)
                 if "masks" not in options.hints:  # Which masks a sample has often tells its answer.
                     result.pop("available_targets", None)
                 if picture := result.pop("image_base64", None):
@@ -56,6 +60,19 @@ async def act(session: Session, uid: str, sample: Sample, turns: list[Turn], opt
     except NoReply as problem:
         steps.append({"step": len(steps) + 1, "error": str(problem)})
         return Reply(uid, failure=str(problem), trajectory=tuple(steps))
+
+
+def _tools_for(options: AskOptions) -> list[AgentTool]:
+    if options.mode != VISION:
+        return [tool for tool in TOOLS if not (options.text_only and tool.name == _PICTURE_TOOL)]
+    crop, knowledge = ({tool.name: tool for tool in TOOLS}[name] for name in (_PICTURE_TOOL, _KNOWLEDGE_TOOL))
+    return [replace(crop, parameters=crop.parameters | {"properties": _AN_ORGAN}), knowledge]
+
+
+def _whole_organ(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A lesion's crop, or the lack of one, would tell an agent what it is meant to see for itself."""
+    asked = arguments.get("organ")
+    return arguments | {"organ": target_of(asked[:200]).organ.name} if isinstance(asked, str) else arguments
 
 
 def _with_calls(left: int, message: Message) -> tuple[Message, list[tuple[str | None, str, dict[str, Any]]]]:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import asdict, replace
 from itertools import chain, count
+from pathlib import Path
 from typing import Final
 
+from medreview.domain.case_stages import findings_of
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Reply, Run
 from medreview.domain.wording import counted
@@ -14,7 +16,8 @@ from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server, Settings, as_requested, as_used
 from medreview.served.agent import act, reply_of
 from medreview.served.model_job import JobReport, ModelJob, Session
-from medreview.served.prompting import AskOptions, question_turn
+from medreview.served.predicted_masks import PredictedMasks
+from medreview.served.prompting import VISION, AskOptions, question_turn
 from medreview.served.selection import Scope, choose
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -28,7 +31,16 @@ def ask_job(
     """Asked again with the same server and settings, it completes the same run."""
     chosen = choose(project, scope).under_originals()
     samples = counted(len(chosen.numbers), "sample")
-    prompts = {"prompt": Prompt("ask")} | ({"agent_prompt": Prompt("agent")} if options.agent else {})
+    prompts = {"prompt": Prompt("ask")}
+    if options.agent:
+        prompts["agent_prompt"] = Prompt("agent_vision" if options.mode == VISION else "agent")
+    if "findings" in options.hints and not any(findings_of(each.sample) for each in chosen):
+        raise MedReviewError("None of these samples has findings to give as a hint.")
+    predicted = None
+    if options.predicted_masks:
+        folder = Path(options.predicted_masks).resolve()
+        located = (each.sample.with_paths(each.dataset.locate) for each in chosen)
+        predicted, options = PredictedMasks(folder, located), replace(options, predicted_masks=str(folder))
     settings = server.sampling | asdict(options) | {key: prompt.text for key, prompt in prompts.items()}
     settings |= {"hints": sorted(set(options.hints)), "release": scope.release, "boxes": "thousandths"}
     dataset_ids = {place.dataset_id for place in project.samples.places(chosen.numbers)}
@@ -51,6 +63,8 @@ def ask_job(
                 return
             uid, sample = stored.uid, stored.sample.with_paths(stored.dataset.locate)
             try:
+                if predicted:
+                    sample = predicted.put_in(sample)
                 turn = await question_turn(session, sample, options, prompts["prompt"])
                 if options.agent:
                     brief = {"role": "system", "content": prompts["agent_prompt"].filled(steps=options.steps)}
@@ -88,6 +102,8 @@ def _name_for(earlier: list[Run], address: str, settings: Settings, wanted: str)
         )
     model = settings["model"]
     ways = [way.replace("_", " ") for way in ("text_only", "agent", "reasoning", "hints") if settings[way]]
+    if settings["mode"]:
+        ways.append(settings["mode"])
     return wanted or _free_name(f"{model} ({', '.join(ways)})" if ways and model in taken else model, taken)
 
 

@@ -21,7 +21,7 @@ HEADINGS = ("Judge", "On", "Pairs", "Agreement", "Cohen’s κ", "Gwet’s AC1",
 @dataclass(frozen=True)
 class JudgeAgreement:
     judge: str
-    on: str  # "answers" or "steps".
+    on: str  # "answers", "steps" or "stages".
     pairs: int
     observed: Estimate
     cohen_kappa: Estimate
@@ -50,7 +50,7 @@ def judge_agreement(project: Project, runs: Sequence[Run]) -> list[JudgeAgreemen
     corrected = {uid for uid, correction in asked.items() if correction.keys() & {"answer", "key"}}
     found = []
     for judge in sorted({judge for judge, _ in grades}):
-        pairs: dict[str, list[_Pair]] = {"answers": [], "steps": []}
+        pairs: dict[str, list[_Pair]] = {"answers": [], "steps": [], "stages": []}
         for mark in marks:
             if (grade := grades.get((judge, uid := mark.sample_uid))) and grade.correct is not None:
                 # Grades against the original reference and a corrected one are not of the same thing.
@@ -59,6 +59,8 @@ def judge_agreement(project: Project, runs: Sequence[Run]) -> list[JudgeAgreemen
                 pairs["steps"] += [
                     (uid, grade.steps[n], mark.steps[n]) for n in mark.steps if n in grade.steps
                 ]
+                both = [key for key in mark.stages if key in grade.stages]
+                pairs["stages"] += [(uid, grade.stages[key], mark.stages[key]) for key in both]
         found += [_agreement(judge, on, given, patients) for on, given in pairs.items() if given]
     return found
 

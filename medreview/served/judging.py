@@ -1,19 +1,21 @@
-"""A model grades open answers, and each step of a case's reasoning, against the reference."""
+"""A model grades open answers, and each step and stage of a case's reasoning, against the reference."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import islice
 
 from pydantic import BaseModel
 
+from medreview.domain.case_stages import case_stages
 from medreview.domain.correction import Correction, corrected
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
 from medreview.domain.sample import Sample
 from medreview.domain.wording import counted
 from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
-from medreview.evidence.replies.wording import without_thinking
+from medreview.evidence.replies.wording import without_thinking, words_of
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
@@ -30,6 +32,7 @@ class _Grading(BaseModel):
     correct: bool
     reason: str = ""
     steps: list[bool] | None = None
+    stages: dict[str, bool] | None = None
 
 
 def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int | None = None) -> ModelJob:
@@ -40,23 +43,32 @@ def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int 
 
     async def work(session: Session) -> JobReport:
         grades = []
+        without_stages = []
 
         async def judge(case: _Case) -> None:
             run, sample, reply, steps = case
+            stages = {each.key: each.reference for each in case_stages(sample, run.hints) if steps}
             text = prompt.filled(
                 context=sample.context,
                 question=sample.question,
                 options=sample.options,
                 answer=full_answer(sample),
-                reference_steps=[step.text for step in sample.trace if step.text and not step.wrong],
+                reference_steps=[
+                    step.text
+                    for step in sample.trace
+                    if step.text and not step.wrong and not any(step.text in each for each in stages.values())
+                ],
                 reply=without_thinking(reply.text)[0],
                 steps=steps,
+                stages=stages,
             )
             grade = Grade(run.id, reply.sample_uid, server.model, None)
             try:
                 grade = await session.chat.ask_for_json(
-                    reply.sample_uid, user_turn(text), lambda message: _graded(grade, message, len(steps))
+                    reply.sample_uid, user_turn(text), partial(_graded, grade, len(steps), list(stages))
                 )
+                if stages and not grade.stages:
+                    without_stages.append(grade)
             except NoReply as problem:
                 session.failures.append(str(problem))
                 grade = replace(grade, reason=str(problem))
@@ -69,8 +81,14 @@ def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int 
         steps = [is_right for grade in grades for is_right in grade.steps.values()]
         summary = f"Model-labelled: {correct:,} of {counted(session.done, 'graded answer')} correct"
         summary += f", and {sum(steps):,} of {counted(len(steps), 'step')} right." if steps else "."
+        stages = [is_right for grade in grades for is_right in grade.stages.values()]
+        if stages:
+            summary += f" The cases’ stages are right in {sum(stages):,} of {len(stages):,}."
+        if without_stages:
+            summary += f" The judge graded no stage of {counted(len(without_stages), 'case')}."
         agreement = [each for each in judge_agreement(project, runs) if each.judge == server.model]
         figures = {"correct": correct, "steps": len(steps), "steps_right": sum(steps)}
+        figures |= {"stages": len(stages), "stages_right": sum(stages)}
         summary = "\n".join([summary, *map(str, agreement)])
         return session.report(summary, **figures, agreement=list(map(asdict, agreement)))
 
@@ -97,9 +115,15 @@ def _steps_of(reply: Reply) -> list[str]:
     return steps if len(steps := reasoning_steps(reply)) > 1 else []
 
 
-def _graded(grade: Grade, message: Message, steps: int) -> Grade:
+def _graded(grade: Grade, steps: int, stages: list[str], message: Message) -> Grade:
+    """A user's own prompt may not ask for stages. So a judge may grade none of them, but not just some."""
     grading = object_in(message.said, _Grading)
     given = (grading.steps or []) if steps else []
     if len(given) != steps:
         raise Unusable(f"it graded {len(given)} steps of {steps}")
-    return replace(grade, correct=grading.correct, steps=dict(enumerate(given)), reason=grading.reason)
+    named = {words_of(name): is_right for name, is_right in (grading.stages or {}).items()}
+    own = {stage: named[stage] for stage in stages if stage in named}
+    if named and len(own) != len(stages):
+        raise Unusable(f"it graded {len(own)} stages of {len(stages)}")
+    grade = replace(grade, correct=grading.correct, reason=grading.reason)
+    return replace(grade, steps=dict(enumerate(given)), stages=own)

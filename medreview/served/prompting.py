@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from medreview.domain.case_stages import findings_of
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Region, Sample
 from medreview.evidence.replies import answer_kind
@@ -11,7 +12,8 @@ from medreview.served.model_job import Session
 from medreview.served.selection import visit_names
 from medreview.served.worker_functions import pictures_of
 
-HINTS = ("masks", "boxes", "reports", "captions")
+HINTS = ("masks", "boxes", "reports", "captions", "findings")
+PREDICTED, VISION = "predicted", "vision"
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,18 @@ class AskOptions:
     reasoning: bool = False
     agent: bool = False
     steps: int = 8  # The most tool calls.
+    mode: str | None = None  # An agent's: PREDICTED or VISION. None: all its tools, on the true masks.
+    predicted_masks: str | None = None  # Their folder.
 
     def __post_init__(self) -> None:
         if self.text_only and {"masks", "boxes"} & set(self.hints):
             raise MedReviewError("Masks and boxes are drawn on the images, which a text-only run lacks.")
+        if self.mode == PREDICTED and not self.predicted_masks:
+            raise MedReviewError("Name the folder that holds the predicted masks.")
+        if self.predicted_masks and self.mode != PREDICTED:
+            raise MedReviewError("Only an agent in the predicted mode reads predicted masks.")
+        if self.mode == VISION and self.text_only:
+            raise MedReviewError("An agent that only looks needs pictures, which a text-only run lacks.")
         if not (1 <= self.slices <= 256 and 32 <= self.pixels <= 4096 and 1 <= self.steps <= 100):
             raise MedReviewError("Give 1 to 256 slices, 32 to 4,096 pixels, and 1 to 100 steps.")
 
@@ -35,7 +45,7 @@ class AskOptions:
         things = ["questions, options and clinical histories"]
         if not self.text_only:
             things.append("rendered images (no headers, but any text burnt into them)")
-        if self.agent:
+        if self.agent and self.mode != VISION:
             things.append("what the tools measure on the scans")
         return "; ".join([*things, *self.hints])
 
@@ -66,6 +76,8 @@ def question_parts(
         for hint, text in (("captions", caption), ("reports", image.report)):
             if text and hint in options.hints:
                 hints.append(f"{names[index]}, {hint.removesuffix('s')}: {text}")
+    if "findings" in options.hints and (findings := findings_of(sample)):
+        hints.append(f"Imaging findings: {findings}")
     answered_on = (region.image_index + 1 for region in sample.regions if region.role == "answer")
     text = prompt.filled(
         question=sample.question,

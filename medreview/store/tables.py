@@ -409,6 +409,7 @@ class ReplyMarkRow(SQLModel, table=True):
     steps: dict[str, bool] = Field(sa_type=JSON)
     note: str
     made_at: str
+    stages: dict[str, bool] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "{}"})
 
 
 class GradeRow(SQLModel, table=True):
@@ -421,6 +422,7 @@ class GradeRow(SQLModel, table=True):
     steps: dict[str, bool] = Field(sa_type=JSON)
     reason: str
     made_by: dict[str, Any] = Field(sa_type=JSON)
+    stages: dict[str, bool] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "{}"})
 
 
 class SliceLabelRow(SQLModel, table=True):

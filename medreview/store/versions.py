@@ -168,7 +168,7 @@ class VersionWriter:
             "run_id, (SELECT uid FROM sample WHERE number = ?3)",
             "run_id = ?1 AND sample_uid = ?2",
         )
-        mark = "reader_id, reading, correct, graded_against, tags, steps, note, made_at"
+        mark = "reader_id, reading, correct, graded_against, tags, steps, stages, note, made_at"
         for table, columns, values in (
             ("reply", "text, failure, trajectory, details", f"text, failure, trajectory, {_AS_ASKED}"),
             ("reply_mark", mark, mark),

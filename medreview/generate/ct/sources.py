@@ -110,7 +110,7 @@ def find_scans(source: Path) -> Iterator[tuple[str, Path]]:
             raise MedReviewError(
                 f"{source} is not a CT volume. Choose a NIfTI, NRRD or MetaImage file, or a folder."
             )
-        yield source.parent.name if file_stem(source).casefold() in _CT_NAMES else file_stem(source), source
+        yield scan_name(source), source
     elif ct := _ct_in(source):
         yield source.name, ct
     else:
@@ -138,15 +138,31 @@ def companions(ct: Path) -> list[Path]:
     return masks + maps + tables
 
 
-def describe(ct: Path, phase: str | None) -> ImageRef:
-    """`phase` is the user's, for a scan whose record and header name none."""
-    files = companions(ct)
+def scan_name(ct: Path) -> str:
+    return ct.parent.name if file_stem(ct).casefold() in _CT_NAMES else file_stem(ct)
+
+
+def masks_under(folder: Path, scan: str) -> dict[str, str | MaskRef]:
+    """As segmenters write them: in a folder with the scan's name, or in a label map with it."""
+    own = folder / scan
+    if not own.is_dir():
+        maps = [each for each in _entries(folder) if _stem(each) == scan and _is_mask(each)]
+        return _masks_in([*maps, *(folder / name for name in _TABLES if (folder / name).is_file())], folder)
+    inner = [each for each in _entries(own) if each.name.casefold() in _MASK_FOLDERS and each.is_dir()]
+    files = [each for parent in (*inner, own) for each in _entries(parent)]
+    masks = [each for each in files if file_stem(each).casefold() not in _CT_NAMES and _is_mask(each)]
+    tables = [parent / name for parent in (folder, own) for name in _TABLES if (parent / name).is_file()]
+    return _masks_in(masks + tables, folder)
+
+
+def _masks_in(files: list[Path], home: Path) -> dict[str, str | MaskRef]:
+    """A volume that lies in `home` itself is a label map."""
     tables = {each.name.casefold(): each for each in files if each.name.casefold() in _TABLES}
     masks: dict[str, str | MaskRef] = {}
     for file in files:
-        if file in tables.values():
+        if file.name.casefold() in tables:
             continue
-        if file.parent != _home(ct) and _is_one_structure(file):
+        if file.parent != home and _is_one_structure(file):
             masks[_stem(file)] = str(file)
             continue
         taken = set(map(target_of, masks))
@@ -163,9 +179,17 @@ def describe(ct: Path, phase: str | None) -> ImageRef:
                         f"Two labels of {file} are both named {name}. Give each its own name."
                     )
                 masks[name] = MaskRef(path=str(file), label=label)
+    return masks
+
+
+def describe(ct: Path, phase: str | None) -> ImageRef:
+    """`phase` is the user's, for a scan whose record and header name none."""
+    files = companions(ct)
+    masks = _masks_in(files, _home(ct))
     if not masks:
         raise MedReviewError(f"{ct} has no masks: no segmentations folder or label map lies beside it.")
-    stated, labels = _record(tables[RECORD]) if RECORD in tables else (None, {})
+    records = [each for each in files if each.name.casefold() == RECORD]
+    stated, labels = _record(records[-1]) if records else (None, {})
     known = stated or phase_of(_header_description(ct)) or phase_of(phase)
     image = ImageRef(path=str(ct), phase=known, masks=masks)
     return image.replace(labels=labels) if labels else image

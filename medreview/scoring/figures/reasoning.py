@@ -5,12 +5,46 @@ from statistics import fmean
 
 import numpy as np
 
+from medreview.domain.case_stages import DIFFERENTIAL, FINDINGS, IMAGE
 from medreview.domain.run import ErrorTag
 from medreview.scoring.board import Board, Sheet, as_counts, transposed
 from medreview.scoring.figure import Cell, Figure
 
 _IMAGE_BANDS = {"none": 0, "1": 1, "2": 2, "3": 3, "4": 4, "5 to 6": 6, "7 to 10": 10, "11 or more": np.inf}
 _STEPS_APART = 8  # Later steps are counted together.
+_STAGES = {
+    "images": "Each image’s reading",
+    FINDINGS: "Joined findings",
+    DIFFERENTIAL: "Differential",
+    "diagnosis": "Diagnosis",
+    "right_despite_a_stage": "Right diagnosis, wrong stage",
+}
+_BY_STAGE = (
+    "How often each stage of a case is right, in the replies whose stages have been graded. For the images, "
+    "each case gives the share of its images that were read rightly. Where no reviewer has graded a stage, a "
+    "judging model’s grade is used (model-labelled)."
+)
+
+
+def stage_cells(board: Board, sheet: Sheet) -> dict[str, Cell]:
+    """By the keys that JSON carries."""
+    graded = {at: result.stages for at, result in sheet.reviewed if result.stages}
+    places = sheet.answered(np.array(list(graded), np.intp))
+    images = {
+        at: fmean(grades)
+        for at in places.tolist()
+        if (grades := [is_right for key, is_right in graded[at].items() if key.startswith(IMAGE)])
+    }
+    cells = {"images": board.mean(sheet, np.array(list(images), np.intp), list(images.values()))}
+    for stage in (FINDINGS, DIFFERENTIAL):
+        among = [at for at in places.tolist() if stage in graded[at]]
+        cells[stage] = board.share(sheet, np.array(among, np.intp), [graded[at][stage] for at in among])
+    right = places[sheet.right[places]]
+    has_wrong_stage = [not all(graded[at].values()) for at in right.tolist()]
+    return cells | {
+        "diagnosis": board.accuracy(sheet, places),
+        "right_despite_a_stage": board.share(sheet, right, has_wrong_stage, bad=True),
+    }
 
 
 def case_figures(board: Board) -> list[Figure]:
@@ -19,6 +53,11 @@ def case_figures(board: Board) -> list[Figure]:
     found: list[Figure] = []
     if len(cases) == len(board.items):
         found.append(board.accuracy_by("Final diagnosis", "", {"all cases": cases}))
+    found += board.table(
+        "By stage of the case",
+        lambda sheet: {_STAGES[key]: cell for key, cell in stage_cells(board, sheet).items()},
+        _BY_STAGE,
+    )
     groups = board.groups(lambda item: names[bisect_left(limits, len(item.sample.images))])
     if len(groups) > 1:
         ordered = {name: groups[name] for name in names if name in groups}

@@ -10,6 +10,7 @@ from medreview.scoring.figure import Cell, CellGrid
 from medreview.scoring.figures.comparison import discordant
 from medreview.scoring.figures.cube import shortcuts, task_pairs
 from medreview.scoring.figures.overview import headline, task_mean
+from medreview.scoring.figures.reasoning import stage_cells
 from medreview.scoring.report.files import sample_record
 from medreview.scoring.results import ReplyStatus
 from medreview.stats.mcnemar import mcnemar
@@ -41,6 +42,7 @@ def summary_of(analysis: Analysis) -> dict[str, Any]:
         "tasks": {task: sheet.accuracy(places) for task, places in board.tasks.items()},
         "luck_rate": luck.value,
         "shortcut_probability": shortcut.value,
+        "case_stages": {key: cell.value for key, cell in stage_cells(board, sheet).items()},
         "protocol": analysis.protocol.values(sheet.name) if analysis.protocol else None,
         "comparisons": [_comparison(sheet, other) for other in others],
         "figures": {grid.key_of(grid.title): _values(grid) for grid in _grids(analysis)},

@@ -10,6 +10,7 @@ down_revision = "3"
 def upgrade() -> None:
     _add_versions()
     _add_pictures()
+    _add_stage_grades()
     _add_decoy_reads_and_messages()
     _add_panel_changes()
 
@@ -71,6 +72,11 @@ def _add_pictures() -> None:
         sa.Column("picture", sa.JSON, nullable=False),
         sa.Column("area", sa.JSON, nullable=False),
     )
+
+
+def _add_stage_grades() -> None:
+    for table in ("reply_mark", "grade"):
+        op.add_column(table, sa.Column("stages", sa.JSON, nullable=False, server_default="{}"))
 
 
 def _add_versions() -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from medreview.domain.run import AnswerKind, ErrorTag
+from medreview.domain.run import AnswerKind, ErrorTag, ReplyMark
 from medreview.scoring.inspection import ReplyStep, ShownReply, clipped, in_words, reading_of, remarks
 from medreview.scoring.results import Result
 from medreview.ui.widgets import theme
@@ -114,10 +114,11 @@ class ReplyStepRow(QFrame):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.text, self.detail = label(wrap=True), label(role="quiet", wrap=True)
         self.remark = label(role="warning", wrap=True)
-        self.right = tool_button("✓", lambda: mark(index, True), "This step is right")
-        self.wrong = tool_button("✗", lambda: mark(index, False), "This step is wrong")
+        self.right = tool_button("✓", lambda: mark(index, True), "This is right")
+        self.wrong = tool_button("✗", lambda: mark(index, False), "This is wrong")
         texts = column(self.text, self.detail, self.remark, spacing=0)
-        layout = row(label(str(index + 1), "quiet"), texts, self.right, self.wrong, margin=2, spacing=3)
+        self._number = label(str(index + 1), "quiet")
+        layout = row(self._number, texts, self.right, self.wrong, margin=2, spacing=3)
         layout.setStretch(1, 1)
         for at in (0, 2, 3):
             if item := layout.itemAt(at):
@@ -127,16 +128,21 @@ class ReplyStepRow(QFrame):
         self.setLayout(layout)
 
     def show_step(self, step: ReplyStep, answer: ShownReply, is_chosen: bool) -> None:
-        own, standing = answer.mark.steps.get(self._index), answer.result.steps
+        def mark_in(view: Result | ReplyMark) -> bool | None:
+            return view.stages.get(step.stage.key) if step.stage else view.steps.get(self._index)
+
+        own, standing = mark_in(answer.mark), mark_in(answer.result)
         remarks = [step.fault]
-        if self._index == min((at for at, is_right in standing.items() if not is_right), default=None):
+        if self._index == answer.result.first_wrong_step:
             remarks.append("The first wrong step.")
-        if own is None and self._index in standing:
-            by_reviewer = any(self._index in mark.steps for mark in answer.result.marks)
+        if own is None and standing is not None:
+            by_reviewer = any(mark_in(mark) is not None for mark in answer.result.marks)
             who = "another reviewer" if by_reviewer else "a judge (model-labelled)"
-            remarks.append(f"Marked {'right' if standing[self._index] else 'wrong'} by {who}.")
+            remarks.append(f"Marked {'right' if standing else 'wrong'} by {who}.")
+        self._number.setVisible(step.stage is None)
         self.text.setText(step.text)
-        show_text(self.detail, f"→ {step.detail}" if step.detail else "")
+        lead = "Reference:" if step.stage else "→"
+        show_text(self.detail, f"{lead} {step.detail}" if step.detail else "")
         show_text(self.remark, " ".join(filter(None, remarks)))
         for button, means in ((self.right, True), (self.wrong, False)):
             button.setChecked(own is means)

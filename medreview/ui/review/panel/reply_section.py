@@ -3,15 +3,17 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QInputDialog, QMenu, QPlainTextEdit
 
 from medreview.domain.run import AnswerKind, ErrorTag
-from medreview.domain.sample import Region
+from medreview.domain.sample import Region, Step
+from medreview.domain.wording import counted
 from medreview.evidence.ct.names import masks_for
 from medreview.review.visible import Replies, Visible
-from medreview.scoring.inspection import ReplyStep, ShownReply, clipped, possible_readings, steps_of
+from medreview.scoring.inspection import ReplyStep, ShownReply, clipped, possible_readings, steps_and_stages
 from medreview.ui.review.panel.reply_card import ReplyCard, ReplyList, ReplyStepRow
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel_tools import PanelTools
@@ -21,6 +23,14 @@ from medreview.ui.widgets.basic import column, plain_caption, tell, tool_button
 from medreview.viewing.panes import MODEL, OTHER_MODEL, REFERENCE
 
 ShownReplies = Replies[ShownReply]
+Key = TypeVar("Key")
+
+
+def _toggled(marks: dict[Key, bool], key: Key, is_right: bool) -> dict[Key, bool]:
+    """The same mark again takes it back."""
+    if marks.get(key) is is_right:
+        return {each: mark for each, mark in marks.items() if each != key}
+    return marks | {key: is_right}
 
 
 class ReplySection(Section):
@@ -73,14 +83,18 @@ class ReplySection(Section):
             return
         front: ShownReply = replies.front
         if before is None or before.front.item is not front.item or before.front.run is not front.run:
-            self.step, self._steps = None, steps_of(front.result)
+            self.step, self._steps = None, steps_and_stages(front)
         shown = self._steps if front.is_agents or self._reasoning_shown else []
         right = sum(each.result.correct is True for each in replies.all)
         self.heading.setText("Models" if len(replies.all) > 1 else "Model")
         self.summary.setText(f"{right} of {len(replies.all)} right" if len(replies.all) > 1 else "")
         self.card.show_answer(front, bool(shown))
         self.list.show_answers(replies.all, front)
-        self.steps_button.setText("Hide its steps" if shown else f"Mark its {len(self._steps)} steps")
+        stages = sum(step.stage is not None for step in self._steps)
+        offer = f"Mark its {len(self._steps) - stages} steps"
+        if stages:
+            offer += f" and {counted(stages, 'stage')}"
+        self.steps_button.setText("Hide its steps" if shown else offer)
         self.steps_button.setVisible(bool(self._steps) and not front.is_agents)
         for at, (row, step) in enumerate(zip(self.steps.resized(len(shown)), shown, strict=True)):
             row.show_step(step, front, at == self.step)
@@ -129,7 +143,10 @@ class ReplySection(Section):
         if self._replies and not self._replies.front.is_agents:
             self._reasoning_shown = True
         self.refresh()
-        self._show_structure(self._steps[self.step])
+        step = self._steps[self.step]
+        self._show_structure(step)
+        if step.stage and step.stage.image is not None:
+            self.viewer.show_step(Step(image=step.stage.image))
         self.scroll_wanted.emit(self.steps.shown[self.step])
 
     def _toggle_reasoning(self) -> None:
@@ -151,11 +168,11 @@ class ReplySection(Section):
         if self._replies is None:
             return
         front = self._replies.front
-        steps = front.mark.steps | {index: is_right}
-        if steps == front.mark.steps:
-            del steps[index]
         self.step = index
-        self._replies.mark(front, steps=steps)
+        if stage := self._steps[index].stage:
+            self._replies.mark(front, stages=_toggled(front.mark.stages, stage.key, is_right))
+        else:
+            self._replies.mark(front, steps=_toggled(front.mark.steps, index, is_right))
 
     def _offer_readings(self, replies: ShownReplies) -> None:
         """Each line's first letter chooses it."""
