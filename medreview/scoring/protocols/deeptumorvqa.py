@@ -19,7 +19,7 @@ _NAMED_BY_NUMBER = ("largest lesion location", "inter segment comparison")  # A 
 _NOTE = (
     "Every question weighs alike. In a free-form run, a number scores its relative accuracy, so one that is "
     "20% off scores 80%, and other answers must be the reference’s. A run that mostly answers with letters "
-    f"is scored as multiple choice. Grades play no part. {RESAMPLED}"
+    f"is scored as multiple choice. Each run is placed among the published models alone. {RESAMPLED}"
 )
 
 

@@ -117,7 +117,7 @@ class ReplyStepRow(QFrame):
         self.right = tool_button("✓", lambda: mark(index, True), "This is right")
         self.wrong = tool_button("✗", lambda: mark(index, False), "This is wrong")
         texts = column(self.text, self.detail, self.remark, spacing=0)
-        self._number = label(str(index + 1), "quiet")
+        self._number = label(role="quiet")
         layout = row(self._number, texts, self.right, self.wrong, margin=2, spacing=3)
         layout.setStretch(1, 1)
         for at in (0, 2, 3):
@@ -139,7 +139,7 @@ class ReplyStepRow(QFrame):
             by_reviewer = any(mark_in(mark) is not None for mark in answer.result.marks)
             who = "another reviewer" if by_reviewer else "a judge (model-labelled)"
             remarks.append(f"Marked {'right' if standing else 'wrong'} by {who}.")
-        self._number.setVisible(step.stage is None)
+        self._number.setText("•" if step.stage else str(self._index + 1))
         self.text.setText(step.text)
         lead = "Reference:" if step.stage else "→"
         show_text(self.detail, f"{lead} {step.detail}" if step.detail else "")
