@@ -134,7 +134,7 @@ class Project:
 
     def generate(
         self,
-        kind: Literal["ct", "mri", "longitudinal", "traps"],
+        kind: Literal["ct", "mri", "longitudinal", "labels", "traps"],
         source: _Path,
         *,
         dataset: str | None = None,
@@ -150,9 +150,13 @@ class Project:
         radgraph: _Path | None = None,
         tasks: Sequence[str] = (),
         preview: bool = False,
+        modality: str | None = None,
+        anatomy: str | None = None,
+        vocabulary: _Path | None = None,
+        replace_vocabulary: bool = False,
     ) -> dict[str, Any]:
         """Returns what `medreview generate --json` prints. For traps, `source` is a dataset's name."""
-        _check_choice("kind", kind, ["ct", "mri", "longitudinal", "traps"])
+        _check_choice("kind", kind, ["ct", "mri", "longitudinal", "labels", "traps"])
         if traps is not None and not 0 <= traps <= 1:
             raise MedReviewError(f"traps is a share from 0 to 1, not {traps}.")
         for name, value, least in (("workers", workers, 1), ("span", span, 2), ("findings", findings, 1)):
@@ -176,6 +180,10 @@ class Project:
             span=span,
             findings=findings,
             radgraph=Path(radgraph) if radgraph else None,
+            modality=modality,
+            anatomy=anatomy,
+            vocabulary=Path(vocabulary) if vocabulary else None,
+            replace_vocabulary=replace_vocabulary,
         )
         request = Request(kind, Path(source), options, dataset, workers, tasks)
         if preview:

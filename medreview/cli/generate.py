@@ -21,13 +21,13 @@ def _share(text: str) -> float:
 
 @command(
     "generate",
-    "add questions made from masks or reports, or traps made from a dataset",
-    argument("kind", choices=("ct", "mri", "longitudinal", "traps")),
+    "add questions made from masks, reports or labels, or traps made from a dataset",
+    argument("kind", choices=("ct", "mri", "longitudinal", "labels", "traps")),
     PROJECT,
     argument(
         "source",
         metavar="SOURCE",
-        help="a folder of scans, a table of reports, or for traps a dataset's name",
+        help="a folder of scans, a table of reports or labels, class folders, or for traps a dataset's name",
     ),
     number("--seed", default=0),
     dataset("the new dataset's name (default: generated-KIND, or SOURCE-traps)"),
@@ -53,6 +53,12 @@ def _share(text: str) -> float:
     number("--span", "longitudinal: the most exams in a question", least=2),
     number("--findings", "longitudinal: the most findings in one", least=1),
     argument("--radgraph", type=Path, metavar="FILE", help="longitudinal: RadGraph's output for the reports"),
+    argument("--modality", help="labels: the modality, where the source does not say"),
+    argument("--anatomy", help="labels: the region of the body, where the source does not say"),
+    argument(
+        "--vocabulary", type=Path, metavar="FILE", help="labels: more terms, or an ontology’s CSV export"
+    ),
+    switch("--replace-vocabulary", "labels: use that file alone, without the built-in terms"),
 )
 def generate(options: Namespace) -> None:
     from medreview.generate.job import add_traps, generate_samples

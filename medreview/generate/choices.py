@@ -69,3 +69,8 @@ def without_option_order(sample: Sample) -> tuple[object, ...]:
     """Equal for two samples that differ only in the order of their options."""
     rest = sample.replace(options={}, key=None).to_record()
     return rest, sorted(sample.options.values()), sample.options.get(sample.key or "")
+
+
+def without_distractors(sample: Sample) -> object:
+    """Equal for two samples that differ only in their wrong options."""
+    return sample.replace(options={}, key=None).to_record()

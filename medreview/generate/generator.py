@@ -24,6 +24,10 @@ class GenerateOptions:
     findings: int = 1  # Serial reports: the most findings in one question.
     radgraph: Path | None = None
     pathology: str | None = None  # MRI: the diagnosis, where the source does not say.
+    modality: str | None = None  # Labels: likewise.
+    anatomy: str | None = None  # Labels: likewise, the region of the body.
+    vocabulary: Path | None = None  # Labels: terms that are added to ours, or replace them.
+    replace_vocabulary: bool = False
 
     def random_for(self, name: str) -> Random:
         """A unit's draws do not depend on the other units, or on their order."""
@@ -56,3 +60,4 @@ class Generator:
     units: Callable[[Path, GenerateOptions], list[Unit]]
     generate: Callable[[Unit, GenerateOptions], Generated]
     tasks: tuple[str, ...]
+    draws_on_all_units: bool = False  # Then a new unit may change the others' distractors.

@@ -1,7 +1,7 @@
 """Generates a dataset from scans or reports, or from another dataset by adding traps."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
 from pathlib import Path
@@ -9,13 +9,13 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
-from medreview.generate.choices import KeySpreader, ends_with_none, without_option_order
+from medreview.generate.choices import KeySpreader, ends_with_none, without_distractors, without_option_order
 from medreview.generate.generator import Unit
 from medreview.generate.kinds import Request, generator_named, tasks_left_out, units_of, without_tasks
 from medreview.generate.report import GenerateReport, Tally
 from medreview.generate.traps import Traps
 from medreview.generate.unit_runner import UnitRunner
-from medreview.importing.generated import Part, add_samples, changed_copies, name_for, new_dataset
+from medreview.importing.generated import Part, Recipe, add_samples, changed_copies, name_for, new_dataset
 from medreview.importing.job import target_project
 from medreview.store.dataset import relative_path
 from medreview.store.project import Project
@@ -95,10 +95,10 @@ def _generate(
         raise MedReviewError(f"{project.path.name} is a reader's packet. Generate into another project.")
     options, source = request.options, request.source
     root = source if source.is_dir() else source.parent
-    recipe = asdict(options) | {"kind": request.kind, "radgraph": options.radgraph and options.radgraph.name}
+    recipe, generator = _recipe(request), generator_named(request.kind)
     name = name_for(project, request.dataset, f"generated-{request.kind}", recipe, root)
     job = f"medreview.generate.{request.kind}.questions"  # Projects keep a stopped job under this name.
-    runner, tally = UnitRunner(project, job, generator_named(request.kind), options), Tally()
+    runner, tally = UnitRunner(project, job, generator, options), Tally()
     runner.run(units, request.workers, progress)
     traps = Traps(options.traps, options.seed) if options.traps or options.none_of_the_above else None
 
@@ -116,7 +116,8 @@ def _generate(
                 tally.count(sample)
                 yield sample
 
-    new = _new_with_keys_spread(project, name, made(), options.seed)
+    essence = without_distractors if generator.draws_on_all_units else without_option_order
+    new = _new_with_keys_spread(project, name, made(), options.seed, essence)
     added = add_samples(project, [(new_dataset(name, root, recipe), new)], progress)
     report = tally.report(name, added, runner.failed, runner.resumed)
     if not tally.samples:
@@ -124,6 +125,15 @@ def _generate(
     if not runner.failed:  # Otherwise the next run need only do the scans that were mended.
         runner.forget(units)
     return report
+
+
+def _recipe(request: Request) -> Recipe:
+    recipe = asdict(request.options) | {"kind": request.kind}
+    recipe |= {name: value.name for name, value in recipe.items() if isinstance(value, Path)}
+    if request.kind != "labels":  # Datasets made before these settings existed can still be added to.
+        for name in ("modality", "anatomy", "vocabulary", "replace_vocabulary"):
+            del recipe[name]
+    return recipe
 
 
 def _as_they_came(project: Project, dataset: str) -> list[int]:
@@ -134,7 +144,7 @@ def _as_they_came(project: Project, dataset: str) -> list[int]:
 
 
 def _new_with_keys_spread(
-    project: Project, dataset: str, samples: Iterator[Sample], seed: int
+    project: Project, dataset: str, samples: Iterator[Sample], seed: int, essence: Callable[[Sample], object]
 ) -> Iterator[Sample]:
     """A question that is there already keeps its key, though scans were added to its folder since."""
     spreader, stored = KeySpreader(seed), defaultdict(list)
@@ -143,7 +153,7 @@ def _new_with_keys_spread(
         spreader.count(each.sample)
     for sample in samples:
         earlier = project.samples.each(stored.get(sample.id, ()))
-        if not any(without_option_order(each.sample) == without_option_order(sample) for each in earlier):
+        if not any(essence(each.sample) == essence(sample) for each in earlier):
             sample = spreader.spread(sample)
             spreader.count(sample)
             yield sample

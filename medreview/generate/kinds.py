@@ -35,7 +35,12 @@ def generator_named(kind: str) -> Generator:
         from medreview.generate.longitudinal import questions, report_table
 
         return Generator(report_table.units, questions.generate, tuple(questions.TASKS))
-    raise MedReviewError(f"There is no generator named {kind!r}. Choose ct, mri or longitudinal.")
+    if kind == "labels":
+        from medreview.generate.labels import collection
+        from medreview.generate.labels import questions as labels
+
+        return Generator(collection.units, labels.generate, labels.TASKS, draws_on_all_units=True)
+    raise MedReviewError(f"There is no generator named {kind!r}. Choose ct, mri, longitudinal or labels.")
 
 
 def units_of(request: Request) -> list[Unit]:

@@ -22,7 +22,8 @@ Project.import_questions(path, *, images=None, format=None, mapping=None, datase
 Project.versions(dataset=None)
 Project.import_replies(path, model, *, mapping=None, dataset=None, boxes=None)
 Project.generate(kind, source, *, dataset=None, seed=0, none_of_the_above=False, traps=None, workers=None,
-    phase=None, sequence=None, pathology=None, span=2, findings=1, radgraph=None, tasks=(), preview=False)
+    phase=None, sequence=None, pathology=None, span=2, findings=1, radgraph=None, tasks=(), preview=False,
+    modality=None, anatomy=None, vocabulary=None, replace_vocabulary=False)
 Project.audit(*, dataset=None, skip_image_text=False)
 Project.assign(readers, folder, *, dataset=None, size=None, stratify=None, seed=0, reads=None, repeats=0.0,
     practice=(), instructions='', answer_first=False, show_flags=False, with_images=False, evidence=False,

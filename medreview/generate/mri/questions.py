@@ -1,7 +1,6 @@
 """Questions on a brain MRI and its lesion's mask, as MM-NeuroOnco asks them."""
 
 import hashlib
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from medreview.evidence.mri.names import is_lesion, pathology_in, sequence_in, w
 from medreview.evidence.mri.wording import brain_lesion
 from medreview.evidence.rules import Rules, load_rules
 from medreview.generate.generator import Generated, GenerateOptions, Skipped, Unit
+from medreview.generate.legends import read_legend
 from medreview.generate.mri.wording import BrainScan, questions_on
 from medreview.imaging.masks import read_mask
 from medreview.imaging.readers import read_image
@@ -47,7 +47,7 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         raise MedReviewError(f"{mask_path.name} does not fit {path.name}: some of it lies outside the image.")
     structures = mask.structures
     masks: dict[str, str | MaskRef] = {"lesion": str(mask_path)}
-    legend = _legend(unit.facts["legend"])
+    legend = read_legend(unit.facts["legend"])
     if structures and all(str(each.label) in legend for each in structures):
         structures = [replace(each, name=legend[str(each.label)]) for each in structures]
     if any(each.name for each in structures):
@@ -82,13 +82,3 @@ def _scan(unit: Unit, facts: dict[str, Any], options: GenerateOptions, rules: Ru
         lesion=lesion,
         has_oedema=any(word in rules["names"]["oedema"] for name in masks for word in words_of(name)),
     )
-
-
-def _legend(path: str | None) -> dict[str, str]:
-    """A label map's names, by number."""
-    try:
-        names = json.loads(Path(path).read_bytes()) if path else {}
-        pairs = ((str(a).strip(), str(b).strip()) for a, b in names.items())
-        return dict((a, b) if a.isdecimal() else (b, a) for a, b in pairs)
-    except (ValueError, AttributeError) as error:
-        raise MedReviewError(f'{path} must be JSON such as {{"1": "tumour", "2": "oedema"}}.') from error

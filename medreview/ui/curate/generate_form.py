@@ -13,7 +13,7 @@ from medreview.generate.job import dataset_tasks
 from medreview.generate.kinds import generator_named
 from medreview.generate.traps import USUAL_SHARE
 from medreview.ui.curate.generate_tasks import TaskList
-from medreview.ui.widgets.basic import STRETCH, label, row
+from medreview.ui.widgets.basic import STRETCH, label, row, tool_button
 from medreview.ui.widgets.file_dialogs import ask_file, ask_folder
 from medreview.ui.widgets.forms import choice, number, offer, path_field, path_in
 from medreview.ui.widgets.open_project import OpenProject, dataset_choices
@@ -22,6 +22,7 @@ _KINDS = {
     "ct": "CT with masks",
     "mri": "Brain MRI with masks",
     "longitudinal": "Serial chest reports",
+    "labels": "Labelled images: a table, or class folders",
     "traps": "A dataset in this project, with “None of the above”",
 }
 _HINTS = {
@@ -29,9 +30,14 @@ _HINTS = {
     "mri": "A folder of slices or volumes, with masks named like scan_mask.png or seg.nii.gz. Sequence and "
     "diagnosis come from plain file names, or from a labels.csv.",
     "longitudinal": "A table with one row per exam: patient, date, image and report.",
+    "labels": "A table with the column image and any of modality, view, protocol, anatomy, organ, "
+    "abnormality, disease, severity, mask and box. Or a folder with one folder per class, such as normal "
+    "and pneumonia.",
     "traps": "The copy keeps the samples’ ids, so that a model’s runs on the two can be paired.",
 }
 _PHASES = ("unenhanced", "arterial", "portal venous", "delayed")
+_MODALITIES = ("X-ray", "CT", "MRI", "Ultrasound")
+_REGIONS = ("Head", "Neck", "Chest", "Breast", "Abdomen", "Pelvis", "Spine", "Upper limb", "Lower limb")
 _UNSAID = {"": "As the source says"}
 
 
@@ -50,6 +56,15 @@ class GenerateForm(QFormLayout):
         self.span, self.findings = number(20, 2, suffix=" exams"), number(20, 1)
         self.span.setMinimum(2)
         self.findings.setMinimum(1)
+        self.modality, self.anatomy = (
+            choice(_UNSAID | {name: name for name in names}) for names in (_MODALITIES, _REGIONS)
+        )
+        self.vocabulary = QLineEdit(placeholderText="Optional: your own terms, or an ontology’s CSV export")
+        self.replace_vocabulary = QCheckBox("Use this file alone, without the built-in terms")
+        self.table_button = tool_button("Table…", self._choose_table, "Choose a table of labels", "link")
+        source = path_field(self.source, self._choose_path)
+        source_row = QWidget()
+        source_row.setLayout(row(source, self.table_button, grow=source))
         self.tasks = TaskList()
         self.none = QCheckBox("Add “None of the above”")
         self.traps = number(100, zero_means="Never right", suffix="% right")
@@ -58,10 +73,10 @@ class GenerateForm(QFormLayout):
         self._hint = label(role="quiet", wrap=True)
         options = QWidget()
         options.setLayout(row(self.none, self.traps, STRETCH, spacing=8))
-        generators, every = ("ct", "mri", "longitudinal"), tuple(_KINDS)
+        generators, every = ("ct", "mri", "longitudinal", "labels"), tuple(_KINDS)
         rows = (
             ("From", self.kind, every),
-            ("Source", path_field(self.source, self._choose_path), generators),
+            ("Source", source_row, generators),
             ("Dataset", self.original, ("traps",)),
             ("", self._hint, every),
             ("Contrast phase", self.phase, ("ct",)),
@@ -70,6 +85,10 @@ class GenerateForm(QFormLayout):
             ("A question spans up to", self.span, ("longitudinal",)),
             ("Findings asked, up to", self.findings, ("longitudinal",)),
             ("RadGraph output", path_field(self.radgraph, self._choose_path), ("longitudinal",)),
+            ("Modality", self.modality, ("labels",)),
+            ("Body region", self.anatomy, ("labels",)),
+            ("Vocabulary", path_field(self.vocabulary, self._choose_vocabulary), ("labels",)),
+            ("", self.replace_vocabulary, ("labels",)),
             ("Tasks", self.tasks, every),
             ("Options", options, every),
             ("Random seed", self.seed, every),
@@ -80,6 +99,7 @@ class GenerateForm(QFormLayout):
             self.addRow(name, widget)
         self.kind.currentIndexChanged.connect(self._kind_chosen)
         self.original.activated.connect(self._show_rows)
+        self.vocabulary.textChanged.connect(self._show_rows)
         self.none.toggled.connect(self.traps.setEnabled)
 
     def refresh(self) -> None:
@@ -97,6 +117,12 @@ class GenerateForm(QFormLayout):
             ),
             "longitudinal": GenerateOptions(
                 span=self.span.value(), findings=self.findings.value(), radgraph=path_in(self.radgraph)
+            ),
+            "labels": GenerateOptions(
+                modality=self.modality.currentData() or None,
+                anatomy=self.anatomy.currentData() or None,
+                vocabulary=path_in(self.vocabulary),
+                replace_vocabulary=self.replace_vocabulary.isChecked() and bool(path_in(self.vocabulary)),
             ),
         }
         return replace(
@@ -126,8 +152,17 @@ class GenerateForm(QFormLayout):
         self.traps.setEnabled(self.none.isChecked())
         for widget, kinds in self._kinds_of.items():
             self.setRowVisible(widget, kind in kinds)
+        self.setRowVisible(self.replace_vocabulary, kind == "labels" and bool(path_in(self.vocabulary)))
+        self.table_button.setVisible(kind == "labels")
+
+    def _choose_table(self) -> None:
+        if path := ask_file(self.source, "The table of labels", self._opened.folder):
+            self.source.setText(str(path))
+
+    def _choose_vocabulary(self) -> Path | None:
+        return ask_file(self.vocabulary, "The vocabulary", self._opened.folder)
 
     def _choose_path(self) -> Path | None:
         if self.kind.currentData() == "longitudinal":
             return ask_file(self.source, "Choose a file", self._opened.folder)
-        return ask_folder(self.source, "The folder of scans and masks", self._opened.folder)
+        return ask_folder(self.source, "The folder of images", self._opened.folder)

@@ -46,7 +46,7 @@ class GenerateStep(CurateStep):
         )
         right = column(self._result, STRETCH)
         self.lay_out(
-            "Questions, options and traces are made from masks or reports, offline. The same seed gives the "
+            "Questions and options are made from masks, reports or labels, offline. The same seed gives the "
             "same samples. The thresholds are the benchmarks’ conventions, not clinical guidance.",
             SideBySide(left, right, (3, 2)),
             self._details,

@@ -1,0 +1,1 @@
+"""MedRCube’s eight tasks, from any labelled collection of images."""
