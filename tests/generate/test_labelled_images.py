@@ -188,7 +188,7 @@ def test_a_grown_collection_adds_only_its_new_image(tmp_path):
     path, rows = tmp_path / "p.medreview", [FULL]
     assert generate_samples(path, Request("labels", table(tmp_path / "set", *rows), workers=1)).added == 8
     source = table(tmp_path / "set", FULL, {"modality": "CT", "anatomy": "abdomen", "disease": "normal"})
-    with api.open(path) as project:
+    with api.Project(path) as project:
         report = project.generate("labels", source, workers=1)
     assert (report["dataset"], report["already_present"], report["added"]) == ("generated-labels", 8, 4)
     with Project.open(path) as project:
