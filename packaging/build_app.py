@@ -12,8 +12,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import PIL.Image
 from check_install import needed_distributions
 from installer.commands import ROOT
+from windows.setup_program import build_installer
 
 BUILD, DIST = ROOT / "build", ROOT / "dist"
 APP = DIST / ("MedReview.app" if sys.platform == "darwin" else "MedReview")
@@ -26,6 +28,7 @@ _INHERITED = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SY
 def main() -> None:
     BUILD.mkdir(exist_ok=True)
     _draw_icon(BUILD / "icon.png")
+    PIL.Image.open(BUILD / "icon.png").save(BUILD / "icon.ico")
     (BUILD / "LICENCES.txt").write_text("\n\n".join(_licences()), encoding="utf-8")
     command = [
         sys.executable,
@@ -43,6 +46,8 @@ def main() -> None:
     _check_a_copy()
     size = sum(file.lstat().st_size for file in APP.rglob("*"))
     print(f"{APP} ({size / 1e6:.0f} MB) passed its self-check.")
+    if sys.platform == "win32" and shutil.which("makensis"):
+        print(build_installer(APP, BUILD / "icon.ico"))
 
 
 def _draw_icon(path: Path) -> None:
@@ -58,7 +63,7 @@ def _draw_icon(path: Path) -> None:
 def _licences() -> Iterator[str]:
     yield (ROOT / "THIRD_PARTY.md").read_text(encoding="utf-8")
     for folder in (sysconfig.get_path("stdlib"), sys.base_prefix):
-        for file in Path(folder).glob("LICENSE.txt"):
+        for file in Path(folder).glob("LICENSE*.txt"):
             yield f"# Python\n\n{file.read_text(encoding='utf-8')}"
     for each in sorted(needed_distributions(["medreview"]), key=lambda each: each.name.casefold()):
         yield f"# {each.name} {each.version}"

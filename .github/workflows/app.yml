@@ -13,19 +13,26 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-22.04, windows-2022, macos-14]
+        system: [ubuntu-24.04, windows-2025, macos-15]
     runs-on: ${{ matrix.system }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - if: runner.os == 'Windows'
+        run: |
+          choco install nsis --no-progress
+          Add-Content $env:GITHUB_PATH "${env:ProgramFiles(x86)}\NSIS"
       # The other runners have no graphics card, and may lack an OpenGL that VTK can use.
       - run: python packaging/bootstrap.py app ${{ runner.os != 'Linux' && '--without-3d' || '' }}
       # An artifact keeps neither links nor the right to execute, and an archive does.
-      - shell: bash
-        run: tar -czf "MedReview-$RUNNER_OS.tar.gz" -C dist "MedReview${{ runner.os == 'macOS' && '.app' || '' }}"
-      - uses: actions/upload-artifact@v4
+      - if: runner.os != 'Windows'
+        run: tar -czf "dist/MedReview-$RUNNER_OS.tar.gz" -C dist "MedReview${{ runner.os == 'macOS' && '.app' || '' }}"
+      - uses: actions/upload-artifact@v6
         with:
           name: MedReview-${{ runner.os }}
-          path: MedReview-*.tar.gz
+          if-no-files-found: error
+          path: |
+            dist/MedReview-*.tar.gz
+            dist/MedReview-*-setup.exe

@@ -1,8 +1,6 @@
 """The formats that an export or a release can take: MedReview's own, and those that other packages add."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from medreview.domain.errors import MedReviewError
@@ -14,7 +12,7 @@ from medreview.imaging.outgoing import with_copied_pictures
 from medreview.rounds.assigning import IMAGE_WARNING
 from medreview.rounds.packets.images import ImageCopies
 from medreview.runtime.plugins import Plugin, PluginError, find_plugins
-from medreview.runtime.unfinished_folder import files_in, put_in_place
+from medreview.runtime.unfinished_folder import files_in, put_in_place, scratch_folder
 
 __all__ = ["EXPORT_FORMATS", "format_labels", "format_named", "write_format"]
 
@@ -55,8 +53,8 @@ def _plugins() -> tuple[dict[str, Plugin], list[str]]:
 def _write_with_plugin(plugin: Plugin, curated: CuratedSet, salt: str, progress: Progress) -> list[str]:
     """It gets a folder of its own, and paths to copies of the images there, never to the originals."""
     write = plugin.load()
-    with TemporaryDirectory(dir=curated.staging) as name:
-        folder, taken = Path(name), 0
+    with scratch_folder(curated.staging) as folder:
+        taken = 0
         copies = ImageCopies(folder, salt, curated.blackouts, progress)
         edited = EditedMasks(curated.edits, folder, salt)
 

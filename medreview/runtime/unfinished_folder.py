@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from secrets import token_hex
 
 import psutil
 
@@ -25,8 +25,19 @@ def unfinished_folder(parent: Path) -> Iterator[Path]:
             left_behind = _LEFT_BEHIND.fullmatch(folder.name)
             if left_behind and not psutil.pid_exists(int(left_behind[1])):
                 shutil.rmtree(folder, ignore_errors=True)
-        with TemporaryDirectory(dir=parent, prefix=f"{_NAME}-{os.getpid()}-") as name:
-            yield Path(name)
+        with scratch_folder(parent, f"{_NAME}-{os.getpid()}-") as unfinished:
+            yield unfinished
+
+
+@contextmanager
+def scratch_folder(parent: Path, prefix: str = "tmp") -> Iterator[Path]:
+    """For files that will be moved out. Those from a TemporaryDirectory stay private, on Windows."""
+    folder = parent.absolute() / f"{prefix}{token_hex(4)}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def files_in(unfinished: Path) -> list[str]:

@@ -9,13 +9,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from weakref import WeakSet
 
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from medreview.runtime.unfinished_folder import scratch_folder
 from medreview.store.errors import FileGone, StoreError, explained, refusal
 from medreview.store.file_handle import FileHandle, Lock
 from medreview.store.places import give_name, is_on_network, is_thrown_away, is_writable
@@ -135,8 +136,8 @@ class ProjectFile:
             if not self.is_gone:
                 raise StoreError(f"{self.path.name} is back, and your work is saved in it.")
             self._wait_until_quiet()
-            with TemporaryDirectory(dir=target.parent, prefix=".saving") as staging:
-                copy = Path(staging) / "copy"
+            with scratch_folder(target.parent, ".saving") as staging:
+                copy = staging / "copy"
                 with closing(FileHandle(self._rescued_copy)) as rescued:
                     rescued.copy_to(copy)
                 give_name(copy, target)
@@ -296,12 +297,12 @@ class ProjectFile:
         self._is_connected = self.is_behind = False
 
     def _connect(self) -> sqlite3.Connection:
-        address = f"{self.path.as_uri()}?mode=rw"
+        address = f"{sqlite_address(self.path)}?mode=rw"
         if self._rescued:
-            address = f"{self._rescued_copy.as_uri()}?mode=ro&immutable=1"
+            address = f"{sqlite_address(self._rescued_copy)}?mode=ro&immutable=1"
         elif self.uses_log and not self.log_bytes and not is_writable(self.path):
             # A copy of an open project asks for a log, which SQLite could not make in a read-only folder.
-            address = f"{self.path.as_uri()}?mode=ro&immutable=1"
+            address = f"{sqlite_address(self.path)}?mode=ro&immutable=1"
         connection = sqlite3.connect(
             address, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
@@ -310,3 +311,9 @@ class ProjectFile:
         connection.execute("PRAGMA trusted_schema = OFF")
         self._is_connected = True
         return connection
+
+
+def sqlite_address(path: PurePath) -> str:
+    """SQLite refuses a server's name where a URI has it, and takes one at the start of the path."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("file://", "file:////", 1)

@@ -46,7 +46,11 @@ def read(source: SourceFile) -> Records:
         with ZipFile(source.path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise MedReviewError(f"{source.path} unpacks to more than the limit of 1 GB. Save it as CSV.")
-        with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
+        # openpyxl leaves a damaged file open, and Windows then lets nobody delete it.
+        with (
+            source.path.open("rb") as file,
+            closing(load_workbook(file, read_only=True, data_only=True)) as book,
+        ):
             rows = _rows(source, book)
             first = list(islice(rows, 1))
             read_rows = unnamed_records if source.shape.get("has_no_header") else records_of

@@ -21,6 +21,7 @@ from medreview.imaging.dicom_start import starts_as_dicom
 from medreview.imaging.image import ImageError
 from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.imaging.readers import explained, reader_name
+from medreview.runtime.unfinished_folder import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ def write_copy(
     Raises ImageError if the source is no image.
     """
     # Half a series must not pass for a whole one.
-    with TemporaryDirectory(dir=stem.parent) as folder, explained(source):
-        copy = _write(source, Path(folder) / stem.name, salt, series, black)
+    with scratch_folder(stem.parent) as folder, explained(source):
+        copy = _write(source, folder / stem.name, salt, series, black)
         return replace(copy, path=copy.path.rename(stem.parent / copy.path.name))
 
 

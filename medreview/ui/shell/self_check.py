@@ -31,13 +31,12 @@ def check_installation(open_window: Callable[[], MainWindow], with_3d: bool) -> 
 
 
 def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
-    from medreview.imaging.readers import read_image
     from medreview.release.export_formats import EXPORT_FORMATS
     from medreview.release.exporting import export_test_set
-    from medreview.runtime.resource_files import RESOURCES
     from medreview.scoring.job import analyse
     from medreview.scoring.report.files import write_report
     from medreview.store.project import Project
+    from medreview.ui.shell.reader_check import check_readers
 
     _wait(lambda: window.commands, "MedReview did not start.")
     assert window.commands
@@ -74,14 +73,16 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
         raise MedReviewError("The report on the demo's runs lacks its scores.")
     yield "Runs are scored."
 
-    read_image(RESOURCES / "demo/images/xray/baseline.dcm")
+    check_readers(folder / "Müller 肺")
+    yield "Pictures, NIfTI, NRRD, MHA, compressed DICOM, CSV, Excel and Parquet are read."
+
     for module in pkgutil.walk_packages(medreview.__path__, "medreview."):
         if not module.name.endswith("migrations.env"):  # It runs only inside a migration.
             import_module(module.name)
     log = folder / "errors.log"
     if log.exists():  # The window notes an error and goes on.
         raise MedReviewError(f"An error came up on the way:\n{log.read_text(encoding='utf-8').strip()}")
-    yield "DICOM is read, and every part of MedReview loads."
+    yield "Every part of MedReview loads."
 
 
 def _wait(condition: Callable[[], object], problem: str) -> None:

@@ -1,0 +1,1 @@
+"""The Windows installer, and what the test rig adds to Wine."""
