@@ -28,6 +28,10 @@ FILES = [
     ("qa/eurorad/Eurorad.csv", "eurorad", 20, (0, 0)),
     ("qa/eurorad/medthinkvqa_example_row.json", "medthinkvqa", 1, (0, 4)),
     ("qa/vlmevalkit/GPT4o_brazil_english.xlsx", "vlmevalkit", 89, (0, 0)),
+    ("more/qa/medxpertqa_mm_input.jsonl", "mapped", 60, None),
+    ("more/qa/3d-rad/Task2_Anomaly_Detection/Abnormality_type.csv", "mapped", 60, None),
+    ("more/qa/3d-rad/Task4_Existence_Detection/Lung nodule.csv", "mapped", 60, None),
+    ("more/qa/3d-rad/Task6_Longitudinal_Temporal_Diagnosis/c.csv", "mapped", 60, None),
 ]
 
 
@@ -39,6 +43,13 @@ def test_a_file_is_recognised_counted_and_given_back_equal(bench, name, layout, 
     assert images in (None, (report.images_found, report.images_missing))
     assert bench.export().not_held == {}
     assert bench.exported(Path(name).name) == read(DATA / name)
+
+
+def test_a_table_with_no_header_is_given_back_line_for_line(bench):
+    path = DATA / "more/qa/VQAMed2019_Test_Questions_w_Ref_Answers.txt"
+    assert bench.add(path).added == 60
+    bench.export()
+    assert (bench.folder / "out" / path.name).read_bytes().splitlines() == path.read_bytes().splitlines()
 
 
 @pytest.mark.parametrize("name", [name for name, *_ in FILES])

@@ -59,6 +59,21 @@ def test_a_dropped_table_is_mapped_previewed_and_imported(open_window, table, mo
     assert (app.sample_id, table.with_name("new.medreview").exists()) == ("007", True)
 
 
+def test_the_preview_names_a_field_that_may_be_the_answer_until_it_is_chosen(open_window, table, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(table.with_name("new")), ""))
+    table.write_text("picture,question,organ_label\nx.png,Which organ?,liver\n")
+    app = open_window()
+    drop(app, table)
+    dialog = import_dialog(app)
+    assert dialog.problem.text().endswith(
+        "The unused field organ_label may hold the answer. If so, choose it."
+    )
+    dialog.fields["answer"].setCurrentText("organ_label")
+    assert import_dialog(app).problem.text() == ""
+    app.click(dialog.import_button)
+    assert "the answer from organ_label; the images from picture" in app.dismiss_message()
+
+
 def test_a_bad_record_stops_the_import_unless_it_is_skipped(open_window, tmp_path, monkeypatch):
     app = open_window(write_project(tmp_path, picture_records(tmp_path)))
     more = tmp_path / "more.jsonl"

@@ -5,7 +5,13 @@ from typing import Any
 
 from medreview.formats.conversion.columns import answer_texts, is_filled, options_of, question_rows, value_of
 from medreview.formats.conversion.mapping import MAPPING_KEYS
-from medreview.formats.fields.answers import NO_POSITION, POSITION_KEYS, letter_by_text, whole_number
+from medreview.formats.fields.answers import (
+    NO_POSITION,
+    POSITION_KEYS,
+    letter_by_text,
+    positions_in,
+    whole_number,
+)
 from medreview.formats.files.source import Fields
 
 Answers = Iterable[tuple[Any, dict[str, Any]]]  # Each with its question's options.
@@ -48,7 +54,7 @@ class AnswerColumn:
             value = value_of(row, self._mapping.get(self._key, ""))
             options = options_of(row, self._mapping) if is_filled(value) else {}
             if options:
-                yield value, options
+                yield from ((each, options) for each in positions_in(value))
 
 
 def _are_positions(answers: Answers) -> bool:

@@ -6,6 +6,7 @@ So a file that needs none of this keeps its uids.
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from statistics import mean
 from typing import Any
 
@@ -20,23 +21,27 @@ from medreview.formats.conversion.image_columns import image_spec, numbered_fami
 from medreview.formats.conversion.mapping import MAPPING_KEYS, mapping_by_names, option_families
 from medreview.formats.fields.answers import whole_number
 from medreview.formats.fields.listed_answers import texts_in
+from medreview.formats.fields.option_objects import marked_right
 from medreview.formats.fields.options import structured
-from medreview.formats.files.json_tables import RECORD_KEY
+from medreview.formats.files.json_tables import RECORD_KEY, SPLITS, is_place
 from medreview.formats.files.rows import unnamed
 from medreview.formats.files.source import Fields
 from medreview.formats.files.wording import asks, may_ask, share
 
 _QUESTION_WORDS = {"question", "questions", "q", "qtext", "query", "stem", "input", "sent", "body"}
+_QUESTION_WORDS |= {"problem"}
 _OPTION_WORDS = {"option", "options", "choice", "choices", "candidate", "candidates", "alternatives"}
 # Likeliest first.
 _ANSWER_WORDS = (
     {"correct", "truth", "groundtruth", "gold", "gt", "decision", "cop", "ra"},
-    {"answer", "answers", "ans", "solution", "references"},
+    {"answer", "answers", "ans", "solution", "references", "respuesta", "resposta", "antwort", "答案"},
     {"a", "response", "responses", "reply", "completion", "label", "labels", "target"},
 )
 _ABOUT_AN_ANSWER = {"type", "types", "format", "category", "source", "length", "count", "is", "has", "score"}
 _NOT_THE_ANSWER = _ABOUT_AN_ANSWER | {"pred", "predicted", "prediction", "wrong", "incorrect", "distractor"}
-_NOT_THE_ANSWER |= {"model", "explanation", "rationale", "reason", "reasoning", "generated"}
+_NOT_THE_ANSWER |= {"model", "explanation", "rationale", "reason", "reasoning", "generated", "embedding"}
+_ACCEPTED_WORDS = {"other", "alternative", "alternate", "accepted", "acceptable", "additional"}
+_ENGLISH = {"en", "eng", "english"}
 _NEARLY_ALL = 0.9
 _OFTEN_ENOUGH = 0.8  # A field that is named as the answer stays it despite some faulty rows.
 
@@ -44,9 +49,21 @@ _OFTEN_ENOUGH = 0.8  # A field that is named as the answer stays it despite some
 def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
     mapping = mapping_by_names(records)
     columns = Columns(records, mapping)
-    for step in (_find_slots, _find_question, _find_options, _find_answer, _find_images, _place_unnamed):
-        step(mapping, columns)
-    if "id" not in mapping and RECORD_KEY in columns.filled:
+    _find_slots(mapping, columns)
+    _find_question(mapping, columns)
+    _find_marked_options(mapping, columns)
+    _find_options(mapping, columns)
+    _find_answer(mapping, columns)
+    if "answer" in mapping and len(columns.with_options(mapping)) < len(columns.rows):
+        mapping["other_answers"] = accepted_answers_field(mapping, columns)
+    if "answer" in mapping and not columns.with_options(mapping):
+        mapping["wrong_options"] = ",".join(filter(_names_wrong_options, columns.unused(mapping)))
+    mapping["images"] = image_spec(mapping, columns)
+    _place_unnamed(mapping, columns)
+    for name in (name for name in columns.filled if is_place(name)):
+        if SPLITS.issuperset(str(key).casefold() for key in columns.filled[name]):
+            mapping.setdefault("split", name)
+    if "id" not in mapping and RECORD_KEY in columns.filled and mapping.get("split") != RECORD_KEY:
         keys = [str(record.get(RECORD_KEY)) for record in records]
         if len(set(keys)) == len(keys):
             mapping["id"] = RECORD_KEY
@@ -56,9 +73,26 @@ def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
 def like_answers(mapping: Mapping[str, str], columns: Columns) -> list[str]:
     """Unused fields that may be the answer, likeliest first."""
     unused = columns.unused(mapping)
-    named = sorted(filter(may_be_answer, unused), key=_rank)
+    named = sorted(filter(may_be_answer, unused), key=answer_rank)
     among = (name for name in unused if _share_among_options(name, mapping, columns) > 0.5)
     return list(dict.fromkeys((*among, *named)))
+
+
+def accepted_answers_field(mapping: Mapping[str, str], columns: Columns) -> str:
+    """Only its name tells it from a list of options, which also holds the answer."""
+    for name in columns.unused(mapping):
+        words = words_in(name)
+        is_named = bool(words & {"answer", "answers"} and words & _ACCEPTED_WORDS)
+        if holds_answers(name, columns) and (is_named or words == {"reference", "answers"}):
+            return name
+    return ""
+
+
+def _names_wrong_options(name: str) -> bool:
+    words = words_in(name)
+    if words & {"wrong", "incorrect"} and words - {"wrong", "incorrect"} <= _OPTION_WORDS | _ANSWER_WORDS[1]:
+        return len(words) > 1
+    return words in ({"distractor"}, {"distractors"})
 
 
 def _find_slots(mapping: dict[str, str], columns: Columns) -> None:
@@ -81,18 +115,23 @@ def _find_slots(mapping: dict[str, str], columns: Columns) -> None:
 
 def _find_question(mapping: dict[str, str], columns: Columns) -> None:
     given = columns.of(mapping.get("question", ""))
-    candidates = {name: _like_a_question(name, columns) for name in columns.unused(_but(mapping, "question"))}
+    candidates = {name: like_a_question(name, columns) for name in columns.unused(_but(mapping, "question"))}
     if given and not isinstance(given[0], dict):
         # One instruction for all, beside the questions themselves.
         if len(given) < 2 or len(set(map(str, given))) > 1 or asks(given[0]) or not columns.of("input"):
             return
         candidates = {name: score for name, score in candidates.items() if words_in(name) == {"input"}}
-    best = max(candidates, key=candidates.__getitem__, default="")
-    if best and candidates[best] > 0.5:
-        mapping["question"] = best
+    likely = [name for name, score in candidates.items() if score > 0.5]
+    if likely:
+        mapping["question"] = max(likely, key=lambda name: (_is_english(name), candidates[name]))
 
 
-def _like_a_question(name: str, columns: Columns) -> float:
+def _is_english(name: str) -> bool:
+    return bool(words_in(name) & _ENGLISH)
+
+
+def like_a_question(name: str, columns: Columns) -> float:
+    """Above 0.5, the field may hold the questions."""
     texts = [text for value in columns.filled[name] for text in texts_in(value) or [value]]
     if isinstance(columns.filled[name][0], dict):
         return 0
@@ -106,6 +145,22 @@ def _like_a_question(name: str, columns: Columns) -> float:
 
 def _is_a_phrase(value: Any) -> bool:
     return isinstance(value, str) and (value.count(" ") > 2 or not value.isascii())
+
+
+def _find_marked_options(mapping: dict[str, str], columns: Columns) -> None:
+    """Objects that each say whether they are right are options, though their field be named "answers"."""
+    for name in () if "options" in mapping else columns.unused(_but(mapping, "answer")):
+        if share(_has_a_right_one, columns.filled[name]) > 0.5:
+            mapping["options"] = name
+            if mapping.get("answer") == name:
+                del mapping["answer"]
+            return
+
+
+def _has_a_right_one(value: Any) -> bool:
+    with suppress(ValueError):
+        return bool(marked_right(structured(value)))
+    return False
 
 
 def _find_options(mapping: dict[str, str], columns: Columns) -> None:
@@ -149,9 +204,12 @@ def _find_answer(mapping: dict[str, str], columns: Columns) -> None:
     elif found:
         mapping["answer"] = found
     elif not given:
-        named = [name for name in columns.unused(mapping) if _holds_answers(name, columns)]
+        named = [name for name in columns.unused(mapping) if holds_answers(name, columns)]
         if named:
-            mapping["answer"] = min(named, key=lambda name: (_rank(name), _length(columns.filled[name])))
+            mapping["answer"] = min(
+                named,
+                key=lambda name: (answer_rank(name), not _is_english(name), _length(columns.filled[name])),
+            )
     answers = [value_of(row, mapping.get("answer", "")) for row in columns.rows]
     if [] in answers and "options" not in mapping:
         mapping["answer_parts"] = mapping["answer"]  # It lists what is there, which may be nothing.
@@ -163,7 +221,7 @@ def _among_options(mapping: Mapping[str, str], columns: Columns) -> str:
     fitting = [name for name in unused if _share_among_options(name, mapping, columns) >= _NEARLY_ALL]
     named = [name for name in fitting if may_be_answer(name)]
     if named:
-        return min(named, key=_rank)
+        return min(named, key=answer_rank)
     return fitting[0] if len(fitting) == 1 and "answer" not in mapping else ""
 
 
@@ -183,31 +241,30 @@ def _share_among_options(spec: str, mapping: Mapping[str, str], columns: Columns
 
 
 def may_be_answer(name: str) -> bool:
-    return _rank(name) < len(_ANSWER_WORDS) and not words_in(name) & _NOT_THE_ANSWER
+    return answer_rank(name) < len(_ANSWER_WORDS) and not words_in(name) & _NOT_THE_ANSWER
 
 
-def _rank(name: str) -> int:
+def answer_rank(name: str) -> int:
+    """0 for the likeliest names."""
     words = words_in(name)
     if len(words) > 1:
         words -= {"a", "ra"}
     return next((rank for rank, usual in enumerate(_ANSWER_WORDS) if words & usual), len(_ANSWER_WORDS))
 
 
-def _holds_answers(name: str, columns: Columns) -> bool:
+def holds_answers(name: str, columns: Columns) -> bool:
     words, first = words_in(name), structured(columns.filled[name][0])
     if not may_be_answer(name) or words & {"id", "ids", "path", "file"} or words == {"correct"}:
         return False
-    if len(words) > 1 and _rank(name) == len(_ANSWER_WORDS) - 1:  # As "organ label" and "model reply" are.
+    if (
+        len(words) > 1 and answer_rank(name) == len(_ANSWER_WORDS) - 1
+    ):  # As "organ label" and "model reply" are.
         return False
     return not isinstance(first, dict | list) or texts_in(first) is not None
 
 
 def _length(values: list[Any]) -> float:
     return mean(len(str(value)) for value in values)
-
-
-def _find_images(mapping: dict[str, str], columns: Columns) -> None:
-    mapping["images"] = image_spec(mapping, columns)
 
 
 def _place_unnamed(mapping: dict[str, str], columns: Columns) -> None:

@@ -103,4 +103,4 @@ def names_an_option(value: Any, options: dict[str, Any]) -> bool:
 
 def words_in(name: str) -> set[str]:
     """`im_1_correct`, `Answer Choice` and `answerKey` are each several words."""
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u4e00-\u9fff]+", name)}

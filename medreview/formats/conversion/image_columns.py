@@ -50,7 +50,9 @@ def like_images(mapping: Mapping[str, str], columns: Columns) -> list[str]:
     usual = re.compile(r"image|img|volume|scan|study|series|dicom|fig|path$|file|recordkey")
     unused = (name for name in columns.unused(mapping) if usual.search(plain_name(name)))
     named = (name for name in unused if share(re.compile(r"[\d/]").search, list(map(str, columns.of(name)))))
-    return list(dict.fromkeys((*fields_with_files(mapping, columns), *named)))
+    ids = columns.of(mapping.get("id", ""))
+    of_cases = [mapping["id"]] if len(set(map(str, ids))) < len(ids) else []  # It repeats, as an image does.
+    return list(dict.fromkeys((*fields_with_files(mapping, columns), *named, *of_cases)))
 
 
 def numbered_families(names: list[str]) -> list[list[str]]:

@@ -28,6 +28,7 @@ MAPPING_KEYS = (
     *POSITION_KEYS,
     "other_answers",
     "answer_parts",
+    "wrong_options",
 )
 
 _OPTION_COLUMN = re.compile(r"(option|choice|opt|op|answer|)([a-z]|(?<=[a-z])\d)")
@@ -89,7 +90,7 @@ def field_names(records: Iterable[Fields]) -> list[str]:
 def mapping_by_names(records: Sequence[Fields]) -> dict[str, str]:
     names = field_names(records)
     mapping = {}
-    if nested := _nested_fields(records):
+    if nested := nested_fields(records):
         mapping[NESTED] = nested[0]
     for key, usual in resource_table("formats/field_names").items():
         whole = (found for spec in usual if len(found := fields_for(spec, names)) == spec.count(",") + 1)
@@ -159,7 +160,7 @@ def _image_fields(first: str, records: Sequence[Fields], names: list[str]) -> li
     return fields
 
 
-def _nested_fields(records: Sequence[Fields]) -> list[str]:
+def nested_fields(records: Sequence[Fields]) -> list[str]:
     """A record that asks its own question may list others only as remarks, such as a trace's steps."""
     if fields_for("question", records[0]):
         return [name for name, value in records[0].items() if _holds_questions(value, by_name=True)]
@@ -173,7 +174,9 @@ def _holds_questions(value: Any, by_name: bool = False) -> bool:
         return False
     if fields_for("question|vqa_question", first):
         return True
-    return not by_name and not fields_for("role|from", first) and any(map(asks, first.values()))
+    if by_name or fields_for("role|from", first):
+        return False
+    return bool(fields_for("question_text|qtext", first)) or any(map(asks, first.values()))
 
 
 def option_families(names: Iterable[str], pattern: re.Pattern[str] = _MARKED_COLUMN) -> list[list[str]]:

@@ -6,10 +6,10 @@ from typing import Any
 
 from medreview.domain.edits import option_for
 from medreview.domain.sample import STRAY_KEY
-from medreview.formats.fields.options import MOST_OPTIONS, too_many
+from medreview.formats.fields.options import MOST_OPTIONS, structured, too_many
 from medreview.formats.files.source import Fields
 
-_LETTER = re.compile(r"\(?([A-Za-z])(?:[.:)]\s*(.*))?", re.DOTALL)
+_LETTER = re.compile(r"\(?([A-Za-z])(?:(?:[.:)]| [-\u2013] )\s*(.*))?", re.DOTALL)
 _ANNOUNCED = re.compile(r"(?:the )?(?:correct |final )?(?:answer|option|choice)(?: is)?[:_\s]+(.+?)\.?", re.I)
 BETWEEN_LETTERS = re.compile(r"\s*(?:,? and |[,;/|&、\uff0c ])\s*")
 NO_POSITION = "-1"  # Where a test set hides its answers.
@@ -78,6 +78,10 @@ def letters_named(text: str, options: dict[str, Any]) -> list[str]:
     if letter:
         return [letter]
     text = text.strip()
+    # A full stop ends only the answer, or only the options.
+    letter = letter_by_text(text.rstrip("."), {mark: str(each).rstrip(".") for mark, each in options.items()})
+    if letter:
+        return [letter]
     announced = _ANNOUNCED.fullmatch(text)
     if announced:
         return letters_named(announced[1], options)
@@ -107,24 +111,35 @@ def _plain(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).split())
 
 
+def positions_in(value: Any) -> list[Any]:
+    """A list has one for each right option."""
+    listed = structured(value)
+    return listed if isinstance(listed, list) and None not in map(whole_number, listed) else [value]
+
+
 def choose_by_position(sample: Fields, value: Any, first: int) -> None:
     letters = list(sample.get("options", ()))
-    if value in (None, "") or str(value) == NO_POSITION:
+    if value in (None, "") or str(value) == NO_POSITION or not positions_in(value):
         return
-    if (number := whole_number(value)) is None or not 0 <= number - first < len(letters):
+    _set_keys(sample, [_letter_at(position, first, letters) for position in positions_in(value)])
+    sample.setdefault("answer", sample["options"][sample["key"]])
+
+
+def _letter_at(value: Any, first: int, letters: list[str]) -> str:
+    number = whole_number(value)
+    if number is None or not 0 <= number - first < len(letters):
         raise ValueError(
             f"{value!r} is not the position of one of {len(letters)} options, from {first}. "
             f"Mend it, or map {' or '.join(POSITION_KEYS)} to the field, whichever it counts from"
         )
-    sample["key"] = letters[number - first]
-    sample.setdefault("answer", sample["options"][sample["key"]])
+    return letters[number - first]
 
 
 def check_not_a_position(sample: Fields, name: str, record: Fields, notes: list[str]) -> None:
     number = whole_number(record[name])
     if number is None or number > len(sample["options"]) or str(number) in sample["options"]:
         return
-    fix = f"map {' or '.join(POSITION_KEYS)} to it, as in --map position_from_0={name}"
+    fix = f"map {' or '.join(POSITION_KEYS)} to it (--map position_from_0={name})"
     if "key" not in sample:
         raise ValueError(f"the answer {number} is no option's letter or text. If it is a position, {fix}")
     note = f"Numbers in {name} were read as an option's text. If they are positions, {fix}."

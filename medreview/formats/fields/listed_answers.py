@@ -1,8 +1,10 @@
 """An answer that a file gives as a list or an object: several right options, or several accepted answers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from medreview.domain.file_problems import wrong_value
+from medreview.domain.sample import Sample
 from medreview.formats.fields.options import structured, written_like
 from medreview.formats.files.source import Fields, plain_name
 
@@ -42,6 +44,37 @@ def spread_answers(sample: Fields, are_parts: bool = False) -> None:
     if isinstance(sample.get("answer"), dict):
         wanted = "text or a list of texts. Map answer to a field inside it, as in answer=FIELD.INNER"
         raise ValueError(wrong_value(["the answer"], sample["answer"], wanted))
+
+
+def add_accepted(sample: Fields, cells: list[Any]) -> None:
+    """From fields of their own, which may repeat the answer."""
+    others = texts_beside(sample.get("answer"), [*sample.get("other_answers", ()), *cells])
+    if others:
+        sample["other_answers"] = others
+
+
+def texts_beside(answer: Any, cells: list[Any]) -> list[str]:
+    """One cell lists them, or each holds one. The answer itself is left out."""
+    texts = dict.fromkeys(text for cell in cells if cell is not None for text in _texts_of(cell))
+    return [text for text in texts if text not in ("", str(answer))]
+
+
+def cells_like(cells: Fields, others: Iterable[str], old: Sample, new: Sample) -> Fields:
+    """Undoes `texts_beside`."""
+    texts = list(others)
+    if len(cells) != 1:
+        return dict(zip(cells, (*texts, *[""] * len(cells)), strict=False))
+    ((name, cell),) = cells.items()
+    if old.answer in _texts_of(cell):
+        texts.insert(0, new.answer)
+    if texts_in(cell) is not None:
+        return {name: listed_like(cell, texts)}
+    return {name: written_like(cell, texts) if len(texts) > 1 else "".join(texts)}
+
+
+def _texts_of(cell: Any) -> list[str]:
+    listed = [] if structured(cell) == [] else texts_in(cell)
+    return [str(cell).strip()] if listed is None else listed
 
 
 def listed_like(original: Any, texts: list[str]) -> Any:

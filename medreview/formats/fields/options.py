@@ -46,7 +46,8 @@ class OptionText(NamedTuple):
 
     def __str__(self) -> str:
         options = (self.style.format(letter) + text for letter, text in self.options.items())
-        return self.gap.join(filter(None, (self.stem, (self.comma + self.gap).join(options), self.tail)))
+        text = self.gap.join(filter(None, (self.stem, (self.comma + self.gap).join(options))))
+        return "\n".join(filter(None, (text, self.tail)))
 
 
 def split_options(text: str, loosely: bool = False) -> OptionText:
@@ -90,10 +91,13 @@ def _split(text: str, styles: dict[str, re.Pattern[str]]) -> OptionText:
                 continue
             letters, pieces = _one_run_of_letters(f" {text}", list(mark.finditer(f" {text}"))[start:])
         options = dict(zip(letters, map(str.strip, pieces[2::2]), strict=True))
-        if "\n" not in text or f"\n{style.format('B').strip()}" not in text:
+        if "\n" not in text:
+            return OptionText(pieces[0].strip(), options, style)
+        gap = "\n" if f"\n{style.format('B').strip()}" in text else " "
+        if gap == " " and any("\n" in options[letter] for letter in letters[:-1]):  # Its lines are wrapped.
             return OptionText(pieces[0].strip(), options, style)
         options[letters[-1]], _, tail = (part.strip() for part in options[letters[-1]].partition("\n"))
-        return OptionText(pieces[0].strip(), options, style, "\n", tail)
+        return OptionText(pieces[0].strip(), options, style, gap, tail)
     return OptionText(text, {})
 
 

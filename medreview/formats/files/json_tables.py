@@ -12,6 +12,7 @@ RECORD_KEY = "record key"  # The field that a record gains for the name that it 
 RECORD_FIELDS = {"question", "context", "image", "images", "imagepath", "conversations", "messages"}
 _GROUP = "record group {}"  # And for each name above that one.
 _DEEPEST = 3
+SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test"}
 
 
 def unfolded(whole: Fields, shape: FileShape) -> list[Any]:
@@ -64,6 +65,11 @@ def folded(records: Iterable[Fields], shape: FileShape) -> Fields:
     return whole
 
 
+def is_place(name: str) -> bool:
+    """Whether the field holds a name that its record stood under."""
+    return name == RECORD_KEY or name.startswith(_GROUP.format(""))
+
+
 def lists_questions(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and _is_record(value[0])
 
@@ -95,7 +101,9 @@ def _has_a_question_column(whole: Fields) -> bool:
 def _names_fields(value: Fields) -> bool:
     """A row's label has a digit, or says nothing of questions."""
     names = (plain_name(name) for name, inner in value.items() if not isinstance(inner, dict))
-    return any(name in (*RECORD_FIELDS, "q") or (name.isalpha() and "question" in name) for name in names)
+    return any(
+        name in (*RECORD_FIELDS, "q", "qtext") or (name.isalpha() and "question" in name) for name in names
+    )
 
 
 def _is_record(value: Any) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from medreview.domain.file_problems import json_fault
-from medreview.formats.files.json_tables import RECORD_FIELDS, folded, lists_questions, unfolded
+from medreview.formats.files.json_tables import RECORD_FIELDS, SPLITS, folded, lists_questions, unfolded
 from medreview.formats.files.source import (
     MAX_RECORD_CHARACTERS,
     TOO_LARGE,
@@ -29,7 +29,6 @@ _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 # pandas writes NaN for no value.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _RECORD_LISTS = {"questions", "samples", "data", "records", "items", "rows", "examples", "results"}
-_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test"}
 _MOST_UNDER_ONE_KEY = 10_000
 _NO_OBJECT = 'a record must be a JSON object, as in {"question": "…", "answer": "…"}'
 _TOO_DEEP = f"a value is nested more than {MAX_NESTING} deep, or a number is too long"
@@ -181,7 +180,7 @@ class _JsonStream:
 
     def _may_be_a_key(self, name: str) -> bool:
         """Such as an image's, with a list of questions under each."""
-        return self._source.holds_questions and plain_name(name) not in _RECORD_LISTS | _SPLITS
+        return self._source.holds_questions and plain_name(name) not in _RECORD_LISTS | SPLITS
 
     def _numbered(self, records: list[Any]) -> Records:
         self._source.unit = "record"

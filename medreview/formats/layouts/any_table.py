@@ -3,19 +3,26 @@
 import re
 from codecs import BOM_UTF8
 from functools import cached_property
+from typing import Any
 
 from medreview.domain.sample import Sample
 from medreview.formats.conversion.by_content import may_be_answer
 from medreview.formats.conversion.converter import Converter, MappedFields
-from medreview.formats.fields.answers import POSITION_KEYS, check_not_a_position, choose_by_position
+from medreview.formats.fields.answers import (
+    POSITION_KEYS,
+    check_not_a_position,
+    choose_by_position,
+    complete_answer,
+)
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest
-from medreview.formats.fields.listed_answers import listed_like, texts_in
+from medreview.formats.fields.listed_answers import add_accepted, cells_like, texts_beside
 from medreview.formats.fields.lomevqa_tasks import fit_to_task
-from medreview.formats.fields.options import structured
+from medreview.formats.fields.options import lettered, structured, written_like
 from medreview.formats.files.source import Fields
 from medreview.formats.files.spreadsheet import unescaped
 
 _BETWEEN_ANSWERS = re.compile(r"(?<=\S)#(?=[^\s\d])")  # As ImageCLEF's tables write them. Not "rib #3".
+_ONE_TO_A_RECORD = "save the file as a table with a row, or a JSON list with an object, for each question"
 
 
 class AnyTable(Converter):
@@ -27,16 +34,26 @@ class AnyTable(Converter):
             part = unescaped(part)
         sample = super().convert(part)
         fit_to_task(sample, self.named_task)
+        if "keys" in sample:  # As our CSV has it.
+            sample["keys"] = structured(sample["keys"])
         if "other_answers" in self.mapping or self.source.shape.get("has_no_header"):
             self._add_other_answers(sample, self.flat(part))
         if "question" not in sample and "question" not in self.mapping:
             fields = ", ".join(list(part)[:30])
             raise ValueError(
-                f"question is missing. Map it to one of the fields: {fields} (--map question=FIELD)"
+                f"question is missing. Map it to one of the fields: {fields} (--map question=FIELD). "
+                f"If none holds it, {_ONE_TO_A_RECORD}"
+            )
+        if isinstance(sample.get("question"), list | dict):
+            raise ValueError(
+                f"{self.mapping.get('question')} holds no single question. "
+                f"Choose a field of text (--map question=FIELD), or {_ONE_TO_A_RECORD}"
             )
         return sample
 
     def add_options(self, sample: Fields, record: Fields, mapped: MappedFields) -> None:
+        if "wrong_options" in mapped.names and "answer" in sample:
+            return _add_wrong_options(sample, [record[name] for name in mapped.names["wrong_options"]])
         super().add_options(sample, record, mapped)
         for key, first in POSITION_KEYS.items():
             if key in mapped.names:
@@ -47,12 +64,10 @@ class AnyTable(Converter):
 
     def _add_other_answers(self, sample: Fields, record: Fields) -> None:
         cells = [record[name] for name in self.mapped(record).names.get("other_answers", ())]
-        texts = [text for cell in cells if cell for text in texts_in(cell) or [str(cell).strip()]]
         if self.source.shape.get("has_no_header") and _BETWEEN_ANSWERS.search(str(sample.get("answer"))):
             sample["answer"], *others = _BETWEEN_ANSWERS.split(sample["answer"])
-            texts = others + texts
-        if any(texts):
-            sample["other_answers"] = [*sample.get("other_answers", ()), *filter(None, texts)]
+            cells = others + cells
+        add_accepted(sample, cells)
 
     @cached_property
     def _may_be_our_csv(self) -> bool:
@@ -66,16 +81,37 @@ class AnyTable(Converter):
         changes |= _repeats_of_answer(record, mapped, old, new)
         if new.other_answers != old.other_answers or new.answer != old.answer:
             changes |= _other_answers(record, mapped, old, new)
+        if "keys" in record and new.keys != old.keys:
+            changes["keys"] = written_like(record["keys"], list(new.keys))
+        if "wrong_options" in mapped.names and (new.options, new.key) != (old.options, old.key):
+            wrong = [text for letter, text in new.options.items() if letter != new.key]
+            changes |= cells_like(
+                {name: record[name] for name in mapped.names["wrong_options"]}, wrong, old, new
+            )
         for key, first in POSITION_KEYS.items():
             if (name := mapped.first(key)) and new.key:
-                position = list(new.options).index(new.key) + first
-                changes[name] = str(position) if isinstance(record[name], str) else position
+                positions = [list(new.options).index(each) + first for each in new.keys or [new.key]]
+                changes[name] = _positions_like(record[name], positions)
         if new.regions != old.regions and (name := mapped.first("answer")):
             given = [tuple(box) for box in boxes_in(record[name])]
             is_empty = new.task == "DRG" and not structured(record[name]) and "regions" not in mapped.names
             if is_empty or (given and given == boxes_on_latest(old)):
                 changes[name] = boxes_like(record[name], boxes_on_latest(new))
         return changes
+
+
+def _add_wrong_options(sample: Fields, cells: list[Any]) -> None:
+    """In the order of the alphabet, so that the right one is not always the first."""
+    wrong = texts_beside(sample["answer"], cells)
+    if wrong:
+        sample["options"] = lettered(sorted((str(sample["answer"]), *wrong), key=str.casefold))
+        complete_answer(sample, "text")
+
+
+def _positions_like(original: Any, positions: list[int]) -> Any:
+    if len(positions) > 1 or isinstance(structured(original), list):
+        return written_like(original, positions)
+    return str(positions[0]) if isinstance(original, str) else positions[0]
 
 
 def _repeats_of_answer(record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
@@ -91,8 +127,6 @@ def _repeats_of_answer(record: Fields, mapped: MappedFields, old: Sample, new: S
 
 def _other_answers(record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
     names, answer = mapped.names.get("other_answers", []), mapped.first("answer")
-    if len(names) == 1 and texts_in(record[names[0]]) is not None:
-        return {names[0]: listed_like(record[names[0]], list(new.other_answers))}
     if answer and not names and old.other_answers and _BETWEEN_ANSWERS.search(str(record[answer])):
         return {answer: "#".join((new.answer, *new.other_answers))}
-    return dict(zip(names, (*new.other_answers, *[""] * len(names)), strict=False))
+    return cells_like({name: record[name] for name in names}, new.other_answers, old, new)

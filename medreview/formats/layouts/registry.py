@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
-from medreview.formats.conversion.by_content import proposed_mapping
+from medreview.formats.conversion.by_content import accepted_answers_field, proposed_mapping
 from medreview.formats.conversion.columns import Columns
 from medreview.formats.conversion.converter import Converter
 from medreview.formats.conversion.image_columns import fields_with_files
@@ -34,7 +34,7 @@ from medreview.formats.layouts.medpix import MedPix
 from medreview.formats.layouts.medthinkvqa import MedThinkVQA
 from medreview.formats.layouts.ms_cxr_t import MsCxrT
 from medreview.formats.layouts.native import Native, NativeInParquet
-from medreview.formats.layouts.sharegpt import ShareGpt
+from medreview.formats.layouts.sharegpt import ShareGpt, asks_once
 from medreview.formats.layouts.slake import Slake
 from medreview.formats.layouts.vlmevalkit import VlmEvalKit
 from medreview.runtime.resource_files import resource_table
@@ -102,12 +102,16 @@ def mapping_of(layout: FileLayout, records: Sequence[Fields]) -> dict[str, str]:
         proposed = proposed_mapping(records)
         return {key: name for key, name in proposed.items() if layout is not NATIVE or _is_ours(key, name)}
     names = field_names(records)
-    ours = (key for key in MAPPING_KEYS if key not in (NESTED, "other_answers"))
+    ours = (key for key in MAPPING_KEYS if key not in (NESTED, "other_answers", "wrong_options"))
     mapping = {key: key for key in ours if fields_for(key, names)} | layout.fields
     if layout.name == "sharegpt" and not fields_for(mapping["images"], names):
         columns = Columns(records, {})
         found = fields_with_files({"question": layout.marks[0]}, columns)
         mapping["images"] = ",".join(found) or mapping["images"]
+    if layout.name == "sharegpt" and all(map(asks_once, records)):
+        accepted = accepted_answers_field(mapping, Columns(records, {}))
+        if accepted:
+            mapping["other_answers"] = accepted
     return {key: mapping[key] for key in MAPPING_KEYS if key in mapping}
 
 

@@ -26,6 +26,7 @@ from medreview.formats.fields.conversations import (
     with_images_first,
     write_turn,
 )
+from medreview.formats.fields.listed_answers import add_accepted, cells_like
 from medreview.formats.fields.lomevqa_tasks import fit_to_task
 from medreview.formats.fields.options import split_options
 from medreview.formats.fields.options_in_question import split_question
@@ -57,6 +58,11 @@ class ShareGpt(Converter):
             item |= self.source.embedded.without_base64(item)
         if len(starts) == 1:
             return [("", record)]
+        if any(self._accepted(record).values()):
+            raise ValueError(
+                "the other answers do not say which of the conversation's questions they answer. "
+                "Choose no field for them (--map other_answers=)"
+            )
         spans = [record[name][a:b] for a, b in zip([0, *starts[1:]], [*starts[1:], None], strict=True)]
         shares = enumerate(zip(spans, self._shares_of_images(record, spans), strict=True), 1)
         return [(f"-{n}", record | {name: span} | share) for n, (span, share) in shares]
@@ -71,11 +77,15 @@ class ShareGpt(Converter):
         take_out_of_tags(sample)
         sample["trace"] = trace or sample["trace"]
         split_question(sample, self.layout.answer_is)
+        add_accepted(sample, list(self._accepted(part).values()))
         named = _ABDOMEN_ATLAS_ID.search(turns[first][1])
         if not sample["images"] and (scan := part.get("image_id") or (named and named[0])):
             sample |= {"images": [{"path": f"{scan}/ct.nii.gz"}], "patient": scan, "modality": "CT"}
         fit_to_task(sample, self.named_task)
         return sample
+
+    def _accepted(self, record: Fields) -> Fields:
+        return {name: record[name] for name in self.mapped(record).names.get("other_answers", ())}
 
     def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
         if items := _named_in(record[_turns_field(record)]) or record.get(_EARLIER):
@@ -145,6 +155,8 @@ class ShareGpt(Converter):
             given[first + 1 :] = _rewritten(given[first:], reply_turns(new.trace, answer))
         elif answer != said:
             write_turn(given[-1], turns[-1][1].rpartition(said)[0] + answer)
+        if (new.answer, new.other_answers) != (old.answer, old.other_answers):
+            part |= cells_like(self._accepted(part), new.other_answers, old, new)
         return part
 
     def dropped(self, part: Fields, corrected: Fields) -> list[str]:
@@ -153,6 +165,11 @@ class ShareGpt(Converter):
             for each in (part, corrected)
         )
         return ["the other fields of turns that were rewritten"] if len(after) < len(before) else []
+
+
+def asks_once(record: Fields) -> bool:
+    turns = next((record[name] for name in fields_for(_TURNS, record)), None)
+    return isinstance(turns, list) and len(turns) <= 3  # A system's turn may come first.
 
 
 def _rewritten(given: list[Fields], reply: list[Turn]) -> list[Fields]:

@@ -1,6 +1,6 @@
 """What an import took for what, and its doubts about that. Nothing may go wrong in silence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,10 @@ from medreview.formats.conversion.by_content import like_answers
 from medreview.formats.conversion.columns import Columns
 from medreview.formats.conversion.converter import Converter
 from medreview.formats.conversion.image_columns import fields_with_files, like_images
-from medreview.formats.conversion.mapping import fields_for
+from medreview.formats.conversion.mapping import NESTED, fields_for, mapping_by_names, nested_fields
+from medreview.formats.conversion.rivals import rivals
 from medreview.formats.fields.answers import POSITION_KEYS
+from medreview.formats.fields.options import structured
 from medreview.formats.files.source import Fields
 
 Taken = dict[str, str]  # For question, answer, options and images: where from, in words, or "" for nowhere.
@@ -27,25 +29,46 @@ class FieldUse:
     like_answers: list[str]
     like_images: list[str]
     further_images: list[str]  # They hold files of images, though the images come from another field.
+    doubts: list[str]  # In words.
 
 
-def field_use(converter: Converter, mapping: Mapping[str, str], records: Sequence[Fields]) -> FieldUse:
+def field_use(
+    converter: Converter, mapping: Mapping[str, str], records: Sequence[Fields], chosen: Collection[str]
+) -> FieldUse:
+    """What the user has chosen a field for is in no doubt."""
     columns = Columns(records, mapping)
     names = {key: ", ".join(fields_for(spec, columns.filled)) for key, spec in mapping.items()}
-    answers = [names.get(key, "") for key in ("key", "answer", "answer_parts", "other_answers")]
+    answers = [names.get(key, "") for key in ("key", "answer", "answer_parts")]
     answers += [f"{names[key]} (positions from {n})" for key, n in POSITION_KEYS.items() if names.get(key)]
     unasked = names.get("options", "") if converter.takes_any_file else "our own wording"
+    marks = f"the marks in {names['options']}" if names.get("options") else ""
     taken = {
         "question": names.get("question") or converter.own_sources.get("question", unasked),
         "answer": " and ".join(dict.fromkeys(filter(None, answers)))
-        or converter.own_sources.get("answer", ""),
+        or converter.own_sources.get("answer", marks),
         "options": names.get("options") or converter.own_sources.get("options", "the question's text"),
         "images": names.get("images") or converter.own_sources.get("images", ""),
     }
+    if names.get("other_answers"):
+        taken["answer"] += f", with other accepted answers from {names['other_answers']}"
+    if names.get("wrong_options"):
+        taken["options"] = f"{names.get('answer')} and {names['wrong_options']}"
     columns.filled = {name: values for name, values in columns.filled.items() if not converter.reads(name)}
-    further = fields_with_files(mapping, columns) if converter.takes_any_file else []
+    further, doubts = [], []
+    if converter.takes_any_file:
+        further = [] if "images" in chosen else fields_with_files(mapping, columns)
+        others = rivals(mapping, mapping_by_names(records), columns)
+        doubts = [_rival_advice(key, fields) for key, fields in others.items() if key not in chosen]
+        doubts += _unread_questions(mapping, records)
+        if "answer_parts" not in mapping and "answer" not in chosen:
+            doubts += _listed_answers(mapping, columns)
     return FieldUse(
-        taken, columns.unused(mapping), like_answers(mapping, columns), like_images(mapping, columns), further
+        taken,
+        columns.unused(mapping),
+        like_answers(mapping, columns),
+        like_images(mapping, columns),
+        further,
+        doubts,
     )
 
 
@@ -112,12 +135,45 @@ class Tally:
             both = ",".join((*use.taken["images"].split(", "), *use.further_images))
             found.append(
                 f"There are also images in {', '.join(use.further_images)}, which were not taken. If the "
-                f"questions need them, map images to all the fields in their order (--map images={both})."
+                f"questions need them, choose all the fields, in their order (--map images={both})."
             )
-        return tuple(found)
+        return (*found, *use.doubts)
 
     def _some(self, count: int) -> str:
         return f"{count:,} of {self.samples:,} samples" if self.samples > 1 else "the sample"
+
+
+def _unread_questions(mapping: Mapping[str, str], records: Sequence[Fields]) -> list[str]:
+    if NESTED not in mapping:
+        return []
+    read = {name for record in records for name in fields_for(mapping[NESTED], record)}
+    return [
+        f"The questions in {name} were not read. To add them, import the file again as another dataset, "
+        f"with that field for the questions (--map {NESTED}={name} --dataset NAME)."
+        for name in dict.fromkeys(nested_fields(records))
+        if name not in read
+    ]
+
+
+def _listed_answers(mapping: Mapping[str, str], columns: Columns) -> list[str]:
+    """Nothing in ["polyp", "ulcer"] says whether a reply must name one of them or both."""
+    spec = mapping.get("answer", "")
+    lists = (each for each in map(structured, columns.of(spec)) if isinstance(each, list) and len(each) > 1)
+    if columns.with_options(mapping) or not any(isinstance(each[0], str) for each in lists):
+        return []
+    return [
+        f"Where {spec} lists several answers, any one of them counts as right. If a reply must give them "
+        f"all, choose that field for the answer parts (--map answer_parts={spec})."
+    ]
+
+
+def _rival_advice(key: str, fields: list[str]) -> str:
+    named = " or ".join(fields[:_MOST_NAMED])
+    if key == "other_answers":
+        text = f"The unused field {named} may list further answers that count as right."
+        return f"{text} If so, choose it for the other answers (--map {key}={fields[0]})."
+    text = f"The unused field {named} could also be the {key}."
+    return f"{text} If it is the right one, choose it for the {key} (--map {key}={fields[0]})."
 
 
 def _advice(key: str, fields: list[str], unused: list[str]) -> str:
@@ -125,6 +181,6 @@ def _advice(key: str, fields: list[str], unused: list[str]) -> str:
         return " Mend that in the file, and import it again."
     if not fields:
         listed = ", ".join(unused[:_MOST_LISTED])
-        return f" If an unused field ({listed}) holds the {key}, map {key} to it (--map {key}=FIELD)."
+        return f" If an unused field ({listed}) holds the {key}, choose it (--map {key}=FIELD)."
     named = " or ".join(fields[:_MOST_NAMED])
-    return f" The unused field {named} may hold the {key}. If so, map {key} to it (--map {key}={fields[0]})."
+    return f" The unused field {named} may hold the {key}. If so, choose it (--map {key}={fields[0]})."

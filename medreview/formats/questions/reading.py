@@ -110,7 +110,7 @@ class QuestionFile:
         self.layout = ANY_TABLE if layout is NATIVE and (is_changed or not is_json) else layout
         header["mapping"] = widened(self.mapping, self.field_names)
         self._converter = converter_for(self.layout, header, source)
-        self._use = field_use(self._converter, self.mapping, first)
+        self._use = field_use(self._converter, self.mapping, first, options.mapping)
 
         own_name = next((str(first[0][name] or "") for name in fields_for(layout.dataset, first[0])), "")
         root = (options.images or path.absolute().parent).resolve()

@@ -16,7 +16,7 @@ from medreview.release.exporting import ExportReport, export_test_set
 from medreview.store.project import Project
 from medreview.ui.shell.destination_dialog import DestinationDialog
 from medreview.ui.shell.export_dialog import ExportDialog
-from medreview.ui.shell.import_dialog import ImportDialog
+from medreview.ui.shell.import_dialog import ImportDialog, without_flags
 from medreview.ui.shell.version_commands import VersionCommands
 from medreview.ui.widgets.basic import tell
 from medreview.ui.widgets.file_dialogs import ask_files, ask_folder
@@ -131,11 +131,14 @@ class DataCommands(QObject):
             else:
                 self.samples_added.emit()
             skipped = "\n".join(problem for report in reports for problem in report.skipped)
-            tell(self._dialog_parent, "Imported", "\n".join(map(str, reports)), details=skipped)
+            text = without_flags("\n".join(map(str, reports)))
+            tell(self._dialog_parent, "Imported", text, details=skipped)
 
         self._services.job_status.run(
             "Importing",
             lambda progress: import_files(target, paths, options, progress),
             imported,
-            lambda problem: tell(self._dialog_parent, "Not imported", f"{problem}\n\nNothing was imported."),
+            lambda problem: tell(
+                self._dialog_parent, "Not imported", f"{without_flags(problem)}\n\nNothing was imported."
+            ),
         )

@@ -1,5 +1,6 @@
 """Shows how a file would be read, with its first samples and their images, before anything is stored."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,6 +37,12 @@ from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 
 _THUMBNAIL = 96
+_FLAGS = re.compile(r" \(--map [^()]*\)")
+
+
+def without_flags(text: str) -> str:
+    """The import's advice ends with what to type in a terminal. Here there is a box for it."""
+    return _FLAGS.sub("", text)
 
 
 class ImportDialog(QDialog):
@@ -124,7 +131,8 @@ class ImportDialog(QDialog):
         if preview.label:
             heading += f": {preview.label}"
         self.recognised.setText(heading)
-        show_text(self.problem, f"⚠ {preview.problem}" if preview.problem else "")
+        warnings = [preview.problem] if preview.problem else preview.notes
+        show_text(self.problem, "\n".join(f"⚠ {without_flags(text)}" for text in warnings))
         self.dataset.setPlaceholderText(preview.dataset)
         if preview.field_names:
             self.fields.suggest(preview.field_names, preview.mapping)
