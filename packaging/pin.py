@@ -25,7 +25,9 @@ def main() -> None:
     pyproject = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     project = pyproject["project"]
     wanted = pyproject["build-system"]["requires"] + project["dependencies"]
-    wanted += [each for extra in project["optional-dependencies"].values() for each in extra]
+    extras = project["optional-dependencies"]
+    del extras["train"]  # Its torch depends on the GPU, and must not decide which Pythons the app runs on.
+    wanted += [each for extra in extras.values() for each in extra]
     with tempfile.TemporaryDirectory() as folder:
         uv = _install_uv(Path(folder))
         # "fewest" gives every Python the same version of a package, so one test run speaks for all.

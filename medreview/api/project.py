@@ -34,6 +34,7 @@ from medreview.rounds.merging import merge_packets
 from medreview.scoring.runs.loading import LoadOptions, load_run
 from medreview.scoring.suspects import with_suspicion
 from medreview.store import project as store
+from medreview.training.settings import TrainSettings
 
 _Path = str | PathLike[str]
 _Rule = Literal["unanimous", "majority"]
@@ -324,6 +325,16 @@ class Project:
             with_images=with_images,
             statements=stated,
         )
+        return _as_printed(asdict(report))
+
+    def train(
+        self, base: _Path, folder: _Path, *, name: str | None = None, **settings: Any
+    ) -> dict[str, Any]:
+        """Returns what `medreview train --json` prints. Its other flags are the `settings`: `task=["PC"]`."""
+        from medreview.training.job import train  # It loads the scoring and drawing libraries.
+
+        settings["task"] = tuple(_listed("task", settings.get("task", ())))
+        report = train(self._project, Path(folder), TrainSettings(str(base), **settings), name)
         return _as_printed(asdict(report))
 
     def close(self) -> None:

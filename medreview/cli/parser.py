@@ -18,6 +18,7 @@ from medreview.cli import (
     runs,
     samples,
     served,
+    train,
     window,
 )
 from medreview.cli.declaring import Command, add_all
@@ -34,6 +35,7 @@ _MODULES = (
     fixes,
     runs,
     served,
+    train,
     installation,
     images,
 )

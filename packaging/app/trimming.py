@@ -31,6 +31,7 @@ IMPORTED_BY_NAME = [
 UNUSED_MODULES = [
     *("tkinter", "readline", "IPython", "pytest", "hypothesis", "mypy", "setuptools", "PySide6.QtNetwork"),
     *("rapidocr", "onnxruntime", "cv2"),  # The optional reader of burnt-in text.
+    *("accelerate", "datasets", "filelock", "peft", "torch", "transformers", "trl"),  # The optional trainer.
     *(
         "vtk",
         "vtkmodules.all",

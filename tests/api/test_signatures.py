@@ -36,6 +36,7 @@ Project.export(folder, *, format='medreview', rule='unanimous', dataset=None, un
 Project.release(folder, *, name=None, format='medreview', rule=None, dataset=None, size=None,
     per_patient=None, seed=None, training=None, without_source_training=None, real_names=None,
     with_images=None, licence=None, citation=None, source=None, ethics=None, preview=False)
+Project.train(base, folder, *, name=None, **settings)
 Project.close()
 """
 FUNCTIONS = {"read_image": api.read_image, "read_report": api.read_report} | {

@@ -1,0 +1,1 @@
+"""Tunes a model on a release's development split, and asks it the test set."""
