@@ -1,8 +1,11 @@
 """All of `train` but the model: a stand-in takes the place of the processes that need torch."""
 
 import json
+import re
+import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +14,7 @@ from round_helpers import NO, UNSURE, command, judge
 from small_projects import phantom_record, write_picture, write_project
 
 from medreview import api
+from medreview.__main__ import main
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled, no_progress
 from medreview.importing.job import import_files
@@ -353,3 +357,11 @@ def test_cancelling_ends_the_process(out, monkeypatch):
     with pytest.raises(Cancelled):
         launch_script(monkeypatch, out, script, cancel)
     assert not (out.path / "on").exists()
+
+
+def test_the_manuals_commands_are_understood(tmp_path, model, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    freeze(study(tmp_path, s9={"task": "progress classification"}))
+    manual = (Path(__file__).parents[2] / "docs/training.md").read_text(encoding="utf-8")
+    lines = re.findall(r"^medreview (train .*)", manual.replace("\\\n", ""), re.MULTILINE)
+    assert [main(shlex.split(line)) for line in lines] == [0, 0, 0]
