@@ -60,22 +60,25 @@ def time_clicks(app: Driver) -> None:
     wait_until(lambda: pages.models.is_settled, 600)
     print(f"Scored and drawn: {time.perf_counter() - start:.1f} s")
     bars = pages.models.tabs.findChild(GridView)
-    clicks, steps, returns = [], [], []
+    walls, clicks, steps, returns = [], [], [], []
     for number in range(20):
         place = bars.visualRect(bars.model().index(number % min(len(bars.figure.rows), 10), 0)).center()
-        clicks.append(milliseconds(partial(app.click, bars.viewport(), place.toTuple())))
+        walls.append(milliseconds(partial(app.click, bars.viewport(), place.toTuple())))
+        clicks.append(milliseconds(partial(app.click, pages.models.wall.list.viewport(), (60, 60))))
         listed = len(app.review.queue)
         app.settle()
         steps.append(milliseconds(partial(app.press, "Right", settle=False)))
         app.settle()
         if number < 19:
             returns.append(milliseconds(partial(app.press, "Ctrl+Left", settle=False)))
+            app.press("Esc", settle=False)
             idle(50)
     tags = [milliseconds(partial(app.press, "Alt+P", settle=False)) for _ in range(20)]
+    report("Click, to the wall", walls)
     report(f"Click, to {listed:,} samples listed", clicks)
     report("Next sample", steps)
     report("Tag a reply", tags)
-    report("Back to the figures", returns)
+    report("Back to the wall", returns)
 
 
 if __name__ == "__main__":

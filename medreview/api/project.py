@@ -31,8 +31,13 @@ from medreview.rounds.assigning import Panellist, Plan, practice_cases
 from medreview.rounds.estimating.job import estimate
 from medreview.rounds.listing import list_rounds
 from medreview.rounds.merging import merge_packets
+from medreview.scoring.job import analyse
+from medreview.scoring.protocols.registry import protocol_choice
+from medreview.scoring.runs.columns import load_columns
 from medreview.scoring.runs.loading import LoadOptions, load_run
+from medreview.scoring.runs.managing import change_runs, stored_runs
 from medreview.scoring.suspects import with_suspicion
+from medreview.scoring.task_labels import merge_tasks, split_tasks, tasks_in
 from medreview.store import project as store
 from medreview.training.settings import TrainSettings
 
@@ -100,6 +105,50 @@ class Project:
         graphs = Path(radgraph) if radgraph else None
         return tables.protocol_scores(self._project, protocol, dataset, against, graphs)
 
+    def figures(
+        self,
+        models: Sequence[str] | None = None,
+        *,
+        dataset: str | None = None,
+        against: str = "original",
+        by: str | None = None,
+    ) -> pd.DataFrame:
+        """A row for each cell of the Models page's tables. `by` adds a slice by that field."""
+        models = None if models is None else _listed("models", models)
+        return tables.figures(self._project, models, dataset, against, by)
+
+    def publish(
+        self,
+        folder: _Path,
+        models: Sequence[str] | None = None,
+        *,
+        dataset: str | None = None,
+        against: str = "original",
+        by: str = "task",
+        protocol: str | None = None,
+        radgraph: _Path | None = None,
+    ) -> dict[str, Any]:
+        """Returns what `medreview publish --json` prints."""
+        from medreview.scoring.report.publishing import publish_analysis  # Matplotlib is slow to import.
+
+        models = None if models is None else _listed("models", models)
+        chosen = protocol_choice(protocol, Path(radgraph) if radgraph else None)
+        analysis = analyse(self._project, dataset, models, against, protocol=chosen)
+        return publish_analysis(analysis, Path(folder), by)[1]
+
+    def change_run(self, model: str, *, name: str | None = None, size: str | None = None) -> None:
+        """Renames it, or gives its model's size, such as "7B"."""
+        change_runs(self._project, stored_runs(self._project, model), name, size)
+
+    def merge_tasks(self, tasks: Sequence[str], into: str | None) -> list[dict[str, Any]]:
+        """Scores them as one, or with None splits them again. Returns what `medreview tasks` lists."""
+        tasks = _listed("tasks", tasks)
+        if into is None:
+            split_tasks(self._project, tasks)
+        else:
+            merge_tasks(self._project, tasks, into)
+        return list(map(asdict, tasks_in(self._project)))
+
     def import_questions(
         self,
         path: _Path,
@@ -132,6 +181,20 @@ class Project:
     ) -> dict[str, Any]:
         """Returns what `medreview predictions --json` prints."""
         return asdict(load_run(self._project, Path(path), LoadOptions(model, mapping or {}, dataset, boxes)))
+
+    def import_reply_columns(
+        self,
+        path: _Path,
+        columns: Sequence[str] = (),
+        *,
+        mapping: Mapping[str, str] | None = None,
+        dataset: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """A run for each column. Returns the `runs` that `medreview predictions --columns --json` prints."""
+        options = LoadOptions("", mapping or {}, dataset)
+        return list(
+            map(asdict, load_columns(self._project, Path(path), _listed("columns", columns), options))
+        )
 
     def generate(
         self,

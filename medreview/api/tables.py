@@ -1,5 +1,6 @@
 """What a project holds, as DataFrames of plain values. A new column goes last: programs may count them."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,10 +12,11 @@ from medreview.domain.correction import corrected
 from medreview.domain.outcome import NOT_REVIEWED, Rule
 from medreview.domain.progress import no_progress
 from medreview.release.holding_back import export_eligibility
+from medreview.scoring.figure import Scatter
 from medreview.scoring.job import analyse
 from medreview.scoring.marking import item_of
 from medreview.scoring.protocols.registry import protocol_choice
-from medreview.scoring.report.files import sample_record
+from medreview.scoring.report.files import figure_rows, sample_record
 from medreview.scoring.runs.managing import stored_runs, summaries
 from medreview.scoring.sources import answers_of
 from medreview.store.project import Project
@@ -34,7 +36,8 @@ _SAMPLE = [
 ]
 _DECISION = ["verdict", "reasons", "note", "correction", "kind", "seconds", "made_at"]
 _FLAG = ["dataset", "id", "check", "severity", "message", "model_labelled"]
-_RUN = ["model", "dataset", "origin", "replies", "marked", "boxes", "text_only"]
+_RUN = ["model", "dataset", "origin", "replies", "marked", "boxes", "text_only", "billions"]
+_FIGURE = ["figure", "row", "column", "value", "low", "high", "text", "samples"]
 _SCORE = ["dataset", "id", "status", "parsed", "correct", "question", "task", "reference", "reply"]
 
 
@@ -92,6 +95,17 @@ def protocol_scores(
     ]
     table = pd.DataFrame(rows, columns=["model", "figure", "value", "low", "high", "samples"])
     return table.astype(dict.fromkeys(("value", "low", "high"), float))
+
+
+def figures(
+    project: Project, models: Sequence[str] | None, dataset: str | None, against: str, by: str | None
+) -> pd.DataFrame:
+    analysis = analyse(project, dataset, models, against)
+    if by is not None:
+        analysis.slice_by(by)
+    grids = [each for topic in analysis.topics for each in topic.figures if not isinstance(each, Scatter)]
+    rows = [row | {"figure": grid.title} for grid in grids for row in figure_rows(analysis, grid)]
+    return pd.DataFrame(rows, columns=_FIGURE)
 
 
 def scores(project: Project, model: str, dataset: str | None, against: str) -> pd.DataFrame:

@@ -12,11 +12,13 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.scoring.board import Board
 from medreview.scoring.figure import Figure, Topic
 from medreview.scoring.figures import (
+    across_runs,
     comparison,
     cube,
     measurements,
     open_answers,
     overview,
+    patterns,
     progression,
     reasoning,
     stages,
@@ -26,7 +28,9 @@ from medreview.scoring.marking import ImageSizes, Scorer, item_of
 from medreview.scoring.protocols.registry import ProtocolFigures
 from medreview.scoring.results import NOT_ASKED, Result, ScoredSample
 from medreview.scoring.runs.managing import runs_named
+from medreview.scoring.slices import slices
 from medreview.scoring.sources import ORIGINAL, Answers, answers_of, as_scored, replies_of, runs_of
+from medreview.scoring.task_labels import given_names
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
@@ -34,6 +38,8 @@ _READ_AFRESH = (AnswerKind.BOXES, AnswerKind.TEXT)
 _TOPICS: dict[str, Callable[[Board], list[Figure]]] = {
     "Scores": overview.figures,
     "Compare": comparison.figures,
+    "Patterns": patterns.figures,
+    "Across runs": across_runs.figures,
     "Stages": stages.figures,
     "Numbers": measurements.figures,
     "Tools": stages.tool_figures,
@@ -156,8 +162,17 @@ class Analysis:
             if self.items and (figures := [*figures_of(self.board), *from_several_boards.get(title, ())]):
                 self.topics.append(Topic(title, figures, _TOPIC_KEYS.get(title, title)))
 
+    def slice_by(self, field: str) -> None:
+        self.topics.insert(0, self.sliced(field))
+
+    def sliced(self, field: str) -> Topic:
+        """The accuracy for each of that field's values."""
+        grid = self.board.accuracy_by(f"By {field}", field, slices(self.board, field))
+        return Topic(grid.title, [grid], "Slice")
+
     def _board(self, items: dict[int, ScoredSample], results: dict[str, dict[int, Result]]) -> Board:
-        return Board(list(items.values()), [(run, list(results[run.name].values())) for run in self.runs])
+        sheets = [(run, list(results[run.name].values())) for run in self.runs]
+        return Board(list(items.values()), sheets, given_names(self.project))
 
     def _scored(
         self, answers: Answers, progress: Progress

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from medreview.domain.run import Run
 from medreview.scoring.figure import Cell, CellGrid
 from medreview.scoring.results import NOT_RIGHT, ReplyStatus, Result, ScoredSample
+from medreview.scoring.task_labels import merged_names
 from medreview.stats.agreement import Floats
 from medreview.stats.intervals import mean_by_patient, wilson
 from medreview.stats.sampling import grouped_by
@@ -19,6 +20,8 @@ Places = NDArray[np.intp]  # Indexes into the board's items.
 Flags = NDArray[np.bool_]
 
 MOST_ROWS = 60
+LEAST_QUESTIONS = 10  # With fewer, one reply moves a task's accuracy by over ten points.
+NOT_GIVEN = "not given"
 NOTHING = Cell("–")
 WILSON = "Each percentage comes with its 95% confidence interval (Wilson’s method)."
 RESAMPLED = "A mean’s 95% confidence interval comes from resampling the patients."
@@ -60,9 +63,14 @@ class Sheet:
 
 class Board:
     def __init__(
-        self, items: Sequence[ScoredSample], results: Sequence[tuple[Run, Sequence[Result]]]
+        self,
+        items: Sequence[ScoredSample],
+        results: Sequence[tuple[Run, Sequence[Result]]],
+        task_names: Mapping[str, str] | None = None,
     ) -> None:
+        """`task_names` are those that the user gave to the samples' labels."""
         self.items = items
+        self._tasks = merged_names((item.sample.task or "" for item in items), task_names or {})
         self.numbers = np.array([item.number for item in self.items], np.int64)
         self.everything = np.arange(len(self.items))
         is_prose = np.array([item.is_prose for item in self.items], bool)
@@ -80,7 +88,10 @@ class Board:
 
     @cached_property
     def tasks(self) -> dict[str, Places]:
-        return self.groups(task_of)
+        return self.groups(self.task_of)
+
+    def task_of(self, item: ScoredSample) -> str:
+        return self._tasks[item.sample.task or ""] or NOT_GIVEN
 
     @cached_property
     def scans(self) -> Places:
@@ -159,10 +170,6 @@ class Board:
 
     def _opened(self, places: Places | Sequence[int]) -> list[int]:
         return self.numbers[np.asarray(places, np.intp)].tolist()
-
-
-def task_of(item: ScoredSample) -> str:
-    return item.sample.task or "not given"
 
 
 def as_counts(grid: CellGrid, style: Literal["bars", "heat"]) -> CellGrid:

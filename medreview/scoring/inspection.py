@@ -1,7 +1,7 @@
 """Models' replies beside the images: how each is put to the reviewer, and what the reviewer says of it."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -76,9 +76,19 @@ class ReplyInspection(SecondLook):
         self._runs = {(run.name, run.dataset_id): run for run in project.runs.all()}
         self._waiting: dict[object, Callable[[], object]] = {}
 
-    def turn_to(self, analysis: "Analysis", title: str, numbers: Sequence[int], run_name: str | None) -> None:
+    def turn_to(
+        self,
+        analysis: "Analysis",
+        title: str,
+        numbers: Sequence[int],
+        run_name: str | None,
+        first: int | None = None,
+    ) -> None:
+        """It opens at the sample `first`, or else at the start."""
         self.analysis, self.title, self.run_name = analysis, title, run_name
         self.cases, self.place = CasesOnDemand(self.project, numbers), {}
+        if first is not None:
+            self.place = {"sample": self.sample(first).uid}
 
     def numbers(self, wanted: SampleFilter) -> Numbers:
         """In the figure's order, which has the failures first."""
@@ -86,6 +96,21 @@ class ReplyInspection(SecondLook):
         if wanted == SampleFilter():
             return numbers
         return numbers[np.isin(numbers, super().numbers(wanted))]
+
+    def note_seen(self, numbers: Iterable[int], then: Callable[[], object]) -> None:
+        """For replies that show outside the viewer. `then` is called once that is in the file, or refused."""
+        self._seen.update(
+            self.sample(each).uid for number in numbers for each in (number, *self.twins_of(number))
+        )
+
+        def write() -> None:
+            self.project.save_setting(self._seen_key, sorted(self._seen.copy()))
+
+        def failed(_: Exception) -> None:
+            self._write(self._seen_key, write)
+            then()
+
+        self.jobs.write(write, lambda _: then(), failed)
 
     def _past_of(self, number: int) -> Hashable:
         """Twins stay apart here, since each has replies of its own."""

@@ -70,6 +70,14 @@ class RunStore(Store):
             connection.execute(update(RunRow).filter_by(id=run.id), {"complete": False})
         self._erase(run.id)
 
+    def rename(self, runs: Sequence[Run], name: str) -> None:
+        """All of them, or none."""
+        with self._database.writing() as connection:
+            for run in runs:
+                if read_records(connection, "run", Run, name=name, dataset_id=run.dataset_id, complete=True):
+                    raise StoreError(f"There is a run named {name!r} already. Choose another name.")
+                connection.execute(update(RunRow).filter_by(id=run.id), {"name": name})
+
     def save_settings(self, run: Run) -> None:
         self._write(update(RunRow).filter_by(id=run.id), {"settings": run.settings})
 

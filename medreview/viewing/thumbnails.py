@@ -1,4 +1,4 @@
-"""Small pictures for the list of cases. They are made last of all, and are never written to disk."""
+"""Small pictures for the list of cases and the wall. They are made last of all, and never written to disk."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -15,19 +15,20 @@ from medreview.viewing import worker_functions
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 
 SIDE = 80  # Twice what is drawn, for a screen at 200%.
-_MOST_HELD = 1000
+_MOST_PIXELS = 10_000_000  # Of all that are held.
 _PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Pictured:
-    """The first image of a sample."""
+    """One image of a sample."""
 
     root: Path
     path: str
     series: str | None
     frame: int
     dataset: Dataset = field(compare=False)
+    side: int = SIDE
 
     @classmethod
     def of(cls, stored: StoredSample) -> "Pictured":
@@ -56,6 +57,9 @@ class Thumbnails:
     def get(self, pictured: Pictured) -> Array | None:
         """0xFFRRGGBB pixels."""
         return self._made.get(pictured)
+
+    def has_failed(self, pictured: Pictured) -> bool:
+        return pictured in self._made and self.get(pictured) is None
 
     def try_failures_again(self) -> None:
         with self._changed:
@@ -92,13 +96,20 @@ class Thumbnails:
             loaded = self._cache.get(ImageRequest(path, pictured.series))
             if loaded is None:
                 read = worker_functions.read_thumbnail
-                return self._process.call(read, Path(path), pictured.series, pictured.frame, SIDE)
-            return worker_functions.thumbnail(loaded.image, pictured.frame, SIDE) if loaded.image else None
+                return self._process.call(read, Path(path), pictured.series, pictured.frame, pictured.side)
+            return (
+                worker_functions.thumbnail(loaded.image, pictured.frame, pictured.side)
+                if loaded.image
+                else None
+            )
         except MedReviewError:  # The viewer says what is wrong, once the case is opened.
             return None
 
     def _keep(self, pictured: Pictured, pixels: Array | None) -> None:
         with self._changed:
             self._made[pictured] = pixels
-            if len(self._made) > _MOST_HELD:
-                del self._made[next(iter(self._made))]
+            held = sum(each.side**2 for each in self._made)
+            for oldest in [each for each in self._made if each not in self._wanted]:
+                if held > _MOST_PIXELS:
+                    held -= oldest.side**2
+                    del self._made[oldest]

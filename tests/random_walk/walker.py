@@ -96,7 +96,13 @@ class Walker:
             yield "its tab", hands.click(tabs, tabs.tabRect(1).center())
         if place == "replies" and (view := pages.models.tabs.findChild(GridView)):
             cell = view.visualRect(view.model().index(0, 0))
-            yield "first figure", hands.click(view.viewport(), cell.center())
+            if view.isVisible():
+                yield "first figure", hands.click(view.viewport(), cell.center())
+            if (wall := pages.models.wall.list).isVisible():
+                yield (
+                    "first tile",
+                    hands.click(wall.viewport(), wall.visualRect(wall.currentIndex()).center()),
+                )
         if place == "adjudication":
             step = pages.curate.adjudication
             yield "its tab", [partial(pages.curate.show_step, step)]

@@ -170,6 +170,8 @@ def test_on_the_three_pages(open_window, project):
             assert names_on(app) >= {"model", "origin", "task"}
     view = next(each for each in pages.models.findChildren(GridView) if each.isVisible())
     app.click(view.viewport(), view.visualRect(view.model().index(0, 0)).center().toTuple())
+    names_on(app)
+    app.click(pages.models.wall.list.viewport(), (60, 60))
     app.settle()
     assert "reply" in names_on(app)
 

@@ -50,6 +50,8 @@ def models(app):
     app.press("Ctrl+3", settle=False)
     page = app.window.commands.pages.models
     wait_until(lambda: page.is_settled)
+    if page.wall.isVisible():
+        app.press("Esc", settle=False)
     return page
 
 
@@ -61,6 +63,13 @@ def click_run(app, run):
         view.viewport(),
         view.visualRect(view.model().index(view.figure.rows.index(run), 0)).center().toTuple(),
     )
+    open_first_tile(app)
+
+
+def open_first_tile(app):
+    page = app.window.commands.pages.models
+    assert page.currentWidget() is page.wall
+    app.click(page.wall.list.viewport(), (60, 60))
     app.settle()
 
 

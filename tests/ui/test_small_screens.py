@@ -186,6 +186,8 @@ def test_adjudication_replies_and_a_packet_with_long_names_fit(walk, tmp_path):
     commands.pages.show_models()
     wait_until(lambda: models.is_settled)
     models.open_samples("All", list(models.analysis.items), None)
+    walk.look("Wall")
+    app.click(models.wall.list.viewport(), (60, 60))
     app.settle()
     walk.look("Replies")
     reader = "The senior reader of the thoracic section"

@@ -76,6 +76,11 @@ class RunFile:
     def listed_fields(self) -> str:
         return ", ".join(self.field_names[:80])
 
+    @property
+    def option_columns(self) -> dict[str, str]:
+        """By letter."""
+        return {found[1]: name for name in self.field_names if (found := _OPTION_COLUMN.fullmatch(name))}
+
     def rows(self, mapping: Mapping[str, str]) -> list[Row]:
         if "response" not in mapping:
             raise MedReviewError(
@@ -83,7 +88,7 @@ class RunFile:
                 f"{self.listed_fields}."
             )
         ways = {key: _ways(spec, self.field_names) for key, spec in mapping.items()}
-        columns = {found[1]: name for name in self.field_names if (found := _OPTION_COLUMN.fullmatch(name))}
+        columns = self.option_columns
         return [self._row(line, record, ways, columns) for line, record in self.records]
 
     def _present(self, spec: str) -> str:

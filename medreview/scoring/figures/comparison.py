@@ -5,9 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from medreview.scoring.board import NOTHING, Board, Places, Sheet
+from medreview.scoring.board import NOTHING, Board, Flags, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.stats.mcnemar import mcnemar
+from medreview.stats.paired import paired_difference
+
+DIFFERENCE = (
+    "The 95% confidence interval allows for patients who have several questions. The p value, from McNemar’s "
+    "exact test, does not."
+)
 
 
 def discordant(first: Sheet, second: Sheet) -> tuple[int, Places, Places]:
@@ -18,20 +24,42 @@ def discordant(first: Sheet, second: Sheet) -> tuple[int, Places, Places]:
     return int(shared.sum()), gained, lost
 
 
-def gain(board: Board, sheet: Sheet, shared: int, gained: Places, lost: Places) -> Cell:
-    """The change in accuracy over `shared` samples, with its p value."""
-    change, p = (len(gained) - len(lost)) / shared, mcnemar(len(gained), len(lost)).p_exact
+def gain(board: Board, sheet: Sheet, places: Places, before: Flags) -> Cell:
+    """The run's accuracy on those samples less that of `before`, with its interval and p value."""
+    now = sheet.right[places]
+    gained, lost = places[now & ~before], places[before & ~now]
+    change = paired_difference(now, before, board.patients[places])
+    p = mcnemar(len(gained), len(lost)).p_exact
     chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-    points = 100 * (len(gained) - len(lost)) / shared
-    return board.figure(sheet, f"{points:+.1f} points, {chance}", change, np.concatenate([lost, gained]))
+    points = 100 * (len(gained) - len(lost)) / len(places)
+    cell = board.figure(
+        sheet, f"{points:+.1f} points, {chance}", change.value, np.concatenate([lost, gained])
+    )
+    return replace(cell, low=change.low, high=change.high)
 
 
 def lead(board: Board, first: Sheet, second: Sheet) -> Cell:
     """How far the first run's accuracy is above the second's."""
-    shared, gained, lost = discordant(first, second)
-    if first is second or not shared:
+    shared = np.flatnonzero(first.counted & second.counted)
+    if first is second or not len(shared):
         return NOTHING
-    return gain(board, first, shared, gained, lost)
+    return gain(board, first, shared, second.right[shared])
+
+
+def _behind_the_best(board: Board, leads: list[list[Cell]]) -> list[CellGrid]:
+    best, *others = sorted(range(len(board.sheets)), key=lambda at: -(board.sheets[at].accuracy() or 0))
+    rows = [board.sheets[at].name for at in others]
+    cells = [[replace(leads[best][at], run=board.sheets[at].name)] for at in others]
+    if all(row[0].value is None for row in cells):
+        return []
+    note = (
+        f"How many percentage points each run is behind {board.sheets[best].name}, on the questions scored "
+        "for both. Where the line of the 95% confidence interval crosses zero, the order is not settled."
+    )
+    widest = max(0.05, *(row[0].high or 0 for row in cells))
+    column = f"Points behind {board.sheets[best].name}"
+    keys = {column: "Points behind"}
+    return [CellGrid("Behind the best run", "bars", rows, [column], cells, "Run", note, widest, keys)]
 
 
 def figures(board: Board) -> list[Figure]:
@@ -41,8 +69,7 @@ def figures(board: Board) -> list[Figure]:
     cells = [[lead(board, first, second) for second in board.sheets] for first in board.sheets]
     note = (
         "How many percentage points the run in the row is ahead of the run in the column, on the questions "
-        "scored for both. A small p means that chance is an unlikely cause (McNemar’s exact test). It does "
-        "not allow for patients who have several questions, or for comparing many runs at once."
+        f"scored for both. {DIFFERENCE} Neither allows for comparing many runs at once."
     )
     failed = np.sum([sheet.counted & ~sheet.right for sheet in board.sheets], axis=0)
     solved = np.sum([sheet.right for sheet in board.sheets], axis=0)
@@ -59,7 +86,7 @@ def figures(board: Board) -> list[Figure]:
 
     pairs = CellGrid("Run against run", "table", names, names, cells, "Run", note)
     note = "How many questions this run alone gets right, this run alone gets wrong, or no run gets right."
-    return [pairs, *board.table("Shared and lone failures", overlap, note)]
+    return [*_behind_the_best(board, cells), pairs, *board.table("Shared and lone failures", overlap, note)]
 
 
 def ranking_figures(boards: Mapping[str, Board]) -> list[Figure]:

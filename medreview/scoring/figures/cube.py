@@ -8,7 +8,7 @@ import numpy as np
 
 from medreview.scoring.board import MOST_ROWS, NOTHING, Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
-from medreview.scoring.figures.comparison import lead
+from medreview.scoring.figures.comparison import DIFFERENCE, lead
 from medreview.scoring.results import ScoredSample
 
 _HIGH = {"disease diagnosis", "abnormity diagnosis", "abnormality diagnosis", "severity grading"}
@@ -62,7 +62,7 @@ def figures(board: Board) -> list[Figure]:
     axes = {
         "Anatomy": board.groups(lambda item: item.sample.anatomy),
         "Modality": board.groups(lambda item: item.sample.modality),
-        "Task": board.groups(lambda item: item.sample.task),
+        "Task": board.groups(lambda item: item.sample.task and board.task_of(item)),
     }
     axes = {name: groups for name, groups in axes.items() if len(groups) > 1}
     found: list[Figure] = [*board.table("Shortcuts", rates, _SHORTCUTS), *_gaps(board)]
@@ -104,7 +104,7 @@ def _gaps(board: Board) -> list[CellGrid]:
     rows, columns = ([sheet.name for sheet in each] for each in (seeing, blind))
     note = (
         "How many percentage points each run is ahead of a run that saw no images. A small gap suggests "
-        "that the text alone gives the answers away. The p value is from McNemar’s exact test."
+        f"that the text alone gives the answers away. {DIFFERENCE}"
     )
     return [CellGrid("The gap to a text-only run", "table", rows, columns, cells, "Run", note)]
 

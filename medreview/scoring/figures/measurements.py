@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet, task_of
+from medreview.scoring.board import NOTHING, RESAMPLED, Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure, Scatter, ScatterPoint
 from medreview.scoring.results import BANDS, relative_error
 
@@ -34,7 +34,7 @@ def figures(board: Board) -> list[Figure]:
         return board.figure(sheet, f"{mean:.1%} (n = {len(places):,})", mean, places)
 
     found: list[Figure] = [*board.table("Relative accuracy and tolerance", bands, _NOTE)]
-    tasks = board.groups(task_of, numeric)
+    tasks = board.groups(board.task_of, numeric)
     tasks = dict(sorted(tasks.items(), key=lambda task: -len(task[1]))[:_MOST_PLOTS])
     if len(tasks) > 1:
         cells = [[relative(sheet, places) for sheet in board.sheets] for places in tasks.values()]

@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import Board, Places, Sheet, task_of
+from medreview.scoring.board import Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import ReplyStatus, Result, ScoredSample
 
@@ -85,7 +85,7 @@ def figures(board: Board) -> list[Figure]:
     def table(title: str, row_of: _Row, places: Places, note: str) -> list[CellGrid]:
         return board.table(title, lambda sheet: row_of(board, sheet, sheet.answered(places)), note)
 
-    prose = board.groups(task_of, texts[is_prose])
+    prose = board.groups(board.task_of, texts[is_prose])
     by_task = {f"Text overlap: {task}": places for task, places in prose.items()}
     overlaps = by_task if 1 < len(prose) <= _MOST_TASKS else {"Text overlap": texts[is_prose]}
     keywords = "Some questions list the keywords of a good answer. This is the mean share that a reply uses."

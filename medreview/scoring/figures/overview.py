@@ -1,12 +1,13 @@
 """The scores that every dataset has."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
 from medreview.domain.run import AnswerKind
-from medreview.scoring.board import NOTHING, WILSON, Board, Sheet
+from medreview.scoring.board import LEAST_QUESTIONS, NOTHING, WILSON, Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure
 from medreview.scoring.results import ReplyStatus, ScoredSample
 from medreview.stats.intervals import mean_by_patient
@@ -38,9 +39,24 @@ def headline(board: Board, sheet: Sheet) -> Cell:
     return replace(cell, low=min(resampled.low, cell.low), high=max(resampled.high, cell.high))
 
 
+def large_enough(groups: Mapping[str, Places], sheets: Sequence[Sheet]) -> dict[str, Places]:
+    """Those in which one of the runs has enough scored questions. Where all are small, none stands out."""
+    sizes = {name: max(int(each.counted[places].sum()) for each in sheets) for name, places in groups.items()}
+    least = LEAST_QUESTIONS if max(sizes.values(), default=0) >= LEAST_QUESTIONS else 1
+    return {name: places for name, places in groups.items() if sizes[name] >= least}
+
+
 def task_mean(board: Board, sheet: Sheet) -> float | None:
-    shares = [share for share in map(sheet.accuracy, board.tasks.values()) if share is not None]
-    return fmean(shares) if shares else None
+    return mean_of(board, sheet, board.tasks).value
+
+
+def mean_of(board: Board, sheet: Sheet, groups: Mapping[str, Places]) -> Cell:
+    """Of the accuracies in those groups that are large enough."""
+    counted = list(large_enough(groups, [sheet]).values())
+    if not counted:
+        return NOTHING
+    mean, places = fmean(sheet.accuracy(each) or 0 for each in counted), np.sort(np.concatenate(counted))
+    return board.figure(sheet, f"{mean:.1%}", mean, places[sheet.counted[places]])
 
 
 def figures(board: Board) -> list[Figure]:
@@ -58,9 +74,11 @@ def figures(board: Board) -> list[Figure]:
         *(replace(grid, keys=keys) for grid in replies),
     ]
     if len(board.tasks) > 1:
-        note = "Correct replies in each task. In the mean, a small task weighs as much as a large one."
-        by_task = board.accuracy_by("By task", "Task", board.tasks, note)
-        means = [_task_mean_cell(board, sheet) for sheet in board.sheets]
+        note = "Correct replies in each task. In the mean, every task weighs alike."
+        if any(len(large_enough(board.tasks, [sheet])) < len(board.tasks) for sheet in board.sheets):
+            note += f" Tasks with fewer than {LEAST_QUESTIONS} scored questions are left out of it."
+        by_task = board.accuracy_by("By task", "Task", large_enough(board.tasks, ranked) | board.tasks, note)
+        means = [mean_of(board, sheet, board.tasks) for sheet in board.sheets]
         rows = [*by_task.rows, "Mean of the tasks"]
         found.append(replace(by_task, rows=rows, cells=[*by_task.cells, means]))
     datasets = board.groups(lambda item: item.dataset.name)
@@ -75,13 +93,6 @@ def figures(board: Board) -> list[Figure]:
     )
     harness = board.table("The harness’s verdicts", lambda sheet: _harness(board, sheet), note, ranked)
     return [*found, *_yes_or_no(board), *harness]
-
-
-def _task_mean_cell(board: Board, sheet: Sheet) -> Cell:
-    mean = task_mean(board, sheet)
-    if mean is None:
-        return NOTHING
-    return board.figure(sheet, f"{mean:.1%}", mean, np.flatnonzero(sheet.counted))
 
 
 def _yes_or_no(board: Board) -> list[CellGrid]:

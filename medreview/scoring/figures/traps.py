@@ -7,7 +7,7 @@ import numpy as np
 
 from medreview.scoring.board import WILSON, Board, Sheet
 from medreview.scoring.figure import Cell, Figure
-from medreview.scoring.figures.comparison import gain
+from medreview.scoring.figures.comparison import DIFFERENCE, gain
 from medreview.scoring.results import ScoredSample
 
 _REJECTIONS = {"none of the above", "none of these"}
@@ -76,16 +76,15 @@ def paired_figures(board: Board, others: Sequence[Board]) -> list[Figure]:
         if not pairs:
             return {}
         places, without = (np.array(column) for column in zip(*pairs, strict=True))
-        lost, gained = places[without & ~sheet.right[places]], places[~without & sheet.right[places]]
         return {
             "Without the option": board.share(sheet, places, without),
             "With it": board.accuracy(sheet, places),
-            "Change": gain(board, sheet, len(places), gained, lost),
+            "Change": gain(board, sheet, places, without),
         }
 
     note = (
         "One model’s accuracy on the same questions, asked without and with the option “None of the above”. "
-        "The p value is from McNemar’s exact test."
+        f"{DIFFERENCE}"
     )
     return [*board.table("Paired runs", drop, note)]
 

@@ -13,7 +13,7 @@ from medreview.release.export_folder import check_place
 from medreview.release.report import TEMPLATES
 from medreview.runtime.unfinished_folder import unfinished_folder
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.figure import CellGrid, Figure
+from medreview.scoring.figure import CellGrid, Figure, RunPlot, Scatter, Topic
 from medreview.scoring.report.cases import cases_of
 from medreview.scoring.report.plots import plot_of
 from medreview.scoring.results import ReplyStatus, Result, ScoredSample
@@ -41,18 +41,25 @@ def sample_record(item: ScoredSample, result: Result) -> dict[str, Any]:
     }
 
 
+def named_figures(topics: Sequence[Topic]) -> dict[str, Figure]:
+    """By the name of each one's file, without its ending."""
+    found: dict[str, Figure] = {}
+    for topic in topics:
+        for figure in topic.figures:
+            key = figure.key_of(figure.title) if isinstance(figure, CellGrid) else figure.title
+            stem = re.sub(r"[\W_]+", "-", f"{topic.key} {key}".lower())[:70].strip("-")
+            found[stem if stem not in found else f"{stem}-{len(found) + 1}"] = figure
+    return found
+
+
 def write_tables(analysis: Analysis, folder: Path, progress: Progress = no_progress) -> list[Path]:
     """One file for each figure, and `samples.csv` with every reply."""
     tables: dict[str, tuple[Sequence[str], Iterator[dict[str, Any]]]] = {
         "samples.csv": (_SAMPLE_COLUMNS, _sample_rows(analysis, progress))
     }
-    for topic in analysis.topics:
-        for figure in topic.figures:
-            key = figure.key_of(figure.title) if isinstance(figure, CellGrid) else figure.title
-            stem = re.sub(r"[\W_]+", "-", f"{topic.key} {key}".lower())[:70].strip("-")
-            name = f"{stem}.csv" if f"{stem}.csv" not in tables else f"{stem}-{len(tables)}.csv"
-            columns = _GRID_COLUMNS if isinstance(figure, CellGrid) else _POINT_COLUMNS
-            tables[name] = columns, _rows(analysis, figure)
+    for stem, figure in named_figures(analysis.topics).items():
+        columns = _POINT_COLUMNS if isinstance(figure, Scatter) else _GRID_COLUMNS
+        tables[f"{stem}.csv"] = columns, figure_rows(analysis, figure)
     check_place(analysis.project, folder, list(tables))
     if folder.is_file():
         raise MedReviewError(f"{folder} is a file. The tables need a folder.")
@@ -66,6 +73,8 @@ def write_report(
     analysis: Analysis, file: Path, cases: Sequence[int] | None = None, progress: Progress = no_progress
 ) -> Path:
     """`cases` are sample numbers. By default, those that reviewers marked, and then the worst failures."""
+    from medreview.scoring.report.charts import chart_address  # Matplotlib is slow to import.
+
     if file.suffix.lower() not in (".html", ".htm"):
         raise MedReviewError(f"The report is a web page, so {file.name} must end in .html.")
     page = TEMPLATES.get_template("analysis.html").render(
@@ -74,13 +83,16 @@ def write_report(
         made_at=now(),
         cases=cases_of(analysis, cases, progress),
         plot_of=plot_of,
+        chart_address=chart_address,
     )
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(page, encoding="utf-8", errors="replace")
     return file
 
 
-def _rows(analysis: Analysis, figure: Figure) -> Iterator[dict[str, Any]]:
+def figure_rows(analysis: Analysis, figure: Figure) -> Iterator[dict[str, Any]]:
+    if isinstance(figure, RunPlot):
+        figure = figure.as_grid()
     if isinstance(figure, CellGrid):
         for row, cells in zip(figure.rows, figure.cells, strict=True):
             for column, cell in zip(figure.columns, cells, strict=True):

@@ -12,10 +12,10 @@ from medreview.domain.run import Reply, Run
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.join import JoinError, RowMatches, join
-from medreview.formats.runs.questions import Question, Questions, options_lettered
+from medreview.formats.runs.questions import Question, Questions, normalised, options_lettered
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
-from medreview.scoring.runs.managing import usual_frame_name
+from medreview.scoring.runs.managing import checked_name, usual_frame_name
 from medreview.stats.sampling import grouped_by
 from medreview.store.dataset import Dataset
 from medreview.store.project import Project
@@ -156,17 +156,30 @@ class RunLoader:
             progress = no_progress  # Once a part is stored, cancelling would leave half a file.
         return joined.report(options)
 
+    def answers(self, dataset: str | None, progress: Progress) -> set[str]:
+        """Every answer, option and letter, as the join compares them."""
+        texts = set()
+        for each in self._project.samples.datasets_named(dataset):
+            for question in self._questions_of(each, progress).all:
+                options = question.content.get("options") or {}
+                texts |= {question.content.get("answer") or "", *options, *options.values()}
+        return {normalised(text) for text in texts if text}
+
+    def _questions_of(self, dataset: Dataset, progress: Progress) -> Questions:
+        if dataset.id not in self._questions:
+            self._questions[dataset.id] = Questions(self._project, dataset, progress)
+        return self._questions[dataset.id]
+
     def _fits(
         self, file: RunFile, rows: Sequence[Row], datasets: list[Dataset], by: str | None, progress: Progress
     ) -> list[tuple[Questions, RowMatches]]:
         """Several, only if no row could belong to two."""
         fits, refusals = [], {}
         for dataset in datasets:
-            if dataset.id not in self._questions:
-                self._questions[dataset.id] = Questions(self._project, dataset, progress)
+            questions = self._questions_of(dataset, progress)
             progress(f"Joining to {dataset.name}", 0, 0)
             try:
-                fits.append((self._questions[dataset.id], join(rows, self._questions[dataset.id], by)))
+                fits.append((questions, join(rows, questions, by)))
             except JoinError as refusal:
                 refusals[dataset.name] = refusal
         claims = Counter(id(row) for _, found in fits for row in found.claimed)
@@ -190,8 +203,7 @@ def load_run(
 
 
 def checked_options(options: LoadOptions) -> LoadOptions:
-    if not (model := " ".join(options.model.split())):
-        raise MedReviewError("Give the model a name.")
+    model = checked_name(options.model)
     return replace(options, model=model, boxes=options.boxes and usual_frame_name(options.boxes))
 
 

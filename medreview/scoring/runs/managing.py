@@ -1,4 +1,4 @@
-"""Lists a project's runs, sets the frame of their boxes, and removes them."""
+"""Lists a project's runs, changes their names, sizes and frames, and removes them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Run
 from medreview.evidence.replies.boxes import FRAMES, frame_named
+from medreview.scoring.runs.sizes import SIZE, read_size, size_of
 from medreview.store.project import Project
 
 
@@ -18,11 +19,14 @@ class RunSummary:
     marked: int
     boxes: str | None
     text_only: bool
+    billions: float | None  # Of parameters.
 
     def __str__(self) -> str:
         facts = [f"{self.replies} replies from {self.origin}", f"{self.marked} marked"]
         if self.boxes:
             facts.append(f"boxes in {self.boxes}")
+        if self.billions:
+            facts.append(f"{self.billions:g} billion parameters")
         if self.text_only:
             facts.append("text only")
         return f"{self.model} on {self.dataset}: {', '.join(facts)}."
@@ -38,6 +42,7 @@ def summaries(project: Project, runs: Sequence[Run]) -> list[RunSummary]:
             *project.runs.counts(run.id),
             run.box_frame,
             run.is_text_only,
+            size_of(run),
         )
         for run in runs
     ]
@@ -69,6 +74,31 @@ def remove_runs(project: Project, runs: Sequence[Run], discard_marks: bool = Fal
         )
     for run in runs:
         project.runs.remove(run, discard_marks)
+
+
+def change_runs(
+    project: Project, runs: Sequence[Run], name: str | None = None, size: str | None = None
+) -> list[Run]:
+    """Gives one model's runs another name, or a size such as 7B. An empty size takes it back."""
+    billions = read_size(size or "")
+    if name is not None:
+        name = checked_name(name)
+        project.runs.rename([run for run in runs if run.name != name], name)
+        runs = [replace(run, name=name) for run in runs]
+    if size is not None:
+        runs = [replace(run, settings=run.settings | {SIZE: billions}) for run in runs]
+        for run in runs:
+            project.runs.save_settings(run)
+    return list(runs)
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise MedReviewError("Give the model a name.")
+    if name.endswith(" (reader)"):
+        raise MedReviewError("A name that ends in “(reader)” is kept for a reader’s own answers.")
+    return name
 
 
 def with_frame(project: Project, run: Run, frame: str) -> Run:

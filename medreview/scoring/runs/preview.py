@@ -12,6 +12,7 @@ from medreview.evidence.replies import answer_kind, read_reference, read_reply
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.formats.runs.questions import Question
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
+from medreview.scoring.runs.columns import free_columns, reply_columns
 from medreview.scoring.runs.loading import JoinedFile, LoadOptions, RunLoader, reply_of
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
@@ -90,6 +91,16 @@ class RunPreviewer:
         matched = [pair for _, found in joined.joins for pair in found.matched]
         examples = self._examples(matched), self._examples(joined.with_boxes)
         return RunPreview("", self._file, mapping, joined, *examples)
+
+    def columns(self, options: LoadOptions, progress: Progress) -> tuple[list[str], list[str]]:
+        """Those that could each be a run, and those of them that read like replies."""
+        with self._one_at_a_time:
+            try:
+                self._file = self._file or read_run_file(self._path, progress)
+                free = free_columns(self._file, options.mapping)
+                return free, reply_columns(self._loader, self._file, options, progress)
+            except (MedReviewError, OSError):  # The preview says why.
+                return [], []
 
     def _examples(self, pairs: list[tuple[Row, Question]]) -> list[Example]:
         """From all through the file, since a wrong join may start right."""

@@ -4,11 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QLayout, QLineEdit, QListWidget, QListWidgetItem, QScrollArea
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QWidget,
+)
 
 from medreview.domain.run import Run
 from medreview.domain.sample import Sample
 from medreview.domain.sample_filter import SampleFilter
+from medreview.scoring.slices import TASK
 from medreview.scoring.sources import CORRECTED, ORIGINAL, against_choices, runs_of
 from medreview.store.project import Project
 from medreview.ui.models.protocol_box import ProtocolBox
@@ -28,12 +38,13 @@ class Choices:
     runs: list[str]
     against: str
     sample_filter: SampleFilter
+    slice_by: str  # A field, or empty.
 
 
 class ChoicesPanel(QScrollArea):
     changed = Signal()
 
-    def __init__(self, run_buttons: QLayout) -> None:
+    def __init__(self, run_buttons: QLayout, name_tasks: QWidget) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -49,6 +60,9 @@ class ChoicesPanel(QScrollArea):
         self.dataset.activated.connect(self._list_runs)
         self.protocol = ProtocolBox()
         self.protocol.changed.connect(self.changed)
+        self.slice_by = self._box()
+        self.slice_by.setAccessibleName("Slice by")
+        self.offer_fields(())
         self.run_list = QListWidget()
         self.run_list.setObjectName("runs")
         self.run_list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -68,6 +82,7 @@ class ChoicesPanel(QScrollArea):
             column(
                 column(label("Dataset", "title"), self.dataset),
                 column(row(label("Runs", "title"), STRETCH, *ticks, spacing=0), self.run_list, run_buttons),
+                column(row(label("Slice by", "title"), STRETCH, name_tasks), self.slice_by),
                 column(label("Score against", "title"), self.against),
                 self.protocol,
                 column(label("Samples", "title"), self.search, *self.facets.values()),
@@ -87,6 +102,7 @@ class ChoicesPanel(QScrollArea):
             [run.name for run in self._listed if run.name not in self._left_out],
             self.against.currentData(),
             SampleFilter(self.search.text(), facets),
+            self.slice_by.currentData(),
         )
 
     @property
@@ -128,10 +144,14 @@ class ChoicesPanel(QScrollArea):
             offer(box, {"": f"Any {facet}"} | {value: value for value in values})
             box.setVisible(len(values) > 1)
 
+    def offer_fields(self, fields: Sequence[str]) -> None:
+        offer(self.slice_by, {"": "Task"} | {field: field for field in fields if field != TASK})
+
     def clear(self) -> None:
         self.runs, self._left_out = [], set()
         self.dataset.clear()
         self.against.clear()
+        self.offer_fields(())
         self.protocol.clear()
 
     def _clear_filter(self) -> None:

@@ -46,8 +46,8 @@ class Cells(QAbstractTableModel):
         if role == _Role.ToolTipRole:
             cell = self.cell(index)
             lines = [self.name(index), cell.text]
-            if cell.low is not None and cell.high is not None:
-                lines.append(f"95% interval: {cell.low:.3g} to {cell.high:.3g}")
+            if cell.interval:
+                lines.append(f"95% interval: {cell.interval}")
             if cell.samples:
                 lines.append(f"Click to open {counted(len(cell.samples), 'sample')}")
             return plain_tip("\n".join(lines))
@@ -67,8 +67,7 @@ class CellPainter(QStyledItemDelegate):
     def __init__(self, cells: Cells, text_widths: Sequence[int]) -> None:
         super().__init__(cells)
         self._cells, self._text_widths = cells, text_widths
-        values = (value for row in cells.grid.cells for cell in row for value in (cell.value, cell.low))
-        self._lowest = min([0.0, *filter(None, values)])  # A difference may be below zero.
+        self._lowest = cells.grid.minimum
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         cell, style = self._cells.cell(index), self._cells.grid.style
@@ -95,7 +94,13 @@ class CellPainter(QStyledItemDelegate):
             text = option.fontMetrics.elidedText(
                 cell.text, Qt.TextElideMode.ElideRight, int(words.width()) + 2
             )
+            line = option.fontMetrics.height()
+            if style == "table" and cell.interval:
+                words.translate(0, -line / 2)
             painter.drawText(words, _Align.AlignCenter if style == "heat" else _Align.AlignVCenter, text)
+            if style == "table" and cell.interval:
+                painter.setPen(QColor(theme.QUIET))
+                painter.drawText(words.translated(0, line), _Align.AlignVCenter, cell.interval)
         painter.restore()
 
     def _share(self, value: float) -> float:

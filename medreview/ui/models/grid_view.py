@@ -29,7 +29,8 @@ class GridView(QTableView):
         self.setHorizontalHeader(self._headings)
         self.setModel(self._cells)
         self._text_widths = [
-            self._widest(row[at].text for row in grid.cells) for at in range(len(grid.columns))
+            self._widest(text for row in grid.cells for text in (row[at].text, row[at].interval))
+            for at in range(len(grid.columns))
         ]
         self.setItemDelegate(CellPainter(self._cells, self._text_widths))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -44,7 +45,10 @@ class GridView(QTableView):
             across | _Align.AlignBottom | _Align(Qt.TextFlag.TextWordWrap.value)
         )
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        has_intervals = grid.style == "table" and any(cell.interval for row in grid.cells for cell in row)
+        self.verticalHeader().setDefaultSectionSize(
+            self.fontMetrics().height() * (2 if has_intervals else 1) + 12
+        )
         self.verticalHeader().setFixedWidth(self._widest([grid.row_heading, *grid.rows]) + 20)
         self._corner = label(role="quiet")
         self._corner.setParent(self)
@@ -70,7 +74,10 @@ class GridView(QTableView):
         self._headings.setFixedHeight(heading)
         self._corner.setText(f"{grid.row_heading}, in %" if self._cells.in_percent else grid.row_heading)
         self._corner.setGeometry(4, 0, left - 6, heading - 2)
-        rows = min(len(grid.rows), _MOST_LINES - heading // line + 0.5)  # Half a row shows there are more.
+        tallest = _MOST_LINES * (self.fontMetrics().height() + 12)
+        rows = min(
+            len(grid.rows), tallest // line - heading // line + 0.5
+        )  # Half a row shows there are more.
         height = int(heading + rows * line + 2)
         if sum(widths) > room:
             height += self.horizontalScrollBar().sizeHint().height()

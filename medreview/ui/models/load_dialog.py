@@ -13,11 +13,15 @@ from PySide6.QtWidgets import (
 )
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.progress import Progress
+from medreview.domain.wording import counted
 from medreview.formats.files import ENDINGS
 from medreview.formats.runs.rows import KEYS
+from medreview.scoring.runs.columns import for_column, store_columns
 from medreview.scoring.runs.loading import LoadOptions, RunLoader, checked_options
 from medreview.scoring.runs.preview import RunPreview, RunPreviewer
 from medreview.store.project import Project
+from medreview.ui.models.column_list import ColumnList
 from medreview.ui.models.join_view import JoinView
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text, tell, tool_button
 from medreview.ui.widgets.field_boxes import FieldBoxes, narrow_box
@@ -59,7 +63,12 @@ def _offer(
         if result == _SKIPPED:
             go_on()
         elif result == QDialog.DialogCode.Accepted and dialog.preview.joined:
-            work = partial(loader.store, dialog.preview.joined, dialog.options)
+            joined = dialog.preview.joined
+            work: Callable[[Progress], object] = partial(loader.store, joined, dialog.options)
+            if dialog.several.isChecked():
+                work = partial(
+                    store_columns, project, loader, joined.file, dialog.columns.ticked, dialog.options
+                )
             services.job_status.run(
                 "Storing replies", work, stored, partial(tell, services.dialog_parent, "Not loaded")
             )
@@ -86,6 +95,10 @@ class LoadDialog(QDialog):
         self.join = self._choice(_JOINS)
         self.text_only = QCheckBox("The model saw no images")
         self.replacing = QCheckBox("Replace the run of this name")
+        self.several, self.columns = QCheckBox("A run for each of several columns"), ColumnList()
+        self.several.toggled.connect(self._read)
+        self.columns.changed.connect(self._follow_columns)
+        self._previewed_column, self._is_first_look = "", True
         self.fields = FieldBoxes(self, (*_USUAL_KEYS, *KEYS))
         self.fields.paused.connect(self._read)
         self.fields.edited.connect(self._update)
@@ -106,9 +119,14 @@ class LoadDialog(QDialog):
 
     @property
     def options(self) -> LoadOptions:
+        """With several columns, those of the first, which the preview shows."""
+        model, mapping = self.model.text(), dict(self.fields.chosen)
+        if self.several.isChecked():
+            model = next(iter(self.columns.ticked), "")
+            mapping = for_column(mapping, model)
         return LoadOptions(
-            self.model.text(),
-            dict(self.fields.chosen),
+            model,
+            mapping,
             self.dataset.currentData() or None,
             self.view.boxes.frame if self.preview.with_boxes else None,
             self.text_only.isChecked(),
@@ -121,7 +139,9 @@ class LoadDialog(QDialog):
         return not (self._reading.is_running or self.fields.pause.isActive())
 
     def _settings(self) -> QFormLayout:
-        form = form_of({"Model": self.model})
+        self._form = form = form_of({"Model": self.model})
+        form.addRow(self.several)
+        form.addRow(self.columns)
         form.addRow(self.replacing)
         form.addRow(self.text_only)
         form.addRow("Dataset", self.dataset)
@@ -148,9 +168,29 @@ class LoadDialog(QDialog):
         return box
 
     def _read(self) -> None:
-        work = partial(self._previewer.preview, self.options)
-        self._reading.start(work, self._show, lambda problem: self._show(RunPreview(problem)))
+        options, previewer = self.options, self._previewer
+        self._previewed_column = options.model
+
+        def work(progress: Progress) -> tuple[RunPreview, list[str], list[str]]:
+            return previewer.preview(options, progress), *previewer.columns(options, progress)
+
+        self._reading.start(work, self._take_in, lambda problem: self._show(RunPreview(problem)))
         self._update()
+
+    def _follow_columns(self) -> None:
+        if self.several.isChecked() and self.options.model != self._previewed_column:
+            self._read()
+        else:
+            self._update()
+
+    def _take_in(self, found: tuple[RunPreview, list[str], list[str]]) -> None:
+        preview, free, likely = found
+        self._show(preview)
+        if free:
+            self.columns.offer(free, likely)
+        if self._is_first_look and len(likely) > 1 and "response" not in preview.mapping:
+            self.several.setChecked(True)
+        self._is_first_look = False
 
     def _show(self, preview: RunPreview) -> None:
         self.preview = preview
@@ -167,10 +207,24 @@ class LoadDialog(QDialog):
         except MedReviewError as error:
             obstacle = str(error)
         datasets = {questions.dataset.id for questions, _ in joined.joins} if joined else set()
-        is_taken = any(run.name == options.model and run.dataset_id in datasets for run in self._runs)
+        is_several = self.several.isChecked()
+        names = [" ".join(name.split()) for name in self.columns.ticked] if is_several else [options.model]
+        taken = [run.name for run in self._runs if run.name in names and run.dataset_id in datasets]
+        is_taken = bool(taken)
+        self._form.setRowVisible(self.model, not is_several)
+        self._form.setRowVisible(self.fields["response"], not is_several)
+        self._form.setRowVisible(self.columns, is_several)
+        self.load_button.setText(f"Load {counted(len(names), 'run')}" if is_several else "Load")
+        self.replacing.setText(
+            "Replace runs of these names" if is_several else "Replace the run of this name"
+        )
         self.replacing.setVisible(is_taken)
         if is_taken and not options.replace:
             obstacle = "A run has this name. Choose another, or replace it."
+            if is_several:
+                obstacle = f"There is a run named {taken[0]} already. Untick its column, or replace it."
+        if not names:
+            obstacle = "Tick the columns that hold replies."
         if joined:
             self.view.show_report(joined.report(options))
         show_text(self.obstacle, obstacle)

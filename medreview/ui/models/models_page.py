@@ -16,9 +16,11 @@ from medreview.scoring.analysis import Analysis
 from medreview.scoring.inspection import ReplyInspection
 from medreview.scoring.job import analyse
 from medreview.scoring.protocols.registry import ProtocolChoice
+from medreview.scoring.slices import TASK, fields_of
 from medreview.ui.models.choices_panel import ChoicesPanel
 from medreview.ui.models.run_commands import RunCommands
 from medreview.ui.models.topic_tabs import TopicTabs
+from medreview.ui.models.wall import Wall
 from medreview.ui.widgets.basic import (
     STRETCH,
     column,
@@ -32,6 +34,7 @@ from medreview.ui.widgets.basic import (
 )
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
+from medreview.viewing.thumbnails import Thumbnails
 
 _PAUSE_MS = 250  # Several runs can be ticked before scoring starts.
 _INTRODUCTION = (
@@ -46,7 +49,7 @@ class ModelsPage(QStackedWidget):
     replies_chosen = Signal(object)  # A Review of the samples behind a figure.
     runs_changed = Signal()
 
-    def __init__(self, services: Services, opened: OpenProject) -> None:
+    def __init__(self, services: Services, opened: OpenProject, thumbnails: Thumbnails) -> None:
         super().__init__()
         self._opened, self._status = opened, services.job_status
         self.analysis: Analysis | None = None
@@ -55,6 +58,7 @@ class ModelsPage(QStackedWidget):
         self._asked = 0  # Scoring that was started for an earlier count is stopped.
         self._is_scoring = False
         self._scored_changes = 0
+        self._scored_slice = ""
         self._scored_protocol: ProtocolChoice | None = None
         self._then: Callable[[], object] | None = None
         self._soon = QTimer(self, singleShot=True)
@@ -66,15 +70,22 @@ class ModelsPage(QStackedWidget):
             "Ask a model…": commands.ask,
             "Judge…": partial(self._with_selected_run, commands.judge),
             "Box coordinates…": partial(self._with_selected_run, commands.change_frame),
+            "Rename…": partial(self._with_selected_run, commands.rename),
             "Remove…": partial(self._with_selected_run, commands.remove),
             "Export tables…": self._export_tables,
             "Export report…": self._export_report,
+            "Table for a paper…": self._publish,
         }
         self.buttons = {
             text: push_button(text, partial(self.once_scored, each)) for text, each in on_click.items()
         }
-        load, ask, judge, frame, remove, *exports = self.buttons.values()
-        self.choices = ChoicesPanel(column(row(load, ask), row(judge, remove), frame))
+        load, ask, judge, frame, rename, remove, *exports = self.buttons.values()
+        self.name_tasks = tool_button(
+            "Merge tasks…", partial(self.once_scored, commands.name_tasks), role="link"
+        )
+        self.choices = ChoicesPanel(
+            column(row(load, ask), row(rename, remove), row(judge, frame)), self.name_tasks
+        )
         self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
         self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
         self.picked = tool_button("", self._open_picked, "Open them", "link")
@@ -87,6 +98,10 @@ class ModelsPage(QStackedWidget):
         )
         self.addWidget(self.empty)
         self.addWidget(self._filled)
+        self.wall = Wall(thumbnails)
+        self.wall.closed.connect(self._close_wall)
+        self.wall.sample_chosen.connect(self._open_in_the_viewer)
+        self.addWidget(self.wall)
 
     @property
     def is_scoring(self) -> bool:
@@ -104,6 +119,7 @@ class ModelsPage(QStackedWidget):
             self.choices.clear()
             self.tabs.show_topics([])
         self.inspection = self.analysis = None  # What was decided or seen elsewhere is not in them.
+        self.wall.clear()
         self.choices.load(project)
         self.setCurrentWidget(self._filled if self.choices.runs else self.empty)
         self.score_again()
@@ -112,7 +128,9 @@ class ModelsPage(QStackedWidget):
         """From its own samples. Marks that are still unwritten were given up."""
         if not self.inspection or not self.inspection.all_written:
             self.refresh()
-        elif self.inspection.changes != self._scored_changes:
+            return
+        self.wall.renew()
+        if self.inspection.changes != self._scored_changes:
             self.score_again()
         else:
             self._describe()
@@ -142,7 +160,8 @@ class ModelsPage(QStackedWidget):
     def open_samples(self, title: str, numbers: Sequence[int], run: str | None) -> None:
         if self.inspection and self.analysis and numbers:
             self.inspection.turn_to(self.analysis, title, numbers, run)
-            self.replies_chosen.emit(Review(self.inspection))
+            self.wall.show_samples(self.inspection, title, numbers, run)
+            self.setCurrentWidget(self.wall)
 
     def picked_numbers(self) -> list[int]:
         """Of the cases picked for the report, those among the samples that are scored now."""
@@ -152,6 +171,16 @@ class ModelsPage(QStackedWidget):
         latest = samples.lineage().latest
         numbers = {uid: latest(n) for uid, n in samples.numbers_by_uid(self.inspection.picked).items()}
         return [numbers[uid] for uid in self.inspection.picked if numbers.get(uid) in self.analysis.items]
+
+    def _close_wall(self) -> None:
+        self.setCurrentWidget(self._filled)
+        self.wall.clear()
+
+    def _open_in_the_viewer(self, number: int) -> None:
+        if self.inspection and self.analysis:
+            tiles = self.wall.tiles
+            self.inspection.turn_to(self.analysis, self.wall.title, tiles.numbers, tiles.run, number)
+            self.replies_chosen.emit(Review(self.inspection))
 
     def _take_in_runs(self) -> None:
         """A job that ends while the page is out of view is taken in on the next visit."""
@@ -178,6 +207,10 @@ class ModelsPage(QStackedWidget):
         if self.analysis:
             self.commands.export_report(self.analysis, self.picked_numbers())
 
+    def _publish(self) -> None:
+        if self.analysis:
+            self.commands.publish(self.analysis, self.choices.choices.slice_by or TASK)
+
     def _score(self) -> None:
         chosen, asked, inspection, own = (
             self.choices.choices,
@@ -196,7 +229,7 @@ class ModelsPage(QStackedWidget):
         project, protocol = own.work.project, self.choices.protocol.choice
         changes = inspection.changes if inspection else 0
 
-        def score(progress: Progress) -> tuple[Analysis, ReplyInspection]:
+        def score(progress: Progress) -> tuple[Analysis, ReplyInspection, list[str]]:
             def report(doing: str, done: int, total: int) -> None:
                 if asked != self._asked:
                     raise Cancelled
@@ -205,16 +238,25 @@ class ModelsPage(QStackedWidget):
             analysis = analyse(
                 project, chosen.dataset, chosen.runs, chosen.against, chosen.sample_filter, report, protocol
             )
-            return analysis, inspection or ReplyInspection(project, own.work.reader, own.work.jobs)
+            fields = fields_of(analysis.board)
+            if chosen.slice_by in fields:
+                analysis.slice_by(chosen.slice_by)
+            return analysis, inspection or ReplyInspection(project, own.work.reader, own.work.jobs), fields
 
-        def scored(made: tuple[Analysis, ReplyInspection]) -> None:
-            self.analysis, self.inspection = made
+        def scored(made: tuple[Analysis, ReplyInspection, list[str]]) -> None:
+            self.analysis, self.inspection, fields = made
             if not self.isHidden():  # Freeing the old one is slow, and must not be left to a click.
                 self.inspection.analysis = self.analysis
+                self.wall.renew()
             self._scored_changes = changes
             self.tabs.show_topics(self.analysis.topics)
-            if protocol and protocol != self._scored_protocol:  # Its tab is the first.
+            is_sliced = chosen.slice_by in fields  # That tab is then the first, and the protocol's the next.
+            if protocol and protocol != self._scored_protocol:
+                self.tabs.setCurrentIndex(int(is_sliced))
+            if is_sliced and chosen.slice_by != self._scored_slice:
                 self.tabs.setCurrentIndex(0)
+            self._scored_slice = chosen.slice_by
+            self.choices.offer_fields(fields)
             self._scored_protocol = protocol
             if chosen.sample_filter == SampleFilter():
                 self.choices.offer_facets([item.sample for item in self.analysis.items.values()])
@@ -235,6 +277,8 @@ class ModelsPage(QStackedWidget):
     def _not_scored(self, problem: str) -> None:
         self.analysis = None
         self.tabs.show_topics([])
+        if self.currentWidget() is self.wall:
+            self._close_wall()
         self._describe(problem or "Scoring was cancelled.", is_problem=True)
         self._go_on()
 
@@ -254,7 +298,7 @@ class ModelsPage(QStackedWidget):
         count = len(self.picked_numbers())
         self.picked.setText(f"{counted(count, 'case')} picked for the report")
         self.picked.setVisible(count > 0)
-        for text in ("Export tables…", "Export report…"):
+        for text in ("Export tables…", "Export report…", "Table for a paper…"):
             self.buttons[text].setEnabled(self.analysis is not None)
 
     def _open_picked(self) -> None:

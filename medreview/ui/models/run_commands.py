@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from medreview.domain.run import Run
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.runs.managing import remove_runs
+from medreview.scoring.task_labels import Task, tasks_in
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
 from medreview.ui.widgets.file_dialogs import ask_folder, ask_new_file
 from medreview.ui.widgets.open_project import OpenProject
@@ -42,6 +43,34 @@ class RunCommands(QObject):
         from medreview.ui.models.frame_dialog import choose_frame
 
         choose_frame(self._services, self._opened.project, runs, self.runs_changed.emit)
+
+    def rename(self, runs: Sequence[Run]) -> None:
+        from medreview.ui.models.naming_dialogs import RunDialog
+
+        RunDialog(self._services, self._opened.project, runs, self.runs_changed.emit).open()
+
+    def name_tasks(self) -> None:
+        from medreview.ui.models.naming_dialogs import TasksDialog
+
+        project = self._opened.project
+
+        def show(tasks: list[Task]) -> None:
+            if tasks:
+                TasksDialog(self._services, project, tasks, self.runs_changed.emit).open()
+            else:
+                tell(self._dialog_parent, "No tasks", "No sample of this project has a task.")
+
+        self._services.job_status.run("Listing the tasks", lambda _: tasks_in(project), show)
+
+    def publish(self, analysis: Analysis, by: str) -> None:
+        from medreview.scoring.report.paper_table import paper_table
+        from medreview.ui.models.paper_dialog import PaperDialog
+
+        self._services.job_status.run(
+            "Making the table",
+            lambda _: paper_table(analysis, by),
+            lambda table: PaperDialog(self._services, analysis, table, by, self._opened.folder).open(),
+        )
 
     def remove(self, runs: Sequence[Run]) -> None:
         project = self._opened.project

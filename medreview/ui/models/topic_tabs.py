@@ -6,8 +6,9 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QScrollArea, QTabWidget, QWidget
 
-from medreview.scoring.figure import CellGrid, Scatter, Topic
+from medreview.scoring.figure import CellGrid, RunPlot, Scatter, Topic
 from medreview.ui.models.grid_view import GridView, OpenSamples
+from medreview.ui.models.run_plot_view import RunPlotView
 from medreview.ui.models.scatter_view import ScatterView, run_marks
 from medreview.ui.widgets.basic import STRETCH, column, label, plain_caption, row
 from medreview.ui.widgets.forms import card, choice
@@ -50,15 +51,20 @@ class TopicTabs(QTabWidget):
             return
         figures = self._topics[self.currentIndex()].figures
         parts: list[QWidget | QLayout] = [
-            card(each.title, GridView(each, self._open), purpose=each.note)
+            card(each.title, self._view(each), purpose=each.note)
             for each in figures
-            if isinstance(each, CellGrid)
+            if not isinstance(each, Scatter)
         ]
         if plots := [each for each in figures if isinstance(each, Scatter)]:
             parts.append(self._plots(plots))
         page = QWidget()
         page.setLayout(column(*parts, STRETCH, margin=16, spacing=16))
         area.setWidget(page)
+
+    def _view(self, figure: CellGrid | RunPlot) -> QWidget:
+        return (
+            GridView(figure, self._open) if isinstance(figure, CellGrid) else RunPlotView(figure, self._open)
+        )
 
     def _plots(self, plots: Sequence[Scatter]) -> QLayout:
         marks = run_marks(list(dict.fromkeys(point.run for plot in plots for point in plot.points)))

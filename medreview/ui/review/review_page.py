@@ -43,6 +43,7 @@ _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all
 
 
 class ReviewPage(QWidget):
+    thumbnail_made = Signal()
     changed = Signal()  # Anything about the review, or which review it is.
 
     def __init__(self, services: Services, cache: ImageCache, parent: QWidget) -> None:
@@ -55,8 +56,8 @@ class ReviewPage(QWidget):
         self._facets_of: ReaderWork | None = None
         self._bound: dict[str, Handler] = {}
         self.viewer = Viewer(services, cache)
-        self._thumbnails = Thumbnails(cache, lambda: services.main_thread.post(self._show_thumbnails))
-        self.queue_panel = QueuePanel(self.viewer, self._thumbnails)
+        self.thumbnails = Thumbnails(cache, lambda: services.main_thread.post(self._show_thumbnails))
+        self.queue_panel = QueuePanel(self.viewer, self.thumbnails)
         self.chips = FilterChips(QBoxLayout.Direction.LeftToRight)  # For while the cases are hidden.
         self.chips.chosen.connect(self.queue_panel.choose)
         self._commands = ReviewCommands()
@@ -144,7 +145,7 @@ class ReviewPage(QWidget):
         self._retry.stop()
         self._prefetch.stop()
         self.set_review(None)
-        self._thumbnails.close()
+        self.thumbnails.close()
         self.viewer.stop()
         self.sample_panel.structures.stop()
         self.checker.close()
@@ -328,6 +329,7 @@ class ReviewPage(QWidget):
 
     def _show_thumbnails(self) -> None:
         self.queue_panel.list.viewport().update()
+        self.thumbnail_made.emit()
 
     def _share_width(self) -> None:
         """Until the reader drags a divider. On a narrow screen the questions give way to the images."""

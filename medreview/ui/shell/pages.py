@@ -91,7 +91,9 @@ class Pages(QObject):
         from medreview.ui.models.models_page import ModelsPage
 
         if self._models is None:
-            self._models = page = ModelsPage(self._services, self._opened)
+            self._models = page = ModelsPage(self._services, self._opened, self.review.thumbnails)
+            self.review.thumbnail_made.connect(page.wall.list.viewport().update)
+            page.wall.replies_seen.connect(self._mark_outdated)  # Verdicts on those are now unblinded.
             page.replies_chosen.connect(self._show_unblinded)
             page.runs_changed.connect(self._mark_outdated)  # The review has new flags to read.
             self._stack.addWidget(page)
