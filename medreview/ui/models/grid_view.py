@@ -49,7 +49,8 @@ class GridView(QTableView):
         self.verticalHeader().setDefaultSectionSize(
             self.fontMetrics().height() * (2 if has_intervals else 1) + 12
         )
-        self.verticalHeader().setFixedWidth(self._widest([grid.row_heading, *grid.rows]) + 20)
+        corner = f"{grid.row_heading}, in %" if grid.style == "heat" else grid.row_heading
+        self.verticalHeader().setFixedWidth(self._widest([corner, *grid.rows]) + 20)
         self._corner = label(role="quiet")
         self._corner.setParent(self)
         self._corner.setAlignment(_Align.AlignBottom)

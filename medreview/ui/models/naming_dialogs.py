@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QDialog, QLineEdit
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import Run
+from medreview.scoring.inspection import clipped
 from medreview.scoring.runs.managing import change_runs, checked_name
 from medreview.scoring.runs.sizes import SIZE, read_size, size_in_name
-from medreview.scoring.task_labels import Task, given_names, label_key, name_labels
+from medreview.scoring.task_labels import Task, given_names, label_key, merged_names, name_labels
 from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 from medreview.ui.widgets.basic import STRETCH, column, label, show_text
-from medreview.ui.widgets.forms import Table, dialog_buttons, form_of, lay_out_dialog
+from medreview.ui.widgets.forms import dialog_buttons, form_of, lay_out_dialog
 from medreview.ui.widgets.services import Services
 
 _TASKS = (
@@ -81,27 +82,29 @@ class TasksDialog(QDialog):
         alike = list(grouped_by((each for task in tasks for each in task.labels), label_key).values())
         counts = {each: count for task in tasks for each, count in task.labels.items()}
         given = {label_key(each): name for each, name in given_names(project).items()}
-        self.table = Table("Label", "Samples", "Scored as", editable=True, most_rows=len(alike))
-        self.table.fill(
-            [
-                "; ".join(labels),
-                f"{sum(map(counts.__getitem__, labels)):,}",
-                given.get(label_key(labels[0]), ""),
-            ]
-            for labels in alike
-        )
-        for at in range(len(alike)):
-            for fixed in filter(None, (self.table.item(at, 0), self.table.item(at, 1))):
-                fixed.setFlags(Qt.ItemFlag.NoItemFlags)
-                fixed.setForeground(self.palette().text())
-        body = column(label(_TASKS, "quiet", wrap=True), self.table, STRETCH, spacing=10)
-        lay_out_dialog(self, body, STRETCH, *dialog_buttons(self, "Save"), width=600, height=620)
+        self.names: dict[str, QLineEdit] = {}  # By the first of the labels that are alike.
+        form = form_of({})
+        for labels in alike:
+            line = self.names[labels[0]] = QLineEdit(given.get(label_key(labels[0]), ""))
+            line.setAccessibleName(labels[0])
+            spellings = clipped(" = ".join(labels), 44)
+            form.addRow(label(f"{spellings} ({sum(counts[each] for each in labels):,})"), line)
+            line.textChanged.connect(self._show_names)
+        self._show_names()
+        body = column(label(_TASKS, "quiet", wrap=True), form, STRETCH, spacing=12)
+        lay_out_dialog(self, body, STRETCH, *dialog_buttons(self, "Save"), width=600)
 
         def save() -> None:
-            self.table.setCurrentCell(-1, -1)  # Takes in what is still being typed.
-            names = {labels[0]: texts[2] for labels, texts in zip(alike, self.table.texts(), strict=True)}
-            services.job_status.run(
-                "Naming the tasks", lambda _: name_labels(project, names), lambda _: done()
-            )
+            work = partial(name_labels, project, dict.fromkeys(self.names, "") | self._typed)
+            services.job_status.run("Naming the tasks", lambda _: work(), lambda _: done())
 
         self.accepted.connect(save)
+
+    @property
+    def _typed(self) -> dict[str, str]:
+        return {each: line.text() for each, line in self.names.items() if label_key(line.text())}
+
+    def _show_names(self) -> None:
+        """An empty box shows what its label is scored as, which may follow from the other boxes."""
+        for each, name in merged_names(self.names, self._typed).items():
+            self.names[each].setPlaceholderText(name)

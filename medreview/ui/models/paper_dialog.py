@@ -10,7 +10,7 @@ from medreview.scoring.figure import Cell
 from medreview.scoring.report.paper_table import Column, PaperTable
 from medreview.scoring.report.table_formats import as_latex, as_markdown, brackets, own_count, percent, size
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button
+from medreview.ui.widgets.basic import STRETCH, column, label, offer_to_open, push_button, row
 from medreview.ui.widgets.file_dialogs import ask_folder
 from medreview.ui.widgets.forms import Table, lay_out_dialog
 from medreview.ui.widgets.services import Services
@@ -40,8 +40,8 @@ class PaperDialog(QDialog):
         }
         self.buttons["Save"].setDefault(True)
         body = column(self.caption, self.table, STRETCH, spacing=12)
-        foot = column(self.state)
-        lay_out_dialog(self, body, foot, *self.buttons.values(), width=1400, height=760)
+        foot = row(self.state, *self.buttons.values(), grow=self.state, spacing=8)
+        lay_out_dialog(self, body, foot, width=1400, height=760)
         self.state.setText("The columns follow “Slice by”, and the rows are the ticked runs.")
 
     def _copy(self, text: str, name: str) -> None:

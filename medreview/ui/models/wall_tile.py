@@ -22,6 +22,7 @@ class TileReply:
     text: str
     sign: str
     colour: str
+    status: str
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Tile:
     question: str
     answer: str
     replies: list[TileReply]  # The figure's own run first.
-    right: int
+    tally: str
 
     @property
     def in_full(self) -> str:
@@ -53,7 +54,10 @@ def tile_of(inspection: ReplyInspection, number: int, run: str | None) -> Tile:
     answer = (
         in_words(item.reference, item) if item.sample.options or item.reference.boxes else item.sample.answer
     )
-    right = sum(each.result.correct is True for each in answers)
+    statuses = [each.result.status for each in answers]
+    tally = f"{statuses.count(ReplyStatus.RIGHT)} of {len(statuses)} runs right"
+    if ungraded := statuses.count(ReplyStatus.UNMATCHED) + statuses.count(ReplyStatus.UNGRADED):
+        tally += f", {ungraded} not yet graded"
     return Tile(
         picture,
         caption,
@@ -94,7 +98,7 @@ def paint_tile(
     line.translate(0, 4)
     if with_replies and tile.replies:
         front, *others = tile.replies
-        write(f"{front.sign} {front.run}", front.colour)
+        write(f"{front.sign} {front.status} · {front.run}", front.colour)
         write(front.text, theme.TEXT, 2)
         for other in others[:_MOST_OTHERS]:
             name = painter.fontMetrics().elidedText(
@@ -102,7 +106,7 @@ def paint_tile(
             )
             write(f"{other.sign} {name}: {other.text}", theme.QUIET)
         if others:
-            write(f"{tile.right} of {len(tile.replies)} runs right", theme.SECONDARY)
+            write(tile.tally, theme.SECONDARY)
     painter.restore()
 
 
@@ -113,9 +117,9 @@ def _reply(answer: ShownReply) -> TileReply:
     text = (result.reply.text or result.reply.failure) if result.reply else ""
     if result.parsed.boxes or (result.status in signs and answer.item.sample.options):
         text = reading_of(result, answer.item)
-    elif result.status not in signs:
-        text = f"({result.status.label}) {text}"
-    return TileReply(answer.run.name, _one_line(text), sign, colour)
+    # Beside a question about sides, "Right" would be misread.
+    status = "Correct" if result.correct else result.status.label.capitalize()
+    return TileReply(answer.run.name, _one_line(text), sign, colour, status)
 
 
 def _paint_picture(painter: QPainter, area: QRect, tile: Tile, thumbnails: Thumbnails) -> None:
@@ -130,6 +134,8 @@ def _paint_picture(painter: QPainter, area: QRect, tile: Tile, thumbnails: Thumb
         painter.drawText(area, _Align.AlignCenter, "It has no image")
     elif thumbnails.has_failed(tile.picture):
         painter.drawText(area, _Align.AlignCenter, "Its image is missing or unreadable")
+    else:
+        painter.drawText(area, _Align.AlignCenter, "Reading its image…")
     caption = painter.fontMetrics().elidedText(
         _one_line(tile.caption), Qt.TextElideMode.ElideRight, area.width() - 8
     )
