@@ -64,7 +64,7 @@ def tile_of(inspection: ReplyInspection, number: int, run: str | None) -> Tile:
         _one_line(item.sample.question),
         _one_line(answer),
         list(map(_reply, answers)),
-        right,
+        tally,
     )
 
 
