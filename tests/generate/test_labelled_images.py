@@ -127,6 +127,16 @@ def test_class_folders_give_labels_and_their_names_stay_out_of_the_questions(tmp
         assert not any(word in rest for word in ("glioma", "tumor", "zebra", "oedema"))
 
 
+def test_a_normal_film_among_pneumonias_is_a_chest_film_and_a_mask_is_no_image(tmp_path):
+    for name in ("NORMAL/images", "PNEUMONIA/images"):
+        picture(tmp_path / name / "1.png")
+    picture(tmp_path / "NORMAL" / "lung masks" / "1.png", (10, 20, 40, 80))
+    picture(tmp_path / "NORMAL" / "images" / "2.png")
+    samples, skipped = made(tmp_path)
+    assert not skipped and {each.anatomy for each in samples} == {"Chest"}
+    assert Counter(each.answer for each in samples) == {"No abnormality": 2, "Pneumonia": 1, "Lung": 1}
+
+
 def test_columns_of_ticks_and_sized_boxes(tmp_path):
     ticks = {"modality": "DX", "Cardiomegaly": "1.0", "Pleural Effusion": "-1.0", "Pneumothorax": "0"}
     source = table(tmp_path, ticks | {"x": 10, "y": 20, "width": 30, "height": 40, "box_label": "heart"})
@@ -165,6 +175,13 @@ def test_own_terms_extend_the_vocabulary(tmp_path):
     (typo := tmp_path / "typo.csv").write_text("Term,Parent\nRound pneumonia,Pneumoina\n")
     with pytest.raises(MedReviewError, match=r"line 2: the parent 'Pneumoina' is no term"):
         load_vocabulary(typo)
+
+
+def test_numbers_as_a_spreadsheet_writes_them(tmp_path):
+    [sample], _ = made(
+        table(tmp_path, {"patient": "17.0", "box": "[1e1, 20.4, 4.0E+1, 101]", "roi": "liver"})
+    )
+    assert (sample.patient, sample.regions[0].box) == ("17", (10, 20, 40, 100))
 
 
 @pytest.mark.parametrize(

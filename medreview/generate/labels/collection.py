@@ -23,8 +23,8 @@ from medreview.imaging.readers import file_stem, reader_name
 from medreview.store.dataset import is_there
 
 _TABLES = [f"{name}.{end}" for name in ("labels", "metadata") for end in ("csv", "tsv", "xlsx", "jsonl")]
-_MASK_ENDING = re.compile(r"[ _-](?:mask|seg)(?:[ _-](.+))?$", re.IGNORECASE)
-_MASK_FOLDERS = {"mask", "masks", "segmentations"}
+_MASK_ENDING = re.compile(r"(?:^|[ _-])(?:mask|seg)(?:[ _-](.+))?$", re.IGNORECASE)
+_MASK_FOLDER = re.compile(r"(?:(?!.*with)(.+)[ _-])?(?:masks?|segmentations)", re.IGNORECASE)
 _SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 _SPLITS |= dict.fromkeys(("val", "valid", "validation"), "validation")
 _MOST_PEERS = 60
@@ -44,8 +44,9 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
     # The other labels of like images make the best distractors, since they are right elsewhere.
     peers = defaultdict[object, dict[str, set[str]]](lambda: defaultdict(set))
     groups = {}
+    regions = _implied_regions(images, vocabulary)
     for path, labelled in images.items():
-        read = read_labels(labelled, vocabulary)
+        read = read_labels(labelled, vocabulary, region=regions.get(path))
         groups[path] = read.region, read.modality
         for kind, labels in read.by_kind.items():
             peers[groups[path]][kind].update(label.text for label in labels)
@@ -62,11 +63,22 @@ def units(source: Path, options: GenerateOptions) -> list[Unit]:
         facts = {
             "id": hashlib.sha256(name.encode(errors="replace")).hexdigest()[:12],  # A name tells the class.
             "labelled": asdict(labelled),
+            "region": regions.get(path),
             "legends": legends,
             "peers": listed.get(groups[path], {}),
         }
         found.append(Unit(name, (path, *masks, *map(Path, legends.values()), *shared), facts))
     return sorted(found, key=lambda unit: unit.facts["id"])
+
+
+def _implied_regions(images: dict[Path, Labelled], vocabulary: Vocabulary) -> dict[Path, str]:
+    """A normal film among pneumonias is a chest film: its label names no region, and all others name one."""
+    reads = {path: read_labels(labelled, vocabulary) for path, labelled in images.items()}
+    named = {read.region for read in reads.values() if read.region}
+    if len(named) != 1:
+        return {}
+    unplaced = (path for path, read in reads.items() if not read.region and read.of(*FINDINGS))
+    return dict.fromkeys(unplaced, named.pop())
 
 
 def _table_in(folder: Path) -> Path | None:
@@ -105,6 +117,8 @@ def _in_folders(root: Path, vocabulary: Vocabulary) -> dict[Path, Labelled]:
         stem, ending = file_stem(file), _MASK_ENDING.search(file_stem(file))
         if ending or _is_in_mask_folder(file, root):
             label = ending[1] if ending and ending[1] and not ending[1].isdecimal() else ""
+            if folder_name := _MASK_FOLDER.fullmatch(file.parent.name):  # Such as "lung masks".
+                label = label or folder_name[1] or ""
             masks[_case_folder(file, root), stem[: ending.start()] if ending else stem].append(
                 (label, str(file))
             )
@@ -145,13 +159,13 @@ def _image_files(root: Path) -> Iterator[Path]:
 
 
 def _is_in_mask_folder(file: Path, root: Path) -> bool:
-    return any(part.casefold() in _MASK_FOLDERS for part in file.relative_to(root).parts[:-1])
+    return any(_MASK_FOLDER.fullmatch(part) for part in file.relative_to(root).parts[:-1])
 
 
 def _case_folder(file: Path, root: Path) -> Path:
     """The same for images/1.png and masks/1.png."""
-    roles = {*_MASK_FOLDERS, "image", "images"}
-    return Path(*(part for part in file.relative_to(root).parts[:-1] if part.casefold() not in roles))
+    parts = (part for part in file.relative_to(root).parts[:-1] if not _MASK_FOLDER.fullmatch(part))
+    return Path(*(part for part in parts if part.casefold() not in ("image", "images")))
 
 
 def _legend_of(mask: Path, root: Path) -> Path | None:

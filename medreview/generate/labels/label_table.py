@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.wording import quoted
 from medreview.formats.files import open_source
 from medreview.formats.files.source import Fields, plain_name
 from medreview.generate.labels.vocabulary import FINDINGS, Kind, Vocabulary
@@ -43,7 +44,7 @@ _COLUMNS = {
 _KEY_OF = {name: str(key) for key, names in _COLUMNS.items() for name in names.split()}
 _NO_VALUE = {"", "none", "null", "nan", "na", "n/a", "#n/a", "unknown", "-", "?", "[]"}
 _PRESENT, _UNSURE = {"1", "1.0", "1,0", "true", "yes"}, {"-1", "-1.0", "-1,0"}
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"-?\d*\.?\d+(?:[eE][+-]?\d{1,2})?")
 
 
 @dataclass
@@ -88,6 +89,8 @@ def _row_of(record: Fields) -> dict[str, str]:
         text = "|".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip()
         if key and text.casefold() not in _NO_VALUE:
             row.setdefault(key, text if key in ("image", "mask") else " ".join(text.split()))
+    if re.fullmatch(r"\d+\.0+", row.get("patient", "")):  # A spreadsheet's way to write a whole number.
+        row["patient"] = row["patient"].partition(".")[0]
     return row
 
 
@@ -130,7 +133,8 @@ def _box(row: dict[str, str]) -> list[float] | None:
         return None
     texts = [text.replace(",", ".") for text in texts]
     if len(texts) not in (4, 6) or not all(map(_NUMBER.fullmatch, texts)):
-        raise ValueError("a box needs 4 numbers on a picture, or 6 on a volume")
+        found = quoted("; ".join(texts))
+        raise ValueError(f"a box needs 4 numbers on a picture, or 6 on a volume, and this has {found}")
     box, half = [float(text) for text in texts], len(texts) // 2
     if is_sized:
         box[half:] = [start + length for start, length in zip(box[:half], box[half:], strict=True)]

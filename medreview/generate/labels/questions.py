@@ -80,7 +80,7 @@ def generate(unit: Unit, options: GenerateOptions) -> Generated:
     vocabulary = load_vocabulary(options.vocabulary, options.replace_vocabulary)
     labelled, image = Labelled(**unit.facts["labelled"]), read_image(unit.files[0])
     own = "CT" if image.in_hounsfield_units else _HEADER_MODALITIES.get(image.modality or "")
-    read = read_labels(labelled, vocabulary, own)
+    read = read_labels(labelled, vocabulary, own, unit.facts["region"])
     if own and read.modality in _HEADER_MODALITIES.values() and read.modality != own:
         raise MedReviewError(f"It is labelled {read.modality}, but its file says {own}.")
     outlines = outlines_on(image, labelled, unit.facts["legends"], read, vocabulary)
@@ -130,7 +130,6 @@ class _Chain:
     def _on_label(self, kind: Kind, random: Random) -> _Question | None:
         if kind in FINDINGS:
             return self._on_finding(kind, random)
-        task = _TASK_OF[kind]
         if kind == Kind.ORGAN and not self.read.of(kind):
             kind = Kind.ANATOMY
         labels = self.read.of(kind)
@@ -141,7 +140,7 @@ class _Chain:
         if kind == Kind.VIEW and self.image.is_volume:
             raise _CannotAsk("a volume can be seen in every plane")
         label = random.choice(labels)
-        pool = self._pool(label, kind, task, [each.term for each in labels])
+        pool = self._pool(label, kind, [each.term for each in labels])
         text = _QUESTIONS[kind]
         if kind in (Kind.ORGAN, Kind.ANATOMY) and label.term.regions:
             # A slice through the liver shows the spleen too, so the others must lie out of sight.
@@ -160,7 +159,7 @@ class _Chain:
 
     def _on_finding(self, kind: Kind, random: Random) -> _Question | None:
         """Where some images are normal, every question offers that. Otherwise the option would be a hint."""
-        task, true = _TASK_OF[kind], self._true_findings()
+        true = self._true_findings()
         others = [text for text in self.peers.get(kind, ()) if text != NORMAL]
         if self._is_normal:
             if any(not label.term.is_normal for label in self.read.of(*FINDINGS)):
@@ -169,18 +168,18 @@ class _Chain:
             like = [each for each in like if not self._may_hold(each.term, true)]
             if not like:
                 if not any(text != NORMAL for each in FINDINGS for text in self.peers.get(each, ())):
-                    raise _CannotAsk("no image like it is abnormal, so there is nothing to tell it from")
+                    raise _CannotAsk("no abnormal image has its modality and region, to tell it from")
                 return None
             # It gets the options that one of the abnormal images might have got.
             other = random.choice(like)
-            pool = self._pool(other, kind, task, [other.term, *true])
+            pool = self._pool(other, kind, [other.term, *true])
             return _Question(_QUESTIONS[kind], NORMAL, self._chosen(NORMAL, pool, 3, random, other.text))
         if not (labels := self.read.of(kind)):
             return None
         # Of "Pneumonia" and "Viral pneumonia", the narrower.
         above = {term for label in labels for term in label.term.lineage[1:]}
         label = random.choice([each for each in labels if each.term not in above] or labels)
-        pool = self._pool(label, kind, task, true)
+        pool = self._pool(label, kind, true)
         normal = [NORMAL] if any(NORMAL in self.peers.get(each, ()) for each in FINDINGS) else []
         return _Question(_QUESTIONS[kind], label.text, self._chosen(label.text, pool, 3, random, *normal))
 
@@ -225,7 +224,7 @@ class _Chain:
         outlined = [each.label for each in self.outlines if each.label.term.kind in FINDINGS]
         return [label.term for label in (*self.read.of(*FINDINGS), *self.read.doubtful, *outlined)]
 
-    def _pool(self, label: Label, kind: Kind, task: str, true: list[Term]) -> Pool:
+    def _pool(self, label: Label, kind: Kind, true: list[Term]) -> Pool:
         peers = self.peers.get(kind, [])
         if label.is_known and label.term.parents:
             if kind in (Kind.MODALITY, Kind.ANATOMY, Kind.ORGAN):
@@ -234,10 +233,10 @@ class _Chain:
         # A term of ours might be this label under another name. The collection's own classes are apart.
         if kind != Kind.SEVERITY:
             why = (
-                f"the vocabulary lacks {quoted(label.text)}, so only the collection’s other labels can stand "
-                "beside it. Check that none of them is true as well"
+                f"it lacks {quoted(label.text)}, so only the collection’s other labels are offered beside "
+                "that. Check that none of them is true as well"
             )
-            self.skipped.append(Skipped(task, why))
+            self.skipped.append(Skipped("wrong options from the vocabulary", why))
         others = [
             label_of(text, (kind,), self.vocabulary, self.read).term for text in peers if text != NORMAL
         ]

@@ -70,14 +70,18 @@ def outlined_label(text: str, vocabulary: Vocabulary, read: ImageLabels) -> Labe
     return label_of(text, _OUTLINED_KINDS, vocabulary, read)
 
 
-def read_labels(labelled: Labelled, vocabulary: Vocabulary, modality: str | None = None) -> ImageLabels:
-    """`modality` is the file's own, for where no label gives one."""
+def read_labels(
+    labelled: Labelled, vocabulary: Vocabulary, modality: str | None = None, region: str | None = None
+) -> ImageLabels:
+    """The modality and the region count only where no label gives one."""
     given = [(kind, text) for kind, texts in labelled.labels.items() if kind != DOUBTFUL for text in texts]
     if modality and Kind.MODALITY not in labelled.labels:
         given.append((Kind.MODALITY, modality))
     # What a word means may depend on the modality and the region, so they are settled first.
     context = _read(given, labelled, vocabulary, ImageLabels())
+    context.region = context.region or region
     read = _read(given, labelled, vocabulary, context)
+    read.region = read.region or region
     read.doubtful = [label_of(text, FINDINGS, vocabulary, read) for text in labelled.labels.get(DOUBTFUL, ())]
     return read
 

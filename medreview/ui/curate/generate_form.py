@@ -61,7 +61,7 @@ class GenerateForm(QFormLayout):
         )
         self.vocabulary = QLineEdit(placeholderText="Optional: your own terms, or an ontology’s CSV export")
         self.replace_vocabulary = QCheckBox("Use this file alone, without the built-in terms")
-        self.table_button = tool_button("Table…", self._choose_table, "Choose a table of labels", "link")
+        self.table_button = tool_button("Choose a table…", self._choose_table, role="link")
         source = path_field(self.source, self._choose_path)
         source_row = QWidget()
         source_row.setLayout(row(source, self.table_button, grow=source))

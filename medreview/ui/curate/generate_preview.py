@@ -71,7 +71,7 @@ class PreviewDialog(QDialog):
         )
         self.list.currentRowChanged.connect(self._show)
         self.list.setCurrentRow(0)
-        lay_out_dialog(self, body, STRETCH, *dialog_buttons(self, "Generate"), width=1000, height=760)
+        lay_out_dialog(self, body, STRETCH, *dialog_buttons(self, "Generate"), width=1000, height=700)
         self.list.setFocus()
 
     def _show(self, at: int) -> None:
