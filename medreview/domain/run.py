@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypedDict
+from uuid import uuid4
 
 from medreview.domain.correction import Correction
 from medreview.domain.decision import now
-from medreview.domain.sample import Box
+from medreview.domain.sample import Box, Sample
 from medreview.domain.stored_json import kept_as_stored
 
 
@@ -114,6 +115,33 @@ class ReplyMark:
     made_at: str = field(default_factory=now)
     graded_against: str = ""  # The corrected reference that `correct` is about. Empty: the original one.
     stages: dict[str, bool] = field(default_factory=dict)  # Whether a stage of a case is right, by its key.
+
+
+def wording_of(reply: str) -> str:
+    """Equal for replies that differ only in case, spacing or a last full stop."""
+    return " ".join(reply.casefold().split()).rstrip(".。")
+
+
+@dataclass(frozen=True)
+class WordingGrade:
+    """A reviewer's grade of every reply to a sample that is worded so, in any run, now or later."""
+
+    sample_uid: str
+    question: str  # It holds only for this question
+    reference: str  # and this answer.
+    reply: str
+    reader_id: str
+    correct: bool
+    is_alternative: bool = False  # The reply becomes an accepted answer.
+    made_at: str = field(default_factory=now)
+    id: str = field(default_factory=lambda: str(uuid4()))
+
+    @property
+    def wording(self) -> str:
+        return wording_of(self.reply)
+
+    def is_about(self, sample: Sample) -> bool:
+        return (self.question, self.reference) == (sample.question, sample.answer)
 
 
 @dataclass(frozen=True)

@@ -130,9 +130,9 @@ def _replacing(read: Decision, earlier: Decision) -> Decision:
 
 
 def table_rows(
-    source: SourceFile, names: Mapping[str, str], required: Sequence[str]
+    source: SourceFile, names: Mapping[str, str], required: Sequence[str], filled: str = "verdict"
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row that has a verdict, with its line. `names` gives our name for a column's plain one."""
+    """Each row that has the cell `filled`, with its line. `names` gives our name for a column's plain one."""
     blank = 0
     for line, record in source.records:
         if isinstance(record, BadRecord):
@@ -145,12 +145,12 @@ def table_rows(
             raise MedReviewError(
                 f"{source.path} has no column {missing[0]!r}. It needs {', '.join(required)}."
             )
-        if cells.get("verdict"):
+        if cells.get(filled):
             yield line, cells
         else:
             blank += 1
     if blank:
-        source.notes.append(f"Rows with no verdict were passed over: {blank}.")
+        source.notes.append(f"Rows with no {filled} were passed over: {blank}.")
 
 
 def _rows(project: Project, source: SourceFile, dataset: str | None) -> Iterator[_TableVerdict]:

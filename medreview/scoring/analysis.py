@@ -83,7 +83,8 @@ class RunReplies:
             if reply is None:
                 continue
             # A box depends on its image's file, and a text on the user's synonyms.
-            if item.correction or uid in marks or uid in grades or item.kind in _READ_AFRESH:
+            is_graded = item.graded or uid in marks or uid in grades
+            if item.correction or is_graded or item.kind in _READ_AFRESH:
                 result = scorer.result(item, reply, tuple(marks.get(uid, ())), tuple(grades.get(uid, ())))
             else:
                 result = self._unmarked[uid] = self._unmarked.get(uid) or scorer.result(item, reply)
@@ -126,6 +127,7 @@ class Analysis:
         as_they_came = project.samples.each([n for n in map(lineage.origin, among) if n in replied])
         # Each goes by its latest version's number, which is what opens in the window.
         self._samples = [replace(each, number=lineage.latest(each.number)) for each in as_they_came]
+        self._wording_grades = grouped_by(project.runs.wording_grades(), attrgetter("sample_uid"))
         self.items: dict[int, ScoredSample] = {}  # By sample number.
         self.results: dict[str, dict[int, Result]] = {}  # By run name, then sample number.
         self.items, self.results = self._scored(answers, progress)
@@ -185,7 +187,7 @@ class Analysis:
                 continue
             correction, item = answers.corrections.get(number, {}), self.items.get(number)
             if item is None or item.correction != correction:
-                item = item_of(stored, correction)
+                item = item_of(stored, correction, self._wording_grades.get(stored.uid, ()))
                 changed.append(item)
             items[number] = item
         blank = dict.fromkeys(items, NOT_ASKED)

@@ -1,6 +1,7 @@
 """Whether one reply is right."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import PIL.Image
 from PIL.ExifTags import Base
 
 from medreview.domain.correction import Correction, corrected
-from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run
+from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run, WordingGrade, wording_of
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.replies.terms import gives_term
@@ -30,7 +31,7 @@ _BY_TERM = {True: ReplyStatus.RIGHT, False: ReplyStatus.WRONG, None: ReplyStatus
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 
 
-def item_of(stored: StoredSample, correction: Correction) -> ScoredSample:
+def item_of(stored: StoredSample, correction: Correction, grades: Sequence[WordingGrade] = ()) -> ScoredSample:
     sample = corrected(stored.sample, correction)
     kind, reference = answer_kind(sample), read_reference(sample)
     true_number = _as_number(reference) if kind is AnswerKind.NUMBER else None
@@ -38,7 +39,8 @@ def item_of(stored: StoredSample, correction: Correction) -> ScoredSample:
         true_number = _as_number(read_reference(_without_options(sample, str(reference.value))))
     is_prose = kind is AnswerKind.TEXT and not 0 < len(sample.answer.split()) <= LONGEST_TERM
     place = stored.number, stored.uid, stored.dataset
-    return ScoredSample(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose)
+    graded = {grade.wording: grade for grade in grades if grade.is_about(sample)}
+    return ScoredSample(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose, graded)
 
 
 class ImageSizes:
@@ -91,9 +93,10 @@ class Scorer:
         if marks:
             self._overrule_reading(item, result)
         result.status = self._status(item, result, reply)
-        if item.sample.other_answers and result.status is not ReplyStatus.RIGHT and not result.decided_by:
+        has_more_answers = item.graded or item.sample.other_answers
+        if has_more_answers and result.status is not ReplyStatus.RIGHT and not result.decided_by:
             self._try_alternatives(item, result, reply)
-        if marks or grades:
+        if marks or grades or item.graded:
             _apply_grades(item, result, shown)
         if reply.trajectory and self.run.settings.get("mode") != "vision":  # That lacks the trace's tools.
             result.faults = tool_faults(item, result, reply.trajectory)
@@ -120,7 +123,7 @@ class Scorer:
             return
         chosen = item.sample.options.get(str(result.parsed.value))
         said = Reply(item.uid, chosen) if chosen else reply
-        for answer in item.sample.other_answers:
+        for answer in item.alternatives:
             sample = item.sample.replace(options={}, key=None, answer=answer, other_answers=())
             other = item_of(StoredSample(item.number, item.uid, item.dataset, sample), {})
             status = self.result(other, Reply(item.uid, said.text, said.failure)).status
@@ -196,7 +199,7 @@ def _number_in_option(item: ScoredSample, key: str) -> float | None:
 
 
 def _apply_grades(item: ScoredSample, result: Result, shown: Sample) -> None:
-    by_reviewers = [grade for grade in map(item.grade_in, result.marks) if grade is not None]
+    by_reviewers = _reviewers_grades(item, result)
     grades = result.grades if shown.answer == item.sample.answer else ()  # Judges saw the one that was asked.
     by_judges = [grade.correct for grade in grades if grade.correct is not None]
     majority = by_judges.count(True) - by_judges.count(False)
@@ -207,6 +210,15 @@ def _apply_grades(item: ScoredSample, result: Result, shown: Sample) -> None:
     else:
         return
     result.status = ReplyStatus.RIGHT if is_right else ReplyStatus.WRONG
+
+
+def _reviewers_grades(item: ScoredSample, result: Result) -> list[bool]:
+    """Of this reply alone, and of all that are worded like it. The newest last."""
+    own = [(mark.made_at, grade) for mark in result.marks if (grade := item.grade_in(mark)) is not None]
+    shared = item.graded.get(wording_of(result.said(item))) if item.graded else None
+    if shared and all(made_at < shared.made_at for made_at, _ in own):
+        own.append((shared.made_at, shared.correct))
+    return [grade for _, grade in own]
 
 
 def _is_same_text(said: str, reference: str) -> bool:

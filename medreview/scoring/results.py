@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from medreview.domain.correction import Correction
-from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark
+from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, WordingGrade
 from medreview.domain.sample import Sample
 from medreview.stats.box_overlap import Drawn
 from medreview.store.dataset import Dataset
@@ -65,6 +66,13 @@ class ScoredSample:
     reference: Parsed
     true_number: float | None = None  # Also where it is an option's text.
     is_prose: bool = False
+    graded: Mapping[str, WordingGrade] = field(default_factory=dict)  # The newest of each wording.
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The sample's own, and those that graders accepted."""
+        accepted = (grade.reply for grade in self.graded.values() if grade.is_alternative)
+        return (*self.sample.other_answers, *accepted)
 
     @property
     def box_image(self) -> int:
@@ -117,6 +125,12 @@ class Result:
         if self.status in NOT_RIGHT:
             return False
         return True if self.status is ReplyStatus.RIGHT else None
+
+    def said(self, item: ScoredSample) -> str:
+        """What a grader is shown: an open answer without its thinking, and any other whole."""
+        if item.kind is AnswerKind.TEXT and self.parsed.reading is Reading.PARSED:
+            return str(self.parsed.value)
+        return self.reply.text if self.reply else ""
 
     def boxes(self, item: ScoredSample) -> list[Drawn]:
         """Those that a reader drew, on any image, or else those that were read from the reply."""

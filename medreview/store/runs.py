@@ -9,14 +9,14 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, delete, insert, update
 
 from medreview.domain.correction import Correction
-from medreview.domain.decision import now
+from medreview.domain.decision import Reader, now
 from medreview.domain.progress import Progress, no_progress
-from medreview.domain.run import Grade, Reply, ReplyMark, Run
+from medreview.domain.run import Grade, Reply, ReplyMark, Run, WordingGrade
 from medreview.store.database import StoreError
 from medreview.store.lineage import OUTDATED
 from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import read_packet
-from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow
+from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow, WordingGradeRow
 
 _AT_ONCE = 2000
 _ABANDONED_AFTER = timedelta(hours=1)
@@ -111,6 +111,19 @@ class RunStore(Store):
 
     def save_grade(self, grade: Grade) -> None:
         self._put(GradeRow, asdict(grade))
+
+    def wording_grades(self) -> list[WordingGrade]:
+        """The newest last."""
+        return self._read("wording_grade", WordingGrade)
+
+    def add_wording_grades(self, grades: Sequence[WordingGrade], readers: Sequence[Reader] = ()) -> None:
+        """All or none. Earlier grades of those wordings are kept. `readers` are added if they are new."""
+        with self._database.writing() as connection:
+            add_records(connection, "reader", readers)
+            add_records(connection, "wording_grade", grades)
+
+    def remove_wording_grade(self, grade: WordingGrade) -> None:
+        self._write(delete(WordingGradeRow).filter_by(id=grade.id))
 
     def _clear_abandoned(self) -> None:
         """Left by a process that was killed. A younger one may be another process's, still being stored."""

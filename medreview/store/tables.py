@@ -412,6 +412,20 @@ class ReplyMarkRow(SQLModel, table=True):
     stages: dict[str, bool] = Field(sa_type=JSON, sa_column_kwargs={"server_default": "{}"})
 
 
+class WordingGradeRow(SQLModel, table=True):
+    __tablename__ = "wording_grade"
+
+    id: str = Field(primary_key=True)
+    sample_uid: str
+    question: str
+    reference: str
+    reply: str
+    reader_id: str = Field(foreign_key="reader.id")
+    correct: bool
+    is_alternative: bool
+    made_at: str
+
+
 class GradeRow(SQLModel, table=True):
     __tablename__ = "grade"
 

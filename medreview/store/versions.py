@@ -178,6 +178,15 @@ class VersionWriter:
                 f"SELECT {start}, {values} FROM {table} WHERE {source}",
                 list(replies),
             )
+        # Each names the question and answer that it holds for.
+        same = "question, reference, reply, reader_id, correct, is_alternative, made_at"
+        self._connection.exec_driver_sql(
+            f"INSERT OR IGNORE INTO wording_grade (id, sample_uid, {same}) "
+            f"SELECT old.id || ' for ' || sample.uid, sample.uid, {same} FROM json_each(?) AS pair "
+            "JOIN wording_grade AS old ON old.sample_uid = json_extract(pair.value, '$[0]') "
+            "JOIN sample ON sample.number = json_extract(pair.value, '$[1]') ORDER BY old.rowid",
+            (json.dumps(sorted({(uid, number) for _, uid, number in replies})),),
+        )
 
     def copy_measurements(self, paths: Paths) -> None:
         """To their images' new paths. Each names its pixels, so it shows on no other image."""

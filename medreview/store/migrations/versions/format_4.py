@@ -13,6 +13,19 @@ def upgrade() -> None:
     _add_stage_grades()
     _add_decoy_reads_and_messages()
     _add_panel_changes()
+    _add_wording_grades()
+
+
+def _add_wording_grades() -> None:
+    texts = ("sample_uid", "question", "reference", "reply")
+    op.create_table(
+        "wording_grade",
+        sa.Column("id", sa.String, primary_key=True),
+        *(sa.Column(name, sa.String, nullable=False) for name in texts),
+        sa.Column("reader_id", sa.String, sa.ForeignKey("reader.id"), nullable=False),
+        *(sa.Column(name, sa.Boolean, nullable=False) for name in ("correct", "is_alternative")),
+        sa.Column("made_at", sa.String, nullable=False),
+    )
 
 
 def _add_panel_changes() -> None:
