@@ -31,6 +31,7 @@ from medreview.rounds.assigning import Panellist, Plan, practice_cases
 from medreview.rounds.estimating.job import estimate
 from medreview.rounds.listing import list_rounds
 from medreview.rounds.merging import merge_packets
+from medreview.scoring.grading.tables import import_grades
 from medreview.scoring.job import analyse
 from medreview.scoring.protocols.registry import protocol_choice
 from medreview.scoring.runs.columns import load_columns
@@ -195,6 +196,12 @@ class Project:
         return list(
             map(asdict, load_columns(self._project, Path(path), _listed("columns", columns), options))
         )
+
+    def import_grades(
+        self, path: _Path, reader: str, *, dataset: str | None = None, against: str = "original"
+    ) -> dict[str, Any]:
+        """Takes in a table of grades of open answers. `reader` stands for the rows that name none."""
+        return _as_printed(asdict(import_grades(self._project, Path(path), reader, dataset, against)))
 
     def generate(
         self,

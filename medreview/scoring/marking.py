@@ -10,7 +10,17 @@ import PIL.Image
 from PIL.ExifTags import Base
 
 from medreview.domain.correction import Correction, corrected
-from medreview.domain.run import AnswerKind, Grade, Parsed, Reading, Reply, ReplyMark, Run, WordingGrade, wording_of
+from medreview.domain.run import (
+    AnswerKind,
+    Grade,
+    Parsed,
+    Reading,
+    Reply,
+    ReplyMark,
+    Run,
+    WordingGrade,
+    wording_of,
+)
 from medreview.domain.sample import Sample
 from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.replies.terms import gives_term
@@ -31,7 +41,9 @@ _BY_TERM = {True: ReplyStatus.RIGHT, False: ReplyStatus.WRONG, None: ReplyStatus
 _PNG_METADATA = re.compile(rb"eXIf|profile type exif|XML:com.adobe")
 
 
-def item_of(stored: StoredSample, correction: Correction, grades: Sequence[WordingGrade] = ()) -> ScoredSample:
+def item_of(
+    stored: StoredSample, correction: Correction, grades: Sequence[WordingGrade] = ()
+) -> ScoredSample:
     sample = corrected(stored.sample, correction)
     kind, reference = answer_kind(sample), read_reference(sample)
     true_number = _as_number(reference) if kind is AnswerKind.NUMBER else None
@@ -40,7 +52,9 @@ def item_of(stored: StoredSample, correction: Correction, grades: Sequence[Wordi
     is_prose = kind is AnswerKind.TEXT and not 0 < len(sample.answer.split()) <= LONGEST_TERM
     place = stored.number, stored.uid, stored.dataset
     graded = {grade.wording: grade for grade in grades if grade.is_about(sample)}
-    return ScoredSample(*place, stored.sample, correction, sample, kind, reference, true_number, is_prose, graded)
+    return ScoredSample(
+        *place, stored.sample, correction, sample, kind, reference, true_number, is_prose, graded
+    )
 
 
 class ImageSizes:

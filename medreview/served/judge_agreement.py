@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medreview.domain.run import Run
+from medreview.domain.correction import corrected
+from medreview.domain.run import ReplyMark, Run, wording_of
+from medreview.evidence.replies import read_reply
 from medreview.rounds.ledger import patient_or_scan
 from medreview.stats.agreement import Floats, Sums, cohen_kappa, terms
 from medreview.stats.intervals import Estimate, Resampled
+from medreview.stats.sampling import grouped_by
 from medreview.store.project import Project
 
 _Pair = tuple[str, bool, bool]  # A sample's uid, the judge's grade and one clinician's.
@@ -41,20 +44,20 @@ class JudgeAgreement:
 
 def judge_agreement(project: Project, runs: Sequence[Run]) -> list[JudgeAgreement]:
     """Each clinician's grade makes one pair with the judge's. The intervals resample patients."""
-    marks = [mark for run in runs for mark in project.runs.marks(run.id)]
+    marks = [mark for run in runs for mark in _marks(project, run)]
     grades = {(each.judge, each.sample_uid): each for run in runs for each in project.runs.grades(run.id)}
     numbers = project.samples.numbers_by_uid({mark.sample_uid for mark in marks})
     patients = {place.uid: patient_or_scan(place) for place in project.samples.places(list(numbers.values()))}
     replies = (reply for run in runs for reply in project.runs.replies(run.id))
     asked = {each.sample_uid: each.details.get("asked") or {} for each in replies}
-    corrected = {uid for uid, correction in asked.items() if correction.keys() & {"answer", "key"}}
+    rekeyed = {uid for uid, correction in asked.items() if correction.keys() & {"answer", "key"}}
     found = []
     for judge in sorted({judge for judge, _ in grades}):
         pairs: dict[str, list[_Pair]] = {"answers": [], "steps": [], "stages": []}
         for mark in marks:
             if (grade := grades.get((judge, uid := mark.sample_uid))) and grade.correct is not None:
                 # Grades against the original reference and a corrected one are not of the same thing.
-                if mark.correct is not None and bool(mark.graded_against) == (uid in corrected):
+                if mark.correct is not None and bool(mark.graded_against) == (uid in rekeyed):
                     pairs["answers"].append((uid, grade.correct, mark.correct))
                 pairs["steps"] += [
                     (uid, grade.steps[n], mark.steps[n]) for n in mark.steps if n in grade.steps
@@ -63,6 +66,28 @@ def judge_agreement(project: Project, runs: Sequence[Run]) -> list[JudgeAgreemen
                 pairs["stages"] += [(uid, grade.stages[key], mark.stages[key]) for key in both]
         found += [_agreement(judge, on, given, patients) for on, given in pairs.items() if given]
     return found
+
+
+def _marks(project: Project, run: Run) -> list[ReplyMark]:
+    """With a mark for each grade that a clinician gave to a reply's wording, and not to the reply itself."""
+    marks = project.runs.marks(run.id)
+    graded = {(mark.sample_uid, mark.reader_id) for mark in marks if mark.correct is not None}
+    by_wording = grouped_by(project.runs.wording_grades(), lambda each: each.sample_uid)
+    replies = {
+        each.sample_uid: each for each in project.runs.replies(run.id) if each.sample_uid in by_wording
+    }
+    shared: dict[tuple[str, str], ReplyMark] = {}
+    for stored in project.samples.each(list(project.samples.numbers_by_uid(replies).values())):
+        reply = replies[stored.uid]
+        asked = reply.details.get("asked") or {}
+        sample = corrected(stored.sample, asked)
+        against = sample.answer if asked.keys() & {"answer", "key"} else ""
+        wordings = {wording_of(reply.text), wording_of(str(read_reply(reply, sample).value))}
+        for grade in by_wording[stored.uid]:
+            if grade.is_about(sample) and grade.wording in wordings:
+                key = stored.uid, grade.reader_id
+                shared[key] = ReplyMark(run.id, *key, correct=grade.correct, graded_against=against)
+    return [*marks, *(mark for key, mark in shared.items() if key not in graded)]
 
 
 def _agreement(judge: str, on: str, pairs: list[_Pair], patients: dict[str, str]) -> JudgeAgreement:

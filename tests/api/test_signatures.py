@@ -27,6 +27,7 @@ Project.import_reply_columns(path, columns=(), *, mapping=None, dataset=None)
 Project.import_questions(path, *, images=None, format=None, mapping=None, dataset=None, replaces=None)
 Project.versions(dataset=None)
 Project.import_replies(path, model, *, mapping=None, dataset=None, boxes=None)
+Project.import_grades(path, reader, *, dataset=None, against='original')
 Project.generate(kind, source, *, dataset=None, seed=0, none_of_the_above=False, traps=None, workers=None,
     phase=None, sequence=None, pathology=None, span=2, findings=1, radgraph=None, tasks=(), preview=False,
     modality=None, anatomy=None, vocabulary=None, replace_vocabulary=False)

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from medreview.domain.run import WordingGrade
-from medreview.evidence.replies.terms import gives_term
+from medreview.domain.run import Reply, Run, WordingGrade
 from medreview.runtime.jobs import JobRunner
 from medreview.scoring.grading.cards import Card
+from medreview.scoring.marking import ImageSizes, Scorer
 from medreview.store.project import Project
 
 
@@ -95,4 +96,6 @@ class Deck:
 def _gives(card: Card, alternative: WordingGrade) -> bool:
     if card.item.uid != alternative.sample_uid:
         return False
-    return gives_term(card.reply, alternative.reply, alternative.question) is True
+    item = replace(card.item, graded={alternative.wording: alternative})
+    reply = Reply(item.uid, card.reply, details={"asked": item.correction})
+    return Scorer(Run("", 0, ""), ImageSizes()).result(item, reply).correct is True

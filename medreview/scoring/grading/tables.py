@@ -120,7 +120,9 @@ def _item(items: Mapping[str, list[ScoredSample]], cells: Mapping[str, str]) -> 
     found = [each for each in items.get(sample_id, ()) if dataset in (None, "", each.dataset.name)]
     if not found:
         where = f" in {quoted(dataset)}" if dataset else ""
-        raise _BadRow(f"no sample{where} with a reply has the id {sample_id!r}. Keep ids as text in a spreadsheet")
+        raise _BadRow(
+            f"no sample{where} with a reply has the id {sample_id!r}. Keep ids as text in a spreadsheet"
+        )
     if len(found) > 1:
         raise _BadRow(f"{counted(len(found), 'sample')} have the id {sample_id!r}. Add a column “dataset”")
     answer = found[0].sample.answer
@@ -139,7 +141,9 @@ def _card(analysis: Analysis, item: ScoredSample, cells: Mapping[str, str]) -> C
     if model and model not in results:
         raise _BadRow(f"there is no run {quoted(model)}. This project has: {', '.join(results)}")
     if not (model or reply or len(results) == 1):
-        raise _BadRow("it does not say which reply is meant. Give it in a column “reply”, or its run in “model”")
+        raise _BadRow(
+            "it does not say which reply is meant. Give it in a column “reply”, or its run in “model”"
+        )
     meant = [each for name, each in results.items() if each.reply and model in ("", name)]
     if reply:
         meant = [e for e in meant if e.reply and reply in map(wording_of, (e.said(item), e.reply.text))]

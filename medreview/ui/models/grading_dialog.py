@@ -80,7 +80,9 @@ class GradingDialog(QDialog):
         top = row(self.count, STRETCH, self.take)
         keys = row(STRETCH, *self.buttons.values(), STRETCH, spacing=8)
         foot = row(self.last, close, grow=self.last)
-        self.setLayout(column(top, self.bar, body, self.problem, keys, foot, grow=body, margin=16, spacing=10))
+        self.setLayout(
+            column(top, self.bar, body, self.problem, keys, foot, grow=body, margin=16, spacing=10)
+        )
         # Its size stays, so that the buttons do not move from card to card.
         self.resize(QSize(960, 600).boundedTo(services.dialog_parent.size()))
         deck.on_change = self.show_card
@@ -112,7 +114,9 @@ class GradingDialog(QDialog):
         self.bar.setValue(deck.graded)
         left = counted(len(deck.waiting), "card")
         self.count.setText(f"{deck.graded:,} of {deck.total:,} replies graded · {left} left")
-        self.last.setText(_in_words(deck.turns[-1]) if deck.turns else "Does the reply say what the reference says?")
+        self.last.setText(
+            _in_words(deck.turns[-1]) if deck.turns else "Does the reply say what the reference says?"
+        )
         show_text(self.problem, f"That was not saved. Try again. {deck.problem}" if deck.problem else "")
         for name, button in self.buttons.items():
             button.setEnabled(bool(deck.turns) if name == "undo" else card is not None)
@@ -148,7 +152,9 @@ class GradingDialog(QDialog):
         notes = [f"Sample {card.item.sample.id}."]
         if loaded and loaded.image:
             ratio = self.devicePixelRatioF()
-            picture = QPixmap.fromImage(thumbnail_of(loaded.image, round(_SIDE * ratio), images[0].frame or 0))
+            picture = QPixmap.fromImage(
+                thumbnail_of(loaded.image, round(_SIDE * ratio), images[0].frame or 0)
+            )
             picture.setDevicePixelRatio(ratio)
             self.picture.setPixmap(picture)
             if len(images) > 1:

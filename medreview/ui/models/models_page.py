@@ -69,6 +69,7 @@ class ModelsPage(QStackedWidget):
             "Load…": commands.load,
             "Ask a model…": commands.ask,
             "Judge…": partial(self._with_selected_run, commands.judge),
+            "Grade open answers…": self._grade,
             "Box coordinates…": partial(self._with_selected_run, commands.change_frame),
             "Rename…": partial(self._with_selected_run, commands.rename),
             "Remove…": partial(self._with_selected_run, commands.remove),
@@ -79,12 +80,12 @@ class ModelsPage(QStackedWidget):
         self.buttons = {
             text: push_button(text, partial(self.once_scored, each)) for text, each in on_click.items()
         }
-        load, ask, judge, frame, rename, remove, *exports = self.buttons.values()
+        load, ask, judge, grade, frame, rename, remove, *exports = self.buttons.values()
         self.name_tasks = tool_button(
             "Merge tasks…", partial(self.once_scored, commands.name_tasks), role="link"
         )
         self.choices = ChoicesPanel(
-            column(row(load, ask), row(rename, remove), row(judge, frame)), self.name_tasks
+            column(row(load, ask), row(rename, remove), row(judge, frame), grade), self.name_tasks
         )
         self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
         self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
@@ -199,6 +200,10 @@ class ModelsPage(QStackedWidget):
                 "Click a model’s run in the list first. This cannot be done with a reader’s answers.",
             )
 
+    def _grade(self) -> None:
+        if self.analysis and self.inspection:
+            self.commands.grade(self.inspection, self.analysis, self.choices.choices.dataset)
+
     def _export_tables(self) -> None:
         if self.analysis:
             self.commands.export_tables(self.analysis)
@@ -295,6 +300,8 @@ class ModelsPage(QStackedWidget):
         set_role(self.summary, "warning" if is_problem else "quiet")
         self.again.setVisible(is_problem and bool(self.choices.choices.runs))
         self.tabs.setEnabled(self.analysis is not None)
+        items = self.analysis.items.values() if self.analysis else ()
+        self.buttons["Grade open answers…"].setEnabled(any(not item.sample.options for item in items))
         count = len(self.picked_numbers())
         self.picked.setText(f"{counted(count, 'case')} picked for the report")
         self.picked.setVisible(count > 0)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from medreview.domain.run import Run
 from medreview.scoring.analysis import Analysis
+from medreview.scoring.inspection import ReplyInspection
 from medreview.scoring.runs.managing import remove_runs
 from medreview.scoring.task_labels import Task, tasks_in
 from medreview.ui.widgets.basic import ask, offer_to_open, tell
@@ -38,6 +39,11 @@ class RunCommands(QObject):
         from medreview.ui.served.commands import judge_run
 
         judge_run(self._services, self._opened, runs, self.runs_changed.emit)
+
+    def grade(self, inspection: ReplyInspection, analysis: Analysis, dataset: str | None) -> None:
+        from medreview.ui.models.grading_commands import grade_answers
+
+        grade_answers(self._services, inspection, analysis, dataset, self.runs_changed.emit)
 
     def change_frame(self, runs: Sequence[Run]) -> None:
         from medreview.ui.models.frame_dialog import choose_frame

@@ -1,0 +1,143 @@
+"""Grades that hold for every reply with one wording."""
+
+import csv
+import json
+
+import pytest
+from scored_projects import add_run, choice, decide, project_of, statuses, uids
+
+from medreview.__main__ import main
+from medreview.domain.errors import MedReviewError
+from medreview.domain.run import Grade, ReplyMark
+from medreview.domain.verdict import Verdict
+from medreview.importing.job import ImportOptions
+from medreview.importing.versions.storing import import_version
+from medreview.scoring.grading.cards import cards_of
+from medreview.scoring.grading.tables import import_grades
+from medreview.scoring.job import analyse
+from medreview.served.judge_agreement import judge_agreement
+
+RECORDS = [
+    {"id": "a", "question": "What is abnormal?", "answer": "renal stone"},
+    {"id": "b", "question": "What is the diagnosis?", "answer": "appendicitis"},
+    choice("c"),
+]
+RUNS = {
+    "one": {"a": "Calculus", "b": "calculus", "c": "A"},
+    "two": {"a": "<think>Hm.</think> calculus.", "b": "=colitis", "c": "B"},
+    "three": {"a": "There is a calculus", "b": "Appendicitis", "c": "A"},
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    with project_of(tmp_path, RECORDS, **RUNS) as project:
+        yield project
+
+
+def take(project, text, **options):
+    table = project.path.with_name("grades.csv")
+    table.write_text(text)
+    return import_grades(project, table, "Ada", **options)
+
+
+def of_sample(project, sample_id, **options):
+    analysis = analyse(project, **options)
+    return [statuses(analysis, run.name)[sample_id] for run in analysis.runs]
+
+
+def test_cards_group_by_sample_and_wording_and_the_commonest_comes_first(project):
+    cards = [(card.item.sample.id, card.reply, card.runs) for card in cards_of(analyse(project))]
+    assert cards == [
+        ("a", "Calculus", ["one", "two"]),
+        ("a", "There is a calculus", ["three"]),
+        ("b", "calculus", ["one"]),
+        ("b", "=colitis", ["two"]),
+    ]
+
+
+def test_a_grade_holds_for_its_wording_on_its_sample_in_later_runs_too(project):
+    report = take(project, "id,model,grade\na,one,right\nc,one,right\n")
+    assert (report.added, report.replies) == (1, 2) and "multiple choice" in report.warnings[0]
+    add_run(project, "later", {"a": "CALCULUS", "b": "calculus"})
+    assert of_sample(project, "a") == ["right", "right", "no match", "right"]
+    assert of_sample(project, "b") == ["no match", "no match", "right", "no match"]
+    assert take(project, "id,reply,correct\na,calculus,1\n").already_present == 1
+
+
+def test_an_alternative_also_credits_other_wordings_until_it_is_graded_otherwise(project):
+    take(project, "id,reply,grade\na,calculus,alternative\n")
+    assert of_sample(project, "a") == ["right"] * 3
+    take(project, "id,reply,grade\na,calculus,wrong\n")
+    assert of_sample(project, "a") == ["wrong", "wrong", "no match"]
+
+
+def test_a_grade_lapses_with_its_reference(project):
+    take(project, "id,reply,grade\na,calculus,alternative\n")
+    decide(project, "a", Verdict.CONTRADICTORY, answer="cyst")
+    assert of_sample(project, "a", against="corrected") == ["no match"] * 3
+    with pytest.raises(MedReviewError, match="graded against"):
+        take(project, "id,reference,reply,grade\na,renal stone,calculus,right\n", against="corrected")
+
+
+def test_a_grade_follows_its_sample_into_a_version_that_keeps_the_answer(project, tmp_path):
+    take(project, "id,reply,grade\na,calculus,right\nb,calculus,right\n")
+    records = [
+        RECORDS[0] | {"trace": [{"text": "It is dense."}]},
+        RECORDS[1] | {"answer": "ileus"},
+        RECORDS[2],
+    ]
+    (file := tmp_path / "next.jsonl").write_text("\n".join(map(json.dumps, records)))
+    assert import_version(project, "samples", file, ImportOptions()).changed == 2
+    assert (of_sample(project, "a")[0], of_sample(project, "b")[0]) == ("right", "no match")
+
+
+def test_the_newest_of_a_replys_own_grade_and_its_wordings_stands(project):
+    ada, (one, two, _) = project.decisions.reader_named("Ada").id, project.runs.all()
+    for run, year in ((one, "2001"), (two, "2999")):
+        project.runs.save_mark(ReplyMark(run.id, uids(project)["a"], ada, correct=False, made_at=year))
+    take(project, "id,reply,grade\na,calculus,right\n")
+    assert of_sample(project, "a")[:2] == ["right", "wrong"]
+
+
+def test_a_judge_is_compared_with_the_grades_of_wordings(project):
+    take(project, "id,reply,grade\na,calculus,wrong\n")
+    run = project.runs.all()[1]
+    project.runs.save_grade(Grade(run.id, uids(project)["a"], "judge", True))
+    assert [(each.pairs, each.too_lenient) for each in judge_agreement(project, [run])] == [(1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [
+        ("z,one,,right", "has the id 'z'"),
+        ("b,nine,,right", "no run “nine”"),
+        ("b,,stone,right", "no run gave this reply"),
+        ("b,two,calculus,right", "did not give this reply"),
+        ("b,,,right", "which reply is meant"),
+        ("b,one,,0.5", "is no grade"),
+        ("a,two,,wrong", "another grade on line 2"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_taken_in(project, row, problem):
+    with pytest.raises(MedReviewError, match=problem):
+        take(project, f"id,model,reply,grade\na,one,,right\n{row}\n")
+    assert project.runs.wording_grades() == []
+
+
+def test_the_command_writes_a_table_that_it_takes_in_again(project, tmp_path, capsys):
+    table = tmp_path / "waiting.csv"
+    main(["grades", str(project.path), "--out", str(table), "--json"])
+    assert json.loads(capsys.readouterr().out) == {"waiting": 5, "wordings": 4}
+    rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
+    assert rows[3]["reply"] == "'=colitis"
+    for row, grade in zip(rows, ("Right", "", "wrong", "wrong"), strict=True):
+        row["grade"] = grade
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+    main(["grades", str(project.path), "--take", str(table), "--reader", "Ada", "--json"])
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["added"], printed["replies"], printed["waiting"]) == (3, 4, 1)
+    filled_in = table.read_bytes()
+    assert main(["grades", str(project.path), "--out", str(table)]) != 0
+    assert table.read_bytes() == filled_in
