@@ -109,7 +109,7 @@ def _warnings(analysis: Analysis) -> list[str]:
                 f"{who} has replies to {asked:,} of {total:,} samples, and is scored on those alone."
             )
     if any(sheet.having(ReplyStatus.UNMATCHED).any() for sheet in analysis.board.sheets):
-        found.append("A short answer worded unlike the reference counts as wrong until someone grades it.")
+        found.append("Short open answers that the rules cannot decide count as wrong until they are graded.")
     if simulated := [run.name for run in analysis.runs if run.is_simulated]:
         found.append(f"Simulated replies say nothing about any real model: {', '.join(simulated)}.")
     return found

@@ -24,7 +24,7 @@ class ReplyStatus(StrEnum):
     WRONG = "wrong"
     UNPARSED = "unparsed"
     MISSING = "missing"
-    UNMATCHED = "no match"  # A short open answer in other words than the reference's, and not yet graded.
+    UNMATCHED = "no match"  # A short open answer that neither the rules nor a grade decide.
     UNGRADED = "ungraded"  # Prose that nobody has graded.
     STALE = "stale"
     NOT_ASKED = "not asked"  # The run has no row for the sample.

@@ -21,7 +21,7 @@ _ACCURACY = (
 _COUNTS = {
     ReplyStatus.UNPARSED: "“Unreadable” means that no single answer could be read from the reply.",
     ReplyStatus.MISSING: "“Missing” means that the reply is empty, or that the model failed to give one.",
-    ReplyStatus.UNMATCHED: "“No match” is a short answer worded unlike the reference, and not yet graded.",
+    ReplyStatus.UNMATCHED: "“No match” is a short open answer that still needs a grade.",
     ReplyStatus.UNGRADED: "“Ungraded” is a long answer that no reviewer or judging model has graded yet.",
     ReplyStatus.STALE: "“Stale” means that the question or its options changed after the model was asked.",
     ReplyStatus.NOT_ASKED: "“Not asked” means that the model was never given the question.",

@@ -69,14 +69,14 @@ class GradingDialog(QDialog):
         self.buttons = {
             "wrong": self._button("Wrong", "N", partial(deck.grade, False)),
             "right": self._button("Right", "Y", partial(deck.grade, True)),
-            "alternative": self._button("Right, and accept it", "A", partial(deck.grade, True, True)),
+            "alternative": self._button("Add as alternative", "A", partial(deck.grade, True, True)),
             "skip": self._button("Skip", "S", deck.skip),
             "undo": self._button("Undo", "Ctrl+Z", deck.undo),
         }
         self.buttons["alternative"].setToolTip(_ALTERNATIVE)
         self.take = _without_focus(push_button("Import grades…", self.import_requested.emit, "link"))
         close = _without_focus(push_button("Close", self.reject))
-        body = scrolling(column(self._card, self.ending))
+        self._body = body = scrolling(column(self._card, self.ending))
         top = row(self.count, STRETCH, self.take)
         keys = row(STRETCH, *self.buttons.values(), STRETCH, spacing=8)
         foot = row(self.last, close, grow=self.last)
@@ -84,7 +84,7 @@ class GradingDialog(QDialog):
             column(top, self.bar, body, self.problem, keys, foot, grow=body, margin=16, spacing=10)
         )
         # Its size stays, so that the buttons do not move from card to card.
-        self.resize(QSize(960, 600).boundedTo(services.dialog_parent.size()))
+        self.resize(QSize(960, 560).boundedTo(services.dialog_parent.size()))
         deck.on_change = self.show_card
 
     def _button(self, text: str, key: str, act: Callable[[], object]) -> QPushButton:
@@ -124,6 +124,7 @@ class GradingDialog(QDialog):
         show_text(self.ending, "" if card else _ending(deck))
         if card:
             self._show_words(card)
+            self._body.verticalScrollBar().setValue(0)
             coming = (deck.waiting[at] for at in range(min(_READ_AHEAD, len(deck.waiting))))
             self._cache.want(list(dict.fromkeys(filter(None, map(_first_image, coming)))))
             self._show_picture()
