@@ -58,7 +58,7 @@ class RunReplies:
     """One run's. They never change, so each is read once, however often the figures are made."""
 
     def __init__(self, project: Project, run: Run) -> None:
-        self.run = run
+        self.run, self.version = run, project.samples.lineage().last_version
         self.by_uid = {reply.sample_uid: reply for reply in replies_of(project, run)}
         self._unmarked: dict[str, Result] = {}  # Against the original answers.
 
@@ -67,7 +67,8 @@ class RunReplies:
         known = _FETCHED.setdefault(project, {})
         if run.id < 0:  # A reader may have answered more since.
             return cls(project, run)
-        if run.id not in known or known[run.id].run != run:
+        version = project.samples.lineage().last_version  # A new one copies replies to its samples.
+        if run.id not in known or (known[run.id].run, known[run.id].version) != (run, version):
             known[run.id] = cls(project, run)
         return known[run.id]
 

@@ -29,6 +29,10 @@ _READ_AT_ONCE = 5000
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _RESTATED = "scan, topic, phrase, id, search_text, content, source"
 _AS_ASKED = "json_remove(details, '$.asked')"  # The new sample is the question that was asked.
+# A grade says nothing about another answer than the one that it was given against.
+_GRADE_IF_SAME_ANSWER = """CASE WHEN 1 = (
+    SELECT count(DISTINCT json_array(json_extract(content, '$.answer'), json_extract(content, '$.regions')))
+    FROM sample WHERE number = ?3 OR number = (SELECT number FROM identity WHERE uid = ?2)) THEN correct END"""
 _OF_THE_FILE = ("format", "origin", "header", "image_root", "image_root_from_project", "moved")
 
 # By dataset id, for each path that no longer means the same file: the file's path now, or "" if it has none.
@@ -171,7 +175,7 @@ class VersionWriter:
         mark = "reader_id, reading, correct, graded_against, tags, steps, stages, note, made_at"
         for table, columns, values in (
             ("reply", "text, failure, trajectory, details", f"text, failure, trajectory, {_AS_ASKED}"),
-            ("reply_mark", mark, mark),
+            ("reply_mark", mark, mark.replace("correct", _GRADE_IF_SAME_ANSWER)),
         ):
             self._connection.exec_driver_sql(
                 f"INSERT OR IGNORE INTO {table} (run_id, sample_uid, {columns}) "

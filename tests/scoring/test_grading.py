@@ -82,6 +82,9 @@ def test_a_grade_lapses_with_its_reference(project):
 
 def test_a_grade_follows_its_sample_into_a_version_that_keeps_the_answer(project, tmp_path):
     take(project, "id,reply,grade\na,calculus,right\nb,calculus,right\n")
+    ada, three = project.decisions.reader_named("Ada").id, project.runs.all()[2].id
+    for name in "ab":
+        project.runs.save_mark(ReplyMark(three, uids(project)[name], ada, correct=True))
     records = [
         RECORDS[0] | {"trace": [{"text": "It is dense."}]},
         RECORDS[1] | {"answer": "ileus"},
@@ -89,7 +92,7 @@ def test_a_grade_follows_its_sample_into_a_version_that_keeps_the_answer(project
     ]
     (file := tmp_path / "next.jsonl").write_text("\n".join(map(json.dumps, records)))
     assert import_version(project, "samples", file, ImportOptions()).changed == 2
-    assert (of_sample(project, "a")[0], of_sample(project, "b")[0]) == ("right", "no match")
+    assert (of_sample(project, "a"), of_sample(project, "b")) == (["right"] * 3, ["no match"] * 3)
 
 
 def test_the_newest_of_a_replys_own_grade_and_its_wordings_stands(project):

@@ -48,7 +48,11 @@ TERMS = {
         ["coronal", "axial or coronal", "It is not axial."],
         ["axial and coronal", "plane"],
     ),
-    ("Which sequence is this?", "T2"): (["A T2-weighted MRI"], ["T1", "T2-FLAIR"], ["T2*"]),
+    ("Which sequence is this?", "T2"): (
+        ["A T2-weighted MRI"],
+        ["T1", "T2-FLAIR"],
+        ["T2*", "I'd like to see a T2 image."],
+    ),
     ("Which sequence is this?", "T1"): ([], [], ["T1 with contrast"]),
     ("What is seen?", "Pneumothorax"): (
         ["There is a left pneumothorax."],

@@ -57,7 +57,11 @@ def test_one_key_grades_every_identical_reply_and_can_be_undone(open_window, pro
     assert stored(app) == [("calculus", True, False), ("<b>cyst</b>", False, False)]
     assert "You skipped 1" in dialog.ending.text()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
-    assert dict(zip(("one", "two", "three"), accuracies(app), strict=True)) == {"one": 0.5, "two": 1, "three": 0.5}
+    assert dict(zip(("one", "two", "three"), accuracies(app), strict=True)) == {
+        "one": 0.5,
+        "two": 1,
+        "three": 0.5,
+    }
 
 
 def test_a_card_shows_its_own_picture_and_unblinds_its_sample(open_window, project):
@@ -84,7 +88,9 @@ def test_a_grade_that_cannot_be_saved_keeps_its_card(open_window, project, monke
         patch.setattr(RunStore, "add_wording_grades", refuse)
         QTest.keyClick(dialog, Qt.Key.Key_Y)
         press(dialog, Qt.Key.Key_Escape)
-    assert dialog.isVisible() and dialog.reply.text() == "calculus" and "disk is full" in dialog.problem.text()
+    assert (
+        dialog.isVisible() and dialog.reply.text() == "calculus" and "disk is full" in dialog.problem.text()
+    )
     press(dialog, Qt.Key.Key_Y)
     assert stored(app) == [("calculus", True, False)] and not dialog.problem.isVisible()
     dialog.reject()

@@ -18,7 +18,7 @@ _ASIDE = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:or|either|versus|vs|may|maybe|might|could|possibl[ey]|perhaps|questionable|if|rule out"
-    r"|differential|such as)\b|\?"
+    r"|differential|such as|please|like to|want to|need to)\b|\?"
 )
 _SECOND_GUESS = re.compile(r"\b(?:alternative\w*|differential|possibilit\w+|(?:may|might|could) also)\b")
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:non|none|nothing)\b")
