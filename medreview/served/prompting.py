@@ -85,6 +85,7 @@ def question_parts(
         context=sample.context,
         hints=hints,
         kind=answer_kind(sample).value,
+        several_are_right=bool(sample.keys),
         box_image=next(answered_on, None) if len(sample.images) > 1 else None,
         reasoning=options.reasoning,
     )

@@ -32,7 +32,8 @@ _AS_ASKED = "json_remove(details, '$.asked')"  # The new sample is the question 
 # A grade says nothing about another answer than the one that it was given against.
 _GRADE_IF_SAME_ANSWER = """CASE WHEN 1 = (
     SELECT count(DISTINCT json_array(json_extract(content, '$.answer'), json_extract(content, '$.regions')))
-    FROM sample WHERE number = ?3 OR number = (SELECT number FROM identity WHERE uid = ?2)) THEN correct END"""
+    FROM sample WHERE number = ?3 OR number = (SELECT number FROM identity WHERE uid = ?2)
+) THEN correct END"""
 _OF_THE_FILE = ("format", "origin", "header", "image_root", "image_root_from_project", "moved")
 
 # By dataset id, for each path that no longer means the same file: the file's path now, or "" if it has none.

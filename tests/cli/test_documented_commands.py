@@ -59,6 +59,7 @@ def write_files():
     write("questions.jsonl", records)
     write("train.jsonl", [{"question": "Other?", "images": [write_picture(Path("other.png"), 7)]}])
     write("replies.jsonl", [{"id": each["id"], "response": "A"} for each in records])
+    write("graded.csv", "id,model,grade\ns1,qwen,right\n")
     write("table.xlsx", [["case", "output"], *([each["id"], "B"] for each in records)])
     write("mine.xlsx", [["Frage", "Vorher", "Nachher"], ["Was?", "a.png", "b.png"]])
     scans = [{"qid": n, "image_id": n, "question": "Q?", "question_subtype": "x"} for n in range(1, 501)]
