@@ -1,12 +1,13 @@
 """What shows only across many runs: accuracy against size and shortcuts, and regions that go together."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
 
-from medreview.scoring.board import LEAST_QUESTIONS, MOST_ROWS, NOTHING, Board, Places
+from medreview.scoring.board import LEAST_QUESTIONS, MOST_ROWS, NOTHING, Board, Places, Sheet
 from medreview.scoring.figure import Cell, CellGrid, Figure, RunPlot, RunPoint
 from medreview.scoring.figures.cube import shortcuts, task_pairs
 from medreview.scoring.figures.overview import headline
@@ -21,24 +22,23 @@ def figures(board: Board) -> list[Figure]:
     if len(board.sheets) < 2:
         return []
     pairs = task_pairs(board)
-    accuracies = {sheet.name: headline(board, sheet) for sheet in board.sheets}
 
-    def points(xs: dict[str, float | None]) -> list[RunPoint]:
-        known = [(run, x) for run, x in xs.items() if x is not None and accuracies[run].value is not None]
-        return [RunPoint(run, x, accuracies[run]) for run, x in known]
+    def points(x_of: Callable[[Sheet], float | None]) -> list[RunPoint]:
+        xs = [(sheet, x_of(sheet)) for sheet in board.sheets if sheet.counted.any()]
+        return [RunPoint(sheet.name, x, headline(board, sheet)) for sheet, x in xs if x is not None]
 
     plots = [
         RunPlot(
             "Accuracy against model size",
             "Parameters, in billions",
-            points({sheet.name: size_of(sheet.run) for sheet in board.sheets}),
+            points(lambda sheet: size_of(sheet.run)),
             is_log=True,
             note="The size is the one that you gave the run, or else the one in its name, such as 7B.",
         ),
         RunPlot(
             "Accuracy against shortcut probability",
             "Shortcut probability, %",
-            points({sheet.name: shortcuts(board, sheet, pairs)[1].value for sheet in board.sheets}),
+            points(lambda sheet: shortcuts(board, sheet, pairs)[1].value),
             is_log=False,
             note="That is how often a wrong basic answer on an image still comes with a right diagnosis.",
         ),

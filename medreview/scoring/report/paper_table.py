@@ -92,6 +92,9 @@ def paper_table(analysis: Analysis, by: str = TASK) -> PaperTable:
     parts = [column(name, places) for name, places in large.items()] if len(groups) > 1 else []
     totals = [Column(own_name(ALL), [headline(board, sheet) for sheet in sheets])]
     sentences = [*_what_was_scored(analysis, by if parts else ""), *_how_it_was_marked(board)]
+    labels = {item.sample.task or "" for item in board.items}
+    if by == TASK and parts and len(labels) > len(board.tasks):
+        sentences.append(f"The {len(labels)} task labels were merged into {len(board.tasks)} tasks.")
     if small:
         parts.append(column(own_name(REST), np.concatenate([*small.values()])))
         pooled = counted(len(small), "task" if by == TASK else "value")
