@@ -52,7 +52,8 @@ def test_a_cell_opens_as_a_wall_whose_tiles_open_their_own_samples(open_window, 
         area = wall.list.visualRect(wall.tiles.index(place))
         grey = thumbnails.get(tile.picture)[160, 160] & 0xFF
         assert pixels[area.y() + 104, area.center().x()].tolist() == [grey] * 3
-    app.press("Right", "Return")
+    app.press("Right", settle=False)
+    app.press("Return")
     assert app.sample_id == "s3"
     app.press("Ctrl+Left", settle=False)
     assert wall.isVisible()

@@ -106,5 +106,5 @@ class TasksDialog(QDialog):
 
     def _show_names(self) -> None:
         """An empty box shows what its label is scored as, which may follow from the other boxes."""
-        for each, name in merged_names(self.names, self._typed).items():
+        for each, name in merged_names(list(self.names), self._typed).items():
             self.names[each].setPlaceholderText(name)
