@@ -11,9 +11,10 @@ from medreview.domain.sample_filter import SampleFilter
 from medreview.generate.job import Request, add_traps, generate_samples
 from medreview.generate.preview import Preview, preview_samples, preview_traps
 from medreview.generate.report import GenerateReport
+from medreview.served.preview_pictures import pictures_for
 from medreview.store.project import Project
 from medreview.ui.curate.generate_form import GenerateForm
-from medreview.ui.curate.generate_preview import PreviewDialog, pictures_for
+from medreview.ui.curate.generate_preview import PreviewDialog
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, tell
 from medreview.ui.widgets.forms import SideBySide, Table, card, path_in
