@@ -114,3 +114,12 @@ def test_a_column_for_each_model(path, tmp_path, capsys):
     with api.Project(path) as project:
         assert [project.scores(name).correct.mean() for name in ("gpt 1", "gpt 2", "good")] == [0.5, 1, 0]
     assert "The harness’s verdicts" not in run(capsys, "score", path, "--model", "gpt 2")["figures"]
+
+
+def test_columns_are_found_where_the_answers_are_numbers(tmp_path, capsys):
+    records = [{"id": f"s{count}", "question": f"How many, {count}?", "answer": count} for count in (2, 3)]
+    with project_of(tmp_path, records) as project:
+        path = project.path
+    (tmp_path / "replies.csv").write_text("id,one,two\ns2,2,2\ns3,3,4\n")
+    loaded = run(capsys, "predictions", path, tmp_path / "replies.csv", "--columns")["runs"]
+    assert [each["model"] for each in loaded] == ["one", "two"]

@@ -162,8 +162,8 @@ class RunLoader:
         for each in self._project.samples.datasets_named(dataset):
             for question in self._questions_of(each, progress).all:
                 options = question.content.get("options") or {}
-                texts |= {question.content.get("answer") or "", *options, *options.values()}
-        return {normalised(text) for text in texts if text}
+                texts |= {question.content.get("answer", ""), *options, *options.values()}
+        return {normalised(text) for text in map(str, texts) if text}  # A source may give a number.
 
     def _questions_of(self, dataset: Dataset, progress: Progress) -> Questions:
         if dataset.id not in self._questions:
