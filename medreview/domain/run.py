@@ -1,5 +1,6 @@
 """One model's replies to a dataset, how they are read, and what reviewers say of them."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -119,7 +120,7 @@ class ReplyMark:
 
 def wording_of(reply: str) -> str:
     """Equal for replies that differ only in case, spacing or a last full stop."""
-    return " ".join(reply.casefold().split()).rstrip(".。")
+    return " ".join(unicodedata.normalize("NFC", reply).casefold().split()).rstrip(".。")
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def project(tmp_path):
 
 def take(project, text, **options):
     table = project.path.with_name("grades.csv")
-    table.write_text(text)
+    table.write_text(text, encoding="utf-8")
     return import_grades(project, table, "Ada", **options)
 
 
@@ -126,6 +126,13 @@ def test_a_bad_row_is_named_and_nothing_is_taken_in(project, row, problem):
     with pytest.raises(MedReviewError, match=problem):
         take(project, f"id,model,reply,grade\na,one,,right\n{row}\n")
     assert project.runs.wording_grades() == []
+
+
+def test_a_table_is_read_as_other_programs_save_it(tmp_path):
+    records = [{"id": "7", "question": "What is seen?", "answer": "effusion"}]
+    with project_of(tmp_path, records, one={"7": "Ödem"}) as project:
+        take(project, "My grades\n\nQID;Run;Response;Correct\n7.0;ONE;O\u0308dem;TRUE\n")
+        assert of_sample(project, "7") == ["right"]
 
 
 def test_the_command_writes_a_table_that_it_takes_in_again(project, tmp_path, capsys):

@@ -117,7 +117,8 @@ def import_grades(
 
 def _item(items: Mapping[str, list[ScoredSample]], cells: Mapping[str, str]) -> ScoredSample:
     sample_id, dataset = cells.get("id", ""), cells.get("dataset")
-    found = [each for each in items.get(sample_id, ()) if dataset in (None, "", each.dataset.name)]
+    named = items.get(sample_id) or items.get(sample_id.removesuffix(".0"), [])  # As pandas writes numbers.
+    found = [each for each in named if dataset in (None, "", each.dataset.name)]
     if not found:
         where = f" in {quoted(dataset)}" if dataset else ""
         raise _BadRow(
@@ -138,6 +139,8 @@ def _card(analysis: Analysis, item: ScoredSample, cells: Mapping[str, str]) -> C
     results = {run.name: analysis.result(run.name, item.number) for run in analysis.runs}
     if item.kind in (AnswerKind.CHOICE, AnswerKind.BOXES):
         return None
+    if model not in results:
+        model = next((name for name in results if name.casefold() == model.casefold()), model)
     if model and model not in results:
         raise _BadRow(f"there is no run {quoted(model)}. This project has: {', '.join(results)}")
     if not (model or reply or len(results) == 1):
