@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from medreview.domain.errors import MedReviewError
+from medreview.domain.pictures import Area
 from medreview.domain.progress import Progress
 from medreview.domain.sample import Sample
 from medreview.runtime.scan_workers import ScanWorkers
@@ -22,7 +23,8 @@ def pictures_for(samples: Sequence[Sample], progress: Progress) -> list[list[byt
         found.append([])
         bare = sample.replace(images=tuple(image.replace(masks={}) for image in sample.images))
         with suppress(MedReviewError):  # The dialog says that there is no picture.
-            drawn = workers.call(pictures_of, bare, 1, _PIXELS, [()] * len(sample.images))
+            black: list[tuple[Area, ...]] = [()] * len(sample.images)  # The pictures stay on this screen.
+            drawn = workers.call(pictures_of, bare, 1, _PIXELS, black)
             for slices in drawn if len(drawn) <= MOST_IMAGES else (drawn[0], drawn[-1]):
                 found[-1].append(max(slices, key=lambda each: len(each[0]))[1])  # A box lengthens the note.
 

@@ -21,7 +21,8 @@ class PreviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Preview")
         self._samples, self._pictures = preview.samples, pictures
-        self.list = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = QListWidget()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setAccessibleName("Examples")
         self.list.setFixedWidth(theme.scaled(240))
         cases: dict[object, int] = {}

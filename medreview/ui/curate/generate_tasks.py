@@ -22,7 +22,8 @@ class TaskList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._tasks: Sequence[str] = ()
-        self.list = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = QListWidget()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setAccessibleName("Tasks")
         self._count = label(role="quiet")
         self.all_button = tool_button("All", lambda: self._tick_all(Qt.CheckState.Checked), role="link")
