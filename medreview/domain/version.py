@@ -21,6 +21,7 @@ JUDGED_FIELDS = (
     "trace",
     "regions",
 )
+NEW_VERSION = "new version"  # The finding that an audit is older than its dataset's version.
 
 
 @dataclass(frozen=True)

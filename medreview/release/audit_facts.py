@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from medreview.domain.flag import AUDIT, Severity
+from medreview.domain.version import NEW_VERSION
 from medreview.store.project import Project
 
 
@@ -40,7 +41,8 @@ def audit_facts(
         if each.id not in audited:
             unaudited += len(standing)
         elif standing:
-            counted += len(standing)
+            unseen = _unseen(project, each.id, standing)
+            counted, unaudited = counted + len(standing) - unseen, unaudited + unseen
             for tally in project.flags.tallies(each.id):
                 if tally.source == AUDIT:
                     flagged[tally.severity, tally.check] |= standing.intersection(tally.numbers)
@@ -52,4 +54,14 @@ def audit_facts(
         for (severity, check), numbers in sorted(flagged.items())
         if numbers
     ]
-    return AuditFacts(counted, unaudited, len(every), len(every & in_test), checks, sorted(findings))
+    return AuditFacts(
+        counted, unaudited, len(every), len(every & in_test), checks, sorted(findings - {NEW_VERSION})
+    )
+
+
+def _unseen(project: Project, dataset_id: int, numbers: set[int]) -> int:
+    """How many of them a version brought in after the audit."""
+    if not any(each.check == NEW_VERSION for each in project.flags.findings(dataset_id)):
+        return 0
+    origin, later = project.samples.lineage().origin, project.versions.since_audit(dataset_id)
+    return sum(origin(number) in later for number in numbers)

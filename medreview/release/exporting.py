@@ -9,6 +9,7 @@ from typing import Any
 
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Decision
+from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
 from medreview.formats.files.spreadsheet import write_csv
@@ -90,6 +91,14 @@ class ExportReport:
         return "\n".join(lines)
 
 
+def refuse_to_export_a_packet(project: Project) -> None:
+    """It cannot tell its planted answers and repeats from the samples."""
+    if project.packet:
+        raise MedReviewError(
+            f"{project.path.name} is a reader's packet. Merge it into the lead's project, and export that."
+        )
+
+
 def export_test_set(
     project: Project,
     folder: Path,
@@ -101,6 +110,7 @@ def export_test_set(
     unreviewed: bool = False,
 ) -> ExportReport:
     """With `unreviewed`, samples that nobody has judged are written too, as they came."""
+    refuse_to_export_a_packet(project)
     format_name = format_named(format)
     numbers = project.samples.numbers_as_imported(dataset)
     folder = folder.resolve()

@@ -20,7 +20,7 @@ from medreview.importing.job import question_files
 from medreview.release.development import unique_id
 from medreview.release.export_folder import check_place, leftover_warnings
 from medreview.release.export_formats import format_named
-from medreview.release.exporting import BOX_FRAME
+from medreview.release.exporting import BOX_FRAME, refuse_to_export_a_packet
 from medreview.release.holding_back import export_eligibility, held_since_freezing
 from medreview.release.leakage import PatientImages
 from medreview.release.manifest import (
@@ -47,8 +47,8 @@ from medreview.store.project import Project
 Statements = Mapping[str, str | None]  # By field of `Publication`. One not given is as the project remembers.
 _MANIFEST = TypeAdapter(Manifest)
 _OFFER = (
-    "To keep the source's training split out of the test set, freeze another release. Tick “Leave them out "
-    "of the test set” on the Release tab, or add --without-source-training."
+    "To keep the source's training split out of a test set, tick “Leave them out of the test set” on the "
+    "Release step before you freeze it, or add --without-source-training."
 )
 
 
@@ -236,6 +236,7 @@ def _freeze(
 ) -> Manifest:
     from medreview.release.report import summary_and_report
 
+    refuse_to_export_a_packet(project)
     if any(limit is not None and limit < 1 for limit in (settings.size, settings.per_patient)):
         raise MedReviewError("The size and the cap per patient must be 1 or more.")
     ledger = Ledger(project, settings.dataset)

@@ -18,8 +18,10 @@ from medreview.release.evidence_facts import evidence_facts
 from medreview.release.fix_facts import fix_facts
 from medreview.release.manifest import ReleaseSettings
 from medreview.release.publication import Publication
+from medreview.release.reader_names import names_to_show, without_names
 from medreview.release.source_splits import SOURCE_TRAINING, training_overlap
 from medreview.release.splitting import DrawnSets
+from medreview.rounds.agreement.care import care_of_readers
 from medreview.rounds.agreement.error_rates import error_rates
 from medreview.rounds.agreement.pairs import agreement_of, unit_of
 from medreview.rounds.agreement.readers import reader_figures
@@ -67,7 +69,7 @@ def summary_and_report(
     history = reading_history(ledger)
     agreement = agreement_of(ledger)
     rates, error_basis = error_rates(ledger, history)
-    shown_as = _names_to_show(ledger, history, settings.real_names)
+    shown_as = names_to_show(ledger, history, settings.real_names)
     left_out = sum(step.left_out.get(SOURCE_TRAINING, 0) for step in split.steps)
     overlap = training_overlap(project, test)
     training = tuple(PurePath(path).name for path in settings.training)  # Folders would name the lead.
@@ -116,6 +118,11 @@ def summary_and_report(
         "evidence": evidence,
         "fixes": fixes,
         "has_retired": bool(ledger.retired),
+        "versions": project.versions.log(settings.dataset),
+        "planted": {each.reader.id: each for each in care_of_readers(ledger) if each.catch},
+        "instructions": [
+            text if settings.real_names else without_names(text, ledger) for text in history.instructions
+        ],
         "readers": readers,
         "set_aside": sorted(history.set_aside, key=lambda each: shown_as[each.reader.name]),
         "workloads": {each.reader.id: each for each in history.workloads},
@@ -138,18 +145,18 @@ def summary_and_report(
 def _counts_from_the_log(
     ledger: Ledger, history: ReadingHistory, shown_as: Mapping[str, str]
 ) -> dict[str, Any]:
-    reads = [read for each in ledger.reads.values() for read in each.values()]
-    carried = {read.id for each in ledger.carried.values() for read in each}
+    by_sample = ledger.own_reads
+    reads = [read for each in by_sample.values() for read in each.values()]
     rulings = {n: ruling for n in ledger.places if (ruling := current_adjudication(ledger.standing(n)))}
     drawn = Counter(number for draw in history.draws for number in draw.samples)
     return {
-        "samples_read": len(ledger.reads),
-        "reads_per_sample": sorted({len(each) for each in ledger.reads.values()}),
+        "samples_read": len(by_sample),
+        "reads_per_sample": sorted({len(each) for each in by_sample.values()}),
         "drawn": len(drawn),
         "drawn_twice": drawn.total() > len(drawn),
-        "read_undrawn": len(ledger.reads.keys() - drawn.keys()),
+        "read_undrawn": len(by_sample.keys() - drawn.keys()),
         "verdicts": {each.value: sum(read.verdict is each for read in reads) for each in Verdict},
-        "from_twins": sum(read.twin_of is not None and read.id not in carried for read in reads),
+        "from_twins": sum(read.twin_of is not None for read in reads),
         "from_earlier_versions": len(ledger.carried),
         "without_images": sum(read.saw_images is False for read in reads),
         "corrections": sum(bool(read.correction) for read in reads),
@@ -159,13 +166,3 @@ def _counts_from_the_log(
         "adjudicators": sorted({shown_as[ledger.readers[each.reader_id].name] for each in rulings.values()}),
         "unblinded": len(ledger.by_reader(Kind.UNBLINDED)),
     }
-
-
-def _names_to_show(ledger: Ledger, history: ReadingHistory, real_names: bool) -> dict[str, str]:
-    """By real name. Readers who decided nothing, or were set aside, are numbered after the others."""
-    if real_names:
-        return {reader.name: reader.name for reader in ledger.readers.values()}
-    aliases = dict(ledger.aliases)
-    for reader_id in sorted(each.reader.id for each in (*history.dropouts, *history.set_aside)):
-        aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
-    return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}

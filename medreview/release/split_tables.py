@@ -20,6 +20,7 @@ from medreview.domain.verdict import Verdict
 from medreview.formats.layouts.native import PARQUET_RECORD
 from medreview.imaging.readers import PICTURE_ENDINGS
 from medreview.release.manifest import Manifest
+from medreview.release.source_splits import SourceSplits
 
 _ROWS_IN_A_GROUP, _BYTES_IN_A_GROUP = 5000, 50_000_000
 _TEXT, _TEXTS, _COUNT = pa.string(), pa.list_(pa.string()), pa.int32()
@@ -52,7 +53,7 @@ _COLUMNS = {
     "anatomy": Column(_TEXT, "The part of the body."),
     "task": Column(_TEXT, "The kind of question."),
     "stage": Column(_TEXT, "The stage of reasoning that it asks about."),
-    "source_split": Column(_TEXT, "The split that its source gave it."),
+    "source_split": Column(_TEXT, "The split that its record in the source gave it."),
     "review_status": Column(_TEXT, "One of accepted, corrected, unresolved and unreviewed."),
     "verified_by": Column(
         _TEXT,
@@ -107,10 +108,10 @@ def _groups_of_rows(
     def picture(path: str) -> bytes | None:
         return (lines.parent / path).read_bytes() if path.endswith(PICTURE_ENDINGS) else None
 
-    rows, size = [], 0
+    rows, size, source_splits = [], 0, SourceSplits()
     with lines.open("rb") as file:
         for line in file:
-            row = _row(line)
+            row = _row(line, source_splits)
             if row["id"] in statuses:
                 row["review_status"] = statuses[row["id"]].value
             row["images"], row["images_from"] = [], []
@@ -128,7 +129,7 @@ def _groups_of_rows(
         yield rows
 
 
-def _row(line: bytes) -> dict[str, Any]:
+def _row(line: bytes, source_splits: SourceSplits) -> dict[str, Any]:
     """As a sample, since a stored record may have a number where others have text."""
     sample = Sample.model_validate(from_json(line))
     others = sample.model_extra or {}
@@ -145,7 +146,7 @@ def _row(line: bytes) -> dict[str, Any]:
             {"image": each.image_index, "box": each.box, "label": each.label, "role": each.role}
             for each in sample.regions
         ],
-        "source_split": sample.split,
+        "source_split": sample.split or source_splits.of(None, others, ""),
         "adjudicated": "adjudicated" in others,
         "fixed": "fixed" in others,
         PARQUET_RECORD: line.rstrip(),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from medreview.domain.decision import Decision, Kind, Reader
-from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Rule, Status, current_adjudication
+from medreview.domain.outcome import AWAITING_READS, NOT_REVIEWED, Outcome, Rule, Status, current_adjudication
 from medreview.domain.round import FirstAnswer
 from medreview.rounds.ledger import Ledger
 from medreview.settling.settlement import ON_REJECTED
@@ -51,18 +51,30 @@ def cases_to_adjudicate(
     cases, colours = {}, readers_colours(project)
     answers = grouped_by(project.rounds.first_answers(), lambda each: each.sample_uid)
     outcomes = ledger.outcomes(rule)
+    for number in numbers_to_adjudicate(ledger, outcomes, settled_too):
+        outcome, uid = outcomes[number], ledger.places[number].uid
+        standing = _without_repeats(ledger, number)
+        reads = _reads(standing, ledger.readers, lambda: ledger.aliases, colours, answers[uid])
+        cases[number] = Case(number, uid, outcome.why or outcome.status, reads)
+    return [cases[number] for number in project.samples.numbers() if number in cases]
+
+
+def numbers_to_adjudicate(
+    ledger: Ledger, outcomes: Mapping[int, Outcome], settled_too: bool = False
+) -> list[int]:
+    numbers = []
     for number in ledger.places:
-        outcome = outcomes[number]
-        standing = [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
+        outcome, standing = outcomes[number], _without_repeats(ledger, number)
         is_open = outcome.status is Status.UNRESOLVED and outcome not in _NOT_FOR_A_RULING
         is_ruled = current_adjudication(standing) and not (is_open and outcome.by_evidence)
         is_wanted = settled_too if is_ruled else is_open
         if is_wanted:
-            reads = _reads(
-                standing, ledger.readers, lambda: ledger.aliases, colours, answers[ledger.places[number].uid]
-            )
-            cases[number] = Case(number, ledger.places[number].uid, outcome.why or outcome.status, reads)
-    return [cases[number] for number in project.samples.numbers() if number in cases]
+            numbers.append(number)
+    return numbers
+
+
+def _without_repeats(ledger: Ledger, number: int) -> list[Decision]:
+    return [each for each in ledger.standing(number) if each.kind is not Kind.REPEAT]
 
 
 class CasesOnDemand(Mapping[int, Case]):

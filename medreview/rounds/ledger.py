@@ -114,6 +114,16 @@ class Ledger:
         return self.by_reader(Kind.INDEPENDENT)
 
     @cached_property
+    def own_reads(self) -> dict[int, dict[str, Decision]]:
+        """`reads` without those carried over from an earlier version, which were made on another text."""
+        carried = {read.id for each in self.carried.values() for read in each}
+        own = {
+            number: {reader: read for reader, read in reads.items() if read.id not in carried}
+            for number, reads in self.reads.items()
+        }
+        return {number: reads for number, reads in own.items() if reads}
+
+    @cached_property
     def set_aside_reads(self) -> dict[int, dict[str, Decision]]:
         """What `reads` leaves out, since their readers were set aside."""
         reads = [each for each in latest(self._aside) if each.verdict and each.kind is Kind.INDEPENDENT]

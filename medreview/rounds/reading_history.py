@@ -9,7 +9,7 @@ from uuid import UUID
 from medreview.domain.decision import Decision, Reader
 from medreview.domain.item_outcome import standing_decisions
 from medreview.domain.panel import RoundState
-from medreview.domain.round import Assignment, Round, RoundDesign
+from medreview.domain.round import Assignment, Round, RoundDesign, Sequel
 from medreview.rounds.ledger import Ledger
 from medreview.stats.sampling import grouped
 
@@ -69,6 +69,7 @@ class ReadingHistory:
     from_tables: int
     answered_first: int
     flags_allowed: int  # Reads in packets that could show the automatic checks' flags.
+    third_reads: int  # Asked for because two readers disagreed.
     instructions: list[str]  # Of the packets in which reads were made.
     unopened_rounds: int  # Whose draw nobody took up.
     cancelled_rounds: int  # They are no draws. Their reads vote, and are in the counts of reads.
@@ -91,7 +92,9 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
     store = ledger.project.rounds
     rounds, assignments = {each.id: each for each in store.all()}, store.assignments()
     reads = {
-        (read.reader_id, read.sample_uid): read for each in ledger.reads.values() for read in each.values()
+        (read.reader_id, read.sample_uid): read
+        for each in ledger.own_reads.values()
+        for read in each.values()
     }
     in_packets = [read for read in reads.values() if read.round_id in rounds and not _is_from_a_table(read)]
     opened = Counter(read.round_id for read in in_packets)
@@ -145,6 +148,9 @@ def reading_history(ledger: Ledger) -> ReadingHistory:
             (each.round_id, each.reader_id, each.sample_uid) in answered for each in in_packets
         ),
         flags_allowed=sum(opened[each.id] for each in rounds.values() if each.show_flags),
+        third_reads=sum(
+            opened[each.id] for each in rounds.values() if each.design.get("sequel") == Sequel.THIRD_READ
+        ),
         instructions=list(dict.fromkeys(instructions)),
         unopened_rounds=unopened,
         cancelled_rounds=len({each.first_id for each in cancelled}),

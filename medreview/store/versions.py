@@ -55,6 +55,14 @@ class VersionStore(Store):
         with self._database.reading() as connection:
             return [Version(*row) for row in connection.exec_driver_sql(query, (dataset,))]
 
+    def since_audit(self, dataset_id: int) -> set[int]:
+        """The samples that versions brought in since the second of that dataset's last audit."""
+        query = """SELECT version_change.new FROM version_change JOIN version ON version.number = version_change.version
+            WHERE version_change.new NOT NULL AND version.made_at >=
+            (SELECT made_at FROM flag_set WHERE complete AND source = ? AND dataset_id = ?)"""
+        with self._database.reading() as connection:
+            return set(connection.exec_driver_sql(query, (AUDIT, dataset_id)).scalars())
+
     def at_freezing(self, release: str) -> int | None:
         """The last version before that release, or 0. None if none has come since."""
         query = "SELECT min(number) - 1 FROM version, json_each(releases) WHERE value = ?"

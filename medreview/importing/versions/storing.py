@@ -9,7 +9,7 @@ from medreview.domain.correction import corrected
 from medreview.domain.decision import now
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.progress import Progress, no_progress
-from medreview.domain.version import Version, asks_the_same
+from medreview.domain.version import NEW_VERSION, Version, asks_the_same
 from medreview.domain.wording import counted
 from medreview.importing.job import ImportOptions
 from medreview.importing.versions.comparing import Comparison, compare_version
@@ -58,7 +58,7 @@ def _audit_is_behind(report: VersionReport) -> Finding:
         f"Version {report.version} came after this audit, which has not seen "
         f"{counted(report.changed + report.new, 'changed or new sample')}. Run the audit again."
     )
-    return Finding("new version", Severity.WARNING, message)
+    return Finding(NEW_VERSION, Severity.WARNING, message)
 
 
 def _replies_that_apply(comparison: Comparison) -> Iterator[tuple[int, str, Row]]:

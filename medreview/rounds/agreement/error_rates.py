@@ -65,6 +65,8 @@ def _rates(ledger: Ledger, history: ReadingHistory) -> list[ErrorRate]:
         for task in samples.values_of("task")
         for n in wanted.intersection(samples.numbers_with_dropped(task=task))
     }
+    outdated = samples.each(sorted(wanted & samples.lineage().outdated.keys()))
+    task_of |= {each.number: each.sample.task or NO_TASK for each in outdated}
     by_task = grouped_by(verdicts, lambda number: task_of.get(latest(number), NO_TASK))
 
     def rate(task: str, numbers: list[int]) -> ErrorRate:

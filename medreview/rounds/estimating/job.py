@@ -112,11 +112,14 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
     if not 0 < limit < 1:
         raise MedReviewError(f"The limit is a fraction of 1, such as 0.05, not {limit}.")
     project.samples.datasets_named(dataset)  # It refuses an unknown name.
+    outcomes = ledger.outcomes(rule) if ledger.carried else {}
+    settled = [number for number in ledger.carried if outcomes[number].is_passed]
     if revived := retired_for_their_reads(ledger):
         ledger = Ledger(project, revived=revived)
     history = reading_history(ledger)
     draws = history.draws
     findings, numbers = findings_of(ledger, rule, draws), project.samples.number_array(dataset=dataset or "")
+    _add_settled(findings, settled)
     retired = _retired_by_task(project, findings, dataset)
     chosen = findings.among(np.concatenate([numbers, *retired.values()]))
     overall = _shares(chosen, WrongShare(chosen))
@@ -150,6 +153,13 @@ def estimate(ledger: Ledger, rule: Rule, dataset: str | None = None, limit: floa
             advised = _task(task, own, limit, free=int(is_free[its].sum()))
             tasks.append(replace(advised, with_readers=int(is_with_readers[its].sum())))
     return Estimates(overall, tasks, limit, notes)
+
+
+def _add_settled(findings: Findings, numbers: list[int]) -> None:
+    """A version made these as readers had corrected them, so they are known to be right."""
+    unread = [number for number in numbers if findings.found[number] == Found.UNREAD]
+    findings.found[unread], findings.is_mended[unread] = Found.RIGHT, True
+    findings.is_waiting[unread] = False
 
 
 def _retired_by_task(project: Project, findings: Findings, dataset: str | None) -> dict[str, Numbers]:
@@ -205,7 +215,8 @@ def _notes(shares: Shares) -> list[str]:
         notes.append("Nothing can be said of the unread samples until a random draw has been read.")
     elif shares.wrong.value is None and shares.unreached:
         notes.append(
-            f"Nothing can be said of the whole: no random read stands for {shares.unreached:,} samples."
+            f"Nothing can be said of the whole: no random read stands for {shares.unreached:,} samples. "
+            "A new random draw from the whole project would reach them."
         )
     elif shares.wrong.value is None:
         notes.append("Nothing can be said until some of the random reads are decided.")
@@ -232,7 +243,7 @@ def _notes_on_fixes(ledger: Ledger, still_counted: int) -> list[str]:
         notes.append(f"Read, then changed or dropped by {causes}, and still counted here: {still_counted:,}.")
     if ledger.retired & lineage.outdated.keys():
         notes.append("“As they came” starts from the set as its newest version left it.")
-    if ledger.retired - lineage.outdated.keys():
+    if ledger.project.fixes.standing() and ledger.retired - lineage.outdated.keys():
         notes.append(
             "“As they came” starts from the set as bulk fixes left it. What a fix changed counts as unread."
         )

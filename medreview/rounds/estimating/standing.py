@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from medreview.domain.flag import Finding, Severity
 from medreview.domain.outcome import BY_EVIDENCE, Rule
+from medreview.domain.version import NEW_VERSION
+from medreview.rounds.adjudicating import numbers_to_adjudicate
 from medreview.rounds.agreement.care import Care, care_of_readers
 from medreview.rounds.estimating.job import Estimates, estimate
 from medreview.rounds.inbox import Inbox, inbox_of
@@ -27,6 +29,7 @@ class Standing:
     rounds: list[RoundProgress]  # The newest first.
     care: list[Care]
     inbox: Inbox
+    to_adjudicate: int
 
 
 def standing_of(ledger: Ledger, rule: Rule, limit: float | None = None) -> Standing:
@@ -34,9 +37,11 @@ def standing_of(ledger: Ledger, rule: Rule, limit: float | None = None) -> Stand
     datasets = project.samples.datasets()
     flags = [(each.name, tally) for each in datasets for tally in project.flags.tallies(each.id, True)]
     findings = [(each.name, finding) for each in datasets for finding in project.flags.findings(each.id)]
-    settled = {n for n, each in ledger.outcomes(rule).items() if each.verified_by == BY_EVIDENCE}
+    outcomes = ledger.outcomes(rule)
+    settled = {n for n, each in outcomes.items() if each.verified_by == BY_EVIDENCE}
     checked = settled.union(ledger.reads)
     flagged = {number for _, tally in flags for number in tally.numbers} - checked
+    is_behind = any(finding.check == NEW_VERSION for _, finding in findings)
     return Standing(
         len(ledger.reads),
         len(checked) - len(ledger.reads),
@@ -45,8 +50,9 @@ def standing_of(ledger: Ledger, rule: Rule, limit: float | None = None) -> Stand
         estimates,
         sorted(flags, key=lambda each: (each[1].severity, -len(each[1].numbers))),
         [(name, finding) for name, finding in findings if finding.severity is Severity.ERROR],
-        project.flags.audited().issuperset(each.id for each in datasets),
+        project.flags.audited().issuperset(each.id for each in datasets) and not is_behind,
         Work(ledger).progress(),
         care_of_readers(ledger),
         inbox_of(project),
+        len(numbers_to_adjudicate(ledger, outcomes)),
     )
