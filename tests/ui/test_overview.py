@@ -1,10 +1,14 @@
+from audit_helpers import closed
 from PySide6.QtWidgets import QLabel, QPushButton
 from round_helpers import NO, YES, command, hand_out, judge, queue, study
+from small_projects import write_project
+from test_fixes_in_the_window import dialog
 from window_driver import wait_until
 
 from medreview.domain.flag import AUDIT, Finding, Flag, Severity
 from medreview.store.project import Project
 from medreview.ui.curate import packet_writing
+from medreview.ui.curate.fix_preview import FixPreview
 
 
 def overview_of(app):
@@ -96,3 +100,25 @@ def test_a_fix_reopens_no_round_and_an_error_of_the_whole_set_shows(tmp_path, op
     said = words(overview_of(open_window(path)))
     assert {"checked: 6 of 6 samples", "Round 1, finished", "12 of 12"} <= set(said)
     assert any(each.endswith("samples: The splits share images.") for each in said)
+
+
+def test_fixes_drops_and_rulings_start_from_the_overview(tmp_path, open_window, capsys):
+    options = "Glioma", "Abscess", "None of the above"
+    faulty = closed("faulty", *options, key="C", true_answer="glioma", task="good")
+    path = write_project(tmp_path, [faulty, *(closed(name, *options, task=name) for name in ("bad", "open"))])
+    command(capsys, "audit", path)
+    judge(path, NO, only={"bad"})
+    judge(path, "uncertain", only={"open"})
+    app = open_window(path)
+    curate = overview_of(app)
+    assert "The readers left 1 sample for your ruling." in words(curate)
+
+    app.click(button(curate, "Preview 1 fix"))
+    app.click(dialog(curate, FixPreview).apply_button)
+    wait_until(lambda: not any("None of the above" in each for each in words(curate)))
+    app.click(button(curate, "Mend or drop"))
+    app.choose("Drop the task…")
+    app.click(dialog(curate, FixPreview).apply_button)
+    wait_until(lambda: "checked: 1 of 2 samples" in words(curate))
+    assert [each.sample.id for each in queue(path)] == ["faulty", "open"]
+    assert queue(path)[0].sample.key == "A"

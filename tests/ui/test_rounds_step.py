@@ -1,5 +1,6 @@
 from PySide6.QtWidgets import QLabel, QPushButton, QToolButton
 from round_helpers import command, hand_out, judge, queue, study
+from small_projects import picture_records, write_project
 from test_rounds_in_the_window import answer_folder_dialogs, curate
 from window_driver import wait_until
 
@@ -54,3 +55,17 @@ def test_a_misnamed_reader_and_a_careless_one(tmp_path, open_window, capsys, mon
     pick(step, 0, "Close…")
     assert "A late return merges" in app.choose("Close the round")
     says(step, "Round 1, closed")
+
+
+def test_a_round_that_went_out_as_one_file_is_handed_over_as_one(tmp_path, open_window, monkeypatch):
+    path = write_project(tmp_path, picture_records(tmp_path))
+    hand_out(path, ["Ann"], one_file=True)
+    app = open_window(path)
+    step = curate(app, "rounds")
+    says(step, "Round 1, under way")
+    answer_folder_dialogs(monkeypatch, tmp_path / "later")
+    pick(step, 1, "Replace…")
+    answer(app, "Cy")
+    app.choose("Choose a folder…")
+    app.dismiss_message()
+    assert [each.name for each in (tmp_path / "later").iterdir()] == ["Cy - Round 1 part 2.medpacket"]

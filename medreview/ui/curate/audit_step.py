@@ -67,7 +67,6 @@ class AuditStep(CurateStep):
         # The button shows beside its count, where a narrow window does not hide it.
         self.flags.horizontalHeader().moveSection(self.flags.columnCount() - 1, 3)
         self.fixes = FixesCard(services, opened)
-        self.fixes.samples_changed.connect(self.refresh)
         self.pictures, self._counting = PicturesCard(services, opened), LatestJob(services.jobs)
         self.pictures.flags_changed.connect(self.refresh)
         self.read_text = QCheckBox("Read the text in pictures (about a second each)")
@@ -149,8 +148,10 @@ class AuditStep(CurateStep):
         selection = Selection(tally.check, tally.severity, dataset=dataset)
         if not tally.mendable:
             return push_button("Drop…", partial(self.fixes.preview_drop, selection))
-        caption = "Preview 1 fix" if tally.mendable == 1 else f"Preview {tally.mendable:,} fixes"
-        return push_button(caption, partial(self.fixes.preview_mends, selection))
+        return push_button(fixes_caption(tally), partial(self.preview_fixes, dataset, tally))
+
+    def preview_fixes(self, dataset: str, tally: FlagCount) -> None:
+        self.fixes.preview_mends(Selection(tally.check, tally.severity, dataset=dataset))
 
     def open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
@@ -171,6 +172,10 @@ class AuditStep(CurateStep):
         if dataset and len(self.project.samples.datasets()) > 1:
             facets["dataset"] = dataset
         self.queue_chosen.emit(SampleFilter(facets=facets, flag=check, flagged_first=True))
+
+
+def fixes_caption(tally: FlagCount) -> str:
+    return "Preview 1 fix" if tally.mendable == 1 else f"Preview {tally.mendable:,} fixes"
 
 
 def check_name(tally: FlagCount) -> str:

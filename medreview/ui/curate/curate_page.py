@@ -76,6 +76,10 @@ class CuratePage(QWidget):
         self.generate.open_requested.connect(self.open_requested)
         self.merge.decisions_added.connect(self.decisions_added)
         self.audit.fixes.samples_changed.connect(self.decisions_added)  # The review reads the project again.
+        self.audit.fixes.samples_changed.connect(self.refresh)
+        self.overview.fixes_wanted.connect(self.audit.preview_fixes)
+        self.overview.rewording_wanted.connect(self.audit.fixes.choose_rewording)
+        self.overview.drop_wanted.connect(self.audit.fixes.preview_drop)
         self.rounds.votes_changed.connect(self.decisions_added)
         self.rounds.plan_wanted.connect(lambda: self.show_step(self.plan))
         self.overview.rounds_wanted.connect(lambda: self.show_step(self.rounds))

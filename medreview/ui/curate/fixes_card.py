@@ -33,7 +33,7 @@ class FixesCard(QWidget):
     def __init__(self, services: Services, opened: OpenProject) -> None:
         super().__init__()
         self._job_status, self._opened = services.job_status, opened
-        self.reword_button = push_button("Reword a template…", self._choose_rewording)
+        self.reword_button = push_button("Reword a template…", lambda: self.choose_rewording(""))
         self.drop_button = push_button("Drop samples…", self._choose_drop)
         self.table = Table("Fix", "What it did", "By", "", most_rows=1000)
         self.table.setSelectionMode(Table.SelectionMode.NoSelection)
@@ -78,9 +78,10 @@ class FixesCard(QWidget):
         form = DropForm(self.window(), dataset_choices(project), project.samples.values_of("task"))
         self._ask(form, lambda: self._dropping(form.selection()))
 
-    def _choose_rewording(self) -> None:
+    def choose_rewording(self, task: str) -> None:
         project = self._opened.project
         form = RewordForm(self.window(), dataset_choices(project), project.samples.values_of("task"))
+        form.task.setCurrentIndex(max(form.task.findData(task), 0))
         self._ask(
             form,
             lambda: partial(propose_rewording, project, form.selection(), form.old.text(), form.new.text()),

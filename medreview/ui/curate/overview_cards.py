@@ -13,7 +13,7 @@ from medreview.rounds.estimating.standing import Standing
 from medreview.rounds.progress import RoundProgress
 from medreview.stats.intervals import Estimate
 from medreview.store.flags import FlagCount
-from medreview.ui.curate.audit_step import check_name
+from medreview.ui.curate.audit_step import check_name, fixes_caption
 from medreview.ui.curate.bars import IntervalBar, PartsBar
 from medreview.ui.review.marks import FLAG_MARKS
 from medreview.ui.widgets import theme
@@ -92,7 +92,7 @@ def tasks_card(
     grid.setColumnMinimumWidth(0, theme.scaled(100))
     grid.setColumnStretch(0, 5)
     grid.setColumnStretch(4, 4)
-    for place, heading in enumerate(("Task", "Samples", "Checked", "Still wrong", "", "Next")):
+    for place, heading in enumerate(("Task", "Samples", "Judged", "Still wrong", "", "Next")):
         side = Qt.AlignmentFlag.AlignRight if place in (1, 2, 5) else Qt.AlignmentFlag.AlignLeft
         grid.addWidget(label(heading, "caption"), 0, place, side)
     grid.addLayout(row(label("0%", "caption"), STRETCH, label(f"{most:.0%}", "caption")), 0, 4)
@@ -122,7 +122,10 @@ def tasks_card(
 
 
 def flags_card(
-    standing: Standing, open_flagged: Callable[[str, FlagCount], object], to_audit: Callable[[], object]
+    standing: Standing,
+    open_flagged: Callable[[str, FlagCount], object],
+    preview_fixes: Callable[[str, FlagCount], object],
+    to_audit: Callable[[], object],
 ) -> QFrame:
     lines: list[QWidget | QLayout] = []
     for dataset, finding in standing.set_errors[:_MOST_CHECKS]:
@@ -133,8 +136,10 @@ def flags_card(
         mark = label(f"{FLAG_MARKS[tally.severity][0]} {check_name(tally).capitalize()}", wrap=True)
         set_tone(mark, "red" if tally.severity is Severity.ERROR else "amber")
         words = column(mark, label(f"For example: {tally.example}", "caption", wrap=True), spacing=2)
-        button = push_button(f"Open {len(tally.numbers):,}", partial(open_flagged, dataset, tally))
-        lines += [divider(), row(words, button, grow=words, spacing=12)]
+        buttons = [push_button(f"Open {len(tally.numbers):,}", partial(open_flagged, dataset, tally))]
+        if tally.mendable:
+            buttons.insert(0, push_button(fixes_caption(tally), partial(preview_fixes, dataset, tally)))
+        lines += [divider(), row(words, *buttons, grow=words, spacing=8)]
     purpose = ""
     if not standing.is_audited:
         purpose = "Not all samples have been audited."

@@ -1,21 +1,24 @@
 """Where the benchmark stands, with the next step beside each finding."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
+from medreview.audit.fixes.proposing import Selection
 from medreview.checking.updating import current_ledger
 from medreview.domain.outcome import Rule
 from medreview.domain.progress import Progress
+from medreview.domain.wording import counted
 from medreview.rounds.estimating.job import DEFAULT_LIMIT, Next, TaskEstimate, keep_limit
 from medreview.rounds.estimating.standing import Standing, standing_of
-from medreview.rounds.steering import numbers_of_task
+from medreview.rounds.steering import NO_TASK, numbers_of_task
 from medreview.ui.curate import overview_cards as cards
 from medreview.ui.curate.care_cards import readers_card, warning_box
 from medreview.ui.curate.step import CurateStep
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import STRETCH, column, label, push_button, row, show_text
+from medreview.ui.widgets.basic import STRETCH, ask, column, label, push_button, row, show_text
 from medreview.ui.widgets.forms import SideBySide, card
 from medreview.ui.widgets.open_project import OpenProject
 from medreview.ui.widgets.services import Services
@@ -25,6 +28,9 @@ class OverviewStep(CurateStep):
     title, icon_name = "Overview", "squares-four"
     round_wanted = Signal(str, int)  # A task, and how many of its samples to draw. Both may be empty.
     flagged_chosen = Signal(str, object)  # A dataset's name and a FlagCount.
+    fixes_wanted = Signal(str, object)  # Likewise.
+    rewording_wanted = Signal(str)  # A task.
+    drop_wanted = Signal(object)  # A Selection.
     audit_wanted = Signal()
     adjudication_wanted = Signal()
     rounds_wanted = Signal()
@@ -72,7 +78,9 @@ class OverviewStep(CurateStep):
         self.limit.blockSignals(True)
         self.limit.setValue(100 * standing.estimates.limit)
         self.limit.blockSignals(False)
-        flags = cards.flags_card(standing, self.flagged_chosen.emit, self.audit_wanted.emit)
+        flags = cards.flags_card(
+            standing, self.flagged_chosen.emit, self.fixes_wanted.emit, self.audit_wanted.emit
+        )
         unfold = None if all_tasks else partial(self._show, standing, all_tasks=True)
         tasks = cards.tasks_card(standing.estimates, self._act_on, unfold)
         left = column(cards.checked_card(standing), tasks, flags, STRETCH, spacing=16)
@@ -100,6 +108,10 @@ class OverviewStep(CurateStep):
         if standing.inbox.to_do:
             corner = push_button("Open", self.inbox_wanted.emit)
             calls.append(card("Inbox", label(standing.inbox.to_do, wrap=True), corner=corner))
+        if standing.to_adjudicate:
+            words = f"The readers left {counted(standing.to_adjudicate, 'sample')} for your ruling."
+            corner = push_button("Adjudicate", self.adjudication_wanted.emit)
+            calls.append(card("Unresolved", label(words, wrap=True), corner=corner))
         return calls
 
     def _act_on(self, task: TaskEstimate) -> None:
@@ -110,4 +122,18 @@ class OverviewStep(CurateStep):
         elif task.next is Next.ADJUDICATE:
             self.adjudication_wanted.emit()
         else:
-            self.samples_chosen.emit(task.task, sorted(numbers_of_task(self.project, task.task)))
+            self._mend_or_drop(task.task)
+
+    def _mend_or_drop(self, task: str) -> None:
+        numbers = sorted(numbers_of_task(self.project, task))
+        choices: dict[str, Callable[[], object]] = {
+            "See its samples": partial(self.samples_chosen.emit, task, numbers),
+            "Reword…": partial(self.rewording_wanted.emit, task),
+        }
+        if task != NO_TASK:
+            choices["Drop the task…"] = partial(self.drop_wanted.emit, Selection(task=task))
+        text = (
+            f"The task “{task}” has more wrong answers than your limit allows. Look for their cause, and "
+            "reword its question, import a mended version of the file, or drop the task."
+        )
+        ask(self, "Mend or drop", text, choices)

@@ -178,6 +178,7 @@ class RoundsStep(CurateStep):
     def _ask_who(self, sequel: Sequel, round_name: str, source: str = "") -> None:
         project, (title, purpose) = self.project, _ASKING[sequel]
         images = QCheckBox("Send the images too, without identifying headers")
+        images.setChecked(managing.round_called(project, round_name).design.get("one_file", False))
         purpose = purpose.format(round=round_name, source=source)
         dialog = ReaderDialog(self, title, purpose, "Reader’s name", "Next", images)
         dialog.want_a_name([name for name in self._names if name != source])
