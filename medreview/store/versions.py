@@ -56,8 +56,9 @@ class VersionStore(Store):
             return [Version(*row) for row in connection.exec_driver_sql(query, (dataset,))]
 
     def since_audit(self, dataset_id: int) -> set[int]:
-        """The samples that versions brought in since the second of that dataset's last audit."""
-        query = """SELECT version_change.new FROM version_change JOIN version ON version.number = version_change.version
+        """The samples that versions brought in since that dataset's last audit, to the second."""
+        query = """SELECT version_change.new FROM version_change
+            JOIN version ON version.number = version_change.version
             WHERE version_change.new NOT NULL AND version.made_at >=
             (SELECT made_at FROM flag_set WHERE complete AND source = ? AND dataset_id = ?)"""
         with self._database.reading() as connection:
