@@ -5,7 +5,10 @@ is a small mirrored copy of a training picture. Burnt-in text is not read.
 """
 
 import argparse
+import io
 import json
+import re
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +20,7 @@ from scale import run
 from medreview.store.project import Project
 
 SIDE, GRAIN, COPY_EVERY = 512, 48, 100
+TEXTURES, BANDS = 1000, 16
 
 
 def picture(seed: int) -> PIL.Image.Image:
@@ -26,14 +30,29 @@ def picture(seed: int) -> PIL.Image.Image:
     return PIL.Image.fromarray(grey.astype(np.uint8)).resize((SIDE, SIDE), PIL.Image.Resampling.BILINEAR)
 
 
+@cache
+def bands_of(seed: int) -> list[bytes]:
+    """Its JPEG, cut after each restart marker. The first band holds the header."""
+    file = io.BytesIO()
+    picture(seed).save(file, "JPEG", restart_marker_rows=SIDE // 8 // BANDS)
+    return re.split(rb"(?<=\xff[\xd0-\xd7])", file.getvalue())
+
+
+def jpeg(seed: int) -> bytes:
+    """Each band comes from another texture, which is much faster than encoding a picture anew."""
+    textures = np.random.default_rng(seed).integers(TEXTURES, size=BANDS).tolist()
+    return b"".join(bands_of(texture)[band] for band, texture in enumerate(textures))
+
+
 def write_questions(folder: Path, count: int) -> Path:
     half = count // 2
     with (folder / "questions.jsonl").open("w", encoding="utf-8") as file:
         for n in range(count):
             if n >= half and n % COPY_EVERY == 0:
-                PIL.ImageOps.mirror(picture(n - half)).resize((300, 300)).save(folder / f"{n}.jpg")
+                with PIL.Image.open(folder / f"{n - half}.jpg") as original:
+                    PIL.ImageOps.mirror(original).resize((300, 300)).save(folder / f"{n}.jpg")
             else:
-                picture(n).save(folder / f"{n}.jpg")
+                (folder / f"{n}.jpg").write_bytes(jpeg(n))
             record = {"id": str(n), "question": "What is it?", "answer": "a mass", "images": [f"{n}.jpg"]}
             print(json.dumps(record | {"split": "train" if n < half else "test"}), file=file)
     return folder / "questions.jsonl"

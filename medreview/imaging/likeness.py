@@ -2,7 +2,8 @@
 
 Any two chest films correlate well, so a signature holds fine detail alone, with its contrast evened out.
 That also makes it all but the same in another window. It is kept as cosine coefficients: the first few
-make a short list cheaply, and mirroring only changes the sign of every other column.
+make a short list cheaply, mirroring only changes the sign of every other column, and a negative
+the sign of all.
 """
 
 from collections.abc import Iterator
@@ -88,7 +89,8 @@ def matches(signatures: Array, these: Array, among: Array, view: int, least: flo
         own_even, own_odd = _halves(signatures[some, view, :_COARSE, :_COARSE])
         scores = own_odd @ odd.T
         np.abs(scores, out=scores)
-        scores += own_even @ even.T
+        unmirrored = own_even @ even.T
+        scores += np.abs(unmirrored, out=unmirrored)
         found = []
         for row in np.flatnonzero(scores.max(axis=1) >= _SHORTLISTED):
             listed = np.flatnonzero(scores[row] >= _SHORTLISTED)
@@ -99,7 +101,7 @@ def matches(signatures: Array, these: Array, among: Array, view: int, least: flo
 
 def _close_matches(signatures: Array, one: int, others: Array, view: int, least: float) -> list[Match]:
     even, odd = _halves(signatures[np.append(others, one), view])
-    scores = even[:-1] @ even[-1] + np.abs(odd[:-1] @ odd[-1])
+    scores = np.abs(even[:-1] @ even[-1]) + np.abs(odd[:-1] @ odd[-1])
     return [
         Match(one, int(other), view, min(float(score), 1))
         for other, score in zip(others, scores, strict=True)

@@ -39,13 +39,14 @@ def test_copies_and_nearby_slices_are_flagged_in_the_later_split(tmp_path):
         "nearby.png": textured(4, towards=40, share=0.4),
         "bordered.png": PIL.ImageOps.expand(textured(5), 60),
         "unrelated.png": textured(50),
-        "identical.png": textured(6),
+        "negative.png": PIL.ImageOps.invert(textured(6)),
+        "identical.png": textured(7),
     }
     records = [pictured(tmp_path, name, picture, "test") for name, picture in later.items()]
-    records += [pictured(tmp_path, f"t{n}.png", textured(n), "train") for n in range(7)]
+    records += [pictured(tmp_path, f"t{n}.png", textured(n), "train") for n in range(8)]
     records.append(pictured(tmp_path, "same split.jpg", textured(50), "test"))
     found = {each["sample"]: each for each in audited(tmp_path, records)["flags"]}
-    copies = ["saved", "resized", "mirrored", "rewindowed", "nearby", "bordered"]
+    copies = ["saved", "resized", "mirrored", "rewindowed", "nearby", "bordered", "negative"]
     assert {name: each["others"] for name, each in found.items()} == {
         name: [f"t{n}"] for n, name in enumerate(copies)
     }

@@ -14,6 +14,16 @@ from medreview.store.project import Project
 MARK = (0.1, 0.1, 0.4, 0.2)
 
 
+def saved(app):
+    wait_until(lambda: not app.window.job_status.is_busy)
+
+
+def press(app, key):
+    """The Curate page has no review to settle."""
+    app.press(key, settle=False)
+    saved(app)
+
+
 def opened_by(app, button):
     app.click(button)
     wait_until(QApplication.activeModalWidget)
@@ -39,11 +49,11 @@ def test_pairs_are_ruled_on_and_areas_blacked_out(tmp_path, open_window):
     dialog = opened_by(app, step.pictures.compare_button)
     first, second = (each.pair.subject for each in dialog.entries)
     for key in ("N", "Ctrl+Z", "Y"):
-        app.press(key)
+        press(app, key)
         wait_until(lambda: dialog.is_shown)
     assert store.rulings() == {first: Ruling.CONFIRMED} and dialog.place == 1
     app.click(dialog.decisions[1])
-    app.press("Esc")  # While that is being saved.
+    press(app, "Esc")  # While that is being saved.
     wait_until(lambda: "2 of 4" in step.summary.text())
     assert store.rulings()[second] is Ruling.DISMISSED
 
@@ -51,13 +61,13 @@ def test_pairs_are_ruled_on_and_areas_blacked_out(tmp_path, open_window):
     view = dialog.view
     drawn = view.place_of((0.5, 0.5, 0.75, 0.875))
     app.drag(view, drawn.bottomRight().toTuple(), drawn.topLeft().toTuple())
-    app.settle()
+    saved(app)
     assert [each.area for _, each in store.blackouts()] == [pytest.approx((0.5, 0.5, 0.75, 0.875))]
     assert not pixels_of(view)[int(drawn.center().y()), int(drawn.center().x())].any()
-    app.press("Ctrl+Z")
+    press(app, "Ctrl+Z")
     assert store.blackouts() == []
     app.click(view, view.place_of(MARK).center().toTuple())
-    app.settle()
+    saved(app)
     assert [each.area for _, each in store.blackouts()] == [MARK]
-    app.press("Esc")
+    press(app, "Esc")
     wait_until(lambda: "1 of 4" in step.summary.text())

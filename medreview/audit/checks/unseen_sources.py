@@ -31,15 +31,17 @@ _LEANING = re.compile(
 )
 _FIGURES = r"(?:data|metrics|measurements|coordinates|information|circularity|centroid)"
 _GIVEN_FIGURES = re.compile(
-    rf"\b(?:provided|reported) (?:(?!visual|imag|clinical)\w+ )?{_FIGURES}\b"
-    rf"|\b(?!visual|imag|clinical)\w+ {_FIGURES} provided\b(?! (?:in|by) )",
+    rf"\b(?:provided|reported|(?<=the )given) (?:(?!visual|imag|clinical)[\w/]+ )?{_FIGURES}\b"
+    rf"|(?<!visual )\b(?!visual|imag|clinical)\w+ {_FIGURES} (?:provided|given)\b(?! (?:in|by) )",
     re.IGNORECASE,
 )
+# A number, or a sentence before the question, may be the very information that it means.
+_STATES_FACTS = re.compile(r"\d|\w[.;] +\w")
 # "What belongs in the report?" asks for one to be written.
 _WRITING = re.compile(r"\b(?:write|generate|draft|dictate|compose|should|would|belongs?)\b", re.IGNORECASE)
 _QUOTING = re.compile(r"\b(?:report|caption|findings|impression|text|passage)(?: \w+)?: *\S|[\"“].{20}", re.I)
 _DENIAL = re.compile(r"(?:not|n['’]t) (?:be |\w+ly )?\w+ (?:in|from|by|based on) the ", re.IGNORECASE)
-_GIVEN = r"the [\w/ ]{0,40}(?:provided|reported)[\w/ ]{0,30}"
+_GIVEN = r"the [\w/ ]{0,40}(?:provided|reported|given)[\w/ ]{0,30}"
 _OPENING = re.compile(
     rf"^((?:<image>\s*)?)(?:{_CITING}|(?:based on|according to|from|using) {_GIVEN}), *(\w)", re.IGNORECASE
 )
@@ -75,7 +77,7 @@ def _cited_in_question(question: str) -> tuple[str, str | None]:
     if _holds_it(question) or _WRITING.search(question):
         return "", None
     found = _LEANING.search(question)
-    if found is None and not re.search(r"\d", question):
+    if found is None and not _STATES_FACTS.search(question):
         found = _GIVEN_FIGURES.search(question)
     if found is None:
         return "", None
