@@ -105,7 +105,7 @@ def test_tasks_on_the_command_line(path, capsys):
 
 def test_a_column_for_each_model(path, tmp_path, capsys):
     table = tmp_path / "replies.csv"
-    table.write_text("id,site,correct,gpt 1,gpt 2,good\ns0,north,1,A,liver,B\ns1,south,0,B,Liver.,B\n")
+    table.write_text("id,leak,correct,gpt 1,gpt 2,good\ns0,no,1,A,liver,B\ns1,no,0,B,Liver.,B\n")
     assert "named 'good' already" in run(capsys, "predictions", path, table, "--columns")
     assert "no column 'llama*'" in run(capsys, "predictions", path, table, "--columns", "gpt 1", "llama*")
     assert len(run(capsys, "runs", path)["runs"]) == 2
@@ -118,8 +118,8 @@ def test_a_column_for_each_model(path, tmp_path, capsys):
 
 def test_columns_are_found_where_the_answers_are_numbers(tmp_path, capsys):
     records = [{"id": f"s{count}", "question": f"How many, {count}?", "answer": count} for count in (2, 3)]
-    with project_of(tmp_path, records) as project:
+    with project_of(tmp_path, [*records, {"id": "other", "question": "Is it?", "answer": "no"}]) as project:
         path = project.path
-    (tmp_path / "replies.csv").write_text("id,one,two\ns2,2,2\ns3,3,4\n")
+    (tmp_path / "replies.csv").write_text("id,leak,one,two\ns2,no,2,2\ns3,no,3,4\n")
     loaded = run(capsys, "predictions", path, tmp_path / "replies.csv", "--columns")["runs"]
     assert [each["model"] for each in loaded] == ["one", "two"]

@@ -52,7 +52,7 @@ def label_places(
     for (x, y), (width, height) in zip(points, sizes, strict=True):
         spots = [
             (left, y + (shift - 0.5) * height, width, height)
-            for shift in (0, 0.5, -0.5, 1, -1)
+            for shift in (0, 0.4, -0.4)
             for left in (x + _GAP, x - _GAP - width)
         ]
         free = [

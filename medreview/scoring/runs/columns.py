@@ -7,7 +7,7 @@ from pathlib import Path
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress, no_progress, reported
-from medreview.formats.runs.questions import normalised
+from medreview.formats.runs.questions import Question, normalised
 from medreview.formats.runs.rows import RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring.runs.loading import LoadOptions, LoadReport, RunLoader, checked_options
@@ -27,18 +27,31 @@ def free_columns(file: RunFile, chosen: Mapping[str, str]) -> list[str]:
 
 
 def reply_columns(loader: RunLoader, file: RunFile, options: LoadOptions, progress: Progress) -> list[str]:
-    """The free columns that often hold an answer or option of the project's, word for word."""
-    answers = loader.answers(options.dataset, progress)
-    records = [record for _, record in file.records[:_LOOKED_AT]]
+    """The free columns that often hold a possible answer to their row's question, word for word."""
+    free, records = free_columns(file, options.mapping), dict(file.records)
+    if not free:
+        return []
+    joined = loader.join(file, replace(options, mapping=for_column(options.mapping, free[-1])), progress)
+    matched = [pair for _, found in joined.joins for pair in found.matched][:_LOOKED_AT]
+    rows = [(records[row.line], _possible_answers(question)) for row, question in matched]
 
     def holds_answers(name: str) -> bool:
-        values = [record.get(name) for record in records]
-        texts = [normalised(str(value)) for value in values if value not in (None, "")]
-        if set(texts) <= {"0.0", "1.0", "true", "false"}:  # Marks, which a count may happen to equal.
+        said = [
+            (normalised(str(record[name])), own) for record, own in rows if record.get(name) not in (None, "")
+        ]
+        if {text for text, _ in said} <= {"0.0", "1.0", "true", "false"}:  # Marks, which a count may equal.
             return False
-        return sum(text in answers for text in texts) >= _LEAST_SHARE * len(texts)
+        return sum(text in own for text, own in said) >= _LEAST_SHARE * len(said)
 
-    return list(filter(holds_answers, free_columns(file, options.mapping)))
+    return list(filter(holds_answers, free))
+
+
+def _possible_answers(question: Question) -> set[str]:
+    options = question.content.get("options") or {}
+    texts = {
+        normalised(str(each)) for each in (question.content.get("answer", ""), *options, *options.values())
+    }
+    return texts | {"yes", "no"} if texts & {"yes", "no"} else texts
 
 
 def load_columns(

@@ -12,7 +12,7 @@ from medreview.domain.run import Reply, Run
 from medreview.evidence.replies.boxes import needs_a_frame
 from medreview.evidence.replies.wording import is_failure
 from medreview.formats.runs.join import JoinError, RowMatches, join
-from medreview.formats.runs.questions import Question, Questions, normalised, options_lettered
+from medreview.formats.runs.questions import Question, Questions, options_lettered
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.runtime.thread_tuning import as_background_work
 from medreview.scoring.runs.managing import checked_name, usual_frame_name
@@ -155,15 +155,6 @@ class RunLoader:
             runs.add(run, [reply_of(*pair) for pair in found.matched], progress, options.replace)
             progress = no_progress  # Once a part is stored, cancelling would leave half a file.
         return joined.report(options)
-
-    def answers(self, dataset: str | None, progress: Progress) -> set[str]:
-        """Every answer, option and letter, as the join compares them."""
-        texts = set()
-        for each in self._project.samples.datasets_named(dataset):
-            for question in self._questions_of(each, progress).all:
-                options = question.content.get("options") or {}
-                texts |= {question.content.get("answer", ""), *options, *options.values()}
-        return {normalised(text) for text in map(str, texts) if text}  # A source may give a number.
 
     def _questions_of(self, dataset: Dataset, progress: Progress) -> Questions:
         if dataset.id not in self._questions:

@@ -1,6 +1,7 @@
 """What loading a file of replies would do, with nothing stored."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -94,13 +95,13 @@ class RunPreviewer:
 
     def columns(self, options: LoadOptions, progress: Progress) -> tuple[list[str], list[str]]:
         """Those that could each be a run, and those of them that read like replies."""
-        with self._one_at_a_time:
-            try:
-                self._file = self._file or read_run_file(self._path, progress)
-                free = free_columns(self._file, options.mapping)
-                return free, reply_columns(self._loader, self._file, options, progress)
-            except (MedReviewError, OSError):  # The preview says why.
-                return [], []
+        free: list[str] = []
+        likely: list[str] = []
+        with self._one_at_a_time, suppress(MedReviewError, OSError):  # The preview says why.
+            self._file = self._file or read_run_file(self._path, progress)
+            free = free_columns(self._file, options.mapping)
+            likely = reply_columns(self._loader, self._file, options, progress)
+        return free, likely
 
     def _examples(self, pairs: list[tuple[Row, Question]]) -> list[Example]:
         """From all through the file, since a wrong join may start right."""

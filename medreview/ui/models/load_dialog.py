@@ -169,10 +169,13 @@ class LoadDialog(QDialog):
 
     def _read(self) -> None:
         options, previewer = self.options, self._previewer
-        self._previewed_column = options.model
+        self._previewed_column, is_several = options.model, self.several.isChecked()
 
         def work(progress: Progress) -> tuple[RunPreview, list[str], list[str]]:
-            return previewer.preview(options, progress), *previewer.columns(options, progress)
+            preview = previewer.preview(options, progress)
+            if is_several or "response" not in preview.mapping:
+                return preview, *previewer.columns(options, progress)
+            return preview, [], []
 
         self._reading.start(work, self._take_in, lambda problem: self._show(RunPreview(problem)))
         self._update()
