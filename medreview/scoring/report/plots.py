@@ -47,7 +47,7 @@ def label_places(
     points: Sequence[tuple[float, float]], sizes: Sequence[tuple[float, float]], area: Rectangle
 ) -> list[tuple[float, float] | None]:
     """For each point's label, its corner of least x and y. None where it would cover a point or a label."""
-    taken = [(x - _GAP / 2, y - _GAP / 2, _GAP, _GAP) for x, y in points]
+    taken: list[Rectangle] = [(x - _GAP / 2, y - _GAP / 2, _GAP, _GAP) for x, y in points]
     places: list[tuple[float, float] | None] = []
     for (x, y), (width, height) in zip(points, sizes, strict=True):
         spots = [

@@ -79,7 +79,8 @@ class Wall(QWidget):
         super().__init__()
         self._thumbnails, self.tiles, self.title = thumbnails, _Tiles(self), ""
         self._painter = _TilePainter(self.tiles, thumbnails)
-        self.list = QListView(uniformItemSizes=True, isWrapping=True, mouseTracking=True)
+        self.list = QListView(uniformItemSizes=True, isWrapping=True)
+        self.list.setMouseTracking(True)
         self.list.setAccessibleName("Samples")
         self.list.setModel(self.tiles)
         self.list.setItemDelegate(self._painter)
