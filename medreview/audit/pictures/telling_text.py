@@ -54,7 +54,7 @@ _MISREAD_LIKENESS = 87
 
 def telling_marks(lines: Sequence[tuple[str, Area]], clues: Collection[str]) -> list[TextMark]:
     has_credit = any(_is_credit(text) for text, _ in lines)
-    marks = []
+    marks: list[TextMark] = []
     for text, area in lines:
         is_rest_of_credit = has_credit and area[1] > _FOOT and _END_OF_CREDIT.search(text)
         if not (_is_credit(text) or is_rest_of_credit):

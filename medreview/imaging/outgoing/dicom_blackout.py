@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydicom import uid
 from pydicom.dataset import Dataset
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 
 from medreview.domain.pictures import Area
@@ -19,7 +19,7 @@ def black_out_pixels(copy: Dataset, black: Sequence[Area]) -> None:
     if copy.BitsAllocated == 1:
         raise ImageError("pixels of one bit cannot be blacked out")
     syntax = copy.file_meta.TransferSyntaxUID
-    decoded, layout = get_decoder(syntax).as_array(copy, as_rgb=True)
+    decoded, layout = get_decoder(syntax).as_array(copy, as_rgb=True)  # type: ignore[arg-type]
     is_colour = copy.SamplesPerPixel > 1
     frames = decoded.reshape(-1, *decoded.shape[-3 if is_colour else -2 :]).copy()
     paint(frames, black, _black(copy, frames))
