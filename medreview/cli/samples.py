@@ -47,7 +47,7 @@ def import_samples(options: Namespace) -> None:
             reports = import_files(options.project, options.paths, how, progress)
     record = {"added": sum(each.added for each in reports), "datasets": list(map(asdict, reports))}
     print_result(options, record, "\n".join(report.summary for report in reports))
-    warn(*(note for report in reports for note in report.notes))
+    warn(*(note for report in reports for note in report.warnings))
     warn(*(f"Skipped {problem}" for report in reports for problem in report.skipped))
     if missing := sum(report.images_missing for report in reports):
         warn(f"Images not found: {missing}. Their samples were imported, and say so in the window.")

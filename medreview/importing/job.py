@@ -1,5 +1,6 @@
 """Adds files of samples to a project, all or nothing."""
 
+import shlex
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -56,9 +57,19 @@ class ImportReport:
             text += f" Bad records skipped: {len(self.skipped)}."
         return f"{text}\n{taken_sentence(self.taken)}".rstrip()
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The notes, and how to follow those that advise another field."""
+        if not any("(--map " in note for note in self.notes):
+            return self.notes
+        again = "To choose other fields, import the file again as this dataset's next version"
+        return (*self.notes, f"{again} (--replaces {shlex.quote(self.dataset)}).")
+
     def __str__(self) -> str:
         more = ["…"] if len(self.skipped) > _SKIPPED_SHOWN else []
-        return "\n".join((self.summary, *self.notes, *self.skipped[:_SKIPPED_SHOWN], *more))
+        return "\n".join(
+            (self.summary, *(f"\n{text}" for text in self.warnings), *self.skipped[:_SKIPPED_SHOWN], *more)
+        )
 
 
 def import_files(

@@ -322,6 +322,21 @@ def test_a_table_with_no_header_keeps_its_first_row(bench, separator):
     assert (bench.folder / "out" / "q.txt").read_text() == text
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Test set\n\na.png,Is it big?,yes\nb.png,Is it red?,no\n", "Is it big?"),
+        ("a.png\tIs it big?\tyes\n  \nb.png\tIs it red?\tno\n", "Is it big?"),
+        ("a.png|Name it.|cyst\nb.png|Is it red?|no\nc.png|Is it big?|no\n", "Name it."),
+        (",wording\n0,Is it big?\n1,Is it red?\n", "Is it big?"),
+        ("file;wording\na.png;Is it big, or small?\nb.png;Is it red, or blue?\n", "Is it big, or small?"),
+    ],
+)
+def test_neither_a_title_nor_a_question_is_taken_for_the_header(bench, text, first):
+    bench.add("q.csv", text)
+    assert bench.samples[0].question == first
+
+
 def test_a_row_of_fillers_is_an_open_question_and_a_minus_beside_a_plus_is_an_option(bench):
     rows = ("How wide?,14 mm,-,-,-", "Any ascites?,No,Yes,No,-", "Which sign?,-,+,-,")
     imported(bench, "\n".join(("Question,Answer,Choice A,Choice B,Choice C", *rows, "")), "q.csv")

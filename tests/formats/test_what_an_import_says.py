@@ -40,6 +40,11 @@ def test_a_warning_names_the_field_and_following_it_ends_the_warning(bench, reco
     assert bench.add("q.json", dataset="mapped", mapping={key: field}).notes == ()
 
 
+def test_a_warning_is_followed_by_the_way_to_choose_again(bench):
+    report = bench.add("my set.json", [ASKED | {"organ_label": "liver"}])
+    assert str(report).endswith("as this dataset's next version (--replaces 'my set').")
+
+
 def test_a_field_that_repeats_the_answer_is_no_cause_for_a_warning(bench):
     record = ASKED | {"choices": ["Liver", "Spleen"], "answer": "B", "gt_answer": "Spleen"}
     assert bench.add("q.json", [record | {"answer_type": "closed"}]).notes == ()

@@ -35,7 +35,7 @@ _OPTION_WORDS = {"option", "options", "choice", "choices", "candidate", "candida
 _ANSWER_WORDS = (
     {"correct", "truth", "groundtruth", "gold", "gt", "decision", "cop", "ra"},
     {"answer", "answers", "ans", "solution", "references", "respuesta", "resposta", "antwort", "答案"},
-    {"a", "response", "responses", "reply", "completion", "label", "labels", "target"},
+    {"a", "response", "responses", "reply", "completion", "label", "labels", "target", "reference"},
 )
 _ABOUT_AN_ANSWER = {"type", "types", "format", "category", "source", "length", "count", "is", "has", "score"}
 _NOT_THE_ANSWER = _ABOUT_AN_ANSWER | {"pred", "predicted", "prediction", "wrong", "incorrect", "distractor"}
@@ -74,6 +74,8 @@ def like_answers(mapping: Mapping[str, str], columns: Columns) -> list[str]:
     """Unused fields that may be the answer, likeliest first."""
     unused = columns.unused(mapping)
     named = sorted(filter(may_be_answer, unused), key=answer_rank)
+    if not columns.with_options(mapping):  # Then an id cannot stand for an option.
+        named = [name for name in named if "id" not in words_in(name)]
     among = (name for name in unused if _share_among_options(name, mapping, columns) > 0.5)
     return list(dict.fromkeys((*among, *named)))
 

@@ -12,7 +12,7 @@ from medreview.formats.files.rows import (
     HEADER_SEARCH_ROWS,
     best_header,
     records_of,
-    starts_with_a_question,
+    start_without_header,
     unnamed_records,
 )
 from medreview.formats.files.source import MAX_RECORD_CHARACTERS, TOO_LARGE, Fields, Records, SourceFile
@@ -27,12 +27,12 @@ csv.field_size_limit(MAX_RECORD_CHARACTERS)  # A cell may hold an image.
 def read(source: SourceFile) -> Records:
     with source.text(newline="") as file:
         top = [line[:_LONGEST_HEADER] for line in islice(_lines(source, file), HEADER_SEARCH_ROWS)]
-        first_rows = _rows_if_no_header(source, top) if source.holds_questions else []
-        if first_rows:
+        skipped, width = _start_if_no_header(source, top) if source.holds_questions else (0, 0)
+        if width:
             source.shape["line_end"] = "\r\n" if top[0].endswith("\r\n") else "\n"
             file.seek(0)
-            rows = _rows(source, _lines(source, file), 0, padded=False, width=min(map(len, first_rows)))
-            yield from unnamed_records(source, rows)
+            rows = _rows(source, _lines(source, file), 0, padded=False, width=width)
+            yield from unnamed_records(source, islice(rows, skipped, None))
             return
         found = {
             each: best_header((_cells(line, each) for line in top), source.known_names)
@@ -60,18 +60,23 @@ def write(path: Path, shape: FileShape, records: Iterable[Fields], count: int) -
         writer.writerows(map(record.get, shape["columns"]) for record in records)
 
 
-def _rows_if_no_header(source: SourceFile, top: list[str]) -> list[list[str]]:
-    """The separator is the one that parts every row. A comma may only be the questions' own."""
+def _start_if_no_header(source: SourceFile, top: list[str]) -> tuple[int, int]:
+    """The rows above the first question, and the fewest cells in a row, which is 0 if there is a header.
+
+    The separator is the one that parts every row. A comma may only be the questions' own.
+    """
     for separator in "\t|,;":
         rows: list[list[str]] = []
         with suppress(csv.Error):
-            rows = [row for row in csv.reader(top, delimiter=separator) if any(row)]
+            rows = list(csv.reader(top, delimiter=separator))
         if len(top) == HEADER_SEARCH_ROWS:
             del rows[-1:]  # Its last cell may go on.
-        if rows and min(map(len, rows)) > 1 and starts_with_a_question(rows, source.known_names):
+        start = start_without_header(rows, source.known_names)
+        widths = [len(row) for row in rows[start:] if any(map(str.strip, row))]
+        if start is not None and min(widths) > 1:
             source.shape["separator"] = separator
-            return rows
-    return []
+            return start, min(widths)
+    return 0, 0
 
 
 def _lines(source: SourceFile, file: TextIO) -> Iterator[str]:

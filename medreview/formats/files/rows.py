@@ -1,10 +1,12 @@
 """From a table's rows to records: what CSV and XLSX share."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median_high
 from typing import Any
 
 from medreview.formats.files.source import Records, SourceFile, plain_name
-from medreview.formats.files.wording import may_ask, share
+from medreview.formats.files.wording import asks, may_ask, share
+from medreview.store.dataset import IMAGE_ENDINGS
 
 HEADER_SEARCH_ROWS = 50
 
@@ -12,7 +14,8 @@ HEADER_SEARCH_ROWS = 50
 def best_header(rows: Iterable[Sequence[Any]], known_names: frozenset[str]) -> tuple[tuple[int, ...], int]:
     """How like a header the likeliest row is, and its index.
 
-    That is the row with the most known names; where there are none, the first with several cells.
+    That is the row with the most known names; where there are none, the first with several cells
+    and no question.
     """
     best: tuple[tuple[int, ...], int] = ((-1,), 0)
     for index, row in enumerate(rows):
@@ -21,23 +24,40 @@ def best_header(rows: Iterable[Sequence[Any]], known_names: frozenset[str]) -> t
         known = sum(len(name) > 1 for name in names & known_names)
         # A title is narrower than the header. Below a header, known names are only values.
         if names and not (best[0][0] > 0 and best[0][-1] >= len(names)):
-            best = max(best, ((known, len(names) > 1, -index, len(names)), index))
+            may_be_header = len(names) > 1 and (known > 0 or not any(map(asks, row)))
+            best = max(best, ((known, may_be_header, -index, len(names)), index))
     return best
 
 
-def starts_with_a_question(rows: Sequence[Sequence[Any]], known_names: frozenset[str]) -> bool:
-    """Then it has no header: in some column, the first row asks as those below it do."""
-    filled = [row for row in rows if not all(map(_is_blank, row))]
-    if not filled or len(filled[0]) < 2:
-        return False
-    for index, first in enumerate(filled[0]):
-        column = [row[index] for row in filled if index < len(row)]
-        is_named_below = any(
-            len(str(cell)) > 1 and plain_name(str(cell)[:100]) in known_names for cell in column
-        )
-        if may_ask(first) and share(may_ask, column) > 0.5 and not is_named_below:
+def start_without_header(rows: Sequence[Sequence[Any]], known_names: frozenset[str]) -> int | None:
+    """The index of the first row below any title, if that row is already a question's."""
+    widths = [sum(not _is_blank(cell) for cell in row) for row in rows]
+    usual = median_high([width for width in widths if width] or [0])
+    for start, row in enumerate(rows):
+        if any(_is_known(cell, known_names) for cell in row) and not any(map(may_ask, row)):
+            return None
+        if widths[start] > max(1, usual / 2) or (widths[start] > 1 and any(map(asks, row))):
+            # What stands right above the table, or above a narrow one, may be a header with few names.
+            if any(widths[:start]) and (widths[start - 1] or usual < 3):
+                return None
+            filled = [each for each in rows[start:] if not all(map(_is_blank, each))]
+            return start if _starts_with_a_question(filled, known_names) else None
+    return None
+
+
+def _starts_with_a_question(rows: Sequence[Sequence[Any]], known_names: frozenset[str]) -> bool:
+    """In some column, the first row asks as those below it do, or else it names an image's file."""
+    names_an_image = any(str(cell).lower().endswith(IMAGE_ENDINGS) for cell in rows[0])
+    for index, first in enumerate(rows[0]):
+        column = [row[index] for row in rows if index < len(row)]
+        is_named_below = any(_is_known(cell, known_names) for cell in column)
+        if (may_ask(first) or names_an_image) and share(may_ask, column) > 0.5 and not is_named_below:
             return True
     return False
+
+
+def _is_known(cell: Any, known_names: frozenset[str]) -> bool:
+    return len(str(cell)) > 1 and plain_name(str(cell)[:100]) in known_names
 
 
 def unnamed(number: int) -> str:

@@ -21,7 +21,7 @@ from medreview.formats.files.rows import (
     HEADER_SEARCH_ROWS,
     best_header,
     records_of,
-    starts_with_a_question,
+    start_without_header,
     unnamed_records,
 )
 from medreview.formats.files.source import Fields, Records, SourceFile
@@ -84,8 +84,9 @@ def _rows(source: SourceFile, book: Any) -> Iterator[tuple[int, list[Any]]]:
     score, skipped = headers.pop(sheet)
     source.shape["sheet"] = sheet.title
     top = list(islice(sheet.values, HEADER_SEARCH_ROWS))
-    if source.holds_questions and starts_with_a_question(top, source.known_names):
-        source.shape["has_no_header"], skipped = True, 0
+    start = start_without_header(top, source.known_names) if source.holds_questions else None
+    if start is not None:
+        source.shape["has_no_header"], skipped = True, start
     others = (other.title for other, (rival, _) in headers.items() if rival[0] == score[0])
     source.notes += [f"Only the sheet {sheet.title!r} was read, not {title!r}." for title in others]
     if unread := [other.title for other, (rival, _) in headers.items() if rival[0] >= 0]:

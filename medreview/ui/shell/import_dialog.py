@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QSizePolicy,
 )
 
 from medreview.domain.sample import Sample
@@ -37,7 +38,7 @@ from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, ImageRequest
 
 _THUMBNAIL = 96
-_FLAGS = re.compile(r" \(--map [^()]*\)")
+_FLAGS = re.compile(r" \(--(?:map|replaces) [^()]*\)")
 
 
 def without_flags(text: str) -> str:
@@ -70,7 +71,10 @@ class ImportDialog(QDialog):
         self.problem = label(role="warning", wrap=True)
         cancel, self.import_button = dialog_buttons(self, "Import")
         preview = column(self.recognised, self.problem, self.samples)
-        body = row(scrolling(self._settings()), preview, grow=preview, spacing=16)
+        settings = scrolling(self._settings())
+        # It scrolls alone, so that the warnings stay in sight beside the box that they name.
+        settings.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        body = row(settings, preview, grow=preview, spacing=16)
         lay_out_dialog(self, body, self.skip_bad, STRETCH, cancel, self.import_button, width=1100, height=680)
         self._read()
 
