@@ -328,6 +328,7 @@ def test_a_table_with_no_header_keeps_its_first_row(bench, separator):
         ("Test set\n\na.png,Is it big?,yes\nb.png,Is it red?,no\n", "Is it big?"),
         ("a.png\tIs it big?\tyes\n  \nb.png\tIs it red?\tno\n", "Is it big?"),
         ("a.png|Name it.|cyst\nb.png|Is it red?|no\nc.png|Is it big?|no\n", "Name it."),
+        ("# Test set\na.png,Is it big?,yes\nb.png,Is it red?,no\n", "Is it big?"),
         (",wording\n0,Is it big?\n1,Is it red?\n", "Is it big?"),
         ("file;wording\na.png;Is it big, or small?\nb.png;Is it red, or blue?\n", "Is it big, or small?"),
     ],

@@ -24,8 +24,8 @@ def best_header(rows: Iterable[Sequence[Any]], known_names: frozenset[str]) -> t
         known = sum(len(name) > 1 for name in names & known_names)
         # A title is narrower than the header. Below a header, known names are only values.
         if names and not (best[0][0] > 0 and best[0][-1] >= len(names)):
-            may_be_header = len(names) > 1 and (known > 0 or not any(map(asks, row)))
-            best = max(best, ((known, may_be_header, -index, len(names)), index))
+            only_names = known > 0 or not any(map(asks, row))
+            best = max(best, ((known, len(names) > 1, only_names, -index, len(names)), index))
     return best
 
 
@@ -38,7 +38,8 @@ def start_without_header(rows: Sequence[Sequence[Any]], known_names: frozenset[s
             return None
         if widths[start] > max(1, usual / 2) or (widths[start] > 1 and any(map(asks, row))):
             # What stands right above the table, or above a narrow one, may be a header with few names.
-            if any(widths[:start]) and (widths[start - 1] or usual < 3):
+            is_set_apart = not start or not widths[start - 1] or str(rows[start - 1][0]).startswith("# ")
+            if any(widths[:start]) and (not is_set_apart or usual < 3):
                 return None
             filled = [each for each in rows[start:] if not all(map(_is_blank, each))]
             return start if _starts_with_a_question(filled, known_names) else None
