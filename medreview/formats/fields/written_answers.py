@@ -29,7 +29,7 @@ def answer_as_written(original: Any, old: Sample, new: Sample) -> Any:
 def _listed(given: list[str], old: Sample, new: Sample) -> list[str]:
     if not new.key:
         return [new.answer, *new.other_answers]
-    (first_key,) = (letters_named(given[0], old.options) or [old.key])[:1] if given else [None]
+    first_key = next(iter(letters_named(given[0], old.options)), old.key) if given else None
     if not first_key:
         return [*(new.keys or [new.key]), *new.other_answers]
     first = old.replace(key=first_key, answer=old.options[first_key])
