@@ -57,7 +57,8 @@ def split_options(text: str, loosely: bool = False) -> OptionText:
         found = _split(text, _LOOSE_STYLES)
     if loosely and not found.options:
         found = _split_small(text)
-    if not found.options or not found.options[next(iter(found.options))].endswith((",", ";")):
+    first = found.options.get("A") or found.options.get("a")
+    if not first or first[-1] not in ",;":
         return found
     *others, _ = found.options.values()
     if any(other[-1:] != others[0][-1] for other in others):

@@ -2,15 +2,31 @@
 
 from pathlib import Path
 
-from medreview.formats.conversion.converter import Converter, MappedFields
+from medreview.formats.conversion.converter import Converter, MappedFields, Part
+from medreview.formats.conversion.mapping import NESTED
 from medreview.formats.files.source import Fields
 
 _CT = "ct.nii.gz"
 _ONE_FILE = ("[!.]*.seg.nrrd", "segmentations/[!.]*.seg.nrrd", "[!.]*.nii*", "R[ST]*.dcm", "r[st]*.dcm")
+_LONGEST_ID = 64
 
 
 class DeepTumorVQA(Converter):
+    """Half a million records name their scan by a plain id, so that case takes the shortest way."""
+
+    def parts(self, record: Fields) -> list[Part]:
+        if self._plain_id(record) and NESTED not in self.mapping:
+            return [("", record)]
+        return super().parts(record)
+
+    def _plain_id(self, record: Fields) -> str:
+        scan = record.get(self.mapping.get("images", ""))
+        return scan if isinstance(scan, str) and len(scan) <= _LONGEST_ID and scan.isidentifier() else ""
+
     def images(self, record: Fields, mapped: MappedFields) -> list[Fields]:
+        scan = self._plain_id(record)
+        if scan:
+            return [{"path": f"{scan}/{_CT}"}]
         if not (images := super().images(record, mapped)):
             raise ValueError("image_id is missing")
         return images
