@@ -85,7 +85,7 @@ class ModelsPage(QStackedWidget):
             "Merge tasks…", partial(self.once_scored, commands.name_tasks), role="link"
         )
         self.choices = ChoicesPanel(
-            column(row(load, ask), row(rename, remove), row(judge, frame), grade), self.name_tasks
+            column(row(load, ask), row(rename, remove), judge, frame, grade), self.name_tasks
         )
         self.choices.changed.connect(lambda: self.score_again(_PAUSE_MS))
         self.tabs, self.summary = TopicTabs(self.open_samples), label(role="quiet", wrap=True)
