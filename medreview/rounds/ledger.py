@@ -124,10 +124,14 @@ class Ledger:
         return {number: reads for number, reads in own.items() if reads}
 
     @cached_property
+    def all_set_aside_reads(self) -> list[Decision]:
+        """Also of retired samples, and of the whole project."""
+        return [each for each in latest(self._aside) if each.verdict and each.kind is Kind.INDEPENDENT]
+
+    @cached_property
     def set_aside_reads(self) -> dict[int, dict[str, Decision]]:
         """What `reads` leaves out, since their readers were set aside."""
-        reads = [each for each in latest(self._aside) if each.verdict and each.kind is Kind.INDEPENDENT]
-        by_uid = grouped_by(reads, lambda each: each.sample_uid)
+        by_uid = grouped_by(self.all_set_aside_reads, lambda each: each.sample_uid)
         return {
             number: {read.reader_id: read for read in by_uid[uid]}
             for uid, number in self.project.samples.numbers_by_uid(by_uid).items()

@@ -171,8 +171,8 @@ class Work:
         if ledger.retired:
             numbers = project.samples.numbers_by_uid(ledger.planned)
             self.retired = {uid for uid, number in numbers.items() if number in ledger.retired}
-        by_sample = [*ledger.reads.values(), *ledger.set_aside_reads.values()]
-        reads = [read for each in by_sample for read in each.values()]
+        reads = [read for each in ledger.reads.values() for read in each.values()]
+        reads += ledger.all_set_aside_reads
         reads += [read for each in ledger.retired_reads.values() for read in each]
         made = [(read.reader_id, read.sample_uid) for read in reads]
         checks = standing_decisions(project.evidence.log())

@@ -218,3 +218,13 @@ def test_refusals(path, rounds, capsys):
     assert "Nothing was changed" in rounds("--cancel", "1", "--dry-run")
     assert "reader's packet" in command(capsys, "rounds", packet)
     assert {each["state"] for each in rounds()["rounds"]} == {"under way"}
+
+
+def test_a_fix_takes_nothing_off_the_progress_of_a_reader_set_aside(tmp_path, capsys):
+    path = study(tmp_path)
+    (packet,) = hand_out(path, ["Ann"])
+    judge(packet)
+    command(capsys, "merge", path, packet)
+    command(capsys, "fix", path, "--task", "odd", "--drop")
+    (reader,) = command(capsys, "rounds", path, "--set-aside", "Ann")["rounds"][0]["readers"]
+    assert (reader["done"], reader["given"]) == (12, 12)
