@@ -35,7 +35,7 @@ def audit_facts(
 ) -> AuditFacts:
     audited, counted, unaudited = project.flags.audited(), 0, 0
     flagged: dict[tuple[Severity, str], set[int]] = defaultdict(set)
-    findings = set()
+    findings: set[str] = set()
     for each in project.samples.datasets_named(dataset):
         standing = set(project.samples.scan_keys(each)[0])
         if each.id not in audited:

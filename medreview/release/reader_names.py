@@ -14,7 +14,8 @@ def names_to_show(ledger: Ledger, history: ReadingHistory, real_names: bool) -> 
     if real_names:
         return {reader.name: reader.name for reader in ledger.readers.values()}
     aliases = dict(ledger.aliases)
-    for reader_id in sorted(each.reader.id for each in (*history.dropouts, *history.set_aside)):
+    others = [each.reader.id for each in history.dropouts] + [each.reader.id for each in history.set_aside]
+    for reader_id in sorted(others):
         aliases.setdefault(reader_id, f"Reader {len(aliases) + 1}")
     return {ledger.readers[reader_id].name: alias for reader_id, alias in aliases.items()}
 
