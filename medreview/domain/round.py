@@ -9,6 +9,8 @@ from medreview.domain.decision import now
 from medreview.domain.sample import Box
 from medreview.domain.stored_json import kept_as_stored
 
+HIDES_IDS = "hides ids"  # A packet's setting. It does not say why, since its reader could look.
+
 
 class Purpose(StrEnum):
     READ = "read"

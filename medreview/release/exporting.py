@@ -12,6 +12,7 @@ from medreview.domain.decision import Decision
 from medreview.domain.errors import MedReviewError
 from medreview.domain.outcome import NOT_REVIEWED, Outcome, Rule, Status
 from medreview.domain.progress import Progress, no_progress
+from medreview.domain.round import HIDES_IDS
 from medreview.formats.files.spreadsheet import write_csv
 from medreview.formats.writers.curated_set import CuratedSet, Exported
 from medreview.imaging.outgoing.blackouts import Blackouts
@@ -92,8 +93,8 @@ class ExportReport:
 
 
 def refuse_to_export_a_packet(project: Project) -> None:
-    """It cannot tell its planted answers and repeats from the samples."""
-    if project.packet:
+    """One that hides its ids cannot tell its planted answers and repeats from the samples."""
+    if project.packet and project.setting(HIDES_IDS):
         raise MedReviewError(
             f"{project.path.name} is a reader's packet. Merge it into the lead's project, and export that."
         )

@@ -14,7 +14,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.flag import AUDIT, PLUGIN_MARK, UNBLINDING, Flag
 from medreview.domain.folder_names import FolderNames
 from medreview.domain.message import Message
-from medreview.domain.round import Assignment, FirstAnswer, Purpose, Round, entry_uid
+from medreview.domain.round import HIDES_IDS, Assignment, FirstAnswer, Purpose, Round, entry_uid
 from medreview.domain.sample import ImageRef, Sample
 from medreview.imaging.outgoing import copy_of_bytes
 from medreview.imaging.outgoing.blackouts import Blackouts
@@ -80,6 +80,8 @@ def write_packet(
         origin = given.packet(project.id)
         if origin.evidence:
             _carry_items(project, packet, given)
+        if _hides_ids(given, round_.answer_first):
+            packet.save_setting(HIDES_IDS, True)
         packet.become_packet(origin)
         return replace(given, fingerprint=packet.samples.fingerprint())
 
@@ -93,11 +95,15 @@ def fingerprint_today(project: Project, given: Assignment) -> str:
         return write_packet(project, path, round_, reader, given, PacketImages(path.parent)).fingerprint
 
 
+def _hides_ids(given: Assignment, answer_first: bool) -> bool:
+    """An id can give the answer away, and one that came twice would give a repeat or a plant away."""
+    return answer_first or any(given.uids(purpose) for purpose in (Purpose.REPEAT, Purpose.PLANTED))
+
+
 def _entries(
     given: Assignment, stored: Iterator[StoredSample], answer_first: bool, blackouts: Blackouts
 ) -> Iterator[StoredSample]:
-    # An id can give the answer away, and one that came twice would give a repeat or a plant away.
-    hides_ids = answer_first or any(given.uids(purpose) for purpose in (Purpose.REPEAT, Purpose.PLANTED))
+    hides_ids = _hides_ids(given, answer_first)
     for place, ((uid, purpose), each) in enumerate(zip(given.sample_entries, stored, strict=True), 1):
         sample = listed_sample(_planted(each) if purpose is Purpose.PLANTED else each.sample, blackouts)
         if purpose is Purpose.PRACTICE:
