@@ -25,7 +25,8 @@ def best_header(rows: Iterable[Sequence[Any]], known_names: frozenset[str]) -> t
         # A title is narrower than the header. Below a header, known names are only values.
         if names and not (best[0][0] > 0 and best[0][-1] >= len(names)):
             only_names = known > 0 or not any(map(asks, row))
-            best = max(best, ((known, len(names) > 1, only_names, -index, len(names)), index))
+            is_wide = len(names) > 1 or (len(row) == 2 and _is_blank(row[0]))  # pandas names no index.
+            best = max(best, ((known, is_wide, only_names, -index, len(names)), index))
     return best
 
 
