@@ -9,18 +9,21 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+from huggingface_hub import snapshot_download
+
 from medreview.training.folder import TrainingFolder
 
 REGIONS = {"HEAD": "A", "CHEST": "B", "ABD": "C"}
 OPTIONS = {"A": "Head", "B": "Chest", "C": "Abdomen"}
 CASES_OF_A_REGION, STOP_AFTER_STEP = 20, 10
-SETTINGS = "--pixels 256 --epochs 4 --batch 3 --learning-rate 0.0005 --rank 8 --save-every 5 --max-tokens 32"
+SETTINGS = "--pixels 256 --epochs 3 --batch 3 --learning-rate 0.0005 --rank 8 --save-every 5 --max-tokens 16"
 MEDREVIEW = [sys.executable, "-m", "medreview"]
 
 
@@ -48,12 +51,27 @@ def freeze_release(questions: Path, images: Path, project: Path) -> None:
     subprocess.run([*MEDREVIEW, "export", project, project.with_name("v1"), "--release", "v1"], check=True)
 
 
+def small_picture_model(folder: Path) -> Path:
+    """The published weights, shown 256 pixels in 16 tokens and not 512 in 64, at a fraction of the work."""
+    model = folder / "SmolVLM-256M-Instruct"
+    published = snapshot_download(f"HuggingFaceTB/{model.name}", ignore_patterns="onnx/*")
+    shutil.copytree(published, model)
+    side = {"longest_edge": 256}
+    changes = {
+        "preprocessor_config.json": {"size": side, "max_image_size": side},
+        "processor_config.json": {"image_seq_len": 16},
+    }
+    for name, changed in changes.items():
+        (model / name).write_text(json.dumps(json.loads((model / name).read_bytes()) | changed))
+    return model
+
+
 def main(questions: Path, images: Path, folder: Path) -> None:
     folder.mkdir(parents=True)
     project, out = folder / "regions.medreview", TrainingFolder(folder / "regions")
     freeze_release(questions, images, project)
     os.environ["OMP_NUM_THREADS"] = "1"
-    command = [*MEDREVIEW, "train", project, "--base", "HuggingFaceTB/SmolVLM-256M-Instruct"]
+    command = [*MEDREVIEW, "train", project, "--base", small_picture_model(folder)]
     command += ["--out", out.path, *SETTINGS.split()]
     with subprocess.Popen(command) as first:
         while out.saved_step() < STOP_AFTER_STEP:

@@ -44,6 +44,7 @@ def train(
             folder.check_resumes(project.id, settings)
         else:  # Nothing is lost, so a second try may have other settings.
             folder.start_afresh(project.id, uuid4().hex, settings)
+            folder.note(model_files=_model_files(Path(settings.base)))
             _write_examples(project, folder, split, test, progress)
         runs = plan_runs(project, folder, name)
         warnings = split.warnings + _withdrawal_warnings(folder, split)
@@ -78,6 +79,11 @@ def _base(given: str) -> str:
             "Give the model that it was made from."
         )
     return str(path.resolve()) if path.is_dir() else given.strip()
+
+
+def _model_files(base: Path) -> dict[str, int]:
+    """When each last changed, so that new weights in an old folder do not inherit the old ones' run."""
+    return {file.name: file.stat().st_mtime_ns for file in base.glob("*") if file.is_file()}
 
 
 @contextmanager

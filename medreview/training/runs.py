@@ -33,6 +33,7 @@ def plan_runs(project: Project, folder: TrainingFolder, name: str | None) -> tup
     settings, record = folder.settings(), folder.record()
     asked = {
         "model": settings.base,
+        "model_files": record.get("model_files"),
         "release": settings.release,
         "questions": hashlib.sha256(folder.questions.read_bytes()).hexdigest(),
         "prompt": record["prompt"],

@@ -1,6 +1,7 @@
 """All of `train` but the model: a stand-in takes the place of the processes that need torch."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -196,6 +197,15 @@ def test_single_tasks_share_one_run_of_the_base(tmp_path, train, out, model):
     model.stages.clear()
     assert "belongs to another run" in train("--out", tmp_path / "again", "--name", "mine")
     assert model.stages == []
+
+
+def test_new_weights_in_the_same_folder_are_asked_again(tmp_path, train):
+    freeze(study(tmp_path))
+    (base := tmp_path / "local").mkdir()
+    (base / "model.safetensors").touch()
+    assert train("--base", base)["before"]["run"] == "local"
+    os.utime(base / "model.safetensors", (0, 0))
+    assert train("--base", base, "--out", tmp_path / "later")["before"]["run"] == "local (2)"
 
 
 def test_a_test_set_of_two_datasets_gets_a_run_on_each(tmp_path, train):
