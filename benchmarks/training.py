@@ -1,10 +1,12 @@
 """Tunes SmolVLM-256M to tell head, chest and abdomen apart, interrupted once. It needs the extra `train`.
 
-    python benchmarks/training.py VQA_RAD_QUESTIONS.json VQA_RAD_IMAGES NEW_FOLDER
+    python benchmarks/training.py VQA_RAD_QUESTIONS.json VQA_RAD_IMAGES NEW_FOLDER [--letters]
 
 Each case gives one picture, labelled by VQA-RAD's `image_organ`. Half of each region's cases are held out.
+The answer is the region's name or, with --letters, its letter among three options.
 """
 
+import argparse
 import json
 import os
 import random
@@ -27,17 +29,20 @@ SETTINGS = "--pixels 256 --epochs 3 --batch 3 --learning-rate 0.0005 --rank 8 --
 MEDREVIEW = [sys.executable, "-m", "medreview"]
 
 
-def freeze_release(questions: Path, images: Path, project: Path) -> None:
+def freeze_release(questions: Path, images: Path, project: Path, letters: bool) -> None:
     rows = json.loads(questions.read_bytes())
     cases = {row["image_case_url"]: row for row in rows if (images / row["image_name"]).exists()}
     samples, held_out = [], []
     for organ, key in REGIONS.items():
+        if letters:
+            asked = {"question": "Which part of the body is shown?", "options": OPTIONS, "key": key}
+        else:
+            asked = {"question": "Is this the head, the chest or the abdomen?", "answer": OPTIONS[key]}
         own = sorted(case for case, row in cases.items() if row["image_organ"] == organ)
         for place, case in enumerate(random.Random(0).sample(own, CASES_OF_A_REGION)):
             image = images.resolve() / cases[case]["image_name"]
             samples.append(
-                {"id": image.stem, "patient": case, "task": "body region", "images": [str(image)]}
-                | {"question": "Which part of the body is shown?", "options": OPTIONS, "key": key}
+                {"id": image.stem, "patient": case, "task": "body region", "images": [str(image)]} | asked
             )
             if place % 2:
                 held_out.append(image.stem)
@@ -66,10 +71,10 @@ def small_picture_model(folder: Path) -> Path:
     return model
 
 
-def main(questions: Path, images: Path, folder: Path) -> None:
+def main(questions: Path, images: Path, folder: Path, letters: bool) -> None:
     folder.mkdir(parents=True)
     project, out = folder / "regions.medreview", TrainingFolder(folder / "regions")
-    freeze_release(questions, images, project)
+    freeze_release(questions, images, project, letters)
     os.environ["OMP_NUM_THREADS"] = "1"
     command = [*MEDREVIEW, "train", project, "--base", small_picture_model(folder)]
     command += ["--out", out.path, *SETTINGS.split()]
@@ -88,4 +93,8 @@ def main(questions: Path, images: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("questions", "images", "folder"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--letters", action="store_true")
+    main(**vars(parser.parse_args()))

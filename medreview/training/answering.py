@@ -1,5 +1,6 @@
 """Asks the base model, or the tuned one, the test set. Each process takes its share."""
 
+import torch
 from accelerate import PartialState
 from peft import PeftModel
 
@@ -9,7 +10,7 @@ from medreview.training.loading import load_base
 
 
 def answer(folder: TrainingFolder, which: Model) -> None:
-    state, most = PartialState(), folder.settings().max_tokens
+    state, most = PartialState(cpu=not torch.accelerator.is_available()), folder.settings().max_tokens
     model, processor, messages = load_base(folder)
     if which == "tuned":
         model = PeftModel.from_pretrained(model, folder.adapter, torch_device="cpu")
