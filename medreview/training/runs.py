@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ def plan_runs(project: Project, folder: TrainingFolder, name: str | None) -> tup
         if not stored and model == "tuned" and wanted in taken:
             raise MedReviewError(f"The name {wanted!r} belongs to another run. Choose another with --name.")
         taken.add(plan.name)
-        return PlannedRun(**asdict(plan) | {"name": stored[0]}) if stored else plan
+        return replace(plan, name=stored[0]) if stored else plan
 
     base = planned("base", short, "training's base model", asked)
     return base, planned("tuned", wanted or f"{short} + {folder.path.name}", "training", asked | tuning)
