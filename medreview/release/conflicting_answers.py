@@ -47,20 +47,18 @@ class Conflicts:
     def add(self, uid: str, sample: Sample) -> None:
         if not (answer := true_answer(sample, self._rules)):
             return
-        if not sample.images and not self._names_its_case(sample):
-            return
         offered = tuple(sample.options.values())
         self._has_open_answers |= not offered
         marked = tuple((each.image_index, each.box) for each in sample.regions if each.role == "prompt")
         # With no image, the options are all that tells "Which is true?" from the next.
-        subject = marked if sample.images else (frozenset(offered), sample.patient)
+        subject = marked if sample.images else (frozenset(offered), self._case_of(sample))
         asked = (spelling(sample.question), sample.context, subject)
         self._asked[asked][canonical(answer)].append(_Answered(uid, answer, offered, bool(sample.images)))
 
-    def _names_its_case(self, sample: Sample) -> bool:
-        """With no image, "Is there ascites?" may be about anybody."""
+    def _case_of(self, sample: Sample) -> tuple[str | None, str | None]:
+        """With no image, "Is there ascites?" may be about anybody, so only its own row can contradict it."""
         is_long = sample.question.count(" ") + 1 >= self._rules["conflicts"]["own_case_words"]
-        return bool(sample.patient or sample.context) or is_long
+        return sample.patient, None if sample.patient or sample.context or is_long else sample.id
 
     def flags(self) -> Iterator[Flag]:
         for answers in self._asked.values():

@@ -80,9 +80,11 @@ def test_copies_of_an_earlier_export_do_not_stay(project, path, tmp_path, monkey
 
 
 def test_an_error_holds_a_sample_back_and_no_flag_reaches_a_packet(project, add, tmp_path):
+    project.audit()
+    assert project.export(tmp_path / "out", unreviewed=True)["exported"] == 1  # The others are blank.
     add(CHECKS, "def run(sample):\n if 'owner' in sample: yield 'error', sample.pop('owner')")
     assert flagged(project.audit(), "mine (plug-in)") == {"s2": NAME}
-    assert project.export(tmp_path / "out", unreviewed=True)["exported"] == 1
+    assert project.export(tmp_path / "out", unreviewed=True)["exported"] == 0
     packet = project.assign(["Ana"], tmp_path / "packets", show_flags=True, with_images=True)["packets"][
         "Ana"
     ]

@@ -102,7 +102,7 @@ def _faults(text: str) -> tuple[tuple[str, str, str | None], ...]:
     if garbled:
         repaired = _ESCAPE.sub(_unescaped, _MISREAD.sub(_read_again, text))
         is_whole = not (_MISREAD.search(repaired) or _DAMAGE.search(repaired)) and repaired.strip()
-        around = text[max(0, garbled.start() - 15) : garbled.end() + 15]
+        around = text if len(text) <= 60 else text[max(0, garbled.start() - 15) : garbled.end() + 15]
         faults.append((_GARBLED, around, repaired if is_whole and repaired != text else None))
     left_over = _LEFT_OVER.search(text)
     if left_over:
