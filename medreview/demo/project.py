@@ -1,10 +1,11 @@
-"""The demo project: the samples that ship with the app, a round by simulated readers, and simulated runs."""
+"""The demo project: the samples that ship with the app, their audit, and a simulated round and runs."""
 
 import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from medreview.demo.stored_audit import add_stored_audit
 from medreview.domain import edits
 from medreview.domain.correction import correction_between
 from medreview.domain.decision import Decision
@@ -22,26 +23,32 @@ _ADDED = "demo runs added"
 
 def write_demo(project: Path) -> ImportReport:
     """Writing it again keeps the decisions that were made in it."""
-    samples = RESOURCES / "demo" / "samples.jsonl"
-    if not samples.is_file():
-        raise MedReviewError("This installation lacks its demo files. Install MedReview again.")
-    report = import_files(project, [samples], ImportOptions(dataset="demo"))[0]
+    report = import_samples(project)
     with Project.open(project) as demo:
         # A user's own samples and verdicts are never mixed with simulated ones.
         if demo.samples.values_of("dataset") == ["demo"] and not demo.decisions.log():
             numbers = demo.samples.numbers_as_imported()
             demo.samples.fix_order(numbers)  # The file alternates CT, radiographs and MRI on purpose.
             add_simulated_round(demo, numbers)
+        add_stored_audit(demo)
         add_simulated_runs(demo)
     return report
+
+
+def import_samples(project: Path) -> ImportReport:
+    samples = RESOURCES / "demo" / "samples.jsonl"
+    if not samples.is_file():
+        raise MedReviewError("This installation lacks its demo files. Install MedReview again.")
+    return import_files(project, [samples], ImportOptions(dataset="demo"))[0]
 
 
 def add_simulated_round(project: Project, numbers: list[int]) -> None:
     script = tomllib.loads((RESOURCES / "demo_round.toml").read_text(encoding="utf-8"))
     panel = [Panellist(each["name"], simulated=True) for each in script["readers"]]
-    samples = [each for each in project.samples.each(numbers) if each.sample.id not in script["unread"]]
-    plan = Plan(panel, instructions=script["instructions"])
-    planned = plan_round(project, plan, [each.number for each in samples])
+    plan = Plan(panel, size=script["size"], seed=script["seed"], instructions=script["instructions"])
+    planned = plan_round(project, plan, numbers)
+    drawn = set(planned.assignments[0].uids())
+    samples = [each for each in project.samples.each(numbers) if each.uid in drawn]
     decisions = [
         replace(_read(stored, reader.id, habits, script["findings"]), round_id=planned.round.id)
         for reader, habits in zip(planned.readers, script["readers"], strict=True)

@@ -81,6 +81,9 @@ class ItemWork:
         draft = self.draft(item_id)
         return draft.edit if draft and draft.edit else self.saved_edit(item_id)
 
+    def decisions(self) -> list[ItemDecision]:
+        return list(self._standing.values())
+
     def saved_versions(self) -> set[str]:
         return {each.version for each in self._standing.values() if each.edit and self._is_current(each)}
 

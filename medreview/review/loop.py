@@ -215,7 +215,7 @@ class Review(Drafting):
                 decided = replace(decided, draft_before=quick.draft_before)
             self._history.add(decided)
             message = f"Saved {_with_twins(current.sample.id, len(entries) - 1)}: {summary(decision)}."
-            if made[current.number].kind is Kind.UNBLINDED:
+            if made[current.number].kind is Kind.UNBLINDED and not self.work.is_alone_in_the_demo:
                 message += " It is no vote: you have seen other reads of it."
             self._move_on(message)
 

@@ -39,6 +39,8 @@ class ReaderWork:
         self, project: Project, reader: Reader, jobs: JobRunner, kind: Kind = Kind.INDEPENDENT
     ) -> None:
         self.project, self.reader, self.jobs, self.kind = project, reader, jobs, kind
+        others = [each for each in project.decisions.readers() if each.id != reader.id]
+        self.is_alone_in_the_demo = bool(others) and all(each.simulated for each in others)
         self.sample = HeldSamples(project.samples)
         self.case_index = CaseIndex(project)
         self._name_of = lru_cache(maxsize=512)(self._find_name)

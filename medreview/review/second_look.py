@@ -39,6 +39,8 @@ class SecondLook(ReaderWork):
 
     @property
     def purpose(self) -> str:
+        if self.kind is Kind.UNBLINDED and self.is_alone_in_the_demo:
+            return "You see the simulated readers’ decisions. In the demo, yours goes before theirs."
         return _PURPOSES[self.kind]
 
     def numbers(self, wanted: SampleFilter) -> Numbers:

@@ -17,6 +17,7 @@ from medreview.domain.outcome import (
 )
 from medreview.domain.panel import RoundState
 from medreview.domain.round import Purpose
+from medreview.domain.simulated_reads import deciding_in_the_demo
 from medreview.domain.verdict import Verdict
 from medreview.settling.earlier_reads import carried_reads
 from medreview.settling.items import ItemIndex, ScanKey
@@ -34,8 +35,8 @@ class Planned(NamedTuple):
 UNPLANNED = Planned()
 
 
-def planned_reads(project: Project) -> dict[str, Planned]:
-    """By sample uid and by item id, for all that any round asks for."""
+def planned_reads(project: Project, without: Set[str] = frozenset()) -> dict[str, Planned]:
+    """By sample uid and by item id, for all that any round asks for. `without` holds readers' ids."""
     panel = project.rounds.panel()
     # Once a round is closed or cancelled, the reads that came in decide.
     reads = {
@@ -44,6 +45,8 @@ def planned_reads(project: Project) -> dict[str, Planned]:
     }
     planned: dict[str, Planned] = {}
     for assignment in sorted(project.rounds.assignments(), key=lambda each: reads[each.round_id]):
+        if assignment.reader_id in without:
+            continue
         for uid in (*assignment.uids(), *assignment.uids(Purpose.ITEM)):
             earlier = planned.get(uid, UNPLANNED).readers or ()
             planned[uid] = Planned(reads[assignment.round_id], (*earlier, assignment.reader_id))
@@ -69,6 +72,7 @@ class Ledger:
             self.among.update(each.number for each in names if each.dataset.name == dataset)
         readers = sorted(project.decisions.readers(), key=lambda reader: reader.name.casefold())
         self.readers = {reader.id: reader for reader in readers}
+        self._simulated = {reader.id for reader in readers if reader.simulated}
         self.panel, log = project.rounds.panel(), project.decisions.log()
         self._aside = [each for each in log if each.reader_id in self.panel.set_aside]
         by_uid = grouped_by(self.panel.voting(log), lambda each: each.sample_uid)
@@ -99,6 +103,15 @@ class Ledger:
     @cached_property
     def planned(self) -> dict[str, Planned]:
         return planned_reads(self.project)
+
+    @cached_property
+    def _deciding_plans(self) -> dict[str, Planned]:
+        """Where the demo's simulated readers give way, nothing waits for their reads."""
+        if not self._simulated:
+            return self.planned
+        for_people = planned_reads(self.project, without=self._simulated)
+        judged = [place.uid for number, place in self.places.items() if self._is_left_to_people(number)]
+        return self.planned | {uid: for_people.get(uid, UNPLANNED) for uid in judged}
 
     @cached_property
     def aliases(self) -> dict[str, str]:
@@ -182,21 +195,22 @@ class Ledger:
     def settlement_of(self, index: ItemIndex, rule: Rule, scans: list[ScanKey] | None) -> Settlement:
         near = None if scans is None else index.scans_near(scans)
         reads = {
-            number: Reads(place, self._newest[number])
+            number: Reads(place, self._deciding(number))
             for number, place in self.places.items()
             if near is None or (place.dataset_id, place.scan) in near
         }
-        return Settlement(index, rule, reads, self.planned, near)
+        return Settlement(index, rule, reads, self._deciding_plans, near, self._simulated)
 
     def final_verdict(self, number: int) -> Verdict | None:
         """The adjudicator's, or else that of more than half the readers, once all have read."""
-        if ruling := current_adjudication(self.standing(number)):
+        standing = [each for each in self._deciding(number) if each.verdict]
+        if ruling := current_adjudication(standing):
             return ruling.verdict
-        reads = self.reads.get(number, {})
+        reads = self._deciding_reads(number)
         if not reads or not self.was_read_as_planned(number):
             return None
         verdict, votes = Counter(read.verdict for read in reads.values()).most_common(1)[0]
-        if any(ruling.verdict is not verdict for ruling in last_rulings(self.standing(number))):
+        if any(ruling.verdict is not verdict for ruling in last_rulings(standing)):
             return None  # It waits to be adjudicated again.
         return verdict if 2 * votes > len(reads) else None
 
@@ -205,11 +219,27 @@ class Ledger:
 
         Otherwise only the disputes that were ruled on would keep a verdict, and they are no random part.
         """
-        made = self.reads.get(number, {}) | self.set_aside_reads.get(number, {})
+        made = self._deciding_reads(number) | self.set_aside_reads.get(number, {})
         return has_its_reads(made.values(), *self._plan_of(number))
+
+    def _deciding(self, number: int) -> list[Decision]:
+        newest = self._newest.get(number, [])
+        return deciding_in_the_demo(newest, self._simulated) if self._simulated else newest
+
+    def _deciding_reads(self, number: int) -> dict[str, Decision]:
+        if not self._is_left_to_people(number):
+            return self.reads.get(number, {})
+        reads = (each for each in self._deciding(number) if each.verdict and each.kind is Kind.INDEPENDENT)
+        return {read.reader_id: read for read in reads}
+
+    def _is_left_to_people(self, number: int) -> bool:
+        """In the demo, whose simulated readers then count only towards agreement."""
+        if not self._simulated:
+            return False
+        return self._simulated.isdisjoint(each.reader_id for each in self._deciding(number))
 
     def _outcome_before(self, reads: Sequence[Decision]) -> Outcome:
         return outcome_of(reads, Rule.UNANIMOUS, *self.planned.get(reads[0].sample_uid, UNPLANNED))
 
     def _plan_of(self, number: int) -> Planned:
-        return self.planned.get(self.places[number].uid, UNPLANNED)
+        return self._deciding_plans.get(self.places[number].uid, UNPLANNED)

@@ -122,6 +122,8 @@ class ReplyInspection(SecondLook):
 
     @property
     def purpose(self) -> str:
+        if self.is_alone_in_the_demo:
+            return "In the demo, your verdict decides even with the replies in view."
         return "Once you have seen its replies, your verdict on a sample is no vote."
 
     def replies(self, number: int) -> Replies[ShownReply] | None:

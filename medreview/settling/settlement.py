@@ -1,6 +1,6 @@
 """Decides each sample by its reads and its evidence together. Every outcome that counts comes from here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -71,8 +71,13 @@ class Settlement:
         reads: Mapping[int, Reads],
         plans: Plans,
         scans: list[ScanKey] | None = None,
+        simulated: Set[str] = frozenset(),
     ) -> None:
-        """`plans` is by sample uid and by item id. With `scans`, it knows of their items alone."""
+        """`plans` is by sample uid and by item id. With `scans`, it knows of their items alone.
+
+        `simulated` holds the ids of the demo's readers, who give way to sound evidence.
+        """
+        self._simulated = simulated
         self.index, self.checked = index, CheckedItems(index, rule, plans, scans)
         self._rule, self._reads, self._plans = rule, reads, plans
         self._settled: Settled | None = None
@@ -148,6 +153,9 @@ class Settlement:
         under = [self.checked.outcome(item) for item in items]
         state = followed.state if followed else Follows.NEEDS_A_READ
         by_reads = settled.outcomes.get(number, NOT_REVIEWED)
+        is_settled = state is not Follows.NEEDS_A_READ and _are_sound(items, under, settled.marked)
+        if is_settled and self._has_only_simulated_reads(number, settled):
+            by_reads, settled.standing[number] = NOT_REVIEWED, []
         is_read = by_reads != NOT_REVIEWED
         if is_read:
             uid = self._reads[number].place.uid
@@ -162,7 +170,7 @@ class Settlement:
             settled.outcomes[number] = ON_REJECTED
         elif is_read:
             settled.outcomes[number] = self._beside_edits(by_reads, settled.standing[number], sample, edited)
-        elif followed and state is not Follows.NEEDS_A_READ and _are_sound(items, under, settled.marked):
+        elif followed and is_settled:
             status = Status.ACCEPTED if state is Follows.HOLDS else Status.CORRECTED
             is_plain = status is Status.ACCEPTED and not followed.correction
             settled.outcomes[number] = (
@@ -170,6 +178,10 @@ class Settlement:
             )
         if edited and not settled.outcomes.get(number, NOT_REVIEWED).is_passed and _may_be_outdated(followed):
             settled.outdated.add(number)
+
+    def _has_only_simulated_reads(self, number: int, settled: Settled) -> bool:
+        standing = settled.standing.get(number, [])
+        return bool(standing) and all(each.reader_id in self._simulated for each in standing)
 
     def _shown_outcome(self, item: Item) -> ItemOutcome:
         outcome = self.checked.outcome(item)

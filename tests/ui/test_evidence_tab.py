@@ -213,7 +213,8 @@ def test_the_demo_shows_an_answer_that_its_mask_contradicts_and_a_mark_unsettles
     )
     press(app, "Y", "Shift+V")
     assert app.review.progress.settled == 3
-    assert {name for name, each in outcomes(app.path).items() if each.by_evidence} == {"demo-19", "demo-31"}
+    settled = {name for name, each in outcomes(app.path).items() if each.by_evidence}
+    assert settled == {"demo-10", "demo-19", "demo-31"}  # The simulated readers disagree on the first.
     app.review.go_to(0)
     press(app, "N", "K", "Return")
     app.review.name_masks(())

@@ -104,7 +104,6 @@ def test_every_demo_sample_opens_without_a_warning(open_window):
     app.window.services.actions["demo"].trigger()
     wait_until(lambda: app.page)
     app.settle()
-    assert app.page.hint.isVisible()
     simulated = 0
     for _ in range(36):
         assert [(view.problem, view.warnings) for view in app.viewing.views] == [("", [])] * len(

@@ -17,10 +17,8 @@ from medreview.viewing.thumbnails import Thumbnails
 
 _Index = QModelIndex | QPersistentModelIndex
 _LEAST_WIDTH = 250
-_PURPOSE = (
-    "Click one to open it in the viewer. Once its replies have been in view here, your verdict on a sample "
-    "is no vote."
-)
+_HOW_TO_OPEN = "Click one to open it in the viewer."
+_PURPOSE = f"{_HOW_TO_OPEN} Once its replies have been in view here, your verdict on a sample is no vote."
 
 
 class _Tiles(QAbstractListModel):
@@ -99,7 +97,8 @@ class Wall(QWidget):
         self.back = push_button("Back to the figures (Esc)", self.closed.emit)
         self.heading, self.count = ElidedLabel("title"), label(role="quiet")
         top = row(self.back, self.heading, self.count, grow=self.heading, margin=12, spacing=16)
-        tiles, foot = column(self.list, margin=6), row(label(_PURPOSE, "quiet", wrap=True), margin=8)
+        self._purpose = label(role="quiet", wrap=True)
+        tiles, foot = column(self.list, margin=6), row(self._purpose, margin=8)
         self.setLayout(column(top, divider(), tiles, divider(), foot, grow=tiles, spacing=0))
 
     def show_samples(
@@ -107,6 +106,7 @@ class Wall(QWidget):
     ) -> None:
         self.title, self.tiles.run, self.tiles.seen = title, run, set()
         self.heading.setText(title)
+        self._purpose.setText(_HOW_TO_OPEN if inspection.is_alone_in_the_demo else _PURPOSE)
         self._fill(inspection, numbers)
         self.list.setCurrentIndex(self.tiles.index(0))
         self.list.scrollToTop()

@@ -8,6 +8,8 @@ from medreview.ui.widgets.basic import label, row, tool_button
 from medreview.ui.widgets.icons import icon
 from medreview.ui.widgets.services import Services
 
+HEIGHT_FOR_A_HINT = 440  # A lower window needs all its room for the images.
+
 
 class _Banner(QFrame):
     def __init__(self, icon_name: str, button: QToolButton) -> None:
@@ -26,11 +28,13 @@ class Hint(_Banner):
     def __init__(self, services: Services, is_narrow: bool) -> None:
         super().__init__("info", tool_button("Got it", self._dismiss, role="link"))
         self._services, self._is_narrow = services, is_narrow
+        self.gives_way = False  # To the tour, in the demo.
         services.actions.keys_changed.connect(self._name_keys)
         self._name_keys()
 
     def offer(self, is_apt: bool) -> None:
-        self.setVisible(is_apt and not self._services.preferences.get("hint_seen", False))
+        is_wanted = not (self.gives_way or self._services.preferences.get("hint_seen", False))
+        self.setVisible(is_apt and is_wanted)
 
     def _name_keys(self) -> None:
         key = self._services.actions.key

@@ -12,7 +12,7 @@ from medreview.review.case_checker import CaseChecker
 from medreview.review.loop import Review, ReviewChange
 from medreview.review.reader_work import ReaderWork
 from medreview.review.visible import Lifted
-from medreview.ui.review.banners import Hint, PurposeBanner
+from medreview.ui.review.banners import HEIGHT_FOR_A_HINT, Hint, PurposeBanner
 from medreview.ui.review.evidence.evidence_side import EvidenceSide
 from medreview.ui.review.evidence.item_bar import DECISIONS
 from medreview.ui.review.filters import FilterChips
@@ -35,7 +35,6 @@ PREFETCHED_SAMPLES = 6
 _RETRY_MS = 2000
 _CASES_WIDTH, _QUESTIONS_WIDTH = 184, 416
 _NARROWEST_QUESTIONS, _LOWEST_QUESTIONS = 320, 120
-_HEIGHT_FOR_THE_HINT = 440
 _IMAGES_SHARE = 0.55
 _CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
 _SLOW_SAVE_MS = 100  # Most are over sooner, and saying so would hold them up.
@@ -249,7 +248,7 @@ class ReviewPage(QWidget):
         for action_id, text in DECISIONS.items():
             actions[action_id].setText(text if self._is_on_evidence else SPECS[action_id].text)
         is_plain = not (review.work.purpose or self._is_on_evidence) and Lifted.QUEUE_DETAILS in review.lifted
-        self.hint.offer(is_plain and self.window().height() >= _HEIGHT_FOR_THE_HINT)
+        self.hint.offer(is_plain and self.window().height() >= HEIGHT_FOR_A_HINT)
 
     def _show_bar(self, review: Review) -> None:
         """Beside replies, the key for consistent would be pressed to say that a model is right."""

@@ -208,13 +208,14 @@ class ObjectionBar(QFrame):
         self.setProperty("role", "foot")
         self.message = label(role="caption", wrap=True)
         self.button = DecisionButton(actions, "contradictory", "The reference is wrong…", theme.RED, 36)
-        sentence = label("An objection sends the sample to adjudication.", "secondary", wrap=True)
-        layout = column(self.message, sentence, self.button, spacing=6)
+        self._sentence = label("An objection sends the sample to adjudication.", "secondary", wrap=True)
+        layout = column(self.message, self._sentence, self.button, spacing=6)
         layout.setContentsMargins(16, 10, 16, 16)
         self.setLayout(layout)
 
     def refresh(self, review: Review) -> None:
         show_message(self.message, review)
+        self._sentence.setHidden(review.work.is_alone_in_the_demo)
 
 
 def show_message(line: QLabel, review: Review) -> None:

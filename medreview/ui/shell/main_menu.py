@@ -24,7 +24,7 @@ class MainMenu(QMenu):
         self.clear()
         for group in _FOR_A_PACKET if self.is_for_packet else _FOR_A_PROJECT:
             self._add(self, group)
-        self._add(self, ("commands", "help"))
+        self._add(self, ("commands", "help", "tour"))
         self.addMenu(self._settings)
         self._add(self, ("about", "quit"))
 

@@ -103,6 +103,7 @@ class MainWindow(QMainWindow):
         self.commands = make_commands(self.services, self.cache, self.pages, self.top_bar)
         self.commands.title_changed.connect(self.setWindowTitle)
         self._column.insertWidget(1, self.commands.file_watch)
+        self.commands.tour_made.connect(lambda tour: self._column.insertWidget(2, tour))
         while self._waiting:
             self._waiting.pop(0)(self.commands)
 

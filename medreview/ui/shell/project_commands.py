@@ -34,18 +34,21 @@ if TYPE_CHECKING:
     from medreview.ui.review.review_page import ReviewPage
     from medreview.ui.shell.data_commands import DataCommands
     from medreview.ui.shell.pages import Pages
+    from medreview.ui.shell.tour import Tour
 
 _PROJECTS = f"Projects, packets and replies (*.medreview *{ONE_FILE_SUFFIX} *{REPLY_SUFFIX})"
 
 
 class ProjectCommands(QObject):
     title_changed = Signal(str)
+    tour_made = Signal(object)  # For the window to place.
 
     def __init__(self, services: Services, cache: ImageCache, stack: PageStack, top_bar: TopBar) -> None:
         super().__init__()
         self._services, self._cache, self._stack, self._top_bar = services, cache, stack, top_bar
         self.opened = OpenProject()
         self.pages: Pages | None = None
+        self.tour: Tour | None = None  # Until the demo opens.
         self.backups = BackupCommands(services)
         self.backups.restore_requested.connect(self.open)
         self.file_watch = FileWatch(services.jobs)
@@ -166,6 +169,8 @@ class ProjectCommands(QObject):
 
     def stop(self) -> None:
         self.file_watch.watch(None)
+        if self.tour:
+            self.tour.follow(None)
         if self.pages:
             self.pages.stop()
 
@@ -206,13 +211,27 @@ class ProjectCommands(QObject):
         if self.pages is None:
             self.pages = Pages(self._services, self.opened, self._cache, self._stack, self._top_bar)
             self.pages.open_requested.connect(self.open)
+        is_demo = project.path.resolve() == demo_path().resolve()
+        self.pages.review.hint.gives_way = is_demo
+        if self.tour and not is_demo:
+            self.tour.follow(None)
         self.pages.start(review, is_reopened)
+        if is_demo:
+            self._offer_tour()
         if previous and is_reopened:
             previous.close()
         elif previous:
             self.close_project(previous)
         self.backups.watch(project)
         self._name_project()
+
+    def _offer_tour(self) -> None:
+        if self.tour is None:
+            from medreview.ui.shell.tour import Tour
+
+            self.tour = Tour(self._services)
+            self.tour_made.emit(self.tour)
+        self.tour.follow(self.pages)
 
     def _pause_review(self) -> bool:
         if not self.may_close():

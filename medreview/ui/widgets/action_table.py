@@ -203,6 +203,7 @@ GROUPS: dict[str, list[ActionSpec]] = {
         _A("new", "New project…", "Ctrl+N"),
         _A("open", "Open a project or packet…", "Ctrl+O"),
         _A("demo", "Open the demo"),
+        _A("tour", "Start the tour again"),
         _A("restore", "Restore a backup…"),
         _A("find", "Find missing images…"),
         _A("export", "Export the test set…", "Ctrl+E"),
