@@ -43,7 +43,7 @@ def judge(project, numbers, verdict, name="Newcomer", **more):
 def exported(project):
     folder = project.path.parent / "export"
     export_test_set(project, folder)
-    with open(folder / "outcomes.csv", encoding="utf-8-sig", newline="") as file:
+    with (folder / "outcomes.csv").open(encoding="utf-8-sig", newline="") as file:
         return {int(row["id"][-2:]): row["outcome"] for row in csv.DictReader(file)}
 
 
@@ -63,7 +63,7 @@ def test_the_demo_has_an_estimate_and_disputes_before_and_after_the_newcomers_ve
     for numbers in ([], [1, 19, 25]):
         judge(demo, numbers, Verdict.CONSISTENT)
         standing = standing_of(Ledger(demo), Rule.UNANIMOUS)
-        assert standing.to_adjudicate and standing.estimates.ESTIMATE
+        assert standing.to_adjudicate and standing.estimates.overall.wrong.value > 0
 
 
 def test_an_earlier_demo_gains_the_audit_and_keeps_its_work_and_an_audit_of_its_own(tmp_path):
