@@ -53,7 +53,7 @@ def test_each_step_waits_until_it_is_really_done(open_window):
     assert step_of(tour) == "4 of 5: See the overview"
 
     app.click(tour.show_me)
-    wait_until(pages.curate.overview.cards.isVisible)
+    wait_until(lambda: pages.curate.overview.cards.isVisible())
     assert step_of(tour) == "4 of 5: See the overview" and tour.skip.text() == "Next"
     app.click(tour.skip)
     wait_until(pages.models.wall.isVisible)
