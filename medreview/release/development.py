@@ -15,6 +15,7 @@ from medreview.domain.progress import Progress
 from medreview.domain.sample import ImageRef
 from medreview.imaging.outgoing import with_copied_pictures
 from medreview.imaging.outgoing.blackouts import Blackouts
+from medreview.release.graders_answers import with_graders_answers
 from medreview.release.manifest import Manifest, unpacked
 from medreview.release.row_reviews import REVIEW_FIELDS, UNREVIEWED
 from medreview.store.dataset import Dataset
@@ -62,8 +63,9 @@ def write_development(
             status, correction = manifest.reviewed.get(number, ("unreviewed", Correction()))
             new_id = unique_id(datasets[dataset].name, sample_id, number, taken)
             has_old_label = is_labelled and "verified_by" in content
-            if correction or new_id != sample_id or STATUS_FIELD in content or has_old_label:
-                sample = corrected(store.get(number).sample, correction)
+            accepted = manifest.graders_answers.get(number, ())
+            if correction or accepted or new_id != sample_id or STATUS_FIELD in content or has_old_label:
+                sample = with_graders_answers(corrected(store.get(number).sample, correction), accepted)
                 record = sample.replace(id=new_id, images=()).to_record()
                 record.pop(STATUS_FIELD, None)
                 if has_old_label:

@@ -25,6 +25,7 @@ from medreview.release.export_folder import (
 )
 from medreview.release.export_formats import format_named, write_format
 from medreview.release.fix_facts import FIX_COLUMNS, FIXES_FILE, changed_and_dropped, fix_rows
+from medreview.release.graders_answers import graders_answers, with_graders_answers
 from medreview.release.holding_back import SHOWS_IDENTIFIER, Eligibility, export_eligibility
 from medreview.release.standing_edits import edits_named, standing_edits
 from medreview.runtime.thread_tuning import as_background_work
@@ -65,6 +66,7 @@ class ExportReport:
     by_evidence: int = 0  # Those of the accepted and corrected that nobody read.
     fixed: int = 0  # Those of the exported that a lead's fix changed.
     dropped: int = 0  # By a fix. They are in no other count.
+    with_graders_answers: int = 0  # Those of the exported that gained an alternative in grading.
 
     def __str__(self) -> str:
         unreviewed = self.exported - self.accepted - self.corrected
@@ -74,6 +76,11 @@ class ExportReport:
             lines.append(f"Of these, settled by their evidence and not read: {self.by_evidence}.")
         if self.fixed:
             lines.append(f"Changed by a fix, which is not a read: {self.fixed} of those exported.")
+        if self.with_graders_answers:
+            lines.append(
+                "With an alternative that a grader of models' replies accepted, which is not a read: "
+                f"{self.with_graders_answers}."
+            )
         if self.dropped:
             lines.append(f"Dropped by a fix: {self.dropped}.")
         lines += [f"Held back {count}: {why}." for why, count in self.held_back.items()]
@@ -120,6 +127,7 @@ def export_test_set(
         eligibility = export_eligibility(project, rule, dataset, progress, passed_only=not unreviewed)
         selection = _Selection(project, eligibility, unreviewed, progress)
         write_csv(staging / "outcomes.csv", _OUTCOME_COLUMNS, selection.accounts(numbers))
+        selection.graders_answers = graders_answers(project, eligibility.outcomes, selection.kept)
         fixed, dropped = changed_and_dropped(project, dataset)
         if fixed or dropped:
             write_csv(staging / FIXES_FILE, FIX_COLUMNS, fix_rows(project, dataset))
@@ -147,6 +155,7 @@ def export_test_set(
             by_evidence=selection.by_evidence,
             fixed=len(fixed.intersection(selection.kept)),
             dropped=len(dropped),
+            with_graders_answers=len(selection.graders_answers),
         )
         summary = asdict(report) | kind | {"rule": rule, "box_frame": BOX_FRAME, "images": images}
         del summary["warnings"]  # They name folders, for the sender alone.
@@ -173,6 +182,7 @@ class _Selection:
         self._decisions = {n: by_uid[uid] for uid, n in project.samples.numbers_by_uid(by_uid).items()}
         self._new_ids: dict[int, str] = {}
         self.kept: list[int] = []
+        self.graders_answers: dict[int, list[str]] = {}
         self.by_evidence = 0
         self.statuses: Counter[Status] = Counter()
         self.left_out: Counter[str] = Counter()
@@ -217,6 +227,7 @@ class _Selection:
                 self._progress("Exporting", done, len(numbers))
             outcome = self._eligibility.outcomes.get(stored.number, NOT_REVIEWED)
             sample = corrected(stored.sample, outcome.correction)
+            sample = with_graders_answers(sample, self.graders_answers.get(stored.number, ()))
             if new_id := self._new_ids.get(stored.number):
                 sample = sample.replace(id=new_id)
             yield Exported(stored, sample, outcome.verified_by)

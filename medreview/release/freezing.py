@@ -21,6 +21,7 @@ from medreview.release.development import unique_id
 from medreview.release.export_folder import check_place, leftover_warnings
 from medreview.release.export_formats import format_named
 from medreview.release.exporting import BOX_FRAME, refuse_to_export_a_packet
+from medreview.release.graders_answers import graders_answers
 from medreview.release.holding_back import export_eligibility, held_since_freezing
 from medreview.release.leakage import PatientImages
 from medreview.release.manifest import (
@@ -258,7 +259,11 @@ def _freeze(
     read = ((number, chosen.outcomes[number]) for number in chosen.development if number in chosen.outcomes)
     reviewed = {number: (outcome.status, outcome.correction) for number, outcome in read}
     progress("Writing the report", 0, 0)
-    summary, report = summary_and_report(name, ledger, settings, publication, chosen, eligibility.settlement)
+    released = [*(each.number for each in test), *chosen.development]
+    accepted = graders_answers(project, chosen.outcomes, released)
+    summary, report = summary_and_report(
+        name, ledger, settings, publication, chosen, eligibility.settlement, accepted
+    )
     summary["box_frame"] = BOX_FRAME
     by_evidence = packed(
         [number for number, each in chosen.outcomes.items() if each.verified_by == BY_EVIDENCE]
@@ -275,7 +280,8 @@ def _freeze(
         by_evidence=by_evidence,
         edited_masks=standing_edits(eligibility.settlement),
         publication=publication,
-        reviews=row_reviews(ledger, chosen.outcomes, [*(each.number for each in test), *chosen.development]),
+        reviews=row_reviews(ledger, chosen.outcomes, released),
+        graders_answers=accepted,
     )
 
 

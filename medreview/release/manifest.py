@@ -61,6 +61,7 @@ class Manifest:
     publication: Publication | None = None
     reviews: dict[int, RowReview] = field(default_factory=dict)
     with_images: bool = False  # How it is written unless the lead says otherwise.
+    graders_answers: dict[int, list[str]] = field(default_factory=dict)  # By sample number, in both splits.
 
     def settled_by_evidence(self) -> set[int]:
         return set(unpacked(self.by_evidence)) if self.by_evidence else set()

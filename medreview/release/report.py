@@ -1,7 +1,7 @@
 """A release's summary, and the page that a referee reads. Both come from the templates' one set of facts."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import PurePath
@@ -64,6 +64,7 @@ def summary_and_report(
     publication: Publication,
     split: DrawnSets,
     settlement: Settlement,
+    with_graders_answers: Collection[int],
 ) -> tuple[dict[str, Any], str]:
     project, test = ledger.project, [each.number for each in split.test]
     history = reading_history(ledger)
@@ -94,6 +95,10 @@ def summary_and_report(
         "unit": unit_of(ledger, test),
         "development": len(split.development),
         "development_verified": len(passed.intersection(split.development)),
+        "with_graders_answers": {
+            "test": sum(number in with_graders_answers for number in test),
+            "development": sum(number in with_graders_answers for number in split.development),
+        },
         "audit": asdict(audit),
         "estimate": asdict(estimates.overall),
         "steps": list(map(asdict, split.steps)),

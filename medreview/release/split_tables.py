@@ -19,6 +19,7 @@ from medreview.domain.sample import Sample
 from medreview.domain.verdict import Verdict
 from medreview.formats.layouts.native import PARQUET_RECORD
 from medreview.imaging.readers import PICTURE_ENDINGS
+from medreview.release.graders_answers import marked_as_graders
 from medreview.release.manifest import Manifest
 from medreview.release.source_splits import SourceSplits
 
@@ -46,6 +47,9 @@ _COLUMNS = {
     "keys": Column(_TEXTS, "Every right option's letter, where there are several."),
     "answer": Column(_TEXT, "The answer, with any correction applied."),
     "other_answers": Column(_TEXTS, "Accepted alternatives to the answer."),
+    "graders_answers": Column(
+        _TEXTS, "Those of other_answers that a grader accepted from models' replies, which is not a read."
+    ),
     "trace": Column(_TEXTS, "The steps of its reasoning."),
     "regions": Column(pa.list_(_REGION), "Its boxes. Each names its image by the place in image_paths."),
     "patient": Column(_TEXT, "The source's id of the patient."),
@@ -141,6 +145,7 @@ def _row(line: bytes, source_splits: SourceSplits) -> dict[str, Any]:
         "keys": sample.keys if "keys" in others else (),
         "answer": sample.answer or sample.given_answer,
         "other_answers": sample.other_answers,
+        "graders_answers": marked_as_graders(sample),
         "trace": [step.text for step in sample.trace],
         "regions": [
             {"image": each.image_index, "box": each.box, "label": each.label, "role": each.role}

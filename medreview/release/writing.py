@@ -16,6 +16,7 @@ from medreview.release.card import CARD, dataset_card
 from medreview.release.croissant import croissant
 from medreview.release.development import write_development
 from medreview.release.export_formats import write_format
+from medreview.release.graders_answers import with_graders_answers
 from medreview.release.image_copies import ReleaseImages
 from medreview.release.manifest import Manifest
 from medreview.release.row_reviews import UNREVIEWED
@@ -113,6 +114,7 @@ def _curated(
         for stored in project.samples.each(numbers):
             entry = entries[stored.number]
             sample = corrected(stored.sample, entry.correction).replace(id=entry.id)
+            sample = with_graders_answers(sample, manifest.graders_answers.get(stored.number, ()))
             yield Exported(stored, sample, BY_EVIDENCE if stored.number in by_evidence else BY_READ)
 
     curated = CuratedSet(

@@ -3,6 +3,7 @@
 import csv
 import json
 
+import pyarrow.parquet as pq
 import pytest
 from scored_projects import add_run, choice, decide, project_of, statuses, uids
 
@@ -12,6 +13,8 @@ from medreview.domain.run import Grade, ReplyMark
 from medreview.domain.verdict import Verdict
 from medreview.importing.job import ImportOptions
 from medreview.importing.versions.storing import import_version
+from medreview.release.exporting import export_test_set
+from medreview.release.freezing import release
 from medreview.scoring.grading.cards import cards_of
 from medreview.scoring.grading.tables import import_grades
 from medreview.scoring.job import analyse
@@ -70,6 +73,41 @@ def test_an_alternative_also_credits_other_wordings_until_it_is_graded_otherwise
     assert of_sample(project, "a") == ["right"] * 3
     take(project, "id,reply,grade\na,calculus,wrong\n")
     assert of_sample(project, "a") == ["wrong", "wrong", "no match"]
+
+
+def rows_of(path):
+    return {row["id"]: row for row in map(json.loads, path.read_text("utf-8").splitlines())}
+
+
+def test_an_alternative_is_exported_as_the_graders_and_is_no_read(project, tmp_path):
+    take(project, "id,reply,grade\na,calculus,alternative\nb,calculus,right\n")
+    assert export_test_set(project, tmp_path / "none").exported == 0
+    report = export_test_set(project, tmp_path / "all", unreviewed=True)
+    assert (report.with_graders_answers, report.accepted, report.corrected) == (1, 0, 0)
+    rows = rows_of(tmp_path / "all/test.jsonl")
+    assert rows["a"]["other_answers"] == rows["a"]["graders_answers"] == ["Calculus"]
+    assert "verified_by" not in rows["a"] and "other_answers" not in rows["b"]
+    decide(project, "a", Verdict.CONTRADICTORY, answer="cyst")
+    export_test_set(project, tmp_path / "corrected")
+    assert "other_answers" not in rows_of(tmp_path / "corrected/test.jsonl")["a"]
+
+
+def test_a_release_freezes_the_alternatives_of_both_splits(project, tmp_path):
+    decide(project, "a", Verdict.CONSISTENT)
+    take(project, "id,reply,grade\na,calculus,alternative\nb,calculus,alternative\n")
+    release(project, tmp_path / "v1", "v1")
+    take(project, "id,reply,grade\na,calculus,wrong\n")
+    release(project, tmp_path / "again", "v1")
+    release(project, tmp_path / "v2", "v2")
+    assert (tmp_path / "v1/SHA256SUMS").read_text() == (tmp_path / "again/SHA256SUMS").read_text()
+    (row,) = pq.read_table(tmp_path / "again/test-split.parquet").to_pylist()
+    assert row["other_answers"] == row["graders_answers"] == ["Calculus"]
+    assert (row["review_status"], row["original_answer"], sum(row["votes"].values())) == ("accepted", None, 1)
+    unread = rows_of(tmp_path / "again/development.jsonl")["b"]
+    assert (unread["graders_answers"], unread["review_status"]) == (["calculus"], "unreviewed")
+    methods = json.loads((tmp_path / "again/release.json").read_text("utf-8"))["methods"]
+    assert "alternative answers to 1 test sample and 1 development sample. These are not reads" in methods
+    assert "other_answers" not in rows_of(tmp_path / "v2/test.jsonl")["a"]
 
 
 def test_a_grade_lapses_with_its_reference(project):

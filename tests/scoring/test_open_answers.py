@@ -91,6 +91,34 @@ TERMS = {
 }
 
 
+# They hold the reference's words, and do not give it as the answer.
+NEAR_MISSES = {
+    ("Which lung is abnormal?", "Right lung"): [
+        *("You are right.", "The lung on the right of the image", "Probably right", "Is it the right lung"),
+        *("The right lung, which is normal.", "Right lung. It looks completely healthy to me."),
+    ],
+    ("What plane is this image in?", "Axial"): [
+        *("Anything but axial", "I doubt it is axial", "Axial is incorrect", "There is an intra-axial mass"),
+        *("Perpendicular to the axial plane", "I'd need an axial image", "Axial (just a guess)"),
+        *("A frontal view as opposed to axial", "Hardly axial", "An axial view of it, but I'm unsure"),
+    ],
+    ("What modality is this?", "CT"): [
+        *("A CT of the chest is recommended", "Fluoroscopy, similar to CT", "CT is contraindicated"),
+    ],
+    ("What is seen?", "Pneumothorax"): [
+        *("Pneumothorax, which has resolved", "Pneumothorax. It has been ruled out by the film."),
+        "Pneumothorax. This is only a guess on my part.",
+    ],
+    ("What is under the diaphragm?", "Free air"): ["Air-free"],
+    ("What sequence is this?", "T2"): ["The T2 vertebra is fractured"],
+}
+
+
+@pytest.mark.parametrize(("question", "reference"), NEAR_MISSES)
+def test_the_references_words_alone_earn_nothing(question, reference):
+    assert [each for each in NEAR_MISSES[question, reference] if gives_term(each, reference, question)] == []
+
+
 @pytest.mark.parametrize(("question", "reference"), TERMS)
 def test_a_term_is_credited_failed_or_left_to_a_grader(question, reference):
     groups = zip((True, False, None), TERMS[question, reference], strict=True)
@@ -114,6 +142,9 @@ def test_a_term_is_credited_failed_or_left_to_a_grader(question, reference):
             "yes",
         ),
         ("Evidence of hemorrhage in the kidneys?", "no", "Evidence of hemorrhage in the kidneys", None),
+        ("Is there a pneumothorax?", "no", "There is no change in the pneumothorax.", None),
+        ("Is there a pneumothorax?", "no", "There is no large pneumothorax.", None),
+        ("Is there a large pneumothorax?", "no", "There is no large pneumothorax.", "no"),
         ("Is the liver normal?", "no", "The liver appears to be abnormal.", "no"),
         ("Is the liver normal?", "no", "The liver is not abnormal.", None),
         ("Is this an infarct?", "no", "This shows an infarct, which is a blocked or narrowed vessel.", "yes"),

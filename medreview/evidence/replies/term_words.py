@@ -23,6 +23,7 @@ class _Lists:
     contrary: str
     named_by_their_side: str
     of_the_picture: list[str]
+    said_of_a_picture: str
     same: dict[str, list[str]]
     rivals: dict[str, str]
 
@@ -34,6 +35,7 @@ class Vocabulary:
         self.harmless = self._set(lists.harmless)
         self.contrary = self._set(lists.contrary)
         self.named_by_their_side = self._set(lists.named_by_their_side)
+        self.said_of_a_picture = self._set(lists.said_of_a_picture)
         self.rivals = {name: self._set(words) for name, words in lists.rivals.items()}
         self.sides = self.rivals["side"]
         self.grouped = frozenset().union(*self.rivals.values())

@@ -18,9 +18,21 @@ _ASIDE = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:or|either|versus|vs|may|maybe|might|could|possibl[ey]|perhaps|questionable|if|rule out"
-    r"|differential|such as|please|like to|want to|need to)\b|\?"
+    r"|differential|such as|please|like to|want to|need\w*|probabl[ey]|(?<!most )likely|guess\w*|unsure"
+    r"|doubt\w*|should|recommend\w*|advis\w+)\b|\?|^(?:is|are) (?:it|this|the|there)\b"
 )
-_SECOND_GUESS = re.compile(r"\b(?:alternative\w*|differential|possibilit\w+|(?:may|might|could) also)\b")
+_SECOND_GUESS = re.compile(
+    r"\b(?:alternative\w*|differential|possibilit\w+|(?:may|might|could) also|guess\w*|unsure|doubt\w*"
+    r"|incorrect|absent|resolved|ruled out|excluded)\b"
+)
+_CALLS_IT_NORMAL = re.compile(r"\b(?:normal|healthy|clear|unremarkable|spared|intact)\b")
+# Agreement, or a side of the picture, which is the patient's other side.
+_NO_SIDE_OF_THE_BODY = re.compile(
+    r"\b(?:you|that)(?: is| are|'s|'re) right\b"
+    r"|\b(?:left|right)(?: hand)?(?: side| half)? of (?:the|this) (?:image|picture|screen|film)\b"
+    r"|\b(?:viewer|image)'s (?:left|right)\b"
+)
+_STARTS_A_DESCRIPTION = frozenset({"of", "with", "show", "showing", "demonstrating", "depicting"})
 _DENIAL = re.compile(rf"{NEGATION.pattern}|\b(?:non|none|nothing)\b")
 _OPENING_YES = re.compile(r"yes[,.] ")
 _LISTING = re.compile(r",|\band\b|&")
@@ -34,7 +46,7 @@ _T2_STAR = re.compile(r"(?<!\*)\bT2\*(?!\*)", re.IGNORECASE)
 _BROKEN_TAG = re.compile(r"\A>(?=[a-z]{3})|</answer\Z", re.IGNORECASE)  # As a harness may cut them.
 _NO_CONTRAST = re.compile(r"\b(?:non|without) contrast\b")
 _LONGEST_ITEM = 4  # Words. A sentence as short as this goes on with a list.
-_ORDER_MATTERS = frozenset({"than", "above", "below", "under", "over", "behind", "without"})
+_ORDER_MATTERS = frozenset({"than", "above", "below", "under", "over", "behind", "without", "free"})
 
 
 class _Statement(NamedTuple):
@@ -74,8 +86,11 @@ def gives_term(reply: str, reference: str, question: str) -> bool | None:
         return False if names_both else None
     if not vocabulary().contrary.isdisjoint(set(said) - asked.given - {*asked.reference, *asked.rivals}):
         return None
+    if _NO_SIDE_OF_THE_BODY.search(statement.claim) and not _NO_SIDE_OF_THE_BODY.search(question):
+        return None
     if asked.needed <= set(said):
-        return True if _says_no_more(said, asked) and not _is_taken_back(statement, asked) else None
+        is_plain = _says_no_more(said, asked) and _names_the_picture(statement.claim, asked)
+        return True if is_plain and not _is_taken_back(statement, asked) else None
     return False if _is_another_answer(said, asked, reference) else None
 
 
@@ -169,11 +184,26 @@ def _says_no_more(said: Words, asked: _Question) -> bool:
     return set(said) <= {*reference, *asked.given, *harmless}
 
 
+def _names_the_picture(claim: str, asked: _Question) -> bool:
+    """ "An axial CT of a mass" names the plane. "Anything but axial" and "an extra-axial mass" do not."""
+    lists, words = vocabulary(), all_words(claim)
+    if not asked.needed <= lists.of_the_picture:
+        return True
+    named_at = max((words.index(word) for word in asked.needed if word in words), default=0)
+    ends = (at for at in range(named_at, len(words)) if words[at] in _STARTS_A_DESCRIPTION)
+    plain_words = lists.idle | lists.harmless | lists.grouped | lists.said_of_a_picture
+    others = set(words[: next(ends, None)]) - plain_words - asked.given - set(asked.reference)
+    return all(word.isdigit() for word in others)
+
+
 def _is_taken_back(statement: _Statement, asked: _Question) -> bool:
     if asked.needed <= set(telling_words(statement.set_aside)):
         return True
     rest = statement.rest
     if DOUBT.search(rest) or _SECOND_GUESS.search(rest) or not asked.rivals.isdisjoint(telling_words(rest)):
+        return True
+    is_of_the_picture = asked.needed <= vocabulary().of_the_picture
+    if not is_of_the_picture and not set(_CALLS_IT_NORMAL.findall(rest)) <= asked.given:
         return True
     denied = (sentence[0] for sentence in sentences(rest) if _DENIAL.search(sentence[0]))
     return any(asked.needed <= set(telling_words(each)) for each in denied)

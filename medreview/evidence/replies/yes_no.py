@@ -22,6 +22,9 @@ _REFUSAL = re.compile(r"no\W{1,3}i(?: cannot| can't|(?: am|'m) (?:unable|not abl
 _DEFINITION = re.compile(r" (?:is an?|refers to|means|occurs when) ")
 _EXPLANATION = re.compile(r", which (?:is an?|means) .*")
 _THERE_IS = re.compile(r"\b(?:there (?:is|are)|shows?|no) $")
+_BESIDE_THE_POINT = re.compile(
+    r"\b(?:chang|increas|decreas|improve|worsen|progress|informat|mention|large|small|new|other|additional)"
+)
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -79,6 +82,9 @@ def _restated(sentence: str, question: str) -> str | None:
         return "yes" if len(sentence.split()) > 2 and not NEGATION.search(sentence) else None
     # In "a mass without calcification", something else is denied.
     denied = _stems(clauses[0][denials[0].end() :])
+    # "No change in the effusion" and "no large effusion" leave room for one.
+    if any(_BESIDE_THE_POINT.match(word) for word in denied - asked):
+        return None
     is_affirmed = asked <= _stems(clauses[0][: denials[0].start()])
     is_about_it = not is_affirmed if denied else denials[0][0] != "without"
     is_plain = denials[0][0] in ("no", "not", "n't", "absent") or asked <= denied

@@ -25,6 +25,8 @@ from medreview.imaging.readers import PICTURE_ENDINGS
 from medreview.store.dataset import EMBEDDED, WEB, Dataset, is_there, relative_path
 from medreview.store.samples import SampleStore, StoredSample
 
+_OUR_EXTRAS = {"keys", "other_answers", "graders_answers"}
+
 
 class Exported(NamedTuple):
     stored: StoredSample
@@ -139,7 +141,7 @@ class CuratedSet:
             "masks": any(image.masks for image in sample.images),
             "the images' captions, times and reports": any(map(_has_details, sample.images)),
             "other accepted answers": sample.other_answers,
-            "the source's other fields": (sample.model_extra or {}).keys() - {"keys", "other_answers"},
+            "the source's other fields": (sample.model_extra or {}).keys() - _OUR_EXTRAS,
             "the labels patient, modality, anatomy and stage": any(
                 (sample.patient, sample.modality, sample.anatomy, sample.stage)
             ),

@@ -32,7 +32,7 @@ _READ_AHEAD = 3  # Cards.
 _LONGEST_SHOWN = 20_000  # Characters.
 _ALTERNATIVE = (
     "It is right, and becomes an accepted answer to this question, so that replies which say it in other "
-    "words are right too. For replies of up to five words."
+    "words are right too. Exports and releases carry it as a grader’s. For replies of up to five words."
 )
 
 
