@@ -21,11 +21,12 @@ def graders_answers(
     """By sample number. One lapses with a corrected question or answer, or a later grade of its wording."""
     grades = grouped_by(project.runs.wording_grades(), lambda grade: grade.sample_uid)
     uids = [uid for uid, own in grades.items() if any(grade.is_alternative for grade in own)]
-    graded = set(project.samples.numbers_by_uid(uids).values()).intersection(numbers)
+    latest = project.samples.lineage().latest  # Grades stay under the sample as it came, before any fix.
+    graded = {latest(number): grades[uid] for uid, number in project.samples.numbers_by_uid(uids).items()}
     found = {}
-    for stored in project.samples.each(sorted(graded)):
+    for stored in project.samples.each(sorted(graded.keys() & set(numbers))):
         sample = corrected(stored.sample, outcomes.get(stored.number, NOT_REVIEWED).correction)
-        newest = {grade.wording: grade for grade in grades[stored.uid] if grade.is_about(sample)}
+        newest = {grade.wording: grade for grade in graded[stored.number] if grade.is_about(sample)}
         known = {wording_of(each) for each in (sample.answer, *sample.other_answers)}
         accepted = [each for each in newest.values() if each.is_alternative and each.wording not in known]
         if accepted:

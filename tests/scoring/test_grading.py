@@ -15,9 +15,11 @@ from medreview.importing.job import ImportOptions
 from medreview.importing.versions.storing import import_version
 from medreview.release.exporting import export_test_set
 from medreview.release.freezing import release
-from medreview.scoring.grading.cards import cards_of
+from medreview.scoring.grading.cards import Card, cards_of
 from medreview.scoring.grading.tables import import_grades
 from medreview.scoring.job import analyse
+from medreview.scoring.protocols.registry import protocol_choice
+from medreview.scoring.report.paper_table import paper_table
 from medreview.served.judge_agreement import judge_agreement
 
 RECORDS = [
@@ -92,6 +94,17 @@ def test_an_alternative_is_exported_as_the_graders_and_is_no_read(project, tmp_p
     assert "other_answers" not in rows_of(tmp_path / "corrected/test.jsonl")["a"]
 
 
+def test_an_alternative_goes_out_with_a_sample_that_a_fix_reworded(project, tmp_path):
+    reword = ["--reword", "What is abnormal?", "What is the abnormality?", "--lead", "Lead"]
+    assert main(["fix", str(project.path), *reword]) == 0
+    (item,) = (each for each in analyse(project, against="corrected").items.values() if each.sample.id == "a")
+    card = Card(item, "calculus", [])
+    project.runs.add_wording_grades([card.graded(project.decisions.reader_named("Ada").id, True, True)])
+    export_test_set(project, tmp_path / "out", unreviewed=True)
+    row = rows_of(tmp_path / "out/test.jsonl")["a"]
+    assert (row["question"], row["other_answers"]) == ("What is the abnormality?", ["calculus"])
+
+
 def test_a_release_freezes_the_alternatives_of_both_splits(project, tmp_path):
     decide(project, "a", Verdict.CONSISTENT)
     take(project, "id,reply,grade\na,calculus,alternative\nb,calculus,alternative\n")
@@ -108,6 +121,13 @@ def test_a_release_freezes_the_alternatives_of_both_splits(project, tmp_path):
     methods = json.loads((tmp_path / "again/release.json").read_text("utf-8"))["methods"]
     assert "alternative answers to 1 test sample and 1 development sample. These are not reads" in methods
     assert "other_answers" not in rows_of(tmp_path / "v2/test.jsonl")["a"]
+
+
+def test_a_papers_caption_tells_of_alternatives_and_claims_no_patients(project):
+    assert "alternative" not in paper_table(analyse(project)).caption
+    take(project, "id,reply,grade\na,calculus,alternative\n")
+    caption = paper_table(analyse(project, protocol=protocol_choice("vqa-rad"))).caption
+    assert "For 1 question, a reviewer accepted an alternative" in caption and "patients" not in caption
 
 
 def test_a_grade_lapses_with_its_reference(project):

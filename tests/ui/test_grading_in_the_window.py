@@ -64,6 +64,21 @@ def test_one_key_grades_every_identical_reply_and_can_be_undone(open_window, pro
     }
 
 
+def test_an_alternative_of_an_earlier_sitting_can_be_taken_back(open_window, project):
+    app = open_window(project)
+    dialog = cards(app)
+    press(dialog, Qt.Key.Key_A)
+    dialog.reject()
+    assert sorted(accuracies(app)) == [0.5, 1, 1]
+    dialog = cards(app)
+    assert dialog.last.text().startswith("Earlier: “calculus” is right")
+    press(dialog, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert (stored(app), dialog.reply.text()) == ([], "calculus")
+    assert dialog.deck.alternatives(dialog.deck.card) == [] and not dialog.buttons["undo"].isEnabled()
+    dialog.reject()
+    assert sorted(accuracies(app)) == [0, 0.5, 0.5]
+
+
 def test_a_card_shows_its_own_picture_and_unblinds_its_sample(open_window, project):
     app = open_window(project)
     dialog = cards(app)

@@ -160,7 +160,10 @@ def _lost(converter: Converter, part: Fields, old: Sample, wanted: Sample, chang
         raise _no_place(old, "it could not be read again") from error
     if old.key and wanted.key and again.options and not again.key and again.options != wanted.options:
         raise _no_place(old, "its answer would not be one of its options")
-    return [f"corrections to the {name}" for name in changed if _gist(again, name) != _gist(wanted, name)]
+    lost = [name for name in changed if _gist(again, name) != _gist(wanted, name)]
+    return [
+        "other accepted answers" if name == "other_answers" else f"corrections to the {name}" for name in lost
+    ]
 
 
 def _no_place(sample: Sample, why: str) -> MedReviewError:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from medreview.domain.run import Reply, Run, WordingGrade
+from medreview.domain.run import Reply, Run, WordingGrade, wording_of
 from medreview.runtime.jobs import JobRunner
+from medreview.scoring.analysis import Analysis
 from medreview.scoring.grading.cards import Card
 from medreview.scoring.marking import ImageSizes, Scorer
 from medreview.store.project import Project
@@ -25,11 +26,32 @@ class Turn(NamedTuple):
         return sum(len(each.runs) for each in (self.card, *self.settled))
 
 
+def earlier_turns(analysis: Analysis, reader_id: str) -> list[Turn]:
+    """This reader's grades that stand on the replies that are scored now. The newest last."""
+    items, turns = {item.uid: item for item in analysis.items.values()}, []
+    for grade in analysis.project.runs.wording_grades():
+        item = items.get(grade.sample_uid)
+        if item and grade.reader_id == reader_id and item.graded.get(grade.wording) == grade:
+            said = {run.name: analysis.result(run.name, item.number).said(item) for run in analysis.runs}
+            if runs := [name for name, reply in said.items() if wording_of(reply) == grade.wording]:
+                turns.append(Turn(Card(item, grade.reply, runs), grade))
+    return turns
+
+
 class Deck:
-    def __init__(self, project: Project, reader_id: str, jobs: JobRunner, cards: Sequence[Card]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        reader_id: str,
+        jobs: JobRunner,
+        cards: Sequence[Card],
+        earlier: Sequence[Turn] = (),
+    ) -> None:
         self._project, self._reader_id, self._jobs = project, reader_id, jobs
         self.waiting = deque(cards)
         self.turns: list[Turn] = []
+        self._earlier = list(earlier)  # Of other sittings. Undo goes on into them.
+        self._taken_back: set[str] = set()  # The ids of their grades, which the cards' samples still hold.
         self.total = sum(len(card.runs) for card in cards)  # Replies.
         self.is_saving = False
         self.problem = ""  # Why the last grade, or its undoing, could not be stored.
@@ -43,6 +65,17 @@ class Deck:
     def graded(self) -> int:
         """How many replies."""
         return sum(turn.replies for turn in self.turns if turn.grade)
+
+    @property
+    def last_turn(self) -> Turn | None:
+        """The one that `undo` takes back."""
+        return next(reversed(self.turns or self._earlier), None)
+
+    def alternatives(self, card: Card) -> list[str]:
+        """Of its sample, as they now stand."""
+        added = (turn.grade for turn in self.turns if turn.grade and turn.card.item.uid == card.item.uid)
+        grades = [*(each for each in card.item.graded.values() if each.id not in self._taken_back), *added]
+        return [*card.item.sample.other_answers, *(each.reply for each in grades if each.is_alternative)]
 
     def grade(self, correct: bool, is_alternative: bool = False) -> None:
         card = self.card
@@ -66,12 +99,17 @@ class Deck:
             self.on_change()
 
     def undo(self) -> None:
-        if not self.turns or self.is_saving:
+        turn = self.last_turn
+        if turn is None or self.is_saving:
             return
-        turn = self.turns[-1]
 
         def go_back(_: object) -> None:
-            self.turns.pop()
+            if self.turns:
+                self.turns.pop()
+            elif turn.grade:
+                self._earlier.pop()
+                self._taken_back.add(turn.grade.id)
+                self.total += turn.replies
             self.waiting.extendleft(reversed([turn.card, *turn.settled]))
 
         if turn.grade:

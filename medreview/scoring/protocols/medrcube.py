@@ -9,6 +9,7 @@ import numpy as np
 from medreview.evidence.reports.radgraph import RadGraph
 from medreview.scoring.board import NOTHING, Board, Places, Sheet
 from medreview.scoring.figure import Cell
+from medreview.scoring.figures.overview import headline
 from medreview.scoring.protocols.protocol import Protocol, Scores
 
 # By a word of the task's name, since the paper and its files differ: "Abnormality" or "Abnormity Diagnosis".
@@ -52,7 +53,7 @@ def _score(board: Board, _: RadGraph | None) -> Scores:
         row = cells[sheet.name] = {"score": _mean_of_tasks(board, sheet, tasks.values())}
         for tier in _TIERS:
             row[tier] = _mean_of_tasks(board, sheet, (tasks[task] for task in tasks if tier_of(task) == tier))
-        row["accuracy"] = board.accuracy(sheet, board.everything)
+        row["accuracy"] = headline(board, sheet)
     warnings = []
     if others := [task for task in tasks if tier_of(task) is None]:
         named = ", ".join(others[:3]) + (" and others" if len(others) > 3 else "")

@@ -11,7 +11,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind
 from medreview.domain.wording import counted
 from medreview.scoring.analysis import Analysis
-from medreview.scoring.board import LEAST_QUESTIONS, MOST_ROWS, Board, Places, Sheet
+from medreview.scoring.board import LEAST_QUESTIONS, MOST_ROWS, RESAMPLED, Board, Places, Sheet
 from medreview.scoring.figure import Cell
 from medreview.scoring.figures.overview import headline, large_enough, mean_of
 from medreview.scoring.marking import LEAST_IOU
@@ -108,7 +108,7 @@ def paper_table(analysis: Analysis, by: str = TASK) -> PaperTable:
     runs, theirs = [sheet.name for sheet in sheets], []
     if analysis.protocol and analysis.protocol.captions:
         theirs = _protocol_columns(analysis.protocol, runs)
-        sentences += _about_the_protocol(analysis.protocol)
+        sentences += _about_the_protocol(analysis.protocol, board)
     return PaperTable(runs, parts, totals, theirs, " ".join(sentences))
 
 
@@ -121,9 +121,14 @@ def _protocol_columns(protocol: ProtocolFigures, runs: Sequence[str]) -> list[Co
     return [column for column in columns if any("%" in cell.text for cell in column.cells)]
 
 
-def _about_the_protocol(protocol: ProtocolFigures) -> list[str]:
+def _about_the_protocol(protocol: ProtocolFigures, board: Board) -> list[str]:
     named = f"The columns named {protocol.benchmark} follow that benchmark’s protocol instead."
-    return [named, protocol.topic.figures[0].note, *protocol.warnings]
+    resampled = f"Where such a column averages scores, its interval is a bootstrap over {_unit(board)}."
+    return [named, protocol.topic.figures[0].note.replace(RESAMPLED, resampled), *protocol.warnings]
+
+
+def _unit(board: Board) -> str:
+    return "patients" if any(item.sample.patient for item in board.items) else "images"
 
 
 def _cell_record(column: Column, cell: Cell) -> dict[str, Any]:
@@ -182,6 +187,8 @@ def _how_it_was_marked(board: Board) -> Iterator[str]:
     for who, count in deciders.items():
         if who:
             yield f"{_GRADERS.get(who, who.capitalize())} decided {count:,} of the replies."
+    if widened := sum(any(each.is_alternative for each in item.graded.values()) for item in board.items):
+        yield f"For {counted(widened, 'question')}, a reviewer accepted an alternative from the replies."
 
 
 def _about_the_mean(name: str, large: Mapping[str, Places], sheets: Sequence[Sheet], rest: str) -> str:
@@ -197,8 +204,7 @@ def _about_the_figures(board: Board, total: str) -> Iterator[str]:
     yield "The number of questions scored is n."
     intervals = "Brackets hold 95% Wilson intervals"
     if len(np.unique(board.patients)) < len(board.items):
-        unit = "patients" if any(item.sample.patient for item in board.items) else "images"
-        intervals += f", which for {total} are widened to cover a bootstrap over {unit}"
+        intervals += f", which for {total} are widened to cover a bootstrap over {_unit(board)}"
     yield f"{intervals}."
     if len(board.sheets) > 1:
         yield "Bold marks a column’s highest value, not a significant difference."

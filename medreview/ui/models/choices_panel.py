@@ -29,6 +29,7 @@ from medreview.ui.widgets.field_boxes import narrow_box
 from medreview.ui.widgets.forms import offer
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_RUNS_IN_VIEW = 6
 _ANSWERS = {ORIGINAL: "The original answers", CORRECTED: "The corrected answers"}
 
 
@@ -170,6 +171,8 @@ class ChoicesPanel(QScrollArea):
             item.setCheckState(_UNTICKED if run.name in self._left_out else _TICKED)
             item.setToolTip(plain_tip(f"{run.name}\nFrom {run.origin}, {run.made_at[:10]}"))
             self.run_list.addItem(item)
+        rows = min(len(self._listed), _RUNS_IN_VIEW)  # On a small screen the panel scrolls instead.
+        self.run_list.setMinimumHeight(rows * self.run_list.sizeHintForRow(0) + theme.scaled(8))
         names = [run.name for run in self._listed]
         self.run_list.setCurrentRow(0)
         if selected and selected.name in names:

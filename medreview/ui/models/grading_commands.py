@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from medreview.scoring.analysis import Analysis
 from medreview.scoring.grading.cards import Card, cards_of
-from medreview.scoring.grading.deck import Deck
+from medreview.scoring.grading.deck import Deck, Turn, earlier_turns
 from medreview.scoring.grading.tables import GradesReport, import_grades
 from medreview.scoring.inspection import ReplyInspection
 from medreview.ui.models.grading_dialog import GradingDialog
@@ -33,8 +33,8 @@ def grade_answers(
     def refused(problem: str) -> None:
         tell(parent, "No grades were imported", problem or "The import was cancelled.", then=done)
 
-    def show(cards: list[Card]) -> None:
-        dialog = GradingDialog(services, Deck(project, reader.id, services.jobs, cards))
+    def show(found: tuple[list[Card], list[Turn]]) -> None:
+        dialog = GradingDialog(services, Deck(project, reader.id, services.jobs, *found))
 
         def take_table() -> None:
             kinds = "Tables (*.csv *.tsv *.xlsx *.json *.jsonl *.parquet);;All files (*)"
@@ -60,4 +60,6 @@ def grade_answers(
         dialog.show_card()
         dialog.open()
 
-    services.job_status.run("Grouping the replies", lambda _: cards_of(analysis), show)
+    services.job_status.run(
+        "Grouping the replies", lambda _: (cards_of(analysis), earlier_turns(analysis, reader.id)), show
+    )

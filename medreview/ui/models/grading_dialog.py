@@ -46,7 +46,7 @@ class GradingDialog(QDialog):
         self.deck = deck
         self._cache = ImageCache(lambda: services.main_thread.post(self._show_picture))
         self._is_open = True
-        self.bar = QProgressBar(textVisible=False, maximum=max(deck.total, 1))
+        self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedHeight(6)
         self.count, self.last = label(role="secondary"), ElidedLabel("quiet")
         self.problem = label(role="warning", wrap=True)
@@ -111,15 +111,17 @@ class GradingDialog(QDialog):
 
     def show_card(self) -> None:
         deck, card = self.deck, self.deck.card
+        self.bar.setMaximum(max(deck.total, 1))
         self.bar.setValue(deck.graded)
         left = counted(len(deck.waiting), "card")
         self.count.setText(f"{deck.graded:,} of {deck.total:,} replies graded · {left} left")
-        self.last.setText(
-            _in_words(deck.turns[-1]) if deck.turns else "Does the reply say what the reference says?"
-        )
+        if deck.last_turn is None:
+            self.last.setText("Does the reply say what the reference says?")
+        else:
+            self.last.setText(("" if deck.turns else "Earlier: ") + _in_words(deck.last_turn))
         show_text(self.problem, f"That was not saved. Try again. {deck.problem}" if deck.problem else "")
         for name, button in self.buttons.items():
-            button.setEnabled(bool(deck.turns) if name == "undo" else card is not None)
+            button.setEnabled(deck.last_turn is not None if name == "undo" else card is not None)
         self._card.setVisible(card is not None)
         show_text(self.ending, "" if card else _ending(deck))
         if card:
@@ -131,12 +133,10 @@ class GradingDialog(QDialog):
             self.card_shown.emit(card)
 
     def _show_words(self, card: Card) -> None:
-        item, deck = card.item, self.deck
+        item, accepted = card.item, self.deck.alternatives(card)
         self.buttons["alternative"].setEnabled(card.may_be_alternative)
         self.question.setText(item.sample.question)
         self.reference.setText(item.sample.answer)
-        grades = (turn.grade for turn in deck.turns if turn.card.item is item)
-        accepted = [*item.alternatives, *(each.reply for each in grades if each and each.is_alternative)]
         show_text(self._accepted, f"Also accepted: {'; '.join(accepted)}" if accepted else "")
         # The runs go unnamed, so that no model is favoured.
         self._reply_caption.setText(f"The reply of {counted(len(card.runs), 'run')}")
