@@ -4,6 +4,7 @@ It finds each button by its caption, so it stops where a guide's steps are no lo
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -13,7 +14,7 @@ from typing import TypeVar
 from PIL import ImageQt
 from PIL.Image import Dither, Quantize
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QTabBar, QWidget
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
@@ -21,6 +22,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from window_driver import Driver, at, wait_until  # noqa: E402
 
 from medreview.ui.models.grid_view import GridView  # noqa: E402
+from medreview.ui.review.panel.options import OptionRow  # noqa: E402
 from medreview.ui.widgets.latest_job import LatestJob  # noqa: E402
 
 PICTURES = ROOT / "docs" / "pictures"
@@ -89,6 +91,20 @@ def go_to_step(app: Driver, title: str) -> None:
     rest(app)
 
 
+def open_case(app: Driver, row: int) -> None:
+    cases = app.page.queue_panel.list
+    app.click(cases.viewport(), cases.visualRect(cases.model().index(row, 0)).center().toTuple())
+    rest(app)
+
+
+def open_question(app: Driver, start: str) -> None:
+    """The first under the open one whose text starts so."""
+    below = app.panel.questions.after
+    place = next(n for n, row in enumerate(below.rows) if row.question.startswith(start))
+    app.click(below, (100, (place + 0.5) * below.line))
+    rest(app)
+
+
 def find(app: Driver, sample_id: str) -> None:
     press(app, "Ctrl+F")
     app.type(sample_id)
@@ -126,25 +142,31 @@ def radiologist(app: Driver) -> None:
     click(app, "Open the demo")
     app.type("Reader A")
     click(app, "Start reviewing")
-    click(app, "Got it")
+    click(app, "End the tour")
     save(app, "reading")
     press(app, "Y")
     expect(app, "Saved demo-01: consistent.")
 
-    find(app, "demo-09")
-    press(app, "N", "S", "Shift+B")
+    open_case(app, 2)
+    open_question(app, "Where is the mass?")
+    click(app, "Contradictory")
+    click(app, "Wrong side")
+    (option,) = [each for each in shown(app, OptionRow) if each.letter == "B"]
+    app.click(option.text.findChild(QLabel) or option.text)
     save(app, "correcting")
-    press(app, "Return")
+    click(app, "Save")
     expect(app, "Saved demo-09: contradictory, corrected.")
 
-    find(app, "demo-08")
-    wait_until(lambda: any(each.text() == "Use this answer" for each in shown(app, QAbstractButton)))
+    open_case(app, 1)
+    open_question(app, "How has the left pleural effusion changed")
     save(app, "visits")
     click(app, "Use this answer")
     expect(app, "Saved demo-08: contradictory, corrected.")
 
-    find(app, "demo-01")
-    press(app, "Shift+V")
+    open_case(app, 0)
+    (tabs,) = shown(app, QTabBar)
+    app.click(tabs, tabs.tabRect(1).center().toTuple())
+    rest(app)
     click(app, "Edit mask")
     click(app, "Erase")
     axial = app.panes[0]
@@ -158,7 +180,6 @@ def radiologist(app: Driver) -> None:
 def lead_sends_a_packet(app: Driver, folder: Path) -> None:
     click(app, "Curate")
     go_to_step(app, "Audit")
-    click(app, "Run the audit")
     save(app, "audit")
     click(app, "Preview 2 fixes")
     click(app, "Cancel")
@@ -254,6 +275,25 @@ def researcher(app: Driver, folder: Path) -> None:
     click(app, "OK")
 
 
+def own_files(app: Driver, folder: Path) -> None:
+    """The last sections of the lead's and the researcher's guides."""
+    shutil.copy(ROOT / "resources/demo/images/mri/slice.png", folder)
+    questions, replies = folder / "questions.csv", folder / "replies.csv"
+    questions.write_text("id,question,answer,image\nq1,Is this an MRI?,Yes,slice.png\n")
+    replies.write_text("id,response\nq1,Yes\n")
+    will_choose(folder / "study.medreview")
+    app.window.commands.take_files([questions])
+    focus(app)
+    expect(app, "Which field holds what")
+    click(app, "Import")
+    click(app, "OK")
+    click(app, "Models")
+    app.window.commands.take_files([replies])
+    focus(app)
+    click(app, "Load")
+    expect(app, "Accuracy")
+
+
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
@@ -267,6 +307,7 @@ def main() -> None:
             reader_returns_it(app, folder)
             lead_releases(app, folder)
             researcher(app, folder)
+            own_files(app, folder)
         finally:
             app.close()
 
