@@ -152,7 +152,7 @@ def radiologist(app: Driver) -> None:
     click(app, "Contradictory")
     click(app, "Wrong side")
     (option,) = [each for each in shown(app, OptionRow) if each.letter == "B"]
-    app.click(option.text.findChild(QLabel) or option.text)
+    app.click(option.text)
     save(app, "correcting")
     click(app, "Save")
     expect(app, "Saved demo-09: contradictory, corrected.")
