@@ -22,7 +22,7 @@ def path(tmp_path):
     exif[0x010E] = NAME
     PIL.Image.new("L", (200, 160), 70).save(tmp_path / f"{NAME}.jpg", exif=exif)
     records[0]["images"] = [{"path": f"{NAME}.jpg"}]
-    records[1] |= {"images": [write_body(tmp_path / "body.png")], "owner": NAME}
+    records[1] |= {"images": [write_body(tmp_path / "body.png")], "owner": NAME, "question": "Which side?"}
     records[2]["options"] = {"A": "left", "B": "left"}
     return write_project(tmp_path, records)
 

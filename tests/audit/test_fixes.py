@@ -104,9 +104,10 @@ def test_undo_restores_samples_and_flags_also_after_another_audit(flawed, capsys
 def test_a_fix_hides_no_fault_of_another_kind(tmp_path, capsys):
     path = study(tmp_path, 2)
     command(capsys, "audit", path)
-    before = doubts(path)
+    missing = {("missing image", "s0"), ("missing image", "s1")}
+    assert doubts(path) == missing | {("empty question", "s0"), ("empty question", "s1")}
     command(capsys, "fix", path, *REWORD)
-    assert doubts(path) == before == {("missing image", "s0"), ("missing image", "s1")}
+    assert doubts(path) == missing
 
 
 def test_what_a_fix_changes_under_a_read_is_read_again(tmp_path, capsys):
@@ -150,7 +151,12 @@ def test_a_frozen_release_is_written_again_as_it_was_and_a_new_one_tells_of_the_
     assert again == frozen
     assert any("changed or dropped 3 of its test set" in each for each in report["warnings"])
     summary = json.loads(released("three", "v2")[1]["release.json"])
-    assert summary["fixes"] == {"changed": 2, "dropped": 4, "read_before": 3, "in_test": 0}
+    assert [summary["fixes"][name] for name in ("changed", "dropped", "read_before", "in_test")] == [
+        2,
+        4,
+        3,
+        0,
+    ]
     assert "lead changed 2 samples (0 in the test set) and dropped 4 samples." in summary["methods"]
     assert list(lines(tmp_path / "three" / "test.jsonl")) == ["s2"]
     assert lines(tmp_path / "three" / "development.jsonl")["s6"]["question"] == "Is it so in 6?"
