@@ -68,6 +68,7 @@ def test_each_step_waits_until_it_is_really_done(open_window):
     assert {number: leaving.outcomes[number].status for number in own} == own
     assert leaving.outcomes[10].by_evidence and own.keys().isdisjoint(leaving.held)
 
+    app.press("N", "Return")  # A verdict from before the new start must not count for it.
     app.click(tour.end)
     assert not tour.isVisible()
     app.window.services.actions["tour"].trigger()

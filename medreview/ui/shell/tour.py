@@ -48,7 +48,9 @@ class Tour(QFrame):
         was_in_the_demo, self._pages = self._pages is not None, pages
         self._services.actions.enable({"tour": pages is not None})
         if pages and was_in_the_demo:
-            if self._is_on_the_way and self.step:
+            if self.step:  # Reading the file again brings in earlier verdicts from the other pages.
+                self.step.count_from_now()
+            if self.step and self._is_on_the_way:
                 self.step.go()
             self._is_on_the_way = False
             return

@@ -22,6 +22,9 @@ class Step:
 
     def __init__(self, pages: Pages) -> None:
         self._pages = pages
+        self.count_from_now()
+
+    def count_from_now(self) -> None:
         self._done_before = self._deeds()
 
     def instructions(self, key: KeyName) -> str:
