@@ -98,11 +98,15 @@ def open_case(app: Driver, row: int) -> None:
 
 
 def open_question(app: Driver, start: str) -> None:
-    """The first under the open one whose text starts so."""
-    below = app.panel.questions.after
-    place = next(n for n, row in enumerate(below.rows) if row.question.startswith(start))
-    app.click(below, (100, (place + 0.5) * below.line))
-    rest(app)
+    """The first in the list whose text starts so."""
+    questions = app.panel.questions
+    for part in (questions.before, questions.after):
+        for place, row in enumerate(part.rows):
+            if row.question.startswith(start):
+                app.click(part, (100, (place + 0.5) * part.line))
+                rest(app)
+                return
+    raise SystemExit(f"The list has no question “{start}”.")
 
 
 def find(app: Driver, sample_id: str) -> None:
@@ -164,6 +168,7 @@ def radiologist(app: Driver) -> None:
     expect(app, "Saved demo-08: contradictory, corrected.")
 
     open_case(app, 0)
+    open_question(app, "Which lobe holds")
     (tabs,) = shown(app, QTabBar)
     app.click(tabs, tabs.tabRect(1).center().toTuple())
     rest(app)
@@ -181,7 +186,7 @@ def lead_sends_a_packet(app: Driver, folder: Path) -> None:
     click(app, "Curate")
     go_to_step(app, "Audit")
     save(app, "audit")
-    click(app, "Preview 2 fixes")
+    click(app, "Preview 3 fixes")
     click(app, "Cancel")
     go_to_step(app, "Overview")
     save(app, "overview")
