@@ -287,6 +287,7 @@ def own_files(app: Driver, folder: Path) -> None:
     questions.write_text("id,question,answer,image\nq1,Is this an MRI?,Yes,slice.png\n")
     replies.write_text("id,response\nq1,Yes\n")
     will_choose(folder / "study.medreview")
+    click(app, "Review")
     app.window.commands.take_files([questions])
     focus(app)
     expect(app, "Which field holds what")

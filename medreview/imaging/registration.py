@@ -17,7 +17,7 @@ from medreview.imaging.point_fitting import PointFit
 from medreview.imaging.regridding import planes_on, shrunk
 from medreview.imaging.subtraction import AIR_HU, brightness, difference, laid_on
 
-# Set on real pairs; docs/speed.md has the figures.
+# Set on real pairs; docs/measurements.md has the figures.
 POOR_PICTURE_SIMILARITY = 0.32
 POOR_VOLUME_SIMILARITY = 0.5
 LEAST_OVERLAP = 0.3  # Of the smaller exam.
