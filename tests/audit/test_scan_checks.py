@@ -79,4 +79,5 @@ def test_a_stopped_audit_stores_no_flag_and_reads_no_scan_twice(tmp_path, monkey
         assert (len(calls), project.flags.doubted()) == (3, {})
         write_body(tmp_path / "2.png", (0, 50))  # Now the box lies mostly on the left.
         auditing.audit(project)
-        assert (len(calls), sorted(project.flags.doubted()["wrong side"])) == (4, [1, 2])
+        # One call reads the changed scan again, and one looks at all the pictures.
+        assert (len(calls), sorted(project.flags.doubted()["wrong side"])) == (5, [1, 2])

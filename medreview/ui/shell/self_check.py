@@ -17,6 +17,8 @@ from medreview.ui.shell.main_window import MainWindow
 
 _SECONDS = 180
 _FEWEST_GREYS = 30
+# One runs only inside a migration, and the other needs an optional extra.
+_NOT_OF_THE_WINDOW = ("medreview.store.migrations.env", "medreview.training.")
 
 
 def check_installation(open_window: Callable[[], MainWindow], with_3d: bool) -> Iterator[str]:
@@ -77,7 +79,7 @@ def _steps(window: MainWindow, folder: Path, with_3d: bool) -> Iterator[str]:
     yield "Pictures, NIfTI, NRRD, MHA, compressed DICOM, CSV, Excel and Parquet are read."
 
     for module in pkgutil.walk_packages(medreview.__path__, "medreview."):
-        if not module.name.endswith("migrations.env"):  # It runs only inside a migration.
+        if not module.name.startswith(_NOT_OF_THE_WINDOW):
             import_module(module.name)
     log = folder / "errors.log"
     if log.exists():  # The window notes an error and goes on.
