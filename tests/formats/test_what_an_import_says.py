@@ -74,8 +74,8 @@ def test_a_second_list_of_questions_is_not_lost_in_silence(bench):
     [
         ([ASKED | {"options": [f"Organ {n}" for n in range(27)]}], "27 options, and the limit is 26"),
         ([ASKED | {"options": ["Liver", "Spleen", "Colon"], "answer": 1}], "--map position_from_0=answer"),
-        ([{"image": "a.png", "pairs": [["Is it big?", "no"]]}], "an object, for each question"),
-        ([{"prompt": [{"role": "user", "content": "Is it big?"}]}], "prompt holds no single question"),
+        ([{"image": "a.png", "pairs": ["big", "no"]}], "an object, for each question"),
+        ([{"prompt": [{"role": "user", "content": "Big?"}] * 2}], "prompt holds no single question"),
     ],
 )
 def test_a_refusal_says_what_would_work(bench, records, advice):

@@ -20,6 +20,7 @@ from medreview.formats.conversion.columns import (
 from medreview.formats.conversion.image_columns import image_spec, numbered_families
 from medreview.formats.conversion.mapping import MAPPING_KEYS, mapping_by_names, option_families
 from medreview.formats.fields.answers import whole_number
+from medreview.formats.fields.image_paths import image_files_in
 from medreview.formats.fields.listed_answers import texts_in
 from medreview.formats.fields.option_objects import marked_right
 from medreview.formats.fields.options import structured
@@ -40,6 +41,7 @@ _ANSWER_WORDS = (
 _ABOUT_AN_ANSWER = {"type", "types", "format", "category", "source", "length", "count", "is", "has", "score"}
 _NOT_THE_ANSWER = _ABOUT_AN_ANSWER | {"pred", "predicted", "prediction", "wrong", "incorrect", "distractor"}
 _NOT_THE_ANSWER |= {"model", "explanation", "rationale", "reason", "reasoning", "generated", "embedding"}
+_NO_ANSWERS_IN_STEP = _NOT_THE_ANSWER | _QUESTION_WORDS | {"id", "ids", "qid", "qids"}
 _ACCEPTED_WORDS = {"other", "alternative", "alternate", "accepted", "acceptable", "additional"}
 _ENGLISH = {"en", "eng", "english"}
 _NEARLY_ALL = 0.9
@@ -54,6 +56,7 @@ def proposed_mapping(records: Sequence[Fields]) -> dict[str, str]:
     _find_marked_options(mapping, columns)
     _find_options(mapping, columns)
     _find_answer(mapping, columns)
+    _find_answers_in_step(mapping, columns)
     if "answer" in mapping and len(columns.with_options(mapping)) < len(columns.rows):
         mapping["other_answers"] = accepted_answers_field(mapping, columns)
     if "answer" in mapping and not columns.with_options(mapping):
@@ -215,6 +218,24 @@ def _find_answer(mapping: dict[str, str], columns: Columns) -> None:
     answers = [value_of(row, mapping.get("answer", "")) for row in columns.rows]
     if [] in answers and "options" not in mapping:
         mapping["answer_parts"] = mapping["answer"]  # It lists what is there, which may be nothing.
+
+
+def _find_answers_in_step(mapping: dict[str, str], columns: Columns) -> None:
+    """Beside a list of questions, the one list that is always as long holds their answers."""
+    if "answer" in mapping or "key" in mapping or "question" not in mapping:
+        return
+
+    def lengths(spec: str) -> list[int | None]:
+        values = (structured(value_of(row, spec)) for row in columns.rows)
+        return [len(value) if isinstance(value, list) else None for value in values]
+
+    asked = lengths(mapping["question"])
+    if None in asked:
+        return
+    unused = (name for name in columns.unused(mapping) if not words_in(name) & _NO_ANSWERS_IN_STEP)
+    in_step = [name for name in unused if lengths(name) == asked and not image_files_in(columns.filled[name])]
+    if len(in_step) == 1:
+        mapping["answer"] = in_step[0]
 
 
 def _among_options(mapping: Mapping[str, str], columns: Columns) -> str:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from string import ascii_uppercase
 from typing import Any
 
-from medreview.formats.conversion.mapping import NESTED, fields_for, names_in
+from medreview.formats.conversion.mapping import NESTED, fields_for, names_in, nested_questions
 from medreview.formats.fields.answers import letters_named
+from medreview.formats.fields.conversations import prompt_text
 from medreview.formats.fields.listed_answers import texts_in
 from medreview.formats.fields.options import (
     options_in,
@@ -57,9 +58,9 @@ def question_rows(records: Iterable[Fields], mapping: Mapping[str, str]) -> Iter
         nested = next(iter(fields_for(mapping.get(NESTED, ""), record)), None)
         inner = structured(record[nested]) if nested else None
         outer = {name: value for name, value in record.items() if name != nested}
-        questions = [each for each in inner if isinstance(each, dict)] if isinstance(inner, list) else [{}]
-        for question in questions:
+        for question in nested_questions(inner) if isinstance(inner, list | dict) else [{}]:
             row = outer | question
+            row |= {name: prompt_text(row[name]) for name in fields_for(mapping.get("question", ""), row)}
             objects = ((name, value) for name, value in row.items() if isinstance(value, dict))
             yield row | {f"{name}.{part}": item for name, value in objects for part, item in value.items()}
 

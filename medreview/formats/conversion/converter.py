@@ -12,12 +12,13 @@ from medreview.formats.conversion.mapping import NESTED, TEXT_KEYS, FileLayout, 
 from medreview.formats.conversion.side_by_side import (
     by_item,
     by_slot,
+    items_joined,
     listed_fields,
     slots_in,
-    with_items_joined,
 )
 from medreview.formats.fields.answers import POSITION_KEYS, complete_answer, join_right_options
 from medreview.formats.fields.bare_boxes import boxes_in, boxes_like, boxes_on_latest, place_boxes
+from medreview.formats.fields.conversations import prompt_like, prompt_text
 from medreview.formats.fields.image_paths import path_field, paths_in_text
 from medreview.formats.fields.listed_answers import listed_like, spread_answers, texts_in
 from medreview.formats.fields.lomevqa_tasks import task_in_name
@@ -36,6 +37,7 @@ from medreview.formats.fields.options_in_question import question_like, split_qu
 from medreview.formats.fields.tags import take_out_of_tags
 from medreview.formats.fields.visit_order import in_order_of_time
 from medreview.formats.fields.written_answers import answer_as_written
+from medreview.formats.files.inner_questions import each_alone, questions_in, together, with_question
 from medreview.formats.files.source import Fields, SourceFile, plain_name
 from medreview.store.dataset import WEB
 
@@ -90,27 +92,33 @@ class Converter:
         for images in mapped.names.get("images", ()):
             record[images] = self.source.embedded.without_base64(record[images])
         if (name := mapped.first(NESTED)) is None:
-            return self._side_by_side(record, mapped) if self.takes_any_file else [("", record)]
-        questions = structured(record[name])
-        if not isinstance(questions, list) or not all(isinstance(each, dict) for each in questions):
+            return self._side_by_side(record) if self.takes_any_file else [("", record)]
+        held = structured(record[name])
+        questions = questions_in(held) if isinstance(held, list | dict) else [held]
+        is_unread = not questions and isinstance(held, dict) and any(held.values())
+        if is_unread or not all(isinstance(each, dict) for each in questions):
             raise ValueError(wrong_value([name], record[name], "a list of questions, each in { }"))
         return [
             (
                 "" if "id" in self.mapped(question).names else f"-{n}",
-                record | {name: written_like(record[name], [question])},
+                record | {name: written_like(record[name], alone)},
             )
-            for n, question in enumerate(questions, 1)
+            for n, (question, alone) in enumerate(zip(questions, each_alone(held), strict=True), 1)
         ]
 
-    def _side_by_side(self, record: Fields, mapped: MappedFields) -> list[Part]:
+    def _side_by_side(self, record: Fields) -> list[Part]:
         if self._slots:
             return by_slot(record, [fields_for(",".join(slot), record) for slot in self._slots])
-        listed = listed_fields(record, mapped.names)
-        return by_item(record, listed) if listed else [("", record)]
+        listed = self._listed(record)
+        if not listed:
+            return [("", record)]
+        items = by_item(self._spread(record), listed)
+        return [(suffix, _with(record, {name: item[name] for name in listed})) for suffix, item in items]
 
     def _listed(self, part: Fields) -> list[str]:
         """The fields that hold this question's item of a list."""
-        return listed_fields(part, self.mapped(part).names) if self.takes_any_file else []
+        record = self._spread(part)
+        return listed_fields(record, self.mapped(record).names) if self.takes_any_file else []
 
     def convert(self, part: Fields) -> Fields:
         """The record in the sample format. Raises ValueError for one that makes no sense."""
@@ -233,11 +241,16 @@ class Converter:
     def flat(self, part: Fields) -> Fields:
         """The record with its one nested question, and the objects that are mapped, spread out."""
         if NESTED in self.mapping and (nested := self.mapped(part).first(NESTED)):
-            part = {name: value for name, value in part.items() if name != nested} | structured(part[nested])[
-                0
-            ]
-        elif self.takes_any_file:
-            part = part | {name: structured(part[name])[0] for name in self._listed(part)}
+            outer = {name: value for name, value in part.items() if name != nested}
+            return self._spread(outer | questions_in(structured(part[nested]))[0])
+        record = self._spread(part)
+        if not self.takes_any_file:
+            return record
+        names = self.mapped(record).names
+        items = {name: structured(record[name])[0] for name in listed_fields(record, names)}
+        return record | {name: prompt_text(record[name]) for name in names.get("question", ())} | items
+
+    def _spread(self, part: Fields) -> Fields:
         if not self._opened:
             return part
         record: Fields = {}
@@ -257,7 +270,8 @@ class Converter:
             if "embedded:" in path:  # Perhaps after "data:image/png;base64,".
                 return [{"path": path[path.index("embedded:") :]}]
             if path.startswith(WEB):
-                return [{"path": path.rpartition("/")[2] if self.layout.images_by_name else path}]
+                by_name = self.layout.images_by_name
+                return [{"path": url.rpartition("/")[2] if by_name else url} for url in paths_in_text(path)]
             if self.takes_any_file and path.casefold() in _NO_VALUE:
                 return []
             return [{"path": self.layout.image_path.format(each)} for each in paths_in_text(path) if each]
@@ -296,7 +310,10 @@ class Converter:
         name = self.mapped(parts[0]).first(NESTED)
         if self._slots:
             return {name: value for part in parts for name, value in part.items()}
-        return with_items_joined(parts, [name] if name else self._listed(parts[0]))
+        if not name:
+            return _with(parts[0], items_joined(list(map(self._spread, parts)), self._listed(parts[0])))
+        questions = together([structured(part[name]) for part in parts])
+        return parts[0] | {name: written_like(parts[0][name], questions)}
 
     def corrected(self, part: Fields, old: Sample, new: Sample) -> Fields:
         """The record with what a reader changed, as far as it has a place for that."""
@@ -304,15 +321,20 @@ class Converter:
         record = self.flat(part)
         mapped = self.mapped(record)
         nested = self.mapped(part).first(NESTED)
-        lists = {name: structured(part[name]) for name in ([nested] if nested else self._listed(part))}
-        for name, value in self.changes(record, mapped, old, new).items():
-            if nested:
-                _put(name, value, lists[nested][0], part)
-            elif name in lists:
-                lists[name] = [value]
-            else:
-                _put(name, value, part)
-        return part | {name: written_like(part[name], items) for name, items in lists.items()}
+        changes = self.changes(record, mapped, old, new)
+        if nested:
+            held = structured(part[nested])
+            question = deepcopy(questions_in(held)[0])
+            for name, value in changes.items():
+                _put(name, value, question, part)
+            return part | {nested: written_like(part[nested], with_question(held, question))}
+        given, listed = self._spread(part), self._listed(part)
+        for name, value in changes.items():
+            if name in listed:
+                changes[name] = written_like(given[name], [value])
+            elif self.takes_any_file and name == mapped.first("question"):
+                changes[name] = prompt_like(given[name], value)
+        return _with(part, changes)
 
     def changes(self, record: Fields, mapped: MappedFields, old: Sample, new: Sample) -> Fields:
         changes = self._question_changes(record, mapped, old, new)
@@ -411,6 +433,16 @@ def _complete_from_objects(sample: Fields, given: Any, options: dict[str, Any]) 
     right = marked_right(given)
     if right and "key" not in sample and "answer" not in sample:
         sample["key"] = ",".join(right)
+
+
+def _with(record: Fields, changes: Fields) -> Fields:
+    """The record itself stays as it is."""
+    if not changes:
+        return record
+    changed = {name: dict(value) if isinstance(value, dict) else value for name, value in record.items()}
+    for name, value in changes.items():
+        _put(name, value, changed)
+    return changed
 
 
 def _put(name: str, value: Any, *holders: Fields) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from medreview.domain.errors import MedReviewError
 from medreview.formats.fields.answers import POSITION_KEYS
 from medreview.formats.fields.options import structured
+from medreview.formats.files.inner_questions import holds_bare_questions, questions_in
 from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.files.wording import asks
 from medreview.runtime.resource_files import resource_table
@@ -76,14 +77,15 @@ def field_names(records: Iterable[Fields]) -> list[str]:
     """All that a mapping may name: fields, what their objects hold, and the fields of nested questions."""
     names: dict[str, None] = {}
     for record in records:
+        bare = _fields_of_bare_questions(record)
         for name, value in record.items():
             names[name] = None
-            if isinstance(value, dict):
+            if name in bare:
+                names |= dict.fromkeys(field_names(nested_questions(value)))
+            elif isinstance(value, dict):
                 names |= dict.fromkeys(f"{name}.{inner}" for inner in value)
             elif _holds_questions(value):
-                names |= dict.fromkeys(
-                    field_names(item for item in structured(value) if isinstance(item, dict))
-                )
+                names |= dict.fromkeys(field_names(nested_questions(value)))
     return list(names)
 
 
@@ -164,7 +166,24 @@ def nested_fields(records: Sequence[Fields]) -> list[str]:
     """A record that asks its own question may list others only as remarks, such as a trace's steps."""
     if fields_for("question", records[0]):
         return [name for name, value in records[0].items() if _holds_questions(value, by_name=True)]
-    return [name for record in records for name, value in record.items() if _holds_questions(value)]
+    listed = [name for record in records for name, value in record.items() if _holds_questions(value)]
+    return listed + [name for record in records for name in _fields_of_bare_questions(record)]
+
+
+def nested_questions(value: Any) -> list[Fields]:
+    held = structured(value)
+    found = questions_in(held) if isinstance(held, list | dict) else []
+    return [question for question in found if isinstance(question, dict)]
+
+
+def _fields_of_bare_questions(record: Fields) -> list[str]:
+    """Beside a question or a conversation of the record's own, pairs are only its history."""
+    fields = [name for name, value in record.items() if holds_bare_questions(structured(value))]
+    if not fields:
+        return []
+    others = {name: value for name, value in record.items() if name not in fields}
+    usual = "|".join((*resource_table("formats/field_names")["question"], "conversations", "messages"))
+    return [] if fields_for(usual, others) or any(map(asks, others.values())) else fields
 
 
 def _holds_questions(value: Any, by_name: bool = False) -> bool:

@@ -55,6 +55,6 @@ def by_item(record: Fields, fields: list[str]) -> list[tuple[str, Fields]]:
     ]
 
 
-def with_items_joined(parts: Sequence[Fields], fields: list[str]) -> Fields:
+def items_joined(parts: Sequence[Fields], fields: list[str]) -> Fields:
     lists = {name: [structured(part[name])[0] for part in parts] for name in fields}
-    return parts[0] | {name: written_like(parts[0][name], items) for name, items in lists.items()}
+    return {name: written_like(parts[0][name], items) for name, items in lists.items()}

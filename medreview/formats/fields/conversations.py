@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
 from itertools import groupby
 from typing import Any
 
 from medreview.domain.sample import Step
-from medreview.formats.fields.options import structured
+from medreview.formats.fields.options import structured, written_like
 from medreview.formats.files.source import Fields
 
 MARK = "<image>"
@@ -36,6 +38,34 @@ def write_turn(turn: Fields, text: str) -> None:
         return
     first = next((index for index, item in enumerate(said) if not _is_image(item)), len(said))
     turn[name] = [*said[:first], {"type": "text", "text": text}, *filter(_is_image, said[first:])]
+
+
+def prompt_text(value: Any) -> Any:
+    """The question, where it is given as turns that a model is to continue; else the value itself."""
+    turn = _asking_turn(structured(value))
+    return value if turn is None else read_turn(turn)[1]
+
+
+def prompt_like(original: Any, text: Any) -> Any:
+    """Undoes `prompt_text`."""
+    turns = deepcopy(structured(original))
+    turn = _asking_turn(turns)
+    if turn is None or not isinstance(text, str):
+        return text
+    write_turn(turn, text)
+    return written_like(original, turns)
+
+
+def _asking_turn(turns: Any) -> Fields | None:
+    """None where turns hold more than one question: a reply, a second question, or an image's path."""
+    if not isinstance(turns, list):
+        return None
+    with suppress(ValueError):
+        speakers = [read_turn(turn)[0] for turn in turns]
+        if speakers in (["human"], ["system", "human"]) and not any(map(path_in, image_parts(turns))):
+            asking: Fields = turns[-1]
+            return asking
+    return None
 
 
 def turn_like(model: Fields, speaker: str, text: str) -> Fields:

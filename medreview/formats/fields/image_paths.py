@@ -14,6 +14,7 @@ IMAGE_NAME = re.compile(
 )
 _PATH_NAME = re.compile(rf"{IMAGE_NAME.pattern}|image|img|file|filename|filepath|url|src")
 _BETWEEN_PATHS = re.compile(r"\s*[,;|\n]\s*")
+_ID = re.compile(r"(?=.*\d)[\w-]{6,}")
 _LONGEST_CELL = 20_000
 # MIMIC-CXR's p10000032/s50414267, also joined into one name, and CheXpert's patient00001/study1.
 _PATIENT = re.compile(r"(?:^|[/\\_])(p\d{8}(?=[/\\_]s\d)|patient\d{5}(?=[/\\_]study\d))")
@@ -24,9 +25,12 @@ def is_image_file(text: str) -> bool:
 
 
 def paths_in_text(text: str) -> list[str]:
-    """A cell may list several. A comma in one file's name does not part it."""
+    """A cell may list several files, or ids of one length. A comma in one file's name does not part it."""
     paths = _BETWEEN_PATHS.split(text)
-    return paths if len(paths) > 1 and all(map(is_image_file, paths)) else [text]
+    if len(paths) == 1:
+        return paths
+    are_ids = len(set(map(len, paths))) == 1 and all(map(_ID.fullmatch, paths))
+    return paths if are_ids or all(map(is_image_file, paths)) else [text]
 
 
 def path_field(item: Fields) -> str | None:

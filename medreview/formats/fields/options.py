@@ -34,6 +34,8 @@ _FILLERS = (*_DASHES, "N/A", "n/a", "NA", "None", "none", "null")
 _BEFORE_OPTIONS = re.compile(r"\s*\b(answer )?(choices|options)\s*:?$", re.IGNORECASE)
 _BETWEEN_QUOTES = re.compile(r"""(?<=['"])\s+(?=['"])""")
 _LIST_SEPARATORS = ("\n", "|", ";")
+# As a program joins them. A comma in prose has a space after it, and one in a number has digits around it.
+_JOINED_BY_COMMAS = re.compile(r"(?!.*\d,\d)[^,?]+(?:,[^\s,?][^,?]*)+")
 
 
 class OptionText(NamedTuple):
@@ -229,11 +231,12 @@ def _is_lettered(found: OptionText) -> bool:
     """In "Vitamin A. Retinol|Vitamin B. Thiamine", the letters are inside the items of a list."""
     if not found.stem or found.stem.endswith(("?", ":", ".")):
         return bool(found.options)
-    return bool(found.options) and not _separator_in(found.options["A"].rstrip("|;"))
+    return bool(found.options) and _separator_in(found.options["A"].rstrip("|;")) in (None, ",")
 
 
 def _separator_in(text: str) -> str | None:
-    return next((separator for separator in _LIST_SEPARATORS if separator in text), None)
+    comma = "," if _JOINED_BY_COMMAS.fullmatch(text) else None
+    return next((separator for separator in _LIST_SEPARATORS if separator in text), comma)
 
 
 def _style_of(texts: list[Any]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import Any
 
+from medreview.formats.files.inner_questions import holds_bare_questions
 from medreview.formats.files.source import Fields, plain_name
 from medreview.formats.files.wording import asks, share
 from medreview.store.dataset import FileShape
@@ -34,7 +35,9 @@ def unfolded(whole: Fields, shape: FileShape) -> list[Any]:
         return []
     rest = dict(whole)
     found = list(_taken_from(rest, ()))
-    if not found or len({is_listed for _, is_listed in found}) > 1:
+    if not found:
+        return _keyed_questions(whole, shape)
+    if len({is_listed for _, is_listed in found}) > 1:
         return []
     shape["folded"], shape["wrapper"] = "keyed lists" if found[0][1] else "keyed", rest
     return [record for record, _ in found]
@@ -52,6 +55,8 @@ def folded(records: Iterable[Fields], shape: FileShape) -> Fields:
         if shape["folded"] == "columns":
             return {name: {row[RECORD_KEY]: row.get(name) for row in rows} for name in names}
         return {name: [row.get(name) for row in rows] for name in names}
+    if shape["folded"] == "keyed questions":
+        return whole | {record[RECORD_KEY]: record["questions"] for record in records}
     for given in records:
         record, holder = dict(given), whole
         for depth in range(1, _DEEPEST):
@@ -72,6 +77,16 @@ def is_place(name: str) -> bool:
 
 def lists_questions(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and _is_record(value[0])
+
+
+def _keyed_questions(whole: Fields, shape: FileShape) -> list[Fields]:
+    """Under each image's name, its questions as bare pairs or as keys."""
+    are_holders = all(isinstance(value, list | dict) for value in whole.values())
+    if not are_holders or not any(map(holds_bare_questions, whole.values())):
+        return []
+    shape["folded"] = "keyed questions"
+    shape["wrapper"] = {key: value for key, value in whole.items() if not value}
+    return [{RECORD_KEY: key, "questions": value} for key, value in whole.items() if value]
 
 
 def _is_split(whole: Fields) -> bool:

@@ -92,6 +92,8 @@ def _read_lines(source: SourceFile, file: TextIO) -> Records:
 
 
 def _json_problem(error: json.JSONDecodeError, is_last: bool) -> str:
+    if error.doc.startswith("{\\rtf"):
+        return "this is rich text (RTF), not JSON. Open it in a text editor, and save it as plain text"
     if is_last and (error.msg.startswith("Unterminated") or len(error.doc[error.pos :].strip()) < 6):
         return "this is not valid JSON: the file ends in the middle of it, and may be cut short"
     return f"this is not valid JSON: {json_fault(error)}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from medreview.formats.conversion.by_content import like_answers
-from medreview.formats.conversion.columns import Columns
+from medreview.formats.conversion.columns import Columns, value_of
 from medreview.formats.conversion.converter import Converter
 from medreview.formats.conversion.image_columns import fields_with_files, like_images
 from medreview.formats.conversion.mapping import NESTED, fields_for, mapping_by_names, nested_fields
@@ -60,6 +60,7 @@ def field_use(
         others = rivals(mapping, mapping_by_names(records), columns)
         doubts = [_rival_advice(key, fields) for key, fields in others.items() if key not in chosen]
         doubts += _unread_questions(mapping, records)
+        doubts += _answers_of_all_options(mapping, columns)
         if "answer_parts" not in mapping and "answer" not in chosen:
             doubts += _listed_answers(mapping, columns)
     return FieldUse(
@@ -165,6 +166,19 @@ def _listed_answers(mapping: Mapping[str, str], columns: Columns) -> list[str]:
         f"Where {spec} lists several answers, any one of them counts as right. If a reply must give them "
         f"all, choose that field for the answer parts (--map answer_parts={spec})."
     ]
+
+
+def _answers_of_all_options(mapping: Mapping[str, str], columns: Columns) -> list[str]:
+    """It may rank them, or say that all are right."""
+    spec = mapping.get("answer", "")
+    for row, options in columns.with_options(mapping):
+        answer = str(value_of(row, spec))
+        if {text.strip() for text in answer.split(",")} == set(map(str, options.values())):
+            return [
+                f"Some answers in {spec} list all the options, as {answer[:60]!r} does. No option was marked "
+                "right for them. Choose it during the review, or keep only the right one in the file."
+            ]
+    return []
 
 
 def _rival_advice(key: str, fields: list[str]) -> str:
