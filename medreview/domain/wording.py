@@ -35,6 +35,11 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves "CT" as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
 

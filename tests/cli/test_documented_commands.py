@@ -55,7 +55,8 @@ def write(name, content):
 
 
 def write_files():
-    records = picture_records(Path())
+    tasks = ("PRES", "PRES", "PRSE", "POS")
+    records = [each | {"task": task} for each, task in zip(picture_records(Path()), tasks, strict=True)]
     write("questions.jsonl", records)
     write("train.jsonl", [{"question": "Other?", "images": [write_picture(Path("other.png"), 7)]}])
     write("replies.jsonl", [{"id": each["id"], "response": "A"} for each in records])
@@ -81,6 +82,10 @@ def write_files():
     shutil.copy(images / "ct/baseline/lung_tumor.nii.gz", "ct-scans/a/segmentations/liver.nii.gz")
     for name in ("slice.png", "slice_mask.png"):
         shutil.copy(images / "mri" / name, "brains")
+    for name, disease in (("baseline.jpg", "lung cancer"), ("follow_up_1.jpg", "pleural effusion")):
+        Path("chest-films", disease).mkdir(parents=True)
+        shutil.copy(images / "xray" / name, Path("chest-films", disease))
+    write("labels.csv", "image,modality,view\nchest-films/lung cancer/baseline.jpg,X-ray,PA\n")
 
 
 def readers_send_their_work():

@@ -21,7 +21,7 @@ def region(**fields):
 @pytest.mark.parametrize(
     ("fields", "problem"),
     [
-        ({"question": ["A surrogate?"]}, 'question is ["A surrogate?"], but must be text'),
+        ({"stage": ["A surrogate?"]}, 'stage is ["A surrogate?"], but must be text'),
         ({"task": ["x" * 99]}, f'task is ["{"x" * 48}…, but must be text'),
         (image(frame="first"), 'images[0].frame is "first", but must be a whole number'),
         (image(frame=-1), "images[0].frame is -1, but must be 0 or more"),

@@ -14,6 +14,7 @@ from medreview.audit.report import Overview, overview
 from medreview.audit.suspect_import import SUSPECT_IMPORT
 from medreview.domain.flag import AUDIT, UNBLINDING, Finding, Severity
 from medreview.domain.sample_filter import SampleFilter
+from medreview.domain.wording import capitalised
 from medreview.imaging import burnt_in_text
 from medreview.store.flags import FlagCount
 from medreview.ui.curate.fixes_card import FixesCard
@@ -156,14 +157,14 @@ class AuditStep(CurateStep):
     def open_flagged(self, dataset: str, tally: FlagCount) -> None:
         """In the reader's own queue, where a verdict counts, unless the flag itself would unblind them."""
         if tally.source in UNBLINDING:
-            self.samples_chosen.emit(check_name(tally).capitalize(), tally.numbers)
+            self.samples_chosen.emit(capitalised(check_name(tally)), tally.numbers)
         else:
             self._review(dataset, tally.check)
 
     def _open_finding(self, dataset: str, finding: Finding) -> None:
         if finding.samples:
             numbers = self.project.samples.numbers_by_uid(finding.samples)
-            self.samples_chosen.emit(finding.check.capitalize(), sorted(numbers.values()))
+            self.samples_chosen.emit(capitalised(finding.check), sorted(numbers.values()))
         else:
             self._review(dataset)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 
 from medreview.domain.flag import Severity
-from medreview.domain.wording import counted
+from medreview.domain.wording import capitalised, counted
 from medreview.rounds.estimating.job import Estimates, Next, TaskEstimate
 from medreview.rounds.estimating.standing import Standing
 from medreview.rounds.progress import RoundProgress
@@ -133,7 +133,7 @@ def flags_card(
         set_tone(mark, "red")
         lines += [divider(), mark]
     for dataset, tally in standing.flags[:_MOST_CHECKS]:
-        mark = label(f"{FLAG_MARKS[tally.severity][0]} {check_name(tally).capitalize()}", wrap=True)
+        mark = label(f"{FLAG_MARKS[tally.severity][0]} {capitalised(check_name(tally))}", wrap=True)
         set_tone(mark, "red" if tally.severity is Severity.ERROR else "amber")
         words = column(mark, label(f"For example: {tally.example}", "caption", wrap=True), spacing=2)
         buttons = [push_button(f"Open {len(tally.numbers):,}", partial(open_flagged, dataset, tally))]
