@@ -36,8 +36,9 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves "CT" as it is."""
-    return text[:1].upper() + text[1:]
+    """For a heading: "ct measurement" becomes "CT measurement"."""
+    first, space, rest = text.partition(" ")
+    return (first.upper() if first in ("ct", "mri") else first[:1].upper() + first[1:]) + space + rest
 
 
 def sentence(clause: str) -> str:
