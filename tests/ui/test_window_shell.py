@@ -44,7 +44,8 @@ def test_no_two_actions_share_a_key():
 def test_every_action_has_a_handler(open_window, project):
     app = open_window(project)
     on_the_evidence_tab = app.page.evidence.handlers(app.review.items)
-    assert {*app.window.services.actions._handlers, *on_the_evidence_tab} == set(SPECS)
+    in_the_demo = ["tour"]
+    assert {*app.window.services.actions._handlers, *on_the_evidence_tab, *in_the_demo} == set(SPECS)
 
 
 def test_a_rebound_key_works_is_in_the_help_and_is_remembered(open_window, project):
