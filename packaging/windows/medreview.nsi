@@ -1,5 +1,4 @@
 ; Installs for one user, so it needs no administrator. setup_program.py defines APP, ICON, VERSION and SETUP.
-Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor lzma
