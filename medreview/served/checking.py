@@ -17,7 +17,7 @@ from medreview.llm.completion import Message, NoReply, Unusable, object_in, user
 from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.served.model_job import JobReport, ModelJob, Session
-from medreview.served.selection import Chosen, Scope, choose, full_answer, visit_names
+from medreview.served.selection import Chosen, Scope, choose, visit_names
 from medreview.store.project import Project
 from medreview.store.samples import StoredSample
 
@@ -39,7 +39,7 @@ class _Opinion(BaseModel):
 def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
     prompt = Prompt("check")
     every = choose(project, Scope(scope.dataset))
-    numbers = [each.number for each in every if _reports(each.sample) and full_answer(each.sample)]
+    numbers = [each.number for each in every if _reports(each.sample) and each.sample.lettered_answer]
     if not (numbers := numbers[: scope.limit]):
         raise MedReviewError("No sample has both an answer and a report to check it against.")
 
@@ -52,7 +52,7 @@ def check_job(project: Project, server: Server, scope: Scope) -> ModelJob:
                 reports=_reports(sample),
                 question=sample.question,
                 options=sample.options,
-                answer=full_answer(sample),
+                answer=sample.lettered_answer,
             )
             try:
                 label, image, sentence = await session.chat.ask_for_json(

@@ -21,7 +21,6 @@ from medreview.llm.prompts import Prompt
 from medreview.llm.server import Server
 from medreview.served.judge_agreement import judge_agreement
 from medreview.served.model_job import JobReport, ModelJob, Session
-from medreview.served.selection import full_answer
 from medreview.store.project import Project
 
 _LONGEST_STEP = 2000  # A tool's result may hold a whole picture.
@@ -52,7 +51,7 @@ def judge_job(project: Project, server: Server, runs: Sequence[Run], limit: int 
                 context=sample.context,
                 question=sample.question,
                 options=sample.options,
-                answer=full_answer(sample),
+                answer=sample.lettered_answer,
                 reference_steps=[
                     step.text
                     for step in sample.trace
@@ -103,7 +102,7 @@ def _cases(project: Project, run: Run) -> Iterator[_Case]:
         reply = by_uid[stored.uid]
         sample = corrected(stored.sample, reply.details.get("asked") or Correction())
         steps = _steps_of(reply) if sample.trace or sample.context else []
-        needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and full_answer(sample)
+        needs_judge = (steps or answer_kind(sample) is AnswerKind.TEXT) and sample.lettered_answer
         if needs_judge and read_reply(reply, sample).reading is not Reading.MISSING:
             yield run, sample, reply, steps
 

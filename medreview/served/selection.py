@@ -64,10 +64,6 @@ def choose(project: Project, scope: Scope) -> Chosen:
     return Chosen(project, numbers[: scope.limit], corrections)
 
 
-def full_answer(sample: Sample) -> str:
-    return sample.lettered_answer
-
-
 def visit_names(sample: Sample) -> dict[int, str]:
     """By image, in time order. A date can identify a patient, so it is told only if the question has it."""
     names: dict[int, str] = {}
