@@ -80,7 +80,12 @@ def test_the_menu_holds_only_what_applies(open_window, project):
         assign(lead, Plan([Panellist("A")]), project.with_name("packets"))
     app.window.commands.open(project.with_name("packets") / "A.medreview")
     app.dismiss_message()
-    assert menu_items(app)[0] == "Instructions" and "Finish the packet…" in menu_items(app)
+    assert menu_items(app)[:4] == [
+        "Instructions",
+        "Ask the lead about this…",
+        "Send my work so far…",
+        "Finish the packet…",
+    ]
     assert not {"Import questions…", "Export the test set…"} & set(menu_items(app))
     finish = app.window.top_bar.buttons["finish"]
     app.settle()
