@@ -13,7 +13,7 @@ from medreview.domain.errors import long_path_advice
 from medreview.domain.progress import Progress, no_progress
 from medreview.store.errors import StoreError, damaged, refusal
 from medreview.store.places import give_name, is_writable
-from medreview.store.project_file import ProjectFile
+from medreview.store.project_file import ProjectFile, driver_of
 
 __all__ = ["FORMAT_VERSION", "Database", "StoreError"]
 
@@ -105,8 +105,7 @@ class Database:
             if self.file.uses_log:
                 connection.exec_driver_sql("BEGIN")
                 connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
-            source = connection.connection.driver_connection
-            assert source is not None
+            source = driver_of(connection)
             source.backup(
                 copy, pages=2000, progress=lambda _, left, pages: progress("Copying", pages - left, pages)
             )

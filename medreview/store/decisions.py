@@ -5,18 +5,17 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, insert, text
+from sqlalchemy import Connection, insert
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.panel import Panel, PanelChange
 from medreview.store.database import Database, StoreError
-from medreview.store.records import Store, read_records
+from medreview.store.project_file import driver_of
+from medreview.store.records import Store, add_record, read_records
 from medreview.store.settings import check_identity, identity_of, put_setting, read_packet
 from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
-_DELETE_DRAFT = text(
-    "DELETE FROM draft WHERE (reader_id, sample_uid, kind) = (:reader_id, :sample_uid, :kind)"
-)
+_DELETE_DRAFT = "DELETE FROM draft WHERE (reader_id, sample_uid, kind) = (:reader_id, :sample_uid, :kind)"
 
 
 class Entry(NamedTuple):
@@ -98,9 +97,8 @@ class DecisionStore(Store):
         if self._reader is None or not self._held:
             return 0
         with self._database.reading() as connection:
-            if connection.exec_driver_sql(
-                "SELECT 1 FROM decision WHERE id = ?", (self._held[-1].id,)
-            ).first():
+            newest = (self._held[-1].id,)
+            if driver_of(connection).execute("SELECT 1 FROM decision WHERE id = ?", newest).fetchall():
                 return 0
         check_identity(self._database, self._identity)
         present = {each.id for each in self.log(self._reader.id)}
@@ -146,7 +144,7 @@ def _append_over_own(connection: Connection, entry: Entry, within: Kind) -> Appe
     if undoing and not (replaced and replaced.says_the_same_as(undoing)):
         raise DecidedElsewhere(replaced)
     decision = replace(decision, replaces=replaced.id if replaced else None)
-    connection.execute(insert(DecisionRow), asdict(decision))
+    add_record(connection, "decision", decision)
     _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
     (stored,) = read_records(connection, "decision", Decision, id=decision.id)
     return Appended(stored, replaced)
@@ -156,6 +154,6 @@ def _put_draft(
     connection: Connection, reader_id: str, sample_uid: str, draft: Draft | None, within: Kind
 ) -> None:
     key = {"reader_id": reader_id, "sample_uid": sample_uid, "kind": within}
-    connection.execute(_DELETE_DRAFT, key)
+    driver_of(connection).execute(_DELETE_DRAFT, key)
     if draft is not None:
         connection.execute(insert(DraftRow), key | asdict(draft))

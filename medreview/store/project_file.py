@@ -77,8 +77,8 @@ class ProjectFile:
             self._transactions += 1
         try:
             with explained(self.path), self._engine.connect() as connection:
-                driver = connection.connection.driver_connection
-                assert driver is not None
+                driver = driver_of(connection)
+                connection.begin()  # It sends nothing, but tells Alembic that a commit is ours to make.
                 try:
                     self._guard_log(connection)
                     yield connection
@@ -97,7 +97,7 @@ class ProjectFile:
             if self._is_on_network:  # There, a reader that took a writer for dead would undo its work.
                 stack.enter_context(self._turn(Lock.SHARED))
             connection = stack.enter_context(self.connection())
-            connection.exec_driver_sql("BEGIN")
+            driver_of(connection).execute("BEGIN")
             yield connection
 
     @contextmanager
@@ -113,7 +113,7 @@ class ProjectFile:
                 mode = "DELETE" if self._is_on_network else "WAL"
                 connection.exec_driver_sql(f"PRAGMA journal_mode = {mode}")
                 self._guard_log(connection)
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            driver_of(connection).execute("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
             self._fold_log(connection)
@@ -207,11 +207,8 @@ class ProjectFile:
         return Path(self._rescued.name) / "copy"
 
     def _copy_with_log(self, target: Path) -> None:
-        with explained(self.path), self._engine.connect() as connection:
-            source = connection.connection.driver_connection
-            assert source is not None
-            with closing(sqlite3.connect(target)) as copy:
-                source.backup(copy)
+        with explained(self.path), self._engine.connect() as source, closing(sqlite3.connect(target)) as copy:
+            driver_of(source).backup(copy)
 
     def _rescue(self, copy_to: Callable[[Path], None]) -> None:
         rescued = TemporaryDirectory()
@@ -280,8 +277,7 @@ class ProjectFile:
 
     def _fold_log(self, connection: Connection) -> bool:
         """Its failure is no failure to save: the commit is safe in the log."""
-        driver = connection.connection.driver_connection  # Every verdict waits for this.
-        assert driver is not None
+        driver = driver_of(connection)
         driver.execute("PRAGMA busy_timeout = 0")
         try:
             is_held_up, _, _ = driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
@@ -311,6 +307,13 @@ class ProjectFile:
         connection.execute("PRAGMA trusted_schema = OFF")
         self._is_connected = True
         return connection
+
+
+def driver_of(connection: Connection) -> sqlite3.Connection:
+    """The same transaction without SQLAlchemy, for the few statements that every verdict waits for."""
+    driver: sqlite3.Connection | None = connection.connection.driver_connection
+    assert driver is not None
+    return driver
 
 
 def sqlite_address(path: PurePath) -> str:

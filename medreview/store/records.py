@@ -1,6 +1,8 @@
 """Moves many small dataclasses to and from their table. SQLite and pydantic do the work, not a loop."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +13,7 @@ from sqlmodel import SQLModel
 
 from medreview.store.database import Database, StoreError
 from medreview.store.errors import refuse_newer_values
+from medreview.store.project_file import driver_of
 
 T = TypeVar("T")
 Row = Mapping[str, Any]
@@ -58,12 +61,30 @@ def parse_records(
     """From a query that gives one JSON object a row."""
     records: list[T] = []
     try:
-        for texts in connection.exec_driver_sql(query, values).scalars().partitions(_AT_ONCE):
-            records += _list_of(kind).validate_json(f"[{','.join(texts)}]")  # type: ignore[arg-type]
+        with closing(driver_of(connection).execute(query, values)) as found:
+            while rows := found.fetchmany(_AT_ONCE):
+                texts = ",".join(text for (text,) in rows)
+                records += _list_of(kind).validate_json(f"[{texts}]")  # type: ignore[arg-type]
     except ValidationError as error:
         refuse_newer_values(error, f"A stored {name}")
         raise StoreError(f"A stored {name} is damaged.") from error
     return records
+
+
+def add_record(connection: Connection, table: str, record: Any) -> None:
+    """It fails if the key is taken."""
+    statement, columns = _insertion(table)
+    fields = vars(record)
+    driver_of(connection).execute(
+        statement, [json.dumps(fields[name]) if is_json else fields[name] for name, is_json in columns]
+    )
+
+
+@cache
+def _insertion(table: str) -> tuple[str, list[tuple[str, bool]]]:
+    columns = [(each.name, isinstance(each.type, JSON)) for each in SQLModel.metadata.tables[table].columns]
+    names, places = ", ".join(name for name, _ in columns), ", ".join("?" * len(columns))
+    return f"INSERT INTO {table} ({names}) VALUES ({places})", columns
 
 
 def add_records(connection: Connection, table: str, records: Sequence[Any]) -> int:

@@ -1,13 +1,15 @@
 """Single values that belong to the whole project."""
 
+import json
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, select
 from sqlmodel import col
 
 from medreview.domain.round import Packet
 from medreview.store.database import Database, StoreError
+from medreview.store.project_file import driver_of
 from medreview.store.tables import SettingRow
 
 PROJECT_ID, PACKET, QUEUE_ORDER = "project", "packet", "queue order"
@@ -33,7 +35,9 @@ def save_setting(database: Database, key: str, value: Any) -> None:
 
 
 def put_setting(connection: Connection, key: str, value: Any) -> None:
-    connection.execute(insert(SettingRow).prefix_with("OR REPLACE"), {"key": key, "value": value})
+    driver_of(connection).execute(
+        "INSERT OR REPLACE INTO setting (key, value) VALUES (?, ?)", (key, json.dumps(value))
+    )
 
 
 def identity_of(database: Database) -> object:
