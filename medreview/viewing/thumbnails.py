@@ -17,6 +17,7 @@ from medreview.viewing.image_cache import ImageCache, ImageRequest
 SIDE = 80  # Twice what is drawn, for a screen at 200%.
 _MOST_PIXELS = 10_000_000  # Of all that are held.
 _PAUSE_SECONDS = 0.2
+_BREATH_SECONDS = 0.05  # Before each that is made here. Several in a row would hold up a verdict.
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Thumbnails:
             how = pictured.frame, pictured.side, pictured.through
             if loaded is None:
                 return self._process.call(worker_functions.read_thumbnail, Path(path), pictured.series, *how)
+            self._closed.wait(_BREATH_SECONDS)
             return worker_functions.thumbnail(loaded.image, *how) if loaded.image else None
         except MedReviewError:  # The viewer says what is wrong, once the case is opened.
             return None
