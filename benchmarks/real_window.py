@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the app sets it, before NumPy is imported.
+
 import numpy as np
 from PySide6.QtWidgets import QApplication
 

@@ -1,6 +1,7 @@
 """Times the real window on 512 × 512 CTs with masks. It needs a display; Xvfb will do."""
 
 import argparse
+import json
 import subprocess
 import sys
 import time
@@ -37,6 +38,33 @@ def questions(data: Path) -> None:
                 rest(app)
                 times.append(milliseconds(lambda: judge(app)))
             report(f"Verdict key to the case's {name} painted, commit included", times)
+
+
+def deeptumorvqa(data: Path) -> None:
+    """Its questions differ in their options, flags and evidence, so the card is laid out anew for each."""
+
+    def records(folder: Path) -> list[dict[str, Any]]:
+        source, copies = data / "deeptumorvqa", []
+        questions = json.loads((source / "test_qa.json").read_text(encoding="utf-8"))["questions"]
+        (folder / "ct").mkdir()
+        for copy in "abcde":
+            for scan in {each["image_id"] for each in questions}:
+                (folder / "ct" / f"{scan}{copy}").symlink_to((source / "ct" / scan).resolve())
+            copies += [each | {key: each[key] + copy for key in ("qid", "image_id")} for each in questions]
+        return copies
+
+    with window_on(records) as app:
+        within: list[float] = []
+        between: list[float] = []
+        for _ in range(len(app.review.queue) - 1):
+            idle(300)
+            rest(app)
+            wait_until(lambda: not app.page.checker.is_checking)
+            idle(100)
+            case, took = app.review.queue.case, milliseconds(lambda: judge(app))
+            (within if app.review.queue.case == case else between).append(took)
+        report("DeepTumorVQA: verdict key to the case's next question painted, commit included", within)
+        report("DeepTumorVQA: verdict key to the next scan painted, commit included", between)
 
 
 def verdicts(data: Path) -> None:
@@ -116,7 +144,10 @@ def starting(data: Path) -> None:
     report("Process start to the first CT, with masks", list(images))
 
 
-PARTS = {part.__name__: part for part in (questions, verdicts, slices, stalls, starting, turning, memory)}
+PARTS = {
+    part.__name__: part
+    for part in (questions, deeptumorvqa, verdicts, slices, stalls, starting, turning, memory)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -30,6 +30,8 @@ def watched_exec(*_: object) -> int:
             key = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Shift, Qt.KeyboardModifier.NoModifier)
             QApplication.sendEvent(window, key)
             moments.append(time.time())
+            timer.stop()  # Each look would take Python's lock from the imports.
+            window.when_ready(lambda _: timer.start())
         elif page and page.review and page.review.images.name == "SHOWN" and has_all_masks(page):
             QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # Paints the last of them.
             print(moments[0], time.time())

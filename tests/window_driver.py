@@ -68,6 +68,7 @@ class Driver:
         wait_until(lambda: not self.window.job_status.is_busy and self.page and self.review)
         wait_until(lambda: not (self.review.saving or self.review.work.is_writing))
         wait_until(lambda: self.review.current is None or self.review.images.name != "LOADING")
+        wait_until(lambda: self.page.shows_progress)
 
     def press(self, *keys, settle=True):
         for key in keys:

@@ -6,8 +6,8 @@ Green, red and amber are left to judgements, yellow to boxes, and the pinks to l
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from medreview.imaging.structure import Structure
 
@@ -82,6 +82,10 @@ class Overlay:
     colour: int  # 0xRRGGBB
     receded: bool = False  # Thin and faint, behind the masks that the question names.
     is_old: bool = False  # Dotted: the mask as it was before an edit.
+
+    @cached_property
+    def behind(self) -> "Overlay":
+        return replace(self, receded=True)
 
 
 def is_lesion(name: str) -> bool:

@@ -4,9 +4,10 @@ A pane shows the scan's own slices, as a PACS does, turned to the radiological c
 the voxel axes is exact in all three planes, and a tilted scan keeps its true shape.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -55,9 +56,12 @@ class Plane:
         return hash((id(self.grid), self.name))
 
     def slice_at(self, lps: ArrayLike) -> int:
-        return int(self.grid.nearest_index(self.grid.to_voxel(lps))[self.axis])
+        return self.slice_through(self.grid.to_voxel(lps).tolist())
 
-    @property
+    def slice_through(self, voxel: Sequence[float]) -> int:
+        return int(min(max(voxel[self.axis], 0), self.slices - 1))
+
+    @cached_property
     def upwards(self) -> int:
         """The slice step that goes towards the head, the back or the left."""
         return 1 if self.normal[np.abs(self.normal).argmax()] > 0 else -1
@@ -103,6 +107,12 @@ class ScreenMap:
         zoom = min(max(self.viewport.zoom * factor, 0.2), 200.0)
         x, y = self.viewport.pan + (about - self.size / 2) / self.scale * (1 - self.viewport.zoom / zoom)
         return Viewport(zoom, (float(x), float(y)))
+
+
+@lru_cache(maxsize=32)
+def screen_map(plane: Plane, width: float, height: float, viewport: Viewport) -> ScreenMap:
+    """For a pane, which asks for the same one at every paint."""
+    return ScreenMap(plane, width, height, viewport)
 
 
 def slice_axes(grid: Grid) -> dict[PlaneName, int]:

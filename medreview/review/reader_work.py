@@ -237,7 +237,7 @@ class ReaderWork:
         return self.standing(number) is not None and not self.is_overtaken(number)
 
     def is_skipped(self, number: int) -> bool:
-        return self.drafts.get(number, Draft()).skipped
+        return number in self.drafts and self.drafts[number].skipped
 
     @property
     def all_written(self) -> bool:

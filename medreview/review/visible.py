@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from medreview.domain.decision import Decision
 from medreview.domain.evidence import Item
@@ -86,8 +86,7 @@ class CaseItem:
     where: str = ""  # Its image, if another item has the same name.
 
 
-@dataclass(frozen=True)
-class CaseQuestion:
+class CaseQuestion(NamedTuple):
     """One line in the list of the open case's questions. Twins share one."""
 
     position: int  # In the queue, for `Review.go_to`.

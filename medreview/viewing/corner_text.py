@@ -1,11 +1,12 @@
 """What a pane's corners say about its slice, window and scale."""
 
+from functools import lru_cache
 from math import floor, log10
 
 import numpy as np
 
 from medreview.evidence.calipers import with_caveat
-from medreview.imaging.plane import ScreenMap
+from medreview.imaging.plane import Plane, ScreenMap
 from medreview.imaging.windowing import PRESETS
 from medreview.viewing.pane_content import PaneContent
 
@@ -26,7 +27,7 @@ def position(content: PaneContent) -> list[str]:
     if content.look.slab_mm:
         lines.append(f"MIP, {content.look.slab_mm:g} mm thick")
     elif image.is_volume and image.calibrated and not is_resampled:
-        lines.append(_thickness(content))
+        lines.append(_thickness(content.plane, content.slice_index, image.slice_thickness))
     if not image.calibrated and abs(content.viewport.zoom - 1) > 0.01:  # There is no scale to tell it by.
         lines.append(f"Zoom {content.viewport.zoom:.0%}")
     return lines
@@ -63,14 +64,14 @@ def scale_bar(content: PaneContent, screen: ScreenMap) -> tuple[str, int] | None
     return with_caveat(text, image.length_caveat), round(millimetres * screen.scale)
 
 
-def _thickness(content: PaneContent) -> str:
+@lru_cache(maxsize=16)
+def _thickness(plane: Plane, slice_index: int, in_the_file: float | None) -> str:
     """The step between slices here, unless the file states a thickness of its own."""
-    plane = content.plane
     faces = np.zeros((2, 3))
-    faces[:, plane.axis] = content.slice_index, content.slice_index + 1
+    faces[:, plane.axis] = slice_index, slice_index + 1
     near, far = plane.grid.to_lps(faces) @ plane.normal
     step = round(abs(far - near), 2)
-    stated = content.image.slice_thickness if plane.axis == 2 else None
+    stated = in_the_file if plane.axis == 2 else None
     if stated is None or abs(stated - step) < 0.05 * step:
         return f"{stated or step:.3g} mm thick"
     return f"{stated:.3g} mm thick, {step:.3g} mm apart"

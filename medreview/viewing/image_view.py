@@ -93,7 +93,7 @@ class ImageView:
         shown = [overlay for overlay in self.overlays if overlay.structure.name not in self.hidden]
         if not any(overlay.structure.name in self.forward for overlay in shown):
             return shown
-        return [replace(overlay, receded=overlay.structure.name not in self.forward) for overlay in shown]
+        return [overlay if overlay.structure.name in self.forward else overlay.behind for overlay in shown]
 
     def structures_of(self, mask: str) -> list[Structure]:
         return [each for each in self.structures if each.mask == mask]
@@ -327,10 +327,10 @@ class ImageView:
             each for each in self.overlays if each not in own and each.structure.name not in self.hidden
         ]
         old = self.dotted(mask) if mask in self.edits else []
-        receded = [replace(each, receded=True) for each in others]
+        receded = [each.behind for each in others]
         if self.readers_outlines and mask not in self.edits:
             return [*receded, *self.dotted(mask), *self.readers_outlines]
-        receded += [replace(each, receded=True) for each in self.readers_outlines]
+        receded += [each.behind for each in self.readers_outlines]
         return [*receded, *old, *own]
 
     def _open_at_evidence(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from medreview.domain.visits import Visit
 from medreview.imaging.grid import Array, box_corners
-from medreview.imaging.plane import PlaneName, ScreenMap, Viewport
+from medreview.imaging.plane import PlaneName, ScreenMap, Viewport, screen_map
 from medreview.imaging.windowing import Window
 from medreview.viewing import sight
 from medreview.viewing.arrangement import Arrangement, PaneSpec
@@ -116,7 +116,7 @@ class Navigation(Arrangement):
         plane = view.plane(name)
         rect = self._rects.get(PaneSpec(view.index, name))
         width, height = (rect.width, rect.height) if rect else plane.extent
-        return ScreenMap(plane, width, height, view.viewports.get(plane.name, Viewport()))
+        return screen_map(plane, width, height, view.viewports.get(plane.name, Viewport()))
 
     def _follow_crosshair(self, view: ImageView, planes: Iterable[PlaneName]) -> None:
         """Pans those of its planes that do not show it."""

@@ -45,6 +45,7 @@ class PaneContent:
     frame: ImageView  # Whose grid they are on, and so whose crosshair and zoom.
     plane: Plane
     plane_name: PlaneName
+    crosshair: tuple[float, ...]  # In voxel coordinates.
     slice_index: int
     viewport: Viewport
     look: Look
@@ -109,7 +110,8 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
         chosen = next(each.label for each in view.image.series_choices if each.key == view.image.series)
         notes.insert(0, f"Not the sample’s own series: {chosen}.")
     plane = frame.plane(plane_name)
-    if image.is_volume and not 0 <= plane.grid.to_voxel(frame.cursor)[plane.axis] <= plane.slices:
+    crosshair = tuple(plane.grid.to_voxel(frame.cursor).tolist())
+    if image.is_volume and not 0 <= crosshair[plane.axis] <= plane.slices:
         notes.append("The linked position is beyond this scan. Its last slice is shown.")
     overlays = [each for each in view.visible_overlays if each.structure.on_frame(source.frame)]
     look = Look(
@@ -127,7 +129,8 @@ def content_of(viewing: Viewing, index: int, plane_name: PlaneName, display: Dis
         frame,
         plane,
         plane_name,
-        plane.slice_at(frame.cursor),
+        crosshair,
+        plane.slice_through(crosshair),
         viewport,
         look,
         title,

@@ -1,5 +1,7 @@
 """One question on its images: what it takes over from the question before, and where it opens."""
 
+from collections.abc import Sequence
+
 from medreview.domain.sample import Region, Sample
 from medreview.domain.visits import differing_views, visits_of
 from medreview.store.samples import StoredSample
@@ -7,7 +9,7 @@ from medreview.viewing import sight
 from medreview.viewing.case_view import CaseView, Link
 from medreview.viewing.checked_mask import to_look_at
 from medreview.viewing.comparison import Mode
-from medreview.viewing.image_cache import ImageCache, requests_for
+from medreview.viewing.image_cache import ImageCache, ImageRequest, requests_for
 from medreview.viewing.navigation import Navigation
 
 # In the place of a reader, for boxes that are no reader's.
@@ -17,8 +19,12 @@ MODEL, OTHER_MODEL, REFERENCE = -1, -2, -3
 class Viewing(Navigation):
     """What outlasts the question is in `case`, and in each view."""
 
-    def __init__(self, stored: StoredSample, sample: Sample, case: CaseView) -> None:
-        views = case.views_for(sample.images, requests_for(stored))
+    def __init__(
+        self, stored: StoredSample, sample: Sample, case: CaseView, requests: Sequence[ImageRequest] = ()
+    ) -> None:
+        """`requests` are that sample's, if they have been worked out already."""
+        self.requests = requests or requests_for(stored)
+        views = case.views_for(sample.images, self.requests)
         self._boxed = {region.image_index for region in sample.regions}
         super().__init__(case, list(views.values()), visits_of(sample.images), self._boxed)
         self.number, self.original, self.sample, self.keys = stored.number, stored.sample, sample, list(views)

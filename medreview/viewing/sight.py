@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,11 +32,18 @@ class Landmark:
             return False
         if self.voxels is None:
             return shows(screen, self.anchor)
-        shares = [(x, y) for x in (_EDGE, 1 - _EDGE) for y in (_EDGE, 1 - _EDGE)]
-        seen = np.array([screen.to_voxel(screen.size * share, slice_index) for share in shares]) - self.low
-        i0, j0, k0 = np.floor(seen.min(axis=0)).clip(0).astype(int)
-        i1, j1, k1 = np.ceil(seen.max(axis=0)).clip(0).astype(int)
+        (i0, j0, k0), (i1, j1, k1) = (
+            (_well_inside(screen, slice_index) - self.low).clip(0).astype(int).tolist()
+        )
         return bool(self.voxels[k0:k1, j0:j1, i0:i1].any())
+
+
+@lru_cache(maxsize=8)
+def _well_inside(screen: ScreenMap, slice_index: int) -> Array:
+    """The corners of the box of voxels that a pane shows clear of its edges."""
+    shares = [(x, y) for x in (_EDGE, 1 - _EDGE) for y in (_EDGE, 1 - _EDGE)]
+    seen = np.array([screen.to_voxel(screen.size * share, slice_index) for share in shares])
+    return np.array([np.floor(seen.min(axis=0)), np.ceil(seen.max(axis=0))])
 
 
 def together(evidence: Sequence[Landmark]) -> Landmark | None:
@@ -48,7 +56,7 @@ def together(evidence: Sequence[Landmark]) -> Landmark | None:
 def shows(screen: ScreenMap, voxel: Array) -> bool:
     """At an edge of the pane, a point counts only if the image ends there too."""
     point = screen.to_screen(voxel)
-    if (np.abs(point / screen.size - 0.5) <= 0.5 - _EDGE).all():
+    if all(_EDGE <= share <= 1 - _EDGE for share in (point / screen.size).tolist()):
         return True
     corners = screen.to_screen(box_corners((0, 0, 0), screen.plane.grid.size))
     first = np.where(corners.min(axis=0) >= -1, -1, _EDGE * screen.size)

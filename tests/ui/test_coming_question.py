@@ -23,6 +23,12 @@ def rendered(monkeypatch):
     return images
 
 
+def two_cases(folder):
+    first = phantom_record(folder)
+    shutil.copy(folder / "ct.nii.gz", folder / "b.nii.gz")
+    return [first, first | {"id": "b", "images": [first["images"][0] | {"path": "b.nii.gz"}]}]
+
+
 def wait_for_those_ahead(app, rendered):
     shown = app.panes[0].content.image
     wait_until(lambda: sum(image is not shown for image in rendered) >= len(app.panes))
@@ -30,10 +36,7 @@ def wait_for_those_ahead(app, rendered):
 
 
 def test_the_next_case_opens_with_no_rendering_and_looks_as_it_would_with(open_window, tmp_path, rendered):
-    first = phantom_record(tmp_path)
-    shutil.copy(tmp_path / "ct.nii.gz", tmp_path / "b.nii.gz")
-    records = [first, first | {"id": "b", "images": [first["images"][0] | {"path": "b.nii.gz"}]}]
-    app = open_window(write_project(tmp_path, records))
+    app = open_window(write_project(tmp_path, two_cases(tmp_path)))
     wait_for_those_ahead(app, rendered)
     app.press("Y")
     ahead = [pixels_of(pane) for pane in app.panes]
@@ -70,3 +73,34 @@ def test_the_next_question_is_rendered_ahead_and_moves_nothing_until_it_opens(
     assert (app.sample_id, len(rendered)) == ("boxed", 3)
     assert app.panes[0].content.boxes
     assert not np.array_equal(pixels_of(app.panes[0]), before[0])
+
+
+def test_a_foreseen_case_opens_where_it_would_unforeseen(open_window, tmp_path, rendered):
+    app = open_window(write_project(tmp_path, two_cases(tmp_path)))
+    wait_until(lambda: app.window.cache.is_idle)
+    wait_for_those_ahead(app, rendered)
+    app.press("Down", "Down", "Z", "Z")
+    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
+    guess = app.viewer.coming_question.guess_at(app.review.coming_question().sample)
+    app.press("Right")
+    assert app.viewing is guess
+    foreseen = [pixels_of(pane) for pane in app.panes]
+    app.press("Left")
+    wait_until(lambda: app.window.is_settled)
+    app.viewer.coming_question.expect(None)
+    app.press("Right")
+    assert app.sample_id == "b" and app.viewing is not guess
+    for pane, pixels in zip(app.panes, foreseen, strict=True):
+        assert np.array_equal(pixels_of(pane), pixels)
+
+
+def test_a_foreseen_case_shows_the_box_that_the_reader_left_on_it(open_window, tmp_path):
+    records = two_cases(tmp_path)
+    records[1] |= {"regions": [{"id": "r", "image": 0, "box": [1, 1, 1, 4, 4, 4]}]}
+    app = open_window(write_project(tmp_path, records))
+    app.press("Right")
+    app.review.edit(lambda sample: sample.replace(regions=()))
+    app.press("Left")
+    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
+    app.press("Right")
+    assert (app.sample_id, app.viewing.sample.regions) == ("b", ())

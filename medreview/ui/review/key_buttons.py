@@ -1,7 +1,7 @@
 """Buttons that show their key."""
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from medreview.ui.widgets import theme
@@ -60,7 +60,7 @@ class KeyButton(QAbstractButton):
             )
 
     def _cap_width(self) -> int:
-        return max(theme.scaled(18), QFontMetrics(theme.font(11, 500)).horizontalAdvance(self.key()) + 8)
+        return max(theme.scaled(18), theme.text_width(self.key(), 11, 500) + 8)
 
     def _draw_cap(self, painter: QPainter, left: int, tone: theme.Tone, text: str) -> None:
         side = theme.scaled(18)
@@ -107,7 +107,7 @@ class DecisionButton(KeyButton):
         """After the first click, another question is open."""
 
     def _words_width(self) -> int:
-        return QFontMetrics(theme.font(13, 500)).horizontalAdvance(self.text())
+        return theme.text_width(self.text(), 13, 500)
 
 
 class QuickButton(DecisionButton):

@@ -1,7 +1,8 @@
 """What the sample panel may do to the review and to the viewer, neither of which it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from medreview.domain.decision import Decision
 from medreview.domain.sample import Sample
@@ -103,6 +104,10 @@ class ViewerControls:
         self._viewer.setFocus()
 
 
+class OpenText(Protocol):
+    def stop(self, quietly: bool = False) -> None: ...
+
+
 @dataclass(frozen=True)
 class PanelTools:
     """Not the window's Services, which lead to the window and so to its project."""
@@ -112,3 +117,4 @@ class PanelTools:
     actions: Actions
     preferences: Preferences
     jobs: JobRunner
+    being_edited: set[OpenText] = field(default_factory=set)

@@ -25,7 +25,7 @@ from medreview.ui.viewer.viewer import Viewer
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import OPTION_LETTERS, SPECS, reason_action
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import column, tool_button
+from medreview.ui.widgets.basic import column, finish_layouts, tool_button
 from medreview.ui.widgets.forms import scrolling
 from medreview.ui.widgets.services import Services
 from medreview.viewing.image_cache import ImageCache, requests_for
@@ -38,6 +38,7 @@ _NARROWEST_QUESTIONS, _LOWEST_QUESTIONS = 320, 120
 _IMAGES_SHARE = 0.55
 _CHECK_AFTER_MS = 250  # A case that is only flicked past is never checked.
 _SLOW_SAVE_MS = 100  # Most are over sooner, and saying so would hold them up.
+_PROGRESS_AFTER_MS = 20  # The question and its images are painted first, and the counts a frame later.
 _ROOM_FOR_THE_QUEUE = 1100  # A laptop at 200% has less, and its images need all of it.
 
 
@@ -98,14 +99,22 @@ class ReviewPage(QWidget):
         self._prefetch.timeout.connect(self._prefetch_images)
         self.viewer.images_painted.connect(self._prefetch.start)
         self._slow_save = QTimer(self, singleShot=True, interval=_SLOW_SAVE_MS)
-        self._slow_save.timeout.connect(self._show_status)
+        self._slow_save.timeout.connect(self._show_slow_save)
+        self._progress = QTimer(self, singleShot=True, interval=_PROGRESS_AFTER_MS)
+        self._progress.timeout.connect(self._show_progress)
         self.checker = CaseChecker()
         self._check = QTimer(self, singleShot=True, interval=_CHECK_AFTER_MS)
         self._check.timeout.connect(self.checker.check)
 
     @property
     def is_settled(self) -> bool:
-        return self.viewer.is_settled and self.sample_panel.structures.is_settled and self.evidence.is_settled
+        parts = (self.viewer, self.sample_panel.structures, self.evidence)
+        return self.shows_progress and all(part.is_settled for part in parts)
+
+    @property
+    def shows_progress(self) -> bool:
+        """Whether the list of cases and the top bar have caught up with the open question."""
+        return not self._progress.isActive()
 
     def set_review(self, review: Review | None) -> None:
         """With None the page takes no input, until it is given a review again."""
@@ -133,6 +142,7 @@ class ReviewPage(QWidget):
         self._facets_of = work if Lifted.REPLIES in review.lifted else None
         self._changed(ReviewChange.QUEUE)
         self._changed(ReviewChange.SAMPLE)
+        self._show_progress()
         self.viewer.setFocus()
 
     def samples_were_added(self) -> None:
@@ -167,11 +177,11 @@ class ReviewPage(QWidget):
         self._share_width()
 
     def _begins_an_answer(self, event: QEvent) -> bool:
-        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-        if not isinstance(event, QKeyEvent) or event.modifiers() & commands:
+        if not (isinstance(event, QKeyEvent) and self.sample_panel.answer.may_begin_with(event.text())):
             return False
+        commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         opens_the_box = QKeySequence(event.keyCombination()) == self._services.actions["answer"].shortcut()
-        return not opens_the_box and self.sample_panel.answer.may_begin_with(event.text())
+        return not (opens_the_box or event.modifiers() & commands)
 
     def _changed(self, change: ReviewChange) -> None:
         if (review := self.review) is None:
@@ -203,17 +213,30 @@ class ReviewPage(QWidget):
         if not self._check.isActive() or change is ReviewChange.SAMPLE:
             self._check.start()
         self._show_status()
+        if change is not ReviewChange.SAMPLE:
+            self._show_progress()
+            return
+        finish_layouts()
+        if not self._progress.isActive():
+            self._progress.start()
+
+    def _show_progress(self) -> None:
+        if self.review:
+            self.queue_panel.refresh()
+            self.changed.emit()
+
+    def _show_slow_save(self) -> None:
+        self._show_status()
+        self._show_progress()
 
     def _show_status(self) -> None:
         self._slow_save.stop()
         if review := self.review:
-            self.queue_panel.refresh()
             self._show_tabs(review)
             if not self._is_on_evidence:
                 self.verdict_bar.refresh()
                 self._services.actions.enable(_what_is_possible(review))
             self._show_bar(review)
-            self.changed.emit()
 
     def _show_question(self, review: Review, change: ReviewChange, has_turned: bool) -> None:
         if change is ReviewChange.SAMPLE or has_turned:
@@ -278,6 +301,7 @@ class ReviewPage(QWidget):
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
             review.queue.read_ahead()
+            self.sample_panel.questions.draw_ahead()
             self.viewer.coming_question.expect(review.coming_question())
 
     def _shared_handlers(self, review: Review) -> dict[str, Handler]:

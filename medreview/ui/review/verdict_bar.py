@@ -173,7 +173,7 @@ class VerdictBar(QFrame):
         room = self.width() - 44
         if review.form is None:
             room -= self.note_button.sizeHint().width()
-        if answer and self.fontMetrics().horizontalAdvance(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
+        if answer and theme.text_width(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
             return f"{_SUPPORT} the answer <b>{escape(answer)}</b>?"
         if review.edited.given_answer != review.current.sample.given_answer:
             return f"{_SUPPORT} the original?"

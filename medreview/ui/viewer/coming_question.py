@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSize, QTimer
 
+from medreview.domain.sample import Sample
 from medreview.store.samples import StoredSample
 from medreview.ui.viewer.pane_grid import PaneGrid
 from medreview.ui.viewer.state import ViewerState
@@ -40,9 +41,14 @@ class ComingQuestion(QObject):
                 pane.picture.forget_coming()
         self._guess()
 
+    def guess_at(self, sample: Sample) -> Viewing | None:
+        """If it was made of that very sample, which has then been neither corrected nor blinded."""
+        guess = self._viewing
+        return guess if guess and guess.sample is sample and not guess.is_broken else None
+
     def collect_images(self) -> None:
         if self._viewing and self._viewing.collect(self._cache):
-            self._plan(self._viewing)
+            self._guess()  # Afresh, since where a case opens depends on the masks that have come.
 
     def stop(self) -> None:
         self._stored, self._viewing, self._steps = None, None, []

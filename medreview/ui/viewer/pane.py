@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from medreview.imaging.grid import Array
-from medreview.imaging.plane import PlaneName, ScreenMap
+from medreview.imaging.plane import PlaneName, ScreenMap, screen_map
 from medreview.ui.viewer import gestures, mask_marks, pane_marks, pane_text
 from medreview.ui.viewer.pane_picture import PanePicture
 from medreview.ui.viewer.pane_snapshot import PaneSnapshot
@@ -20,6 +20,7 @@ from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
 
 _WHEEL_NOTCH = 120
+_SOON_MS = 8
 
 
 class Pane(QWidget):
@@ -39,6 +40,8 @@ class Pane(QWidget):
         self.gesture: Gesture | None = None
         self.picture = PanePicture(self)
         self._wheel = 0
+        self._soon = QTimer(self, singleShot=True, interval=_SOON_MS)
+        self._soon.timeout.connect(self.update)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -52,7 +55,7 @@ class Pane(QWidget):
     def screen_map(self) -> ScreenMap:
         assert self.content is not None
         area = self.image_area
-        return ScreenMap(
+        return screen_map(
             self.content.plane, max(area.width(), 1), max(area.height(), 1), self.content.viewport
         )
 
@@ -82,7 +85,7 @@ class Pane(QWidget):
         self.picture.clear()
         self.update()
 
-    def refresh(self) -> None:
+    def refresh(self, at_once: bool = True) -> None:
         viewing = self._state.viewing
         if viewing and self.spec.plane:
             self.content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
@@ -91,7 +94,10 @@ class Pane(QWidget):
             self.caption = caption if len(caption) > SHORT_CAPTION else ""
             notes = self.content.notes if self.content and pane_text.is_cramped(self.rect()) else []
             self.setToolTip(plain_tip("\n".join(filter(None, (self.caption, *notes)))))
-        self.update()
+        if at_once:
+            self.update()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         viewing = self._state.viewing

@@ -73,9 +73,11 @@ class PaneGrid(QWidget):
         layout, width = layout_of(viewing, self._state.layouts), self.width() - self._sheet_width(viewing)
         return hang(viewing, layout, width, self.height(), slice_bar.WIDTH)
 
-    def refresh(self) -> None:
+    def refresh(self, large_first: bool = False) -> None:
+        """While the reader scrolls or drags, the pane that they look at need not wait for the small ones."""
+        active = self._state.viewing.active if self._state.viewing else None
         for pane in self.panes:
-            pane.refresh()
+            pane.refresh(at_once=not (large_first and pane.is_small and pane.spec != active))
         self.volume_pane.refresh()
         self.slice_bar.refresh()
 

@@ -1,10 +1,11 @@
 """The lines on a pane: crosshair, boxes and calipers, with plates that keep off each other."""
 
+from functools import lru_cache
+
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from medreview.imaging.grid import Array
 from medreview.imaging.plane import ScreenMap
 from medreview.ui.viewer.caliper_marks import draw_calipers, draw_matching_points
 from medreview.ui.viewer.marks import draw_handles, draw_line, draw_plate, plate_size
@@ -18,6 +19,7 @@ from medreview.viewing.placement import Placement
 _CROSSHAIR_GAP = 22  # It must not cover what it points at.
 _TICK = 8
 _CROSSHAIR = QColor(90, 162, 240, 130)
+_TICKS = QColor(theme.ACCENT)
 _SCORED_BOXES = {  # Colour, line and width.
     MODEL: ("#ff9de2", Qt.PenStyle.DashDotLine, 2),
     OTHER_MODEL: ("#6fd3ff", Qt.PenStyle.DashDotLine, 1),
@@ -34,8 +36,8 @@ def draw(
 ) -> None:
     content, screen = pane.content, pane.screen
     if content.image.is_volume:
-        point = screen.to_screen(content.plane.grid.to_voxel(content.frame.cursor))
-        (_draw_crosshair if viewing.is_pointing else _draw_ticks)(painter, screen, point)
+        for line in _crosshair(screen, content.crosshair, viewing.is_pointing):
+            painter.fillRect(line, _CROSSHAIR if viewing.is_pointing else _TICKS)
     taken = [QRectF(place, plate.deviceIndependentSize()) for place, plate in lesion_plates]
     for box in sorted(content.boxes, key=lambda box: box.reader in _SCORED_BOXES):  # Models' lie on top.
         _draw_box(painter, pane, box, viewing, taken)
@@ -47,30 +49,18 @@ def draw(
         draw_matching_points(painter, pane, viewing.comparison.matching, taken)
 
 
-def _draw_crosshair(painter: QPainter, screen: ScreenMap, point: Array) -> None:
-    x, y = (round(value) for value in point.clip(-1e5, 1e5).tolist())
-    width, height, gap = int(screen.size[0]), int(screen.size[1]), _CROSSHAIR_GAP
-    for left, top, right, bottom in (
-        (0, y, x - gap, y + 1),
-        (x + gap, y, width, y + 1),
-        (x, 0, x + 1, y - gap),
-        (x, y + gap, x + 1, height),
-    ):
-        if right > left and bottom > top:
-            painter.fillRect(left, top, right - left, bottom - top, _CROSSHAIR)
-
-
-def _draw_ticks(painter: QPainter, screen: ScreenMap, point: Array) -> None:
-    """The crosshair's ends alone, which tell where the other planes lie and cover nothing."""
-    x, y = (round(value) for value in point.clip(-1e5, 1e5).tolist())
-    right, bottom = int(screen.size[0]) - _TICK, int(screen.size[1]) - _TICK
-    for tick in (
-        (0, y - 1, _TICK, 2),
-        (right, y - 1, _TICK, 2),
-        (x - 1, 0, 2, _TICK),
-        (x - 1, bottom, 2, _TICK),
-    ):
-        painter.fillRect(QRectF(*tick), QColor(theme.ACCENT))
+@lru_cache(maxsize=16)
+def _crosshair(screen: ScreenMap, voxel: tuple[float, ...], in_full: bool) -> list[QRect]:
+    """Unless in full, its ends alone, which tell where the other planes lie and cover nothing."""
+    x, y = (round(min(max(value, -1e5), 1e5)) for value in screen.to_screen(voxel).tolist())
+    width, height = map(int, screen.size.tolist())
+    if not in_full:
+        across = [QRect(left, y - 1, _TICK, 2) for left in (0, width - _TICK)]
+        return across + [QRect(x - 1, top, 2, _TICK) for top in (0, height - _TICK)]
+    gap = _CROSSHAIR_GAP
+    across = [QRect(0, y, x - gap, 1), QRect(x + gap, y, width - x - gap, 1)]
+    down = [QRect(x, 0, 1, y - gap), QRect(x, y + gap, 1, height - y - gap)]
+    return [line for line in across + down if line.isValid()]
 
 
 def _draw_box(

@@ -1,19 +1,19 @@
 """A pane's pixels, at the screen's own resolution. They are rendered again only when they would differ."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QPoint, QRect, QSize, QTimer
 from PySide6.QtGui import QImage, QPainter
 
 from medreview.imaging.image import Image
-from medreview.imaging.plane import Plane, ScreenMap, Viewport
+from medreview.imaging.plane import Plane, Viewport, screen_map
 from medreview.imaging.rendering import Look, PaneRenderer
 from medreview.ui.viewer.lesion_plates import Naming, plates_of
 from medreview.viewing.pane_content import PaneContent
 
 
-@dataclass(frozen=True)
-class _Recipe:
+class _Recipe(NamedTuple):
     image: Image
     plane: Plane
     slice_index: int
@@ -26,10 +26,16 @@ class _Recipe:
     @classmethod
     def of(cls, content: PaneContent, area: QSize, ratio: float, is_small: bool) -> "_Recipe":
         size = max(round(area.width() * ratio), 1), max(round(area.height() * ratio), 1)
-        look = replace(content.look, pixel_ratio=ratio)
         naming = None if is_small else Naming.of(content.source)
         return cls(
-            content.image, content.plane, content.slice_index, content.viewport, look, size, ratio, naming
+            content.image,
+            content.plane,
+            content.slice_index,
+            content.viewport,
+            content.look,
+            size,
+            ratio,
+            naming,
         )
 
 
@@ -41,15 +47,16 @@ class _Buffer:
         self.plates: list[tuple[QPoint, QImage]] = []
 
     def render(self, recipe: _Recipe) -> None:
-        screen = ScreenMap(recipe.plane, *recipe.size, recipe.viewport)
+        screen = screen_map(recipe.plane, *recipe.size, recipe.viewport)
         self.recipe, self.picture = None, QImage()
-        pixels = self.renderer.render(recipe.image, screen, recipe.slice_index, recipe.look)
+        look = replace(recipe.look, pixel_ratio=recipe.ratio)
+        pixels = self.renderer.render(recipe.image, screen, recipe.slice_index, look)
         self.picture = QImage(pixels.data, *recipe.size, QImage.Format.Format_RGB32)  # It shares them.
         self.picture.setDevicePixelRatio(recipe.ratio)
         self.plates = []
         if recipe.naming:
             width, height = (side / recipe.ratio for side in recipe.size)
-            pane, overlays = ScreenMap(recipe.plane, width, height, recipe.viewport), recipe.look.overlays
+            pane, overlays = screen_map(recipe.plane, width, height, recipe.viewport), recipe.look.overlays
             self.plates = plates_of(overlays, pane, recipe.slice_index, recipe.naming, recipe.ratio)
         self.recipe = recipe
 
@@ -99,8 +106,8 @@ class PanePicture(QObject):
         else:
             self._shown.render(recipe)
         self._expected = None
-        if before and replace(before, slice_index=recipe.slice_index) == recipe:
-            self._expected = replace(recipe, slice_index=2 * recipe.slice_index - before.slice_index)
+        if before and before._replace(slice_index=recipe.slice_index) == recipe:
+            self._expected = recipe._replace(slice_index=2 * recipe.slice_index - before.slice_index)
             self._pause.start()
 
     def clear(self) -> None:

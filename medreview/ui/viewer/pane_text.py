@@ -78,6 +78,18 @@ def _elided(text: str, pixels: int, weight: int, width: int) -> str:
     return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width - 2 * _PADDING - 2)
 
 
+@lru_cache(maxsize=64)
+def _sides(
+    letters: tuple[str, ...], room: QRect, pixels: int, ratio: float
+) -> list[tuple[str, QImage, QRect]]:
+    placed = []
+    for text, (across, down) in zip(letters, ((0, 0.5), (0.5, 0), (1, 0.5), (0.5, 1)), strict=True):
+        picture, wide, high = _plate(text, theme.TEXT, pixels, 400, _UNWRAPPED, ratio)
+        shift = QPoint(round((room.width() - wide) * across), round((room.height() - high) * down))
+        placed.append((text, picture, QRect(0, 0, wide, high).translated(room.topLeft() + shift)))
+    return placed
+
+
 class Lettering:
     """Stacks lines from a pane's corners. None covers another, so write the most needed first."""
 
@@ -87,11 +99,10 @@ class Lettering:
         self.written: list[tuple[str, QRect]] = []
         self._used: dict[tuple[int, int], int] = {}  # The height taken, by corner.
 
-    def at(self, text: str, across: float, down: float, colour: str) -> None:
-        """At those shares of the room."""
-        picture, wide, high = _plate(text, colour, _text_pixels(), 400, _UNWRAPPED, self._ratio)
-        shift = QPoint(round((self.room.width() - wide) * across), round((self.room.height() - high) * down))
-        self._write(text, picture, QRect(0, 0, wide, high).translated(self.room.topLeft() + shift))
+    def sides(self, letters: tuple[str, ...]) -> None:
+        """At the left, top, right and bottom."""
+        for each in _sides(letters, self.room, _text_pixels(), self._ratio):
+            self._write(*each)
 
     def line(self, text: str, side: int, end: int, colour: str = _PLAIN, weight: int = 400) -> None:
         """One that is too long for the pane is cut short, and one that finds no room is left out."""
@@ -153,9 +164,8 @@ def draw(painter: QPainter, pane: PaneSnapshot, viewing: Viewing) -> list[tuple[
     """Returns what it wrote, and where."""
     content, is_brief = pane.content, pane.is_small or is_cramped(pane.rect)
     lettering = Lettering(painter, pane.image_area, _SMALL_MARGIN if is_brief else _MARGIN)
-    letters = content.plane.edge_letters if content.image.oriented else ()
-    for letter, place in zip(letters, ((0, 0.5), (0.5, 0), (1, 0.5), (0.5, 1)), strict=False):
-        lettering.at(letter, *place, theme.TEXT)
+    if content.image.oriented:
+        lettering.sides(content.plane.edge_letters)
     leads = pane.is_first or viewing.alone is None  # Of an image's three planes, one says it all.
     plane = (content.plane.name or "").capitalize()
     headings = (

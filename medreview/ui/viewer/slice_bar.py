@@ -1,7 +1,10 @@
 """The scrollbar beside the large pane. It marks the slices that have a lesion or a box."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from medreview.ui.viewer.pane import Pane
@@ -15,6 +18,17 @@ _END = 10  # Free above and below the track.
 _TRACK = 12
 _LANES = 3
 _SHORTEST_MARK = 3
+
+
+class _Track(NamedTuple):
+    width: int
+    height: int
+    slices: int
+    runs_up: bool
+
+    def y_of(self, slice_coordinate: float) -> float:
+        share = slice_coordinate / self.slices
+        return _END + (1 - share if self.runs_up else share) * (self.height - 2 * _END)
 
 
 class SliceBar(QWidget):
@@ -46,27 +60,22 @@ class SliceBar(QWidget):
             self.update()
 
     def y_of(self, slice_coordinate: float) -> float:
-        content = self._content
-        assert content is not None
-        share = slice_coordinate / _count(content)
-        return _END + (1 - share if _runs_up(content) else share) * (self.height() - 2 * _END)
+        assert self._content is not None
+        return self._track(self._content).y_of(slice_coordinate)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.PANEL))
             content = self._content
             if content is None:
+                painter.fillRect(self.rect(), QColor(theme.PANEL))
                 return
+            track = self._track(content)
+            painter.drawPixmap(0, 0, _picture(track, tuple(self.marks), self.devicePixelRatioF()))
+            middle = round(track.y_of(_index(content) + 0.5))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.BUTTON))
-            left = (self.width() - _TRACK) // 2
-            painter.drawRoundedRect(QRectF(left, _END, _TRACK, self.height() - 2 * _END), 3, 3)
-            self._draw_marks(painter, left)
-            middle = round(self.y_of(_index(content) + 0.5))
             painter.setPen(QPen(QColor(theme.PANEL), 1))
             painter.setBrush(QColor(theme.TEXT))
-            painter.drawRoundedRect(QRectF(1.5, middle - 3.5, self.width() - 3, 7), 3, 3)
+            painter.drawRoundedRect(QRectF(1.5, middle - 3.5, track.width - 3, 7), 3, 3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._state.focus_wanted.emit()
@@ -87,16 +96,30 @@ class SliceBar(QWidget):
         if self.pane:
             self.pane.scroll_by_wheel(event.angleDelta().y())
 
-    def _draw_marks(self, painter: QPainter, left: int) -> None:
-        """Marks on the same slices lie side by side, as far as there are lanes."""
-        ends = [0.0] * _LANES
-        spans = [(sorted((self.y_of(mark.low), self.y_of(mark.high))), mark.colour) for mark in self.marks]
+    def _track(self, content: PaneContent) -> _Track:
+        return _Track(self.width(), self.height(), _count(content), _runs_up(content))
+
+
+@lru_cache(maxsize=4)
+def _picture(track: _Track, marks: tuple[SliceMark, ...], ratio: float) -> QPixmap:
+    """All but the handle. Marks on the same slices lie side by side, as far as there are lanes."""
+    picture = QPixmap(QSize(track.width, track.height) * ratio)
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(QColor(theme.PANEL))
+    left, ends = (track.width - _TRACK) // 2, [0.0] * _LANES
+    spans = [(sorted((track.y_of(mark.low), track.y_of(mark.high))), mark.colour) for mark in marks]
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.BUTTON))
+        painter.drawRoundedRect(QRectF(left, _END, _TRACK, track.height - 2 * _END), 3, 3)
         for (top, bottom), colour in sorted(spans, key=lambda span: span[0]):
             lane = next((lane for lane, end in enumerate(ends) if end < top), ends.index(min(ends)))
             length = max(bottom - top, _SHORTEST_MARK)
             ends[lane] = max(ends[lane], top + length)
             painter.setBrush(QColor(theme.BOX if colour is None else f"#{colour:06x}"))
             painter.drawRoundedRect(QRectF(left + 0.5 + 4 * lane, top, 3, length), 1.5, 1.5)
+    return picture
 
 
 def _count(content: PaneContent) -> int:

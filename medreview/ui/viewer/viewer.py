@@ -67,7 +67,7 @@ class Viewer(QWidget):
             actions.bind(commands.handlers())
         actions.bind({"picture": self._save_picture})
         state.layout_changed.connect(self.rearrange)
-        state.content_changed.connect(self.refresh)
+        state.content_changed.connect(lambda: self.refresh(large_first=True))
         state.focus_wanted.connect(self.setFocus)
         state.remarked.connect(self.strip.show_notice)
         self.grid.all_painted.connect(self._all_panes_painted)
@@ -111,10 +111,10 @@ class Viewer(QWidget):
 
     def show_instead(self, stand_in: StandIn | None) -> None:
         """With None, the open sample. Within a case the view stays put."""
-        self.coming_question.stop()
         self.state.stand_in = stand_in
         review, before = self.review, self.viewing
         viewing = self.state.viewing = self._next_viewing()
+        self.coming_question.stop()
         self.state.measuring.open_sample(review)
         is_open = review is not None and not review.is_blind and stand_in is None
         self.reported = reported_in(viewing.original) if viewing and is_open else Reported()
@@ -242,9 +242,9 @@ class Viewer(QWidget):
         self.refresh()
         self.changed.emit()
 
-    def refresh(self) -> None:
+    def refresh(self, large_first: bool = False) -> None:
         """After a change to what the panes show."""
-        self.grid.refresh()
+        self.grid.refresh(large_first)
         self.refreshed.emit()
 
     def stop(self) -> None:
@@ -256,21 +256,27 @@ class Viewer(QWidget):
         review, before = self.review, self.viewing
         if not (review and review.current and review.edited):
             return None
-        case = CaseView(review.current.case)
+        stored, edited = review.current, review.edited
+        if stand_in := self.state.stand_in:
+            stored, edited = stand_in.stored, stand_in.edited
+        case, guess = CaseView(review.current.case), self.coming_question.guess_at(edited)
         if before and before.case.may_show(case.key, review.is_blind):
             before.leave()
             case = before.case
+        elif guess and before and before.case.key != case.key and not stand_in:
+            guess.case.has_shown_answers = not review.is_blind
+            return guess  # A new case takes nothing over, so it opens just as it was foreseen.
         case.has_shown_answers = not review.is_blind
-        if stand_in := self.state.stand_in:
-            return Viewing(stand_in.stored, stand_in.edited, case)
-        return Viewing(review.current, review.edited, case)
+        return Viewing(stored, edited, case, guess.requests if guess else ())
 
     def _load(self) -> None:
         self._announced = False
         self.grid.abandon_gestures()
-        self.prefetch(self._soon)
         if self.viewing:
             self.viewing.collect(self._cache)
+        # With all at hand, the loaders hear of this question after its paint, when the page looks ahead.
+        if self.viewing is None or any(view.is_loading or view.lacks_masks for view in self.viewing.views):
+            self.prefetch(self._soon)
         self._show_arrivals()
 
     def _show_arrivals(self) -> None:

@@ -32,6 +32,7 @@ class Actions(QObject):
         self._window = window
         self._lent: dict[str, Handler] = {}
         self._stand_ins: dict[str, QAction] = {}  # By the key that each was made for.
+        self._key_names: dict[str, str] = {}
         self._actions = {spec.id: self._action(window, spec) for spec in SPECS.values()}
         self._apply_keys()
         application = QApplication.instance()
@@ -55,9 +56,7 @@ class Actions(QObject):
 
     def key(self, action_id: str) -> str:
         """As the user would name it."""
-        name = self._actions[action_id].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        name = name.replace("Return", "Enter")
-        return {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}.get(name, name)
+        return self._key_names[action_id]
 
     def button(self, action_id: str, text: str, role: str = "") -> QToolButton:
         action = self._actions[action_id]
@@ -134,4 +133,10 @@ class Actions(QObject):
             if key.endswith("Return"):
                 shortcuts.append(QKeySequence(key.replace("Return", "Enter")))  # On the number pad.
             action.setShortcuts(shortcuts)
+            self._key_names[action_id] = _name_of(action.shortcut())
             action.setToolTip(f"{action.text()} ({self.key(action_id)})" if key else action.text())
+
+
+def _name_of(key: QKeySequence) -> str:
+    name = key.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+    return {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}.get(name, name)

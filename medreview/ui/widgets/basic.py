@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRect, QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 STRETCH = None
+_DEEPEST_LAYOUT = 8
 _Item = QWidget | QLayout | None
 
 
@@ -50,6 +51,17 @@ class ElidedLabel(QLabel):
         self.setProperty("role", role)
         self.setAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._text = ""
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        """Qt's own would lay out all that is around it, though no text changes its size."""
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self.text().split())
@@ -130,10 +142,18 @@ def cancel_clicks(within: QWidget) -> None:
     """Lets go of a button that is held down, as if the pointer had been released outside it."""
     outside, keys = QPointF(-1, -1), Qt.KeyboardModifier.NoModifier
     left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    if QGuiApplication.mouseButtons() == none:  # Nearly always, and it spares a look at every button.
+        return
     for button in within.findChildren(QAbstractButton):
         if button.isDown():
             release = QMouseEvent(QEvent.Type.MouseButtonRelease, outside, outside, left, none, keys)
             QCoreApplication.sendEvent(button, release)
+
+
+def finish_layouts() -> None:
+    """Qt passes a new size up by one widget at each turn of its loop, and paints in between, so all jumps."""
+    for _ in range(_DEEPEST_LAYOUT):
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 def show_text(widget: QLabel, text: str | None) -> None:

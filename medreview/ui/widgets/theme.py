@@ -5,10 +5,10 @@ Blue is where you are. Green, red and amber are judgements, and always come with
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetrics, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from medreview.domain.verdict import Verdict
@@ -76,8 +76,22 @@ def scaled(pixels: float) -> int:
 
 def font(pixels: int, weight: int = 400, tabular: bool = False) -> QFont:
     """Inter, at a size that grows with the user's text size. `tabular` lines up figures in a column."""
+    return QFont(_inter(scaled(pixels), weight, tabular))  # A copy shares the face that Qt has looked up.
+
+
+def text_width(text: str, pixels: int = _BODY_PIXELS, weight: int = 400) -> int:
+    return _width(text, scaled(pixels), weight)
+
+
+@lru_cache(maxsize=512)
+def _width(text: str, pixels: int, weight: int) -> int:
+    return QFontMetrics(_inter(pixels, weight, False)).horizontalAdvance(text)
+
+
+@cache
+def _inter(pixels: int, weight: int, tabular: bool) -> QFont:
     inter = QFont("Inter")
-    inter.setPixelSize(scaled(pixels))
+    inter.setPixelSize(pixels)
     inter.setWeight(QFont.Weight(weight))
     inter.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     if tabular:
@@ -95,6 +109,8 @@ def apply_theme(application: QApplication, text_points: int) -> None:
     for role in _PALETTE[TEXT]:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(DISABLED))
     application.setPalette(palette)
+    # Our icons are our own. For a search box's clear button, Qt would try 59,000 paths in the desktop's.
+    QIcon.setThemeSearchPaths([":/icons"])
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     # The first style sheet brings back the system's fonts for menus, lists and messages, so it must come
     # before our font, which clears them.
@@ -114,6 +130,8 @@ def set_text_size(application: QApplication, points: int) -> None:
 def _load_fonts() -> None:
     for path in sorted((RESOURCES / "fonts").glob("*.ttf")):
         QFontDatabase.addApplicationFont(str(path))
+    _inter.cache_clear()
+    _width.cache_clear()
 
 
 def _style_sheet() -> str:

@@ -2,7 +2,6 @@
 
 import re
 
-from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from medreview.domain import edits
@@ -165,9 +164,9 @@ class AnswerSection(Section):
             return ""
         if self.is_cramped:
             return "title"
-        if QFontMetrics(theme.font(36, 600)).horizontalAdvance(text) <= room:
+        if theme.text_width(text, 36, 600) <= room:
             return "figure"
-        return "heading" if QFontMetrics(theme.font(20, 600)).horizontalAdvance(text) <= 3.5 * room else ""
+        return "heading" if theme.text_width(text, 20, 600) <= 3.5 * room else ""
 
     def _show_flip(self, visible: Visible) -> None:
         opposite = _opposite(visible)
@@ -199,7 +198,7 @@ class AnswerSection(Section):
             has_key = letter in set(OPTION_LETTERS)
             chip.setToolTip(f"This option is right ({key(f'option.{letter}')})" if has_key else "")
         title = "Other options" if sample.key and not visible.is_blind else "Options"
-        has_room = self.fontMetrics().horizontalAdvance(title) + 2 * _GAP <= spare
+        has_room = theme.text_width(title) + 2 * _GAP <= spare
         show_text(self._chips_title, title if chips and has_room else "")
         self._chip_line.setVisible(bool(chips) or not self.flip_button.isHidden())
         self._show_rows(visible, in_rows)
@@ -208,7 +207,7 @@ class AnswerSection(Section):
         """What their chips would leave of the line. Less than nothing, if they would not fit."""
         if any("\n" in text or len(text) > _LONGEST_CHIP for _, text in options):
             return -1
-        widths = [OptionChip.width_for(self.fontMetrics(), letter, text) + _GAP for letter, text in options]
+        widths = [OptionChip.width_for(letter, text) + _GAP for letter, text in options]
         if not self.flip_button.isHidden():
             widths.append(self.flip_button.sizeHint().width() + 2 * _GAP)
         return self.room - sum(widths)

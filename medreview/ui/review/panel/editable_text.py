@@ -96,6 +96,7 @@ class EditableText(QWidget):
         if not self.is_editing:
             self.box.setPlainText(self._text)
             self.is_editing = True
+            self._tools.being_edited.add(self)
         self.box.show()
         self.label.hide()
         self.box.setFocus()
@@ -111,6 +112,7 @@ class EditableText(QWidget):
         """Every keystroke has been reported already, so stopping loses nothing."""
         if self.is_editing and self.box:
             self.is_editing = False
+            self._tools.being_edited.discard(self)
             if self.box.hasFocus():
                 self._tools.viewer.take_focus()
             self.box.hide()

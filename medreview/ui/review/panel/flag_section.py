@@ -5,7 +5,7 @@ from functools import partial
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame
 
 from medreview.domain.flag import Evidence, Flag, Mend, Severity, Source
@@ -101,7 +101,7 @@ class FlagMessageRow(QFrame):
 
     def _fits_beside_button(self, answer: str) -> bool:
         room = self._section.room - self.use_button.sizeHint().width() - theme.scaled(18) - 16
-        return QFontMetrics(theme.font(14, 700)).horizontalAdvance(answer) <= room
+        return theme.text_width(answer, 14, 700) <= room
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QEnterEvent, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from medreview.domain import edits
@@ -34,11 +34,11 @@ class OptionChip(QAbstractButton):
             self.update()
 
     @staticmethod
-    def width_for(metrics: QFontMetrics, letter: str, words: str) -> int:
-        return _letter_width(metrics, letter) + metrics.horizontalAdvance(words) + 2 * _PADDING
+    def width_for(letter: str, words: str) -> int:
+        return _letter_width(letter) + theme.text_width(words) + 2 * _PADDING
 
     def sizeHint(self) -> QSize:
-        return QSize(self.width_for(self.fontMetrics(), self.letter, self.words), theme.scaled(26))
+        return QSize(self.width_for(self.letter, self.words), theme.scaled(26))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tone = theme.Tone(theme.SECONDARY, "transparent", theme.BORDER)
@@ -50,15 +50,15 @@ class OptionChip(QAbstractButton):
             draw_plate(painter, self.rect(), tone.fill, tone.border, 4)
             area = self.rect().adjusted(_PADDING, 0, 0, 0)
             painter.setPen(QColor(tone.text))
-            words = area.adjusted(_letter_width(self.fontMetrics(), self.letter), 0, 0, 0)
+            words = area.adjusted(_letter_width(self.letter), 0, 0, 0)
             painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, self.words)
             painter.setPen(QColor(theme.QUIET))
             painter.setFont(theme.font(10))
             painter.drawText(area.translated(-2, 0), Qt.AlignmentFlag.AlignVCenter, self.letter)
 
 
-def _letter_width(metrics: QFontMetrics, letter: str) -> int:
-    return metrics.horizontalAdvance(letter) + 4 if letter else 0
+def _letter_width(letter: str) -> int:
+    return theme.text_width(letter) + 4 if letter else 0
 
 
 class OptionRow(QFrame):

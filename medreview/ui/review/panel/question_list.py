@@ -1,10 +1,12 @@
 """The column's two scrolling parts: the questions around the open card, and the drawer below them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
+from medreview.domain.verdict import Verdict
 from medreview.review.visible import CaseQuestion
 from medreview.ui.review.panel.question_rows import QuestionRows
 from medreview.ui.widgets.basic import STRETCH, column, frame
@@ -31,6 +33,7 @@ class QuestionList(_QuestionScroll):
     def __init__(self, open_question: Callable[[int], object]) -> None:
         super().__init__(QWidget())
         self.question: QWidget | None = None  # Its place in the card.
+        self._current: CaseQuestion | None = None
         self._follows_card = True  # Until the reader scrolls.
         self.before, self.after = QuestionRows(open_question), QuestionRows(open_question)
         self._sections = column(spacing=0)
@@ -53,12 +56,30 @@ class QuestionList(_QuestionScroll):
     def add_to_card(self, section: QWidget) -> None:
         self._sections.addWidget(section)
 
+    @contextmanager
+    def filling_card(self) -> Iterator[None]:
+        """Otherwise each part that comes into view would have the whole column laid out."""
+        self._sections.setEnabled(False)
+        try:
+            yield
+        finally:
+            self._sections.setEnabled(True)
+            self._sections.activate()
+
     def show_case(self, case: Sequence[CaseQuestion]) -> None:
         current = next((index for index, each in enumerate(case) if each.is_current), 0)
         self.before.show_rows(case[:current])
         self.before.setVisible(current > 0)
         self.after.show_rows(case[current + 1 :])
         self.card.setVisible(bool(case))
+        self._current = case[current] if case else None
+
+    def draw_ahead(self) -> None:
+        """The two lines that the likeliest verdict brings into sight."""
+        if self._current and self.after.rows:
+            in_sight = self.after.visibleRegion().boundingRect().height() // self.after.line
+            judged = self._current._replace(is_current=False, verdict=Verdict.CONSISTENT)
+            self.after.draw_ahead([judged, *self.after.rows[in_sight : in_sight + 2]])
 
     def follow_card(self) -> None:
         self._follows_card = True

@@ -1,6 +1,6 @@
 """The case's other questions, on a line each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from PySide6.QtCore import QRect, Qt
@@ -28,11 +28,16 @@ class QuestionRows(PaintedRows[CaseQuestion]):
 
     def __init__(self, open_question: Callable[[int], object]) -> None:
         super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.chosen.connect(lambda index: open_question(self.rows[index].position))
 
     def paint_row(self, painter: QPainter, area: QRect, row: CaseQuestion, is_hovered: bool) -> None:
         size = area.width(), area.height()
         painter.drawPixmap(area.topLeft(), _picture(row, size, self.devicePixelRatioF(), is_hovered))
+
+    def draw_ahead(self, rows: Iterable[CaseQuestion]) -> None:
+        for row in rows:
+            _picture(row, (self.width(), self.line), self.devicePixelRatioF(), False)
 
     def tip(self, row: CaseQuestion) -> str:
         return _tip(row)

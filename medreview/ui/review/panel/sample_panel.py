@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.answer_section import AnswerSection
-from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.evidence_section import EvidenceSection
 from medreview.ui.review.panel.flag_section import FlagSection
 from medreview.ui.review.panel.message_section import MessageSection
@@ -96,7 +95,7 @@ class SamplePanel(QWidget):
 
     def open_sample(self, visible: Visible | None) -> None:
         # An open text box belongs to the sample before, and must not write into this one.
-        for text in self.findChildren(EditableText):
+        for text in list(self._tools.being_edited):
             text.stop(quietly=True)
         cancel_clicks(self)  # Nor may a click that began there: the rows are used again.
         for section in self._sections:
@@ -114,8 +113,8 @@ class SamplePanel(QWidget):
             section.visible, section.room = visible, self.questions.room_in_card
         self.questions.show_case(visible.case if visible else ())
         self._show_drawer()
-        self.title.setText("")
         if visible is None:
+            self.title.setText("")
             return
         sample = visible.edited
         facts = list(
@@ -123,8 +122,9 @@ class SamplePanel(QWidget):
         )
         self.title.setText(" · ".join(filter(None, (sample.id, sample.task))))
         self.title.setToolTip(plain_tip(" · ".join(facts)))
-        for section in self._sections:
-            section.show_sample(visible)
+        with self.questions.filling_card():
+            for section in self._sections:
+                section.show_sample(visible)
 
     def show_tabs(self, questions: int, items: int | None, on_evidence: bool) -> None:
         """With None for `items` there is no Evidence tab, and with 0 they are still to be counted."""

@@ -127,8 +127,9 @@ class TraceSection(Section):
             summary += ", edited"
         self.summary.setText(summary)
         self.setVisible(bool(sample.trace or original.trace))
-        self.tools.actions.enable(dict.fromkeys(self.handlers(), sample.trace))
-        self.tools.actions.enable({"step.add": not visible.is_blind})
+        self.tools.actions.enable(
+            dict.fromkeys(self.handlers(), sample.trace) | {"step.add": not visible.is_blind}
+        )
         if visible.is_blind:
             self.tools.actions.enable({"measure.trace": False})
 
