@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRect, QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QDesktopServices, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -142,8 +142,6 @@ def cancel_clicks(within: QWidget) -> None:
     """Lets go of a button that is held down, as if the pointer had been released outside it."""
     outside, keys = QPointF(-1, -1), Qt.KeyboardModifier.NoModifier
     left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-    if QGuiApplication.mouseButtons() == none:  # Nearly always, and it spares a look at every button.
-        return
     for button in within.findChildren(QAbstractButton):
         if button.isDown():
             release = QMouseEvent(QEvent.Type.MouseButtonRelease, outside, outside, left, none, keys)
