@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import is_dataclass
 from typing import Any, BinaryIO, TypeVar, TypeVarTuple
 
 from medreview.domain.errors import MedReviewError
@@ -27,6 +28,15 @@ _Reply = tuple[str | None, Any]  # A problem, or a result.
 
 class WorkerDied(MedReviewError):
     pass
+
+
+class _SharedPickler(pickle.Pickler):
+    """Other threads run while it waits for the pipe, and may fill a cached property of what it is sending."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, type) or not is_dataclass(value):
+            return NotImplemented
+        return tuple(part.copy() if isinstance(part, dict) else part for part in value.__reduce_ex__(5))
 
 
 class WorkerProcess:
@@ -61,7 +71,7 @@ class WorkerProcess:
         process = self._running()
         assert process.stdin
         with self._noticing_its_death():
-            pickle.dump((pickled, arguments, is_stream), process.stdin, protocol=5)
+            _SharedPickler(process.stdin, protocol=5).dump((pickled, arguments, is_stream))
             process.stdin.flush()
         return process
 

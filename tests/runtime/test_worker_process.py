@@ -2,16 +2,19 @@
 
 import io
 import math
+import operator
 import os
 import subprocess
 import sys
 import time
 from contextlib import closing
 
+import numpy as np
 import psutil
 import pytest
 
 from medreview.domain.errors import MedReviewError
+from medreview.imaging.grid import Grid
 from medreview.runtime import worker_process
 
 
@@ -56,3 +59,20 @@ def test_a_background_worker_gives_way_to_the_window():
     lower = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else min(os.nice(0) + 5, 19)
     with closing(worker_process.WorkerProcess(niceness=5)) as worker:
         assert psutil.Process(worker.call(os.getpid)).nice() == lower
+
+
+class Interruption:
+    """Stands for the moment at which sending waits for the pipe, and another thread runs."""
+
+    def __init__(self, meanwhile):
+        self.meanwhile = meanwhile
+
+    def __reduce__(self):
+        self.meanwhile()
+        return int, (7,)
+
+
+def test_an_argument_is_sent_whole_though_a_cached_property_of_it_is_filled_meanwhile():
+    grid = Grid((2, 3, 4), Interruption(lambda: grid.normal(0)), np.eye(3))
+    with closing(worker_process.WorkerProcess()) as worker:
+        assert worker.call(operator.attrgetter("size", "corner"), grid) == ((2, 3, 4), 7)
