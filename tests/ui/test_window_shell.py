@@ -144,3 +144,29 @@ def test_double_click_is_not_offered_after_the_setup_program(open_window, tmp_pa
     assert open_window().window.welcome.register.isVisible()
     (tmp_path / "Uninstall.exe").touch()
     assert not open_window().window.welcome.register.isVisible()
+
+
+def test_qt_classes_are_made_only_on_the_main_thread_and_the_libraries_load_beside_it(tmp_path):
+    script = """
+import sys, threading
+from medreview.__main__ import main
+
+def note(event, arguments):
+    if event == "import" and threading.current_thread() is not threading.main_thread():
+        print(arguments[0])
+
+sys.addaudithook(note)
+main(["open", sys.argv[1]])
+"""
+    project = write_project(tmp_path, picture_records(tmp_path))
+    result = subprocess.run(
+        [sys.executable, "-c", script, project],
+        cwd=tmp_path,
+        env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    beside = result.stdout.split()
+    assert {"sqlalchemy", "numpy", "vtkmodules"} <= set(beside)
+    assert not [name for name in beside if name.startswith(("medreview.ui", "PySide6"))]

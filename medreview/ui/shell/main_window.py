@@ -96,11 +96,13 @@ class MainWindow(QMainWindow):
         if self.commands and self.commands.project:
             self.commands.close_project(self.commands.project)
 
-    def _ready(self, make_commands: "type[ProjectCommands]") -> None:
+    def _ready(self, _: None) -> None:
+        from medreview.ui.shell.project_commands import ProjectCommands
+
         # The libraries' objects live for good. Walking them at each collection would stall the window.
         gc.freeze()
         gc.enable()
-        self.commands = make_commands(self.services, self.cache, self.pages, self.top_bar)
+        self.commands = ProjectCommands(self.services, self.cache, self.pages, self.top_bar)
         self.commands.title_changed.connect(self.setWindowTitle)
         self._column.insertWidget(1, self.commands.file_watch)
         self.commands.tour_made.connect(lambda tour: self._column.insertWidget(2, tour))
@@ -166,8 +168,12 @@ class MainWindow(QMainWindow):
             self.cache.limit_bytes = megabytes << 20
 
 
-def _import_libraries(_: Progress) -> "type[ProjectCommands]":
-    """On a job's thread, while the window already shows."""
-    from medreview.ui.shell.project_commands import ProjectCommands
+def _import_libraries(_: Progress) -> None:
+    """On a job's thread, while the window already shows.
 
-    return ProjectCommands
+    Nothing of `ui` may be among them. PySide notes each new Qt class in a table that the main thread reads
+    without a lock, and about one start in fifty would crash.
+    """
+    import medreview.review.answer_first
+    import medreview.rounds.packets.messages
+    import medreview.rounds.packets.reading  # noqa: F401

@@ -190,7 +190,9 @@ class ProjectCommands(QObject):
             project.close()
             raise
         self._cache.want(requests_for(review.current) if review.current else [])
-        import medreview.ui.shell.pages  # noqa: F401  # Here, so that the main thread does not wait for VTK.
+        # Here, so that the main thread does not wait for VTK. Only that thread may import the pages.
+        import medreview.review.case_checker
+        import medreview.viewing.pane_content  # noqa: F401
 
         return review
 
