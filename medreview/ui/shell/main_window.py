@@ -172,7 +172,7 @@ def _import_libraries(_: Progress) -> None:
     """On a job's thread, while the window already shows.
 
     Nothing of `ui` may be among them. PySide notes each new Qt class in a table that the main thread reads
-    without a lock, and about one start in fifty would crash.
+    without a lock, which now and then crashes.
     """
     import medreview.review.answer_first
     import medreview.rounds.packets.messages
