@@ -7,6 +7,9 @@ import pytest
 from small_projects import phantom_record, picture_records, write_project
 from window_driver import pixels_of, wait_until
 
+from medreview.rounds.assigning import assign
+from medreview.rounds.planning import Panellist, Plan
+from medreview.store.project import Project
 from medreview.ui.viewer.pane_picture import _Buffer
 
 
@@ -104,3 +107,17 @@ def test_a_foreseen_case_shows_the_box_that_the_reader_left_on_it(open_window, t
     wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
     app.press("Right")
     assert (app.sample_id, app.viewing.sample.regions) == ("b", ())
+
+
+def test_a_hidden_repeat_takes_nothing_over_from_its_first_showing(open_window, tmp_path):
+    with Project.open(write_project(tmp_path, picture_records(tmp_path, 1))) as project:
+        assign(project, Plan([Panellist("B")], repeats=1), tmp_path)
+    app = open_window(tmp_path / "B.medreview")
+    app.dismiss_message()
+    first = app.viewing.views[0]
+    app.viewing.toggle_invert(first)
+    app.viewer.state.content_changed.emit()
+    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
+    app.press("Y")
+    again = app.viewing.views[0]
+    assert again.image is first.image and first.invert and not again.invert

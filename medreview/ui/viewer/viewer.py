@@ -260,12 +260,13 @@ class Viewer(QWidget):
         if stand_in := self.state.stand_in:
             stored, edited = stand_in.stored, stand_in.edited
         case, guess = CaseView(review.current.case), self.coming_question.guess_at(edited)
+        is_new_case = before and before.case.key != case.key and not stand_in
         if before and before.case.may_show(case.key, review.is_blind):
             before.leave()
             case = before.case
-        elif guess and before and before.case.key != case.key and not stand_in:
+        elif guess and is_new_case and guess.case.key == case.key:  # A hidden repeat's key is another.
             guess.case.has_shown_answers = not review.is_blind
-            return guess  # A new case takes nothing over, so it opens just as it was foreseen.
+            return guess  # It takes nothing over, so it opens just as it was foreseen.
         case.has_shown_answers = not review.is_blind
         return Viewing(stored, edited, case, guess.requests if guess else ())
 

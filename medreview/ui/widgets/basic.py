@@ -149,7 +149,7 @@ def cancel_clicks(within: QWidget) -> None:
 
 
 def finish_layouts() -> None:
-    """Qt passes a new size up by one widget at each turn of its loop, and paints in between, so all jumps."""
+    """Qt passes a new size up by one widget at each turn of its loop, and would paint the steps between."""
     for _ in range(_DEEPEST_LAYOUT):
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
