@@ -34,7 +34,7 @@ class _SharedPickler(pickle.Pickler):
     """Other threads run while it waits for the pipe, and may fill a cached property of what it is sending."""
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, type) or not is_dataclass(value):
+        if not is_dataclass(type(value)):
             return NotImplemented
         return tuple(part.copy() if isinstance(part, dict) else part for part in value.__reduce_ex__(5))
 
