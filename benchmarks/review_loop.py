@@ -16,6 +16,8 @@ from PySide6.QtWidgets import QApplication
 from real_window import DATA, ct_records, idle, milliseconds, project_of, report, rest, slice_steps, window_on
 from window_driver import LEFT, Driver, wait_until
 
+from medreview.ui.widgets.preferences import Preferences
+
 
 def judge(app: Driver) -> None:
     before = app.sample_id
@@ -132,6 +134,7 @@ def memory(data: Path) -> None:
 def start_times(project: Path) -> tuple[float, float]:
     """Milliseconds from a process's start until its window takes input, and until it shows the images."""
     command = [sys.executable, str(Path(__file__).with_name("timed_start.py")), str(project)]
+    Preferences().set("reader", "benchmark")
     start = time.time()
     window, images = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     return (float(window) - start) * 1000, (float(images) - start) * 1000

@@ -9,8 +9,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from medreview.__main__ import main
-from medreview.ui.shell.main_window import MainWindow
-from medreview.ui.widgets.preferences import Preferences
 
 moments: list[float] = []
 run_events = QApplication.exec
@@ -22,6 +20,8 @@ def has_all_masks(page: Any) -> bool:
 
 
 def watched_exec(*_: object) -> int:
+    from medreview.ui.shell.main_window import MainWindow  # Not before the app imports it.
+
     window: Any = next(each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
 
     def look() -> None:
@@ -43,6 +43,5 @@ def watched_exec(*_: object) -> int:
     return run_events()
 
 
-Preferences().set("reader", "benchmark")
 QApplication.exec = watched_exec
 sys.exit(main())

@@ -54,9 +54,6 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="medreview")
-    for each in COMMANDS.values():
-        add_all(commands.add_parser(each.name, help=each.does, description=each.does), *each.arguments)
-
     arguments = _join_negative_points(arguments)
     if not arguments or (arguments[0] not in COMMANDS and _looks_like_a_file(arguments[0])):
         arguments.insert(0, "open")
@@ -64,6 +61,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         nearest = get_close_matches(arguments[0], COMMANDS, n=1)
         advice = f"Did you mean {nearest[0]!r}?" if nearest else "medreview --help lists them."
         parser.error(f"there is no command {arguments[0]!r}. {advice}")
+    # Describing them all takes a hundredth of a second, and only the help needs that.
+    for each in [COMMANDS[arguments[0]]] if arguments[0] in COMMANDS else COMMANDS.values():
+        add_all(commands.add_parser(each.name, help=each.does, description=each.does), *each.arguments)
     return parser.parse_args(arguments)
 
 

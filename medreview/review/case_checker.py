@@ -7,7 +7,6 @@ is no audit: no report counts it, and what an export holds does not depend on wh
 from collections.abc import Sequence
 from functools import partial
 
-from medreview.audit.open_case import check_case
 from medreview.domain.flag import Flag
 from medreview.review.loop import Images, Review
 from medreview.review.reader_work import ReaderWork
@@ -50,6 +49,8 @@ class CaseChecker:
         self._process.close()
 
     def _flags_of(self, samples: Sequence[StoredSample]) -> list[Flag]:
+        from medreview.audit.open_case import check_case  # On a job, after the first images are up.
+
         located = {each.uid: each.sample.with_paths(each.dataset.locate) for each in samples}
         return self._process.call(check_case, located)
 

@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from medreview.audit.checks import ct_measurements, mri_attributes, report_evidence
 from medreview.domain.correction import corrected
 from medreview.domain.decision import Kind
-from medreview.domain.flag import Severity
+from medreview.domain.flag import Flag, Severity
 from medreview.domain.sample import Sample
 from medreview.review.queue import Queue
 from medreview.review.reader_work import ReaderWork
 from medreview.review.second_look import VERIFYING_SILVER
 from medreview.review.visible import CaseQuestion, Lifted, Visible
 from medreview.store.samples import StoredSample
-
-# What these say, and the answer that they offer, is of the evidence as it was before the reader's edit.
-_FROM_UNEDITED_EVIDENCE = (ct_measurements.CHECK, mri_attributes.CHECK, report_evidence.CHECK)
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ def visible_of(
     if Lifted.FLAGS in lifted:
         flags, effect = work.flags.about(current), work.items.effects.get(current.number)
         if effect and effect.shown.edited:
-            flags = [each for each in flags if each.check not in _FROM_UNEDITED_EVIDENCE]
+            flags = _without_those_from_evidence(flags)
         is_waiting = bool(current.sample.mask_names()) and not work.flags.is_checked(current.number)
         visible = replace(visible, flags=flags, is_being_measured=is_waiting)
     if Lifted.READS in lifted:
@@ -85,6 +81,14 @@ def pictured(work: ReaderWork, queue: Queue, case: int) -> StoredSample | None:
         return None
     first = work.sample(queue.numbers[queue.positions_in(case)[0]])
     return first if first.sample.images else None
+
+
+def _without_those_from_evidence(flags: list[Flag]) -> list[Flag]:
+    """What they say, and the answer that they offer, is of the evidence before the reader's edit."""
+    from medreview.audit.checks import ct_measurements, mri_attributes, report_evidence
+
+    outdated = (ct_measurements.CHECK, mri_attributes.CHECK, report_evidence.CHECK)
+    return [each for each in flags if each.check not in outdated]
 
 
 def _case_questions(work: ReaderWork, queue: Queue, edited: Sample, lifted: Lifted) -> list[CaseQuestion]:

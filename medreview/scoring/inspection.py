@@ -13,7 +13,6 @@ from medreview.domain.decision import Decision, Kind, Reader, now
 from medreview.domain.run import AnswerKind, Parsed, Reading, ReplyMark, Run
 from medreview.domain.sample import Region
 from medreview.domain.sample_filter import SampleFilter
-from medreview.evidence.replies import reasoning_steps
 from medreview.review.second_look import SecondLook
 from medreview.review.visible import Lifted, Replies
 from medreview.rounds.adjudicating import CasesOnDemand
@@ -277,6 +276,8 @@ def remarks(result: Result) -> Iterator[str]:
 
 def steps_of(result: Result) -> list[ReplyStep]:
     """An agent's trajectory, or else the reply's reasoning. A bare answer has none."""
+    from medreview.evidence.replies.reading import reasoning_steps
+
     if result.reply is None:
         return []
     if not result.reply.trajectory:

@@ -22,7 +22,7 @@ from medreview.domain.run import (
     wording_of,
 )
 from medreview.domain.sample import Sample
-from medreview.evidence.replies import announced_term, answer_kind, read_reference, read_reply
+from medreview.evidence.replies.reading import announced_term, answer_kind, read_reference, read_reply
 from medreview.evidence.replies.terms import gives_term
 from medreview.evidence.synonyms import canonical
 from medreview.imaging.readers import image_size

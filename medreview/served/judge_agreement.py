@@ -7,7 +7,7 @@ import numpy as np
 
 from medreview.domain.correction import corrected
 from medreview.domain.run import ReplyMark, Run, wording_of
-from medreview.evidence.replies import read_reply
+from medreview.evidence.replies.reading import read_reply
 from medreview.rounds.ledger import patient_or_scan
 from medreview.stats.agreement import Floats, Sums, cohen_kappa, terms
 from medreview.stats.intervals import Estimate, Resampled

@@ -14,7 +14,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind, Grade, Reading, Reply, Run
 from medreview.domain.sample import Sample
 from medreview.domain.wording import counted
-from medreview.evidence.replies import answer_kind, read_reply, reasoning_steps
+from medreview.evidence.replies.reading import answer_kind, read_reply, reasoning_steps
 from medreview.evidence.replies.wording import without_thinking, words_of
 from medreview.llm.completion import Message, NoReply, Unusable, object_in, user_turn
 from medreview.llm.prompts import Prompt

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from medreview.domain.case_stages import findings_of
 from medreview.domain.errors import MedReviewError
 from medreview.domain.sample import Region, Sample
-from medreview.evidence.replies import answer_kind
+from medreview.evidence.replies.reading import answer_kind
 from medreview.llm.completion import Turn, user_turn
 from medreview.llm.prompts import Prompt
 from medreview.served.model_job import Session

@@ -1,19 +1,18 @@
 """Readers, their log of decisions, and their drafts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
 from medreview.domain.decision import Decision, Draft, Kind, Reader, latest
 from medreview.domain.panel import Panel, PanelChange
 from medreview.store.database import Database, StoreError
 from medreview.store.project_file import driver_of
-from medreview.store.records import Store, add_record, read_records
+from medreview.store.records import Store, add_records, add_row, read_records
 from medreview.store.settings import check_identity, identity_of, put_setting, read_packet
-from medreview.store.tables import DecisionRow, DraftRow, ReaderRow
 
 _DELETE_DRAFT = "DELETE FROM draft WHERE (reader_id, sample_uid, kind) = (:reader_id, :sample_uid, :kind)"
 
@@ -59,13 +58,15 @@ class DecisionStore(Store):
         if known := Panel.after(self._read("panel_change", PanelChange)).find(readers, name):
             return known
         reader = Reader(str(uuid4()), name)
-        self._write(insert(ReaderRow), asdict(reader))
+        with self._database.writing() as connection:
+            add_row(connection, "reader", vars(reader))
         return reader
 
     def append(self, decision: Decision) -> None:
         if self.packet:
             decision = replace(decision, round_id=self.packet.round_id)
-        self._write(insert(DecisionRow), asdict(decision))
+        with self._database.writing() as connection:
+            add_row(connection, "decision", vars(decision))
 
     def append_over_own(
         self, entries: Sequence[Entry], within: Kind, settings: Mapping[str, Any] | None = None
@@ -102,10 +103,11 @@ class DecisionStore(Store):
                 return 0
         check_identity(self._database, self._identity)
         present = {each.id for each in self.log(self._reader.id)}
-        missing = [asdict(each) for each in self._held if each.id not in present]
+        missing = [each for each in self._held if each.id not in present]
         with self._database.writing() as connection:
-            connection.execute(insert(ReaderRow).prefix_with("OR IGNORE"), asdict(self._reader))
-            connection.execute(insert(DecisionRow), missing)
+            add_records(connection, "reader", [self._reader])
+            for decision in missing:
+                add_row(connection, "decision", vars(decision))
         return len(missing)
 
     def log(self, reader_id: str | None = None) -> list[Decision]:
@@ -144,7 +146,7 @@ def _append_over_own(connection: Connection, entry: Entry, within: Kind) -> Appe
     if undoing and not (replaced and replaced.says_the_same_as(undoing)):
         raise DecidedElsewhere(replaced)
     decision = replace(decision, replaces=replaced.id if replaced else None)
-    add_record(connection, "decision", decision)
+    add_row(connection, "decision", vars(decision))
     _put_draft(connection, decision.reader_id, decision.sample_uid, draft, within)
     (stored,) = read_records(connection, "decision", Decision, id=decision.id)
     return Appended(stored, replaced)
@@ -156,4 +158,4 @@ def _put_draft(
     key = {"reader_id": reader_id, "sample_uid": sample_uid, "kind": within}
     driver_of(connection).execute(_DELETE_DRAFT, key)
     if draft is not None:
-        connection.execute(insert(DraftRow), key | asdict(draft))
+        add_row(connection, "draft", key | vars(draft))

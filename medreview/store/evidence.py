@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection
 
 from medreview.domain.decision import Kind, Reader
 from medreview.domain.errors import MedReviewError
@@ -12,7 +12,6 @@ from medreview.domain.evidence import ItemDecision, ItemDraft
 from medreview.store.database import Database
 from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import check_identity, identity_of, read_packet
-from medreview.store.tables import ItemDraftRow, WorkedOutRow
 
 
 class EvidenceStore(Store):
@@ -99,9 +98,10 @@ class EvidenceStore(Store):
             return {key: (stamp, result) for key, stamp, result in rows}
 
     def keep_worked_out(self, results: Mapping[str, tuple[str, str]]) -> None:
-        rows = [{"key": key, "stamp": stamp, "result": result} for key, (stamp, result) in results.items()]
-        if rows:
-            self._put(WorkedOutRow, rows)
+        statement = "INSERT OR REPLACE INTO worked_out (key, stamp, result) VALUES (?, ?, ?)"
+        if results:
+            with self._database.writing() as connection:
+                connection.exec_driver_sql(statement, [(key, *kept) for key, kept in results.items()])
 
     def masked_images(self) -> list[tuple[int, int, str]]:
         """The dataset id, scan and path of every image that has masks."""
@@ -149,5 +149,5 @@ def _save_draft(connection: Connection, draft: ItemDraft) -> None:
 
 
 def _drop_draft(connection: Connection, work: ItemDecision | ItemDraft) -> None:
-    key = {"item_id": work.item_id, "reader_id": work.reader_id, "kind": work.kind}
-    connection.execute(delete(ItemDraftRow).filter_by(**key))
+    statement = "DELETE FROM item_draft WHERE (item_id, reader_id, kind) = (?, ?, ?)"
+    connection.exec_driver_sql(statement, (work.item_id, work.reader_id, work.kind))

@@ -13,7 +13,6 @@ from medreview.domain.flag import AUDIT, CORRECTIONS, Finding, Flag, Severity
 from medreview.store.database import Database
 from medreview.store.lineage import RETIRED, RETIRED_UIDS
 from medreview.store.records import parse_records
-from medreview.store.tables import FlagSetRow
 
 _AT_ONCE = 1000
 _SHOWN = "flag JOIN flag_set ON flag_set.id = set_id AND complete"
@@ -68,6 +67,8 @@ class FlagStore:
         self, source: str, dataset_id: int, flags: Iterable[Flag], findings: Sequence[Finding] = ()
     ) -> None:
         """The source's earlier flags on the dataset stand until all the new ones are stored."""
+        from medreview.store.tables import FlagSetRow
+
         whose = {"source": source, "dataset_id": dataset_id}
         with self._database.writing() as connection:
             row = whose | {"findings": to_jsonable_python(findings), "made_at": now(), "complete": False}

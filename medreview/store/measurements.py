@@ -1,13 +1,9 @@
 """What readers measured by hand. Each reader sees only their own, and none of it leaves the file."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from sqlalchemy import delete, insert
-from sqlmodel import col
-
-from medreview.store.records import Store, read_records
-from medreview.store.tables import MeasurementRow
+from medreview.store.records import Store, add_row, read_records
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,7 @@ class MeasurementStore(Store):
 
     def replace(self, ids: Collection[str], measurements: Sequence[StoredMeasurement]) -> None:
         with self._database.writing() as connection:
-            connection.execute(delete(MeasurementRow).where(col(MeasurementRow.id).in_(ids)))
-            if measurements:
-                connection.execute(insert(MeasurementRow), list(map(asdict, measurements)))
+            for each in ids:
+                connection.exec_driver_sql("DELETE FROM measurement WHERE id = ?", (each,))
+            for measurement in measurements:
+                add_row(connection, "measurement", vars(measurement))

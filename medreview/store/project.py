@@ -1,7 +1,8 @@
 from copy import copy
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.round import Packet
@@ -10,38 +11,36 @@ from medreview.store.backups import back_up
 from medreview.store.database import Database
 from medreview.store.decisions import DecisionStore
 from medreview.store.evidence import EvidenceStore
-from medreview.store.fixes import FixStore
 from medreview.store.flags import FlagStore
-from medreview.store.kept_results import KeptResults
 from medreview.store.measurements import MeasurementStore
-from medreview.store.pictures import PictureStore
 from medreview.store.project_file import ProjectFile
-from medreview.store.releases import ReleaseStore
 from medreview.store.rounds import RoundStore
-from medreview.store.runs import RunStore
 from medreview.store.samples import SampleStore
-from medreview.store.slice_labels import SliceLabelStore
-from medreview.store.versions import VersionStore
+
+if TYPE_CHECKING:
+    from medreview.store.fixes import FixStore
+    from medreview.store.kept_results import KeptResults
+    from medreview.store.pictures import PictureStore
+    from medreview.store.releases import ReleaseStore
+    from medreview.store.runs import RunStore
+    from medreview.store.slice_labels import SliceLabelStore
+    from medreview.store.versions import VersionStore
 
 
 class Project:
-    """An open project file. Any thread may use it."""
+    """An open project file. Any thread may use it.
+
+    The stores that a review can start without are made when first used, since they load SQLModel.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.samples = SampleStore(database)
+        self.samples = self._present_samples = SampleStore(database)
         self.decisions = DecisionStore(database)
         self.evidence = EvidenceStore(database)
         self.measurements = MeasurementStore(database)
         self.rounds = RoundStore(database)
-        self.releases = ReleaseStore(database)
         self.flags = FlagStore(database)
-        self.fixes = FixStore(database, self.samples, self.flags)
-        self.versions = VersionStore(database)
-        self.runs = RunStore(database)
-        self.slice_labels = SliceLabelStore(database)
-        self.pictures = PictureStore(database, self.samples)
-        self.kept = KeptResults(database)
 
     @classmethod
     def open(cls, path: Path, leave_as_it_is: bool = False) -> Self:
@@ -50,6 +49,48 @@ class Project:
     @classmethod
     def create(cls, path: Path) -> Self:
         return cls(Database.create(path))
+
+    @cached_property
+    def releases(self) -> "ReleaseStore":
+        from medreview.store.releases import ReleaseStore
+
+        return ReleaseStore(self._database)
+
+    @cached_property
+    def fixes(self) -> "FixStore":
+        from medreview.store.fixes import FixStore
+
+        return FixStore(self._database, self._present_samples, self.flags)
+
+    @cached_property
+    def versions(self) -> "VersionStore":
+        from medreview.store.versions import VersionStore
+
+        return VersionStore(self._database)
+
+    @cached_property
+    def runs(self) -> "RunStore":
+        from medreview.store.runs import RunStore
+
+        return RunStore(self._database)
+
+    @cached_property
+    def slice_labels(self) -> "SliceLabelStore":
+        from medreview.store.slice_labels import SliceLabelStore
+
+        return SliceLabelStore(self._database)
+
+    @cached_property
+    def pictures(self) -> "PictureStore":
+        from medreview.store.pictures import PictureStore
+
+        return PictureStore(self._database, self._present_samples)
+
+    @cached_property
+    def kept(self) -> "KeptResults":
+        from medreview.store.kept_results import KeptResults
+
+        return KeptResults(self._database)
 
     @property
     def path(self) -> Path:

@@ -3,21 +3,26 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import fields
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
-from sqlalchemy import JSON, Connection, Executable, insert
-from sqlmodel import SQLModel
+from sqlalchemy import Connection, Engine, Executable, insert
 
 from medreview.store.database import Database, StoreError
 from medreview.store.errors import refuse_newer_values
 from medreview.store.project_file import driver_of
 
+if TYPE_CHECKING:
+    from sqlmodel import SQLModel
+
 T = TypeVar("T")
 Row = Mapping[str, Any]
 _AT_ONCE = 4000
+_JSON_COLUMNS: WeakKeyDictionary[Engine, dict[str, set[str]]] = WeakKeyDictionary()  # By table.
 
 
 class Store:
@@ -34,7 +39,7 @@ class Store:
         with self._database.writing() as connection:
             connection.execute(statement, values)
 
-    def _put(self, table: type[SQLModel], rows: Row | Sequence[Row]) -> None:
+    def _put(self, table: "type[SQLModel]", rows: Row | Sequence[Row]) -> None:
         """Each takes the place of the row with its key."""
         self._write(insert(table).prefix_with("OR REPLACE"), rows)
 
@@ -42,17 +47,12 @@ class Store:
 def read_records(connection: Connection, table: str, kind: type[T], /, **equal: str | int) -> list[T]:
     """In the order in which they were stored."""
     wanted = " AND ".join([*(f"{name} = ?" for name in equal), "true"])
-    query = f"SELECT {_row_as_json(table)} FROM {table} WHERE {wanted} ORDER BY rowid"
-    return parse_records(connection, table.replace("_", " "), kind, query, tuple(equal.values()))
-
-
-@cache
-def _row_as_json(table: str) -> str:
+    holds_json = _json_columns(connection, table)
     values = ", ".join(
-        f"'{column.name}', " + (f"json({column.name})" if isinstance(column.type, JSON) else column.name)
-        for column in SQLModel.metadata.tables[table].columns
+        f"'{name}', " + (f"json({name})" if name in holds_json else name) for name in _fields_of(kind)
     )
-    return f"json_object({values})"
+    query = f"SELECT json_object({values}) FROM {table} WHERE {wanted} ORDER BY rowid"
+    return parse_records(connection, table.replace("_", " "), kind, query, tuple(equal.values()))
 
 
 def parse_records(
@@ -71,25 +71,20 @@ def parse_records(
     return records
 
 
-def add_record(connection: Connection, table: str, record: Any) -> None:
+def add_row(connection: Connection, table: str, row: Row) -> None:
     """It fails if the key is taken."""
-    statement, columns = _insertion(table)
-    fields = vars(record)
+    holds_json = _json_columns(connection, table)
     driver_of(connection).execute(
-        statement, [json.dumps(fields[name]) if is_json else fields[name] for name, is_json in columns]
+        f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+        [json.dumps(value) if name in holds_json else value for name, value in row.items()],
     )
-
-
-@cache
-def _insertion(table: str) -> tuple[str, list[tuple[str, bool]]]:
-    columns = [(each.name, isinstance(each.type, JSON)) for each in SQLModel.metadata.tables[table].columns]
-    names, places = ", ".join(name for name, _ in columns), ", ".join("?" * len(columns))
-    return f"INSERT INTO {table} ({names}) VALUES ({places})", columns
 
 
 def add_records(connection: Connection, table: str, records: Sequence[Any]) -> int:
     """Returns how many were new. One whose key is taken is passed over."""
-    names = [column.name for column in SQLModel.metadata.tables[table].columns]
+    if not records:
+        return 0
+    names = list(records[0]) if isinstance(records[0], dict) else _fields_of(type(records[0]))
     values = ", ".join(f"json_extract(value, '$.{name}')" for name in names)
     statement = (
         f"INSERT INTO {table} ({', '.join(names)}) SELECT {values} FROM json_each(?) "
@@ -97,6 +92,19 @@ def add_records(connection: Connection, table: str, records: Sequence[Any]) -> i
     )
     batches = (to_json(records[at : at + _AT_ONCE]).decode() for at in range(0, len(records), _AT_ONCE))
     return sum(connection.exec_driver_sql(statement, (batch,)).rowcount for batch in batches)
+
+
+def _json_columns(connection: Connection, table: str) -> set[str]:
+    """The file is asked, so that a project opens without SQLModel, which takes a seventh of the start."""
+    known = _JSON_COLUMNS.setdefault(connection.engine, {})
+    if table not in known:
+        query = "SELECT name FROM pragma_table_info(?) WHERE type = 'JSON'"
+        known[table] = {name for (name,) in driver_of(connection).execute(query, (table,))}
+    return known[table]
+
+
+def _fields_of(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
 
 
 @cache

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import update
-
 from medreview.domain.decision import Decision, Reader
 from medreview.domain.evidence import ItemDecision
 from medreview.domain.message import Message
 from medreview.domain.panel import Act, Panel, PanelChange
 from medreview.domain.round import Assignment, FirstAnswer, Round
 from medreview.store.records import Store, add_records
-from medreview.store.tables import AssignmentRow, ReaderRow
+
+_DESCRIBE_READER = "UPDATE reader SET role = ?, years = ? WHERE id = ?"
+_FINISH = "UPDATE assignment SET finished = true WHERE (round_id, reader_id) = (?, ?)"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class RoundStore(Store):
     def rename(self, reader: Reader, name: str) -> None:
         """Packets and decisions go by the reader's id, which stays."""
         with self._database.writing() as connection:
-            connection.execute(update(ReaderRow).filter_by(id=reader.id), {"name": name})
+            connection.exec_driver_sql("UPDATE reader SET name = ? WHERE id = ?", (name, reader.id))
             add_records(connection, "panel_change", [PanelChange(Act.RENAME, reader.id, reader.name)])
 
     def add(self, round_: Round, readers: Sequence[Reader], assignments: Sequence[Assignment]) -> None:
@@ -63,8 +63,7 @@ class RoundStore(Store):
         with self._database.writing() as connection:
             add_records(connection, "reader", readers)
             for reader in readers:
-                described = {"role": reader.role, "years": reader.years}
-                connection.execute(update(ReaderRow).filter_by(id=reader.id), described)
+                connection.exec_driver_sql(_DESCRIBE_READER, (reader.role, reader.years, reader.id))
             add_records(connection, "round", [round_])
             add_records(connection, "assignment", assignments)
 
@@ -84,8 +83,7 @@ class RoundStore(Store):
             add_records(connection, "decoy_read", [_DecoyRead(each.id, each) for each in decoy_reads])
             add_records(connection, "message", messages)
             for each in finished:
-                its_row = update(AssignmentRow).filter_by(round_id=each.round_id, reader_id=each.reader_id)
-                connection.execute(its_row, {"finished": True})
+                connection.exec_driver_sql(_FINISH, (each.round_id, each.reader_id))
             return (
                 add_records(connection, "decision", decisions)
                 + add_records(connection, "item_decision", item_decisions),

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import select, update
-from sqlmodel import col
 
 from medreview.domain.progress import Progress, no_progress
 from medreview.domain.sample import Sample
@@ -23,8 +22,9 @@ from medreview.store.lineage import RETIRED, Lineage, last_changes, read_lineage
 from medreview.store.sample_json import sample_of
 from medreview.store.search import whole_words_query, word_queries
 from medreview.store.settings import QUEUE_ORDER, read_packet, read_setting, save_setting
-from medreview.store.staging import Batch, add_datasets
-from medreview.store.tables import DatasetRow, EmbeddedRow, ScanRow, VersionRow
+
+if TYPE_CHECKING:
+    from medreview.store.staging import Batch
 
 __all__ = ["Dataset", "SampleStore", "StoredSample"]
 
@@ -87,18 +87,20 @@ class SampleStore:
                 self._lineage = read_lineage(connection, self._as_of)
         return self._lineage
 
-    def add(self, batches: Iterable[Batch], progress: Progress = no_progress) -> list[int]:
+    def add(self, batches: Iterable["Batch"], progress: Progress = no_progress) -> list[int]:
         """Adds every dataset or none, and returns how many samples of each were new."""
+        from medreview.store.staging import add_datasets
+
         if read_packet(self._database):
             raise StoreError(f"{self._database.path.name} is a reader's packet. Import into another project.")
         return add_datasets(self._database, batches, progress)
 
     def datasets(self) -> list[Dataset]:
-        query = select(col(DatasetRow.id)).where(col(DatasetRow.complete)).order_by(col(DatasetRow.id))
+        query = "SELECT id FROM dataset WHERE complete ORDER BY id"
         self.lineage()
         with self._database.reading() as connection:
-            ids = connection.scalars(query).all()
-        return [self.dataset_as_of(each, self._as_of) for each in ids if each is not None]
+            ids = connection.exec_driver_sql(query).scalars().all()
+        return [self.dataset_as_of(each, self._as_of) for each in ids]
 
     def datasets_named(self, name: str | None) -> list[Dataset]:
         """Each import under that name. With no name, all."""
@@ -282,14 +284,16 @@ class SampleStore:
 
     def scans(self, dataset: Dataset, with_outdated: bool = False) -> dict[int, str]:
         """The dataset's distinct lists of images, for `images_of`."""
-        query = select(col(ScanRow.scan), col(ScanRow.images)).where(col(ScanRow.dataset_id) == dataset.id)
+        query = "SELECT scan, images FROM scan WHERE dataset_id = ?"
         if not with_outdated and self._as_of is None:
-            query = query.where(~col(ScanRow.outdated))
+            query += " AND NOT outdated"
         with self._database.reading() as connection:
-            return {row.scan: row.images for row in connection.execute(query)}
+            return {row.scan: row.images for row in connection.exec_driver_sql(query, (dataset.id,))}
 
     def relocate(self, dataset: Dataset, scans: Mapping[int, str]) -> None:
         """Stores the dataset's image root and moved paths, and the scans that gained masks."""
+        from medreview.store.tables import DatasetRow
+
         remaining = iter(scans.items())
         while batch := list(islice(remaining, _BATCH)):
             with self._database.writing() as connection:
@@ -303,9 +307,9 @@ class SampleStore:
         self._datasets.pop(dataset.id, None)
 
     def scan_patients(self, dataset: Dataset) -> dict[int, str | None]:
-        query = select(col(ScanRow.scan), col(ScanRow.patient)).filter_by(dataset_id=dataset.id)
+        query = "SELECT scan, patient FROM scan WHERE dataset_id = ?"
         with self._database.reading() as connection:
-            return {row.scan: row.patient for row in connection.execute(query)}
+            return {row.scan: row.patient for row in connection.exec_driver_sql(query, (dataset.id,))}
 
     def forget_lost_image_roots(self) -> None:
         """They are then looked for from the project's present place."""
@@ -346,10 +350,11 @@ class SampleStore:
     def _dataset(self, dataset_id: int) -> Dataset:
         if (dataset := self._datasets.get(dataset_id)) is None:
             with self._database.reading() as connection:
-                row = connection.execute(select(DatasetRow).where(col(DatasetRow.id) == dataset_id)).one()
+                row = connection.exec_driver_sql("SELECT * FROM dataset WHERE id = ?", (dataset_id,)).one()
+            header, moved = json.loads(row.header), json.loads(row.moved)
             root = self._root(row.image_root, row.image_root_from_project)
             embedded = partial(self._embedded, dataset_id)
-            dataset = Dataset(row.name, row.format, row.origin, root, row.header, row.moved, row.id, embedded)
+            dataset = Dataset(row.name, row.format, row.origin, root, header, moved, row.id, embedded)
             self._datasets[dataset_id] = dataset
         return dataset
 
@@ -373,6 +378,10 @@ class SampleStore:
         return self._earlier[dataset_id, version]
 
     def _read_as_of(self, dataset_id: int, version: int) -> Dataset:
+        from sqlmodel import col
+
+        from medreview.store.tables import VersionRow
+
         present, key = self._dataset(dataset_id), str(dataset_id)
         query = select(col(VersionRow.number), col(VersionRow.earlier), col(VersionRow.paths))
         with self._database.reading() as connection:
@@ -391,6 +400,6 @@ class SampleStore:
         return replace(present, image_root=root, later=later, **described)
 
     def _embedded(self, dataset_id: int, name: str) -> bytes | None:
-        query = select(col(EmbeddedRow.data)).filter_by(dataset_id=dataset_id, name=name)
+        query = "SELECT data FROM embedded WHERE dataset_id = ? AND name = ?"
         with self._database.reading() as connection:
-            return connection.scalar(query)
+            return connection.exec_driver_sql(query, (dataset_id, name)).scalar()

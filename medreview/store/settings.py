@@ -4,13 +4,11 @@ import json
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, select
-from sqlmodel import col
+from sqlalchemy import Connection
 
 from medreview.domain.round import Packet
 from medreview.store.database import Database, StoreError
 from medreview.store.project_file import driver_of
-from medreview.store.tables import SettingRow
 
 PROJECT_ID, PACKET, QUEUE_ORDER = "project", "packet", "queue order"
 _SHAPES: dict[str, TypeAdapter[Any]] = {
@@ -23,7 +21,8 @@ def read_setting(database: Database, key: str) -> Any:
     """None if it was never saved."""
     try:
         with database.reading() as connection:
-            value = connection.scalar(select(col(SettingRow.value)).where(col(SettingRow.key) == key))
+            stored = connection.exec_driver_sql("SELECT value FROM setting WHERE key = ?", (key,)).scalar()
+        value = json.loads(stored) if isinstance(stored, str | bytes) else stored  # A number stays a number.
         return _SHAPES[key].validate_python(value) if key in _SHAPES else value
     except ValueError as error:  # The file may be a stranger's.
         raise StoreError(f"{database.path.name} is damaged.") from error

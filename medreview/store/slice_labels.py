@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import delete, update
-
 from medreview.store.records import Store
-from medreview.store.tables import SliceLabelRow
 
 
 @dataclass(frozen=True)
@@ -27,12 +24,17 @@ class SliceLabelStore(Store):
 
     def save(self, labels: Sequence[SliceLabel]) -> None:
         """Each takes the place of what its author said of that slice at that step."""
+        from medreview.store.tables import SliceLabelRow
+
         for start in range(0, len(labels), 1000):
             self._put(SliceLabelRow, [asdict(label) for label in labels[start : start + 1000]])
 
     def remove(self, dataset_id: int, step: str) -> None:
-        self._write(delete(SliceLabelRow).filter_by(dataset_id=dataset_id, step=step))
+        statement = "DELETE FROM slice_label WHERE (dataset_id, step) = (?, ?)"
+        with self._database.writing() as connection:
+            connection.exec_driver_sql(statement, (dataset_id, step))
 
     def rename(self, dataset_id: int, old: str, new: str) -> None:
-        rows = update(SliceLabelRow).prefix_with("OR REPLACE").filter_by(dataset_id=dataset_id, slice=old)
-        self._write(rows.values(slice=new))
+        statement = "UPDATE OR REPLACE slice_label SET slice = ? WHERE (dataset_id, slice) = (?, ?)"
+        with self._database.writing() as connection:
+            connection.exec_driver_sql(statement, (new, dataset_id, old))

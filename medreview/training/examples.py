@@ -9,7 +9,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind
 from medreview.domain.sample import Sample
 from medreview.domain.wording import quoted
-from medreview.evidence.replies import answer_kind, read_reference
+from medreview.evidence.replies.reading import answer_kind, read_reference
 from medreview.imaging.outgoing.blackouts import Blackouts
 from medreview.imaging.readers import image_size
 from medreview.llm.prompts import Prompt

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 from medreview.imaging.structure import Lesion, Structure
 from medreview.viewing.image_view import ImageView
@@ -14,10 +15,15 @@ def in_order(view: ImageView) -> list[Structure]:
     """What the question is about, then the other lesion masks, then the organs."""
 
     def place(structure: Structure) -> tuple[bool, bool, str]:
-        padded = re.sub(r"\d+", lambda number: number[0].zfill(9), structure.name.casefold())
-        return structure.name not in view.forward, not structure.lesions, padded
+        return structure.name not in view.forward, not structure.lesions, _padded(structure.name)
 
     return sorted(view.structures, key=place)
+
+
+@lru_cache(maxsize=1024)
+def _padded(name: str) -> str:
+    """So that rib 2 comes before rib 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), name.casefold())
 
 
 def listed(view: ImageView, in_full: bool, kept: Set[str]) -> list[Structure]:

@@ -10,8 +10,8 @@ from shared_data import DATA, needs_data
 from medreview.domain.errors import MedReviewError
 from medreview.domain.run import AnswerKind, Reading, Reply
 from medreview.domain.sample import Sample
-from medreview.evidence.replies import answer_kind, read_reference, read_reply, reasoning_steps
 from medreview.evidence.replies.boxes import FRAMES, frame_named
+from medreview.evidence.replies.reading import answer_kind, read_reference, read_reply, reasoning_steps
 
 OPTIONS = {"A": "Pneumonia", "B": "Pleural effusion", "C": "A nodule", "D": "Hepatitis B"}
 CHOICE = Sample(id="1", question="What is seen?", options=OPTIONS, key="C")

@@ -13,7 +13,7 @@ from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Cancelled
 from medreview.domain.run import Reply, ReplyMark
 from medreview.domain.verdict import Verdict
-from medreview.evidence.replies import read_reply
+from medreview.evidence.replies.reading import read_reply
 from medreview.formats.runs.rows import read_run_file
 from medreview.importing.job import import_files
 from medreview.scoring.runs.loading import LoadOptions, RunLoader, load_run

@@ -6,7 +6,7 @@ from scored_projects import project_of, statuses
 from medreview.domain.flag import MODELS
 from medreview.domain.run import Reply
 from medreview.domain.sample import Sample
-from medreview.evidence.replies import read_reply
+from medreview.evidence.replies.reading import read_reply
 from medreview.evidence.replies.terms import gives_term
 from medreview.scoring.job import analyse, flag_agreements
 

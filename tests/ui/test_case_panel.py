@@ -82,7 +82,7 @@ def test_a_flag_comes_unasked_and_one_key_takes_its_answer_and_one_undoes_it(ope
     app.press("Shift+Return")
     assert (app.panel.flags.isVisible(), app.log()) == (False, [])
     app.press("Right")
-    assert app.panel.flags.rows.shown[0].offer.text() == "The box gives <b>right</b>"
+    assert app.panel.flags.rows.shown[0].offer.text() == "The box gives right"
     app.press("Shift+Return")
     assert app.log() == []  # The trace still says left.
     app.press("D")

@@ -1,6 +1,7 @@
 """The coming question's pictures are rendered ahead, and show only where they are the right ones."""
 
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -36,6 +37,13 @@ def wait_for_those_ahead(app, rendered):
     shown = app.panes[0].content.image
     wait_until(lambda: sum(image is not shown for image in rendered) >= len(app.panes))
     rendered.clear()
+
+
+def wait_for_the_guess(app):
+    coming = app.review.coming_question()
+    guess = partial(app.viewer.coming_question.guess_at, coming.sample, coming.case)
+    wait_until(guess)
+    return guess()
 
 
 def test_the_next_case_opens_with_no_rendering_and_looks_as_it_would_with(open_window, tmp_path, rendered):
@@ -83,8 +91,7 @@ def test_a_foreseen_case_opens_where_it_would_unforeseen(open_window, tmp_path, 
     wait_until(lambda: app.window.cache.is_idle)
     wait_for_those_ahead(app, rendered)
     app.press("Down", "Down", "Z", "Z")
-    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
-    guess = app.viewer.coming_question.guess_at(app.review.coming_question().sample)
+    guess = wait_for_the_guess(app)
     app.press("Right")
     assert app.viewing is guess
     foreseen = [pixels_of(pane) for pane in app.panes]
@@ -104,7 +111,7 @@ def test_a_foreseen_case_shows_the_box_that_the_reader_left_on_it(open_window, t
     app.press("Right")
     app.review.edit(lambda sample: sample.replace(regions=()))
     app.press("Left")
-    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
+    wait_for_the_guess(app)
     app.press("Right")
     assert (app.sample_id, app.viewing.sample.regions) == ("b", ())
 
@@ -117,7 +124,7 @@ def test_a_hidden_repeat_takes_nothing_over_from_its_first_showing(open_window, 
     first = app.viewing.views[0]
     app.viewing.toggle_invert(first)
     app.viewer.state.content_changed.emit()
-    wait_until(lambda: app.viewer.coming_question.guess_at(app.review.coming_question().sample))
+    wait_for_the_guess(app)
     app.press("Y")
     again = app.viewing.views[0]
     assert again.image is first.image and first.invert and not again.invert

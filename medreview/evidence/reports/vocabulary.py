@@ -22,8 +22,8 @@ _SPELT_OUT = {
     "n’t": " not",
 }
 _LONG_AGO = re.compile(r"\b(?:since|from|than in|compared (?:with|to)) (?:19|20)\d\d\b(?! \d)")
-# "A fracture of the left 7th rib" is put as "a left rib fracture".
-_FRACTURE_OF_RIB = re.compile(
+# "A fracture of the left 7th rib" is put as "a left rib fracture". The two on ribs are slow to compile.
+_FRACTURE_OF_RIB = (
     r"\bfracture(?P<many>s?)(?: deformit\w+)?(?: (?:is|are|seen|noted|present)){0,2}"
     r" (?:of|involving|through|in|at)"
     r"(?P<which>(?: (?:the|a|and|left|right|both|bilateral|multiple|several|upper|lower|through|to|,"
@@ -31,7 +31,7 @@ _FRACTURE_OF_RIB = re.compile(
 )
 _ORDINAL = r"(?:\d{1,2}(?:st|nd|rd|th)|first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th)"
 # The "and" of "left 6th and 7th rib fractures" parts no two findings.
-_RIB_NUMBERS = re.compile(rf"\b{_ORDINAL}(?:(?: ,| and| through| to){{1,2}} {_ORDINAL}){{1,11}}(?= rib)")
+_RIB_NUMBERS = rf"\b{_ORDINAL}(?:(?: ,| and| through| to){{1,2}} {_ORDINAL}){{1,11}}(?= rib)"
 # These deny what follows them, where "not" may deny what went before.
 WITHOUT = "without"
 _DENYING_FORWARDS = (("without",), ("no",))
@@ -117,7 +117,7 @@ class Vocabulary:
         for short, long in _SPELT_OUT.items():
             sentence = sentence.replace(short, long)
         sentence = _LONG_AGO.sub("remote", " ".join(_TOKEN.findall(sentence)))
-        sentence = _FRACTURE_OF_RIB.sub(_as_rib_fracture, _RIB_NUMBERS.sub("", sentence))
+        sentence = re.sub(_FRACTURE_OF_RIB, _as_rib_fracture, re.sub(_RIB_NUMBERS, "", sentence))
         tokens = self._idiom.sub(lambda match: self._idioms.get(match[0], ""), sentence).split()
         words = tuple(word for word in tokens if word not in self._fillers)
         may_mean_dense = not is_comparing and self._comparing.isdisjoint(tokens)

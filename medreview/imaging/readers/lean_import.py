@@ -1,4 +1,4 @@
-"""Imports a library without one of its optional dependencies."""
+"""Imports a library without some of its optional parts."""
 
 import sys
 import threading
@@ -7,18 +7,18 @@ from contextlib import contextmanager
 
 
 class _Refusal:
-    def __init__(self, module: str) -> None:
-        self._module, self._thread = module, threading.get_ident()
+    def __init__(self, modules: tuple[str, ...]) -> None:
+        self._modules, self._thread = modules, threading.get_ident()
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == self._module and threading.get_ident() == self._thread:
+        if name in self._modules and threading.get_ident() == self._thread:
             raise ModuleNotFoundError(name=name)
 
 
 @contextmanager
-def without(module: str) -> Iterator[None]:
-    """Unless it is already loaded, `module` seems not to be installed; to this thread only."""
-    refusal = _Refusal(module)
+def without(*modules: str) -> Iterator[None]:
+    """Unless they are already loaded, they seem not to be installed; to this thread only."""
+    refusal = _Refusal(modules)
     # New lists, because another thread may be going through the old one.
     sys.meta_path = [refusal, *sys.meta_path]
     try:

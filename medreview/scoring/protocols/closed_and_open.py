@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from medreview.domain.run import AnswerKind
-from medreview.evidence.replies import read_reply
+from medreview.evidence.replies.reading import read_reply
 from medreview.evidence.reports.radgraph import RadGraph
 from medreview.scoring.board import RESAMPLED, Board, Sheet
 from medreview.scoring.figure import Cell

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from medreview.domain.run import AnswerKind, Reply
-from medreview.evidence.replies import answer_kind, read_reference, read_reply
+from medreview.evidence.replies.reading import answer_kind, read_reference, read_reply
 from medreview.evidence.replies.wording import words_of
 from medreview.evidence.reports.radgraph import RadGraph
 from medreview.runtime.resource_files import resource_table

@@ -9,8 +9,8 @@ from pathlib import Path
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
 from medreview.domain.run import AnswerKind, Parsed, Reading, Reply, Run
-from medreview.evidence.replies import answer_kind, read_reference, read_reply
 from medreview.evidence.replies.boxes import needs_a_frame
+from medreview.evidence.replies.reading import answer_kind, read_reference, read_reply
 from medreview.formats.runs.questions import Question
 from medreview.formats.runs.rows import Row, RunFile, read_run_file
 from medreview.scoring.runs.columns import free_columns, reply_columns

@@ -1,9 +1,7 @@
 """The foot of the column: what is judged, and the three verdicts. Reasons and the note open above them."""
 
-from html import escape
 from math import ceil
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
@@ -13,6 +11,7 @@ from medreview.review.visible import Lifted
 from medreview.ui.review.key_buttons import DecisionButton, KeyButton
 from medreview.ui.review.panel.editable_text import TextBox
 from medreview.ui.review.panel.section import quiet_button
+from medreview.ui.review.paragraph import Paragraph
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import reason_action
 from medreview.ui.widgets.actions import Actions
@@ -43,11 +42,9 @@ class VerdictBar(QFrame):
             button.setToolTip(DEFINITIONS[verdict])
         self.answer_button = DecisionButton(actions, "save", "Store my answer", theme.BLUE)
         self.skip_button = DecisionButton(actions, "skip", "Skip")
-        self.sentence = label(wrap=True)
-        self.sentence.setTextFormat(Qt.TextFormat.RichText)
-        self.sentence.setMinimumWidth(1)  # Or a long answer would hold the column wide.
+        self.sentence = Paragraph()
         self.note_button = quiet_button("Add a note", "chat-text", actions["note"].trigger)
-        self.message = label(role="caption", wrap=True)
+        self.message = Paragraph("caption")
         self.next_button = tool_button("", lambda: actions[self._what_next()[0]].trigger(), role="link")
         self.form = self._form()
         layout = column(
@@ -156,28 +153,23 @@ class VerdictBar(QFrame):
         self.note.setReadOnly(review.saving)
 
     def _show_sentence(self, review: Review) -> None:
-        """Markup that may wrap is set and painted again whenever anything beside it is laid out."""
-        sentence = self._sentence(review)
-        wraps = "<b>" not in sentence  # It names the answer only where that fits on the line.
-        if wraps != self.sentence.wordWrap():
-            self.sentence.setWordWrap(wraps)
-        self.sentence.setText(sentence)
-
-    def _sentence(self, review: Review) -> str:
-        """What is being judged, as markup. It names the answer where that fits on the line."""
+        """What is being judged. It names the answer where that fits on the line."""
         if review.current is None or review.edited is None:
-            return ""
+            self.sentence.setText("")
+            return
         if review.is_blind:
-            return "Answer it yourself first. Your answer cannot be changed."
-        answer = review.current.sample.given_answer.strip().rstrip(".")
+            self.sentence.setText("Answer it yourself first. Your answer cannot be changed.")
+            return
+        answer = " ".join(review.current.sample.given_answer.split()).rstrip(".")
         room = self.width() - 44
         if review.form is None:
             room -= self.note_button.sizeHint().width()
         if answer and theme.text_width(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
-            return f"{_SUPPORT} the answer <b>{escape(answer)}</b>?"
-        if review.edited.given_answer != review.current.sample.given_answer:
-            return f"{_SUPPORT} the original?"
-        return f"{_SUPPORT} this answer?"
+            self.sentence.setText(f"{_SUPPORT} the answer ", bold=answer, ending="?")
+        elif review.edited.given_answer != review.current.sample.given_answer:
+            self.sentence.setText(f"{_SUPPORT} the original?")
+        else:
+            self.sentence.setText(f"{_SUPPORT} this answer?")
 
     def _what_next(self) -> tuple[str, str]:
         """Once every sample has its verdict."""

@@ -23,6 +23,7 @@ def run(project: Path | None, demo: bool = False) -> int:
     headless = not _has_display()
     log_crashes()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, while the first scan is read.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # It would look through every package.
     window = _open_window()
     if demo:
         window.when_ready(lambda commands: commands.open_demo())

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from medreview.domain.errors import MedReviewError
 from medreview.domain.progress import Progress
+from medreview.imaging.readers.lean_import import without
 from medreview.review.answer_first import review_of
 from medreview.review.loop import Review
 from medreview.rounds.packets.messages import REPLY_SUFFIX, take_replies
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from medreview.ui.shell.pages import Pages
     from medreview.ui.shell.tour import Tour
 
+# VTK does without them. The window uses none, and they are a third of its import.
+_VTK_CONVENIENCES = ("vtkmodules.util.data_model", "vtkmodules.numpy_interface.array_overrides")
 _PROJECTS = f"Projects, packets and replies (*.medreview *{ONE_FILE_SUFFIX} *{REPLY_SUFFIX})"
 
 
@@ -191,8 +194,9 @@ class ProjectCommands(QObject):
             raise
         self._cache.want(requests_for(review.current) if review.current else [])
         # Here, so that the main thread does not wait for VTK. Only that thread may import the pages.
-        import medreview.review.case_checker
-        import medreview.viewing.pane_content  # noqa: F401
+        with without(*_VTK_CONVENIENCES):
+            import medreview.viewing.held_mask
+            import medreview.viewing.pane_content  # noqa: F401
 
         return review
 

@@ -41,10 +41,14 @@ class ComingQuestion(QObject):
                 pane.picture.forget_coming()
         self._guess()
 
-    def guess_at(self, sample: Sample) -> Viewing | None:
-        """If it was made of that very sample, which has then been neither corrected nor blinded."""
+    def guess_at(self, sample: Sample, case: str) -> Viewing | None:
+        """If it was made of that very sample, which has then been neither corrected nor blinded.
+
+        A hidden repeat is the same sample in another case.
+        """
         guess = self._viewing
-        return guess if guess and guess.sample is sample and not guess.is_broken else None
+        is_right = guess and guess.sample is sample and guess.case.key == case and not guess.is_broken
+        return guess if is_right else None
 
     def collect_images(self) -> None:
         if self._viewing and self._viewing.collect(self._cache):

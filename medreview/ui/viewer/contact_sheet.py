@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPa
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from medreview.imaging.image import Image
-from medreview.ui.viewer.pane_text import draw_label
+from medreview.ui.viewer.lettering import draw_label
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.viewer.thumbnail import thumbnail_of
 from medreview.ui.widgets import theme

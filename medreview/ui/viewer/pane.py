@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -20,7 +20,6 @@ from medreview.viewing.case_view import Link
 from medreview.viewing.pane_content import SHORT_CAPTION, PaneContent, content_of, title_of
 
 _WHEEL_NOTCH = 120
-_SOON_MS = 8
 
 
 class Pane(QWidget):
@@ -33,18 +32,23 @@ class Pane(QWidget):
         self.is_first = self.is_only = True
         self.is_small = False
         self._clicked: PaneSpec | None = None
-        self.content: PaneContent | None = None
+        self._content: PaneContent | None = None
+        self._is_outdated = False
         self.pointer: Array | None = None
         self.caption = ""
         self.is_painted = False  # With this sample's image, or with the reason why there is none.
         self.gesture: Gesture | None = None
         self.picture = PanePicture(self)
         self._wheel = 0
-        self._soon = QTimer(self, singleShot=True, interval=_SOON_MS)
-        self._soon.timeout.connect(self.update)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+
+    @property
+    def content(self) -> PaneContent | None:
+        if self._is_outdated:
+            self.refresh()
+        return self._content
 
     @property
     def image_area(self) -> QRect:
@@ -80,24 +84,25 @@ class Pane(QWidget):
             gesture.abandon()
 
     def clear(self) -> None:
-        self.content = self.gesture = None
-        self.is_painted = False
+        self._content = self.gesture = None
+        self.is_painted = self._is_outdated = False
         self.picture.clear()
         self.update()
 
-    def refresh(self, at_once: bool = True) -> None:
-        viewing = self._state.viewing
+    def mark_outdated(self) -> None:
+        """It is refreshed later, or as soon as anything asks what it shows."""
+        self._is_outdated = True
+
+    def refresh(self) -> None:
+        viewing, self._is_outdated = self._state.viewing, False
         if viewing and self.spec.plane:
-            self.content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
+            self._content = content_of(viewing, self.spec.image, self.spec.plane, self._state.display)
             self._show_stroke()
             caption = viewing.views[self.spec.image].ref.caption or ""
             self.caption = caption if len(caption) > SHORT_CAPTION else ""
             notes = self.content.notes if self.content and pane_text.is_cramped(self.rect()) else []
             self.setToolTip(plain_tip("\n".join(filter(None, (self.caption, *notes)))))
-        if at_once:
-            self.update()
-        elif not self._soon.isActive():
-            self._soon.start()
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         viewing = self._state.viewing

@@ -1,6 +1,6 @@
 """Puts the panes and the slice scrollbar where the layout says."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +16,7 @@ from medreview.viewing.layouts import CaseKind
 from medreview.viewing.panes import Viewing
 
 _SHEET_SHARE, _WIDEST_SHEET = 0.26, 300
+_SOON_MS = 8
 
 
 class PaneGrid(QWidget):
@@ -32,8 +33,15 @@ class PaneGrid(QWidget):
         self.contact_sheet.setParent(self)
         self.contact_sheet.hide()
         self._hanging = Hanging()
+        self._waiting: list[Pane] = []
+        self._soon = QTimer(self, singleShot=True, interval=_SOON_MS)
+        self._soon.timeout.connect(self._refresh_the_rest)
         self.setMinimumSize(240, 80)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._soon.isActive() and self.volume_pane.is_settled
 
     def clear(self) -> None:
         """Nothing of the case before may stay up, not even for one frame."""
@@ -74,12 +82,18 @@ class PaneGrid(QWidget):
         return hang(viewing, layout, width, self.height(), slice_bar.WIDTH)
 
     def refresh(self, large_first: bool = False) -> None:
-        """While the reader scrolls or drags, the pane that they look at need not wait for the small ones."""
+        """While the reader scrolls or drags, the pane that they look at need not wait for the rest."""
         active = self._state.viewing.active if self._state.viewing else None
+        self._waiting = [pane for pane in self.panes if large_first and pane.is_small and pane.spec != active]
         for pane in self.panes:
-            pane.refresh(at_once=not (large_first and pane.is_small and pane.spec != active))
-        self.volume_pane.refresh()
-        self.slice_bar.refresh()
+            if pane in self._waiting:
+                pane.mark_outdated()
+            else:
+                pane.refresh()
+        if not large_first:
+            self._refresh_the_rest()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def pane_painted(self) -> None:
         if all(pane.is_painted for pane in self.panes):
@@ -101,6 +115,13 @@ class PaneGrid(QWidget):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, text)
         if not self.panes:
             self.pane_painted()
+
+    def _refresh_the_rest(self) -> None:
+        self._soon.stop()
+        while self._waiting:
+            self._waiting.pop().refresh()
+        self.volume_pane.refresh()
+        self.slice_bar.refresh()
 
     def _sheet_width(self, viewing: Viewing | None) -> int:
         if viewing is None or viewing.enlarged or kind_of(viewing) is not CaseKind.MANY:

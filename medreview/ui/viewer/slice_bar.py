@@ -59,10 +59,6 @@ class SliceBar(QWidget):
             self._shown = shown
             self.update()
 
-    def y_of(self, slice_coordinate: float) -> float:
-        assert self._content is not None
-        return self._track(self._content).y_of(slice_coordinate)
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             content = self._content

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from medreview.domain.errors import MedReviewError
@@ -28,11 +29,14 @@ from medreview.viewing.image_cache import ImageCache, ImageRequest
 from medreview.viewing.panes import Viewing
 from medreview.viewing.reported_findings import Reported, reported_in
 
+_TOOLBAR_AFTER_MS = 15
+
 
 class Viewer(QWidget):
     changed = Signal()
     refreshed = Signal()  # Also after each scroll or drag.
     images_painted = Signal()
+    resized = Signal()
     sentence_chosen = Signal(int, str)  # An image, and a sentence of its report.
     mask_edited = Signal(object, list)  # After each step: the `MaskSession`, and the changed masks' names.
     edit_wanted = Signal(
@@ -52,6 +56,8 @@ class Viewer(QWidget):
         self.reported = Reported()
         self._soon: Sequence[ImageRequest] = ()
         self._announced = False
+        self._toolbar_soon = QTimer(self, singleShot=True, interval=_TOOLBAR_AFTER_MS)
+        self._toolbar_soon.timeout.connect(self._update_toolbar)
         actions = services.actions
         self.tools, self.view_commands = Tools(state, actions), ViewCommands(state, services)
         self.compare = CompareCommands(state, actions, services.jobs, self)
@@ -92,10 +98,10 @@ class Viewer(QWidget):
     def is_settled(self) -> bool:
         if self.viewing and any(view.lacks_masks for view in self.viewing.views):
             return False
-        if self.state.editor.doing:
+        if self.state.editor.doing or self._toolbar_soon.isActive():
             return False
         painted = self.viewing is None or self._announced
-        return painted and self.grid.volume_pane.is_settled and not self.compare.is_aligning
+        return painted and self.grid.is_settled and not self.compare.is_aligning
 
     @property
     def is_editing(self) -> bool:
@@ -120,11 +126,14 @@ class Viewer(QWidget):
         self.reported = reported_in(viewing.original) if viewing and is_open else Reported()
         self.strip.trajectories.courses = self.reported.courses
         self.display.overlays = True  # Hidden, they would change what this question seems to show.
+        self._toolbar_soon.stop()
         if viewing and before and viewing.case is before.case:
             viewing.follow(before)
             if viewing.comparison is not before.comparison:
                 self.view_commands.stop_cine()
                 self.compare.suspend()
+            elif not self.is_editing:  # On the same images it seldom changes, so the question goes first.
+                self._toolbar_soon.start()
         else:
             self.masks.stop()
             self.state.editor.forget()
@@ -228,15 +237,9 @@ class Viewer(QWidget):
         if self.state.editor.session is not session:
             self.grid.abandon_gestures()
         self.grid.arrange()
-        for part in (
-            self.tools,
-            self.view_commands,
-            self.compare,
-            self.masks,
-            self.toolbar,
-            self.edit_bar,
-            self.strip,
-        ):
+        if not self._toolbar_soon.isActive():
+            self._update_toolbar()
+        for part in (self.tools, self.edit_bar, self.strip):
             part.update_controls()
         self._show_notice()
         self.refresh()
@@ -252,6 +255,9 @@ class Viewer(QWidget):
         self.state.editor.close()
         self.grid.volume_pane.stop()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
     def _next_viewing(self) -> Viewing | None:
         review, before = self.review, self.viewing
         if not (review and review.current and review.edited):
@@ -259,16 +265,18 @@ class Viewer(QWidget):
         stored, edited = review.current, review.edited
         if stand_in := self.state.stand_in:
             stored, edited = stand_in.stored, stand_in.edited
-        case, guess = CaseView(review.current.case), self.coming_question.guess_at(edited)
-        is_new_case = before and before.case.key != case.key and not stand_in
-        if before and before.case.may_show(case.key, review.is_blind):
+        key = review.current.case
+        guess = self.coming_question.guess_at(edited, key)
+        requests = guess.requests if guess else ()
+        if before and before.case.may_show(key, review.is_blind):
             before.leave()
-            case = before.case
-        elif guess and is_new_case and guess.case.key == case.key:  # A hidden repeat's key is another.
-            guess.case.has_shown_answers = not review.is_blind
-            return guess  # It takes nothing over, so it opens just as it was foreseen.
-        case.has_shown_answers = not review.is_blind
-        return Viewing(stored, edited, case, guess.requests if guess else ())
+            viewing = Viewing(stored, edited, before.case, requests)
+        elif guess and before and before.case.key != key and not stand_in:
+            viewing = guess  # A new case takes nothing over, so it opens just as it was foreseen.
+        else:
+            viewing = Viewing(stored, edited, CaseView(key), requests)
+        viewing.case.has_shown_answers = not review.is_blind
+        return viewing
 
     def _load(self) -> None:
         self._announced = False
@@ -287,6 +295,10 @@ class Viewer(QWidget):
         if self.viewing and self.viewing.bring_evidence_into_sight():  # It needs the panes' sizes.
             self.rearrange()
         self.grid.await_paint()
+
+    def _update_toolbar(self) -> None:
+        for part in (self.view_commands, self.compare, self.masks, self.toolbar):
+            part.update_controls()
 
     def _show_notice(self) -> None:
         doing = self.compare.step or self.masks.status or self.tools.status or self.compare.remaining_error

@@ -11,7 +11,7 @@ from medreview.imaging.colours import Overlay
 from medreview.imaging.grid import Array, box_corners
 from medreview.imaging.plane import letters_towards
 from medreview.imaging.scene import VIEWS, Shot, box_edges, opacities_of, presets_for, rotated
-from medreview.ui.viewer.pane_text import draw_label
+from medreview.ui.viewer.lettering import draw_label
 from medreview.ui.viewer.state import ViewerState
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.basic import STRETCH, column, row, tool_button

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QFont,
     QFontDatabase,
     QFontMetricsF,
+    QGuiApplication,
     QIcon,
     QPainter,
     QPainterPath,
@@ -25,7 +26,8 @@ from PySide6.QtGui import (
 
 from medreview.ui.widgets import theme
 
-_SIDES = (16, 20, 32, 40, 64)  # The usual sizes, and the same at 200%. Qt scales the nearest to any other.
+# Qt scales the nearest down to any other size. Each takes time to draw, so only a dense screen has all.
+_SIDES, _DENSE_SIDES = (16, 20, 40), (16, 20, 32, 40, 64)
 _OWN_LINES = {  # What the family lacks, on its grid of 256.
     "angle": ((32, 208, 224, 208), (32, 208, 152, 48), (98, 120, 128, 156), (128, 156, 140, 208)),
     "axes": (
@@ -39,7 +41,8 @@ _OWN_LINES = {  # What the family lacks, on its grid of 256.
 def icon(name: str, colour: str = theme.SECONDARY, checked_colour: str = theme.BLUE.text) -> QIcon:
     """It dims on a disabled button, and takes `checked_colour` on a checked one."""
     made = QIcon()
-    for side in _SIDES:
+    is_dense = any(screen.devicePixelRatio() > 1 for screen in QGuiApplication.screens())
+    for side in _DENSE_SIDES if is_dense else _SIDES:
         plain = _drawn(name, colour, side)
         made.addPixmap(plain)
         made.addPixmap(plain, QIcon.Mode.Selected)

@@ -1,9 +1,11 @@
 """The open mask: its lesions, and what deserves a look. A click on either goes there."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from medreview.domain.evidence import Item
@@ -11,7 +13,6 @@ from medreview.domain.wording import counted
 from medreview.imaging.colours import colour_of, is_lesion
 from medreview.imaging.structure import Lesion, Structure
 from medreview.review.item_loop import ItemReview
-from medreview.ui.review.evidence.elsewhere import Elsewhere
 from medreview.ui.review.evidence.item_card import ItemCard
 from medreview.ui.review.evidence.item_rows import INDENT
 from medreview.ui.review.evidence.lesion_rows import LesionHeadings, LesionRow, LesionRows
@@ -31,6 +32,9 @@ from medreview.viewing import mask_list
 from medreview.viewing.checked_mask import subject_of
 from medreview.viewing.image_view import ImageView
 from medreview.viewing.mask_facts import MaskFacts, facts_of, is_same
+
+if TYPE_CHECKING:
+    from medreview.ui.review.evidence.elsewhere import Elsewhere
 
 _MOST_LESIONS = 6
 _HEIGHT_FOR_THE_SHEET = 550
@@ -57,11 +61,11 @@ class MaskCard(ItemCard):
         self._viewer = viewer
         self.showing = MaskShowing(viewer, services.jobs)
         self.showing.changed.connect(self._show)
-        self._elsewhere = Elsewhere(services, self.showing)
+        self._services = services
         self._drafts = MaskDrafts(viewer, self.showing)
         self.sheet = SliceSheet(viewer)
         viewer.add_below_images(self.sheet)
-        viewer.installEventFilter(self)
+        viewer.resized.connect(self._fit_sheet)
         self._facts = _UNKNOWN
         self._facts_of: tuple[ImageView, str, int, list[Structure]] | None = None
         self._job = LatestJob(services.jobs)
@@ -82,6 +86,12 @@ class MaskCard(ItemCard):
     @property
     def is_settled(self) -> bool:
         return self.showing.is_settled and self.sheet.is_settled and not self._job.is_running
+
+    @cached_property
+    def _elsewhere(self) -> "Elsewhere":
+        from medreview.ui.review.evidence.elsewhere import Elsewhere
+
+        return Elsewhere(self._services, self.showing)
 
     def follow(self, items: ItemReview | None) -> None:
         self.showing.follow(items)
@@ -116,11 +126,6 @@ class MaskCard(ItemCard):
 
     def handlers(self) -> dict[str, Handler]:
         return self._elsewhere.handlers()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._fit_sheet()
-        return False
 
     def _show(self) -> None:
         if self.showing.open is None:

@@ -88,6 +88,9 @@ class MaskShowing(QObject):
 
     def _show_edits(self, items: ItemReview) -> None:
         """A question is shown with what the reader has saved, and never with a draft."""
+        is_any_shown = any(view.edits for places in self.places.values() for view, _ in places)
+        if not (items.work.has_any or is_any_shown or self._structures):
+            return
         wanted: dict[ImageView, dict[str, _Version]] = {}
         for item, places in self.places.items():
             is_read = items.work.has_work_on(item.id) and self.note_content(item)

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from medreview.ui.review.panel.changes import marked_up
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.review.paragraph import Paragraph
 from medreview.ui.widgets import theme
-from medreview.ui.widgets.basic import column, label
+from medreview.ui.widgets.basic import column
 
 _LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape, Qt.Key.Key_Tab)
 _SHORT_ANSWER = 40  # Characters.
@@ -70,7 +71,7 @@ class EditableText(QWidget):
         self._text = ""
         self.is_editing = False
         self.is_read_only = False
-        self.label = label(role=role, wrap=True)
+        self.label = Paragraph(role)
         self.box: TextBox | None = None
         self._layout = column(self.label)
         self.setLayout(self._layout)
@@ -78,12 +79,12 @@ class EditableText(QWidget):
 
     def show_text(self, text: str, original: str) -> None:
         self._text = text
-        changed = text != original
-        self.label.setTextFormat(Qt.TextFormat.RichText if changed or not text else Qt.TextFormat.PlainText)
-        if changed:
-            self.label.setText(marked_up(original, text))
+        if text != original:
+            self.label.set_markup(marked_up(original, text))
+        elif text:
+            self.label.setText(text)
         else:
-            self.label.setText(text or f"<i style='color:{theme.QUIET}'>{escape(self.placeholder)}</i>")
+            self.label.set_markup(f"<i style='color:{theme.QUIET}'>{escape(self.placeholder)}</i>")
 
     def edit(self, select: bool = False) -> None:
         if self.is_read_only or not self._tools.commands.may_edit:

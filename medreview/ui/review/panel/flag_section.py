@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -15,6 +14,7 @@ from medreview.ui.review.key_buttons import QuickButton
 from medreview.ui.review.panel.changes import marked_up
 from medreview.ui.review.panel.section import Rows, Section
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.review.paragraph import Paragraph
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import (
@@ -49,8 +49,8 @@ class FlagMessageRow(QFrame):
     def __init__(self, section: "FlagSection", index: int) -> None:
         super().__init__()
         self._section, self._choose = section, partial(section.choose, index)
-        self.sign, self.text, self.offer = label(), label(wrap=True), label(role="offer", wrap=True)
-        self.offer.setTextFormat(Qt.TextFormat.RichText)
+        self._sign: object = None
+        self.sign, self.text, self.offer = label(), Paragraph(), Paragraph("offer")
         self.use_button = QuickButton(section.tools.actions, "mend", "Use this answer")
         self.use_button.setToolTip("Saves it as contradictory, with this answer")
         self.change = label(wrap=True)
@@ -63,7 +63,10 @@ class FlagMessageRow(QFrame):
 
     def show_flag(self, flag: Flag, is_chosen: bool, mend: Mend | None, given: str) -> None:
         evidence = flag.evidence
-        self.sign.setPixmap(icon(*_SIGNS[flag.severity]).pixmap(theme.scaled(18)))
+        sign = flag.severity, theme.scaled(18), self.devicePixelRatioF()
+        if sign != self._sign:  # Setting it lays the card out again.
+            self._sign = sign
+            self.sign.setPixmap(icon(*_SIGNS[flag.severity]).pixmap(theme.scaled(18)))
         self.sign.setContentsMargins(0, theme.scaled(5) if mend else 0, 0, 0)
         self._show_offer(mend, given)
         self.text.setText(flag.message)
@@ -90,14 +93,17 @@ class FlagMessageRow(QFrame):
         self.setToolTip(plain_tip(tip))
 
     def _show_offer(self, mend: Mend | None, given: str) -> None:
-        offer, change = "", ""
-        if mend and self._fits_beside_button(mend.answer):
-            offer = f"{_GIVES[mend.source]} <b>{escape(mend.answer)}</b>"
-        elif mend:
-            offer, change = f"{_GIVES[mend.source]}:", marked_up(given, mend.answer)
-        show_text(self.offer, offer)
+        change = ""
+        if mend is None:
+            self.offer.setText("")
+        elif self._fits_beside_button(mend.answer):
+            self.offer.setText(f"{_GIVES[mend.source]} ", bold=" ".join(mend.answer.split()))
+        else:
+            self.offer.setText(f"{_GIVES[mend.source]}:")
+            change = marked_up(given, mend.answer)
         show_text(self.change, change)
-        self.use_button.setVisible(mend is not None)
+        for part in (self.offer, self.use_button):
+            part.setVisible(mend is not None)
 
     def _fits_beside_button(self, answer: str) -> bool:
         room = self._section.room - self.use_button.sizeHint().width() - theme.scaled(18) - 16

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 from medreview.domain.verdict import Verdict
 from medreview.review.visible import CaseQuestion
 from medreview.ui.review.panel.question_rows import QuestionRows
-from medreview.ui.widgets.basic import STRETCH, column, frame
+from medreview.ui.widgets.basic import STRETCH, column, finish_layouts, frame
 
 _LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
 _MARGIN, _PADDING = 8, 16
@@ -39,9 +39,9 @@ class QuestionList(_QuestionScroll):
         self._sections = column(spacing=0)
         self._sections.setContentsMargins(_PADDING, 12, _PADDING, 2)
         self.card = frame(self._sections, role="open card")
-        layout = column(self.before, self.card, self.after, STRETCH, spacing=6)
-        layout.setContentsMargins(_MARGIN, _MARGIN, 0, 0)
-        self._content.setLayout(layout)
+        self._column = column(self.before, self.card, self.after, STRETCH, spacing=6)
+        self._column.setContentsMargins(_MARGIN, _MARGIN, 0, 0)
+        self._content.setLayout(self._column)
         # The scrollbar stands in the right margin, so that no line breaks anew when it is needed.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setProperty("role", "margin")
@@ -58,13 +58,16 @@ class QuestionList(_QuestionScroll):
 
     @contextmanager
     def filling_card(self) -> Iterator[None]:
-        """Otherwise each part that comes into view would have the whole column laid out."""
-        self._sections.setEnabled(False)
+        """The card and the column are laid out once, and not for each part whose size changes."""
+        for layout in (self._sections, self._column):
+            layout.setEnabled(False)
         try:
             yield
+            finish_layouts()
         finally:
-            self._sections.setEnabled(True)
-            self._sections.activate()
+            for layout in (self._sections, self._column):
+                layout.setEnabled(True)
+                layout.activate()
 
     def show_case(self, case: Sequence[CaseQuestion]) -> None:
         current = next((index for index, each in enumerate(case) if each.is_current), 0)

@@ -5,6 +5,7 @@ from medreview.review.visible import Visible
 from medreview.ui.review.panel.editable_text import EditableText
 from medreview.ui.review.panel.section import Section, quiet_button
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.review.paragraph import Paragraph
 from medreview.ui.widgets.actions import Handler
 from medreview.ui.widgets.basic import STRETCH, column, label, row, set_role, set_tone, show_text, tool_button
 
@@ -18,7 +19,7 @@ _LONG_LONE_HISTORY = 800  # With no other questions to list, there is room for m
 class PlaceSection(Section):
     def __init__(self, tools: PanelTools) -> None:
         super().__init__(tools)
-        self.place, self.standing = label(role="caption", wrap=True), label(role="caption", wrap=True)
+        self.place, self.standing = Paragraph("caption"), Paragraph("caption")
         self.edit_button = quiet_button("Edit", "pencil-simple", menu=self.menu_of(_EDITS))
         self.setLayout(column(row(self.place, self.edit_button, grow=self.place), self.standing, spacing=0))
 
