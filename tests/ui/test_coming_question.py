@@ -128,3 +128,14 @@ def test_a_hidden_repeat_takes_nothing_over_from_its_first_showing(open_window, 
     app.press("Y")
     again = app.viewing.views[0]
     assert again.image is first.image and first.invert and not again.invert
+
+
+def test_the_toolbar_follows_a_question_on_the_same_images(open_window, tmp_path):
+    first = phantom_record(tmp_path)
+    app = open_window(write_project(tmp_path, [first, first | {"id": "b", "question": "Another?"}]))
+    outlines = app.window.services.actions["overlays"]
+    outlines.trigger()
+    assert outlines.isChecked() and not app.viewer.display.overlays
+    app.press("Y")
+    wait_until(lambda: app.window.is_settled)
+    assert app.viewer.display.overlays and not outlines.isChecked()

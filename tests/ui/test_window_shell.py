@@ -37,6 +37,30 @@ def test_the_review_page_needs_none_of_what_its_first_picture_does_not():
     assert "vtkmodules" in imported and not imported & later
 
 
+def test_a_project_opens_and_takes_a_verdict_without_sqlmodel(tmp_path):
+    script = """
+import sys
+from pathlib import Path
+import medreview.ui.shell.pages, medreview.ui.shell.project_commands
+from medreview.review.answer_first import review_of
+from medreview.review.loop import Images
+from medreview.runtime.jobs import JobRunner
+from medreview.store.project import Project
+
+jobs = JobRunner(lambda function: None)
+project = Project.open(Path(sys.argv[1]))
+review = review_of(project, "Reader A", jobs)
+review.visible()
+review.images_are(Images.SHOWN, review.current.number)
+review.accept()
+jobs.close()
+print(len(project.decisions.log()), "sqlmodel" in sys.modules)
+"""
+    project = write_project(tmp_path, picture_records(tmp_path))
+    result = subprocess.run([sys.executable, "-c", script, project], capture_output=True, text=True)
+    assert result.stdout.split() == ["1", "False"], result.stderr
+
+
 def test_no_two_actions_share_a_key():
     keys = [QKeySequence(spec.key).toString() for spec in SPECS.values() if spec.key]
     assert all(keys)

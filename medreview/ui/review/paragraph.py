@@ -1,14 +1,27 @@
 """Wrapped words that change with each question."""
 
-from functools import lru_cache
 from math import ceil
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextLayout
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
+from PySide6.QtGui import (
+    QFont,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 _Words = tuple[str, str, str]  # Plain, bold, and plain again.
 _LINE_SEPARATOR = "\u2028"
+
+
+class _Typeset(NamedTuple):
+    height: int
+    lines: QTextLayout | None = None  # None for markup.
 
 
 class Paragraph(QLabel):
@@ -19,36 +32,39 @@ class Paragraph(QLabel):
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self._words: _Words | None = ("", "", "")  # None while it shows markup, which is left to Qt.
+        self._by_width: dict[int, _Typeset] = {}
         self.setProperty("role", role)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        self._words: _Words | None = ("", "", "")  # None while it shows markup, which is left to Qt.
 
     def text(self) -> str:
         return super().text() if self._words is None else "".join(self._words)
 
     def setText(self, text: str, bold: str = "", ending: str = "") -> None:
         """All three are plain text."""
-        before, words = self._words, (text, bold, ending)
-        if words == before:
+        if (text, bold, ending) == self._words:
             return
-        self._words = words
-        if before is None:
+        before = self._by_width.get(self.width())
+        if self._words is None:
             self.clear()
             self.setTextFormat(Qt.TextFormat.PlainText)
+        self._words, self._by_width = (text, bold, ending), {}
         self.setAccessibleName(self.text())
         self.update()
-        font, width = self.font(), self.width()
-        if before is None or _typeset(before, font, width)[1] != _typeset(words, font, width)[1]:
+        if before is None or before.height != self.heightForWidth(self.width()):
             self.updateGeometry()
 
     def set_markup(self, markup: str) -> None:
         """Users' words in it must be escaped."""
-        self._words = None
-        self.setAccessibleName("")
-        self.setTextFormat(Qt.TextFormat.RichText)
-        super().setText(markup)
+        if not markup:
+            self.setText("")
+        elif self._words is not None or markup != self.text():
+            self._words, self._by_width = None, {}
+            self.setAccessibleName("")
+            self.setTextFormat(Qt.TextFormat.RichText)
+            super().setText(markup)
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
@@ -57,29 +73,42 @@ class Paragraph(QLabel):
         return QSize(0, self.fontMetrics().height())
 
     def heightForWidth(self, width: int) -> int:
-        if self._words is None:
-            return super().heightForWidth(width)
-        return _typeset(self._words, self.font(), width)[1]
+        return self._at(width).height
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._by_width = {}
+        super().changeEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """For any other width, the layout may remember the height of an earlier text."""
-        if event.size().width() != event.oldSize().width():
+        if (width := event.size().width()) != event.oldSize().width():
+            self._by_width = {width: self._at(width)}
             self.updateGeometry()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._words is None:
+        height, lines = self._at(self.width())
+        if lines is None:
             super().paintEvent(event)
             return
-        lines, height = _typeset(self._words, self.font(), self.width())
         with QPainter(self) as painter:
             lines.draw(painter, QPointF(0, max((self.height() - height) // 2, 0)))
 
+    def _at(self, width: int) -> _Typeset:
+        if width not in self._by_width:
+            self.ensurePolished()  # The style sheet gives it its font.
+            if self._words is None:
+                self._by_width[width] = _Typeset(super().heightForWidth(width))
+            else:
+                self._by_width[width] = _typeset(self._words, self.font(), width)
+        return self._by_width[width]
 
-@lru_cache(maxsize=256)
-def _typeset(words: _Words, font: QFont, width: int) -> tuple[QTextLayout, int]:
-    """The lines, and their height."""
-    plain, bold, _ = words
-    lines = QTextLayout("".join(words).replace("\n", _LINE_SEPARATOR), font)
+
+def _typeset(words: _Words, font: QFont, width: int) -> _Typeset:
+    plain, bold, ending = (part.replace("\r", "").replace("\n", _LINE_SEPARATOR) for part in words)
+    lines, wrapping = QTextLayout(plain + bold + ending, font), QTextOption()
+    wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    lines.setTextOption(wrapping)
     lines.setCacheEnabled(True)
     if bold:
         stress, stressed = QTextCharFormat(), QTextLayout.FormatRange()
@@ -93,7 +122,7 @@ def _typeset(words: _Words, font: QFont, width: int) -> tuple[QTextLayout, int]:
         line.setPosition(QPointF(0, height))
         height += ceil(line.height())
     lines.endLayout()
-    return lines, height
+    return _Typeset(height, lines)
 
 
 def _length(text: str) -> int:

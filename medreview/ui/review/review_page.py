@@ -301,8 +301,9 @@ class ReviewPage(QWidget):
             upcoming = map(review.work.sample, review.queue.upcoming(PREFETCHED_SAMPLES))
             self.viewer.prefetch([request for stored in upcoming for request in requests_for(stored)])
             review.queue.read_ahead()
-            self.sample_panel.questions.draw_ahead()
-            self.viewer.coming_question.expect(review.coming_question())
+            if coming := review.coming_question():
+                self.sample_panel.prepare_for(coming.sample)
+            self.viewer.coming_question.expect(coming)
 
     def _shared_handlers(self, review: Review) -> dict[str, Handler]:
         return {

@@ -1,7 +1,8 @@
 """Small builders. Labels are plain text, so markup in a user's words is shown and never obeyed."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRect, QSize, Qt, QUrl
@@ -146,6 +147,19 @@ def cancel_clicks(within: QWidget) -> None:
         if button.isDown():
             release = QMouseEvent(QEvent.Type.MouseButtonRelease, outside, outside, left, none, keys)
             QCoreApplication.sendEvent(button, release)
+
+
+@contextmanager
+def laid_out_later(*layouts: QLayout) -> Iterator[None]:
+    """Otherwise each widget that comes into view has its layout, and all around that, laid out at once."""
+    enabled = [layout for layout in layouts if layout.isEnabled()]
+    for layout in enabled:
+        layout.setEnabled(False)
+    try:
+        yield
+    finally:
+        for layout in enabled:
+            layout.setEnabled(True)
 
 
 def finish_layouts() -> None:

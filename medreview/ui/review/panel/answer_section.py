@@ -15,6 +15,7 @@ from medreview.ui.review.panel.editable_text import EditableAnswer, EditableText
 from medreview.ui.review.panel.options import OptionChip, OptionRow
 from medreview.ui.review.panel.section import Rows, Section, quiet_button
 from medreview.ui.review.panel_tools import PanelTools
+from medreview.ui.review.paragraph import Paragraph
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.action_table import OPTION_LETTERS
 from medreview.ui.widgets.actions import Handler
@@ -23,6 +24,7 @@ from medreview.ui.widgets.basic import (
     column,
     frame,
     label,
+    laid_out_later,
     plain_caption,
     row,
     set_role,
@@ -44,7 +46,7 @@ class AnswerSection(Section):
         super().__init__(tools)
         self._is_editing_options = False
         self._before_typing: Sample | None = None
-        self.caption = label(role="caption", wrap=True)
+        self.caption = Paragraph("caption")
         set_tone(self.caption, "blue")
         self.text = EditableAnswer(tools, "", role="figure")  # The keyed option, or else the written answer.
         self.text.typed.connect(self._typed)
@@ -62,7 +64,8 @@ class AnswerSection(Section):
         self.flip_button = QuickButton(tools.actions, "flip", "")
         self.flip_button.setToolTip("Saves it as contradictory, with the opposite answer")
         self._chip_line = QWidget()
-        self._chip_line.setLayout(row(self._chips_title, self.chips, STRETCH, self.flip_button, spacing=12))
+        self._chip_row = row(self._chips_title, self.chips, STRETCH, self.flip_button, spacing=12)
+        self._chip_line.setLayout(self._chip_row)
         self.options = Rows(lambda _: OptionRow(self))
         self._deleted = removals_label()
         self.add_button = quiet_button("Add an option", "plus", self._add_option)
@@ -102,8 +105,9 @@ class AnswerSection(Section):
         self.written.setVisible(differs or self.written.is_editing)
         self.written.show_text(sample.answer, visible.original.answer)
         self._show_alternatives(visible)
-        self._show_flip(visible)
-        self._show_others(visible)
+        with laid_out_later(self._column, self._chip_row):
+            self._show_flip(visible)
+            self._show_others(visible)
         show_text(self._first, _about_first_answer(visible))
         self.tools.actions.enable({"options": not is_blind})
 
@@ -214,9 +218,9 @@ class AnswerSection(Section):
 
     def _show_rows(self, visible: Visible, is_wanted: bool) -> None:
         sample, original = visible.edited, visible.original
-        self.options.setVisible(is_wanted and bool(sample.options))
         self.add_button.setVisible(self._is_editing_options)
         if not is_wanted:
+            self.options.hide()
             self._deleted.hide()
             return
         before = list(original.options.items())
@@ -234,6 +238,7 @@ class AnswerSection(Section):
                 not is_key or self._is_editing_options or visible.is_blind or bool(original.keys)
             )
             set_role(option, "chosen row" if is_key else "row")
+        self.options.setVisible(bool(rows))  # Last, so that it is laid out once.
         show_removals(self._deleted, (text for index, (_, text) in enumerate(before) if index not in sources))
 
     def _choose(self, chip: OptionChip) -> None:

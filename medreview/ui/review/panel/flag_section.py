@@ -22,6 +22,7 @@ from medreview.ui.widgets.basic import (
     column,
     divider,
     label,
+    laid_out_later,
     plain_tip,
     row,
     set_role,
@@ -53,13 +54,13 @@ class FlagMessageRow(QFrame):
         self.sign, self.text, self.offer = label(), Paragraph(), Paragraph("offer")
         self.use_button = QuickButton(section.tools.actions, "mend", "Use this answer")
         self.use_button.setToolTip("Saves it as contradictory, with this answer")
-        self.change = label(wrap=True)
-        self.change.setTextFormat(Qt.TextFormat.RichText)
+        self.change = Paragraph()
         self.details = label(role="caption", wrap=True)
         self.other = tool_button("", partial(section.open_other, index), role="link")
         offering = row(self.offer, self.use_button, grow=self.offer, spacing=8)
         body = column(offering, self.change, self.text, self.details, row(self.other, STRETCH), spacing=2)
-        self.setLayout(row(column(self.sign, STRETCH), body, grow=body, spacing=8))
+        self.parts = row(column(self.sign, STRETCH), body, grow=body, spacing=8)
+        self.setLayout(self.parts)
 
     def show_flag(self, flag: Flag, is_chosen: bool, mend: Mend | None, given: str) -> None:
         evidence = flag.evidence
@@ -101,7 +102,8 @@ class FlagMessageRow(QFrame):
         else:
             self.offer.setText(f"{_GIVES[mend.source]}:")
             change = marked_up(given, mend.answer)
-        show_text(self.change, change)
+        self.change.set_markup(change)
+        self.change.setVisible(bool(change))
         for part in (self.offer, self.use_button):
             part.setVisible(mend is not None)
 
@@ -143,7 +145,8 @@ class FlagSection(Section):
         self.tools.actions.enable({"mend": self._offering})
         for flag_row, flag in zip(self.rows.resized(len(shown)), shown, strict=True):
             mend = flag.evidence.mend if flag is self._offering else None
-            flag_row.show_flag(flag, flag == self._chosen, mend, visible.original.given_answer)
+            with laid_out_later(flag_row.parts):
+                flag_row.show_flag(flag, flag == self._chosen, mend, visible.original.given_answer)
         rest = sum(flag.is_doubt for flag in self.flags[_MOST_ROWS:])
         show_text(self._more, f"and {rest} more" if rest else "")
         self.setVisible(bool(self.flags))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 from medreview.domain.verdict import Verdict
 from medreview.review.visible import CaseQuestion
 from medreview.ui.review.panel.question_rows import QuestionRows
-from medreview.ui.widgets.basic import STRETCH, column, finish_layouts, frame
+from medreview.ui.widgets.basic import STRETCH, column, finish_layouts, frame, laid_out_later
 
 _LAYOUT_MS = 20  # A part that has just been filled has no place yet to scroll to.
 _MARGIN, _PADDING = 8, 16
@@ -59,15 +59,11 @@ class QuestionList(_QuestionScroll):
     @contextmanager
     def filling_card(self) -> Iterator[None]:
         """The card and the column are laid out once, and not for each part whose size changes."""
-        for layout in (self._sections, self._column):
-            layout.setEnabled(False)
-        try:
+        with laid_out_later(self._sections, self._column):
             yield
             finish_layouts()
-        finally:
-            for layout in (self._sections, self._column):
-                layout.setEnabled(True)
-                layout.activate()
+        self._sections.activate()
+        self._column.activate()
 
     def show_case(self, case: Sequence[CaseQuestion]) -> None:
         current = next((index for index, each in enumerate(case) if each.is_current), 0)

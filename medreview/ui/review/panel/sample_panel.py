@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
+from medreview.domain.sample import Sample
 from medreview.review.visible import Visible
 from medreview.ui.review.panel.answer_section import AnswerSection
 from medreview.ui.review.panel.evidence_section import EvidenceSection
@@ -38,6 +39,7 @@ _MORE_ON_EVIDENCE = (
     "ask",
     "undo",
 )
+_OPTIONS_AHEAD, _FLAGS_AHEAD = 5, 2
 _MASKS_OPEN = "masks_open"
 _ROOM_FOR_MASKS = 160  # Above the reasons in a low window there is less, and the answer needs all of it.
 
@@ -125,6 +127,13 @@ class SamplePanel(QWidget):
         with self.questions.filling_card():
             for section in self._sections:
                 section.show_sample(visible)
+
+    def prepare_for(self, coming: Sample) -> None:
+        """While the reader thinks. It shows nothing of that question."""
+        self.questions.draw_ahead()
+        self.answer.chips.make_ahead(min(len(coming.options), _OPTIONS_AHEAD))
+        self.answer.options.make_ahead(min(len(coming.options), _OPTIONS_AHEAD))
+        self.flags.rows.make_ahead(_FLAGS_AHEAD)
 
     def show_tabs(self, questions: int, items: int | None, on_evidence: bool) -> None:
         """With None for `items` there is no Evidence tab, and with 0 they are still to be counted."""

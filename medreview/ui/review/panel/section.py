@@ -10,7 +10,7 @@ from medreview.review.visible import Visible
 from medreview.ui.review.panel_tools import PanelTools
 from medreview.ui.widgets import theme
 from medreview.ui.widgets.actions import Handler
-from medreview.ui.widgets.basic import ElidedLabel, column, divider, row, tool_button
+from medreview.ui.widgets.basic import ElidedLabel, column, divider, laid_out_later, row, tool_button
 from medreview.ui.widgets.icons import icon
 
 Row = TypeVar("Row", bound=QWidget)
@@ -28,12 +28,22 @@ class Rows(QWidget, Generic[Row]):
         self._layout = column(spacing=2) if layout is None else layout
         self.setLayout(self._layout)
 
-    def resized(self, count: int) -> list[Row]:
+    def make_ahead(self, count: int) -> None:
+        """They stay hidden until they are needed."""
         while len(self._all) < count:
-            self._all.append(self._make(len(self._all)))
-            self._layout.addWidget(self._all[-1])
-        for index in range(min(count, len(self.shown)), max(count, len(self.shown))):
-            self._all[index].setVisible(index < count)
+            made = self._make(len(self._all))
+            made.hide()
+            self._all.append(made)
+            self._layout.addWidget(made)
+            made.ensurePolished()
+
+    def resized(self, count: int) -> list[Row]:
+        if count == len(self.shown):
+            return self.shown
+        self.make_ahead(count)
+        with laid_out_later(self._layout):
+            for index in range(min(count, len(self.shown)), max(count, len(self.shown))):
+                self._all[index].setVisible(index < count)
         self.shown = self._all[:count]
         return self.shown
 
