@@ -98,10 +98,9 @@ class EvidenceStore(Store):
             return {key: (stamp, result) for key, stamp, result in rows}
 
     def keep_worked_out(self, results: Mapping[str, tuple[str, str]]) -> None:
-        statement = "INSERT OR REPLACE INTO worked_out (key, stamp, result) VALUES (?, ?, ?)"
-        if results:
-            with self._database.writing() as connection:
-                connection.exec_driver_sql(statement, [(key, *kept) for key, kept in results.items()])
+        rows = [{"key": key, "stamp": stamp, "result": result} for key, (stamp, result) in results.items()]
+        if rows:
+            self._put("worked_out", *rows)
 
     def masked_images(self) -> list[tuple[int, int, str]]:
         """The dataset id, scan and path of every image that has masks."""

@@ -16,7 +16,7 @@ class KeptResults(Store):
             return connection.scalar(select(col(KeptResultRow.result)).filter_by(job=job, key=key))
 
     def keep(self, job: str, key: str, result: Any) -> None:
-        self._put(KeptResultRow, {"job": job, "key": key, "result": result})
+        self._put("kept_result", {"job": job, "key": key, "result": result})
 
     def forget(self, job: str, key: str) -> None:
         self._write(delete(KeptResultRow).filter_by(job=job, key=key))

@@ -10,7 +10,7 @@ from medreview.domain.pictures import Blackout, Picture, PictureText, Ruling, Si
 from medreview.store.database import Database
 from medreview.store.records import Store, parse_records
 from medreview.store.samples import SampleStore
-from medreview.store.tables import BlackoutRow, PictureRulingRow, PictureTextRow, SimilarPairRow
+from medreview.store.tables import BlackoutRow, PictureRulingRow, SimilarPairRow
 
 
 class PictureStore(Store):
@@ -55,7 +55,7 @@ class PictureStore(Store):
 
     def save_text(self, text: PictureText) -> None:
         key = {"dataset_id": text.picture.dataset_id, "path": text.picture.path}
-        self._put(PictureTextRow, key | asdict(text))
+        self._put("picture_text", key | asdict(text))
 
     def rulings(self) -> dict[str, Ruling]:
         """By a pair's subject, or by the digest of a picture whose text was ruled on."""
@@ -66,7 +66,7 @@ class PictureStore(Store):
     def rule(self, subject: str, ruling: Ruling | None) -> None:
         """None takes the ruling back."""
         if ruling:
-            self._put(PictureRulingRow, {"subject": subject, "ruling": ruling})
+            self._put("picture_ruling", {"subject": subject, "ruling": ruling})
         else:
             self._write(delete(PictureRulingRow).filter_by(subject=subject))
 

@@ -16,6 +16,7 @@ from medreview.store.measurements import MeasurementStore
 from medreview.store.project_file import ProjectFile
 from medreview.store.rounds import RoundStore
 from medreview.store.samples import SampleStore
+from medreview.store.slice_labels import SliceLabelStore
 
 if TYPE_CHECKING:
     from medreview.store.fixes import FixStore
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from medreview.store.pictures import PictureStore
     from medreview.store.releases import ReleaseStore
     from medreview.store.runs import RunStore
-    from medreview.store.slice_labels import SliceLabelStore
     from medreview.store.versions import VersionStore
 
 
@@ -41,6 +41,7 @@ class Project:
         self.measurements = MeasurementStore(database)
         self.rounds = RoundStore(database)
         self.flags = FlagStore(database)
+        self.slice_labels = SliceLabelStore(database)
 
     @classmethod
     def open(cls, path: Path, leave_as_it_is: bool = False) -> Self:
@@ -73,12 +74,6 @@ class Project:
         from medreview.store.runs import RunStore
 
         return RunStore(self._database)
-
-    @cached_property
-    def slice_labels(self) -> "SliceLabelStore":
-        from medreview.store.slice_labels import SliceLabelStore
-
-        return SliceLabelStore(self._database)
 
     @cached_property
     def pictures(self) -> "PictureStore":

@@ -5,19 +5,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import fields
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
-from sqlalchemy import Connection, Engine, Executable, insert
+from sqlalchemy import Connection, Engine, Executable
 
 from medreview.store.database import Database, StoreError
 from medreview.store.errors import refuse_newer_values
 from medreview.store.project_file import driver_of
-
-if TYPE_CHECKING:
-    from sqlmodel import SQLModel
 
 T = TypeVar("T")
 Row = Mapping[str, Any]
@@ -39,9 +36,11 @@ class Store:
         with self._database.writing() as connection:
             connection.execute(statement, values)
 
-    def _put(self, table: "type[SQLModel]", rows: Row | Sequence[Row]) -> None:
+    def _put(self, table: str, *rows: Row) -> None:
         """Each takes the place of the row with its key."""
-        self._write(insert(table).prefix_with("OR REPLACE"), rows)
+        with self._database.writing() as connection:
+            for row in rows:
+                add_row(connection, table, row, replacing=True)
 
 
 def read_records(connection: Connection, table: str, kind: type[T], /, **equal: str | int) -> list[T]:
@@ -71,11 +70,12 @@ def parse_records(
     return records
 
 
-def add_row(connection: Connection, table: str, row: Row) -> None:
-    """It fails if the key is taken."""
+def add_row(connection: Connection, table: str, row: Row, replacing: bool = False) -> None:
+    """Unless `replacing`, it fails if the key is taken."""
+    verb = "REPLACE" if replacing else "INSERT"
     holds_json = _json_columns(connection, table)
     driver_of(connection).execute(
-        f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+        f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
         [json.dumps(value) if name in holds_json else value for name, value in row.items()],
     )
 

@@ -16,7 +16,7 @@ from medreview.store.database import StoreError
 from medreview.store.lineage import OUTDATED
 from medreview.store.records import Store, add_records, read_records
 from medreview.store.settings import read_packet
-from medreview.store.tables import GradeRow, ReplyMarkRow, RunRow, WordingGradeRow
+from medreview.store.tables import RunRow, WordingGradeRow
 
 _AT_ONCE = 2000
 _ABANDONED_AFTER = timedelta(hours=1)
@@ -104,13 +104,13 @@ class RunStore(Store):
         return self._read("reply_mark", ReplyMark, run_id=run_id)
 
     def save_mark(self, mark: ReplyMark) -> None:
-        self._put(ReplyMarkRow, asdict(mark))
+        self._put("reply_mark", asdict(mark))
 
     def grades(self, run_id: int) -> list[Grade]:
         return self._read("grade", Grade, run_id=run_id)
 
     def save_grade(self, grade: Grade) -> None:
-        self._put(GradeRow, asdict(grade))
+        self._put("grade", asdict(grade))
 
     def wording_grades(self) -> list[WordingGrade]:
         """The newest last."""

@@ -18,6 +18,7 @@ from medreview.store.cases import case_keys
 from medreview.store.catalogue import Catalogue, Facet, Numbers, matches
 from medreview.store.database import Database, StoreError
 from medreview.store.dataset import Dataset, root_columns
+from medreview.store.errors import damaged
 from medreview.store.lineage import RETIRED, Lineage, last_changes, read_lineage
 from medreview.store.sample_json import sample_of
 from medreview.store.search import whole_words_query, word_queries
@@ -31,6 +32,8 @@ __all__ = ["Dataset", "SampleStore", "StoredSample"]
 _BATCH = 500
 _MOST_IDS_COMPARED = 20_000  # A word such as "yes" is in half of all samples, and is nobody's id.
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
+_DATASET = """SELECT id, name, format, origin, header, image_root, image_root_from_project, moved
+    FROM dataset WHERE id = ?"""
 # The samples with the ids, labels and paths that they had after version {0}.
 _SAMPLES_AS_OF = """(SELECT sample.number, dataset_id, position, uid,
     coalesce(form.scan, sample.scan) AS scan, coalesce(form.id, sample.id) AS id,
@@ -350,8 +353,11 @@ class SampleStore:
     def _dataset(self, dataset_id: int) -> Dataset:
         if (dataset := self._datasets.get(dataset_id)) is None:
             with self._database.reading() as connection:
-                row = connection.exec_driver_sql("SELECT * FROM dataset WHERE id = ?", (dataset_id,)).one()
-            header, moved = json.loads(row.header), json.loads(row.moved)
+                row = connection.exec_driver_sql(_DATASET, (dataset_id,)).one()
+            try:
+                header, moved = json.loads(row.header), json.loads(row.moved)
+            except (TypeError, ValueError) as error:
+                raise damaged(self._database.path) from error
             root = self._root(row.image_root, row.image_root_from_project)
             embedded = partial(self._embedded, dataset_id)
             dataset = Dataset(row.name, row.format, row.origin, root, header, moved, row.id, embedded)

@@ -24,10 +24,8 @@ class SliceLabelStore(Store):
 
     def save(self, labels: Sequence[SliceLabel]) -> None:
         """Each takes the place of what its author said of that slice at that step."""
-        from medreview.store.tables import SliceLabelRow
-
         for start in range(0, len(labels), 1000):
-            self._put(SliceLabelRow, [asdict(label) for label in labels[start : start + 1000]])
+            self._put("slice_label", *map(asdict, labels[start : start + 1000]))
 
     def remove(self, dataset_id: int, step: str) -> None:
         statement = "DELETE FROM slice_label WHERE (dataset_id, step) = (?, ?)"

@@ -2,18 +2,20 @@ import ctypes
 import sqlite3
 import sys
 from contextlib import closing
+from dataclasses import fields
 from types import SimpleNamespace
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlmodel import SQLModel
 
-from medreview.domain.decision import Decision
+from medreview.domain.decision import Decision, Draft, Reader
 from medreview.domain.verdict import Verdict
 from medreview.importing.job import import_files
 from medreview.store.database import FORMAT_VERSION, Database, StoreError
+from medreview.store.measurements import StoredMeasurement
 from medreview.store.project import Project
+from medreview.store.tables import DatasetRow
 
 
 @pytest.fixture
@@ -71,7 +73,28 @@ def test_the_migrations_build_the_tables_that_the_models_describe(path):
 
     with closing(Database.open(path)) as database, database.reading() as connection:
         context = MigrationContext.configure(connection, opts={"include_name": is_not_fts})
-        assert compare_metadata(context, SQLModel.metadata) == []
+        assert compare_metadata(context, DatasetRow.metadata) == []
+
+
+@pytest.mark.parametrize(
+    ("table", "kind", "key"),
+    [
+        ("reader", Reader, ()),
+        ("decision", Decision, ()),
+        ("draft", Draft, ("reader_id", "sample_uid", "kind")),
+        ("measurement", StoredMeasurement, ()),
+    ],
+)
+def test_a_record_that_is_written_by_its_fields_fills_every_column(path, table, kind, key):
+    columns = {name for (name,) in execute(path, f"SELECT name FROM pragma_table_info('{table}')")}
+    assert {field.name for field in fields(kind)} | set(key) == columns
+
+
+@pytest.mark.parametrize("change", ["UPDATE dataset SET header = '{'", "UPDATE dataset SET moved = 5"])
+def test_a_damaged_dataset_is_called_damaged(path, change):
+    execute(path, change)
+    with Project.open(path) as project, pytest.raises(StoreError, match="is damaged"):
+        project.samples.datasets()
 
 
 @pytest.mark.parametrize(

@@ -278,3 +278,18 @@ def test_a_small_laptop_at_200_percent_shows_the_offer_and_the_answer_whole(open
     assert is_in_sight(app.panel.flags.rows.shown[0].use_button)
     app.press("N")
     assert is_in_sight(app.panel.answer.text)
+
+
+def test_a_card_taller_than_its_column_grows_with_what_is_typed(open_window, tmp_path):
+    options = {letter: f"{letter} is a long option that takes more than one line. " * 2 for letter in "ABCDE"}
+    question = {"question": "Which?", "options": options, "key": "A"}
+    app = open_window(write_project(tmp_path, [question | {"images": [write_body(tmp_path / "a.png")]}]))
+    app.window.resize(1366, 600)
+    app.press("Q")
+    card = app.panel.questions.card
+    for _ in range(6):
+        app.type(" and some more ordinary words")
+        QApplication.processEvents()
+        QApplication.processEvents()
+        assert card.height() >= card.heightForWidth(card.width())
+    assert card.height() > app.panel.questions.height()

@@ -76,3 +76,12 @@ def test_only_the_bold_part_is_bold(words):
     lines_of(words)
     changed = (pixels_of(words) != plain).any(axis=0).nonzero()[0]
     assert changed.min() >= words.fontMetrics().horizontalAdvance("plain 𝐀")
+
+
+@pytest.mark.parametrize(("text", "is_at_the_right"), [("1. Is it large?", False), ("1. هل هو كبير؟", True)])
+def test_a_line_starts_at_the_side_that_its_script_starts_from(words, text, is_at_the_right):
+    words.setText(text)
+    lines_of(words)
+    pixels = pixels_of(words)
+    inked = (pixels != pixels[0, 150]).any(axis=(0, 2)).nonzero()[0]
+    assert ((inked > 150) == is_at_the_right).all() and len(inked)

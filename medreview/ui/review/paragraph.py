@@ -2,6 +2,7 @@
 
 from math import ceil
 from typing import NamedTuple
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import (
@@ -28,6 +29,7 @@ class Paragraph(QLabel):
     """Qt's own label sets each new text at several trial widths, and has all around it laid out again.
 
     This one sets it once, and leaves the layout alone unless its height changes.
+    It has no margin or alignment of its own.
     """
 
     def __init__(self, role: str = "") -> None:
@@ -108,6 +110,8 @@ def _typeset(words: _Words, font: QFont, width: int) -> _Typeset:
     plain, bold, ending = (part.replace("\r", "").replace("\n", _LINE_SEPARATOR) for part in words)
     lines, wrapping = QTextLayout(plain + bold + ending, font), QTextOption()
     wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    if _reads_leftwards(lines.text()):
+        wrapping.setAlignment(Qt.AlignmentFlag.AlignRight)
     lines.setTextOption(wrapping)
     lines.setCacheEnabled(True)
     if bold:
@@ -123,6 +127,11 @@ def _typeset(words: _Words, font: QFont, width: int) -> _Typeset:
         height += ceil(line.height())
     lines.endLayout()
     return _Typeset(height, lines)
+
+
+def _reads_leftwards(text: str) -> bool:
+    """Its first letter tells, as in Unicode's bidirectional algorithm."""
+    return next((kind != "L" for kind in map(bidirectional, text) if kind in ("L", "R", "AL")), False)
 
 
 def _length(text: str) -> int:

@@ -164,7 +164,8 @@ class VerdictBar(QFrame):
         room = self.width() - 44
         if review.form is None:
             room -= self.note_button.sizeHint().width()
-        if answer and theme.text_width(f"{_SUPPORT} the answer {answer[:60]}?") <= room:
+        room -= theme.text_width(f"{_SUPPORT} the answer ?")
+        if answer and theme.text_width(answer[:60], weight=700) <= room:
             self.sentence.setText(f"{_SUPPORT} the answer ", bold=answer, ending="?")
         elif review.edited.given_answer != review.current.sample.given_answer:
             self.sentence.setText(f"{_SUPPORT} the original?")

@@ -11,7 +11,7 @@ from medreview.ui.widgets import theme
 LEFT, RIGHT, TOP, BOTTOM = 0, 1, 0, 1
 PLAIN = "#cfd5dc"
 _UNWRAPPED = 2000
-_PADDING = 3
+PADDING = 3
 _PLATE = QColor(0, 0, 0, 217)
 
 
@@ -121,26 +121,26 @@ def _plate(
 ) -> tuple[QImage, int, int]:
     """Light on a dark backing, so that it reads over bone and over air."""
     font, flags = _font(pixels, weight), Qt.TextFlag.TextWordWrap
-    area = QFontMetrics(font).boundingRect(QRect(0, 0, width - 2 * _PADDING - 1, 1000), flags, text)
-    wide, high = area.width() + 2 * _PADDING + 1, area.height() + 1
+    area = QFontMetrics(font).boundingRect(QRect(0, 0, width - 2 * PADDING - 1, 1000), flags, text)
+    wide, high = area.width() + 2 * PADDING + 1, area.height() + 1
     picture = _backing(wide, high, ratio)
     with QPainter(picture) as painter:
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        painter.drawText(QRect(_PADDING, 0, area.width() + 1, high), flags, text)
+        painter.drawText(QRect(PADDING, 0, area.width() + 1, high), flags, text)
     return picture, wide, high
 
 
 @lru_cache(maxsize=256)
 def _elided(text: str, pixels: int, weight: int, width: int) -> str:
     metrics = QFontMetrics(_font(pixels, weight))
-    return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width - 2 * _PADDING - 2)
+    return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width - 2 * PADDING - 2)
 
 
 @lru_cache(maxsize=16)
 def _scale_bar(text: str, length: int, pixels: int, ratio: float) -> tuple[QImage, int, int]:
     words, words_wide, words_high = _plate(text, PLAIN, pixels, 400, _UNWRAPPED, ratio)
-    wide, high = max(words_wide, length + 2 * _PADDING), words_high + 9
+    wide, high = max(words_wide, length + 2 * PADDING), words_high + 9
     picture, left, base = _backing(wide, high, ratio), (wide - length) // 2, high - 3
     with QPainter(picture) as painter:
         painter.drawImage((wide - words_wide) // 2, 0, words)

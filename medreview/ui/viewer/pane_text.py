@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from medreview.ui.viewer.lettering import (
     BOTTOM,
     LEFT,
+    PADDING,
     PLAIN,
     RIGHT,
     TOP,
@@ -23,7 +24,7 @@ from medreview.ui.widgets import theme
 from medreview.viewing import corner_text
 from medreview.viewing.panes import Viewing
 
-_MARGIN, _SMALL_MARGIN, _CAPTION_INDENT = 8, 4, 11
+_MARGIN, _SMALL_MARGIN = 8, 4
 _CRAMPED = 230  # Below this, only the title and the sides have room.
 _BOLD = 600
 
@@ -96,16 +97,15 @@ def _words_of(pane: PaneSnapshot, viewing: Viewing, is_brief: bool) -> _Words:
     notes, in_full = _notes_of(pane) if content.notes and leads else ((), False)
     is_simulated = content.source.ref.simulated or viewing.views[pane.spec.image].ref.simulated
     sides = content.plane.edge_letters if content.image.oriented else ()
-    brief = sides, heading, is_simulated, notes, in_full
+    brief = _Words(sides, heading, is_simulated, notes, in_full)
     if is_brief:
-        return _Words(*brief)
-    return _Words(
-        *brief,
-        tuple(corner_text.position(content)),
-        tuple(subtitles),
-        tuple(corner_text.window(content)),
-        corner_text.scale_bar(content, pane.screen),
-        value_text(pane),
+        return brief
+    return brief._replace(
+        position=tuple(corner_text.position(content)),
+        subtitles=tuple(subtitles),
+        window=tuple(corner_text.window(content)),
+        scale=corner_text.scale_bar(content, pane.screen),
+        value=value_text(pane),
     )
 
 
@@ -147,7 +147,7 @@ def _plates(words: _Words, room: QRect, pixels: int, ratio: float) -> list[Plate
 
 def _draw_caption(painter: QPainter, pane: PaneSnapshot) -> None:
     metrics = painter.fontMetrics()
-    below = pane.rect.adjusted(_CAPTION_INDENT, pane.image_area.height(), -_MARGIN, 0)
+    below = pane.rect.adjusted(_MARGIN + PADDING, pane.image_area.height(), -_MARGIN, 0)
     fitting = int(below.width() * (below.height() // metrics.height()) * 0.88)
     text = metrics.elidedText(" ".join(pane.caption.split()), Qt.TextElideMode.ElideRight, fitting)
     painter.setPen(QColor(PLAIN))

@@ -160,6 +160,9 @@ def laid_out_later(*layouts: QLayout) -> Iterator[None]:
     finally:
         for layout in enabled:
             layout.setEnabled(True)
+            widget = layout.parentWidget()
+            if widget and layout.geometry() != widget.contentsRect():  # It has missed a change of size.
+                layout.invalidate()
 
 
 def finish_layouts() -> None:
