@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 _Words = tuple[str, str, str]  # Plain, bold, and plain again.
+_NARROWEST = 40
 _LINE_SEPARATOR = "\u2028"
 
 
@@ -75,7 +76,8 @@ class Paragraph(QLabel):
         return QSize(0, self.fontMetrics().height())
 
     def heightForWidth(self, width: int) -> int:
-        return self._at(width).height
+        # A layout also asks at its own least width, where each letter would be set on a line of its own.
+        return self._at(width).height if width >= _NARROWEST else self.minimumSizeHint().height()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.FontChange:

@@ -70,8 +70,8 @@ class FlagMessageRow(QFrame):
             self.sign.setPixmap(icon(*_SIGNS[flag.severity]).pixmap(theme.scaled(18)))
         self.sign.setContentsMargins(0, theme.scaled(5) if mend else 0, 0, 0)
         self._show_offer(mend, given)
-        self.text.setText(flag.message)
         set_role(self.text, "" if flag.is_doubt and not mend else "caption")
+        self.text.setText(flag.message)
         details = []
         if evidence.sentence and is_chosen:
             details.append(f"“{evidence.sentence}”")
