@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, Executable
@@ -74,6 +75,8 @@ def add_row(connection: Connection, table: str, row: Row, replacing: bool = Fals
     """Unless `replacing`, it fails if the key is taken."""
     verb = "REPLACE" if replacing else "INSERT"
     holds_json = _json_columns(connection, table)
+    # SQLite would store one of NumPy's truths or numbers as bytes.
+    row = {name: value.item() if isinstance(value, np.generic) else value for name, value in row.items()}
     driver_of(connection).execute(
         f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
         [json.dumps(value) if name in holds_json else value for name, value in row.items()],

@@ -355,10 +355,10 @@ class SampleStore:
             with self._database.reading() as connection:
                 row = connection.exec_driver_sql(_DATASET, (dataset_id,)).one()
             try:
-                header, moved = json.loads(row.header), json.loads(row.moved)
+                header, moved = _object_in(row.header), _object_in(row.moved)
+                root = self._root(row.image_root, row.image_root_from_project)
             except (TypeError, ValueError) as error:
                 raise damaged(self._database.path) from error
-            root = self._root(row.image_root, row.image_root_from_project)
             embedded = partial(self._embedded, dataset_id)
             dataset = Dataset(row.name, row.format, row.origin, root, header, moved, row.id, embedded)
             self._datasets[dataset_id] = dataset
@@ -409,3 +409,9 @@ class SampleStore:
         query = "SELECT data FROM embedded WHERE dataset_id = ? AND name = ?"
         with self._database.reading() as connection:
             return connection.exec_driver_sql(query, (dataset_id, name)).scalar()
+
+
+def _object_in(text: str) -> Any:
+    if not isinstance(value := json.loads(text), dict):
+        raise ValueError("It is no JSON object.")
+    return value

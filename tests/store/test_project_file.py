@@ -2,9 +2,10 @@ import ctypes
 import sqlite3
 import sys
 from contextlib import closing
-from dataclasses import fields
+from dataclasses import fields, replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -90,11 +91,17 @@ def test_a_record_that_is_written_by_its_fields_fills_every_column(path, table, 
     assert {field.name for field in fields(kind)} | set(key) == columns
 
 
-@pytest.mark.parametrize("change", ["UPDATE dataset SET header = '{'", "UPDATE dataset SET moved = 5"])
+@pytest.mark.parametrize("change", ["header = '{'", "moved = 5", "moved = 'null'", "image_root = x'ff'"])
 def test_a_damaged_dataset_is_called_damaged(path, change):
-    execute(path, change)
+    execute(path, f"UPDATE dataset SET {change}")
     with Project.open(path) as project, pytest.raises(StoreError, match="is damaged"):
         project.samples.datasets()
+
+
+def test_one_of_numpys_truths_is_stored_as_a_truth(path):
+    with Project.open(path) as project:
+        project.decisions.append(replace(project.decisions.log()[0].again(), trace_kept=np.True_))
+        assert [each.trace_kept for each in project.decisions.log()] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -293,3 +293,14 @@ def test_a_card_taller_than_its_column_grows_with_what_is_typed(open_window, tmp
         QApplication.processEvents()
         assert card.height() >= card.heightForWidth(card.width())
     assert card.height() > app.panel.questions.height()
+
+
+def test_the_column_follows_the_caret_as_its_box_grows(open_window, tmp_path, qtbot):
+    app = open_window(yes_no_project(tmp_path))
+    app.window.resize(1366, 500)
+    app.press("Q")
+    box, view = QApplication.focusWidget(), app.panel.questions.viewport()
+    qtbot.wait(100)  # Opening the box scrolls to it too, a moment later.
+    app.type(" and some more ordinary words" * 25)
+    assert box.height() > view.height() - box.mapTo(app.panel.questions.widget(), QPoint()).y()
+    wait_until(lambda: view.rect().contains(box.viewport().mapTo(view, box.cursorRect().center())), seconds=5)

@@ -127,6 +127,8 @@ class SamplePanel(QWidget):
         with self.questions.filling_card():
             for section in self._sections:
                 section.show_sample(visible)
+        if self._tools.being_edited:  # Its box grows, and may take the caret out of sight.
+            self._focus_moved(None, QApplication.focusWidget())
 
     def prepare_for(self, coming: Sample) -> None:
         """While the reader thinks. It shows nothing of that question."""
