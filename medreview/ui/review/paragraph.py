@@ -14,7 +14,9 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel
+
+from medreview.ui.widgets.basic import let_wrap
 
 _Words = tuple[str, str, str]  # Plain, bold, and plain again.
 _NARROWEST = 40
@@ -34,13 +36,11 @@ class Paragraph(QLabel):
     """
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._words: _Words | None = ("", "", "")  # None while it shows markup, which is left to Qt.
         self._by_width: dict[int, _Typeset] = {}
         self.setProperty("role", role)
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
+        let_wrap(self)
 
     def text(self) -> str:
         return super().text() if self._words is None else "".join(self._words)

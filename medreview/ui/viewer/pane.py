@@ -46,8 +46,7 @@ class Pane(QWidget):
 
     @property
     def content(self) -> PaneContent | None:
-        if self._is_outdated:
-            self.refresh()
+        self.catch_up()
         return self._content
 
     @property
@@ -92,6 +91,10 @@ class Pane(QWidget):
     def mark_outdated(self) -> None:
         """It is refreshed later, or as soon as anything asks what it shows."""
         self._is_outdated = True
+
+    def catch_up(self) -> None:
+        if self._is_outdated:
+            self.refresh()
 
     def refresh(self) -> None:
         viewing, self._is_outdated = self._state.viewing, False

@@ -33,7 +33,6 @@ class PaneGrid(QWidget):
         self.contact_sheet.setParent(self)
         self.contact_sheet.hide()
         self._hanging = Hanging()
-        self._waiting: list[Pane] = []
         self._soon = QTimer(self, singleShot=True, interval=_SOON_MS)
         self._soon.timeout.connect(self._refresh_the_rest)
         self.setMinimumSize(240, 80)
@@ -84,9 +83,8 @@ class PaneGrid(QWidget):
     def refresh(self, large_first: bool = False) -> None:
         """While the reader scrolls or drags, the pane that they look at need not wait for the rest."""
         active = self._state.viewing.active if self._state.viewing else None
-        self._waiting = [pane for pane in self.panes if large_first and pane.is_small and pane.spec != active]
         for pane in self.panes:
-            if pane in self._waiting:
+            if large_first and pane.is_small and pane.spec != active:
                 pane.mark_outdated()
             else:
                 pane.refresh()
@@ -118,8 +116,8 @@ class PaneGrid(QWidget):
 
     def _refresh_the_rest(self) -> None:
         self._soon.stop()
-        while self._waiting:
-            self._waiting.pop().refresh()
+        for pane in self.panes:
+            pane.catch_up()
         self.volume_pane.refresh()
         self.slice_bar.refresh()
 

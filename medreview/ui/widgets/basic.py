@@ -35,12 +35,16 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget.setText(text)
     widget.setProperty("role", role)
     if wrap:
-        widget.setWordWrap(True)
-        # Otherwise one long word would widen the whole panel.
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        widget.setSizePolicy(policy)
+        let_wrap(widget)
     return widget
+
+
+def let_wrap(widget: QLabel) -> None:
+    widget.setWordWrap(True)
+    # Otherwise one long word would widen the whole panel.
+    policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    policy.setHeightForWidth(True)
+    widget.setSizePolicy(policy)
 
 
 class ElidedLabel(QLabel):
